@@ -1,0 +1,146 @@
+#include "ccsid/convert.hpp"
+
+#include <fmt/core.h>
+#include <unicode/ustring.h>
+#include <unicode/utf16.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "ccsid/converter.hpp"
+
+namespace psgate::ccsid {
+namespace {
+
+auto fail(Fault fault, std::string detail) { return tl::make_unexpected(Error{fault, std::move(detail)}); }
+
+bool is_printable_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
+}
+
+bool is_iso_8859(std::int32_t ccsid) {
+  constexpr std::int32_t pages[] = {813, 819, 912, 913, 914, 915, 916, 920, 921, 923, 1089};
+  return std::ranges::binary_search(pages, ccsid);
+}
+
+bool newline_becomes_lf(std::int32_t target_ccsid) {
+  const Newline policy = current_settings().newline;
+  return policy == Newline::nl_to_lf || (policy == Newline::iso && !is_iso_8859(target_ccsid));
+}
+
+// ICU lets stray and missing shift bytes pass; MQ does not.
+std::optional<std::size_t> find_unpaired_shift(std::string_view text) {
+  constexpr char shift_out = 0x0E;
+  constexpr char shift_in = 0x0F;
+  std::optional<std::size_t> open;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == shift_out) {
+      if (open) return at;
+      open = at;
+    } else if (text[at] == shift_in) {
+      if (!open || (at - *open) % 2 == 0) return at;
+      open.reset();
+    }
+  }
+  return open;
+}
+
+// A byte order mark overrides Encoding, and is not part of the text.
+void honour_byte_order_mark(std::string_view& text, CodePage& page) {
+  if (!takes_order_from_encoding(page.ccsid)) return;
+  if (!text.starts_with("\xFE\xFF") && !text.starts_with("\xFF\xFE")) return;
+  page.little_endian = text.front() == '\xFF';
+  text.remove_prefix(2);
+}
+
+tl::expected<std::string, Error> transcode(std::string_view text, CodePage from, CodePage to,
+                                           std::size_t& substituted) {
+  Converter* source = Converter::find(from);
+  if (!source) return fail(Fault::unsupported_source, fmt::format("CCSID {} is not supported", from.ccsid));
+  Converter* target = Converter::find(to);
+  if (!target) return fail(Fault::unsupported_target, fmt::format("CCSID {} is not supported", to.ccsid));
+  if (text.empty() || source == target) return std::string(text);
+  if (source->extends_ascii() && target->extends_ascii() && is_printable_ascii(text)) return std::string(text);
+
+  if (const auto at = source->shifts() ? find_unpaired_shift(text) : std::nullopt) {
+    return fail(Fault::unpaired_shift, fmt::format("the shift byte at {} of the CCSID {} text has no partner, or "
+                                                   "closes half a character",
+                                                   *at, from.ccsid));
+  }
+  honour_byte_order_mark(text, from);
+  std::u16string unicode = Converter::find(from)->decode(text, substituted);
+  const auto undecodable = substituted;
+  if (source->ebcdic() && !target->ebcdic() && newline_becomes_lf(to.ccsid)) {
+    std::ranges::replace(unicode, u'\u0085', u'\n');
+  }
+  std::size_t unencodable = 0;
+  std::string bytes = target->encode(std::move(unicode), unencodable);
+  // An undecodable character that the target cannot hold either is one substitution, not two.
+  std::size_t replacement_unencodable = 0;
+  if (undecodable > 0) target->encode(u"\uFFFD", replacement_unencodable);
+  substituted = unencodable + (replacement_unencodable > 0 ? 0 : undecodable);
+  return bytes;
+}
+
+}  // namespace
+
+tl::expected<std::string, Error> convert(std::string_view text, CodePage from, CodePage to) {
+  std::size_t substituted = 0;
+  auto converted = transcode(text, from, to, substituted);
+  if (substituted == 0) return converted;
+
+  const Settings& settings = current_settings();
+  if (settings.refuse_substitution) {
+    return fail(Fault::substitution_refused,
+                fmt::format("{} of the characters cannot be carried from CCSID {} to {}, and substitution is refused",
+                            substituted, from.ccsid, to.ccsid));
+  }
+  if (settings.on_substitution) settings.on_substitution({from.ccsid, to.ccsid, substituted});
+  return converted;
+}
+
+std::optional<std::string> convert_exactly(std::string_view text, CodePage from, CodePage to) {
+  std::size_t substituted = 0;
+  auto converted = transcode(text, from, to, substituted);
+  if (!converted || substituted > 0) return std::nullopt;
+  return std::move(*converted);
+}
+
+std::string cut(std::string_view text, CodePage page, std::size_t limit_bytes) {
+  Converter* converter = Converter::find(page);
+  if (text.size() <= limit_bytes || !converter) return std::string(text.substr(0, limit_bytes));
+
+  // The character that the limit splits decodes as a substitute, so decode past it and then drop what does not fit.
+  constexpr std::size_t longest_character = 8;
+  std::size_t ignored = 0;
+  std::u16string unicode = converter->decode(text.substr(0, limit_bytes + longest_character), ignored);
+  const auto fits = [&](std::size_t units) {
+    return converter->encode(unicode.substr(0, units), ignored).size() <= limit_bytes;
+  };
+  const auto lengths = std::views::iota(std::uint32_t{1}, static_cast<std::uint32_t>(unicode.size() + 1));
+  auto units = static_cast<std::size_t>(std::ranges::partition_point(lengths, fits) - lengths.begin());
+  if (units > 0 && U16_IS_LEAD(unicode[units - 1])) --units;
+  unicode.resize(units);
+  return converter->encode(std::move(unicode), ignored);
+}
+
+bool is_supported(std::int32_t ccsid) { return Converter::find({ccsid}) != nullptr; }
+
+bool is_ebcdic(std::int32_t ccsid) {
+  const Converter* converter = Converter::find({ccsid});
+  return converter && converter->ebcdic();
+}
+
+bool is_wide(std::int32_t ccsid) {
+  const Converter* converter = Converter::find({ccsid});
+  return converter && converter->wide();
+}
+
+bool is_valid_utf8(std::string_view text) {
+  if (text.empty()) return true;
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, text.data(), static_cast<int32_t>(text.size()), &status);
+  return status != U_INVALID_CHAR_FOUND;
+}
+
+}  // namespace psgate::ccsid

@@ -1,0 +1,139 @@
+#include "ccsid/converter.hpp"
+
+#include <unicode/ucnv_cb.h>
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+namespace psgate::ccsid {
+namespace {
+
+// ICU's own callbacks substitute without a trace, and drop invisible characters altogether.
+void count_undecodable(const void* count, UConverterToUnicodeArgs* args, const char*, int32_t,
+                       UConverterCallbackReason reason, UErrorCode* status) {
+  if (reason > UCNV_IRREGULAR) return;
+  ++*static_cast<std::size_t*>(const_cast<void*>(count));
+  *status = U_ZERO_ERROR;
+  ucnv_cbToUWriteUChars(args, u"\uFFFD", 1, 0, status);
+}
+
+void count_unencodable(const void* count, UConverterFromUnicodeArgs* args, const UChar*, int32_t, UChar32,
+                       UConverterCallbackReason reason, UErrorCode* status) {
+  if (reason > UCNV_IRREGULAR) return;
+  ++*static_cast<std::size_t*>(const_cast<void*>(count));
+  *status = U_ZERO_ERROR;
+  ucnv_cbFromUWriteSub(args, 0, status);
+}
+
+// ICU lacks these pages; each stand-in is a superset.
+std::int32_t stand_in(std::int32_t ccsid) {
+  switch (ccsid) {
+    case 1027:
+      return 5123;
+    case 1381:
+      return 1383;
+    case 5488:
+      return 1392;
+    default:
+      return ccsid;
+  }
+}
+
+std::unique_ptr<Converter> open(CodePage page) {
+  const auto& tables = current_settings().tables;
+  const auto chosen = tables.find(page.ccsid);
+  UErrorCode status = U_ZERO_ERROR;
+  UConverter* icu = nullptr;
+  if (chosen != tables.end()) {
+    icu = ucnv_open(chosen->second.c_str(), &status);
+  } else if (takes_order_from_encoding(page.ccsid)) {
+    icu = ucnv_open(page.little_endian ? "UTF-16LE" : "UTF-16BE", &status);
+  } else {
+    icu = ucnv_openCCSID(stand_in(page.ccsid), UCNV_IBM, &status);
+  }
+  if (U_FAILURE(status)) return nullptr;
+  return std::make_unique<Converter>(icu, page.ccsid == 943 && chosen == tables.end());
+}
+
+}  // namespace
+
+Converter* Converter::find(CodePage page) {
+  thread_local std::unordered_map<std::int32_t, std::unique_ptr<Converter>> cache;
+  thread_local unsigned generation = 0;
+  if (page.ccsid <= 0 || page.ccsid > 0xFFFF) return nullptr;
+  if (std::exchange(generation, settings_generation()) != settings_generation()) cache.clear();
+
+  const bool swapped = page.little_endian && takes_order_from_encoding(page.ccsid);
+  const auto [slot, is_new] = cache.try_emplace(swapped ? -page.ccsid : page.ccsid);
+  if (is_new) slot->second = open(page);
+  return slot->second.get();
+}
+
+Converter::Converter(UConverter* icu, bool yen_is_backslash) : icu_(icu) {
+  UErrorCode status = U_ZERO_ERROR;
+  ucnv_setToUCallBack(icu, count_undecodable, &substituted_, nullptr, nullptr, &status);
+  ucnv_setFromUCallBack(icu, count_unencodable, &substituted_, nullptr, nullptr, &status);
+
+  // IBM's table for 943 has yen and overline where programs mean backslash and tilde, which ruins paths and JSON.
+  if (yen_is_backslash) {
+    after_decoding_ = {{u'\u00A5', u'\\'}, {u'\u203E', u'~'}};
+    before_encoding_ = {{u'\\', u'\u00A5'}, {u'~', u'\u203E'}};
+  }
+  if (ucnv_getMaxCharSize(icu) > 1) accept_twins();
+
+  std::u16string printable(u'~' - u' ' + 1, u' ');
+  std::iota(printable.begin(), printable.end(), u' ');
+  std::size_t ignored = 0;
+  extends_ascii_ = std::ranges::equal(encode(printable, ignored), printable);
+  ebcdic_ = encode(u"A", ignored) == "\xC1";
+}
+
+// IBM and Microsoft give the same Japanese characters different code points. ICU's fallbacks would bridge them, but
+// would also replace many other characters with look-alikes, uncounted.
+void Converter::accept_twins() {
+  constexpr Respelling twins[] = {{u'\u301C', u'\uFF5E'},
+                                  {u'\u2212', u'\uFF0D'},
+                                  {u'\u2016', u'\u2225'},
+                                  {u'\u2014', u'\u2015'},
+                                  {u'\u00A6', u'\uFFE4'}};
+  const auto holds = [this](char16_t character) {
+    std::size_t substituted = 0;
+    encode({character}, substituted);
+    return substituted == 0;
+  };
+  for (const auto [ibm, microsoft] : twins) {
+    if (holds(ibm) == holds(microsoft)) continue;
+    before_encoding_.push_back(holds(ibm) ? Respelling{microsoft, ibm} : Respelling{ibm, microsoft});
+  }
+}
+
+void Converter::respell(std::u16string& text, const std::vector<Respelling>& respellings) {
+  for (const auto [from, to] : respellings) std::ranges::replace(text, from, to);
+}
+
+std::u16string Converter::decode(std::string_view bytes, std::size_t& substituted) {
+  // ICU documents two UTF-16 units a byte as the most that any converter writes.
+  std::u16string text(2 * bytes.size(), u'\0');
+  UErrorCode status = U_ZERO_ERROR;
+  const auto length = ucnv_toUChars(icu_.getAlias(), text.data(), static_cast<int32_t>(text.size()), bytes.data(),
+                                    static_cast<int32_t>(bytes.size()), &status);
+  text.resize(static_cast<std::size_t>(length));
+  substituted += std::exchange(substituted_, 0);
+  respell(text, after_decoding_);
+  return text;
+}
+
+std::string Converter::encode(std::u16string text, std::size_t& substituted) {
+  respell(text, before_encoding_);
+  const auto units = static_cast<int32_t>(text.size());
+  const int32_t capacity = UCNV_GET_MAX_BYTES_FOR_STRING(units, ucnv_getMaxCharSize(icu_.getAlias()));
+  std::string bytes(static_cast<std::size_t>(capacity), '\0');
+  UErrorCode status = U_ZERO_ERROR;
+  const auto length = ucnv_fromUChars(icu_.getAlias(), bytes.data(), capacity, text.data(), units, &status);
+  bytes.resize(static_cast<std::size_t>(length));
+  substituted += std::exchange(substituted_, 0);
+  return bytes;
+}
+
+}  // namespace psgate::ccsid

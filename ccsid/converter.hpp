@@ -1,0 +1,53 @@
+// One ICU converter, with its table's traps closed. Private to this library.
+#pragma once
+
+#include <unicode/ucnv.h>
+
+#include <memory>
+#include <vector>
+
+#include "ccsid/convert.hpp"
+#include "ccsid/settings.hpp"
+
+namespace psgate::ccsid {
+
+const Settings& current_settings();
+// Changes with each configure(), so that threads drop their cached converters.
+unsigned settings_generation();
+
+inline bool takes_order_from_encoding(std::int32_t ccsid) { return ccsid == 1200 || ccsid == 13488 || ccsid == 17584; }
+
+class Converter {
+ public:
+  // This thread's converter for the page, or null if there is none.
+  static Converter* find(CodePage page);
+
+  Converter(UConverter* icu, bool yen_is_backslash);
+  Converter(const Converter&) = delete;
+  Converter& operator=(const Converter&) = delete;
+
+  // Both add the characters they had to substitute to the count.
+  std::u16string decode(std::string_view bytes, std::size_t& substituted);
+  std::string encode(std::u16string text, std::size_t& substituted);
+
+  [[nodiscard]] bool ebcdic() const { return ebcdic_; }
+  [[nodiscard]] bool wide() const { return ucnv_getMinCharSize(icu_.getAlias()) > 1; }
+  [[nodiscard]] bool shifts() const { return ucnv_getType(icu_.getAlias()) == UCNV_EBCDIC_STATEFUL; }
+  // Whether printable ASCII characters are their own bytes.
+  [[nodiscard]] bool extends_ascii() const { return extends_ascii_; }
+
+ private:
+  struct Respelling {
+    char16_t from, to;
+  };
+  static void respell(std::u16string& text, const std::vector<Respelling>& respellings);
+  void accept_twins();
+
+  icu::LocalUConverterPointer icu_;
+  std::size_t substituted_ = 0;  // Written by ICU's callbacks.
+  std::vector<Respelling> after_decoding_, before_encoding_;
+  bool ebcdic_ = false;
+  bool extends_ascii_ = false;
+};
+
+}  // namespace psgate::ccsid

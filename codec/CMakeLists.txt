@@ -1,0 +1,24 @@
+add_library(psgate_codec
+  chain.cpp
+  channel/segment.cpp
+  convert_message.cpp
+  error.cpp
+  folder.cpp
+  label.cpp
+  name_value.cpp
+  pcf.cpp
+  properties.cpp
+  pubsub/command.cpp
+  pubsub/command_message.cpp
+  pubsub/parameters.cpp
+  pubsub/pcf_dialect.cpp
+  pubsub/publication.cpp
+  pubsub/response.cpp
+  pubsub/rfh1_dialect.cpp
+  pubsub/rfh2_dialect.cpp
+  reader.cpp
+  rfh.cpp
+  text.cpp
+  writer.cpp)
+psgate_target(psgate_codec)
+target_link_libraries(psgate_codec PUBLIC psgate_ccsid fmt::fmt PRIVATE Boost::headers pugixml::pugixml)

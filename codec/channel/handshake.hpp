@@ -1,0 +1,129 @@
+// The bodies of the segments that come before and between MQI calls.
+#pragma once
+
+#include "codec/label.hpp"
+
+namespace psgate::codec::channel {
+
+inline constexpr std::uint8_t fap_level_v6 = 8;
+
+namespace capabilities1 {
+inline constexpr std::uint8_t conversion = 0x02, split_messages = 0x04, mqi_request = 0x20;
+}
+namespace capabilities2 {
+inline constexpr std::uint8_t spi_request = 0x40;
+}
+// Each says that the server changed that value, and wants to hear it agreed.
+namespace objections {
+inline constexpr std::uint8_t ccsid = 0x01, transmission_size = 0x04, fap_level = 0x08, message_size = 0x10;
+inline constexpr std::uint8_t heartbeat = 0x80;
+}  // namespace objections
+
+// The first 128 bytes, which are all that V6 has. Older peers send fewer.
+struct InitialData {
+  static constexpr std::string_view name = "ID";
+  static constexpr Reason reason = Reason::connection_broken;
+  static constexpr std::uint8_t unused = 0xFF;
+
+  std::uint8_t fap_level = fap_level_v6;
+  std::uint8_t capabilities1 = 0, refused1 = 0, objections = 0;
+  std::uint16_t batch_size = 0;
+  std::int32_t max_transmission_size = 0, max_message_size = 0, sequence_wrap = 0;
+  std::string channel;
+  std::uint8_t capabilities2 = 0, refused2 = 0;
+  std::uint16_t ccsid = 0;
+  std::string q_mgr;
+  std::int32_t heartbeat_seconds = 0;
+  std::uint8_t objections2 = 0;
+  // Lists of methods, of which 0 is "none".
+  ByteArray<2> header_compression{0, unused};
+  ByteArray<16> data_compression{0,      unused, unused, unused, unused, unused, unused, unused,
+                                 unused, unused, unused, unused, unused, unused, unused, unused};
+
+  static void fields(auto& self, auto& io) {
+    io.eye_catcher("ID  ");
+    io.integer("FapLevel", self.fap_level);
+    io.integer("CapFlag1", self.capabilities1);
+    io.integer("ECapFlag1", self.refused1);
+    io.integer("IniErrFlg1", self.objections);
+    io.reserved(2);
+    io.integer("MaxMsgBtch", self.batch_size);
+    io.integer("MaxTrSize", self.max_transmission_size);
+    io.integer("MaxMsgSize", self.max_message_size);
+    io.integer("SeqWrapVal", self.sequence_wrap);
+    io.text("ChannelName", self.channel, 20);
+    if (!io.has(56)) return;
+    io.integer("CapFlag2", self.capabilities2);
+    io.integer("ECapFlag2", self.refused2);
+    io.integer("CCSID", self.ccsid);
+    io.text("QMgrName", self.q_mgr, 48);
+    io.integer("HBInterval", self.heartbeat_seconds);
+    if (!io.has(28)) return;
+    io.reserved(2);
+    io.integer("IniErrFlg2", self.objections2);
+    io.reserved(1);
+    io.bytes("HdrCprsLst", self.header_compression);
+    io.bytes("MsgCprsLst", self.data_compression);
+    io.reserved(6);
+  }
+};
+
+// Who the client says it is. Nothing here is proof.
+struct UserId {
+  static constexpr std::string_view name = "UID";
+  static constexpr Reason reason = Reason::connection_broken;
+
+  std::string user, password, long_user;
+
+  static void fields(auto& self, auto& io) {
+    io.eye_catcher("UID ");
+    io.text("UserId", self.user, 12);
+    io.text("Password", self.password, 12);
+    if (!io.has(104)) return;
+    io.text("LongUserId", self.long_user, 64);
+    io.reserved(40);
+  }
+};
+
+// The user and the password follow, with no gap.
+struct Credentials {
+  static constexpr std::string_view name = "CAUT";
+  static constexpr Reason reason = Reason::connection_broken;
+
+  std::int32_t type = 1;
+  std::uint32_t user_room = 0, password_room = 0, user_length = 0, password_length = 0;
+
+  static void fields(auto& self, auto& io) {
+    io.eye_catcher("CAUT");
+    io.integer("AuthType", self.type);
+    io.integer("UsrMaxLen", self.user_room);
+    io.integer("PwdMaxLen", self.password_room);
+    io.integer("UsrLength", self.user_length);
+    io.integer("PwdLength", self.password_length);
+  }
+};
+
+enum class StatusCode : std::int32_t {
+  no_such_channel = 1,
+  wrong_channel_type = 2,
+  q_mgr_unavailable = 3,
+  protocol_error = 16,
+  channel_unavailable = 22,
+  fap_level = 242,
+  negotiation_failed = 243,
+};
+
+struct ChannelStatus {
+  static constexpr std::string_view name = "STATUS";
+  static constexpr Reason reason = Reason::connection_broken;
+
+  std::int32_t length = 8;
+  StatusCode code{};
+
+  static void fields(auto& self, auto& io) {
+    io.integer("Length", self.length);
+    io.integer("Code", self.code);
+  }
+};
+
+}  // namespace psgate::codec::channel

@@ -1,0 +1,109 @@
+#include "codec/channel/segment.hpp"
+
+#include <boost/endian/conversion.hpp>
+
+#include "codec/reader.hpp"
+#include "codec/writer.hpp"
+
+namespace psgate::codec::channel {
+namespace {
+
+constexpr ByteView ascii_eye_catcher = "TSH ", ebcdic_eye_catcher = "\xE3\xE2\xC8\x40";
+constexpr std::size_t byte_order_offset = 8;
+constexpr std::uint8_t big_endian = 1, little_endian = 2;
+
+// Follows the eye-catcher, which is the same in every code page of its family.
+struct Tsh {
+  static constexpr std::string_view name = "TSH";
+  static constexpr Reason reason = Reason::connection_broken;
+
+  std::uint32_t length = 0;
+  std::uint8_t byte_order = big_endian;
+  SegmentType type{};
+  std::uint8_t flags = 0, compression = 0;
+  std::int32_t encoding = 0;
+  std::uint16_t ccsid = 0;
+
+  static void fields(auto& self, auto& io) {
+    io.big_endian("MQSegmLen", self.length);
+    io.integer("ByteOrder", self.byte_order);
+    io.integer("SegmType", self.type);
+    io.integer("CtlFlag1", self.flags);
+    io.integer("CtlFlag2", self.compression);
+    io.reserved(8);
+    io.integer("Encoding", self.encoding);
+    io.integer("CCSID", self.ccsid);
+    io.reserved(2);
+  }
+};
+
+}  // namespace
+
+Result<std::optional<Segment>> read_segment(ByteView stream, std::size_t max_size) {
+  const ByteView start = stream.substr(0, ascii_eye_catcher.size());
+  if (!ascii_eye_catcher.starts_with(start) && !ebcdic_eye_catcher.starts_with(start)) {
+    return fail(Tsh::reason, "expected a segment, which starts with 'TSH ', but found X'{}'{}", to_hex(start),
+                start.starts_with("\x16\x03") ? "; that is TLS, and this channel is plain" : "");
+  }
+  if (stream.size() < segment_header_size) return std::nullopt;
+
+  // Real peers contradict this byte in their Encoding field; the byte is right.
+  const auto order = static_cast<std::uint8_t>(stream[byte_order_offset]);
+  if (order != big_endian && order != little_endian) return fail(Tsh::reason, "a segment's byte order is {}", order);
+  Coding coding{order == little_endian ? encodings::little_endian : encodings::big_endian};
+  Reader reader(stream, coding, start.size());
+  PSGATE_TRY(const Tsh tsh, read<Tsh>(reader));
+  if (tsh.length < segment_header_size || tsh.length > max_size) {
+    return fail(Tsh::reason, "a segment's length is {}, outside {} to {}", tsh.length, segment_header_size, max_size);
+  }
+  if ((tsh.compression & 0x3) != 0) return fail(Tsh::reason, "a segment is compressed, which was not agreed");
+  if (stream.size() < tsh.length) return std::nullopt;
+
+  coding.ccsid = tsh.ccsid != 0 ? tsh.ccsid : start == ebcdic_eye_catcher ? 500 : ccsids::latin1;
+  return Segment{{tsh.type, tsh.flags, coding}, stream.substr(segment_header_size, tsh.length - segment_header_size)};
+}
+
+void write_segments(Bytes& stream, SegmentHeader header, std::initializer_list<ByteView> parts, std::size_t max_size) {
+  std::size_t left = 0;
+  for (const ByteView part : parts) left += part.size();
+  const std::size_t room = max_size - segment_header_size;
+  stream.reserve(stream.size() + left + (left / room + 1) * segment_header_size);
+
+  Tsh tsh{.byte_order = header.coding.little_endian() ? little_endian : big_endian,
+          .type = header.type,
+          .encoding = header.coding.encoding,
+          .ccsid = static_cast<std::uint16_t>(header.coding.ccsid)};
+  const auto* next_part = parts.begin();
+  ByteView part;
+  do {
+    std::size_t size = std::min(left, room);
+    left -= size;
+    tsh.length = static_cast<std::uint32_t>(segment_header_size + size);
+    tsh.flags = left == 0 ? header.flags : header.flags & static_cast<std::uint8_t>(~segment_flags::last);
+    header.flags &= static_cast<std::uint8_t>(~segment_flags::first);
+    stream += ccsid::is_ebcdic(header.coding.ccsid) ? ebcdic_eye_catcher : ascii_eye_catcher;
+    stream += write(tsh, header.coding).value();
+    while (size > 0) {
+      if (part.empty()) part = *next_part++;
+      const std::size_t taken = std::min(size, part.size());
+      stream += part.substr(0, taken);
+      part.remove_prefix(taken);
+      size -= taken;
+    }
+  } while (left > 0);
+}
+
+Result<std::optional<Reassembler::Whole>> Reassembler::add(const Segment& segment, std::size_t limit) {
+  const bool is_first = (segment.header.flags & segment_flags::first) != 0;
+  if (is_first == partial_.has_value() || (partial_ && partial_->header.type != segment.header.type)) {
+    return fail(Tsh::reason, "{}", partial_ ? "a call began before the last one ended" : "a segment continues no call");
+  }
+  if (is_first) partial_ = {segment.header};
+  const ByteView kept = segment.body.substr(0, limit - std::min(limit, partial_->body.size()));
+  partial_->body += kept;
+  partial_->dropped += segment.body.size() - kept.size();
+  if ((segment.header.flags & segment_flags::last) == 0) return std::nullopt;
+  return std::exchange(partial_, std::nullopt);
+}
+
+}  // namespace psgate::codec::channel

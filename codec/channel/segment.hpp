@@ -1,0 +1,74 @@
+// The segments of MQ's client channel protocol. docs/protocol.md says what is known of it, and how.
+#pragma once
+
+#include "codec/label.hpp"
+
+namespace psgate::codec::channel {
+
+enum class SegmentType : std::uint8_t {
+  initial_data = 0x01,
+  status = 0x05,
+  user_id = 0x08,
+  heartbeat = 0x09,
+  credentials = 0x0A,
+  connect = 0x81,
+  disconnect = 0x82,
+  open = 0x83,
+  close = 0x84,
+  get = 0x85,
+  put = 0x86,
+  put1 = 0x87,
+  set = 0x88,
+  inquire = 0x89,
+  commit = 0x8A,
+  back_out = 0x8B,
+  spi = 0x8C,
+};
+
+[[nodiscard]] constexpr bool is_call(SegmentType type) { return (static_cast<std::uint8_t>(type) & 0xF0) == 0x80; }
+[[nodiscard]] constexpr SegmentType reply_to(SegmentType call) {
+  return static_cast<SegmentType>(static_cast<std::uint8_t>(call) + 0x10);
+}
+
+namespace segment_flags {
+inline constexpr std::uint8_t none = 0, confirm_request = 0x01, error = 0x02, close_channel = 0x08;
+inline constexpr std::uint8_t first = 0x10, last = 0x20, whole = first | last, accepted = 0x40;
+}  // namespace segment_flags
+
+inline constexpr std::size_t segment_header_size = 28;
+
+struct SegmentHeader {
+  SegmentType type{};
+  std::uint8_t flags = segment_flags::whole;
+  Coding coding;  // Of the protocol's own structures; message data has its MQMD's.
+};
+
+struct Segment {
+  SegmentHeader header;
+  ByteView body;
+
+  [[nodiscard]] std::size_t size() const { return segment_header_size + body.size(); }
+};
+
+// The segment at the start of a stream, or nothing if more bytes are needed.
+[[nodiscard]] Result<std::optional<Segment>> read_segment(ByteView stream, std::size_t max_size);
+
+// Appends the parts as the body of one segment, or of as many as `max_size` calls for.
+void write_segments(Bytes& stream, SegmentHeader header, std::initializer_list<ByteView> parts, std::size_t max_size);
+
+// Joins the segments of a large call or reply.
+class Reassembler {
+ public:
+  struct Whole {
+    SegmentHeader header;
+    Bytes body;
+    std::size_t dropped = 0;  // Bytes past the limit, which were counted but not kept.
+  };
+
+  [[nodiscard]] Result<std::optional<Whole>> add(const Segment& segment, std::size_t limit);
+
+ private:
+  std::optional<Whole> partial_;
+};
+
+}  // namespace psgate::codec::channel

@@ -1,0 +1,160 @@
+#include "codec/folder.hpp"
+
+#include <algorithm>
+#include <boost/locale/utf.hpp>
+#include <pugixml.hpp>
+
+namespace psgate::codec {
+namespace {
+
+constexpr std::string_view xml_space = " \t\r\n";
+
+// pugixml's defaults lose blank values, rewrite line ends, and pass or mangle bad entities, so all of that is off.
+constexpr unsigned parse_options = pugi::parse_ws_pcdata | pugi::parse_fragment | pugi::parse_cdata;
+
+struct Entity {
+  std::string_view name;
+  char character;
+};
+constexpr Entity entities[] = {{"amp", '&'}, {"lt", '<'}, {"gt", '>'}, {"quot", '"'}, {"apos", '\''}};
+
+bool append_entity(std::string& text, std::string_view name) {
+  if (const auto* known = std::ranges::find(entities, name, &Entity::name); known != std::end(entities)) {
+    text += known->character;
+    return true;
+  }
+  if (!name.starts_with('#')) return false;
+  const bool hex = name.starts_with("#x");
+  name.remove_prefix(hex ? 2 : 1);
+  std::uint32_t code = 0;
+  const auto [stop, error] = std::from_chars(name.data(), name.data() + name.size(), code, hex ? 16 : 10);
+  namespace utf = boost::locale::utf;
+  if (error != std::errc() || stop != name.data() + name.size() || code == 0 || !utf::is_valid_codepoint(code)) {
+    return false;
+  }
+  utf::utf_traits<char>::encode(code, std::back_inserter(text));
+  return true;
+}
+
+class Parser {
+ public:
+  explicit Parser(const FolderText& folder) : folder_(folder) {}
+
+  Result<Element> parse() {
+    if (!ccsid::is_valid_utf8(folder_.xml)) return fault(0, "the folder is not valid UTF-8");
+    pugi::xml_document document;
+    const auto parsed =
+        document.load_buffer(folder_.xml.data(), folder_.xml.size(), parse_options, pugi::encoding_utf8);
+    if (!parsed) return fault(parsed.offset, parsed.description());
+
+    PSGATE_TRY(Element outside, convert(document, 0));
+    if (outside.children.size() != 1) {
+      return fault(0, fmt::format("expected one folder but found {}", outside.children.size()));
+    }
+    return std::move(outside.children.front());
+  }
+
+ private:
+  [[nodiscard]] tl::unexpected<Error> fault(std::ptrdiff_t position, std::string detail) const {
+    const auto inside = std::min(static_cast<std::size_t>(std::max<std::ptrdiff_t>(position, 0)), folder_.xml.size());
+    return tl::make_unexpected(
+        Error{Reason::rfh_format_error, std::move(detail), "MQRFH2.NameValueData", folder_.offset + inside});
+  }
+
+  Result<std::string> unescape(std::string_view text, pugi::xml_node place) const {
+    std::string plain;
+    for (auto start = text.find('&'); start != std::string_view::npos; start = text.find('&')) {
+      plain += text.substr(0, start);
+      const auto end = text.find(';', start);
+      if (end == std::string_view::npos || !append_entity(plain, text.substr(start + 1, end - start - 1))) {
+        return fault(place.offset_debug(), "an & starts no known entity; write a plain one as &amp;");
+      }
+      text.remove_prefix(end + 1);
+    }
+    return plain.append(text);
+  }
+
+  Result<Element> convert(pugi::xml_node node, std::size_t depth) const {
+    if (depth > max_nesting) return fault(node.offset_debug(), fmt::format("nested more than {} deep", max_nesting));
+    Element element{.name = node.name()};
+    for (const pugi::xml_attribute attribute : node.attributes()) {
+      PSGATE_TRY(std::string value, unescape(attribute.value(), node));
+      element.attributes.push_back({attribute.name(), std::move(value)});
+    }
+    for (const pugi::xml_node child : node.children()) {
+      if (child.type() == pugi::node_element) {
+        PSGATE_TRY(Element converted, convert(child, depth + 1));
+        element.children.push_back(std::move(converted));
+      } else if (child.type() == pugi::node_cdata) {
+        element.value += child.value();
+      } else {
+        PSGATE_TRY(const std::string text, unescape(child.value(), child));
+        element.value += text;
+      }
+    }
+    if (element.children.empty()) return element;
+    if (element.value.find_first_not_of(xml_space) != std::string::npos) {
+      return fault(node.offset_debug(), depth == 0 ? "there is text outside the folder"
+                                                   : fmt::format("{} mixes text and elements", quoted(element.name)));
+    }
+    element.value.clear();
+    return element;
+  }
+
+  const FolderText& folder_;
+};
+
+// Not pugixml's writer, whose numeric references for control characters MQ does not define.
+void append_escaped(std::string& xml, std::string_view text, std::string_view special) {
+  for (const char character : text) {
+    if (special.find(character) == std::string_view::npos) {
+      xml += character;
+    } else {
+      xml.append("&").append(std::ranges::find(entities, character, &Entity::character)->name).append(";");
+    }
+  }
+}
+
+void append_element(std::string& xml, const Element& element) {
+  xml.append("<").append(element.name);
+  for (const auto& [name, value] : element.attributes) {
+    xml.append(" ").append(name).append("='");
+    append_escaped(xml, value, "&<>'");
+    xml += '\'';
+  }
+  xml += '>';
+  append_escaped(xml, element.value, "&<>");
+  for (const Element& child : element.children) append_element(xml, child);
+  xml.append("</").append(element.name).append(">");
+}
+
+}  // namespace
+
+const Element* Element::child(std::string_view wanted) const {
+  const auto found = std::ranges::find(children, wanted, &Element::name);
+  return found == children.end() ? nullptr : &*found;
+}
+
+std::string_view Element::attribute(std::string_view wanted) const {
+  const auto found = std::ranges::find(attributes, wanted, &NameValue::name);
+  return found == attributes.end() ? std::string_view() : found->value;
+}
+
+bool Element::is_null() const { return attribute("xsi:nil") == "true" || attribute("xsi:nil") == "1"; }
+
+Result<Element> parse_folder(const FolderText& folder) { return Parser(folder).parse(); }
+
+FolderText write_folder(const Element& folder) {
+  FolderText text;
+  append_element(text.xml, folder);
+  return text;
+}
+
+std::string_view folder_name(const FolderText& folder) {
+  const std::string_view xml = folder.xml;
+  const auto start = xml.find_first_not_of(xml_space);
+  if (start == std::string_view::npos || xml[start] != '<') return {};
+  return xml.substr(start + 1, xml.find_first_of(" \t\r\n/>", start) - start - 1);
+}
+
+}  // namespace psgate::codec

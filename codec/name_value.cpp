@@ -1,0 +1,70 @@
+#include "codec/name_value.hpp"
+
+#include "codec/text.hpp"
+
+namespace psgate::codec {
+namespace {
+
+auto syntax_error(std::size_t position, std::string detail) {
+  return tl::make_unexpected(Error{Reason::rfh_string_error, std::move(detail), "MQRFH.NameValueString", position});
+}
+
+// Reads the token at `at`, and leaves `at` on the next one or past the end.
+Result<std::string> read_token(std::string_view text, std::size_t& at) {
+  const std::size_t start = at;
+  std::string token;
+  if (text[start] != '"') {
+    at = text.find(' ', start);
+    token = text.substr(start, at - start);
+  } else {
+    for (;;) {
+      const std::size_t quote = text.find('"', ++at);
+      if (quote == std::string_view::npos) return syntax_error(start, "this quote is never closed");
+      token += text.substr(at, quote - at);
+      at = quote + 1;
+      if (at == text.size() || text[at] != '"') break;
+      token += '"';
+    }
+    if (at < text.size() && text[at] != ' ') {
+      return syntax_error(at, "a blank must follow a closing quote; a quote inside a value is written twice");
+    }
+  }
+  at = text.find_first_not_of(' ', at);
+  return token;
+}
+
+void write_token(std::string& text, std::string_view token) {
+  if (!text.empty()) text += ' ';
+  if (!token.empty() && token.find_first_of(" \"") == std::string_view::npos) {
+    text += token;
+    return;
+  }
+  text += '"';
+  for (const char character : token) text.append(character == '"' ? 2 : 1, character);
+  text += '"';
+}
+
+}  // namespace
+
+Result<std::vector<PlacedNameValue>> parse_name_values(std::string_view text) {
+  std::vector<PlacedNameValue> pairs;
+  for (std::size_t at = text.find_first_not_of(' '); at < text.size();) {
+    PlacedNameValue pair{.position = at};
+    PSGATE_TRY(pair.name, read_token(text, at));
+    if (at >= text.size()) return syntax_error(pair.position, fmt::format("{} has no value", quoted(pair.name)));
+    PSGATE_TRY(pair.value, read_token(text, at));
+    pairs.push_back(std::move(pair));
+  }
+  return pairs;
+}
+
+std::string write_name_values(std::span<const NameValue> pairs) {
+  std::string text;
+  for (const auto& [name, value] : pairs) {
+    write_token(text, name);
+    write_token(text, value);
+  }
+  return text;
+}
+
+}  // namespace psgate::codec

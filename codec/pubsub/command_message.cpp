@@ -1,0 +1,113 @@
+#include "codec/pubsub/command_message.hpp"
+
+#include <algorithm>
+
+#include "codec/properties.hpp"
+#include "codec/pubsub/dialects.hpp"
+
+namespace psgate::codec {
+namespace {
+
+// PCF has its own numbers for the faults that the shared rules report in the MQRFH's terms.
+tl::unexpected<Problem> in_dialect(Problem problem, Dialect dialect) {
+  if (dialect == Dialect::pcf && problem.parameter) {
+    const bool is_integer = parameter(*problem.parameter).is_integer();
+    Reason& reason = problem.error.reason;
+    if (reason == Reason::rfh_parm_error) reason = is_integer ? Reason::cfin_parm_id_error : Reason::cfst_parm_id_error;
+    if (reason == Reason::rfh_parm_missing) reason = Reason::parm_count_too_small;
+    if (reason == Reason::rfh_duplicate_parm) {
+      reason = is_integer ? Reason::cfin_duplicate_parm : Reason::cfst_duplicate_parm;
+    }
+  }
+  return tl::make_unexpected(std::move(problem));
+}
+
+void add_to_folder(std::vector<FolderText>& folders, Element addition) {
+  if (addition.children.empty()) return;
+  const auto existing = std::ranges::find(folders, addition.name, folder_name);
+  if (existing == folders.end()) return folders.push_back(write_folder(addition));
+  auto merged = parse_folder(*existing);
+  if (!merged) return folders.push_back(write_folder(addition));
+  std::ranges::move(addition.children, std::back_inserter(merged->children));
+  merged->value.clear();
+  *existing = write_folder(*merged);
+}
+
+}  // namespace
+
+std::string_view name_of(Dialect dialect) {
+  return dialect == Dialect::rfh1 ? "RFH1" : dialect == Dialect::rfh2 ? "RFH2" : "PCF";
+}
+
+std::optional<Dialect> dialect_of(std::string_view format) {
+  if (format == formats::rfh) return Dialect::rfh1;
+  if (format == formats::rfh2) return Dialect::rfh2;
+  if (format == formats::pcf || format == formats::admin) return Dialect::pcf;
+  return std::nullopt;
+}
+
+Checked<CommandMessage> decode_command(Payload message) {
+  const auto dialect = dialect_of(message.label.format);
+  if (!dialect) {
+    return fail(Reason::md_format_error, "the Format is {}, and a command needs MQHRF, MQHRF2 or MQPCF",
+                quoted(message.label.format));
+  }
+  auto decoded = *dialect == Dialect::rfh1   ? rfh1_dialect::decode_command(message)
+                 : *dialect == Dialect::rfh2 ? rfh2_dialect::decode_command(message)
+                                             : pcf_dialect::decode_command(message);
+  if (!decoded) return in_dialect(std::move(decoded.error()), *dialect);
+  decoded->dialect = *dialect;
+  decoded->command.wildcards = *dialect == Dialect::rfh2 ? Wildcards::levels : Wildcards::characters;
+  std::erase_if(decoded->folders, [](const FolderText& folder) { return folder_name(folder) == "psc"; });
+  return decoded;
+}
+
+Checked<CommandMessage> decode_valid_command(Payload message) {
+  PSGATE_TRY(CommandMessage decoded, decode_command(message));
+  if (auto valid = check_rules(decoded.command); !valid) return in_dialect(std::move(valid.error()), decoded.dialect);
+  return decoded;
+}
+
+Result<Spliced> encode_command(CommandMessage message, Coding coding) {
+  coding = header_coding(coding);
+  switch (message.dialect) {
+    case Dialect::rfh1:
+      return rfh1_dialect::encode_command(message, coding);
+    case Dialect::rfh2:
+      return rfh2_dialect::encode_command(message, coding);
+    case Dialect::pcf:
+      break;
+  }
+  return pcf_dialect::encode_command(std::move(message), coding);
+}
+
+Coding header_coding(Coding wanted) {
+  if (!wanted.has_byte_order()) wanted.encoding = encodings::big_endian;
+  if (!ccsid::is_supported(wanted.ccsid) || ccsid::is_wide(wanted.ccsid)) wanted.ccsid = ccsids::utf8;
+  return wanted;
+}
+
+Result<Spliced> data_of(const CommandMessage& message) {
+  Spliced data = Spliced::of(message.body);
+  if (message.pcf) {
+    PSGATE_TRY(data.headers, write_pcf(*message.pcf, message.body.label.coding));
+  }
+  return data;
+}
+
+std::vector<FolderText> folders_with_pairs(const CommandMessage& message) {
+  Element usr{"usr"};
+  for (const auto& [name, value] : message.command.user_pairs)
+    usr.children.push_back({escape_property_name(name), value});
+  Element mqpse{"mqpse"};
+  for (const Value& value : message.command.data) {
+    mqpse.children.push_back({"Sid", text_of(value)});
+    if (std::holds_alternative<std::int32_t>(value)) mqpse.children.back().attributes = {{"dt", "i4"}};
+  }
+  std::vector<FolderText> folders = message.folders;
+  add_to_folder(folders, std::move(usr));
+  add_to_folder(folders, std::move(mqpse));
+  return folders;
+}
+
+}  // namespace psgate::codec

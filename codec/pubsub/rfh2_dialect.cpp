@@ -1,0 +1,142 @@
+// Commands and responses as the <psc> and <pscr> folders of an MQRFH2.
+#include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
+
+#include "codec/folder.hpp"
+#include "codec/pubsub/dialects.hpp"
+
+namespace psgate::codec::rfh2_dialect {
+namespace {
+
+constexpr std::string_view completion_words[] = {"ok", "warning", "error"};
+
+const FolderText* find_folder(const std::vector<FolderText>& folders, std::string_view name) {
+  const auto found = std::ranges::find(folders, name, folder_name);
+  return found == folders.end() ? nullptr : &*found;
+}
+
+Checked<Verb> read_verb(const Element& psc) {
+  const Element* command = psc.child("Command");
+  if (!command) return fail(Reason::rfh_command_error, "<psc> has no <Command>");
+  const auto verb = find_verb(boost::trim_copy(command->value));
+  if (verb && verb != Verb::reg_pub && verb != Verb::dereg_pub) return *verb;
+  Problem problem(Error{Reason::rfh_command_error, fmt::format("{} is not a <psc> command", quoted(command->value))});
+  problem.value = command->value;
+  return tl::make_unexpected(std::move(problem));
+}
+
+Checked<void> add_element(Command& command, const Element& element) {
+  const Parameter* known = find_psc_parameter(element.name);
+  const bool is_value = element.children.empty();
+  if (known && is_value) return add_item(command, {known, element.value}, Dialect::rfh2);
+  if (command.verb == Verb::publish && is_value && element.name != "Command") {
+    command.extensions.push_back({element.name, element.value});
+    return {};
+  }
+  Problem problem(element.name == "Command"
+                      ? Error{Reason::rfh_duplicate_parm, "<Command> comes twice"}
+                      : Error{Reason::rfh_parm_error, fmt::format("{} is not a parameter", quoted(element.name))});
+  problem.unknown_name = element.name;
+  return tl::make_unexpected(std::move(problem));
+}
+
+Checked<Command> read_psc(const FolderText& folder) {
+  PSGATE_TRY(const Element psc, parse_folder(folder));
+  Command command;
+  PSGATE_TRY(command.verb, read_verb(psc));
+  const Element* verb = psc.child("Command");
+  for (const Element& element : psc.children) {
+    if (&element != verb) PSGATE_CHECK(add_element(command, element));
+  }
+  return command;
+}
+
+FolderText write_psc(const Command& command) {
+  Element psc{.name = "psc", .children = {{"Command", std::string(word_of(command.verb))}}};
+  for (const auto& [parameter, value] : items_of(command, Dialect::rfh2)) {
+    if (!parameter->psc.empty()) psc.children.push_back({std::string(parameter->psc), text_of(value)});
+  }
+  for (const auto& [name, value] : command.extensions) psc.children.push_back({name, value});
+  return write_folder(psc);
+}
+
+Element write_problem(const Problem& problem) {
+  Element group{.name = "Response", .children = {{"Reason", std::to_string(static_cast<int>(problem.error.reason))}}};
+  const std::string name = problem.parameter      ? std::string(parameter(*problem.parameter).psc)
+                           : problem.unknown_name ? text_of(*problem.unknown_name)
+                           : problem.value        ? "Command"
+                                                  : "";
+  if (!name.empty()) group.children.push_back({name, problem.value ? text_of(*problem.value) : ""});
+  return group;
+}
+
+}  // namespace
+
+Checked<CommandMessage> decode_command(Payload message) {
+  CommandMessage decoded{.body = message};
+  PSGATE_TRY(decoded.folders, take_folders(message.data, decoded.body));
+  const FolderText* psc = find_folder(decoded.folders, "psc");
+  if (!psc) {
+    for (const FolderText& folder : decoded.folders) PSGATE_CHECK(parse_folder(folder));
+    return tl::make_unexpected(
+        Error{Reason::rfh_command_error, "there is no <psc> folder", "MQRFH2.NameValueData", Rfh2::fixed_size});
+  }
+  auto command = read_psc(*psc);
+  if (!command) {
+    command.error().error.field = "MQRFH2.NameValueData";
+    if (!command.error().error.offset) command.error().error.offset = psc->offset;
+    return tl::make_unexpected(std::move(command.error()));
+  }
+  decoded.command = std::move(*command);
+  return decoded;
+}
+
+Result<Spliced> encode_command(const CommandMessage& message, Coding coding) {
+  std::vector<FolderText> folders = folders_with_pairs(message);
+  folders.insert(folders.begin(), write_psc(message.command));
+  PSGATE_TRY(Spliced rest, data_of(message));
+  return prepend_folders(folders, coding, std::move(rest));
+}
+
+Result<Response> decode_response(Payload message) {
+  Payload rest = message;
+  PSGATE_TRY(const auto folders, take_folders(message.data, rest));
+  const FolderText* folder = find_folder(folders, "pscr");
+  if (!folder) return fail(Reason::rfh_parm_missing, "a response needs a <pscr> folder");
+  PSGATE_TRY(const Element pscr, parse_folder(*folder));
+
+  const Element* completion = pscr.child("Completion");
+  const auto* word = std::ranges::find(completion_words, completion ? completion->value : "");
+  if (word == std::end(completion_words))
+    return fail(Reason::rfh_parm_error, "<Completion> is not ok, warning or error");
+  Response response{static_cast<Completion>(word - completion_words)};
+  if (response.completion != Completion::ok) {
+    const Element* group = pscr.child("Response");
+    const Element* reason = group ? group->child("Reason") : nullptr;
+    const auto number = reason ? parse_number<std::int32_t>(reason->value) : std::nullopt;
+    if (!number) return fail(Reason::rfh_parm_missing, "the response has no number in <Response><Reason>");
+    response.problem = Error{static_cast<Reason>(*number)};
+  }
+  if (const FolderText* psc = find_folder(folders, "psc"); psc && response.completion != Completion::failed) {
+    if (auto subscription = read_psc(*psc)) response.subscription = std::move(*subscription);
+  }
+  return response;
+}
+
+Result<Spliced> encode_response(const Response& response, Payload command, Coding coding) {
+  const std::string_view word = completion_words[static_cast<std::size_t>(response.completion)];
+  Element pscr{.name = "pscr", .children = {{"Completion", std::string(word)}}};
+  if (response.problem) pscr.children.push_back(write_problem(*response.problem));
+
+  std::vector<FolderText> folders = {write_folder(pscr)};
+  if (response.subscription) {
+    folders.push_back(write_psc(*response.subscription));
+  } else if (response.problem) {
+    // A <psc> that cannot be parsed is left out, or the response could not be parsed either.
+    const auto sent = take_folders(command.data, command).value_or(std::vector<FolderText>());
+    if (const FolderText* psc = find_folder(sent, "psc"); psc && parse_folder(*psc)) folders.push_back(*psc);
+  }
+  return prepend_folders(folders, coding, {.label = {.coding = coding}});
+}
+
+}  // namespace psgate::codec::rfh2_dialect

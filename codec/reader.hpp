@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <type_traits>
+
+#include "codec/label.hpp"
+
+namespace psgate::codec {
+
+// Decodes the fields that a structure lists in its `fields` function; Writer is its twin. The first fault sticks and
+// later reads do nothing, so that field lists need no error handling.
+class Reader {
+ public:
+  Reader(ByteView message, Coding coding, std::size_t start = 0) : message_(message), coding_(coding), offset_(start) {}
+
+  // Reads a structure that has a `name`, the `reason` that MQ gives when it is malformed, and `fields`.
+  template <class Structure>
+  void structure(Structure& value) {
+    const Context outer = enter(Structure::name, Structure::reason);
+    Structure::fields(value, *this);
+    context_ = outer;
+  }
+
+  template <class T>
+    requires std::integral<T> || std::is_enum_v<T>
+  void integer(std::string_view field, T& value) {
+    value = static_cast<T>(unsigned_integer(field, sizeof(T), coding_.little_endian()));
+  }
+  void big_endian(std::string_view field, std::uint32_t& value) {
+    value = static_cast<std::uint32_t>(unsigned_integer(field, sizeof value, false));
+  }
+  template <std::size_t Size>
+  void bytes(std::string_view field, ByteArray<Size>& value) {
+    std::ranges::copy(take(field, Size), value.begin());
+  }
+  void text(std::string_view field, std::string& value, std::size_t width);
+  void eye_catcher(std::string_view id);
+  void version(std::int32_t& value, std::int32_t lowest, std::int32_t highest);
+  void reserved(std::size_t size) { take("Reserved", size); }
+
+  // A structure with a variable part calls struc_length() in its place and tail() for whatever the length covers
+  // beyond the fixed fields.
+  void struc_length(std::size_t fixed_size);
+  void tail(std::string_view field, Bytes& value) {
+    value = take(field, context_.end - std::min(offset_, context_.end));
+  }
+  // Whether a structure that has grown over the releases goes on for so many bytes.
+  [[nodiscard]] bool has(std::size_t size) const { return remaining() >= size; }
+
+  ByteView take(std::string_view field, std::size_t size);
+  // Blames the field that was read last.
+  void reject(std::string detail, std::optional<Reason> reason = {}, bool truncated = false);
+
+  [[nodiscard]] bool ok() const { return !error_; }
+  [[nodiscard]] Status status() const { return error_ ? Status(tl::make_unexpected(*error_)) : Status(); }
+  [[nodiscard]] Coding coding() const { return coding_; }
+  [[nodiscard]] std::size_t offset() const { return offset_; }
+  [[nodiscard]] std::size_t remaining() const { return message_.size() - offset_; }
+  [[nodiscard]] ByteView rest() const { return message_.substr(offset_); }
+
+  struct Context {
+    std::string_view structure;
+    Reason reason = Reason::unexpected_error;
+    std::size_t start = 0, end = 0;
+  };
+  // For structures too irregular for a field list. Returns the enclosing context.
+  Context enter(std::string_view structure, Reason reason);
+
+ private:
+  std::uint64_t unsigned_integer(std::string_view field, std::size_t size, bool little_endian);
+
+  ByteView message_;
+  Coding coding_;
+  std::size_t offset_;
+  Context context_;
+  std::string_view field_;
+  std::size_t field_offset_ = 0;
+  std::optional<Error> error_;
+};
+
+template <class Structure>
+[[nodiscard]] Result<Structure> read(Reader& reader) {
+  Structure value;
+  reader.structure(value);
+  PSGATE_CHECK(reader.status());
+  return value;
+}
+
+// For a length or version that is absurd as read but sensible with its bytes reversed: the commonest mislabelling.
+[[nodiscard]] std::string byte_order_hint(std::int32_t value, std::size_t highest_sensible);
+
+}  // namespace psgate::codec

@@ -1,0 +1,112 @@
+#include "codec/rfh.hpp"
+
+#include "codec/chain.hpp"
+#include "codec/reader.hpp"
+#include "codec/writer.hpp"
+
+namespace psgate::codec {
+namespace {
+
+bool is_folder_ccsid(std::int32_t ccsid) {
+  return ccsid == ccsids::utf8 || ccsid == 1200 || ccsid == 13488 || ccsid == 17584;
+}
+
+// Folders may also be padded with NULs (IBM APAR IC79347), and whatever follows one is noise.
+ByteView cut_at_nul(ByteView text, std::size_t unit_size) {
+  const ByteView nul("\0\0", unit_size);
+  for (auto at = text.find(nul); at != ByteView::npos; at = text.find(nul, at + 1)) {
+    if (at % unit_size == 0) return text.substr(0, at);
+  }
+  return text;
+}
+
+}  // namespace
+
+Result<std::string> read_name_value_string(const Rfh& header, Coding coding) {
+  PSGATE_TRY(std::string text, decode_text(cut_at_nul(header.name_value_string, 1), coding));
+  text.resize(trim_padding(text).size());
+  return text;
+}
+
+Result<Rfh> make_rfh(std::string_view name_value_string, Coding coding) {
+  Rfh header;
+  PSGATE_TRY(header.name_value_string, encode_text(name_value_string, coding));
+  header.name_value_string.resize(padded_to_word(header.name_value_string.size()), blank_of(coding));
+  return header;
+}
+
+Result<std::vector<ByteView>> split_folders(const Rfh2& header, Coding coding, std::size_t header_offset) {
+  std::vector<ByteView> folders;
+  Reader reader(header.name_value_data, coding);
+  reader.enter(Rfh2::name, Rfh2::reason);
+  while (reader.ok() && reader.remaining() > 0) {
+    std::int32_t length = 0;
+    reader.integer("NameValueLength", length);
+    if (length < 0 || std::cmp_greater(length, reader.remaining())) {
+      reader.reject(fmt::format("is {} but StrucLength leaves {} bytes{}", length, reader.remaining(),
+                                byte_order_hint(length, reader.remaining())));
+    }
+    folders.push_back(reader.take("NameValueData", static_cast<std::size_t>(length)));
+  }
+  if (reader.ok()) return folders;
+  Error error = reader.status().error();
+  *error.offset += header_offset + Rfh2::fixed_size;
+  error.truncated = false;  // The header is all there; it contradicts itself.
+  return tl::make_unexpected(std::move(error));
+}
+
+Result<std::vector<FolderText>> read_folders(const Rfh2& header, Coding coding, std::size_t header_offset) {
+  PSGATE_TRY(const auto pieces, split_folders(header, coding, header_offset));
+  if (!pieces.empty() && !is_folder_ccsid(header.name_value_ccsid)) {
+    return tl::make_unexpected(
+        Error{Reason::source_ccsid_error,
+              fmt::format("expected 1208, 1200, 13488 or 17584 but found {}", header.name_value_ccsid),
+              "MQRFH2.NameValueCCSID", header_offset + Rfh2::fixed_size - 4});
+  }
+  const Coding text_coding{coding.encoding, header.name_value_ccsid};
+  std::vector<FolderText> folders;
+  for (const ByteView piece : pieces) {
+    PSGATE_TRY(std::string xml, decode_text(cut_at_nul(piece, text_coding.ccsid == ccsids::utf8 ? 1 : 2), text_coding));
+    xml.resize(trim_padding(xml).size());
+    const auto position = static_cast<std::size_t>(piece.data() - header.name_value_data.data());
+    if (!xml.empty()) folders.push_back({std::move(xml), header_offset + Rfh2::fixed_size + position});
+  }
+  return folders;
+}
+
+Result<Rfh2> make_rfh2(std::span<const FolderText> folders, Coding coding, std::int32_t name_value_ccsid) {
+  const Coding text_coding{coding.encoding, name_value_ccsid};
+  PSGATE_TRY(const Bytes blank, encode_text(" ", text_coding));
+  Writer writer(coding);
+  for (const FolderText& folder : folders) {
+    PSGATE_TRY(Bytes data, encode_text(folder.xml, text_coding));
+    while (data.size() % 4 != 0) data += blank;
+    writer.integer("NameValueLength", static_cast<std::int32_t>(data.size()));
+    writer.append(data);
+  }
+  Rfh2 header;
+  header.name_value_ccsid = name_value_ccsid;
+  PSGATE_TRY(header.name_value_data, writer.finish());
+  return header;
+}
+
+Result<Spliced> prepend_folders(std::span<const FolderText> folders, Coding coding, Spliced message) {
+  if (folders.empty()) return message;
+  PSGATE_TRY(Rfh2 header, make_rfh2(folders, coding));
+  return prepend(std::move(header), coding, std::move(message));
+}
+
+Result<std::vector<FolderText>> take_folders(ByteView message, Payload& rest) {
+  std::vector<FolderText> all;
+  Payload after = rest;
+  while (after.label.format == formats::rfh2) {
+    PSGATE_TRY(const Link link, read_header(message, message.size() - after.data.size(), after.label));
+    PSGATE_TRY(auto folders, read_folders(std::get<Rfh2>(link.header), link.label.coding, link.offset));
+    std::ranges::move(folders, std::back_inserter(all));
+    after = {link.next, message.substr(link.end)};
+  }
+  rest = std::move(after);
+  return all;
+}
+
+}  // namespace psgate::codec

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "codec/label.hpp"
+
+namespace psgate::codec {
+
+// Encodes the fields that a structure lists in its `fields` function; Reader is its twin. The first fault sticks.
+class Writer {
+ public:
+  // What to do with text that no longer fits its field in the new code page.
+  enum class Overflow { refuse, cut };
+
+  explicit Writer(Coding coding, Overflow overflow = Overflow::refuse) : coding_(coding), overflow_(overflow) {}
+
+  template <class Structure>
+  void structure(const Structure& value) {
+    const Context outer = std::exchange(context_, {Structure::name, bytes_.size()});
+    Structure::fields(value, *this);
+    if (context_.length_offset) patch_length(*context_.length_offset, bytes_.size() - context_.start);
+    context_ = outer;
+  }
+
+  template <class T>
+    requires std::integral<T> || std::is_enum_v<T>
+  void integer(std::string_view /*field*/, T value) {
+    unsigned_integer(static_cast<std::uint64_t>(value), sizeof(T), coding_.little_endian());
+  }
+  void big_endian(std::string_view /*field*/, std::uint32_t value) { unsigned_integer(value, sizeof value, false); }
+  template <std::size_t Size>
+  void bytes(std::string_view /*field*/, const ByteArray<Size>& value) {
+    append(view_of(value));
+  }
+  void text(std::string_view field, std::string_view value, std::size_t width);
+  void eye_catcher(std::string_view id) { text("StrucId", id, id.size()); }
+  void version(std::int32_t value, std::int32_t /*lowest*/, std::int32_t /*highest*/) { integer("Version", value); }
+  void reserved(std::size_t size) { bytes_.append(size, '\0'); }
+  void struc_length(std::size_t /*fixed_size*/) { context_.length_offset = length_placeholder(); }
+  void tail(std::string_view /*field*/, ByteView value) { append(value); }
+  [[nodiscard]] static bool has(std::size_t /*size*/) { return true; }
+
+  void append(ByteView bytes) { bytes_.append(bytes); }
+  void pad_to_word(char padding) { bytes_.resize(padded_to_word(bytes_.size()), padding); }
+  // Leaves room for a length that is known later, and returns its offset.
+  std::size_t length_placeholder();
+  void patch_length(std::size_t offset, std::size_t length);
+
+  [[nodiscard]] Coding coding() const { return coding_; }
+  [[nodiscard]] std::size_t size() const { return bytes_.size(); }
+  [[nodiscard]] Result<Bytes> finish();
+
+ private:
+  struct Context {
+    std::string_view structure;
+    std::size_t start = 0;
+    std::optional<std::size_t> length_offset;
+  };
+
+  void unsigned_integer(std::uint64_t value, std::size_t size, bool little_endian);
+
+  Coding coding_;
+  Overflow overflow_;
+  Bytes bytes_;
+  Context context_;
+  std::optional<Error> error_;
+};
+
+template <class Structure>
+[[nodiscard]] Result<Bytes> write(const Structure& value, Coding coding) {
+  Writer writer(coding);
+  writer.structure(value);
+  return writer.finish();
+}
+
+// Puts a header, written as `coding` says, in front of a message and repairs the chain.
+template <class Header>
+[[nodiscard]] Result<Spliced> prepend(Header header, Coding coding, Spliced message) {
+  header.next = std::move(message.label);
+  PSGATE_TRY(const Bytes bytes, write(header, coding));
+  return Spliced{{std::string(Header::format), coding}, bytes + message.headers, message.body};
+}
+
+}  // namespace psgate::codec
