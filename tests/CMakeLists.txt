@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# GoogleTest's and the standard library's headers, compiled once for all tests.
+add_library(psgate_test_headers OBJECT support/precompiled.cpp)
+target_precompile_headers(psgate_test_headers PRIVATE support/precompiled.hpp)
+target_link_libraries(psgate_test_headers PUBLIC GTest::gmock fmt::fmt)
+
+# psgate_test(<name> SOURCES ... LIBRARIES ...): one executable, which ctest runs whole.
+function(psgate_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main fmt::fmt rapidcheck)
+  target_precompile_headers(${name} REUSE_FROM psgate_test_headers)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+foreach(layer ccsid codec broker gateway)
+  add_subdirectory(${layer})
+endforeach()
