@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 #include <unicode/ustring.h>
-#include <unicode/utf16.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "ccsid/converter.hpp"
 
@@ -28,10 +26,20 @@ bool newline_becomes_lf(std::int32_t target_ccsid) {
   return policy == Newline::nl_to_lf || (policy == Newline::iso && !is_iso_8859(target_ccsid));
 }
 
+constexpr char shift_out = 0x0E;
+constexpr char shift_in = 0x0F;
+
+// Ends text that stops inside a double-byte run with whole characters and a shift-in, making it no longer.
+std::string close_shift(std::string_view text) {
+  const auto open = text.rfind(shift_out);
+  if (open == std::string_view::npos || text.find(shift_in, open) != std::string_view::npos) return std::string(text);
+  const std::size_t run_size = text.size() - open;
+  if (run_size < 4) return std::string(text.substr(0, open));
+  return std::string(text.substr(0, text.size() - 1 - run_size % 2)) + shift_in;
+}
+
 // ICU lets stray and missing shift bytes pass; MQ does not.
 std::optional<std::size_t> find_unpaired_shift(std::string_view text) {
-  constexpr char shift_out = 0x0E;
-  constexpr char shift_in = 0x0F;
   std::optional<std::size_t> open;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == shift_out) {
@@ -107,21 +115,14 @@ std::optional<std::string> convert_exactly(std::string_view text, CodePage from,
 }
 
 std::string cut(std::string_view text, CodePage page, std::size_t limit_bytes) {
-  Converter* converter = Converter::find(page);
-  if (text.size() <= limit_bytes || !converter) return std::string(text.substr(0, limit_bytes));
+  const std::string_view start = text.substr(0, limit_bytes);
+  if (text.size() <= limit_bytes || !is_supported(page.ccsid)) return std::string(start);
 
-  // The character that the limit splits decodes as a substitute, so decode past it and then drop what does not fit.
-  constexpr std::size_t longest_character = 8;
-  std::size_t ignored = 0;
-  std::u16string unicode = converter->decode(text.substr(0, limit_bytes + longest_character), ignored);
-  const auto fits = [&](std::size_t units) {
-    return converter->encode(unicode.substr(0, units), ignored).size() <= limit_bytes;
-  };
-  const auto lengths = std::views::iota(std::uint32_t{1}, static_cast<std::uint32_t>(unicode.size() + 1));
-  auto units = static_cast<std::size_t>(std::ranges::partition_point(lengths, fits) - lengths.begin());
-  if (units > 0 && U16_IS_LEAD(unicode[units - 1])) --units;
-  unicode.resize(units);
-  return converter->encode(std::move(unicode), ignored);
+  std::string_view characters = start;
+  honour_byte_order_mark(characters, page);
+  Converter* converter = Converter::find(page);
+  if (converter->shifts()) return close_shift(start);
+  return std::string(start.substr(0, start.size() - converter->unfinished_size(characters)));
 }
 
 bool is_supported(std::int32_t ccsid) { return Converter::find({ccsid}) != nullptr; }

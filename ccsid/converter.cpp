@@ -3,8 +3,10 @@
 #include <unicode/ucnv_cb.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 
 namespace psgate::ccsid {
 namespace {
@@ -53,6 +55,11 @@ std::unique_ptr<Converter> open(CodePage page) {
     icu = ucnv_openCCSID(stand_in(page.ccsid), UCNV_IBM, &status);
   }
   if (U_FAILURE(status)) return nullptr;
+  // 1204 and its like write a byte order mark before every piece of text. MQ does not support them either.
+  if (ucnv_getType(icu) == UCNV_UTF16 || ucnv_getType(icu) == UCNV_UTF32) {
+    ucnv_close(icu);
+    return nullptr;
+  }
   return std::make_unique<Converter>(icu, page.ccsid == 943 && chosen == tables.end());
 }
 
@@ -122,6 +129,21 @@ std::u16string Converter::decode(std::string_view bytes, std::size_t& substitute
   substituted += std::exchange(substituted_, 0);
   respell(text, after_decoding_);
   return text;
+}
+
+std::size_t Converter::unfinished_size(std::string_view bytes) {
+  std::array<char16_t, 1024> discarded{};
+  const char* source = bytes.data();
+  const char* const end = source + bytes.size();
+  UErrorCode status = U_ZERO_ERROR;
+  ucnv_resetToUnicode(icu_.getAlias());
+  do {
+    status = U_ZERO_ERROR;
+    char16_t* target = discarded.data();
+    ucnv_toUnicode(icu_.getAlias(), &target, target + discarded.size(), &source, end, nullptr, false, &status);
+  } while (status == U_BUFFER_OVERFLOW_ERROR);
+  substituted_ = 0;
+  return static_cast<std::size_t>(std::max(ucnv_toUCountPending(icu_.getAlias(), &status), 0));
 }
 
 std::string Converter::encode(std::u16string text, std::size_t& substituted) {

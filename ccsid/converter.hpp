@@ -30,6 +30,9 @@ class Converter {
   std::u16string decode(std::string_view bytes, std::size_t& substituted);
   std::string encode(std::u16string text, std::size_t& substituted);
 
+  // How many bytes at the end are only the start of a character.
+  std::size_t unfinished_size(std::string_view bytes);
+
   [[nodiscard]] bool ebcdic() const { return ebcdic_; }
   [[nodiscard]] bool wide() const { return ucnv_getMinCharSize(icu_.getAlias()) > 1; }
   [[nodiscard]] bool shifts() const { return ucnv_getType(icu_.getAlias()) == UCNV_EBCDIC_STATEFUL; }
