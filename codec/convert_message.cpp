@@ -1,5 +1,7 @@
 #include "codec/convert_message.hpp"
 
+#include <boost/algorithm/string/join.hpp>
+
 #include "codec/chain.hpp"
 #include "codec/pcf.hpp"
 #include "codec/reader.hpp"
@@ -82,8 +84,10 @@ Result<Bytes> convert_body(const Payload& body, Coding to) {
 // The fixed fields of a header are converted by writing them; these take care of the variable parts.
 struct VariablePart {
   Coding from, to;
+  std::size_t header_offset;
 
   Status operator()(Rfh& header) const {
+    if (from.ccsid == to.ccsid) return {};
     PSGATE_TRY(const std::string text, read_name_value_string(header, from));
     PSGATE_TRY(Rfh converted, make_rfh(text, to));
     header.name_value_string = std::move(converted.name_value_string);
@@ -92,8 +96,9 @@ struct VariablePart {
 
   // Folders keep their character set; only lengths and UTF-16 units change their byte order.
   Status operator()(Rfh2& header) const {
-    PSGATE_CHECK(read_folders(header, from, 0));
-    PSGATE_TRY(const auto folders, split_folders(header, from, 0));
+    if (same_form(from, to)) return {};
+    PSGATE_TRY(const auto folders, split_folders(header, from, header_offset));
+    if (!folders.empty()) PSGATE_CHECK(check_name_value_ccsid(header, header_offset));
     Writer writer(to);
     for (const ByteView folder : folders) {
       Bytes data(folder);
@@ -108,11 +113,21 @@ struct VariablePart {
   }
 
   Status operator()(Eph& header) const {
-    PSGATE_TRY(header.pcf, convert_pcf(header.pcf, from, to));
+    auto converted = convert_pcf(header.pcf, from, to);
+    if (!converted) {
+      Error& error = converted.error();
+      if (error.offset) {
+        error.reason = Eph::reason;
+        *error.offset += header_offset + Eph::pcf_offset;
+      }
+      return tl::make_unexpected(std::move(error));
+    }
+    header.pcf = std::move(*converted);
     return {};
   }
 
   Status operator()(Rmh& header) const {
+    if (from.ccsid == to.ccsid) return {};
     Bytes strings;
     for (Rmh::Extent* extent : {&header.src_env, &header.src_name, &header.dest_env, &header.dest_name}) {
       if (extent->length == 0) continue;
@@ -139,52 +154,60 @@ struct VariablePart {
   Status operator()(auto& /*header*/) const { return {}; }
 };
 
-Status convert_header(Link& link, Coding to) {
-  PSGATE_CHECK(check_encoding(link.label.coding.encoding, Reason::source_integer_enc_error));
-  PSGATE_CHECK(std::visit(VariablePart{link.label.coding, to}, link.header));
-  // Written here for the faults alone: its label fields are not known until the next part has been tried.
-  PSGATE_CHECK(write_header(link.header, to));
-  return {};
-}
-
 // What follows an MQCIH or MQIIH has the header's own coding, so such a header cannot be the last part converted.
 bool binds_next_part(const Link& link) {
   return std::holds_alternative<Cih>(link.header) || std::holds_alternative<Iih>(link.header);
 }
 
+// Labels the next part as converted too.
+Result<Bytes> convert_header(Link& link, Coding to) {
+  PSGATE_CHECK(check_encoding(link.label.coding.encoding, Reason::source_integer_enc_error));
+  PSGATE_CHECK(std::visit(VariablePart{link.label.coding, to, link.offset}, link.header));
+  if (!binds_next_part(link)) label_fields(link.header).coding = to;
+  return write_header(link.header, to);
+}
+
+// A body of unknown format may hold decimals and floats, which stay as they are even where the integers agree.
+Coding coding_after_conversion(const Payload& body, Coding target) {
+  const bool is_left_alone =
+      !body.data.empty() && !is_text(body.label.format) && needs_no_conversion(body.label, target);
+  return is_left_alone ? body.label.coding : target;
+}
+
 Converted convert_chain(Payload message, Coding target) {
   Chain chain = read_chain(message);
   Converted result{.warning = chain.error};
-  std::size_t converted = 0;
-  for (; converted < chain.links.size(); ++converted) {
-    if (auto done = convert_header(chain.links[converted], target); !done) {
-      result.warning = std::move(done.error());
+  std::vector<Bytes> headers;
+  for (Link& link : chain.links) {
+    auto header = convert_header(link, target);
+    if (!header) {
+      result.warning = std::move(header.error());
       break;
     }
+    headers.push_back(std::move(*header));
   }
   if (!result.warning) {
     auto body = convert_body(chain.body, target);
     if (body) {
-      result.label = {chain.body.label.format, target};
+      result.label = {chain.body.label.format, coding_after_conversion(chain.body, target)};
       result.data = std::move(*body);
     } else {
       result.warning = std::move(body.error());
     }
   }
   if (result.warning) {
-    while (converted > 0 && binds_next_part(chain.links[converted - 1])) --converted;
-    result.label = converted == 0 ? message.label : chain.links[converted - 1].next;
-    result.data = message.data.substr(converted == 0 ? 0 : chain.links[converted - 1].end);
+    while (!headers.empty() && binds_next_part(chain.links[headers.size() - 1])) headers.pop_back();
+    result.label = headers.empty() ? message.label : chain.links[headers.size() - 1].next;
+    result.data = message.data.substr(headers.empty() ? 0 : chain.links[headers.size() - 1].end);
   }
+  if (headers.empty()) return result;
 
-  Bytes headers;
-  while (converted-- > 0) {
-    Link& link = chain.links[converted];
-    if (!binds_next_part(link)) label_fields(link.header).coding = result.label.coding;
-    headers.insert(0, write_header(link.header, target).value());
-    result.label = {link.label.format, target};
+  if (Link& last = chain.links[headers.size() - 1]; result.label.coding != target && !binds_next_part(last)) {
+    label_fields(last.header).coding = result.label.coding;
+    headers.back() = write_header(last.header, target).value();
   }
-  result.data.insert(0, headers);
+  result.label = {message.label.format, target};
+  result.data.insert(0, boost::join(headers, ""));
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/locale/utf.hpp>
 #include <pugixml.hpp>
+#include <set>
 
 namespace psgate::codec {
 namespace {
@@ -34,6 +35,12 @@ bool append_entity(std::string& text, std::string_view name) {
   }
   utf::utf_traits<char>::encode(code, std::back_inserter(text));
   return true;
+}
+
+bool has_repeated_name(const std::vector<NameValue>& attributes) {
+  std::set<std::string_view> names;
+  return !std::ranges::all_of(attributes,
+                              [&](const NameValue& attribute) { return names.insert(attribute.name).second; });
 }
 
 class Parser {
@@ -81,6 +88,9 @@ class Parser {
       PSGATE_TRY(std::string value, unescape(attribute.value(), node));
       element.attributes.push_back({attribute.name(), std::move(value)});
     }
+    if (has_repeated_name(element.attributes)) {
+      return fault(node.offset_debug(), fmt::format("{} has an attribute twice", quoted(element.name)));
+    }
     for (const pugi::xml_node child : node.children()) {
       if (child.type() == pugi::node_element) {
         PSGATE_TRY(Element converted, convert(child, depth + 1));
@@ -106,6 +116,10 @@ class Parser {
 
 // Not pugixml's writer, whose numeric references for control characters MQ does not define.
 void append_escaped(std::string& xml, std::string_view text, std::string_view special) {
+  // Text from another dialect may hold bytes that would make the whole folder unreadable.
+  if (text.find('\0') != std::string_view::npos || !ccsid::is_valid_utf8(text)) {
+    return append_escaped(xml, printable(text), special);
+  }
   for (const char character : text) {
     if (special.find(character) == std::string_view::npos) {
       xml += character;

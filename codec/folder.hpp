@@ -22,6 +22,7 @@ struct Element {
 };
 
 [[nodiscard]] Result<Element> parse_folder(const FolderText& folder);
+// A value that holds a NUL or is not UTF-8 is written as printable() shows it.
 [[nodiscard]] FolderText write_folder(const Element& folder);
 
 // The name in the opening tag, without parsing the rest; empty if there is no tag.

@@ -85,7 +85,10 @@ struct Xqh {
     io.version(self.version, 1, 1);
     io.text("RemoteQName", self.remote_q_name, 48);
     io.text("RemoteQMgrName", self.remote_q_mgr_name, 48);
-    io.structure(self.md);
+    std::int32_t md_version = 1;  // Whatever `md` says: there is no room for more.
+    io.eye_catcher("MD  ");
+    io.version(md_version, 1, 1);
+    Md::version1_fields(self.md, io);
   }
 };
 

@@ -99,6 +99,11 @@ struct Md {
   static void fields(auto& self, auto& io) {
     io.eye_catcher("MD  ");
     io.version(self.version, 1, 2);
+    version1_fields(self, io);
+    if (self.version >= 2) Grouping::fields(self.grouping, io);
+  }
+
+  static void version1_fields(auto& self, auto& io) {
     io.integer("Report", self.report);
     io.integer("MsgType", self.msg_type);
     io.integer("Expiry", self.expiry);
@@ -116,7 +121,6 @@ struct Md {
     io.text("ApplIdentityData", self.identity.appl_identity_data, 32);
     PutContext::fields(self.put, io);
     io.text("ApplOriginData", self.appl_origin_data, 4);
-    if (self.version >= 2) Grouping::fields(self.grouping, io);
   }
 };
 

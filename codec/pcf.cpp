@@ -132,6 +132,15 @@ void read_parameters(Reader& reader, std::size_t count, std::size_t depth, std::
   for (std::size_t i = 0; i < count && reader.ok(); ++i) parameters.push_back(read_parameter(reader, depth));
 }
 
+// The strings of a list all have the length of the longest.
+Bytes padded(Bytes string, std::size_t size, Coding coding) {
+  if (string.size() == size) return string;
+  const Bytes blank = encode_text(" ", coding).value_or(" ");
+  while (string.size() < size) string += blank;
+  string.resize(size);
+  return string;
+}
+
 void write_parameter(Writer& writer, const PcfParameter& parameter) {
   const Shape shape = shape_of(parameter.type);
   const std::size_t start = writer.size();
@@ -148,8 +157,7 @@ void write_parameter(Writer& writer, const PcfParameter& parameter) {
   for (const Bytes& string : parameter.strings) longest = std::max(longest, string.size());
   if (!shape.length_field.empty()) writer.integer(shape.length_field, static_cast<std::int32_t>(longest));
   for (const Bytes& string : parameter.strings) {
-    writer.append(string);
-    writer.append(Bytes(longest - string.size(), blank_of(parameter.text_coding(writer.coding()))));
+    writer.append(padded(string, longest, parameter.text_coding(writer.coding())));
   }
   for (const std::int64_t value : parameter.integers) {
     if (shape.holds == Holds::integers64) {

@@ -91,6 +91,18 @@ void Reader::struc_length(std::size_t fixed_size) {
     return reject(fmt::format("is {} but {} bytes remain{}", length, available, hint), {}, hint.empty());
   }
   context_.end = context_.start + static_cast<std::size_t>(length);
+  context_.length_offset = field_offset_;
+}
+
+void Reader::tail(std::string_view field, Bytes& value) {
+  // A later version has more fixed fields than struc_length() was told of.
+  if (ok() && offset_ > context_.end) {
+    field_ = "StrucLength";
+    field_offset_ = context_.length_offset;
+    reject(fmt::format("is {} but the fixed fields alone take {}", context_.end - context_.start,
+                       offset_ - context_.start));
+  }
+  value = take(field, context_.end - offset_);
 }
 
 }  // namespace psgate::codec

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <concepts>
 #include <type_traits>
+#include <utility>
 
 #include "codec/label.hpp"
 
@@ -42,9 +43,7 @@ class Reader {
   // A structure with a variable part calls struc_length() in its place and tail() for whatever the length covers
   // beyond the fixed fields.
   void struc_length(std::size_t fixed_size);
-  void tail(std::string_view field, Bytes& value) {
-    value = take(field, context_.end - std::min(offset_, context_.end));
-  }
+  void tail(std::string_view field, Bytes& value);
   // Whether a structure that has grown over the releases goes on for so many bytes.
   [[nodiscard]] bool has(std::size_t size) const { return remaining() >= size; }
 
@@ -62,7 +61,7 @@ class Reader {
   struct Context {
     std::string_view structure;
     Reason reason = Reason::unexpected_error;
-    std::size_t start = 0, end = 0;
+    std::size_t start = 0, end = 0, length_offset = 0;
   };
   // For structures too irregular for a field list. Returns the enclosing context.
   Context enter(std::string_view structure, Reason reason);

@@ -7,10 +7,6 @@
 namespace psgate::codec {
 namespace {
 
-bool is_folder_ccsid(std::int32_t ccsid) {
-  return ccsid == ccsids::utf8 || ccsid == 1200 || ccsid == 13488 || ccsid == 17584;
-}
-
 // Folders may also be padded with NULs (IBM APAR IC79347), and whatever follows one is noise.
 ByteView cut_at_nul(ByteView text, std::size_t unit_size) {
   const ByteView nul("\0\0", unit_size);
@@ -55,21 +51,26 @@ Result<std::vector<ByteView>> split_folders(const Rfh2& header, Coding coding, s
   return tl::make_unexpected(std::move(error));
 }
 
+Status check_name_value_ccsid(const Rfh2& header, std::size_t header_offset) {
+  const std::int32_t ccsid = header.name_value_ccsid;
+  if (ccsid == ccsids::utf8 || ccsid == 1200 || ccsid == 13488 || ccsid == 17584) return {};
+  return tl::make_unexpected(Error{Reason::source_ccsid_error,
+                                   fmt::format("expected 1208, 1200, 13488 or 17584 but found {}", ccsid),
+                                   "MQRFH2.NameValueCCSID", header_offset + Rfh2::fixed_size - 4});
+}
+
 Result<std::vector<FolderText>> read_folders(const Rfh2& header, Coding coding, std::size_t header_offset) {
   PSGATE_TRY(const auto pieces, split_folders(header, coding, header_offset));
-  if (!pieces.empty() && !is_folder_ccsid(header.name_value_ccsid)) {
-    return tl::make_unexpected(
-        Error{Reason::source_ccsid_error,
-              fmt::format("expected 1208, 1200, 13488 or 17584 but found {}", header.name_value_ccsid),
-              "MQRFH2.NameValueCCSID", header_offset + Rfh2::fixed_size - 4});
-  }
+  if (!pieces.empty()) PSGATE_CHECK(check_name_value_ccsid(header, header_offset));
   const Coding text_coding{coding.encoding, header.name_value_ccsid};
   std::vector<FolderText> folders;
   for (const ByteView piece : pieces) {
-    PSGATE_TRY(std::string xml, decode_text(cut_at_nul(piece, text_coding.ccsid == ccsids::utf8 ? 1 : 2), text_coding));
-    xml.resize(trim_padding(xml).size());
     const auto position = static_cast<std::size_t>(piece.data() - header.name_value_data.data());
-    if (!xml.empty()) folders.push_back({std::move(xml), header_offset + Rfh2::fixed_size + position});
+    const std::size_t offset = header_offset + Rfh2::fixed_size + position;
+    auto xml = decode_text(cut_at_nul(piece, text_coding.ccsid == ccsids::utf8 ? 1 : 2), text_coding);
+    if (!xml) return tl::make_unexpected(Error{xml.error().reason, xml.error().detail, "MQRFH2.NameValueData", offset});
+    xml->resize(trim_padding(*xml).size());
+    if (!xml->empty()) folders.push_back({std::move(*xml), offset});
   }
   return folders;
 }

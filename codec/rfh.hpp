@@ -14,6 +14,8 @@ namespace psgate::codec {
 // Each folder's bytes, padding included. `header_offset` only places errors.
 [[nodiscard]] Result<std::vector<ByteView>> split_folders(const Rfh2& header, Coding coding, std::size_t header_offset);
 
+[[nodiscard]] Status check_name_value_ccsid(const Rfh2& header, std::size_t header_offset);
+
 // A folder as text, unparsed, so that one that psgate does not touch is passed on as it came, even if malformed.
 struct FolderText {
   std::string xml;

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <type_traits>
+#include <utility>
 
 #include "codec/label.hpp"
 
@@ -74,11 +75,14 @@ template <class Structure>
   return writer.finish();
 }
 
-// Puts a header, written as `coding` says, in front of a message and repairs the chain.
+// Puts a header, written as `coding` says, in front of a message and repairs the chain. Text that outgrows its field
+// is cut, since a message must not become undeliverable over a name.
 template <class Header>
 [[nodiscard]] Result<Spliced> prepend(Header header, Coding coding, Spliced message) {
   header.next = std::move(message.label);
-  PSGATE_TRY(const Bytes bytes, write(header, coding));
+  Writer writer(coding, Writer::Overflow::cut);
+  writer.structure(header);
+  PSGATE_TRY(const Bytes bytes, writer.finish());
   return Spliced{{std::string(Header::format), coding}, bytes + message.headers, message.body};
 }
 

@@ -131,7 +131,11 @@ Checked<CommandMessage> decode_command(Payload message) {
       return tl::make_unexpected(std::move(added.error()));
     }
   }
-  decoded.pcf = {pcf.header, std::move(data)};
+  if (is_publication) {
+    decoded.pcf = {pcf.header, std::move(data)};
+  } else {
+    decoded.body.label.format = formats::none;
+  }
   return decoded;
 }
 
@@ -143,7 +147,7 @@ Result<Spliced> encode_command(CommandMessage message, Coding coding) {
   if (message.pcf) {
     std::ranges::move(message.pcf->parameters, std::back_inserter(pcf.parameters));
     encoded.body = message.body.data;
-  } else {
+  } else if (message.command.verb == Verb::publish) {
     add_foreign_data(pcf, message, coding);
   }
   // Version 1 knows no byte strings.

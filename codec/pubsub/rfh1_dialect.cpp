@@ -35,7 +35,9 @@ struct Pairs {
 Checked<Pairs> read_pairs(Payload message) {
   PSGATE_TRY(const Link link, read_header(message.data, 0, message.label));
   Pairs pairs{.coding = message.label.coding, .rest = {link.next, message.data.substr(link.end)}};
-  PSGATE_TRY(pairs.text, read_name_value_string(std::get<Rfh>(link.header), pairs.coding));
+  auto text = read_name_value_string(std::get<Rfh>(link.header), pairs.coding);
+  if (!text) return pairs.at(0, text.error());
+  pairs.text = std::move(*text);
   auto list = parse_name_values(pairs.text);
   if (!list) return pairs.at(*list.error().offset, list.error());
   pairs.list = std::move(*list);
@@ -87,7 +89,7 @@ void add_items(std::vector<NameValue>& pairs, const Command& command) {
 
 void add_problem(std::vector<NameValue>& pairs, const Problem& problem) {
   const std::string_view name = problem.parameter ? parameter(*problem.parameter).rfh1 : "";
-  if (names_parameter(problem.error.reason)) {
+  if (names_parameter(problem.error.reason) && (!name.empty() || problem.unknown_name)) {
     add(pairs, parameter_tag, problem.unknown_name.value_or(std::string(name)));
   } else if (problem.value) {
     add(pairs, problem.parameter ? name : command_tag, *problem.value);

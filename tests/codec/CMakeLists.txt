@@ -1,0 +1,20 @@
+psgate_test(codec_tests
+  SOURCES
+    chain_test.cpp
+    channel_structures_test.cpp
+    command_fault_test.cpp
+    command_test.cpp
+    convert_message_test.cpp
+    folder_test.cpp
+    headers_test.cpp
+    name_value_test.cpp
+    pcf_test.cpp
+    properties_test.cpp
+    publication_test.cpp
+    response_test.cpp
+    round_trip_test.cpp
+    samples_test.cpp
+    segment_test.cpp
+    text_test.cpp
+    wire.cpp
+  LIBRARIES psgate_codec)

@@ -1,0 +1,214 @@
+// Sound commands, to and from each dialect.
+#include "codec/pubsub/command_message.hpp"
+#include "tests/codec/wire.hpp"
+
+namespace psgate::codec {
+namespace {
+
+using testing::ElementsAre;
+using testing::FieldsAre;
+using namespace wire;
+
+Message rfh1_command(std::string_view pairs, Coding coding = aix) { return rfh1(coding, pairs, nothing(coding)); }
+Message psc_command(std::string_view elements, Coding coding = aix) {
+  return rfh2(coding, {fmt::format("<psc>{}</psc>", elements)}, nothing(coding));
+}
+
+Command command_of(const Message& message) {
+  const auto decoded = decode_command(message);
+  if (decoded) return decoded->command;
+  ADD_FAILURE() << describe(decoded.error().error);
+  return {};
+}
+
+void expect_both_ways(const Message& message, Command command) {
+  SCOPED_TRACE(testing::PrintToString(message));
+  const Dialect dialect = dialect_of(message.label.format).value();
+  const Coding coding = message.label.coding;
+  command.wildcards = dialect == Dialect::rfh2 ? Wildcards::levels : Wildcards::characters;
+  EXPECT_EQ(command_of(message), command);
+  EXPECT_EQ(owned(encode_command({.dialect = dialect, .command = command, .body = {{"", coding}}}, coding)), message);
+}
+
+TEST(Command, EveryVerb) {
+  const std::tuple<Verb, std::string_view, int> verbs[] = {
+      {Verb::delete_pub, "DeletePub", 60}, {Verb::dereg_pub, "DeregPub", 61}, {Verb::dereg_sub, "DeregSub", 62},
+      {Verb::publish, "Publish", 63},      {Verb::reg_pub, "RegPub", 64},     {Verb::reg_sub, "RegSub", 65},
+      {Verb::req_update, "ReqUpdate", 66},
+  };
+  for (const Coding c : every_coding) {
+    for (const auto& [verb, word, number] : verbs) {
+      const Command command{.verb = verb, .topics = {"a/[b]"}};
+      EXPECT_TRUE(check_rules(command)) << word;
+      expect_both_ways(rfh1_command(fmt::format("MQPSCommand {} MQPSTopic a/[b]", word), c), command);
+      expect_both_ways(pcf(c, number, {cfst(c, 3031, "a/[b]")}), command);
+      if (verb == Verb::reg_pub || verb == Verb::dereg_pub) continue;
+      expect_both_ways(psc_command(fmt::format("<Command>{}</Command><Topic>a/[b]</Topic>", word), c), command);
+    }
+  }
+}
+
+TEST(Command, EveryTextParameter) {
+  const struct {
+    std::string_view rfh1, psc;
+    int pcf;
+    Command command;
+  } cases[] = {
+      {"MQPSStreamName", "", 3030, {.stream = "v"}},
+      {"MQPSQMgrName", "QMgrName", 2015, {.q_mgr_name = "v"}},
+      {"MQPSQName", "QName", 2016, {.q_name = "v"}},
+      {"MQPSSubName", "SubName", 3052, {.sub_name = "v"}},
+      {"MQPSSubIdentity", "SubIdentity", 3054, {.sub_identities = {"v"}}},
+      {"MQPSSubUserData", "SubUserData", 3056, {.sub_user_data = "v"}},
+      {"MQPSCorrelId", "CorrelId", 3033, {.correl_id = "v"}},
+      {"MQPSUserId", "", 3025, {.user_id = "v"}},
+      {"MQPSPubTime", "PubTime", 3034, {.pub_time = "v"}},
+      {"MQPSStringData", "", 3035, {.data = {"v"}}},
+      {"", "SubPoint", 0, {.sub_point = "v"}},
+      {"", "Filter", 0, {.filter = "v"}},
+  };
+  for (auto c : cases) {
+    c.command.verb = Verb::reg_sub;
+    if (!c.rfh1.empty()) expect_both_ways(rfh1_command(fmt::format("MQPSCommand RegSub {} v", c.rfh1)), c.command);
+    if (!c.psc.empty())
+      expect_both_ways(psc_command(fmt::format("<Command>RegSub</Command><{0}>v</{0}>", c.psc)), c.command);
+    if (c.pcf != 0) expect_both_ways(pcf(aix, 65, {cfst(aix, c.pcf, "v")}), c.command);
+  }
+}
+
+TEST(Command, EveryRegistrationOption) {
+  const std::string_view words_by_bit[] = {"CorrelAsId",     "Anon",     "Local",          "DirectReq",   "NewPubsOnly",
+                                           "PubOnReqOnly",   "DeregAll", "InclStreamName", "InformIfRet", "DupsOK",
+                                           "NonPers",        "Pers",     "PersAsPub",      "PersAsQueue", "AddName",
+                                           "NoAlter",        "FullResp", "JoinShared",     "JoinExcl",    "LeaveOnly",
+                                           "VariableUserId", "Locked"};
+  std::int32_t bit = 1;
+  for (const std::string_view word : words_by_bit) {
+    const Command command{.verb = Verb::reg_sub, .reg_options = bit};
+    expect_both_ways(rfh1_command(fmt::format("MQPSCommand RegSub MQPSRegOpts {}", word)), command);
+    expect_both_ways(pcf(aix, 65, {cfin(aix, 1081, bit)}), command);
+    const Message psc = psc_command(fmt::format("<Command>RegSub</Command><RegOpt>{}</RegOpt>", word));
+    if (word == "Anon" || word == "DirectReq" || word == "InclStreamName") {
+      EXPECT_FALSE(decode_command(psc)) << word;
+    } else {
+      expect_both_ways(psc, command);
+    }
+    bit *= 2;
+  }
+}
+
+TEST(Command, PublicationAndDeleteOptions) {
+  Command publish{.pub_options = 0x17, .seq_num = -5};
+  expect_both_ways(psc_command("<Command>Publish</Command><PubOpt>CorrelAsId</PubOpt><PubOpt>RetainPub</PubOpt><PubOpt>"
+                               "OtherSubsOnly</PubOpt><PubOpt>IsRetainedPub</PubOpt><SeqNum>-5</SeqNum>"),
+                   publish);
+  publish.pub_options = 0xA;
+  expect_both_ways(rfh1_command("MQPSCommand Publish MQPSPubOpts RetainPub MQPSPubOpts NoReg MQPSSeqNum -5"), publish);
+  expect_both_ways(pcf(aix, 63, {cfin(aix, 1082, 0xA), cfin(aix, 1079, -5)}), publish);
+
+  const Command remove{.verb = Verb::delete_pub, .del_options = 4};
+  expect_both_ways(rfh1_command("MQPSCommand DeletePub MQPSDelOpts Local"), remove);
+  expect_both_ways(psc_command("<Command>DeletePub</Command><DelOpt>Local</DelOpt>"), remove);
+  expect_both_ways(pcf(aix, 60, {cfin(aix, 1092, 4)}), remove);
+}
+
+TEST(Command, LocalIsAPublicationOptionInPscAlone) {
+  const Command command{.reg_options = reg_options::local};
+  expect_both_ways(rfh1_command("MQPSCommand Publish MQPSRegOpts Local"), command);
+  expect_both_ways(psc_command("<Command>Publish</Command><PubOpt>Local</PubOpt>"), command);
+}
+
+TEST(Command, OptionsMayBeASumOrNone) {
+  EXPECT_EQ(
+      command_of(rfh1_command("MQPSCommand RegSub MQPSRegOpts 17 MQPSRegOpts None MQPSRegOpts Local")).reg_options,
+      0x15);
+}
+
+TEST(Command, APublishedTopicIsHeldUnescapedAndAPatternAsItIsSpelt) {
+  const Command publish{.topics = {"A*B?100%", "a b"}};
+  expect_both_ways(rfh1_command(R"(MQPSCommand Publish MQPSTopic A%*B%?100%% MQPSTopic "a b")"), publish);
+  expect_both_ways(pcf(aix, 63, {cfst(aix, 3031, "A%*B%?100%%"), cfst(aix, 3031, "a b")}), publish);
+  expect_both_ways(psc_command("<Command>Publish</Command><Topic>A*B?100%</Topic><Topic>a b</Topic>"), publish);
+  expect_both_ways(rfh1_command("MQPSCommand RegSub MQPSTopic A%**"), {.verb = Verb::reg_sub, .topics = {"A%**"}});
+}
+
+TEST(Command, QueueNamesLoseTheirPadding) {
+  EXPECT_EQ(command_of(pcf(aix, 65, {cfst(aix, 2016, "Q1" + std::string(46, ' '))})).q_name, "Q1");
+  EXPECT_EQ(command_of(rfh1_command(R"(MQPSCommand RegSub MQPSQMgrName "    ")")).q_mgr_name, "");
+}
+
+TEST(Command, JapaneseTopics) {
+  const Bytes pairs = Wire(mainframe).text("MQPSCommand Publish MQPSTopic ").raw(hex("0E 4562 4566 0F")).bytes();
+  const Coding host{785, 939};
+  Message message = rfh1(mainframe, "MQPSCommand Publish MQPSTopic 123456", nothing(host));
+  message.data.replace(32, pairs.size(), pairs);
+  message.label.coding = host;
+  expect_both_ways(message, {.topics = {"日本"}});
+  // The second byte of 表 is a backslash, and that of ァ an at sign.
+  expect_both_ways(rfh1_command("MQPSCommand Publish MQPSTopic " + hex("955C 8340"), {546, 943}), {.topics = {"表ァ"}});
+}
+
+TEST(Command, TextThatTheCodePageCannotHoldIsWrittenInUtf8) {
+  const auto encoded = [](Dialect dialect, Coding coding) {
+    return owned(encode_command({.dialect = dialect, .command = {.topics = {"日"}}, .body = {{"", aix}}}, coding));
+  };
+  const Message in_utf8 = rfh1(java, "MQPSCommand Publish MQPSTopic 日", nothing(aix));
+  EXPECT_EQ(encoded(Dialect::rfh1, aix), in_utf8);
+  EXPECT_EQ(encoded(Dialect::rfh1, {273, 1200}), in_utf8);
+  EXPECT_EQ(encoded(Dialect::pcf, aix), pcf(aix, 63, {cfst(aix, 3031, "日", 1208)}));
+}
+
+TEST(Rfh1Command, KeepsThePublishersOwnPairsAndDataInOrder) {
+  const Command command =
+      command_of(rfh1_command(" z 1 MQPSCommand Publish MQPSIntData 7 a 2 MQPSTopic t MQPSStringData s z 3 MQPSIntData "
+                              "-8 UNIQUE_CONNECTION_ID c"));
+  EXPECT_THAT(command.user_pairs, ElementsAre(NameValue{"z", "1"}, NameValue{"a", "2"}, NameValue{"z", "3"}));
+  EXPECT_THAT(command.data, ElementsAre(Value(7), Value("s"), Value(-8)));
+  EXPECT_THAT(command.extensions, ElementsAre(NameValue{"UNIQUE_CONNECTION_ID", "c"}));
+  EXPECT_TRUE(command_of(rfh1_command("MQPSCommand RegSub z 1")).user_pairs.empty());
+}
+
+TEST(Rfh1Command, AnUnreadableRfh2AfterItIsPartOfTheBody) {
+  const Message rest = rfh2(intel, {"<usr/>"}, text(aix, "body"), 819);
+  const Message message = rfh1(aix, "MQPSCommand Publish MQPSTopic t", rest);
+  EXPECT_THAT(decode_valid_command(message).value().body, FieldsAre(rest.label, rest.data));
+}
+
+TEST(Rfh2Command, FindsPscAnywhereAndKeepsTheOtherFoldersUnparsed) {
+  const std::string psc = "<psc><Topic>t</Topic> <ConnID>c</ConnID> <Command> Publish </Command></psc>";
+  const Message message = rfh2(aix, {"<broken"}, rfh2(intel, {psc, "<usr a=\"1\"/>"}, text(mainframe, "x")));
+  const CommandMessage decoded = decode_valid_command(message).value();
+  EXPECT_EQ(decoded.command, (Command{.topics = {"t"}, .extensions = {{"ConnID", "c"}}}));
+  EXPECT_THAT(decoded.folders, ElementsAre(FieldsAre("<broken", 40), FieldsAre("<usr a=\"1\"/>", 168)));
+  EXPECT_THAT(decoded.body, FieldsAre(Label{"MQSTR", mainframe}, hex("A7")));
+}
+
+TEST(PcfCommand, AStringHasItsOwnCodePageOrTheMessages) {
+  const Message message = pcf(mainframe, 65, {cfst(mainframe, 3031, "[a]", 0), cfst(mainframe, 3031, "é", 1208)});
+  EXPECT_THAT(command_of(message).topics, ElementsAre("[a]", "é"));
+}
+
+TEST(PcfCommand, MayHaveTheFormatMqadmin) {
+  EXPECT_EQ(command_of({{"MQADMIN", aix}, pcf(aix, 65, {}).data}).verb, Verb::reg_sub);
+}
+
+TEST(PcfCommand, APublicationsOtherParametersAreItsData) {
+  const Bytes own = cfin(intel, 9999, 1), string_data = cfst(intel, 3035, "s");
+  const Message message = pcf(intel, 63, {own, cfst(intel, 3031, "t"), string_data});
+  EXPECT_EQ(owned(data_of(decode_valid_command(message).value())), pcf(intel, 63, {own, string_data}));
+}
+
+TEST(Command, OneThatIsNoPublicationChangesDialectWithoutGainingData) {
+  const auto in_dialect = [](const Message& message, Dialect dialect) {
+    CommandMessage decoded = decode_valid_command(message).value();
+    decoded.dialect = dialect;
+    return owned(encode_command(decoded, aix));
+  };
+  const Message as_pcf = pcf(aix, 65, {cfst(aix, 3031, "t")});
+  EXPECT_EQ(in_dialect(as_pcf, Dialect::rfh1), rfh1_command("MQPSCommand RegSub MQPSTopic t"));
+  const std::string psc = "<psc><Command>RegSub</Command><Topic>t</Topic></psc>";
+  EXPECT_EQ(in_dialect(rfh2(aix, {psc, "<mcd/>"}, text(aix, "ignored")), Dialect::pcf), as_pcf);
+}
+
+}  // namespace
+}  // namespace psgate::codec

@@ -1,0 +1,151 @@
+#include "codec/pubsub/response.hpp"
+
+#include "codec/pubsub/command_message.hpp"
+#include "tests/codec/wire.hpp"
+
+namespace psgate::codec {
+namespace {
+
+using namespace wire;
+
+Message pairs(std::string_view text, Coding coding = aix) { return rfh1(coding, text, nothing(coding)); }
+Message folders(const std::vector<std::string>& xml, Coding coding = aix) { return rfh2(coding, xml, nothing(coding)); }
+
+void expect_response(const Message& command, const Response& response, const Message& want) {
+  EXPECT_EQ(owned(encode_response(response, command)), want);
+  const Response decoded = decode_response(want).value();
+  EXPECT_EQ(decoded.completion, response.completion);
+  EXPECT_EQ(decoded.reason(), response.reason());
+}
+
+void expect_refusal(const Message& command, const Message& want) {
+  const auto decoded = decode_valid_command(command);
+  ASSERT_FALSE(decoded);
+  expect_response(command, {Completion::failed, decoded.error()}, want);
+}
+
+TEST(Response, SuccessIsInTheCommandsDialectAndCoding) {
+  for (const Coding c : every_coding) {
+    expect_response(pairs("MQPSCommand RegSub", c), {},
+                    pairs("MQPSCompCode 0 MQPSReason 0 MQPSReasonText MQRC_NONE", c));
+    expect_response(folders({"<psc/>"}, c), {}, folders({"<pscr><Completion>ok</Completion></pscr>"}, c));
+    expect_response(pcf(c, 65, {}), {}, pcf_response(c, 65, 0, 0, {}));
+  }
+}
+
+TEST(Response, Warning) {
+  const Response joined{Completion::warning, Error{Reason::already_joined}};
+  const std::string psc = "<psc><Command>RegSub</Command></psc>";
+  expect_response(pairs("MQPSCommand RegSub"), joined,
+                  pairs("MQPSCompCode 1 MQPSReason 3157 MQPSReasonText MQRCCF_ALREADY_JOINED"));
+  expect_response(
+      folders({psc}), joined,
+      folders({"<pscr><Completion>warning</Completion><Response><Reason>3157</Reason></Response></pscr>", psc}));
+  expect_response(pcf(aix, 65, {}), joined, pcf_response(aix, 65, 1, 3157, {}));
+}
+
+TEST(Response, Rfh1RefusalsCarryTheirExtraFieldsAndThenTheCommand) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"MQPSCommand Frob", "2336 MQPSReasonText MQRC_RFH_COMMAND_ERROR MQPSCommand Frob MQPSErrorPos 0"},
+      {"a b MQPSTopic t", "2336 MQPSReasonText MQRC_RFH_COMMAND_ERROR MQPSErrorPos 4"},
+      {"MQPSCommand RegSub MQPSFrob x", "2337 MQPSReasonText MQRC_RFH_PARM_ERROR MQPSParmId MQPSFrob"},
+      {"MQPSCommand RegSub MQPSQName a MQPSQName b",
+       "2338 MQPSReasonText MQRC_RFH_DUPLICATE_PARM MQPSParmId MQPSQName"},
+      {"MQPSCommand RegSub", "2339 MQPSReasonText MQRC_RFH_PARM_MISSING MQPSParmId MQPSTopic"},
+      {"MQPSCommand Publish MQPSTopic \"a *\"", "3072 MQPSReasonText MQRCCF_TOPIC_ERROR MQPSTopic \"a *\""},
+      {"MQPSCommand Publish MQPSPubOpts Frob", "3084 MQPSReasonText MQRCCF_PUB_OPTIONS_ERROR MQPSPubOpts Frob"},
+  };
+  for (const auto& [command, fields] : cases) {
+    expect_refusal(pairs(command), pairs(fmt::format("MQPSCompCode 2 MQPSReason {} {}", fields, command)));
+  }
+}
+
+TEST(Response, Rfh2RefusalsNameTheElementAndRepeatThePsc) {
+  const std::pair<std::string, std::string_view> cases[] = {
+      {"<psc><Command>Frob</Command></psc>", "<Reason>2336</Reason><Command>Frob</Command>"},
+      {"<psc><Command>RegSub</Command><Frob/></psc>", "<Reason>2337</Reason><Frob></Frob>"},
+      {"<psc><Command>RegSub</Command></psc>", "<Reason>2339</Reason><Topic></Topic>"},
+      {"<psc><Command>RegSub</Command><RegOpt>&lt;</RegOpt></psc>", "<Reason>3083</Reason><RegOpt>&lt;</RegOpt>"},
+  };
+  for (const auto& [psc, fields] : cases) {
+    expect_refusal(
+        folders({"<usr/>", psc}),
+        folders({fmt::format("<pscr><Completion>error</Completion><Response>{}</Response></pscr>", fields), psc}));
+  }
+}
+
+TEST(Response, PcfRefusalsNameTheParameter) {
+  expect_refusal(pcf(intel, 65, {}), pcf_response(intel, 65, 2, 3019, {cfin(intel, 1012, 3031)}));
+  expect_refusal(pcf(intel, 62, {cfin(intel, 7, 0)}), pcf_response(intel, 62, 2, 3014, {cfin(intel, 1012, 7)}));
+  expect_refusal(pcf(intel, 65, {cfin(intel, 1081, 8)}), pcf_response(intel, 65, 2, 3083, {cfin(intel, 1081, 8)}));
+  expect_refusal(pcf(intel, 99, {}), pcf_response(intel, 99, 2, 3007, {}));
+}
+
+TEST(Response, ToACommandThatCannotBeParsedCanBeParsed) {
+  expect_refusal(pairs("MQPSCommand \"x"),
+                 pairs("MQPSCompCode 2 MQPSReason 2335 MQPSReasonText MQRC_RFH_STRING_ERROR MQPSErrorPos 12"));
+  expect_refusal(folders({"<psc><"}),
+                 folders({"<pscr><Completion>error</Completion><Response><Reason>2421</Reason></Response></pscr>"}));
+  expect_refusal({{"MQPCF", aix}, "x"}, pcf_response(aix, 0, 2, 3016, {}));
+  expect_refusal({{"MQHRF", {0, 65535}}, "RFH "},
+                 pairs("MQPSCompCode 2 MQPSReason 2111 MQPSReasonText MQRC_SOURCE_CCSID_ERROR", java));
+}
+
+TEST(Response, NamesNoParameterWhereNoneIsKnown) {
+  expect_response(pairs(""), {Completion::failed, Error{Reason::rfh_parm_error}},
+                  pairs("MQPSCompCode 2 MQPSReason 2337 MQPSReasonText MQRC_RFH_PARM_ERROR"));
+}
+
+TEST(Response, CarriesTheUnderlyingReasonAndTheOtherUser) {
+  Response response{Completion::failed, Error{Reason::q_name_error}};
+  response.problem->underlying = Reason::unknown_object_name;
+  response.problem->user_id = "bob";
+  const std::pair<Message, Message> cases[] = {
+      {pairs(""),
+       pairs("MQPSCompCode 2 MQPSReason 3076 MQPSReasonText MQRCCF_Q_NAME_ERROR MQPSErrorId 2085 MQPSUserId bob")},
+      {pcf(aix, 65, {}), pcf_response(aix, 65, 2, 3076, {cfin(aix, 1013, 2085), cfst(aix, 3025, "bob")})},
+  };
+  for (const auto& [command, want] : cases) {
+    expect_response(command, response, want);
+    EXPECT_EQ(decode_response(want).value().problem.value().underlying, Reason::unknown_object_name);
+  }
+}
+
+TEST(Response, FullResponseDescribesTheSubscription) {
+  Command subscription{
+      .verb = Verb::reg_sub, .topics = {"t"}, .reg_options = reg_options::locked, .sub_identities = {"a", "b"}};
+  const Message responses[] = {
+      pairs("MQPSCompCode 0 MQPSReason 0 MQPSReasonText MQRC_NONE MQPSRegOpts Locked MQPSTopic t MQPSSubIdentity a "
+            "MQPSSubIdentity b"),
+      folders({"<pscr><Completion>ok</Completion></pscr>",
+               "<psc><Command>RegSub</Command><RegOpt>Locked</RegOpt><Topic>t</Topic><SubIdentity>a</SubIdentity>"
+               "<SubIdentity>b</SubIdentity></psc>"}),
+      pcf_response(aix, 65, 0, 0,
+                   {cfin(aix, 1081, 0x200000), cfst(aix, 3031, "t"), cfst(aix, 3054, "a"), cfst(aix, 3054, "b")}),
+  };
+  for (const Message& want : responses) {
+    subscription.wildcards = want.label.format == "MQHRF2" ? Wildcards::levels : Wildcards::characters;
+    expect_response(want, {.subscription = subscription}, want);
+    EXPECT_EQ(decode_response(want).value().subscription, subscription);
+  }
+}
+
+TEST(Response, NamesAreComparedWhole) {
+  EXPECT_EQ(decode_response(pairs("MQPSReasonText 1 MQPSCompCode 2 MQPSReason 3073")).value().reason(), Reason{3073});
+}
+
+TEST(Response, OtherMessagesAreNotResponses) {
+  const std::pair<Message, std::string_view> cases[] = {
+      {text(aix, "x"), "3023"},
+      {pairs("MQPSCompCode 0 MQPSReasonText 0"), "2339"},
+      {folders({"<psc/>"}), "2339"},
+      {folders({"<pscr><Completion>fine</Completion></pscr>"}), "2337"},
+      {folders({"<pscr><Completion>error</Completion></pscr>"}), "2339"},
+      {pcf(aix, 65, {}), "3001"},
+  };
+  for (const auto& [message, want] : cases) EXPECT_EQ(place_of(decode_response(message)), want);
+  EXPECT_EQ(place_of(encode_response({}, text(aix, "x"))), "3023");
+}
+
+}  // namespace
+}  // namespace psgate::codec
