@@ -52,6 +52,8 @@ struct Coding {
 };
 
 struct Label {
+  static constexpr std::size_t format_width = 8;
+
   std::string format;
   Coding coding;
 
@@ -60,7 +62,7 @@ struct Label {
   static void fields(auto& self, auto& io) {
     io.integer("Encoding", self.coding.encoding);
     io.integer("CodedCharSetId", self.coding.ccsid);
-    io.text("Format", self.format, 8);
+    io.text("Format", self.format, format_width);
   }
 };
 

@@ -42,4 +42,10 @@ Result<Bytes> Writer::finish() {
   return std::move(bytes_);
 }
 
+Label writable_label(Label label, Coding coding) {
+  const auto format = ccsid::convert_exactly(label.format, ccsid::utf8, coding.page());
+  if (!format || format->size() > Label::format_width) label.format = formats::none;
+  return label;
+}
+
 }  // namespace psgate::codec

@@ -75,11 +75,14 @@ template <class Structure>
   return writer.finish();
 }
 
+// The label with no Format if its own cannot be written whole: what was left of it might name another format.
+[[nodiscard]] Label writable_label(Label label, Coding coding);
+
 // Puts a header, written as `coding` says, in front of a message and repairs the chain. Text that outgrows its field
 // is cut, since a message must not become undeliverable over a name.
 template <class Header>
 [[nodiscard]] Result<Spliced> prepend(Header header, Coding coding, Spliced message) {
-  header.next = std::move(message.label);
+  header.next = writable_label(std::move(message.label), coding);
   Writer writer(coding, Writer::Overflow::cut);
   writer.structure(header);
   PSGATE_TRY(const Bytes bytes, writer.finish());

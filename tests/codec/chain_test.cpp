@@ -136,9 +136,15 @@ TEST(Prepend, MovesTheLabelAndLeavesTheMessageAsItIs) {
 }
 
 TEST(Prepend, CutsANameThatOutgrowsItsField) {
-  const Message body{{"ABCDEFGé", aix}, "x"};
-  const Message message = owned(prepend(Rfh2(), java, Spliced::of(body)));
-  EXPECT_EQ(message, rfh2(java, {}, {{"ABCDEFG", aix}, "x"}));
+  const Dlh header{.put = {.appl_name = std::string(27, 'a') + "é"}};
+  const Message message = owned(prepend(header, java, Spliced::of(nothing(java))));
+  EXPECT_EQ(message.data.substr(128, 28), std::string(27, 'a') + " ");
+}
+
+TEST(Prepend, NeverCutsAFormatDownToAnother) {
+  const Message body{{"MQHRF2 é", aix}, "x"};
+  EXPECT_EQ(owned(prepend(Rfh2(), java, Spliced::of(body))), rfh2(java, {}, {{"", aix}, "x"}));
+  EXPECT_EQ(owned(prepend(Rfh2(), aix, Spliced::of(body))), rfh2(aix, {}, {{"MQHRF2 \xE9", aix}, "x"}));
 }
 
 }  // namespace
