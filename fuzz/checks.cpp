@@ -1,9 +1,11 @@
 #include "fuzz/checks.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "codec/chain.hpp"
 #include "codec/convert_message.hpp"
+#include "codec/pubsub/parameters.hpp"
 #include "codec/pubsub/publication.hpp"
 #include "codec/pubsub/response.hpp"
 
@@ -38,6 +40,16 @@ struct Written {
   Bytes bytes;
 };
 
+// Some code pages take these characters on purpose and give back another: NL as LF, 943's yen as a backslash, and
+// IBM's or Microsoft's code point for a Japanese character as the other's.
+bool may_be_respelt(const Command& command) {
+  constexpr std::string_view characters[] = {"\u0085", "\u00A5", "\u203E", "\u301C", "\uFF5E", "\u2212", "\uFF0D",
+                                             "\u2016", "\u2225", "\u2014", "\u2015", "\u00A6", "\uFFE4"};
+  std::string text = write_name_values(command.user_pairs) + write_name_values(command.extensions);
+  for (const Item& item : items_of(command, Dialect::rfh1)) text += text_of(item.value);
+  return std::ranges::any_of(characters, [&](auto character) { return text.find(character) != std::string::npos; });
+}
+
 void check_error(const Error& error, Payload message) {
   require(!name_of(error.reason).empty() && error.reason != Reason::none, "an error has one of MQ's reasons");
   const std::string line = describe(error);
@@ -56,6 +68,7 @@ void check_response(const Response& response, Payload command) {
 
 void check_rewriting(const CommandMessage& message, Coding coding) {
   const Written written(encode_command(message, coding), "a command that was read can be written");
+  if (may_be_respelt(message.command)) return;
   const auto again = decode_valid_command(written.payload());
   require(again && again->command == message.command, "a command survives being written and read");
   require(again->body.data == message.body.data || message.command.verb != Verb::publish, "so does its body");
@@ -63,7 +76,7 @@ void check_rewriting(const CommandMessage& message, Coding coding) {
 
 void check_delivered_command(const CommandMessage& publication, const Rendering& rendering, Payload delivery) {
   // An MQRFH2 that could not be read is passed on as it is, and a reader of the one before it meets it too.
-  if (publication.body.label.format == formats::rfh2) return;
+  if (publication.body.label.format == formats::rfh2 || may_be_respelt(publication.command)) return;
   const auto decoded = decode_command(delivery);
   require(decoded && decoded->command.topics == rendering.topics, "a subscriber reads the topics that were published");
 }
