@@ -77,7 +77,8 @@ Checked<std::string> read_escapes(std::string_view spelling, bool wildcards_allo
   std::string plain;
   for (std::size_t at = 0; at < spelling.size(); ++at) {
     if (spelling[at] == '%') {
-      if (++at == spelling.size() || special_characters.find(spelling[at]) == std::string_view::npos) {
+      ++at;
+      if (at == spelling.size() || special_characters.find(spelling[at]) == std::string_view::npos) {
         return bad_topic(spelling, "has a % that escapes nothing; write a plain one as %%");
       }
     } else if (!wildcards_allowed && (spelling[at] == '*' || spelling[at] == '?')) {
