@@ -1,0 +1,5 @@
+add_executable(psgate connect.cpp demo.cpp main.cpp pub.cpp serve.cpp sub.cpp)
+psgate_target(psgate)
+target_compile_definitions(psgate PRIVATE PSGATE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(psgate PRIVATE psgate_gateway Boost::headers CLI11::CLI11)
+set_target_properties(psgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,111 @@
+#include "broker/broker.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "broker/ledger.hpp"
+#include "broker/objects/attributes.hpp"
+#include "broker/objects/system_objects.hpp"
+#include "broker/record.hpp"
+
+namespace psgate::broker {
+namespace {
+
+constexpr const char* default_name = "QM1";
+
+class Recovery final : public store::Loader {
+ public:
+  Recovery(Broker& broker, const std::string& name) : broker_(broker), name_(name) {}
+
+  void object(const store::PutObject& stored) override {
+    if (stored.kind == Ids::stored_kind && unpack(stored.record, reserved_ids_)) return;
+    auto definition = unpack_definition(stored.kind, stored.record);
+    if (!definition) throw store::Failure(fmt::format("the store's {} {} is damaged", stored.kind, stored.name));
+    broker_.catalog.install(std::move(*definition));
+  }
+
+  void objects_loaded() override {
+    Catalog& catalog = broker_.catalog;
+    const std::string stored_name = catalog.queue_manager().name;
+    if (!stored_name.empty() && !name_.empty() && stored_name != name_) {
+      throw store::Failure(
+          fmt::format("the store belongs to queue manager {}, not {}; check --qmgr and --data", stored_name, name_));
+    }
+    const std::string name = !stored_name.empty() ? stored_name : name_.empty() ? default_name : name_;
+    const WallTime now = broker_.scheduler.now();
+    broker_.ids.start(name, reserved_ids_, now);
+    std::ignore = broker_.ids.next();  // Reserves the first block.
+    if (stored_name.empty()) {
+      const auto identifier = fmt::format("{:.28}_{:%F_%H.%M.%S}", name, fmt::gmtime(now));
+      require(catalog.define(QueueManagerDefinition{.name = name, .identifier = identifier}));
+    }
+    for (Definition& object : system_objects()) {
+      if (!catalog.describe(kind_of(object), name_of(object))) require(catalog.define(std::move(object)));
+    }
+    for (const auto& [queue_name, queue] : catalog.queues()) queues_.emplace(queue->definition().number, queue);
+    drop_unowned_managed_queues();
+    catalog.mark_command_queues();  // Now, so that stored commands keep their order whatever their priority.
+  }
+
+  void message(std::uint64_t number, std::string_view record, std::string_view data) override {
+    finish_message();
+    message_ = load_message(number, record, data);
+  }
+
+  void entry(const store::PutEntry& stored) override {
+    Entry entry = load_entry(stored, message_);
+    if (stored.queue == Retained::queue_number && entry.delivery && !entry.delivery->topics.empty()) {
+      broker_.retained.install(std::move(entry));
+    } else if (const auto queue = queues_.find(stored.queue); queue != queues_.end() && !queue->second->deleted()) {
+      queue->second->install(std::move(entry));
+    } else {
+      orphans_.push_back(std::move(entry));  // Its queue was deleted while it was in a unit of work.
+    }
+  }
+
+  // Only when all the entries of a message are counted is it known whether the message goes with an orphan.
+  void finish_message() {
+    for (const Entry& orphan : std::exchange(orphans_, {})) record_removed(broker_.committer, orphan);
+  }
+
+ private:
+  static void require(const Status& status) {
+    if (!status) throw store::Failure(status.error().detail);
+  }
+
+  // Those of non-durable subscriptions, which ended with the last run.
+  void drop_unowned_managed_queues() {
+    for (const auto& [number, queue] : queues_) {
+      if (queue->name().starts_with(Subscriptions::non_durable_queue_prefix)) broker_.catalog.destroy(queue);
+    }
+  }
+
+  Broker& broker_;
+  const std::string& name_;
+  std::uint64_t reserved_ids_ = 0;
+  std::unordered_map<std::uint64_t, QueuePtr> queues_;
+  std::shared_ptr<Message> message_;
+  std::vector<Entry> orphans_;
+};
+
+}  // namespace
+
+void Broker::recover(store::Store& store, const std::string& name) {
+  Recovery recovery(*this, name);
+  store.load(recovery);
+  recovery.finish_message();
+  // The sessions that deferred these ended with the last run.
+  for (const auto& [queue_name, queue] : catalog.queues()) queue->activate_all_deferred();
+}
+
+Entry Broker::admit(Draft draft) {
+  const std::uint64_t number = ids.next();
+  if (draft.envelope.msg_id.empty()) draft.envelope.msg_id = {ids.id_of(number)};
+  return {.message = std::make_shared<Message>(Message{number, std::make_shared<Content>(std::move(draft.content))}),
+          .envelope = draft.envelope,
+          .grouping = std::move(draft.grouping)};
+}
+
+}  // namespace psgate::broker

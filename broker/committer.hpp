@@ -1,0 +1,39 @@
+// Group commit: while one group of changes is being synced, the next one fills.
+#pragma once
+
+#include "broker/scheduler.hpp"
+#include "broker/store/store.hpp"
+
+namespace psgate::broker {
+
+// Names a group. Groups are synced in order, and group 0 always has been.
+using Ticket = std::uint64_t;
+
+class Committer {
+ public:
+  Committer(Scheduler& scheduler, store::Journal& journal) : scheduler_(scheduler), journal_(journal) {}
+
+  // All that one task records lands in one group, and so is stored wholly or not at all.
+  void record(store::Change change);
+
+  // The group of the last change recorded.
+  [[nodiscard]] Ticket latest() const { return sent_ + (open_.empty() ? 0 : 1); }
+  [[nodiscard]] std::uint64_t changes_recorded() const { return changes_recorded_; }
+
+  // Tasks run in the order of their tickets and then of these calls: at once, if nothing is outstanding.
+  void when_synced(Ticket ticket, Task task);
+
+ private:
+  void send();
+  void on_synced();
+
+  Scheduler& scheduler_;
+  store::Journal& journal_;
+  store::Batch open_;
+  Ticket sent_ = 0, synced_ = 0;
+  std::uint64_t changes_recorded_ = 0;
+  std::multimap<Ticket, Task> waiting_;
+  Lifeline lifeline_;
+};
+
+}  // namespace psgate::broker

@@ -1,0 +1,38 @@
+// What the broker needs from the one who can read and write messages.
+#pragma once
+
+#include "broker/message.hpp"
+#include "broker/objects/definitions.hpp"
+#include "broker/refusal.hpp"
+#include "broker/selector/selector.hpp"
+
+namespace psgate::broker {
+
+// A new message. The broker gives it a MsgId if it has none.
+struct Draft {
+  Content content;
+  Envelope envelope;
+  std::shared_ptr<const Grouping> grouping;
+};
+
+struct AddressedDraft {
+  Address to;
+  Draft draft;
+};
+
+class Formats {
+ public:
+  virtual ~Formats() = default;
+
+  // Valid for as long as the entry is. Reads nothing until it is called.
+  [[nodiscard]] virtual PropertyLookup properties_of(const Entry& entry) const = 0;
+  // Whether the message, with the headers that a getter would receive, takes at most so many bytes.
+  [[nodiscard]] virtual bool fits(const Entry& entry, std::size_t limit) const = 0;
+
+  [[nodiscard]] virtual Draft dead_letter(const Entry& entry, const Address& destination, Reason cause) const = 0;
+  [[nodiscard]] virtual Draft transmission(const Entry& entry, const Address& destination) const = 0;
+  [[nodiscard]] virtual AddressedDraft report(const Entry& entry, Report kind) const = 0;
+  [[nodiscard]] virtual Draft trigger(const QueueDefinition& queue, const ProcessDefinition& process) const = 0;
+};
+
+}  // namespace psgate::broker

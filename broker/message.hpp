@@ -1,0 +1,153 @@
+// A message is stored once. Each queue that holds it has an Entry, with its own envelope.
+// The `fields` lists here are part of the store format.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "broker/scheduler.hpp"
+
+namespace psgate::broker {
+
+template <class Tag>
+struct Id {
+  std::array<std::uint8_t, 24> bytes{};
+
+  [[nodiscard]] bool empty() const { return *this == Id(); }
+  friend auto operator<=>(const Id&, const Id&) = default;
+  static void fields(auto& self, auto& io) { io(self.bytes); }
+};
+using MsgId = Id<struct MsgIdTag>;
+using CorrelId = Id<struct CorrelIdTag>;
+using GroupId = Id<struct GroupIdTag>;
+
+inline constexpr std::int32_t highest_priority = 9;
+inline constexpr std::int32_t highest_level = 9;  // Of PubLevel and SubLevel.
+
+// Where a message came from, as the gateway knows it. Authority comes from here and never from the descriptor.
+struct Provenance {
+  std::string user;
+  std::string origin;  // The gateway that first took it in; empty for this one.
+  std::uint64_t origin_sequence = 0;
+  std::int32_t pub_level = highest_level;
+
+  static void fields(auto& self, auto& io) { io(self.user, self.origin, self.origin_sequence, self.pub_level); }
+};
+
+// Bytes that only the gateway can read.
+struct Content {
+  std::string descriptor;
+  std::string data;
+  Provenance provenance;
+};
+
+struct Message {
+  std::uint64_t number = 0;
+  std::shared_ptr<const Content> content;
+  std::uint32_t stored_entries = 0;  // The store holds the message for as long as it holds one of these.
+};
+
+enum class Persistence : std::int8_t { as_parent = -1, no = 0, yes = 1, as_destination = 2 };
+
+// The values are MQ's feedback codes.
+enum class Report : std::int32_t { expiry = 258, arrival = 259, delivery = 260 };
+
+struct Envelope {
+  static constexpr std::int8_t priority_as_destination = -1;
+
+  MsgId msg_id;
+  CorrelId correl_id;
+  WallTime expires = never;
+  std::int8_t priority = priority_as_destination;
+  Persistence persistence = Persistence::as_destination;
+  bool report_arrival = false, report_delivery = false, report_expiry = false;
+
+  [[nodiscard]] bool persistent() const { return persistence == Persistence::yes; }
+  static void fields(auto& self, auto& io) {
+    io(self.msg_id, self.correl_id, self.expires, self.priority, self.persistence, self.report_arrival,
+       self.report_delivery, self.report_expiry);
+  }
+};
+
+// Where a message stands in its group. A segment of a message that is in no group has a group of its own.
+struct GroupPlace {
+  GroupId id;
+  std::int32_t sequence = 1, offset = 0;
+
+  friend auto operator<=>(const GroupPlace&, const GroupPlace&) = default;
+};
+
+struct Grouping {
+  GroupPlace place;
+  std::int32_t segment_length = 0;  // Non-zero if another segment follows.
+  bool more_in_group = false;
+
+  // Where the next piece stands in logical order, unless this is the last.
+  [[nodiscard]] std::optional<GroupPlace> next() const {
+    if (segment_length > 0) return GroupPlace{place.id, place.sequence, place.offset + segment_length};
+    return more_in_group ? std::optional(GroupPlace{place.id, place.sequence + 1, 0}) : std::nullopt;
+  }
+  static void fields(auto& self, auto& io) {
+    io(self.place.id, self.place.sequence, self.place.offset, self.segment_length, self.more_in_group);
+  }
+};
+
+enum class PsProp : std::int32_t { none = 0, compat = 1, rfh2 = 2, msgprop = 3 };
+enum class PsFormat : std::int32_t { as_published, rfh1, pcf };
+
+// How a subscription wants its publications to look. The broker only carries this.
+struct Style {
+  PsProp psprop = PsProp::msgprop;
+  PsFormat psformat = PsFormat::as_published;
+  std::int32_t pub_ccsid = 0;
+  std::int32_t header_encoding = 0, header_ccsid = 0;  // Those of the registration, if there was one.
+  std::string user, accounting_token, appl_identity_data, user_data;
+  std::string sub_point;
+  bool queued = false;  // Registered by a command.
+  bool include_stream = false, inform_if_retained = false;
+
+  static void fields(auto& self, auto& io) {
+    io(self.psprop, self.psformat, self.pub_ccsid, self.header_encoding, self.header_ccsid, self.user,
+       self.accounting_token, self.appl_identity_data, self.user_data, self.sub_point, self.queued, self.include_stream,
+       self.inform_if_retained);
+  }
+};
+
+// What makes an entry a publication. Frozen, so that changing the subscription changes nothing already queued.
+struct Delivery {
+  std::shared_ptr<const Style> style;  // Null on the retained copy.
+  std::vector<std::string> topics;     // As the subscriber knows them.
+  std::string stream;                  // The queue that took the Publish command; empty if there was no command.
+  WallTime time;
+  bool retained = false, suppress_reply_to = false;
+
+  static void fields(auto& self, auto& io) {
+    io(self.style, self.topics, self.stream, self.time, self.retained, self.suppress_reply_to);
+  }
+};
+
+struct Entry {
+  std::shared_ptr<Message> message;
+  Envelope envelope;
+  std::shared_ptr<const Delivery> delivery;
+  std::shared_ptr<const Grouping> grouping;
+  std::uint64_t sequence = 0;  // Given at commit.
+  std::int32_t backout_count = 0;
+  bool deferred = false;  // Hidden until its session activates it or ends.
+
+  [[nodiscard]] const Content& content() const { return *message->content; }
+  static void fields(auto& self, auto& io) {
+    io(self.envelope, self.delivery, self.grouping, self.backout_count, self.deferred);
+  }
+};
+
+struct Address {
+  std::string queue, q_mgr;  // An empty queue manager is this one.
+
+  friend auto operator<=>(const Address&, const Address&) = default;
+};
+
+}  // namespace psgate::broker

@@ -1,0 +1,268 @@
+#include <algorithm>
+
+#include "broker/objects/attributes.hpp"
+#include "broker/record.hpp"
+
+namespace psgate::broker {
+namespace {
+
+using enum Access;
+using Form = Syntax::Form;
+using Table = std::vector<Attribute>;
+
+Value to_value(Number auto number) { return static_cast<std::int64_t>(number); }
+Value to_value(WallTime time) { return time == never ? -1 : time.time_since_epoch().count(); }
+Value to_value(const CorrelId& id) { return std::string(id.bytes.begin(), id.bytes.end()); }
+Value to_value(const std::string& text) { return text; }
+Value to_value(const std::vector<std::string>& names) { return names; }
+
+template <Number T>
+void assign(T& member, Value& value) {
+  member = static_cast<T>(std::get<std::int64_t>(value));
+}
+void assign(WallTime& member, Value& value) {
+  const std::int64_t milliseconds = std::get<std::int64_t>(value);
+  member = milliseconds < 0 ? never : WallTime(Duration(milliseconds));
+}
+void assign(CorrelId& member, Value& value) {
+  member = {};
+  std::ranges::copy(std::get<std::string>(value).substr(0, member.bytes.size()), member.bytes.begin());
+}
+template <class Text>
+void assign(Text& member, Value& value) {
+  member = std::get<Text>(std::move(value));
+}
+
+template <class Object, auto Member>
+Attribute row(std::string_view keyword, std::int32_t selector, Syntax syntax, Access access = alterable,
+              std::vector<QueueType> queue_types = {}) {
+  return {keyword,
+          selector,
+          std::move(syntax),
+          access,
+          std::move(queue_types),
+          [](const Definition& definition) { return to_value(std::get<Object>(definition).*Member); },
+          [](Definition& definition, Value value) { assign(std::get<Object>(definition).*Member, value); }};
+}
+
+// Something that MQ lets applications ask, and that never varies here.
+template <std::int64_t Constant>
+Attribute constant(std::string_view keyword, std::int32_t selector, Syntax syntax) {
+  return {keyword, selector, std::move(syntax), status, {}, [](const Definition&) { return Value(Constant); }, nullptr};
+}
+
+Attribute blank(std::string_view keyword, std::int32_t selector, Syntax syntax) {
+  return {keyword, selector, std::move(syntax), status, {}, [](const Definition&) { return Value(""); }, nullptr};
+}
+
+Syntax number(std::int64_t lowest = 0, std::int64_t highest = greatest_count, std::vector<Word> words = {}) {
+  return {Form::number, lowest, highest, std::move(words)};
+}
+Syntax choice(std::vector<Word> words) { return {Form::choice, 0, 0, std::move(words)}; }
+Syntax flag(std::string_view on, std::string_view off) { return {Form::flag, 0, 0, {{on, 1}, {off, 0}}}; }
+Syntax name(std::int64_t width = 48) { return {Form::name, 0, width}; }
+Syntax names() { return {Form::names, 0, 48}; }
+Syntax text(std::int64_t width) { return {Form::text, 0, width}; }
+Syntax bytes(std::int64_t width) { return {Form::bytes, 0, width}; }
+Syntax no_yes() { return choice({{"NO", 0}, {"YES", 1}}); }
+
+// clang-format off
+#define ROW(member, ...) row<Object, &Object::member>(__VA_ARGS__)
+
+Table queue_table() {
+  using Object = QueueDefinition;
+  using enum QueueType;
+  const std::vector holding{local, model}, readable{local, model, alias};
+  const Syntax inhibit = choice({{"ENABLED", 0}, {"DISABLED", 1}});
+  return {
+      ROW(name,               "QUEUE",     2016, name(), read_only),
+      ROW(type,               "TYPE",      20,   choice({{"QLOCAL", 1}, {"QMODEL", 2}, {"QALIAS", 3}, {"QREMOTE", 6}}), read_only),
+      ROW(number,             "NUMBER",    0,    number(), internal),
+      ROW(description,        "DESCR",     2013, text(64)),
+      ROW(put_inhibited,      "PUT",       10,   inhibit),
+      ROW(get_inhibited,      "GET",       9,    inhibit, alterable, readable),
+      ROW(default_priority,   "DEFPRTY",   6,    number(0, highest_priority)),
+      ROW(default_persistent, "DEFPSIST",  5,    no_yes()),
+      ROW(property_control,   "PROPCTL",   190,  choice({{"COMPAT", 0}, {"NONE", 1}, {"ALL", 2}, {"FORCE", 3}, {"V6COMPAT", 4}}), alterable, readable),
+      ROW(lifetime,           "DEFTYPE",   7,    choice({{"PREDEFINED", 1}, {"PERMDYN", 2}, {"TEMPDYN", 3}}), alterable, holding),
+      ROW(max_depth,          "MAXDEPTH",  15,   number(), alterable, holding),
+      ROW(max_message_length, "MAXMSGL",   13,   number(0, greatest_message_length), alterable, holding),
+      ROW(shareable,          "SHARE",     23,   flag("SHARE", "NOSHARE"), alterable, holding),
+      ROW(default_input,      "DEFSOPT",   4,    choice({{"SHARED", 2}, {"EXCL", 4}}), alterable, holding),
+      ROW(fifo,               "MSGDLVSQ",  16,   choice({{"PRIORITY", 0}, {"FIFO", 1}}), alterable, holding),
+      ROW(strict_order,       "STRICTORD", 0,    no_yes(), alterable, holding),
+      ROW(transmission,       "USAGE",     12,   choice({{"NORMAL", 0}, {"XMITQ", 1}}), alterable, holding),
+      ROW(harden_backout,     "HARDENBO",  8,    flag("HARDENBO", "NOHARDENBO"), alterable, holding),
+      ROW(backout_threshold,  "BOTHRESH",  22,   number(), alterable, holding),
+      ROW(backout_queue,      "BOQNAME",   2019, name(), alterable, holding),
+      ROW(retention_hours,    "RETINTVL",  21,   number(), alterable, holding),
+      ROW(triggering,         "TRIGGER",   24,   flag("TRIGGER", "NOTRIGGER"), alterable, holding),
+      ROW(trigger_type,       "TRIGTYPE",  28,   choice({{"NONE", 0}, {"FIRST", 1}, {"EVERY", 2}, {"DEPTH", 3}}), alterable, holding),
+      ROW(trigger_depth,      "TRIGDPTH",  29,   number(1), alterable, holding),
+      ROW(trigger_priority,   "TRIGMPRI",  26,   number(0, highest_priority), alterable, holding),
+      ROW(trigger_data,       "TRIGDATA",  2023, text(64), alterable, holding),
+      ROW(process,            "PROCESS",   2012, name(), alterable, holding),
+      ROW(initiation_queue,   "INITQ",     2008, name(), alterable, holding),
+      ROW(target,             "TARGET",    2002, name(), alterable, {alias}),
+      ROW(target_type,        "TARGTYPE",  193,  choice({{"QUEUE", 1}, {"TOPIC", 8}}), alterable, {alias}),
+      ROW(remote_name,        "RNAME",     2018, name(), alterable, {remote}),
+      ROW(remote_q_mgr,       "RQMNAME",   2017, name(), alterable, {remote}),
+      ROW(transmission_queue, "XMITQ",     2024, name(), alterable, {remote}),
+      ROW(depth,              "CURDEPTH",  3,    number(), status, {local}),
+      ROW(input_handles,      "IPPROCS",   17,   number(), status, {local}),
+      ROW(output_handles,     "OPPROCS",   18,   number(), status, {local}),
+      constant<0>(            "DEFBIND",   61,   choice({{"OPEN", 0}})),
+      constant<1>(            "DEFPRESP",  184,  choice({{"SYNC", 1}})),
+      constant<0>(            "DEFREADA",  188,  no_yes()),
+      constant<0>(            "DISTL",     34,   no_yes()),
+      constant<1>(            "SCOPE",     45,   choice({{"QMGR", 1}})),
+      blank(                  "CLUSTER",   2029, name()),
+      blank(                  "CLUSNL",    2030, name()),
+  };
+}
+
+Table topic_table() {
+  using Object = TopicDefinition;
+  const Syntax gate = choice({{"ASPARENT", 0}, {"DISABLED", 1}, {"ENABLED", 2}});
+  const Syntax reach = choice({{"ASPARENT", 0}, {"ALL", 1}, {"ALLDUR", 2}, {"ALLAVAIL", 3}});
+  const Syntax scope = choice({{"ALL", 0}, {"ASPARENT", 1}, {"QMGR", 4}});
+  return {
+      ROW(name,                    "TOPIC",    2092, name(), read_only),
+      ROW(topic_string,            "TOPICSTR", 2094, text(longest_text), at_creation),
+      ROW(description,             "DESCR",    2093, text(64)),
+      ROW(default_priority,        "DEFPRTY",  6,    number(0, highest_priority, {{"ASPARENT", -2}})),
+      ROW(default_persistence,     "DEFPSIST", 185,  choice({{"ASPARENT", -1}, {"NO", 0}, {"YES", 1}})),
+      ROW(publishing,              "PUB",      181,  gate),
+      ROW(subscribing,             "SUB",      182,  gate),
+      ROW(durability,              "DURSUB",   175,  choice({{"ASPARENT", 0}, {"YES", 1}, {"NO", 2}})),
+      ROW(durable_model,           "MDURMDL",  2096, name()),
+      ROW(non_durable_model,       "MNDURMDL", 2097, name()),
+      ROW(persistent_delivery,     "PMSGDLV",  195,  reach),
+      ROW(non_persistent_delivery, "NPMSGDLV", 196,  reach),
+      ROW(dead_lettering,          "USEDLQ",   234,  choice({{"ASPARENT", 0}, {"NO", 1}, {"YES", 2}})),
+      ROW(pub_scope,               "PUBSCOPE", 219,  scope),
+      ROW(sub_scope,               "SUBSCOPE", 218,  scope),
+      ROW(wildcard,                "WILDCARD", 216,  choice({{"BLOCK", 1}, {"PASSTHRU", 2}})),
+  };
+}
+
+Table namelist_table() {
+  using Object = NamelistDefinition;
+  const auto count = [](const Definition& definition) { return to_value(std::get<Object>(definition).names.size()); };
+  return {
+      ROW(name,        "NAMELIST", 2010, name(), read_only),
+      ROW(description, "DESCR",    2009, text(64)),
+      ROW(names,       "NAMES",    2020, names()),
+      {                "NAMCOUNT", 19,   number(), status, {}, count, nullptr},
+  };
+}
+
+Table process_table() {
+  using Object = ProcessDefinition;
+  return {
+      ROW(name,        "PROCESS",  2012, name(), read_only),
+      ROW(description, "DESCR",    2011, text(64)),
+      ROW(appl_type,   "APPLTYPE", 1,    number(65536, greatest_count, {{"CICS", 1}, {"MVS", 2}, {"IMS", 3}, {"OS2", 4}, {"DOS", 5}, {"UNIX", 6}, {"DEF", 6}, {"OS400", 8}, {"WINDOWS", 9}, {"WINDOWSNT", 11}})),
+      ROW(appl_id,     "APPLICID", 2001, text(256)),
+      ROW(env_data,    "ENVRDATA", 2007, text(128)),
+      ROW(user_data,   "USERDATA", 2021, text(128)),
+  };
+}
+
+Table channel_table() {
+  using Object = ChannelDefinition;
+  return {
+      ROW(name,               "CHANNEL", 3501, name(20), read_only),
+      ROW(type,               "CHLTYPE", 1511, choice({{"SVRCONN", 7}}), at_creation),
+      ROW(description,        "DESCR",   3502, text(64)),
+      ROW(max_message_length, "MAXMSGL", 1510, number(0, greatest_message_length)),
+      ROW(heartbeat_seconds,  "HBINT",   1563, number(0, 999'999)),
+      constant<2>(            "TRPTYPE", 1501, choice({{"TCP", 2}})),
+  };
+}
+
+Table queue_manager_table() {
+  using Object = QueueManagerDefinition;
+  return {
+      ROW(name,                         "QMNAME",   2015, name(), read_only),
+      ROW(identifier,                   "QMID",     2032, text(48), read_only),
+      ROW(description,                  "DESCR",    2014, text(64)),
+      ROW(ccsid,                        "CCSID",    2,    number(1, 65535)),
+      ROW(dead_letter_queue,            "DEADQ",    2006, name()),
+      ROW(default_transmission_queue,   "DEFXMITQ", 2025, name()),
+      ROW(max_message_length,           "MAXMSGL",  13,   number(32768, greatest_message_length)),
+      ROW(max_handles,                  "MAXHANDS", 11,   number()),
+      ROW(max_uncommitted,              "MAXUMSGS", 33,   number(1)),
+      ROW(trigger_interval_ms,          "TRIGINT",  25,   number()),
+      ROW(tree_life_seconds,            "TREELIFE", 183,  number(0, 604'000)),
+      ROW(pubsub_mode,                  "PSMODE",   187,  choice({{"DISABLED", 0}, {"COMPAT", 1}, {"ENABLED", 2}})),
+      ROW(command_retries,              "PSRTYCNT", 206,  number()),
+      ROW(non_persistent_input,         "PSNPMSG",  203,  choice({{"DISCARD", 2}, {"KEEP", 3}})),
+      ROW(non_persistent_response,      "PSNPRES",  205,  choice({{"NORMAL", 0}, {"SAFE", 1}, {"DISCARD", 2}, {"KEEP", 3}})),
+      ROW(syncpoint_only_if_persistent, "PSSYNCPT", 207,  choice({{"YES", 0}, {"IFPER", 1}})),
+      constant<600>(                    "CMDLEVEL", 31,   number()),
+      constant<3>(                      "PLATFORM", 32,   choice({{"UNIX", 3}})),
+      constant<highest_priority>(       "MAXPRTY",  14,   number()),
+      constant<1>(                      "SYNCPT",   30,   flag("SYNCPT", "NOSYNCPT")),
+      constant<0>(                      "DISTL",    34,   no_yes()),
+      blank(                            "COMMANDQ", 2003, name()),
+      blank(                            "QSGNAME",  2040, name(4)),
+  };
+}
+
+Table subscription_table() {
+  using Object = SubscriptionDefinition;
+  return {
+      ROW(name,                 "SUB",        3152, text(longest_text), read_only),
+      ROW(type,                 "SUBTYPE",    1289, choice({{"API", 1}, {"ADMIN", 2}}), read_only),
+      ROW(durable,              "DURABLE",    1274, choice({{"YES", 1}, {"NO", 2}}), read_only),
+      ROW(topic_object,         "TOPICOBJ",   2092, name(), at_creation),
+      ROW(topic_string,         "TOPICSTR",   2094, text(longest_text), at_creation),
+      ROW(wildcards,            "WSCHEMA",    1288, choice({{"CHAR", 1}, {"TOPIC", 2}}), at_creation),
+      ROW(selector,             "SELECTOR",   3160, text(longest_text), at_creation),
+      ROW(level,                "SUBLEVEL",   1307, number(0, highest_level), at_creation),
+      ROW(publications,         "REQONLY",    1280, choice({{"YES", 1}, {"NO", 2}})),
+      ROW(scope,                "SUBSCOPE",   1275, choice({{"QMGR", 1}, {"ALL", 2}}), at_creation),
+      ROW(destination_class,    "DESTCLAS",   1273, choice({{"MANAGED", 1}, {"PROVIDED", 2}}), at_creation),
+      ROW(destination,          "DEST",       3154, name()),
+      ROW(destination_q_mgr,    "DESTQMGR",   3153, name()),
+      ROW(correl_id,            "DESTCORL",   7015, bytes(24)),
+      ROW(priority,             "PUBPRTY",    1283, number(0, highest_priority, {{"ASPUB", -3}, {"ASQDEF", -1}})),
+      ROW(psprop,               "PSPROP",     1271, choice({{"NONE", 0}, {"COMPAT", 1}, {"RFH2", 2}, {"MSGPROP", 3}})),
+      ROW(psformat,             "PSFORMAT",   0,    choice({{"ASPUB", 0}, {"RFH1", 1}, {"PCF", 2}})),
+      ROW(pub_ccsid,            "PUBCCSID",   0,    number(0, 65535)),
+      ROW(accounting_token,     "PUBACCT",    7010, bytes(32)),
+      ROW(appl_identity_data,   "PUBAPPID",   3135, text(32)),
+      ROW(user_data,            "USERDATA",   3159, text(longest_text)),
+      ROW(user,                 "SUBUSER",    3156, text(64)),
+      ROW(owner,                "VARUSER",    1277, choice({{"FIXED", 1}, {"ANY", 2}})),
+      ROW(number,               "NUMBER",     0,    number(), internal),
+      ROW(expires,              "EXPIRES",    0,    number(), internal),
+      ROW(prefix_size,          "PREFIX",     0,    number(), internal),
+      ROW(stream,               "STREAM",     0,    name(), internal),
+      ROW(sub_point,            "SUBPOINT",   0,    text(longest_text), internal),
+      ROW(grouped,              "GROUPED",    0,    no_yes(), internal),
+      ROW(persistence,          "PUBPSIST",   0,    number(), internal),
+      ROW(queued,               "QUEUED",     0,    no_yes(), internal),
+      ROW(header_encoding,      "HDRENC",     0,    number(), internal),
+      ROW(header_ccsid,         "HDRCCSID",   0,    number(), internal),
+      ROW(include_stream,       "INCLSTREAM", 0,    no_yes(), internal),
+      ROW(inform_if_retained,   "INFORMRET",  0,    no_yes(), internal),
+      ROW(members,              "MEMBERS",    0,    names(), internal),
+      ROW(locked,               "LOCKED",     0,    no_yes(), internal),
+      ROW(registration_options, "REGOPTS",    0,    number(), internal),
+  };
+}
+
+#undef ROW
+// clang-format on
+
+}  // namespace
+
+std::span<const Attribute> attributes_of(Kind kind) {
+  static const Table tables[] = {queue_table(),   topic_table(),         namelist_table(),    process_table(),
+                                 channel_table(), queue_manager_table(), subscription_table()};
+  return tables[static_cast<std::size_t>(kind)];
+}
+
+}  // namespace psgate::broker

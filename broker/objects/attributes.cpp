@@ -1,0 +1,116 @@
+#include "broker/objects/attributes.hpp"
+
+#include <algorithm>
+
+#include "broker/record.hpp"
+
+namespace psgate::broker {
+namespace {
+
+using Form = Syntax::Form;
+
+constexpr std::string_view nouns[] = {"queue",   "topic",         "namelist",    "process",
+                                      "channel", "queue manager", "subscription"};
+
+Status check_number(const Attribute& attribute, std::int64_t number) {
+  const Syntax& syntax = attribute.syntax;
+  const bool in_range = syntax.form == Form::number && number >= syntax.lowest && number <= syntax.highest;
+  if (in_range || std::ranges::count(syntax.words, number, &Word::value) > 0) return {};
+  if (syntax.form != Form::number)
+    return refuse(Reason::attr_value_error, "{} cannot be {}", attribute.keyword, number);
+  return refuse(Reason::attr_value_error, "{} must be from {} to {}", attribute.keyword, syntax.lowest, syntax.highest);
+}
+
+Status check_text(const Attribute& attribute, const std::string& text) {
+  const auto longest = static_cast<std::size_t>(attribute.syntax.highest);
+  if (text.size() > longest) {
+    return refuse(Reason::attr_value_error, "{} holds at most {} bytes, not {}", attribute.keyword, longest,
+                  text.size());
+  }
+  const bool is_name = attribute.syntax.form == Form::name || attribute.syntax.form == Form::names;
+  if (!is_name || text.empty() || is_valid_name(text)) return {};
+  return refuse(Reason::attr_value_error, "{} must be a name made of letters, digits and . _ / %", attribute.keyword);
+}
+
+Status check(const Attribute& attribute, const Value& value) {
+  if (const auto* number = std::get_if<std::int64_t>(&value)) return check_number(attribute, *number);
+  if (const auto* text = std::get_if<std::string>(&value)) return check_text(attribute, *text);
+  for (const std::string& name : std::get<std::vector<std::string>>(value)) {
+    if (auto valid = check_text(attribute, name); !valid) return valid;
+  }
+  return {};
+}
+
+template <class Key>
+const Attribute* find_by(Kind kind, Key Attribute::* column, Key key) {
+  const auto table = attributes_of(kind);
+  const auto found = std::ranges::find(table, key, column);
+  return key == Key() || found == table.end() ? nullptr : &*found;
+}
+
+struct StoredAttribute {
+  std::string keyword, value;
+
+  static void fields(auto& self, auto& io) { io(self.keyword, self.value); }
+};
+
+template <std::size_t Index = 0>
+std::optional<Definition> blank_definition(std::string_view noun) {
+  if constexpr (Index == std::variant_size_v<Definition>) {
+    return std::nullopt;
+  } else {
+    return noun == nouns[Index] ? Definition(std::in_place_index<Index>) : blank_definition<Index + 1>(noun);
+  }
+}
+
+}  // namespace
+
+bool Attribute::applies_to(const Definition& definition) const {
+  return queue_types.empty() || std::ranges::count(queue_types, std::get<QueueDefinition>(definition).type) > 0;
+}
+
+Status Attribute::set(Definition& definition, Value value) const {
+  if (value.index() != get(definition).index()) return refuse(Reason::attr_value_error, "{} has another type", keyword);
+  return check(*this, value).map([&] { put(definition, std::move(value)); });
+}
+
+const Attribute* find_attribute(Kind kind, std::string_view keyword) {
+  return find_by(kind, &Attribute::keyword, keyword);
+}
+
+const Attribute* find_attribute(Kind kind, std::int32_t selector) {
+  return find_by(kind, &Attribute::selector, selector);
+}
+
+std::string_view noun_of(Kind kind) { return nouns[static_cast<std::size_t>(kind)]; }
+
+bool is_valid_name(std::string_view name, std::size_t longest) {
+  constexpr std::string_view allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._/%";
+  return !name.empty() && name.size() <= longest && name.find_first_not_of(allowed) == std::string_view::npos;
+}
+
+std::string pack_definition(const Definition& definition) {
+  std::vector<StoredAttribute> stored;
+  for (const Attribute& attribute : attributes_of(kind_of(definition))) {
+    if (attribute.access == Access::status || !attribute.applies_to(definition)) continue;
+    stored.push_back({std::string(attribute.keyword),
+                      std::visit([](const auto& value) { return pack(value); }, attribute.get(definition))});
+  }
+  return pack(stored);
+}
+
+std::optional<Definition> unpack_definition(std::string_view noun, std::string_view record) {
+  std::optional<Definition> definition = blank_definition(noun);
+  std::vector<StoredAttribute> stored;
+  if (!definition || !unpack(record, stored)) return std::nullopt;
+  for (const StoredAttribute& one : stored) {
+    const Attribute* attribute = find_attribute(kind_of(*definition), one.keyword);
+    if (attribute == nullptr) return std::nullopt;
+    Value value = attribute->get(*definition);
+    if (!std::visit([&](auto& typed) { return unpack(one.value, typed); }, value)) return std::nullopt;
+    attribute->put(*definition, std::move(value));
+  }
+  return definition;
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,59 @@
+// The objects by name. A change takes effect at once and joins the open group.
+#pragma once
+
+#include <map>
+
+#include "broker/objects/definitions.hpp"
+#include "broker/queues/queue.hpp"
+
+namespace psgate::broker {
+
+class Catalog {
+ public:
+  explicit Catalog(Broker& broker) : broker_(broker) {}
+
+  [[nodiscard]] const QueueManagerDefinition& queue_manager() const { return queue_manager_; }
+  // These give null for an unknown name.
+  [[nodiscard]] QueuePtr queue(std::string_view name) const;
+  template <class Object>
+  [[nodiscard]] const Object* find(std::string_view name) const {
+    const auto& objects = std::get<ByName<Object>>(others_);
+    const auto found = objects.find(name);
+    return found == objects.end() ? nullptr : &found->second;
+  }
+  // With its status attributes.
+  [[nodiscard]] Result<Definition> describe(Kind kind, std::string_view name) const;
+  [[nodiscard]] const auto& queues() const { return queues_; }
+
+  [[nodiscard]] Status define(Definition definition);
+  [[nodiscard]] Status alter(Definition definition);
+  // The name may end in an asterisk, which is replaced so as to make it unique.
+  [[nodiscard]] Result<QueuePtr> create_from_model(QueueDefinition model, std::string_view name);
+  // Deletes the queue with its messages, whoever has it open.
+  void destroy(const QueuePtr& queue);
+
+  // Puts a stored definition back.
+  void install(Definition definition);
+  // The control queue and the local queues in the stream namelist; none unless PSMODE is ENABLED.
+  [[nodiscard]] const std::vector<QueuePtr>& command_queues() const { return command_queues_; }
+  void mark_command_queues();
+  // Called soon after any change but to a dynamic queue.
+  void on_change(Task listener) { listeners_.push_back(std::move(listener)); }
+
+ private:
+  template <class Object>
+  using ByName = std::map<std::string, Object, std::less<>>;
+
+  [[nodiscard]] Status check(const Definition& definition) const;
+  void save(Definition definition);
+
+  Broker& broker_;
+  QueueManagerDefinition queue_manager_;
+  ByName<QueuePtr> queues_;
+  std::tuple<ByName<TopicDefinition>, ByName<NamelistDefinition>, ByName<ProcessDefinition>, ByName<ChannelDefinition>>
+      others_;
+  std::vector<QueuePtr> command_queues_;
+  std::vector<Task> listeners_;
+};
+
+}  // namespace psgate::broker

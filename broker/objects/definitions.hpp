@@ -1,0 +1,180 @@
+// The objects that an administrator defines. Enumerations have the values of MQ's constants.
+#pragma once
+
+#include <variant>
+
+#include "broker/message.hpp"
+
+namespace psgate::broker {
+
+inline constexpr std::int32_t default_max_message_length = 4 * 1024 * 1024;
+inline constexpr std::int32_t greatest_message_length = 100 * 1024 * 1024;
+inline constexpr std::int32_t greatest_count = 999'999'999;
+inline constexpr std::int32_t longest_text = 10240;  // Of a topic string, a subscription's name or a selector.
+
+namespace names {
+inline constexpr std::string_view base_topic = "SYSTEM.BASE.TOPIC";
+inline constexpr std::string_view control_queue = "SYSTEM.BROKER.CONTROL.QUEUE";
+inline constexpr std::string_view default_stream = "SYSTEM.BROKER.DEFAULT.STREAM";
+inline constexpr std::string_view stream_list = "SYSTEM.QPUBSUB.QUEUE.NAMELIST";
+inline constexpr std::string_view sub_point_list = "SYSTEM.QPUBSUB.SUBPOINT.NAMELIST";
+inline constexpr std::string_view dead_letter_queue = "SYSTEM.DEAD.LETTER.QUEUE";
+inline constexpr std::string_view default_channel = "SYSTEM.DEF.SVRCONN";
+inline constexpr std::string_view default_model = "SYSTEM.DEFAULT.MODEL.QUEUE";
+}  // namespace names
+
+enum class QueueType { local = 1, model = 2, alias = 3, remote = 6 };
+enum class Lifetime { predefined = 1, permanent_dynamic = 2, temporary_dynamic = 3 };
+enum class InputMode { none = 0, as_defined = 1, shared = 2, exclusive = 4 };
+enum class TriggerType { none = 0, first = 1, every = 2, depth = 3 };
+enum class PropertyControl { compat = 0, none = 1, all = 2, force = 3, v6_compat = 4 };
+enum class TargetType { queue = 1, topic = 8 };
+
+struct QueueDefinition {
+  std::string name, description;
+  QueueType type = QueueType::local;
+  std::uint64_t number = 0;  // By which stored entries name the queue, so that a namesake never inherits them.
+  bool put_inhibited = false, get_inhibited = false;
+  std::int32_t default_priority = 0;
+  bool default_persistent = false;
+  PropertyControl property_control = PropertyControl::compat;
+
+  Lifetime lifetime = Lifetime::predefined;
+  std::int32_t max_depth = 5000, max_message_length = default_max_message_length;
+  bool shareable = true;
+  InputMode default_input = InputMode::shared;
+  bool fifo = false, strict_order = false, transmission = false;
+  bool harden_backout = false;
+  std::int32_t backout_threshold = 0;
+  std::string backout_queue;
+  std::int32_t retention_hours = greatest_count;
+
+  bool triggering = false;
+  TriggerType trigger_type = TriggerType::first;
+  std::int32_t trigger_depth = 1, trigger_priority = 0;
+  std::string trigger_data, process, initiation_queue;
+
+  std::string target;
+  TargetType target_type = TargetType::queue;
+  std::string remote_name, remote_q_mgr, transmission_queue;
+
+  // Filled in by Queue::describe().
+  std::int32_t depth = 0, input_handles = 0, output_handles = 0;
+};
+
+enum class Gate { as_parent = 0, disabled = 1, enabled = 2 };
+enum class Durability { as_parent = 0, allowed = 1, inhibited = 2 };
+// Which subscribers must get a publication for any to get it.
+enum class MustReach { as_parent = 0, all = 1, all_durable = 2, all_available = 3 };
+enum class Scope { all = 0, as_parent = 1, q_mgr = 4 };
+enum class WildcardRule { block = 1, pass_through = 2 };
+
+// The attributes that a topic takes from its nearest ancestor that sets them. As constructed, none is set.
+struct TopicPolicy {
+  static constexpr std::int32_t priority_as_parent = -2;
+
+  std::int32_t default_priority = priority_as_parent;
+  Persistence default_persistence = Persistence::as_parent;
+  Gate publishing = Gate::as_parent, subscribing = Gate::as_parent, dead_lettering = Gate::as_parent;
+  Durability durability = Durability::as_parent;
+  MustReach persistent_delivery = MustReach::as_parent, non_persistent_delivery = MustReach::as_parent;
+  Scope pub_scope = Scope::as_parent, sub_scope = Scope::as_parent;
+};
+
+struct TopicDefinition : TopicPolicy {
+  std::string name, description, topic_string;
+  std::string durable_model, non_durable_model;  // Inherited when empty.
+  WildcardRule wildcard = WildcardRule::pass_through;
+};
+
+struct NamelistDefinition {
+  std::string name, description;
+  std::vector<std::string> names;
+};
+
+struct ProcessDefinition {
+  static constexpr std::int32_t unix_program = 6;
+
+  std::string name, description;
+  std::int32_t appl_type = unix_program;
+  std::string appl_id, env_data, user_data;
+};
+
+enum class ChannelType { server_connection = 7 };
+
+struct ChannelDefinition {
+  std::string name, description;
+  ChannelType type = ChannelType::server_connection;
+  std::int32_t max_message_length = greatest_message_length;
+  std::int32_t heartbeat_seconds = 300;
+};
+
+enum class PubSubMode { disabled = 0, compat = 1, enabled = 2 };
+enum class Undelivered { normal = 0, safe = 1, discard = 2, keep = 3 };
+
+struct QueueManagerDefinition {
+  std::string name, description, identifier;
+  std::string dead_letter_queue{names::dead_letter_queue}, default_transmission_queue;
+  std::int32_t ccsid = 1208;
+  std::int32_t max_message_length = default_max_message_length;
+  std::int32_t max_handles = 256, max_uncommitted = 10'000;
+  std::int32_t trigger_interval_ms = greatest_count;
+  std::int32_t tree_life_seconds = 1800;
+  PubSubMode pubsub_mode = PubSubMode::enabled;
+  std::int32_t command_retries = 5;
+  Undelivered non_persistent_input = Undelivered::discard, non_persistent_response = Undelivered::normal;
+  bool syncpoint_only_if_persistent = true;
+};
+
+enum class Wildcards { characters = 1, levels = 2 };
+enum class SubscriptionType { api = 1, admin = 2 };
+enum class DestinationClass { managed = 1, provided = 2 };
+enum class Durable { yes = 1, no = 2 };
+enum class Publications { on_request = 1, all = 2 };
+enum class SubscriptionScope { q_mgr = 1, all = 2 };
+enum class Owner { fixed_user = 1, any_user = 2 };
+
+struct SubscriptionDefinition : Style {
+  static constexpr std::int32_t priority_as_published = -3;
+
+  std::string name;  // May be empty.
+  std::uint64_t number = 0;
+  SubscriptionType type = SubscriptionType::admin;
+  Durable durable = Durable::yes;
+  WallTime expires = never;
+
+  std::string topic_object;
+  std::string topic_string;      // Whole: the object's, stream's or subscription point's string comes first.
+  std::int32_t prefix_size = 0;  // So many bytes of it are hidden from a queued subscriber, and are never wildcards.
+  Wildcards wildcards = Wildcards::levels;
+  std::string stream;  // If set, commands on other streams never match.
+  std::string selector;
+  std::int32_t level = 1;
+  Publications publications = Publications::all;
+  SubscriptionScope scope = SubscriptionScope::all;
+
+  DestinationClass destination_class = DestinationClass::provided;
+  std::string destination, destination_q_mgr;
+  CorrelId correl_id;    // If empty, publications carry the subscription's id.
+  bool grouped = false;  // Grouped subscriptions with one destination and CorrelId get one copy between them.
+  std::int32_t priority = priority_as_published;
+  Persistence persistence = Persistence::as_parent;  // That is, as published.
+
+  Owner owner = Owner::any_user;
+  std::vector<std::string> members;  // The identity set of queued publish/subscribe,
+  bool locked = false;               // and whether its one member joined exclusively.
+  std::int32_t registration_options = 0;
+};
+
+using Definition = std::variant<QueueDefinition, TopicDefinition, NamelistDefinition, ProcessDefinition,
+                                ChannelDefinition, QueueManagerDefinition, SubscriptionDefinition>;
+
+// In the order of Definition's alternatives. Each kind has its own names.
+enum class Kind : std::size_t { queue, topic, namelist, process, channel, queue_manager, subscription };
+
+[[nodiscard]] inline Kind kind_of(const Definition& definition) { return static_cast<Kind>(definition.index()); }
+[[nodiscard]] inline const std::string& name_of(const Definition& definition) {
+  return std::visit([](const auto& object) -> const std::string& { return object.name; }, definition);
+}
+
+}  // namespace psgate::broker

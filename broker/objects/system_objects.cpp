@@ -1,0 +1,96 @@
+#include "broker/objects/system_objects.hpp"
+
+namespace psgate::broker {
+namespace {
+
+constexpr const char* admin_stream = "SYSTEM.BROKER.ADMIN.STREAM";
+constexpr const char* default_sub_point = "SYSTEM.BROKER.DEFAULT.SUBPOINT";
+constexpr const char* durable_model = "SYSTEM.DURABLE.MODEL.QUEUE";
+constexpr const char* non_durable_model = "SYSTEM.NDURABLE.MODEL.QUEUE";
+
+// Queues that the gateway fills or empties must not be what limits a message.
+QueueDefinition unlimited(QueueDefinition queue) {
+  queue.max_depth = greatest_count;
+  queue.max_message_length = greatest_message_length;
+  return queue;
+}
+
+QueueDefinition persistent(std::string_view name, std::int32_t max_depth = 5000) {
+  return {.name = std::string(name), .default_persistent = true, .max_depth = max_depth};
+}
+
+QueueDefinition model(std::string_view name, Lifetime lifetime, InputMode input = InputMode::shared) {
+  return {.name = std::string(name), .type = QueueType::model, .lifetime = lifetime, .default_input = input};
+}
+
+TopicDefinition topic(std::string_view name, std::string_view topic_string = {}) {
+  TopicDefinition definition;
+  definition.name = name;
+  definition.topic_string = topic_string;
+  if (!topic_string.empty()) definition.wildcard = WildcardRule::block;
+  return definition;
+}
+
+TopicDefinition base_topic() {
+  TopicDefinition base = topic(names::base_topic);
+  static_cast<TopicPolicy&>(base) = {.default_priority = 0,
+                                     .default_persistence = Persistence::no,
+                                     .publishing = Gate::enabled,
+                                     .subscribing = Gate::enabled,
+                                     .dead_lettering = Gate::enabled,
+                                     .durability = Durability::allowed,
+                                     .persistent_delivery = MustReach::all_durable,
+                                     .non_persistent_delivery = MustReach::all_available,
+                                     .pub_scope = Scope::all,
+                                     .sub_scope = Scope::all};
+  base.durable_model = durable_model;
+  base.non_durable_model = non_durable_model;
+  return base;
+}
+
+}  // namespace
+
+std::vector<Definition> system_objects() {
+  constexpr std::int32_t jms_depth = 100'000;
+  QueueDefinition jms_admin = persistent("SYSTEM.JMS.ADMIN.QUEUE");
+  jms_admin.shareable = false;
+  return {
+      QueueDefinition{.name = "SYSTEM.DEFAULT.LOCAL.QUEUE"},
+      QueueDefinition{.name = "SYSTEM.DEFAULT.ALIAS.QUEUE", .type = QueueType::alias},
+      QueueDefinition{.name = "SYSTEM.DEFAULT.REMOTE.QUEUE", .type = QueueType::remote},
+      QueueDefinition{.name = "SYSTEM.DEFAULT.INITIATION.QUEUE"},
+      model(names::default_model, Lifetime::temporary_dynamic, InputMode::exclusive),
+      unlimited({.name = std::string(names::dead_letter_queue)}),
+      unlimited(model(durable_model, Lifetime::permanent_dynamic)),
+      unlimited(model(non_durable_model, Lifetime::permanent_dynamic)),
+
+      unlimited(persistent(names::control_queue)),
+      unlimited(persistent(names::default_stream)),
+      unlimited(persistent(admin_stream)),
+
+      jms_admin,
+      persistent("SYSTEM.JMS.PS.STATUS.QUEUE"),
+      persistent("SYSTEM.JMS.REPORT.QUEUE"),
+      persistent("SYSTEM.JMS.ND.SUBSCRIBER.QUEUE", jms_depth),
+      persistent("SYSTEM.JMS.ND.CC.SUBSCRIBER.QUEUE", jms_depth),
+      persistent("SYSTEM.JMS.D.SUBSCRIBER.QUEUE", jms_depth),
+      persistent("SYSTEM.JMS.D.CC.SUBSCRIBER.QUEUE", jms_depth),
+      model("SYSTEM.JMS.MODEL.QUEUE", Lifetime::permanent_dynamic),
+      model("SYSTEM.JMS.TEMPQ.MODEL", Lifetime::temporary_dynamic),
+
+      base_topic(),
+      topic("SYSTEM.DEFAULT.TOPIC"),
+      topic(names::default_stream),
+      topic(default_sub_point),
+      topic(admin_stream, admin_stream),
+
+      NamelistDefinition{.name = "SYSTEM.DEFAULT.NAMELIST"},
+      NamelistDefinition{.name = std::string(names::stream_list),
+                         .names = {std::string(names::default_stream), admin_stream}},
+      NamelistDefinition{.name = std::string(names::sub_point_list), .names = {default_sub_point}},
+      ProcessDefinition{.name = "SYSTEM.DEFAULT.PROCESS"},
+      ChannelDefinition{.name = std::string(names::default_channel)},
+  };
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,49 @@
+// Finds the patterns that match a topic without looking at the others.
+#pragma once
+
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "broker/objects/definitions.hpp"
+
+namespace psgate::broker {
+
+struct Pattern {
+  std::string_view text;
+  Wildcards wildcards = Wildcards::levels;
+  std::size_t prefix_size = 0;  // So many bytes at the start are plain, whatever they are.
+
+  // The plain text before the first wildcard: all of it, unescaped, if there is none.
+  struct Start {
+    std::string text;
+    bool is_whole = true;
+  };
+  [[nodiscard]] Start start() const;
+};
+
+// Plain topics are hashed. The others form two tries, of levels and of characters, which are run as automata: a match
+// takes at most the topic's length times the number of nodes that are live at once.
+class PatternIndex {
+ public:
+  using Key = std::uint64_t;
+
+  PatternIndex();
+  ~PatternIndex();
+
+  void insert(const Pattern& pattern, Key key);
+  void erase(const Pattern& pattern, Key key);
+  // Appends each key once.
+  void match(std::string_view topic, std::vector<Key>& keys) const;
+
+ private:
+  class Trie;
+
+  [[nodiscard]] Trie& trie_for(const Pattern& pattern) const;
+
+  std::unordered_map<std::string, std::set<Key>> plain_;
+  std::unique_ptr<Trie> levels_, characters_;
+};
+
+}  // namespace psgate::broker

@@ -1,0 +1,249 @@
+#include "broker/pubsub/publishing.hpp"
+
+#include <algorithm>
+
+#include "broker/broker.hpp"
+#include "broker/queues/routing.hpp"
+
+namespace psgate::broker {
+namespace {
+
+constexpr std::int32_t final_level = 1;  // Subscribers above it intercept.
+
+bool same_stream(std::string_view one, std::string_view other) { return one.empty() || other.empty() || one == other; }
+
+// A publication on one topic, as subscriptions judge it.
+class Offer {
+ public:
+  Offer(const Broker& broker, Entry entry)
+      : entry_(std::move(entry)),
+        policy_(broker.topics.resolve(topic())),
+        now_(broker.scheduler.now()),
+        properties_(broker.formats.properties_of(entry_)) {}
+  Offer(const Offer&) = delete;
+  Offer& operator=(const Offer&) = delete;
+
+  [[nodiscard]] const Entry& entry() const { return entry_; }
+  [[nodiscard]] const std::string& topic() const { return entry_.delivery->topics.front(); }
+  [[nodiscard]] const ResolvedTopic& policy() const { return policy_; }
+
+  [[nodiscard]] bool suits(const Subscription& subscription) const {
+    const SubscriptionDefinition& wants = subscription.definition;
+    return wants.expires > now_ && subscription.plain_size >= policy_.blocked_before &&
+           same_stream(wants.stream, entry_.delivery->stream) &&
+           (!subscription.selector || subscription.selector->selects(properties_));
+  }
+
+ private:
+  Entry entry_;
+  ResolvedTopic policy_;
+  WallTime now_;
+  PropertyLookup properties_;
+};
+
+// One subscriber's copy.
+struct Copy {
+  const Subscription* subscription;
+  TopicPolicy policy;
+  std::vector<std::string> topics;
+};
+
+std::string topic_as_known(const std::string& topic, const Subscription& subscription) {
+  return topic.substr(std::min(topic.size(), static_cast<std::size_t>(subscription.definition.prefix_size)));
+}
+
+Entry entry_for(Broker& broker, const Entry& original, const Subscription& subscription, Delivery delivery) {
+  const SubscriptionDefinition& wants = subscription.definition;
+  delivery.style = subscription.style;
+  delivery.time = broker.scheduler.now();
+  Envelope envelope{
+      .msg_id = {broker.ids.next_id()},
+      .correl_id = wants.correl_id.empty() ? CorrelId{broker.ids.id_of(wants.number)} : wants.correl_id,
+      .expires = original.envelope.expires,
+      .priority = original.envelope.priority,
+      .persistence = wants.persistence == Persistence::as_parent ? original.envelope.persistence : wants.persistence};
+  if (wants.priority != SubscriptionDefinition::priority_as_published) {
+    envelope.priority = static_cast<std::int8_t>(wants.priority);
+  }
+  return {original.message, envelope, std::make_shared<Delivery>(std::move(delivery))};
+}
+
+// Fails only if the topic says that this subscriber must not miss the publication.
+Status deliver(UnitOfWork& unit, const Entry& original, Copy copy) {
+  Broker& broker = unit.broker();
+  const Subscription& subscription = *copy.subscription;
+  const Delivery& facts = *original.delivery;
+  const Entry entry = entry_for(broker, original, subscription,
+                                {.topics = std::move(copy.topics),
+                                 .stream = facts.stream,
+                                 .retained = facts.retained,
+                                 .suppress_reply_to = facts.suppress_reply_to});
+  const Address destination = subscription.destination();
+  const auto sent = send(unit, destination, entry);
+  if (sent) return {};
+
+  Entry undelivered = entry;
+  apply_defaults(undelivered.envelope, {.default_persistent = original.envelope.persistent()});
+  const bool kept =
+      copy.policy.dead_lettering == Gate::enabled && dead_letter(unit, undelivered, destination, sent.error().reason);
+  const MustReach rule =
+      original.envelope.persistent() ? copy.policy.persistent_delivery : copy.policy.non_persistent_delivery;
+  if (!kept &&
+      (rule == MustReach::all || (rule == MustReach::all_durable && subscription.definition.durable == Durable::yes))) {
+    return refuse(Reason::publication_failure, "no subscriber got it, because one could not: {} (reason {})",
+                  sent.error().detail, static_cast<std::int32_t>(sent.error().reason));
+  }
+  unit.add(
+      [&broker, kept, queue = destination.queue, cause = sent.error()] {
+        broker.warn(fmt::format("a publication for {} was {}", queue, kept ? "dead-lettered" : "not delivered"), cause);
+      },
+      {});
+  return {};
+}
+
+// Only those at the highest SubLevel that the publication has not yet passed.
+std::vector<const Subscription*> takers_of(const Broker& broker, const Offer& offer, const PublishOptions& options) {
+  auto takers = broker.subscriptions.matching(offer.topic());
+  std::erase_if(takers, [&](const Subscription* subscription) {
+    const SubscriptionDefinition& wants = subscription->definition;
+    return wants.publications == Publications::on_request ||
+           wants.level > offer.entry().content().provenance.pub_level ||
+           (options.is_own && options.is_own(*subscription)) || !offer.suits(*subscription);
+  });
+  std::int32_t highest = 0;
+  for (const Subscription* taker : takers) highest = std::max(highest, taker->definition.level);
+  std::erase_if(takers, [&](const Subscription* taker) { return taker->definition.level < highest; });
+  return takers;
+}
+
+class Copies {
+ public:
+  void add(const Subscription& subscription, const Offer& offer) {
+    const SubscriptionDefinition& wants = subscription.definition;
+    std::string topic = topic_as_known(offer.topic(), subscription);
+    if (wants.grouped) {
+      const auto [group, is_new] = groups_.try_emplace({subscription.destination(), wants.correl_id}, all.size());
+      if (!is_new) {
+        Copy& shared = all[group->second];
+        if (shared.topics.back() != topic) shared.topics.push_back(std::move(topic));
+        // Of overlapping subscriptions, the most specific one says how the copy looks.
+        if (subscription.plain_size > shared.subscription->plain_size) shared.subscription = &subscription;
+        return;
+      }
+    }
+    all.push_back({&subscription, offer.policy(), {std::move(topic)}});
+  }
+
+  std::vector<Copy> all;
+
+ private:
+  std::map<std::pair<Address, CorrelId>, std::size_t> groups_;
+};
+
+Status check_topic(const Broker& broker, const std::string& topic) {
+  if (broker.catalog.queue_manager().pubsub_mode == PubSubMode::disabled) {
+    return refuse(Reason::pubsub_inhibited, "the queue manager has PSMODE(DISABLED)");
+  }
+  if (topic.empty() || topic.size() > longest_text) {
+    return refuse(Reason::topic_string_error, "a topic string has 1 to {} bytes, not {}", longest_text, topic.size());
+  }
+  return {};
+}
+
+void apply_topic_defaults(Envelope& envelope, const TopicPolicy& policy) {
+  apply_defaults(envelope, {.default_priority = policy.default_priority,
+                            .default_persistent = policy.default_persistence == Persistence::yes});
+}
+
+Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
+  Broker& broker = unit.broker();
+  Entry& original = publication.entry;
+  original.grouping = nullptr;
+  apply_topic_defaults(original.envelope, broker.topics.resolve(publication.topics.front()));
+  Copies copies;
+  std::set<std::string_view> seen;
+  for (const std::string& topic : publication.topics) {
+    if (publication.topics.size() > 1 && !seen.insert(topic).second) continue;
+    if (auto valid = check_topic(broker, topic); !valid) return refused(valid);
+    Delivery facts{
+        .topics = {topic}, .stream = publication.stream, .suppress_reply_to = publication.options.suppress_reply_to};
+    original.delivery = std::make_shared<Delivery>(facts);
+    const Offer offer(broker, original);
+    if (offer.policy().publishing == Gate::disabled) {
+      return refuse(Reason::put_inhibited, "topic '{}' has PUB(DISABLED)", topic);
+    }
+    const auto takers = takers_of(broker, offer, publication.options);
+    for (const Subscription* taker : takers) copies.add(*taker, offer);
+    broker.topics.note_publication(topic);
+
+    // An intercepted publication is retained only when it is published again and reaches the final level.
+    if (publication.options.retain && (takers.empty() || takers.front()->definition.level <= final_level)) {
+      facts.retained = true;
+      broker.retained.keep(unit, {original.message, original.envelope, std::make_shared<Delivery>(std::move(facts))});
+    }
+  }
+  for (Copy& copy : copies.all) {
+    if (auto delivered = deliver(unit, original, std::move(copy)); !delivered) return refused(delivered);
+  }
+  return copies.all.size();
+}
+
+}  // namespace
+
+Result<std::size_t> publish(UnitOfWork& unit, Publication publication) {
+  const auto mark = unit.mark();
+  auto matched = try_publish(unit, publication);
+  if (!matched) unit.roll_back_to(mark);
+  return matched;
+}
+
+Result<std::size_t> send_retained(UnitOfWork& unit, const std::vector<const Subscription*>& subscriptions,
+                                  const std::optional<Pattern>& only) {
+  Broker& broker = unit.broker();
+  PatternIndex subscribed;
+  std::map<std::uint64_t, Entry> candidates;  // In the order of publication.
+  const auto consider = [&](const Pattern& pattern) {
+    for (const Entry& entry : broker.retained.matching(pattern)) candidates.emplace(entry.sequence, entry);
+  };
+  for (std::size_t index = 0; index < subscriptions.size(); ++index) {
+    if (subscriptions[index]->definition.level > final_level) continue;
+    subscribed.insert(subscriptions[index]->pattern(), index);
+    if (!only) consider(subscriptions[index]->pattern());
+  }
+  if (only) consider(*only);
+
+  const auto mark = unit.mark();
+  std::size_t sent = 0;
+  for (auto& [sequence, entry] : candidates) {
+    const Offer offer(broker, std::move(entry));
+    std::vector<PatternIndex::Key> takers;
+    subscribed.match(offer.topic(), takers);
+    std::erase_if(takers, [&](std::size_t index) { return !offer.suits(*subscriptions[index]); });
+    if (takers.empty()) continue;
+    const Subscription& taker = *subscriptions[std::ranges::min(takers)];
+    const auto delivered =
+        deliver(unit, offer.entry(), {&taker, offer.policy(), {topic_as_known(offer.topic(), taker)}});
+    if (!delivered) {
+      unit.roll_back_to(mark);
+      return refused(delivered);
+    }
+    ++sent;
+  }
+  return sent;
+}
+
+std::size_t delete_retained(UnitOfWork& unit, const Pattern& pattern, std::string_view stream) {
+  Broker& broker = unit.broker();
+  const Pattern::Start start = pattern.start();
+  std::size_t deleted = 0;
+  for (const Entry& entry : broker.retained.matching(pattern)) {
+    const std::string& topic = entry.delivery->topics.front();
+    const bool blocked = !start.is_whole && start.text.size() < broker.topics.resolve(topic).blocked_before;
+    if (blocked || !same_stream(stream, entry.delivery->stream)) continue;
+    broker.retained.forget(unit, topic);
+    ++deleted;
+  }
+  return deleted;
+}
+
+}  // namespace psgate::broker

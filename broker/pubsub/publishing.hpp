@@ -1,0 +1,30 @@
+// From a publication to an entry on each subscriber's queue.
+#pragma once
+
+#include "broker/pubsub/subscriptions.hpp"
+
+namespace psgate::broker {
+
+struct PublishOptions {
+  bool retain = false;
+  bool suppress_reply_to = false;
+  // Picks out the publisher's own subscriptions, if they are not to get it.
+  std::function<bool(const Subscription&)> is_own;
+};
+
+struct Publication {
+  Entry entry;                      // Its PubLevel is in its provenance.
+  std::vector<std::string> topics;  // Whole and plain.
+  std::string stream;               // The queue that took the Publish command; empty if there was no command.
+  PublishOptions options;
+};
+
+// Each returns the number of subscribers or publications that matched, and leaves nothing in the unit if it fails.
+[[nodiscard]] Result<std::size_t> publish(UnitOfWork& unit, Publication publication);
+// Sends each retained publication, or each that matches `only`, to the first of the subscriptions that takes it.
+[[nodiscard]] Result<std::size_t> send_retained(UnitOfWork& unit, const std::vector<const Subscription*>& subscriptions,
+                                                const std::optional<Pattern>& only = {});
+// Those of other streams stay, unless `stream` is empty.
+std::size_t delete_retained(UnitOfWork& unit, const Pattern& pattern, std::string_view stream);
+
+}  // namespace psgate::broker

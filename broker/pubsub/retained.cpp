@@ -1,0 +1,51 @@
+#include "broker/pubsub/retained.hpp"
+
+#include "broker/broker.hpp"
+#include "broker/ledger.hpp"
+
+namespace psgate::broker {
+
+void Retained::keep(UnitOfWork& unit, Entry entry) {
+  unit.add(
+      [this, entry = std::move(entry)]() mutable {
+        entry.sequence = broker_.ids.next();
+        record_added(broker_.committer, queue_number, entry);
+        erase(entry.delivery->topics.front());
+        install(std::move(entry));
+      },
+      {});
+}
+
+void Retained::forget(UnitOfWork& unit, std::string topic) {
+  unit.add([this, topic = std::move(topic)] { erase(topic); }, {});
+}
+
+std::vector<Entry> Retained::matching(const Pattern& pattern) {
+  const Pattern::Start start = pattern.start();
+  PatternIndex index;
+  index.insert(pattern, 0);
+  std::vector<Entry> found;
+  for (auto next = by_topic_.lower_bound(start.text); next != by_topic_.end() && next->first.starts_with(start.text);) {
+    const auto& [topic, entry] = *next++;
+    std::vector<PatternIndex::Key> keys;
+    index.match(topic, keys);
+    if (entry.envelope.expires <= broker_.scheduler.now()) {
+      erase(std::string(topic));
+    } else if (!keys.empty()) {
+      found.push_back(entry);
+    }
+    if (start.is_whole) break;
+  }
+  return found;
+}
+
+void Retained::install(Entry entry) {
+  std::string topic = entry.delivery->topics.front();
+  by_topic_.insert_or_assign(std::move(topic), std::move(entry));
+}
+
+void Retained::erase(const std::string& topic) {
+  if (const auto node = by_topic_.extract(topic)) record_removed(broker_.committer, node.mapped());
+}
+
+}  // namespace psgate::broker

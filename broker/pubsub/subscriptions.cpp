@@ -1,0 +1,237 @@
+#include "broker/pubsub/subscriptions.hpp"
+
+#include <algorithm>
+
+#include "broker/broker.hpp"
+#include "broker/objects/attributes.hpp"
+#include "broker/queues/routing.hpp"
+
+namespace psgate::broker {
+namespace {
+
+std::pair<std::string_view, std::string_view> name_key(std::string_view name, std::string_view stream) {
+  return {stream == names::default_stream ? std::string_view() : stream, name};
+}
+
+auto destination_key(const SubscriptionDefinition& definition) {
+  return std::tuple(std::string_view(definition.destination), std::string_view(definition.destination_q_mgr),
+                    definition.correl_id, std::string_view(definition.topic_string), definition.number);
+}
+
+store::DropObject stored_key(const SubscriptionDefinition& definition) {
+  return {std::string(noun_of(Kind::subscription)), std::to_string(definition.number)};
+}
+
+Result<Subscription> compile(SubscriptionDefinition definition, SessionId session) {
+  Subscription subscription{.definition = std::move(definition), .session = session};
+  subscription.style = std::make_shared<Style>(subscription.definition);
+  const Pattern::Start start = subscription.pattern().start();
+  subscription.plain_size = start.is_whole ? std::string::npos : start.text.size();
+  auto selector = Selector::compile(subscription.definition.selector);
+  if (!selector) return refused(selector);
+  if (!selector->takes_all()) subscription.selector = std::make_shared<Selector>(std::move(*selector));
+  return subscription;
+}
+
+}  // namespace
+
+Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definition) {
+  if (definition.topic_object.empty()) return {};
+  const auto* object = catalog.find<TopicDefinition>(definition.topic_object);
+  if (object == nullptr) return refuse(Reason::unknown_object_name, "there is no topic {}", definition.topic_object);
+  definition.topic_string = join_topic(object->topic_string, definition.topic_string);
+  return {};
+}
+
+Subscriptions::Subscriptions(Broker& broker) : broker_(broker), expiry_timer_(broker.scheduler) {}
+
+Result<const Subscription*> Subscriptions::create(UnitOfWork& unit, SubscriptionDefinition definition,
+                                                  SessionId session) {
+  definition.number = broker_.ids.next();
+  const auto mark = unit.mark();
+  auto subscription = check_topic(definition).and_then([&] { return provide_queue(unit, definition); }).and_then([&] {
+    return prepare(std::move(definition), session);
+  });
+  if (subscription) return add(unit, std::move(*subscription));
+  unit.roll_back_to(mark);
+  return refused(subscription);
+}
+
+Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionDefinition definition) {
+  const Subscription& before = by_number_.at(definition.number);
+  const bool moves = definition.topic_string != before.definition.topic_string;
+  auto subscription = (moves ? check_topic(definition) : Status()).and_then([&] {
+    return prepare(std::move(definition), before.session);
+  });
+  if (!subscription) return refused(subscription);
+  drop(unit, subscription->definition.number);
+  return add(unit, std::move(*subscription));
+}
+
+void Subscriptions::remove(UnitOfWork& unit, std::uint64_t number) {
+  const SubscriptionDefinition& definition = by_number_.at(number).definition;
+  const bool managed = definition.destination_class == DestinationClass::managed;
+  const QueuePtr queue = managed ? broker_.catalog.queue(definition.destination) : nullptr;
+  drop(unit, number);
+  if (queue) unit.add([this, queue] { broker_.catalog.destroy(queue); }, {});
+}
+
+void Subscriptions::remove_all_for(const std::string& temporary_queue) {
+  UnitOfWork unit(broker_);
+  for (;;) {
+    const auto next = by_destination_.lower_bound({temporary_queue, {}, {}, {}, 0});
+    if (next == by_destination_.end() || std::get<0>(*next) != temporary_queue || !std::get<1>(*next).empty()) break;
+    drop(unit, std::get<std::uint64_t>(*next));
+  }
+  unit.commit();
+}
+
+const Subscription* Subscriptions::find(std::uint64_t number) const {
+  const auto found = by_number_.find(number);
+  return found == by_number_.end() ? nullptr : &found->second;
+}
+
+const Subscription* Subscriptions::find_by_name(std::string_view name, std::string_view stream) const {
+  const auto found = by_name_.find(name_key(name, stream));
+  return found == by_name_.end() ? nullptr : found->second;
+}
+
+std::vector<const Subscription*> Subscriptions::find_by_destination(const Address& destination,
+                                                                    const CorrelId& correl_id,
+                                                                    std::optional<std::string_view> topic) const {
+  std::vector<const Subscription*> found;
+  for (auto next =
+           by_destination_.lower_bound({destination.queue, destination.q_mgr, correl_id, topic.value_or(""), 0});
+       next != by_destination_.end(); ++next) {
+    const auto& [queue, q_mgr, id, string, number] = *next;
+    if (queue != destination.queue || q_mgr != destination.q_mgr || id != correl_id || (topic && string != topic))
+      break;
+    found.push_back(find(number));
+  }
+  return found;
+}
+
+std::vector<const Subscription*> Subscriptions::matching(std::string_view topic) const {
+  std::vector<PatternIndex::Key> numbers;
+  by_pattern_.match(topic, numbers);
+  std::ranges::sort(numbers);
+  std::vector<const Subscription*> found(numbers.size());
+  std::ranges::transform(numbers, found.begin(), [this](std::uint64_t number) { return find(number); });
+  return found;
+}
+
+void Subscriptions::install(SubscriptionDefinition definition) {
+  auto subscription = compile(std::move(definition), 0);
+  if (!subscription) throw store::Failure("a stored subscription is damaged: " + subscription.error().detail);
+  index(std::move(*subscription));
+}
+
+Result<Subscription> Subscriptions::prepare(SubscriptionDefinition definition, SessionId session) const {
+  const Subscription* namesake = find_by_name(definition.name, definition.stream);
+  if (namesake != nullptr && namesake->definition.number != definition.number) {
+    return refuse(Reason::sub_already_exists, "subscription '{}' already exists", definition.name);
+  }
+  if (definition.destination_q_mgr == broker_.catalog.queue_manager().name) definition.destination_q_mgr.clear();
+  const auto route = resolve_destination(broker_, {definition.destination, definition.destination_q_mgr});
+  if (!route) return refused(route);
+  if (route->named->is_temporary() && definition.durable == Durable::yes) {
+    return refuse(Reason::q_type_error, "a durable subscription cannot use temporary queue {}", definition.destination);
+  }
+  return compile(std::move(definition), session);
+}
+
+Status Subscriptions::check_topic(const SubscriptionDefinition& definition) const {
+  if (broker_.catalog.queue_manager().pubsub_mode == PubSubMode::disabled) {
+    return refuse(Reason::pubsub_inhibited, "the queue manager has PSMODE(DISABLED)");
+  }
+  const std::string& topic = definition.topic_string;
+  if (topic.empty() || topic.size() > longest_text) {
+    return refuse(Reason::topic_string_error, "a topic string has 1 to {} bytes, not {}", longest_text, topic.size());
+  }
+  const Pattern pattern{topic, definition.wildcards, static_cast<std::size_t>(definition.prefix_size)};
+  const ResolvedTopic policy = broker_.topics.resolve(pattern.start().text);
+  if (policy.subscribing == Gate::disabled) return refuse(Reason::sub_inhibited, "topic '{}' has SUB(DISABLED)", topic);
+  if (definition.durable == Durable::yes && policy.durability == Durability::inhibited) {
+    return refuse(Reason::durability_not_allowed, "topic '{}' has DURSUB(NO)", topic);
+  }
+  return {};
+}
+
+Status Subscriptions::provide_queue(UnitOfWork& unit, SubscriptionDefinition& definition) {
+  if (definition.destination_class != DestinationClass::managed) return {};
+  const bool durable = definition.durable == Durable::yes;
+  const ResolvedTopic policy =
+      broker_.topics.resolve(Pattern{definition.topic_string, definition.wildcards}.start().text);
+  const std::string_view model_name = durable ? policy.durable_model : policy.non_durable_model;
+  const QueuePtr model = broker_.catalog.queue(model_name);
+  if (!model || model->definition().type != QueueType::model) {
+    return refuse(Reason::unknown_object_name, "there is no model queue {}", model_name);
+  }
+  const std::string_view prefix = durable ? "SYSTEM.MANAGED.DURABLE." : non_durable_queue_prefix;
+  const auto queue = broker_.catalog.create_from_model(model->definition(), fmt::format("{}*", prefix));
+  if (!queue) return refused(queue);
+  definition.destination = (*queue)->name();
+  definition.destination_q_mgr.clear();
+  unit.add({}, [this, queue = *queue] { broker_.catalog.destroy(queue); });
+  return {};
+}
+
+const Subscription* Subscriptions::add(UnitOfWork& unit, Subscription subscription) {
+  const SubscriptionDefinition& definition = subscription.definition;
+  Task save;
+  if (definition.durable == Durable::yes) {
+    auto [kind, name] = stored_key(definition);
+    save = [this, change = store::PutObject{kind, name, pack_definition(definition)}] {
+      broker_.committer.record(change);
+    };
+  }
+  unit.add(std::move(save), [this, number = definition.number] { unindex(number); });
+  return index(std::move(subscription));
+}
+
+void Subscriptions::drop(UnitOfWork& unit, std::uint64_t number) {
+  Subscription dropped = unindex(number);
+  Task erase;
+  if (dropped.definition.durable == Durable::yes) {
+    erase = [this, change = stored_key(dropped.definition)] { broker_.committer.record(change); };
+  }
+  unit.add(std::move(erase), [this, dropped = std::move(dropped)] { index(dropped); });
+}
+
+const Subscription* Subscriptions::index(Subscription subscription) {
+  const std::uint64_t number = subscription.definition.number;
+  const Subscription& kept = by_number_.emplace(number, std::move(subscription)).first->second;
+  const SubscriptionDefinition& definition = kept.definition;
+  if (!definition.name.empty()) by_name_.emplace(name_key(definition.name, definition.stream), &kept);
+  by_destination_.insert(destination_key(definition));
+  by_pattern_.insert(kept.pattern(), number);
+  if (definition.expires != never) {
+    by_expiry_.emplace(definition.expires, number);
+    schedule_expiry();
+  }
+  return &kept;
+}
+
+Subscription Subscriptions::unindex(std::uint64_t number) {
+  auto node = by_number_.extract(number);
+  const SubscriptionDefinition& definition = node.mapped().definition;
+  by_name_.erase(name_key(definition.name, definition.stream));
+  by_destination_.erase(destination_key(definition));
+  by_pattern_.erase(node.mapped().pattern(), number);
+  by_expiry_.erase({definition.expires, number});
+  return std::move(node.mapped());
+}
+
+void Subscriptions::schedule_expiry() {
+  if (by_expiry_.empty()) return;
+  expiry_timer_.start(std::max(by_expiry_.begin()->first - broker_.scheduler.now(), Duration(1)), [this] {
+    UnitOfWork unit(broker_);
+    while (!by_expiry_.empty() && by_expiry_.begin()->first <= broker_.scheduler.now()) {
+      remove(unit, by_expiry_.begin()->second);
+    }
+    unit.commit();
+    schedule_expiry();
+  });
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,83 @@
+// Every subscription, found by topic, by name or by destination.
+#pragma once
+
+#include "broker/pubsub/pattern_index.hpp"
+#include "broker/selector/selector.hpp"
+#include "broker/unit_of_work.hpp"
+
+namespace psgate::broker {
+
+using SessionId = std::uint64_t;
+
+struct Subscription {
+  SubscriptionDefinition definition;
+  SessionId session = 0;  // Of the application that has it open, if any.
+  std::shared_ptr<const Style> style;
+  std::shared_ptr<const Selector> selector;  // Null if it takes everything.
+  std::size_t plain_size = 0;                // The bytes before its first wildcard.
+
+  [[nodiscard]] Pattern pattern() const {
+    return {definition.topic_string, definition.wildcards, static_cast<std::size_t>(definition.prefix_size)};
+  }
+  [[nodiscard]] Address destination() const { return {definition.destination, definition.destination_q_mgr}; }
+};
+
+class Catalog;
+
+// Puts the string of the definition's topic object, if it names one, in front of its own.
+[[nodiscard]] Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definition);
+
+// Changes take effect at once, so their unit of work must end before the broker's thread does anything else.
+// A pointer to a subscription lasts until that one is changed.
+class Subscriptions {
+ public:
+  static constexpr std::string_view non_durable_queue_prefix = "SYSTEM.MANAGED.NDURABLE.";
+
+  explicit Subscriptions(Broker& broker);
+
+  // Creates its queue too, if that is managed.
+  [[nodiscard]] Result<const Subscription*> create(UnitOfWork& unit, SubscriptionDefinition definition,
+                                                   SessionId session = 0);
+  // Replaces the subscription that has the definition's number.
+  [[nodiscard]] Result<const Subscription*> alter(UnitOfWork& unit, SubscriptionDefinition definition);
+  // A managed queue goes with it.
+  void remove(UnitOfWork& unit, std::uint64_t number);
+  void remove_all_for(const std::string& temporary_queue);
+
+  [[nodiscard]] const Subscription* find(std::uint64_t number) const;
+  // Each named stream has its own names.
+  [[nodiscard]] const Subscription* find_by_name(std::string_view name, std::string_view stream = {}) const;
+  // Those that deliver to a queue with a CorrelId, and if a topic string is given, that have exactly that one.
+  [[nodiscard]] std::vector<const Subscription*> find_by_destination(const Address& destination,
+                                                                     const CorrelId& correl_id,
+                                                                     std::optional<std::string_view> topic = {}) const;
+  // Those whose pattern matches, oldest first.
+  [[nodiscard]] std::vector<const Subscription*> matching(std::string_view topic) const;
+  [[nodiscard]] const auto& all() const { return by_number_; }
+
+  // Puts a stored definition back.
+  void install(SubscriptionDefinition definition);
+
+ private:
+  using NameKey = std::pair<std::string_view, std::string_view>;
+  using DestinationKey = std::tuple<std::string_view, std::string_view, CorrelId, std::string_view, std::uint64_t>;
+
+  [[nodiscard]] Result<Subscription> prepare(SubscriptionDefinition definition, SessionId session) const;
+  [[nodiscard]] Status check_topic(const SubscriptionDefinition& definition) const;
+  [[nodiscard]] Status provide_queue(UnitOfWork& unit, SubscriptionDefinition& definition);
+  const Subscription* add(UnitOfWork& unit, Subscription subscription);
+  void drop(UnitOfWork& unit, std::uint64_t number);
+  const Subscription* index(Subscription subscription);
+  Subscription unindex(std::uint64_t number);
+  void schedule_expiry();
+
+  Broker& broker_;
+  std::unordered_map<std::uint64_t, Subscription> by_number_;
+  std::map<NameKey, const Subscription*> by_name_;
+  std::set<DestinationKey> by_destination_;
+  std::set<std::pair<WallTime, std::uint64_t>> by_expiry_;
+  PatternIndex by_pattern_;
+  Timer expiry_timer_;
+};
+
+}  // namespace psgate::broker

@@ -1,0 +1,104 @@
+#include "broker/pubsub/topics.hpp"
+
+#include "broker/broker.hpp"
+
+namespace psgate::broker {
+namespace {
+
+// However long TREELIFE is, publishers that never repeat a topic must not use up the memory.
+constexpr std::size_t most_remembered = 100'000;
+
+// Calls `visit` with each member pointer.
+void for_each_inherited(const auto& visit) {
+  using P = TopicPolicy;
+  std::apply(
+      [&](auto... members) { (visit(members), ...); },
+      std::tuple(&P::default_priority, &P::default_persistence, &P::publishing, &P::subscribing, &P::dead_lettering,
+                 &P::durability, &P::persistent_delivery, &P::non_persistent_delivery, &P::pub_scope, &P::sub_scope));
+}
+
+constexpr TopicPolicy unset;
+
+void inherit(ResolvedTopic& topic, const TopicDefinition& ancestor) {
+  for_each_inherited([&](auto member) {
+    if (topic.*member == unset.*member) topic.*member = ancestor.*member;
+  });
+  if (topic.durable_model.empty()) topic.durable_model = ancestor.durable_model;
+  if (topic.non_durable_model.empty()) topic.non_durable_model = ancestor.non_durable_model;
+  if (ancestor.wildcard == WildcardRule::block) {
+    topic.blocked_before = std::max(topic.blocked_before, ancestor.topic_string.size());
+  }
+}
+
+}  // namespace
+
+std::string join_topic(std::string_view object_string, std::string_view rest) {
+  return fmt::format("{}{}{}", object_string, object_string.empty() || rest.empty() ? "" : "/", rest);
+}
+
+Topics::Topics(Broker& broker) : broker_(broker), sweep_(broker.scheduler) {}
+
+Status Topics::check(const TopicDefinition& topic) const {
+  if (topic.name == names::base_topic) {
+    bool complete = !topic.durable_model.empty() && !topic.non_durable_model.empty();
+    for_each_inherited([&](auto member) { complete = complete && topic.*member != unset.*member; });
+    if (!complete) return refuse(Reason::attr_value_error, "{} has no parent to inherit from", topic.name);
+  }
+  if (topic.topic_string.empty()) {
+    if (topic.name.starts_with("SYSTEM.")) return {};
+    return refuse(Reason::topic_string_error, "topic {} needs a TOPICSTR", topic.name);
+  }
+  const auto owner = by_string_.find(topic.topic_string);
+  if (owner == by_string_.end() || owner->second->name == topic.name) return {};
+  return refuse(Reason::topicstr_already_exists, "topic {} already has that TOPICSTR", owner->second->name);
+}
+
+void Topics::attach(const TopicDefinition& topic) {
+  if (topic.name == names::base_topic) base_ = &topic;
+  if (topic.topic_string.empty()) return;
+  by_string_[topic.topic_string] = &topic;
+  longest_string_ = std::max(longest_string_, topic.topic_string.size());
+}
+
+ResolvedTopic Topics::resolve(std::string_view topic) const {
+  ResolvedTopic resolved;
+  std::size_t end = topic.size() <= longest_string_ ? topic.size() : topic.rfind('/', longest_string_);
+  for (; end != 0 && end != std::string_view::npos; end = topic.rfind('/', end - 1)) {
+    if (const auto found = by_string_.find(topic.substr(0, end)); found != by_string_.end()) {
+      inherit(resolved, *found->second);
+    }
+  }
+  inherit(resolved, *base_);
+  return resolved;
+}
+
+void Topics::note_publication(const std::string& topic) {
+  if (const auto known = activity_by_topic_.find(topic); known != activity_by_topic_.end()) {
+    activity_.splice(activity_.end(), activity_, known->second);
+  } else {
+    const auto added = activity_.insert(activity_.end(), {topic});
+    activity_by_topic_.emplace(added->topic, added);
+  }
+  activity_.back().last = broker_.scheduler.now();
+  ++activity_.back().publications;
+  if (activity_.size() > most_remembered || !sweep_.running()) forget_idle();
+}
+
+std::optional<std::uint64_t> Topics::publications_on(std::string_view topic) const {
+  if (const auto known = activity_by_topic_.find(topic); known != activity_by_topic_.end()) {
+    return known->second->publications;
+  }
+  return by_string_.contains(topic) ? std::optional<std::uint64_t>(0) : std::nullopt;
+}
+
+void Topics::forget_idle() {
+  const Duration life = std::chrono::seconds(broker_.catalog.queue_manager().tree_life_seconds);
+  const WallTime now = broker_.scheduler.now();
+  while (!activity_.empty() && (activity_.front().last + life <= now || activity_.size() > most_remembered)) {
+    activity_by_topic_.erase(activity_.front().topic);
+    activity_.pop_front();
+  }
+  if (!activity_.empty()) sweep_.start(activity_.front().last + life - now, [this] { forget_idle(); });
+}
+
+}  // namespace psgate::broker

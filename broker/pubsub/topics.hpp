@@ -1,0 +1,57 @@
+// The topic tree: the attributes in force at each topic string, and which strings have been used lately.
+#pragma once
+
+#include <list>
+#include <map>
+#include <unordered_map>
+
+#include "broker/objects/definitions.hpp"
+#include "broker/refusal.hpp"
+
+namespace psgate::broker {
+
+class Broker;
+
+// Valid until a topic object changes.
+struct ResolvedTopic : TopicPolicy {
+  std::string_view durable_model, non_durable_model;
+  // A wildcard reaches this topic only if it comes after at least so many plain bytes: WILDCARD(BLOCK).
+  std::size_t blocked_before = 0;
+};
+
+// A topic object's string, one slash and the application's string. Either may be empty, and then there is no slash.
+[[nodiscard]] std::string join_topic(std::string_view object_string, std::string_view rest);
+
+class Topics {
+ public:
+  explicit Topics(Broker& broker);
+
+  [[nodiscard]] Status check(const TopicDefinition& topic) const;
+  // The definition must stay where it is.
+  void attach(const TopicDefinition& topic);
+
+  [[nodiscard]] ResolvedTopic resolve(std::string_view topic) const;
+
+  // A string with no object of its own is remembered for TREELIFE seconds after its last publication.
+  void note_publication(const std::string& topic);
+  [[nodiscard]] std::optional<std::uint64_t> publications_on(std::string_view topic) const;
+
+ private:
+  struct Activity {
+    std::string topic;
+    WallTime last;
+    std::uint64_t publications = 0;
+  };
+
+  void forget_idle();
+
+  Broker& broker_;
+  const TopicDefinition* base_ = nullptr;
+  std::map<std::string, const TopicDefinition*, std::less<>> by_string_;
+  std::size_t longest_string_ = 0;
+  std::list<Activity> activity_;  // The longest idle first.
+  std::unordered_map<std::string_view, std::list<Activity>::iterator> activity_by_topic_;
+  Timer sweep_;
+};
+
+}  // namespace psgate::broker

@@ -1,0 +1,148 @@
+#include "broker/queues/entry_list.hpp"
+
+#include <boost/intrusive/set.hpp>
+#include <numeric>
+
+namespace psgate::broker {
+namespace {
+
+namespace intrusive = boost::intrusive;
+using Hook = intrusive::set_member_hook<intrusive::optimize_size<true>, intrusive::link_mode<intrusive::normal_link>>;
+
+struct Node {
+  Entry entry;
+  std::int8_t lateness = 0;
+  bool locked = false;
+  Hook in_order, in_msg_ids, in_correl_ids;
+
+  [[nodiscard]] Position position() const { return {lateness, entry.sequence}; }
+};
+
+struct OrderKey {
+  using type = Position;
+  type operator()(const Node& node) const { return node.position(); }
+};
+
+template <class Id, Id Envelope::* Member>
+struct IdKey {
+  using type = std::pair<Id, Position>;
+  type operator()(const Node& node) const { return {node.entry.envelope.*Member, node.position()}; }
+};
+
+template <Hook Node::* Member, class Key>
+using Index = intrusive::set<Node, intrusive::member_hook<Node, Hook, Member>, intrusive::key_of_value<Key>>;
+
+EntryList::Found found(const Node& node) { return {&node.entry, node.position()}; }
+
+// Walks an index for as long as `in_range` holds.
+EntryList::Found scan(auto at, auto end, const Match& match, const auto& in_range) {
+  for (; at != end && in_range(at->entry.envelope); ++at) {
+    if (!at->locked && match.accepts(at->entry)) return found(*at);
+  }
+  return {};
+}
+
+}  // namespace
+
+struct EntryList::Indexes {
+  Index<&Node::in_order, OrderKey> order;  // Owns the nodes.
+  Index<&Node::in_msg_ids, IdKey<MsgId, &Envelope::msg_id>> msg_ids;
+  Index<&Node::in_correl_ids, IdKey<CorrelId, &Envelope::correl_id>> correl_ids;
+};
+
+bool Match::accepts(const Entry& entry) const {
+  const GroupPlace place = entry.grouping ? entry.grouping->place : GroupPlace();
+  const auto agrees = [](const auto& wanted, const auto& actual) { return !wanted || *wanted == actual; };
+  return agrees(msg_id, entry.envelope.msg_id) && agrees(correl_id, entry.envelope.correl_id) &&
+         agrees(group_id, place.id) && agrees(group_sequence, place.sequence) && agrees(group_offset, place.offset) &&
+         (!also || also(entry));
+}
+
+EntryList::EntryList() : indexes_(std::make_unique<Indexes>()) {}
+
+EntryList::~EntryList() { indexes_->order.clear_and_dispose(std::default_delete<Node>()); }
+
+void EntryList::insert(Entry entry, Position position) {
+  if (entry.grouping) by_group_.emplace(entry.grouping->place, position);
+  if (entry.envelope.expires != never) by_expiry_.emplace(entry.envelope.expires, position);
+  ++count_by_priority_.at(static_cast<std::size_t>(entry.envelope.priority));
+  Node& node = *new Node{std::move(entry), position.lateness};
+  indexes_->order.insert(indexes_->order.end(), node);
+  indexes_->msg_ids.insert(indexes_->msg_ids.end(), node);
+  indexes_->correl_ids.insert(indexes_->correl_ids.end(), node);
+}
+
+Entry EntryList::extract(Position position) {
+  const std::unique_ptr<Node> node(&*indexes_->order.find(position));
+  indexes_->order.erase(indexes_->order.iterator_to(*node));
+  indexes_->msg_ids.erase(indexes_->msg_ids.iterator_to(*node));
+  indexes_->correl_ids.erase(indexes_->correl_ids.iterator_to(*node));
+  const Entry& entry = node->entry;
+  if (entry.grouping) by_group_.erase({entry.grouping->place, position});
+  by_expiry_.erase({entry.envelope.expires, position});
+  --count_by_priority_.at(static_cast<std::size_t>(entry.envelope.priority));
+  return std::move(node->entry);
+}
+
+void EntryList::set_locked(Position position, bool locked) {
+  if (const auto node = indexes_->order.find(position); node != indexes_->order.end()) node->locked = locked;
+}
+
+EntryList::Found EntryList::at(Position position) const {
+  const auto node = indexes_->order.find(position);
+  return node == indexes_->order.end() ? Found() : found(*node);
+}
+
+EntryList::Found EntryList::first(const Match& match, std::optional<Position> after) const {
+  const auto& [order, msg_ids, correl_ids] = *indexes_;
+  const Position start = after.value_or(Position());
+  const auto eligible = [&](Position position) {
+    const auto node = indexes_->order.find(position);
+    return node != indexes_->order.end() && position > start && !node->locked && match.accepts(node->entry);
+  };
+  if (match.position) return eligible(*match.position) ? at(*match.position) : Found();
+  if (match.msg_id) {
+    return scan(msg_ids.upper_bound({*match.msg_id, start}), msg_ids.end(), match,
+                [&](const Envelope& envelope) { return envelope.msg_id == *match.msg_id; });
+  }
+  if (match.correl_id) {
+    return scan(correl_ids.upper_bound({*match.correl_id, start}), correl_ids.end(), match,
+                [&](const Envelope& envelope) { return envelope.correl_id == *match.correl_id; });
+  }
+  if (!match.group_id) return scan(order.upper_bound(start), order.end(), match, [](const Envelope&) { return true; });
+
+  std::optional<Position> earliest;
+  for (auto piece = by_group_.lower_bound({{*match.group_id, match.group_sequence.value_or(0), 0}, {}});
+       piece != by_group_.end() && piece->first.id == *match.group_id; ++piece) {
+    if (match.group_sequence && piece->first.sequence != *match.group_sequence) break;
+    if ((!earliest || piece->second < *earliest) && eligible(piece->second)) earliest = piece->second;
+  }
+  return earliest ? at(*earliest) : Found();
+}
+
+EntryList::Found EntryList::first_in_any_state() const {
+  return indexes_->order.empty() ? Found() : found(*indexes_->order.begin());
+}
+
+EntryList::Found EntryList::first_to_expire() const {
+  return by_expiry_.empty() ? Found() : at(by_expiry_.begin()->second);
+}
+
+bool EntryList::has_rest_of(const Entry& entry, bool whole_group) const {
+  for (const Grouping* piece = entry.grouping.get(); piece != nullptr;) {
+    const auto next = piece->next();
+    if (!next || (!whole_group && piece->segment_length == 0)) break;
+    const auto following = by_group_.lower_bound({*next, {}});
+    if (following == by_group_.end() || following->first != *next) return false;
+    piece = at(following->second).entry->grouping.get();
+  }
+  return true;
+}
+
+std::size_t EntryList::size() const { return indexes_->order.size(); }
+
+std::size_t EntryList::count_from_priority(std::int32_t lowest) const {
+  return std::accumulate(count_by_priority_.begin() + lowest, count_by_priority_.end(), std::size_t{0});
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,137 @@
+#include "broker/queues/getter.hpp"
+
+#include "broker/ledger.hpp"
+
+namespace psgate::broker {
+namespace {
+
+using Mode = GetRequest::Mode;
+
+std::optional<GroupPlace> place_after(const Entry& entry) {
+  return entry.grouping ? entry.grouping->next() : std::nullopt;
+}
+
+bool is_empty_handed(const Status& status) { return !status && status.error().reason == Reason::no_msg_available; }
+
+}  // namespace
+
+Getter::Getter(Session& session, Route route)
+    : session_(session), route_(std::move(route)), queue_(*route_.target), timeout_(session.broker().scheduler) {}
+
+void Getter::get(GetRequest request, Done done) {
+  Status status = attempt(request);
+  if (!is_empty_handed(status) || request.wait <= Duration(0)) return done(std::move(status));
+
+  if (request.wait != Duration::max())
+    timeout_.start(request.wait, [this] { finish_waiting(attempt(waiting_->request)); });
+  watch_.emplace(route_.target, request.match.correl_id.value_or(CorrelId()), [this] {
+    if (Status retried = attempt(waiting_->request); !is_empty_handed(retried)) finish_waiting(std::move(retried));
+  });
+  waiting_ = {std::move(request), std::move(done)};
+}
+
+void Getter::finish_waiting(Status status) {
+  watch_.reset();
+  timeout_.cancel();
+  std::exchange(waiting_, std::nullopt)->done(std::move(status));
+}
+
+Status Getter::attempt(const GetRequest& request) {
+  for (const Queue* queue : {route_.named.get(), &queue_}) {
+    if (queue->deleted()) return refuse(Reason::q_deleted, "queue {} has been deleted", queue->name());
+    if (queue->definition().get_inhibited) return refuse(Reason::get_inhibited, "{} has GET(DISABLED)", queue->name());
+  }
+  if (request.mode == Mode::unlock) {
+    if (!locked_) return refuse(Reason::no_msg_locked, "the handle has locked no message");
+    unlock();
+    return {};
+  }
+  const auto found = find(request);
+  if (!found) return refused(found);
+  if (request.removes()) return remove(request, *found);
+  browse(request, *found);
+  return {};
+}
+
+Result<EntryList::Found> Getter::find(const GetRequest& request) {
+  const EntryList& entries = queue_.entries();
+  if (request.removes() && queue_.definition().strict_order && queue_.has_uncommitted_gets()) {
+    return refuse(Reason::no_msg_available, "queue {} has STRICTORD(YES) and an uncommitted get", queue_.name());
+  }
+  if (request.mode == Mode::get_under_cursor || request.mode == Mode::browse_under_cursor) {
+    const auto found = !under_cursor_             ? EntryList::Found()
+                       : locked_ == under_cursor_ ? entries.at(*under_cursor_)
+                                                  : entries.first({.position = under_cursor_});
+    if (!found) return refuse(Reason::no_msg_under_cursor, "the browse cursor is on no message");
+    return found;
+  }
+
+  if (!request.removes()) unlock();
+  if (request.mode == Mode::browse_first) browsed_to_ = under_cursor_ = std::nullopt, next_to_browse_ = std::nullopt;
+  const auto& next_piece = request.removes() ? next_to_get_ : next_to_browse_;
+  std::optional<Position> after = request.removes() ? std::nullopt : browsed_to_;
+  Match match = request.match;
+  if (request.logical_order && next_piece) {
+    match.group_id = next_piece->id;
+    match.group_sequence = next_piece->sequence;
+    match.group_offset = next_piece->offset;
+    after.reset();
+  } else if (request.logical_order || request.whole_groups || request.whole_messages) {
+    match.also = [&](const Entry& entry) {
+      const GroupPlace place = entry.grouping ? entry.grouping->place : GroupPlace();
+      if (request.logical_order && (place.sequence != 1 || place.offset != 0)) return false;
+      const bool is_current = next_piece && next_piece->id == place.id;
+      if ((request.whole_groups || request.whole_messages) && entry.grouping && !is_current) {
+        const auto first = entries.first(
+            {.group_id = place.id, .group_sequence = request.whole_groups ? 1 : place.sequence, .group_offset = 0});
+        if (!first || !entries.has_rest_of(*first.entry, request.whole_groups)) return false;
+      }
+      return !request.match.also || request.match.also(entry);
+    };
+  }
+  const auto found = entries.first(match, after);
+  if (!found) return refuse(Reason::no_msg_available, "no message matches");
+  return found;
+}
+
+Status Getter::remove(const GetRequest& request, EntryList::Found found) {
+  const bool syncpoint =
+      request.syncpoint == GetRequest::Syncpoint::yes ||
+      (request.syncpoint == GetRequest::Syncpoint::if_persistent && found.entry->envelope.persistent());
+  return session_.perform(syncpoint, [&](UnitOfWork& unit) {
+    if (!request.accept(*found.entry, found.position)) return Status();
+    Entry entry = unit.take(route_.target, found.position);
+    if (locked_ == found.position) locked_.reset();
+    if (entry.grouping || next_to_get_) {
+      unit.add({}, lifeline_.guard([this, before = next_to_get_] { next_to_get_ = before; }));
+      next_to_get_ = place_after(entry);
+    }
+    if (entry.envelope.report_delivery) send_report(unit, entry, Report::delivery);
+    if (syncpoint && entry.envelope.persistent() && queue_.definition().harden_backout) {
+      ++entry.backout_count;  // What it will be if the gateway dies before the commit.
+      record_changed(unit.broker().committer, queue_.definition().number, entry);
+      session_.await_store();
+    }
+    return Status();
+  });
+}
+
+void Getter::browse(const GetRequest& request, EntryList::Found found) {
+  under_cursor_ = found.position;
+  if (!request.accept(*found.entry, found.position)) return;  // So browsing on meets it again.
+  if (request.mode != Mode::browse_under_cursor || browsed_to_ < found.position) {
+    // The rest of a group may lie anywhere; the search for the next group goes on from the first piece of this one.
+    if (!request.logical_order || !next_to_browse_) browsed_to_ = found.position;
+    next_to_browse_ = place_after(*found.entry);
+  }
+  unlock();
+  if (!request.lock) return;
+  locked_ = found.position;
+  queue_.set_locked(found.position, true);
+}
+
+void Getter::unlock() {
+  if (locked_) queue_.set_locked(*std::exchange(locked_, std::nullopt), false);
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,62 @@
+// MQGET for one handle: its browse cursor, its lock, its place in a group, and its wait.
+#pragma once
+
+#include "broker/queues/routing.hpp"
+#include "broker/session.hpp"
+
+namespace psgate::broker {
+
+struct GetRequest {
+  enum class Mode { get, get_under_cursor, browse_first, browse_next, browse_under_cursor, unlock };
+  enum class Syncpoint { no, yes, if_persistent };
+
+  Mode mode = Mode::get;
+  Match match;
+  Duration wait{0};
+  Syncpoint syncpoint = Syncpoint::no;
+  bool lock = false;
+  bool logical_order = false, whole_groups = false, whole_messages = false;
+  // Is shown the message before anything happens to it. False leaves it where it is: it does not fit the buffer.
+  std::function<bool(const Entry&, Position)> accept;
+
+  [[nodiscard]] bool uses_cursor() const { return mode != Mode::get; }
+  [[nodiscard]] bool removes() const { return mode == Mode::get || mode == Mode::get_under_cursor; }
+};
+
+class Getter {
+ public:
+  using Done = std::function<void(Status)>;
+
+  Getter(Session& session, Route route);
+  Getter(const Getter&) = delete;
+  Getter& operator=(const Getter&) = delete;
+  ~Getter() { unlock(); }
+
+  // Calls `done` once, now or later, unless the getter is destroyed first. Success means that `accept` was called.
+  void get(GetRequest request, Done done);
+
+ private:
+  struct Waiting {
+    GetRequest request;
+    Done done;
+  };
+
+  [[nodiscard]] Status attempt(const GetRequest& request);
+  [[nodiscard]] Result<EntryList::Found> find(const GetRequest& request);
+  [[nodiscard]] Status remove(const GetRequest& request, EntryList::Found found);
+  void browse(const GetRequest& request, EntryList::Found found);
+  void finish_waiting(Status status);
+  void unlock();
+
+  Session& session_;
+  Route route_;
+  Queue& queue_;
+  std::optional<Position> browsed_to_, under_cursor_, locked_;
+  std::optional<GroupPlace> next_to_get_, next_to_browse_;  // Set while inside a group.
+  std::optional<Waiting> waiting_;
+  std::optional<Queue::Watch> watch_;
+  Timer timeout_;
+  Lifeline lifeline_;
+};
+
+}  // namespace psgate::broker

@@ -1,0 +1,100 @@
+#include "broker/queues/handle.hpp"
+
+namespace psgate::broker {
+
+Result<std::unique_ptr<Handle>> Handle::open(Session& session, const OpenRequest& request) {
+  Broker& broker = session.broker();
+  const bool reads = request.input != InputMode::none || request.browse;
+  // An alias or a remote definition can be inquired even if it leads nowhere.
+  const QueuePtr named = request.address.q_mgr.empty() ? broker.catalog.queue(request.address.queue) : nullptr;
+  auto route = resolve(broker, request.address);
+  if (!route && named && !reads && !request.output) route = Route{.named = named};
+  if (!route) return refused(route);
+  if (reads && (route->topic || route->remote)) {
+    return refuse(Reason::option_not_valid_for_type, "{} leads to {}, which cannot be read", request.address.queue,
+                  route->topic ? "a topic" : "another queue manager");
+  }
+
+  const bool creates = route->named->definition().type == QueueType::model;
+  if (creates) {
+    const auto queue = broker.catalog.create_from_model(route->named->definition(), request.dynamic_name);
+    if (!queue) return refused(queue);
+    route = Route{.named = *queue, .target = *queue};
+    if (!(*queue)->is_temporary()) session.await_store();
+  }
+  if (request.input != InputMode::none) {
+    if (auto opened = route->target->open_input(request.input); !opened) return refused(opened);
+  }
+  return std::unique_ptr<Handle>(new Handle(session, std::move(*route), request, creates));
+}
+
+Handle::Handle(Session& session, Route route, const OpenRequest& request, bool created)
+    : session_(session),
+      route_(std::move(route)),
+      input_(request.input != InputMode::none),
+      browse_(request.browse),
+      output_(request.output),
+      created_(created) {
+  if (input_ || browse_) getter_.emplace(session, route_);
+  if (output_ && route_.target) route_.target->count_output(+1);
+}
+
+Handle::~Handle() {
+  getter_.reset();
+  if (created_ && route_.target->is_temporary()) session_.broker().catalog.destroy(route_.target);
+  if (input_) route_.target->close_input();
+  if (output_ && route_.target) route_.target->count_output(-1);
+}
+
+Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
+  if (!output_) return refuse(Reason::not_open_for_output, "queue {} is not open for output", route_.named->name());
+  if (auto allowed = route_.check_put_allowed(); !allowed) return refused(allowed);
+  if (request.deferred && route_.topic) return refuse(Reason::option_not_valid_for_type, "a topic cannot defer");
+  Broker& broker = session_.broker();
+  const std::int32_t longest = broker.catalog.queue_manager().max_message_length;
+  if (draft.content.data.size() > static_cast<std::size_t>(longest)) {
+    return refuse(Reason::msg_too_big_for_q_mgr, "the message has {} bytes, and the queue manager has MAXMSGL({})",
+                  draft.content.data.size(), longest);
+  }
+
+  Entry entry = broker.admit(std::move(draft));
+  entry.deferred = request.deferred;
+  const MsgId id = entry.envelope.msg_id;
+  std::size_t matched = 1;
+  const Status done = session_.perform(request.syncpoint, [&](UnitOfWork& unit) -> Status {
+    if (!route_.topic) return enqueue(unit, route_, std::move(entry));
+    apply_defaults(entry.envelope, route_.named->definition());
+    return publish(unit, {std::move(entry), {*route_.topic}, {}, std::move(request.publishing)})
+        .map([&](std::size_t count) { matched = count; });
+  });
+  if (!done) return refused(done);
+  if (request.deferred) session_.note_deferred(route_.target, id);
+  return matched;
+}
+
+Result<Getter*> Handle::getter_for(const GetRequest& request) {
+  const std::string& name = route_.named->name();
+  if (request.uses_cursor() && !browse_) return refuse(Reason::not_open_for_browse, "{} is not open to browse", name);
+  if (request.removes() && !input_) return refuse(Reason::not_open_for_input, "{} is not open for input", name);
+  return &*getter_;
+}
+
+Status Handle::dispose(Disposal disposal) {
+  if (disposal == Disposal::keep) return {};
+  Queue& queue = *route_.named;
+  const bool may_delete = queue.definition().type == QueueType::local &&
+                          (queue.is_temporary() ? created_ : queue.definition().lifetime != Lifetime::predefined);
+  if (!may_delete) {
+    return refuse(Reason::option_not_valid_for_type, "{} is not a dynamic queue that this handle may delete",
+                  queue.name());
+  }
+  if (!queue.is_temporary() &&
+      (queue.has_uncommitted_work() || (disposal == Disposal::delete_if_empty && queue.entries().size() > 0))) {
+    return refuse(Reason::q_not_empty, "queue {} holds messages or uncommitted work", queue.name());
+  }
+  session_.broker().catalog.destroy(route_.named);
+  session_.await_store();
+  return {};
+}
+
+}  // namespace psgate::broker

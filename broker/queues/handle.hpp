@@ -1,0 +1,51 @@
+// A queue that a session has open.
+#pragma once
+
+#include "broker/pubsub/publishing.hpp"
+#include "broker/queues/getter.hpp"
+
+namespace psgate::broker {
+
+struct OpenRequest {
+  Address address;
+  std::string dynamic_name = "AMQ.*";  // If the address is a model's.
+  InputMode input = InputMode::none;
+  bool browse = false, output = false;
+};
+
+struct PutRequest {
+  bool syncpoint = false;
+  bool deferred = false;
+  PublishOptions publishing;  // If the queue is an alias of a topic.
+};
+
+enum class Disposal { keep, delete_if_empty, purge };
+
+class Handle {
+ public:
+  // Opening a model creates a queue. A temporary one is deleted with the handle.
+  [[nodiscard]] static Result<std::unique_ptr<Handle>> open(Session& session, const OpenRequest& request);
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle();
+
+  [[nodiscard]] const Route& route() const { return route_; }
+  [[nodiscard]] bool created_its_queue() const { return created_; }
+
+  // Returns how many subscribers matched; 1 if the route ends at a queue.
+  [[nodiscard]] Result<std::size_t> put(Draft draft, PutRequest request);
+  // Fails unless the handle is open for what the request needs.
+  [[nodiscard]] Result<Getter*> getter_for(const GetRequest& request);
+  // What MQCLOSE does to a dynamic queue before the handle goes.
+  [[nodiscard]] Status dispose(Disposal disposal);
+
+ private:
+  Handle(Session& session, Route route, const OpenRequest& request, bool created);
+
+  Session& session_;
+  Route route_;
+  bool input_, browse_, output_, created_;
+  std::optional<Getter> getter_;
+};
+
+}  // namespace psgate::broker

@@ -1,0 +1,187 @@
+#include "broker/queues/queue.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "broker/broker.hpp"
+#include "broker/ledger.hpp"
+#include "broker/queues/routing.hpp"
+#include "broker/queues/triggers.hpp"
+
+namespace psgate::broker {
+
+Queue::Queue(Broker& broker, QueueDefinition definition)
+    : broker_(broker), definition_(std::move(definition)), expiry_timer_(broker.scheduler) {}
+
+QueueDefinition Queue::describe() const {
+  QueueDefinition description = definition_;
+  description.depth = static_cast<std::int32_t>(depth());
+  description.input_handles = input_handles_;
+  description.output_handles = output_handles_;
+  return description;
+}
+
+const EntryList& Queue::entries() {
+  discard_expired(std::numeric_limits<std::size_t>::max());
+  return entries_;
+}
+
+void Queue::set_locked(Position position, bool locked) {
+  entries_.set_locked(position, locked);
+  if (const auto found = entries_.at(position); found && !locked) wake(found.entry->envelope.correl_id);
+}
+
+Status Queue::open_input(InputMode mode) {
+  if (mode == InputMode::as_defined) mode = definition_.default_input;
+  const bool exclusive = mode == InputMode::exclusive || !definition_.shareable || definition_.strict_order;
+  if (input_handles_ > 0 && (exclusive || exclusive_)) {
+    return refuse(Reason::object_in_use, "queue {} is open for input, and {}", name(),
+                  is_command_queue_ ? "its reader is the publish/subscribe interface" : "it cannot be shared");
+  }
+  exclusive_ = exclusive;
+  if (++input_handles_ == 1) trigger_queues_served_by(broker_, *this);
+  return {};
+}
+
+void Queue::close_input() {
+  if (--input_handles_ == 0) trigger_for_backlog(broker_, *this);
+}
+
+Queue::Watch::Watch(QueuePtr queue, const CorrelId& correl_id, Task retry)
+    : queue_(std::move(queue)), key_(correl_id, ++queue_->watches_started_) {
+  queue_->watchers_.emplace(key_, std::move(retry));
+}
+
+void Queue::wake_all() {
+  // Not through wake(), which leaves watchers asleep while the queue is empty.
+  broker_.scheduler.soon([queue = shared_from_this()] {
+    for (const auto& [key, retry] : std::map(queue->watchers_)) {
+      if (queue->watchers_.contains(key)) retry();
+    }
+  });
+}
+
+bool Queue::settle_deferred(const MsgId& id, bool activate) {
+  auto node = deferred_.extract(id);
+  if (!node) return false;
+  Entry& entry = node.mapped();
+  record_removed(broker_.committer, entry);
+  if (!activate) return true;
+  entry.deferred = false;
+  UnitOfWork unit(broker_);
+  unit.put(shared_from_this(), std::move(entry));
+  unit.commit();
+  return true;
+}
+
+void Queue::activate_all_deferred() {
+  while (!deferred_.empty()) settle_deferred(MsgId(deferred_.begin()->first), true);
+}
+
+void Queue::install(Entry entry) {
+  if (entry.deferred && !deleted_) {
+    const MsgId id = entry.envelope.msg_id;
+    deferred_.emplace(id, std::move(entry));
+    return;
+  }
+  const Position position = position_for(entry);
+  insert(std::move(entry), position);
+}
+
+void Queue::redefine(QueueDefinition definition) {
+  const QueueDefinition before = std::exchange(definition_, std::move(definition));
+  const auto conditions = [](const QueueDefinition& queue) {
+    return std::tuple(queue.triggering, queue.trigger_type, queue.trigger_depth, queue.trigger_priority,
+                      queue.get_inhibited);
+  };
+  if (conditions(before) != conditions(definition_)) trigger_for_backlog(broker_, *this);
+  // Someone may be waiting through this alias.
+  const QueuePtr target = definition_.type == QueueType::alias ? broker_.catalog.queue(before.target) : nullptr;
+  (target ? *target : *this).wake_all();
+}
+
+void Queue::mark_deleted() {
+  deleted_ = true;
+  while (const auto found = entries_.first_in_any_state()) {
+    record_removed(broker_.committer, entries_.extract(found.position));
+  }
+  for (const auto& [id, entry] : std::exchange(deferred_, {})) record_removed(broker_.committer, entry);
+  wake_all();
+}
+
+void Queue::arrive(Entry entry) {
+  --reserved_;
+  const std::int32_t priority = entry.envelope.priority;
+  const bool hidden = entry.deferred;
+  install(std::move(entry));
+  if (!hidden) trigger_for_arrival(broker_, *this, priority);
+}
+
+void Queue::give_back(Entry entry, Position position) {
+  forget_taken();
+  insert(std::move(entry), position);
+}
+
+void Queue::insert(Entry entry, Position position) {
+  if (deleted_) return record_removed(broker_.committer, entry);
+  // A piece can complete a group that someone awaits under another CorrelId.
+  entry.grouping && !watchers_.empty() ? wake_all() : wake(entry.envelope.correl_id);
+  const bool expires_first = entry.envelope.expires < next_expiry_;
+  entries_.insert(std::move(entry), position);
+  if (expires_first) schedule_expiry();
+}
+
+void Queue::forget_taken() {
+  if (--taken_ == 0 && definition_.strict_order) wake_all();
+}
+
+Position Queue::position_for(const Entry& entry) const {
+  const bool fifo = definition_.fifo || is_command_queue_;
+  return {static_cast<std::int8_t>(fifo ? 0 : highest_priority - entry.envelope.priority), entry.sequence};
+}
+
+void Queue::discard_expired(std::size_t at_most) {
+  if (next_expiry_ == never || broker_.scheduler.now() < next_expiry_) return;
+  const WallTime now = broker_.scheduler.now();
+  UnitOfWork unit(broker_);
+  for (auto found = entries_.first_to_expire(); found && found.entry->envelope.expires <= now && at_most-- > 0;
+       found = entries_.first_to_expire()) {
+    const Entry expired = unit.take(shared_from_this(), found.position);
+    if (expired.envelope.report_expiry) send_report(unit, expired, Report::expiry);
+  }
+  schedule_expiry();
+  unit.commit();
+}
+
+void Queue::schedule_expiry() {
+  constexpr std::size_t discards_per_turn = 1000;
+  const auto first = entries_.first_to_expire();
+  next_expiry_ = first ? first.entry->envelope.expires : never;
+  if (!first) return expiry_timer_.cancel();
+  expiry_timer_.start(std::max(next_expiry_ - broker_.scheduler.now(), Duration(1)), [this] {
+    discard_expired(discards_per_turn);
+    schedule_expiry();
+  });
+}
+
+void Queue::wake(const CorrelId& correl_id) {
+  if (watchers_.empty()) return;
+  if (woken_.empty()) broker_.scheduler.soon([queue = shared_from_this()] { queue->retry_watchers(); });
+  woken_.insert({CorrelId(), correl_id});
+}
+
+void Queue::retry_watchers() {
+  const auto woken = std::exchange(woken_, {});
+  const std::uint64_t newest = watches_started_;
+  // Backwards, so that those who ask for a CorrelId come before those who take anything, as in MQ.
+  for (auto id = woken.rbegin(); id != woken.rend(); ++id) {
+    for (std::pair key(*id, std::uint64_t{0}); entries_.size() > 0;) {
+      const auto next = watchers_.upper_bound(key);
+      if (next == watchers_.end() || next->first.first != *id || next->first.second > newest) break;
+      key = next->first;
+      Task(next->second)();  // A copy, since a watch that is satisfied ends.
+    }
+  }
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,96 @@
+// A queue of any type. Entries come and go through a UnitOfWork.
+#pragma once
+
+#include "broker/objects/definitions.hpp"
+#include "broker/queues/entry_list.hpp"
+#include "broker/refusal.hpp"
+
+namespace psgate::broker {
+
+class Broker;
+class Queue;
+using QueuePtr = std::shared_ptr<Queue>;
+
+class Queue : public std::enable_shared_from_this<Queue> {
+ public:
+  Queue(Broker& broker, QueueDefinition definition);
+
+  [[nodiscard]] const QueueDefinition& definition() const { return definition_; }
+  [[nodiscard]] QueueDefinition describe() const;
+  [[nodiscard]] const std::string& name() const { return definition_.name; }
+  [[nodiscard]] bool is_temporary() const { return definition_.lifetime == Lifetime::temporary_dynamic; }
+  [[nodiscard]] bool deleted() const { return deleted_; }
+  // As MQ counts it: with uncommitted puts, and without uncommitted gets.
+  [[nodiscard]] std::size_t depth() const { return entries_.size() + reserved_; }
+  [[nodiscard]] bool has_uncommitted_gets() const { return taken_ > 0; }
+  [[nodiscard]] bool has_uncommitted_work() const { return taken_ + reserved_ > 0; }
+
+  // Discards what has expired first, so that no getter ever meets it.
+  [[nodiscard]] const EntryList& entries();
+  void set_locked(Position position, bool locked);
+
+  [[nodiscard]] Status open_input(InputMode mode);
+  void close_input();
+  void count_output(std::int32_t change) { output_handles_ += change; }
+  [[nodiscard]] std::int32_t input_handles() const { return input_handles_; }
+
+  // A command queue is read first in, first out, and its reader sees entries as soon as they are committed.
+  void set_command_queue(bool is_command_queue) { is_command_queue_ = is_command_queue; }
+  [[nodiscard]] bool is_command_queue() const { return is_command_queue_; }
+
+  // Calls `retry` whenever a get, for this CorrelId unless it is empty, might end differently than before.
+  class Watch {
+   public:
+    Watch(QueuePtr queue, const CorrelId& correl_id, Task retry);
+    Watch(const Watch&) = delete;
+    Watch& operator=(const Watch&) = delete;
+    ~Watch() { queue_->watchers_.erase(key_); }
+
+   private:
+    QueuePtr queue_;
+    std::pair<CorrelId, std::uint64_t> key_;
+  };
+  void wake_all();
+
+  // Shows a deferred entry to getters, or discards it. False if there is none with this id.
+  bool settle_deferred(const MsgId& id, bool activate);
+  void activate_all_deferred();
+
+  // Puts a stored entry back.
+  void install(Entry entry);
+  void redefine(QueueDefinition definition);
+  void mark_deleted();
+
+  WallTime last_triggered{};
+
+ private:
+  friend class UnitOfWork;
+
+  void arrive(Entry entry);
+  void give_back(Entry entry, Position position);
+  void insert(Entry entry, Position position);
+  void forget_taken();
+  [[nodiscard]] Position position_for(const Entry& entry) const;
+  void discard_expired(std::size_t at_most);
+  void schedule_expiry();
+  void wake(const CorrelId& correl_id);
+  void retry_watchers();
+
+  Broker& broker_;
+  QueueDefinition definition_;
+  EntryList entries_;
+  std::multimap<MsgId, Entry> deferred_;
+  std::size_t reserved_ = 0;  // Put, and not yet visible;
+  std::size_t syncing_ = 0;   // of those, committed.
+  std::size_t taken_ = 0;
+  std::int32_t input_handles_ = 0, output_handles_ = 0;
+  bool exclusive_ = false, deleted_ = false, is_command_queue_ = false;
+
+  std::map<std::pair<CorrelId, std::uint64_t>, Task> watchers_;
+  std::uint64_t watches_started_ = 0;
+  std::set<CorrelId> woken_;
+  Timer expiry_timer_;
+  WallTime next_expiry_ = never;
+};
+
+}  // namespace psgate::broker

@@ -1,0 +1,70 @@
+#include "broker/queues/triggers.hpp"
+
+#include "broker/broker.hpp"
+#include "broker/queues/routing.hpp"
+
+namespace psgate::broker {
+namespace {
+
+bool is_armed(const Queue& queue) {
+  const QueueDefinition& definition = queue.definition();
+  if (!definition.triggering || definition.get_inhibited || definition.type != QueueType::local || queue.deleted()) {
+    return false;
+  }
+  return definition.trigger_type == TriggerType::every ||
+         (definition.trigger_type != TriggerType::none && queue.input_handles() == 0);
+}
+
+std::size_t waiting(Queue& queue) { return queue.entries().count_from_priority(queue.definition().trigger_priority); }
+
+bool has_enough(Queue& queue) {
+  const QueueDefinition& definition = queue.definition();
+  const std::int32_t needed = definition.trigger_type == TriggerType::depth ? definition.trigger_depth : 1;
+  return waiting(queue) >= static_cast<std::size_t>(needed);
+}
+
+void fire(Broker& broker, Queue& queue) {
+  const QueueDefinition& definition = queue.definition();
+  const QueuePtr monitored = broker.catalog.queue(definition.initiation_queue);
+  if (!monitored || monitored->input_handles() == 0 || monitored->definition().get_inhibited) return;
+  // A monitor that triggered itself would never rest.
+  if (monitored->definition().triggering && monitored->definition().trigger_type == TriggerType::every) return;
+  const auto* process = broker.catalog.find<ProcessDefinition>(definition.process);
+  if (process == nullptr && !definition.transmission) {
+    return broker.warn(fmt::format("queue {} was not triggered", definition.name),
+                       {Reason::unknown_object_name, fmt::format("there is no process '{}'", definition.process)});
+  }
+
+  UnitOfWork unit(broker);
+  send_or_dead_letter(unit, {{monitored->name()},
+                             broker.formats.trigger(definition, process != nullptr ? *process : ProcessDefinition())});
+  unit.commit();
+  queue.last_triggered = broker.scheduler.now();
+  if (definition.trigger_type == TriggerType::depth) {
+    QueueDefinition disarmed = definition;  // Until the application switches it on again.
+    disarmed.triggering = false;
+    std::ignore = broker.catalog.alter(std::move(disarmed));
+  }
+}
+
+}  // namespace
+
+void trigger_for_arrival(Broker& broker, Queue& queue, std::int32_t priority) {
+  if (!is_armed(queue) || priority < queue.definition().trigger_priority || !has_enough(queue)) return;
+  const Duration interval(broker.catalog.queue_manager().trigger_interval_ms);
+  const bool is_due = waiting(queue) == 1 || broker.scheduler.now() - queue.last_triggered >= interval;
+  if (queue.definition().trigger_type != TriggerType::first || is_due) fire(broker, queue);
+}
+
+void trigger_for_backlog(Broker& broker, Queue& queue) {
+  if (is_armed(queue) && queue.input_handles() == 0 && has_enough(queue)) fire(broker, queue);
+}
+
+void trigger_queues_served_by(Broker& broker, const Queue& initiation_queue) {
+  if (initiation_queue.definition().lifetime != Lifetime::predefined) return;
+  for (const auto& [name, queue] : broker.catalog.queues()) {
+    if (queue->definition().initiation_queue == initiation_queue.name()) trigger_for_backlog(broker, *queue);
+  }
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <string>
+#include <tl/expected.hpp>
+
+namespace psgate::broker {
+
+// The MQRC and MQRCCF codes that the broker gives.
+enum class Reason : std::int32_t {
+  alias_base_q_type_error = 2001,
+  dynamic_q_name_error = 2011,
+  get_inhibited = 2016,
+  syncpoint_limit_reached = 2024,
+  msg_too_big_for_q = 2030,
+  msg_too_big_for_q_mgr = 2031,
+  no_msg_available = 2033,
+  no_msg_under_cursor = 2034,
+  not_open_for_browse = 2036,
+  not_open_for_input = 2037,
+  not_open_for_output = 2039,
+  object_in_use = 2042,
+  option_not_valid_for_type = 2045,
+  persistent_not_allowed = 2048,
+  put_inhibited = 2051,
+  q_deleted = 2052,
+  q_full = 2053,
+  q_not_empty = 2055,
+  q_type_error = 2057,
+  unknown_alias_base_q = 2082,
+  unknown_object_name = 2085,
+  unknown_remote_q_mgr = 2087,
+  xmit_q_usage_error = 2092,
+  object_already_exists = 2100,
+  remote_q_name_error = 2184,
+  unknown_xmit_q = 2196,
+  no_msg_locked = 2209,
+  match_options_error = 2247,
+  topic_string_error = 2425,
+  sub_already_exists = 2432,
+  durability_not_allowed = 2436,
+  selector_syntax_error = 2459,
+  publication_failure = 2502,
+  sub_inhibited = 2503,
+  pubsub_inhibited = 2531,
+  selection_not_available = 2551,
+  attr_value_fixed = 3213,
+  topicstr_already_exists = 3300,
+  object_wrong_type = 4002,
+  attr_value_error = 4005,
+  object_name_error = 4008,
+};
+
+struct Refusal {
+  Reason reason;
+  std::string detail;  // May hold a user's text, so it is not yet safe for a log.
+};
+
+template <class T>
+using Result = tl::expected<T, Refusal>;
+using Status = Result<void>;
+
+template <class... Args>
+[[nodiscard]] tl::unexpected<Refusal> refuse(Reason reason, fmt::format_string<Args...> detail, Args&&... args) {
+  return tl::make_unexpected(Refusal{reason, fmt::format(detail, std::forward<Args>(args)...)});
+}
+
+// Passes a failure on as that of another type.
+template <class T>
+[[nodiscard]] tl::unexpected<Refusal> refused(const Result<T>& failure) {
+  return tl::make_unexpected(failure.error());
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,89 @@
+// Time and deferred work on the broker's thread. The host supplies the clock and calls run().
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+
+namespace psgate::broker {
+
+using Task = std::function<void()>;
+using Duration = std::chrono::milliseconds;
+using WallTime = std::chrono::sys_time<Duration>;  // For what must hold across a restart, such as expiry.
+using SteadyTime = std::chrono::steady_clock::time_point;
+
+inline constexpr WallTime never = WallTime::max();
+
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  [[nodiscard]] virtual WallTime wall() const = 0;
+  [[nodiscard]] virtual SteadyTime steady() const = 0;
+};
+
+class Scheduler {
+ public:
+  // `on_work` says that run() has something to do sooner than it last returned.
+  Scheduler(const Clock& clock, Task on_work) : clock_(clock), on_work_(std::move(on_work)) {}
+
+  [[nodiscard]] WallTime now() const { return clock_.wall(); }
+
+  // Runs the task after the present one, and after those already waiting.
+  void soon(Task task);
+
+  // Runs what is due, and returns when to be called again.
+  std::optional<SteadyTime> run();
+
+ private:
+  friend class Timer;
+  using Key = std::pair<SteadyTime, std::uint64_t>;
+
+  void wake_by(SteadyTime time);
+
+  const Clock& clock_;
+  Task on_work_;
+  std::map<Key, Task> timers_;
+  std::deque<Task> ready_;  // Destroyed first, since a task may own a Timer.
+  std::uint64_t timers_started_ = 0;
+  SteadyTime next_run_ = SteadyTime::max();
+};
+
+// Cancelled when destroyed or started again.
+class Timer {
+ public:
+  explicit Timer(Scheduler& scheduler) : scheduler_(scheduler) {}
+  Timer(const Timer&) = delete;
+  Timer& operator=(const Timer&) = delete;
+  ~Timer() { cancel(); }
+
+  void start(Duration delay, Task task);
+  void cancel() { scheduler_.timers_.erase(key_); }
+  [[nodiscard]] bool running() const { return scheduler_.timers_.contains(key_); }
+
+ private:
+  Scheduler& scheduler_;
+  Scheduler::Key key_;
+};
+
+// A member that turns its owner's callbacks into no-ops once the owner is gone.
+class Lifeline {
+ public:
+  Lifeline() = default;
+  Lifeline(const Lifeline&) = delete;
+  Lifeline& operator=(const Lifeline&) = delete;
+
+  template <class Callback>
+  [[nodiscard]] Task guard(Callback callback) const {
+    return [owner = std::weak_ptr(alive_), callback = std::move(callback)]() mutable {
+      if (!owner.expired()) callback();
+    };
+  }
+
+ private:
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>();
+};
+
+}  // namespace psgate::broker

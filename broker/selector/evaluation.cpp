@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <compare>
+#include <optional>
+
+#include "broker/selector/selector.hpp"
+
+namespace psgate::broker {
+namespace {
+
+using Operation = Selector::Operation;
+
+bool is_null(const PropertyValue& value) { return std::holds_alternative<std::monostate>(value); }
+bool is(const PropertyValue& value, bool truth) { return value == PropertyValue(truth); }
+
+std::optional<double> as_real(const PropertyValue& value) {
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return static_cast<double>(*integer);
+  if (const auto* real = std::get_if<double>(&value)) return *real;
+  return std::nullopt;
+}
+
+PropertyValue calculate(Operation operation, const PropertyValue& left, const PropertyValue& right) {
+  const auto apply = [&](auto a, auto b) {
+    return operation == Operation::add ? a + b : operation == Operation::subtract ? a - b : a * b;
+  };
+  const auto *a = std::get_if<std::int64_t>(&left), *b = std::get_if<std::int64_t>(&right);
+  if (a != nullptr && b != nullptr) {
+    // Unsigned, so that overflow wraps as it does in Java.
+    const auto wide_a = static_cast<std::uint64_t>(*a), wide_b = static_cast<std::uint64_t>(*b);
+    if (operation != Operation::divide) return static_cast<std::int64_t>(apply(wide_a, wide_b));
+    if (*b == 0) return {};
+    return *b == -1 ? static_cast<std::int64_t>(0 - wide_a) : *a / *b;
+  }
+  const auto x = as_real(left), y = as_real(right);
+  if (!x || !y) return {};
+  return operation == Operation::divide ? *x / *y : apply(*x, *y);
+}
+
+// Values of unlike types are neither equal nor unequal: every comparison of them is false.
+PropertyValue compare(Operation operation, const PropertyValue& left, const PropertyValue& right) {
+  if (is_null(left) || is_null(right)) return {};
+  const auto x = as_real(left), y = as_real(right);
+  if (!x || !y) {
+    if (left.index() != right.index()) return false;
+    return (operation == Operation::equal && left == right) || (operation == Operation::not_equal && left != right);
+  }
+  const auto *a = std::get_if<std::int64_t>(&left), *b = std::get_if<std::int64_t>(&right);
+  const std::partial_ordering order = a != nullptr && b != nullptr ? *a <=> *b : *x <=> *y;
+  switch (operation) {
+    case Operation::equal:
+      return std::is_eq(order);
+    case Operation::not_equal:
+      return std::is_neq(order);
+    case Operation::less:
+      return std::is_lt(order);
+    case Operation::less_or_equal:
+      return std::is_lteq(order);
+    case Operation::greater:
+      return std::is_gt(order);
+    default:
+      return std::is_gteq(order);
+  }
+}
+
+// `decisive` is the value that settles the matter alone: false for AND, true for OR.
+PropertyValue combine(bool decisive, const PropertyValue& left, const PropertyValue& right) {
+  if (is(left, decisive) || is(right, decisive)) return decisive;
+  return is(left, !decisive) && is(right, !decisive) ? PropertyValue(!decisive) : PropertyValue();
+}
+
+std::string_view take_character(std::string_view& text) {
+  std::size_t size = std::min<std::size_t>(1, text.size());
+  while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;
+  const std::string_view character = text.substr(0, size);
+  text.remove_prefix(size);
+  return character;
+}
+
+// Backs up only to the last %, which bounds the work by the product of the two lengths.
+bool is_like(std::string_view text, std::string_view pattern, std::string_view escape) {
+  std::optional<std::pair<std::string_view, std::string_view>> retry;
+  while (!text.empty() || !pattern.empty()) {
+    std::string_view wanted = take_character(pattern);
+    const bool escaped = !escape.empty() && wanted == escape && !pattern.empty();
+    if (escaped) wanted = take_character(pattern);
+    if (!escaped && wanted == "%") {
+      retry = {text, pattern};
+      continue;
+    }
+    const std::string_view actual = take_character(text);
+    if (!actual.empty() && (actual == wanted || (!escaped && wanted == "_"))) continue;
+    if (!retry || take_character(retry->first).empty()) return false;
+    std::tie(text, pattern) = *retry;
+  }
+  return true;
+}
+
+PropertyValue apply_unary(const Selector::Step& step, const PropertyValue& value) {
+  if (step.operation == Operation::is_null) return is_null(value);
+  if (step.operation == Operation::negate) return calculate(Operation::multiply, value, std::int64_t{-1});
+  if (step.operation == Operation::logical_not) {
+    return std::holds_alternative<bool>(value) ? PropertyValue(is(value, false)) : PropertyValue();
+  }
+  if (is_null(value)) return {};
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr) return false;
+  if (step.operation == Operation::in) return std::ranges::binary_search(step.texts, *text);
+  return is_like(*text, step.texts[0], step.texts[1]);
+}
+
+}  // namespace
+
+bool Selector::selects(const PropertyLookup& properties) const {
+  std::vector<PropertyValue> stack;
+  const auto pop = [&] {
+    PropertyValue top = std::move(stack.back());
+    stack.pop_back();
+    return top;
+  };
+  for (const Step& step : program_) {
+    using enum Operation;
+    const Operation operation = step.operation;
+    if (operation == constant || operation == property) {
+      stack.push_back(operation == constant ? step.constant : properties(step.texts.front()));
+    } else if (operation == negate || (operation >= in && operation <= logical_not)) {
+      stack.back() = apply_unary(step, stack.back());
+    } else if (operation == between) {
+      const PropertyValue high = pop(), low = pop();
+      stack.back() =
+          combine(false, compare(greater_or_equal, stack.back(), low), compare(less_or_equal, stack.back(), high));
+    } else {
+      const PropertyValue right = pop();
+      stack.back() = operation >= logical_and ? combine(operation == logical_or, stack.back(), right)
+                     : operation >= equal     ? compare(operation, stack.back(), right)
+                                              : calculate(operation, stack.back(), right);
+    }
+  }
+  return stack.empty() || is(stack.back(), true);
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,63 @@
+// SQL92 message selectors, with three-valued logic.
+#pragma once
+
+#include <functional>
+#include <variant>
+#include <vector>
+
+#include "broker/refusal.hpp"
+
+namespace psgate::broker {
+
+struct ByteString {
+  std::string bytes;
+
+  friend bool operator==(const ByteString&, const ByteString&) = default;
+};
+
+// The first alternative is NULL, and as a truth value, unknown.
+using PropertyValue = std::variant<std::monostate, bool, std::int64_t, double, std::string, ByteString>;
+using PropertyLookup = std::function<PropertyValue(std::string_view name)>;
+
+class Selector {
+ public:
+  // An empty selector takes every message.
+  [[nodiscard]] static Result<Selector> compile(std::string_view text);
+
+  [[nodiscard]] bool takes_all() const { return program_.empty(); }
+  [[nodiscard]] bool selects(const PropertyLookup& properties) const;
+
+  // The program is in postfix order, so that running it needs no recursion.
+  enum class Operation {
+    constant,
+    property,
+    negate,
+    add,
+    subtract,
+    multiply,
+    divide,
+    equal,
+    not_equal,
+    less,
+    less_or_equal,
+    greater,
+    greater_or_equal,
+    between,
+    in,
+    like,
+    is_null,
+    logical_not,
+    logical_and,
+    logical_or,
+  };
+  struct Step {
+    Operation operation;
+    PropertyValue constant;
+    std::vector<std::string> texts;  // A property's name, IN's list, or LIKE's pattern and escape.
+  };
+
+ private:
+  std::vector<Step> program_;
+};
+
+}  // namespace psgate::broker

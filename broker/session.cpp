@@ -1,0 +1,76 @@
+#include "broker/session.hpp"
+
+#include "broker/pubsub/publishing.hpp"
+#include "broker/queues/routing.hpp"
+
+namespace psgate::broker {
+
+Session::~Session() {
+  back_out();
+  while (!non_durable_.empty()) unsubscribe(*non_durable_.begin());
+  for (const auto& [id, queue] : deferred_) queue->settle_deferred(id, true);
+}
+
+Status Session::perform(bool syncpoint, const std::function<Status(UnitOfWork&)>& work) {
+  if (const std::int32_t limit = broker_.catalog.queue_manager().max_uncommitted; syncpoint && uncommitted_ >= limit) {
+    return refuse(Reason::syncpoint_limit_reached, "the unit of work already holds MAXUMSGS({}) messages", limit);
+  }
+  UnitOfWork own(broker_);
+  UnitOfWork& unit = syncpoint ? unit_ : own;
+  const auto mark = unit.mark();
+  Status done = work(unit);
+  if (!done) {
+    unit.roll_back_to(mark);
+  } else if (syncpoint) {
+    ++uncommitted_;
+  } else {
+    ticket_ = std::max(ticket_, own.commit());
+  }
+  return done;
+}
+
+void Session::commit() {
+  uncommitted_ = 0;
+  ticket_ = std::max(ticket_, unit_.commit());
+}
+
+void Session::back_out() {
+  uncommitted_ = 0;
+  unit_.back_out();
+}
+
+Result<const Subscription*> Session::subscribe(SubscriptionDefinition definition, bool new_only) {
+  if (auto joined = join_topic_object(broker_.catalog, definition); !joined) return refused(joined);
+  UnitOfWork unit(broker_);
+  auto created = broker_.subscriptions.create(unit, std::move(definition), id_);
+  if (!created) return created;
+  const Subscription& subscription = **created;
+  if (!new_only && subscription.definition.publications == Publications::all) {
+    if (auto sent = send_retained(unit, {&subscription}); !sent) return refused(sent);
+  }
+  if (subscription.definition.durable == Durable::no) non_durable_.insert(subscription.definition.number);
+  unit.commit();
+  await_store();
+  return created;
+}
+
+void Session::unsubscribe(std::uint64_t number) {
+  non_durable_.erase(number);
+  if (broker_.subscriptions.find(number) == nullptr) return;  // It has expired, or gone with its queue.
+  UnitOfWork unit(broker_);
+  broker_.subscriptions.remove(unit, number);
+  ticket_ = std::max(ticket_, unit.commit());
+}
+
+Status Session::settle_deferred(const Address& queue, const MsgId& id, bool activate) {
+  const auto route = resolve(broker_, queue);
+  if (!route) return refused(route);
+  if (!route->target || !route->target->settle_deferred(id, activate)) {
+    return refuse(Reason::no_msg_available, "queue {} has no deferred message with that MsgId", queue.queue);
+  }
+  deferred_.extract(id);
+  await_store();
+  return {};
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,46 @@
+// One application's connection to the broker: its unit of work, and what ends when it does.
+#pragma once
+
+#include "broker/broker.hpp"
+
+namespace psgate::broker {
+
+// Operations take effect in memory at once. Their caller must not tell the application until when_settled() says so.
+class Session {
+ public:
+  explicit Session(Broker& broker) : broker_(broker), id_(broker.ids.next()), unit_(broker) {}
+  // Backs out, removes the non-durable subscriptions and activates the deferred messages.
+  ~Session();
+
+  [[nodiscard]] Broker& broker() const { return broker_; }
+  [[nodiscard]] SessionId id() const { return id_; }
+
+  // Runs the work for one message in the session's unit of work or, outside syncpoint, in one of its own.
+  [[nodiscard]] Status perform(bool syncpoint, const std::function<Status(UnitOfWork&)>& work);
+  void commit();
+  void back_out();
+
+  // Sends it the retained publications too, unless it wants only new ones or only those that it asks for.
+  [[nodiscard]] Result<const Subscription*> subscribe(SubscriptionDefinition definition, bool new_only = false);
+  void unsubscribe(std::uint64_t number);
+
+  void note_deferred(QueuePtr queue, const MsgId& id) { deferred_.emplace(id, std::move(queue)); }
+  [[nodiscard]] Status settle_deferred(const Address& queue, const MsgId& id, bool activate);
+
+  // Makes when_settled() wait for all that has been recorded so far.
+  void await_store() { ticket_ = broker_.committer.latest(); }
+  // Calls back when the session's work is durable and visible, unless the session has ended by then.
+  void when_settled(Task task) { broker_.committer.when_synced(ticket_, lifeline_.guard(std::move(task))); }
+
+ private:
+  Broker& broker_;
+  SessionId id_;
+  UnitOfWork unit_;
+  std::int32_t uncommitted_ = 0;
+  Ticket ticket_ = 0;
+  std::multimap<MsgId, QueuePtr> deferred_;
+  std::set<std::uint64_t> non_durable_;
+  Lifeline lifeline_;
+};
+
+}  // namespace psgate::broker

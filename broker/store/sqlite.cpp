@@ -1,0 +1,57 @@
+#include "broker/store/sqlite.hpp"
+
+#include <fmt/core.h>
+
+#include "broker/store/store.hpp"
+
+namespace psgate::broker::store::sqlite {
+
+Database::Database(const std::filesystem::path& file, int flags) : file_(file) {
+  sqlite3* opened = nullptr;
+  const int result = sqlite3_open_v2(file.c_str(), &opened, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+  handle_.reset(opened);
+  check(result);
+}
+
+void Database::execute(const std::string& sql) { check(sqlite3_exec(get(), sql.c_str(), nullptr, nullptr, nullptr)); }
+
+std::int64_t Database::integer(const std::string& query) {
+  Statement statement(*this, query);
+  statement.step();
+  return static_cast<std::int64_t>(statement.number(0));
+}
+
+int Database::check(int result) const {
+  if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return result;
+  throw Failure(
+      fmt::format("{}: {} (SQLite code {})", file_.string(), sqlite3_errmsg(get()), sqlite3_extended_errcode(get())));
+}
+
+Statement::Statement(Database& database, std::string_view sql) : database_(database) {
+  sqlite3_stmt* prepared = nullptr;
+  database.check(sqlite3_prepare_v2(database.get(), sql.data(), static_cast<int>(sql.size()), &prepared, nullptr));
+  handle_.reset(prepared);
+}
+
+std::uint64_t Statement::number(int column) const {
+  return static_cast<std::uint64_t>(sqlite3_column_int64(handle_.get(), column));
+}
+
+std::string_view Statement::bytes(int column) const {
+  const auto* data = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
+  return {data, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
+}
+
+void Statement::bind_one(int index, std::uint64_t number) {
+  database_.check(sqlite3_bind_int64(handle_.get(), index, static_cast<std::int64_t>(number)));
+}
+
+void Statement::bind_one(int index, std::string_view text) {
+  database_.check(sqlite3_bind_text64(handle_.get(), index, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8));
+}
+
+void Statement::bind_one(int index, Blob blob) {
+  database_.check(sqlite3_bind_blob64(handle_.get(), index, blob.bytes.data(), blob.bytes.size(), SQLITE_STATIC));
+}
+
+}  // namespace psgate::broker::store::sqlite

@@ -1,0 +1,92 @@
+#include "broker/unit_of_work.hpp"
+
+#include <algorithm>
+
+#include "broker/broker.hpp"
+#include "broker/ledger.hpp"
+
+namespace psgate::broker {
+
+void UnitOfWork::put(QueuePtr queue, Entry entry) {
+  ++queue->reserved_;
+  steps_.emplace_back(Put{std::move(queue), std::move(entry)});
+}
+
+Entry UnitOfWork::take(QueuePtr queue, Position position) {
+  ++queue->taken_;
+  Entry entry = queue->entries_.extract(position);
+  steps_.emplace_back(Take{std::move(queue), entry, position});
+  return entry;
+}
+
+void UnitOfWork::add(Task on_commit, Task on_undo) {
+  steps_.emplace_back(Other{std::move(on_commit), std::move(on_undo)});
+}
+
+Ticket UnitOfWork::commit() {
+  Committer& committer = broker_.committer;
+  const std::uint64_t changes_before = committer.changes_recorded();
+  auto steps = std::exchange(steps_, {});
+  std::vector<Put> puts;
+  for (auto& step : steps) {
+    if (auto* put = std::get_if<Put>(&step)) {
+      put->entry.sequence = broker_.ids.next();
+      record_added(committer, put->queue->definition().number, put->entry);
+      puts.push_back(std::move(*put));
+    } else if (const auto* other = std::get_if<Other>(&step); other != nullptr && other->on_commit) {
+      other->on_commit();
+    }
+  }
+  // Last, so that a command that is published is not dropped from the store only to be written again.
+  for (const auto& step : steps) {
+    if (const auto* take = std::get_if<Take>(&step)) {
+      record_removed(committer, take->entry);
+      take->queue->forget_taken();
+    }
+  }
+  // Work that stores nothing still waits its turn behind entries that are being synced.
+  const bool waits = committer.changes_recorded() != changes_before ||
+                     std::ranges::any_of(puts, [](const Put& put) { return put.queue->syncing_ > 0; });
+  const Ticket ticket = waits ? committer.latest() : 0;
+  show(std::move(puts), ticket);
+  return ticket;
+}
+
+void UnitOfWork::show(std::vector<Put> puts, Ticket ticket) {
+  std::vector<Put> later;
+  for (Put& put : puts) {
+    if (ticket == 0 || put.entry.deferred || put.queue->is_command_queue()) {
+      put.queue->arrive(std::move(put.entry));
+    } else {
+      ++put.queue->syncing_;
+      later.push_back(std::move(put));
+    }
+  }
+  if (later.empty()) return;
+  broker_.committer.when_synced(ticket, [later = std::move(later)]() mutable {
+    for (Put& put : later) {
+      --put.queue->syncing_;
+      put.queue->arrive(std::move(put.entry));
+    }
+  });
+}
+
+void UnitOfWork::undo(Mark mark, bool counts) {
+  while (steps_.size() > mark) {
+    auto step = std::move(steps_.back());
+    steps_.pop_back();
+    if (const auto* put = std::get_if<Put>(&step)) {
+      --put->queue->reserved_;
+    } else if (auto* take = std::get_if<Take>(&step)) {
+      if (counts && take->entry.backout_count < greatest_count) {
+        ++take->entry.backout_count;
+        record_changed(broker_.committer, take->queue->definition().number, take->entry);
+      }
+      take->queue->give_back(std::move(take->entry), take->position);
+    } else if (const Task& on_undo = std::get<Other>(step).on_undo) {
+      on_undo();
+    }
+  }
+}
+
+}  // namespace psgate::broker

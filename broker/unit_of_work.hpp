@@ -1,0 +1,57 @@
+#pragma once
+
+#include "broker/committer.hpp"
+#include "broker/queues/queue.hpp"
+
+namespace psgate::broker {
+
+// Changes that happen together or not at all. Backed out if it is destroyed first, and ready for more after either.
+class UnitOfWork {
+ public:
+  using Mark = std::size_t;
+
+  explicit UnitOfWork(Broker& broker) : broker_(broker) {}
+  UnitOfWork(const UnitOfWork&) = delete;
+  UnitOfWork& operator=(const UnitOfWork&) = delete;
+  ~UnitOfWork() { back_out(); }
+
+  [[nodiscard]] Broker& broker() const { return broker_; }
+
+  // Unchecked: see enqueue(). The entry counts towards the depth from now, and is seen once the commit is synced.
+  void put(QueuePtr queue, Entry entry);
+  // Hides the entry from now, and returns a copy.
+  Entry take(QueuePtr queue, Position position);
+  // For anything else. `on_commit` may record changes. Either may be empty.
+  void add(Task on_commit, Task on_undo);
+
+  // Undoes what came after the mark as if it had never been tried.
+  [[nodiscard]] Mark mark() const { return steps_.size(); }
+  void roll_back_to(Mark mark) { undo(mark, false); }
+
+  // The work is durable and visible when the returned group is synced.
+  Ticket commit();
+  // Raises the backout count of what was taken.
+  void back_out() { undo(0, true); }
+
+ private:
+  struct Put {
+    QueuePtr queue;
+    Entry entry;
+  };
+  struct Take {
+    QueuePtr queue;
+    Entry entry;
+    Position position;
+  };
+  struct Other {
+    Task on_commit, on_undo;
+  };
+
+  void undo(Mark mark, bool counts);
+  void show(std::vector<Put> puts, Ticket ticket);
+
+  Broker& broker_;
+  std::vector<std::variant<Put, Take, Other>> steps_;
+};
+
+}  // namespace psgate::broker

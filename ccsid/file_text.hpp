@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace psgate::ccsid {
+
+// A text file as UTF-8. A byte order mark says how it is encoded, and is dropped; with none, the bytes are kept.
+[[nodiscard]] std::string decode_file(std::string_view bytes);
+
+}  // namespace psgate::ccsid

@@ -1,0 +1,150 @@
+#include "gateway/channel/listener.hpp"
+
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/write.hpp>
+
+#include "gateway/channel/channel.hpp"
+#include "gateway/log.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
+
+Endpoint endpoint_of(const tcp::endpoint& endpoint) { return {endpoint.address().to_string(), endpoint.port()}; }
+
+// Moves bytes between a socket and its channel. Its handlers keep it alive; the channel goes at close().
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  using Registry = std::set<std::shared_ptr<Connection>>;
+
+  Connection(tcp::socket socket, Registry& registry) : socket_(std::move(socket)), registry_(registry) {}
+
+  void start(broker::Broker& broker) {
+    error_code ignored;
+    socket_.non_blocking(true, ignored);
+    socket_.set_option(tcp::no_delay(true), ignored);
+    socket_.set_option(tcp::socket::keep_alive(true), ignored);
+    channel_.emplace(broker, endpoint_of(socket_.remote_endpoint(ignored)).to_string(), [this] { write(); });
+    registry_.insert(shared_from_this());
+    await_input();
+  }
+
+  void close() {
+    if (!channel_) return;
+    channel_.reset();
+    error_code ignored;
+    socket_.close(ignored);
+    registry_.erase(shared_from_this());
+  }
+
+ private:
+  // Waits before it reads, so that idle connections need no buffer.
+  void await_input() {
+    if (reading_ || !channel_ || !channel_->wants_input()) return;
+    reading_ = true;
+    socket_.async_wait(tcp::socket::wait_read, [self = shared_from_this()](error_code error) {
+      self->reading_ = false;
+      if (!error && self->channel_) self->read();
+    });
+  }
+
+  void read() {
+    static thread_local std::array<char, std::size_t{64} * 1024> buffer;
+    error_code error;
+    const std::size_t size = socket_.read_some(asio::buffer(buffer), error);
+    if (error && error != asio::error::would_block) return close();
+    channel_->receive({buffer.data(), size});
+    await_input();
+  }
+
+  void write() {
+    if (writing_) return;
+    writing_ = true;
+    output_ = channel_->take_output();
+    asio::async_write(socket_, asio::buffer(output_),
+                      [self = shared_from_this()](error_code error, std::size_t) { self->written(error); });
+  }
+
+  void written(error_code error) {
+    writing_ = false;
+    const bool wrote_nothing = std::exchange(output_, {}).empty();
+    if (!channel_) return;
+    if (error || (channel_->ended() && wrote_nothing)) return close();
+    channel_->resume();
+    await_input();
+  }
+
+  tcp::socket socket_;
+  Registry& registry_;
+  std::optional<Channel> channel_;
+  codec::Bytes output_;
+  bool reading_ = false, writing_ = false;
+};
+
+}  // namespace
+
+class Listener::Acceptor {
+ public:
+  Acceptor(EventLoop& loop, broker::Broker& broker, const ListenerOptions& options)
+      : broker_(broker), max_connections_(options.max_connections), acceptor_(loop.io()), pause_(loop.scheduler()) {
+    const std::string wanted = options.address.to_string();
+    try {
+      const tcp::endpoint endpoint =
+          *tcp::resolver(loop.io()).resolve(options.address.host, std::to_string(options.address.port)).begin();
+      if (!endpoint.address().is_loopback() && !options.allow_anonymous) {
+        throw std::runtime_error(fmt::format(
+            "will not listen on {}: callers are not authenticated, so anyone who can reach it could read and write "
+            "every queue; pass --allow-anonymous if the network is trusted",
+            wanted));
+      }
+      acceptor_ = tcp::acceptor(loop.io(), endpoint);
+    } catch (const boost::system::system_error& error) {
+      throw std::runtime_error(fmt::format("cannot listen on {}: {}; see --listen", wanted, error.code().message()));
+    }
+    accept();
+  }
+  Acceptor(const Acceptor&) = delete;
+  Acceptor& operator=(const Acceptor&) = delete;
+  ~Acceptor() {
+    while (!connections_.empty()) std::shared_ptr(*connections_.begin())->close();
+  }
+
+  [[nodiscard]] Endpoint address() const { return endpoint_of(acceptor_.local_endpoint()); }
+
+ private:
+  void accept() {
+    acceptor_.async_accept([this, alive = std::weak_ptr(alive_)](error_code error, tcp::socket socket) {
+      if (alive.expired()) return;
+      if (error) {  // Most likely no descriptor is left, and trying again at once would spin.
+        log::warning("cannot accept a connection: {}", error.message());
+        return pause_.start(std::chrono::seconds(1), [this] { accept(); });
+      }
+      if (connections_.size() < max_connections_) {
+        std::make_shared<Connection>(std::move(socket), connections_)->start(broker_);
+      } else {
+        log::warning("refused a connection: there are already {}; see --max-connections", max_connections_);
+      }
+      accept();
+    });
+  }
+
+  broker::Broker& broker_;
+  std::size_t max_connections_;
+  tcp::acceptor acceptor_;
+  broker::Timer pause_;
+  Connection::Registry connections_;
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>();
+};
+
+Listener::Listener(EventLoop& loop, broker::Broker& broker, const ListenerOptions& options)
+    : acceptor_(std::make_unique<Acceptor>(loop, broker, options)) {}
+
+Listener::~Listener() = default;
+
+Endpoint Listener::address() const { return acceptor_->address(); }
+
+}  // namespace psgate::gateway

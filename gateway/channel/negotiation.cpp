@@ -1,0 +1,43 @@
+#include "gateway/channel/negotiation.hpp"
+
+#include <algorithm>
+
+namespace psgate::gateway {
+
+namespace wire = codec::channel;
+
+wire::InitialData negotiate(const wire::InitialData& offer, const broker::ChannelDefinition& channel,
+                            const broker::QueueManagerDefinition& q_mgr) {
+  constexpr std::int32_t least_transmission_size = 1024;
+  constexpr std::uint8_t own_capabilities1 =
+      wire::capabilities1::conversion | wire::capabilities1::split_messages | wire::capabilities1::mqi_request;
+  wire::InitialData answer{
+      .capabilities1 = static_cast<std::uint8_t>(offer.capabilities1 & own_capabilities1),
+      .batch_size = offer.batch_size,
+      .sequence_wrap = offer.sequence_wrap,
+      .channel = offer.channel,
+      .capabilities2 = static_cast<std::uint8_t>(offer.capabilities2 & wire::capabilities2::spi_request),
+      .refused2 = static_cast<std::uint8_t>(offer.capabilities2 & ~wire::capabilities2::spi_request),
+      .q_mgr = q_mgr.name};
+  const auto settle = [&]<class Number>(Number wire::InitialData::* field, auto value, std::uint8_t objection) {
+    answer.*field = static_cast<Number>(value);
+    if (answer.*field != offer.*field) answer.objections |= objection;
+  };
+  using Data = wire::InitialData;
+  settle(&Data::fap_level, std::min(offer.fap_level, wire::fap_level_v6), wire::objections::fap_level);
+  settle(&Data::max_transmission_size,
+         std::clamp(offer.max_transmission_size, least_transmission_size, max_transmission_size),
+         wire::objections::transmission_size);
+  // For each of the two sizes, 0 means no limit of its own.
+  const std::int32_t longest = channel.max_message_length > 0 ? channel.max_message_length : q_mgr.max_message_length;
+  settle(&Data::max_message_size, offer.max_message_size > 0 ? std::min(offer.max_message_size, longest) : longest,
+         wire::objections::message_size);
+  const bool beats = offer.heartbeat_seconds > 0 && channel.heartbeat_seconds > 0;
+  settle(&Data::heartbeat_seconds, beats ? std::max(offer.heartbeat_seconds, channel.heartbeat_seconds) : 0,
+         wire::objections::heartbeat);
+  const bool usable = offer.ccsid == 0 || (ccsid::is_supported(offer.ccsid) && !ccsid::is_wide(offer.ccsid));
+  settle(&Data::ccsid, usable ? offer.ccsid : codec::ccsids::latin1, wire::objections::ccsid);
+  return answer;
+}
+
+}  // namespace psgate::gateway

@@ -1,0 +1,110 @@
+#include "gateway/client/client_channel.hpp"
+
+namespace psgate::gateway::client {
+namespace {
+
+using Type = wire::SegmentType;
+namespace flags = wire::segment_flags;
+
+constexpr std::int32_t transmission_size = 32748, longest_message = 100 * 1024 * 1024;
+constexpr std::size_t room_for_structures = 4096;
+constexpr int max_negotiation_rounds = 8;
+
+}  // namespace
+
+Status ClientChannel::send(Type type, std::uint8_t segment_flags, const auto& structure) {
+  PSGATE_TRY(const codec::Bytes body, codec::write(structure, options_.coding));
+  wire::write_segments(output_, {type, segment_flags, options_.coding}, {body}, transmission_size);
+  return {};
+}
+
+void ClientChannel::start(std::function<void(Status)> done) {
+  using namespace wire::capabilities1;
+  pending_ = [done = std::move(done)](const Result<codec::Reader>& reply) { done(reply.map([](const auto&) {})); };
+  agreed_ = {.capabilities1 = conversion | split_messages | mqi_request,
+             .max_transmission_size = transmission_size,
+             .max_message_size = longest_message,
+             .channel = options_.channel,
+             .ccsid = static_cast<std::uint16_t>(options_.coding.ccsid),
+             .q_mgr = options_.q_mgr,
+             .heartbeat_seconds = 1};  // The larger one counts, so this leaves it to the server.
+  if (const Status sent = send(Type::initial_data, flags::whole | flags::confirm_request, agreed_); !sent) {
+    break_off(sent.error());
+  }
+}
+
+void ClientChannel::exchange(Type type, wire::Handle handle, codec::ByteView structures, codec::ByteView data,
+                             Completion done) {
+  if (broken_) return done(tl::make_unexpected(*broken_));
+  pending_ = std::move(done);
+  const codec::Bytes header = codec::write(wire::ApiHeader{.handle = handle}, options_.coding).value();
+  wire::write_segments(output_, {type, flags::whole, options_.coding}, {header, structures, data},
+                       static_cast<std::size_t>(agreed_.max_transmission_size));
+}
+
+void ClientChannel::receive(codec::ByteView bytes) {
+  input_ += bytes;
+  if (const Status status = process(); !status) break_off(status.error());
+}
+
+void ClientChannel::break_off(const codec::Error& cause) {
+  if (!broken_) broken_ = cause;
+  if (pending_) std::exchange(pending_, {})(tl::make_unexpected(*broken_));
+}
+
+Status ClientChannel::process() {
+  codec::ByteView rest = input_;
+  for (;;) {
+    PSGATE_TRY(const auto segment, wire::read_segment(rest, transmission_size));
+    if (!segment) break;
+    rest.remove_prefix(segment->size());
+    const Type type = segment->header.type;
+    if (type == Type::status) {
+      PSGATE_CHECK(on_status(*segment));
+    } else if (type == Type::heartbeat) {
+      if ((segment->header.flags & flags::confirm_request) == 0) continue;
+      wire::write_segments(output_, {type, flags::whole, options_.coding}, {}, transmission_size);
+    } else if (!pending_) {
+      return fail(Reason::connection_broken, "the server answered when nothing was asked");
+    } else if (type == Type::initial_data) {
+      PSGATE_CHECK(on_initial_data(*segment));
+    } else {
+      PSGATE_TRY(const auto whole, reassembler_.add(*segment, longest_message + room_for_structures));
+      if (whole) std::exchange(pending_, {})(codec::Reader(whole->body, whole->header.coding));
+    }
+  }
+  input_.erase(0, input_.size() - rest.size());
+  return {};
+}
+
+Status ClientChannel::on_initial_data(const wire::Segment& segment) {
+  constexpr std::int32_t least_transmission_size = 1024;
+  codec::Reader reader(segment.body, segment.header.coding);
+  PSGATE_TRY(agreed_, codec::read<wire::InitialData>(reader));
+  if (++negotiation_rounds_ > max_negotiation_rounds || agreed_.max_transmission_size < least_transmission_size) {
+    return fail(Reason::channel_config_error, "the channel's negotiation failed");
+  }
+  if ((segment.header.flags & flags::error) != 0) {
+    agreed_.objections = agreed_.objections2 = agreed_.refused1 = agreed_.refused2 = 0;
+    return send(Type::initial_data, flags::whole | flags::confirm_request, agreed_);
+  }
+  const wire::UserId claim{.user = ccsid::cut(options_.user, ccsid::utf8, 12), .long_user = options_.user};
+  PSGATE_CHECK(send(Type::user_id, flags::whole, claim));
+  std::exchange(pending_, {})(reader);
+  return {};
+}
+
+Status ClientChannel::on_status(const wire::Segment& segment) const {
+  if ((segment.header.flags & (flags::error | flags::close_channel)) == 0) return {};
+  codec::Reader reader(segment.body, segment.header.coding);
+  const wire::StatusCode code = codec::read<wire::ChannelStatus>(reader).value_or(wire::ChannelStatus()).code;
+  if (code == wire::StatusCode::no_such_channel) {
+    return fail(Reason::unknown_channel_name, "the server has no channel {}", codec::quoted(options_.channel));
+  }
+  const Reason reason = code == wire::StatusCode::channel_unavailable ? Reason::channel_not_available
+                        : code == wire::StatusCode::q_mgr_unavailable ? Reason::q_mgr_not_available
+                                                                      : Reason::connection_broken;
+  return fail(reason, "the server closed the channel with status {}", static_cast<std::int32_t>(code));
+}
+
+}  // namespace psgate::gateway::client

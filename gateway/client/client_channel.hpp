@@ -1,0 +1,86 @@
+// The client's end of a channel, with no socket: one MQI call at a time, completed by callback.
+#pragma once
+
+#include <functional>
+
+#include "codec/channel/calls.hpp"
+#include "codec/channel/handshake.hpp"
+#include "codec/reader.hpp"
+#include "codec/writer.hpp"
+
+namespace psgate::gateway::client {
+
+namespace wire = codec::channel;
+using codec::fail;
+using codec::Reason;
+using codec::Result;
+using codec::Status;
+
+struct Options {
+  std::string channel = "SYSTEM.DEF.SVRCONN";
+  std::string q_mgr;  // Empty for whichever answers.
+  std::string user, appl_name = "psgate";
+  codec::Coding coding;
+};
+
+// A call that the queue manager answered, whatever its completion code.
+template <class Call>
+struct Answer {
+  wire::ApiHeader header;
+  Call call;
+  codec::Bytes data;
+
+  [[nodiscard]] codec::Reason reason() const { return header.reason_code; }
+  [[nodiscard]] bool failed() const { return header.completion == codec::Completion::failed; }
+};
+
+class ClientChannel {
+ public:
+  explicit ClientChannel(Options options) : options_(std::move(options)) {}
+
+  // Negotiates, and says who the user is. MQCONN is then the first call.
+  void start(std::function<void(Status)> done);
+
+  // `done` fails only if the channel does.
+  template <class Call>
+  void call(wire::Handle handle, const Call& call, codec::ByteView data,
+            std::function<void(Result<Answer<Call>>)> done) {
+    auto structures = codec::write(call, options_.coding);
+    if (!structures) return done(tl::make_unexpected(std::move(structures.error())));
+    exchange(Call::type, handle, *structures, data, [done = std::move(done)](Result<codec::Reader> reader) {
+      done(reader.and_then([](codec::Reader& reply) -> Result<Answer<Call>> {
+        PSGATE_TRY(const auto header, codec::read<wire::ApiHeader>(reply));
+        PSGATE_TRY(Call answered, codec::read<Call>(reply));
+        return Answer<Call>{header, std::move(answered), codec::Bytes(reply.rest())};
+      }));
+    });
+  }
+
+  void receive(codec::ByteView bytes);
+  // The connection is gone: the call in progress fails, and so does any later one.
+  void break_off(const codec::Error& cause);
+  [[nodiscard]] codec::Bytes take_output() { return std::exchange(output_, {}); }
+
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] const wire::InitialData& agreed() const { return agreed_; }
+
+ private:
+  using Completion = std::function<void(Result<codec::Reader>)>;
+
+  void exchange(wire::SegmentType type, wire::Handle handle, codec::ByteView structures, codec::ByteView data,
+                Completion done);
+  [[nodiscard]] Status process();
+  [[nodiscard]] Status on_initial_data(const wire::Segment& segment);
+  [[nodiscard]] Status on_status(const wire::Segment& segment) const;
+  [[nodiscard]] Status send(wire::SegmentType type, std::uint8_t flags, const auto& structure);
+
+  Options options_;
+  wire::InitialData agreed_;
+  int negotiation_rounds_ = 0;
+  codec::Bytes input_, output_;
+  wire::Reassembler reassembler_;
+  Completion pending_;
+  std::optional<codec::Error> broken_;
+};
+
+}  // namespace psgate::gateway::client

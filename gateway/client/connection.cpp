@@ -1,0 +1,66 @@
+#include "gateway/client/connection.hpp"
+
+namespace psgate::gateway::client {
+namespace {
+
+wire::PutCall put_call(const codec::Md& md, codec::ByteView data, std::int32_t options) {
+  return {.md = md, .pmo = {.options = options}, .length = static_cast<std::int32_t>(data.size())};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Connection>> Connection::open(std::unique_ptr<Transport> transport, Options options) {
+  const wire::ConnectCall connect{
+      .q_mgr = options.q_mgr, .appl_name = options.appl_name, .appl_type = codec::appl_types::unix_program};
+  std::unique_ptr<Connection> connection(new Connection(std::move(transport), std::move(options)));
+  std::optional<Status> started;
+  connection->channel_.start([&](Status status) { started = std::move(status); });
+  connection->pump([&] { return started.has_value(); });
+  PSGATE_CHECK(*started);
+  PSGATE_CHECK(connection->succeed("MQCONN", 0, connect));
+  return connection;
+}
+
+Result<Queue> Connection::open_queue(const wire::Od& od, std::int32_t options) {
+  PSGATE_TRY(const auto answer,
+             succeed("MQOPEN of " + od.object_name, 0, wire::OpenCall{.od = od, .options = options}));
+  return Queue{answer.header.handle, answer.call.od.object_name};
+}
+
+Status Connection::close(const Queue& queue, std::int32_t options) {
+  return succeed("MQCLOSE of " + queue.name, queue.handle, wire::CloseCall{.options = options}).map([](const auto&) {});
+}
+
+Result<codec::Md> Connection::put(const Queue& queue, const codec::Md& md, codec::ByteView data, std::int32_t options) {
+  PSGATE_TRY(auto answer, succeed("MQPUT to " + queue.name, queue.handle, put_call(md, data, options), data));
+  return std::move(answer.call.md);
+}
+
+Result<codec::Md> Connection::put1(const std::string& queue, const codec::Md& md, codec::ByteView data,
+                                   std::int32_t options) {
+  const wire::Put1Call request{.od = {.object_name = queue}, .put = put_call(md, data, options)};
+  PSGATE_TRY(auto answer, succeed("MQPUT1 to " + queue, 0, request, data));
+  return std::move(answer.call.put.md);
+}
+
+Result<Message> Connection::get(const Queue& queue, const wire::Gmo& gmo, const codec::Md& wanted) {
+  // Only the message's own bytes travel, so the largest buffer costs nothing.
+  const wire::GetCall request{.md = wanted, .gmo = gmo, .length = std::numeric_limits<std::int32_t>::max()};
+  PSGATE_TRY(auto answer, succeed("MQGET from " + queue.name, queue.handle, request));
+  return Message{std::move(answer.call.md), std::move(answer.data), answer.reason()};
+}
+
+void Connection::pump(const std::function<bool()>& done) {
+  for (;;) {
+    const codec::Bytes output = channel_.take_output();
+    if (const Status sent = output.empty() ? Status() : transport_->send(output); !sent) {
+      return channel_.break_off(sent.error());
+    }
+    if (done()) return;
+    const auto received = transport_->receive();
+    if (!received) return channel_.break_off(received.error());
+    channel_.receive(*received);
+  }
+}
+
+}  // namespace psgate::gateway::client

@@ -1,0 +1,92 @@
+#include "gateway/client/pubsub_client.hpp"
+
+#include "codec/chain.hpp"
+#include "codec/pubsub/parameters.hpp"
+#include "codec/pubsub/response.hpp"
+
+namespace psgate::gateway::client {
+namespace {
+
+constexpr const char* control_queue = "SYSTEM.BROKER.CONTROL.QUEUE";
+constexpr const char* default_stream = "SYSTEM.BROKER.DEFAULT.STREAM";
+constexpr std::int32_t response_wait_ms = 30'000;
+
+Result<std::string> text_of(const codec::CommandMessage& message) {
+  // PCF has no body: its data rides as parameters.
+  if (message.body.data.empty() || message.pcf) {
+    std::string text;
+    for (const codec::Value& value : message.command.data) text += (text.empty() ? "" : " ") + codec::text_of(value);
+    return text;
+  }
+  const codec::Payload body = codec::read_chain(message.body).body;
+  return codec::is_text(body.label.format) ? codec::decode_text(body.data, body.label.coding) : std::string(body.data);
+}
+
+}  // namespace
+
+Result<PubSubClient> PubSubClient::open(Connection& connection, Settings settings) {
+  if (settings.stream && settings.dialect == codec::Dialect::rfh2) {
+    return fail(Reason::stream_error, "RFH2 commands have no streams; use RFH1 or PCF");
+  }
+  PSGATE_TRY(Queue queue, connection.open_queue({.object_name = "SYSTEM.JMS.TEMPQ.MODEL", .dynamic_q_name = "PSGATE.*"},
+                                                wire::open_options::input_exclusive));
+  return PubSubClient(connection, std::move(settings), std::move(queue));
+}
+
+Status PubSubClient::publish(const std::string& topic, std::string_view text, PublishOptions options) {
+  const codec::Coding coding{.ccsid = settings_.ccsid};
+  const auto body = ccsid::convert_exactly(text, ccsid::utf8, coding.page());
+  if (!body) return fail(Reason::not_converted, "the text is not UTF-8, or CCSID {} cannot hold it", settings_.ccsid);
+  codec::CommandMessage message{.command = {.topics = {topic}}};
+  if (options.retain) message.command.pub_options |= codec::pub_options::retain;
+  if (settings_.dialect != codec::Dialect::rfh2) message.command.pub_options |= codec::pub_options::no_registration;
+  if (settings_.dialect == codec::Dialect::pcf) {
+    message.command.data = {std::string(text)};
+  } else {
+    message.body = {{std::string(codec::formats::string), coding}, *body};
+  }
+  return run(std::move(message), options.persistent);
+}
+
+Status PubSubClient::subscribe(const std::string& pattern) {
+  return run({.command = {.verb = codec::Verb::reg_sub, .topics = {pattern}}}, false);
+}
+
+Result<Publication> PubSubClient::receive(std::int32_t wait_ms) {
+  Publication publication;
+  PSGATE_TRY(publication.message,
+             connection_->get(queue_, {.options = wire::get_options::wait, .wait_interval_ms = wait_ms}));
+  const auto decoded = codec::decode_command(publication.message.payload());
+  if (!decoded) return tl::make_unexpected(decoded.error().error);
+  publication.topics = decoded->command.topics;
+  publication.dialect = decoded->dialect;
+  PSGATE_TRY(publication.text, text_of(*decoded));
+  return publication;
+}
+
+Status PubSubClient::run(codec::CommandMessage message, bool persistent) {
+  const codec::Verb verb = message.command.verb;
+  message.dialect = settings_.dialect;
+  message.command.wildcards =
+      settings_.dialect == codec::Dialect::rfh2 ? codec::Wildcards::levels : codec::Wildcards::characters;
+  message.command.stream = settings_.stream;
+  PSGATE_TRY(const codec::Spliced encoded, codec::encode_command(std::move(message), {.ccsid = settings_.ccsid}));
+  const codec::Md md{.msg_type = codec::msg_types::request,
+                     .next = encoded.label,
+                     .persistence = persistent ? 1 : 0,
+                     .reply_to_q = queue_.name};
+  const std::string queue = verb == codec::Verb::publish ? settings_.stream.value_or(default_stream) : control_queue;
+  PSGATE_TRY(const codec::Md sent, connection_->put1(queue, md, encoded.joined()));
+
+  auto reply = connection_->get(queue_, {.options = wire::get_options::wait, .wait_interval_ms = response_wait_ms},
+                                {.correl_id = sent.msg_id});
+  if (!reply && reply.error().reason == Reason::no_msg_available) {
+    return fail(Reason::no_msg_available, "the command is on {}, but nothing answers it; check PSMODE", queue);
+  }
+  PSGATE_CHECK(reply);
+  PSGATE_TRY(const codec::Response response, codec::decode_response(reply->payload()));
+  if (response.completion != codec::Completion::failed) return {};
+  return fail(response.reason(), "the broker refused {}; the gateway's log says why", codec::word_of(verb));
+}
+
+}  // namespace psgate::gateway::client

@@ -1,0 +1,48 @@
+// Queued publish/subscribe from the application's side, as a V6 program would do it.
+#pragma once
+
+#include "codec/pubsub/command_message.hpp"
+#include "gateway/client/connection.hpp"
+
+namespace psgate::gateway::client {
+
+struct Publication {
+  std::vector<std::string> topics;
+  std::string text;  // The body in UTF-8 if it is text, and otherwise as it came.
+  Message message;
+  std::optional<codec::Dialect> dialect;
+};
+
+// Commands are written in one dialect and code page. Responses and publications come to a temporary queue, so the
+// subscriptions end with the connection.
+class PubSubClient {
+ public:
+  struct Settings {
+    codec::Dialect dialect = codec::Dialect::rfh2;
+    std::int32_t ccsid = codec::ccsids::utf8;
+    std::optional<std::string> stream;
+  };
+  struct PublishOptions {
+    bool retain = false, persistent = false;
+  };
+
+  [[nodiscard]] static Result<PubSubClient> open(Connection& connection, Settings settings);
+
+  // These wait for the broker's response. A topic to publish is plain; a pattern has the dialect's wildcards.
+  [[nodiscard]] Status publish(const std::string& topic, std::string_view text, PublishOptions options);
+  [[nodiscard]] Status subscribe(const std::string& pattern);
+  // Waits for the next publication; -1 waits for ever.
+  [[nodiscard]] Result<Publication> receive(std::int32_t wait_ms);
+
+ private:
+  PubSubClient(Connection& connection, Settings settings, Queue queue)
+      : connection_(&connection), settings_(std::move(settings)), queue_(std::move(queue)) {}
+
+  [[nodiscard]] Status run(codec::CommandMessage message, bool persistent);
+
+  Connection* connection_;
+  Settings settings_;
+  Queue queue_;
+};
+
+}  // namespace psgate::gateway::client

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "codec/error.hpp"
+
+namespace psgate::gateway {
+
+struct Endpoint {
+  static constexpr std::uint16_t default_port = 1414;
+
+  std::string host = "127.0.0.1";
+  std::uint16_t port = default_port;
+
+  // HOST, HOST:PORT, [IPV6]:PORT, or MQ's HOST(PORT).
+  [[nodiscard]] static codec::Result<Endpoint> parse(std::string_view text);
+  [[nodiscard]] std::string to_string() const;
+  friend bool operator==(const Endpoint&, const Endpoint&) = default;
+};
+
+}  // namespace psgate::gateway

@@ -1,0 +1,34 @@
+// The thread that owns the broker: Asio's loop, driving the broker's scheduler by the real clock.
+#pragma once
+
+#include <memory>
+
+#include "broker/scheduler.hpp"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace psgate::gateway {
+
+class EventLoop {
+ public:
+  EventLoop();
+  ~EventLoop();
+
+  [[nodiscard]] broker::Scheduler& scheduler();
+  [[nodiscard]] boost::asio::io_context& io();
+
+  // The one function that other threads may call.
+  void post(broker::Task task);
+  // Calls the task on SIGINT or SIGTERM.
+  void on_termination(broker::Task task);
+  // Passes on whatever a task throws.
+  void run_until(const std::function<bool()>& done);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace psgate::gateway

@@ -1,0 +1,85 @@
+#include "gateway/messages/descriptor.hpp"
+
+#include <fmt/chrono.h>
+
+#include "broker/record.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using Tenths = std::chrono::duration<std::int64_t, std::deci>;
+
+// What the envelope does not hold. This list is part of the store format.
+void carried_fields(auto& md, auto& io) {
+  io(md.report, md.msg_type, md.feedback, md.next.format, md.next.coding.encoding, md.next.coding.ccsid, md.priority,
+     md.reply_to_q, md.reply_to_q_mgr, md.identity.user_identifier, md.identity.accounting_token,
+     md.identity.appl_identity_data, md.put.appl_type, md.put.appl_name, md.put.date, md.put.time, md.appl_origin_data,
+     md.grouping.group_id, md.grouping.msg_seq_number, md.grouping.offset, md.grouping.msg_flags,
+     md.grouping.original_length);
+}
+
+std::shared_ptr<const broker::Grouping> grouping_of(const codec::Grouping& fields, std::size_t size) {
+  using namespace codec::msg_flags;
+  const std::int32_t flags = fields.msg_flags;
+  if ((flags & (segment | last_segment | in_group | last_in_group)) == 0) return nullptr;
+  const bool more_segments = (flags & (segment | last_segment)) == segment;
+  return std::make_shared<broker::Grouping>(
+      broker::Grouping{.place = {{fields.group_id}, fields.msg_seq_number, fields.offset},
+                       .segment_length = more_segments ? static_cast<std::int32_t>(size) : 0,
+                       .more_in_group = (flags & (in_group | last_in_group)) == in_group});
+}
+
+}  // namespace
+
+broker::Draft draft_of(const codec::Md& md, codec::Bytes data, broker::Provenance provenance, broker::WallTime now) {
+  using namespace codec::report_options;
+  broker::Packer descriptor;
+  carried_fields(md, descriptor);
+  auto grouping = grouping_of(md.grouping, data.size());
+  return {{descriptor.finish(), std::move(data), std::move(provenance)},
+          {.msg_id = {md.msg_id},
+           .correl_id = {md.correl_id},
+           .expires = md.expiry == codec::unlimited ? broker::never : now + Tenths(md.expiry),
+           .priority = static_cast<std::int8_t>(std::min(md.priority, broker::highest_priority)),
+           .persistence = static_cast<broker::Persistence>(md.persistence),
+           .report_arrival = (md.report & coa) != 0,
+           .report_delivery = (md.report & cod) != 0,
+           .report_expiry = (md.report & expiration) != 0},
+          std::move(grouping)};
+}
+
+codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now) {
+  codec::Md md;
+  broker::Unpacker descriptor(entry.content().descriptor);
+  carried_fields(md, descriptor);
+  const broker::Envelope& envelope = entry.envelope;
+  md.msg_id = envelope.msg_id.bytes;
+  md.correl_id = envelope.correl_id.bytes;
+  if (envelope.expires != broker::never) {
+    const std::int64_t left = std::chrono::ceil<Tenths>(envelope.expires - now).count();
+    md.expiry = static_cast<std::int32_t>(std::clamp<std::int64_t>(left, 1, std::numeric_limits<std::int32_t>::max()));
+  }
+  // MQ queues a priority above its highest as the highest, but hands it back as it was put.
+  if (md.priority <= broker::highest_priority || entry.delivery) md.priority = envelope.priority;
+  md.persistence = static_cast<std::int32_t>(envelope.persistence);
+  md.backout_count = entry.backout_count;
+  return md;
+}
+
+codec::PutContext put_context(std::int32_t appl_type, std::string_view appl_name, broker::WallTime time) {
+  const std::tm utc = fmt::gmtime(std::chrono::system_clock::to_time_t(time));
+  return {appl_type, std::string(appl_name.substr(0, 28)), fmt::format("{:%Y%m%d}", utc),
+          fmt::format("{:%H%M%S}{:02}", utc, time.time_since_epoch().count() % 1000 / 10)};
+}
+
+codec::Md answering(const codec::Md& original, std::int32_t msg_type) {
+  using namespace codec::report_options;
+  return {.msg_type = msg_type,
+          .priority = original.priority,
+          .persistence = original.persistence,
+          .msg_id = (original.report & pass_msg_id) != 0 ? original.msg_id : codec::Id(),
+          .correl_id = (original.report & pass_correl_id) != 0 ? original.correl_id : original.msg_id,
+          .identity = original.identity};
+}
+
+}  // namespace psgate::gateway

@@ -1,0 +1,21 @@
+// An MQMD, to and from the part that the broker acts on and the part that it only carries.
+#pragma once
+
+#include "broker/formats.hpp"
+#include "codec/md.hpp"
+
+namespace psgate::gateway {
+
+[[nodiscard]] broker::Draft draft_of(const codec::Md& md, codec::Bytes data, broker::Provenance provenance,
+                                     broker::WallTime now);
+
+// The MQMD of the message as it was put, with the entry's own ids, priority, persistence and counts.
+[[nodiscard]] codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now);
+
+[[nodiscard]] codec::PutContext put_context(std::int32_t appl_type, std::string_view appl_name, broker::WallTime time);
+
+// The start of the MQMD for a response or a report: its ids as the original's report options ask, and its priority,
+// persistence and identity context.
+[[nodiscard]] codec::Md answering(const codec::Md& original, std::int32_t msg_type);
+
+}  // namespace psgate::gateway

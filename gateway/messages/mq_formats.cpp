@@ -1,0 +1,130 @@
+#include "gateway/messages/mq_formats.hpp"
+
+#include "codec/chain.hpp"
+#include "codec/writer.hpp"
+#include "gateway/messages/descriptor.hpp"
+#include "gateway/messages/properties.hpp"
+#include "gateway/messages/rendering.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+// Every field's text came from a field of the same width, so only one that was not ASCII can need cutting.
+constexpr codec::Coding own_coding{codec::encodings::big_endian, codec::ccsids::utf8};
+
+codec::Bytes write_own(const auto& structure) {
+  codec::Writer writer(own_coding, codec::Writer::Overflow::cut);
+  writer.structure(structure);
+  return writer.finish().value();
+}
+
+codec::PutContext own_context(const broker::Broker& broker) {
+  return put_context(codec::appl_types::queue_manager, broker.catalog.queue_manager().name, broker.scheduler.now());
+}
+
+// The message behind a header, expiring when the original does. Where it now is, it has neither arrived nor can it be
+// delivered.
+template <class Header>
+broker::Draft wrap(const broker::Broker& broker, const broker::Entry& entry, Rendered rendered, const Header& header) {
+  rendered.md.next = {std::string(Header::format), own_coding};
+  broker::Draft draft = draft_of(rendered.md, write_own(header) + rendered.message.joined(), entry.content().provenance,
+                                 broker.scheduler.now());
+  draft.envelope.expires = entry.envelope.expires;
+  draft.envelope.report_arrival = draft.envelope.report_delivery = false;
+  return draft;
+}
+
+codec::Bytes report_data(const Rendered& original, std::int32_t option) {
+  constexpr std::size_t sample_size = 100;
+  const bool with_data = (original.md.report & (option << 1)) != 0;
+  const bool with_full_data = (original.md.report & (option << 2)) != 0;
+  if (!with_data) return {};
+  codec::Bytes data = original.message.joined();
+  if (!with_full_data) {
+    const std::size_t body_size = codec::read_chain({original.md.next, data}).body.data.size();
+    data.resize(data.size() - body_size + std::min(body_size, sample_size));
+  }
+  return data;
+}
+
+}  // namespace
+
+broker::AddressedDraft make_report(const broker::Broker& broker, const broker::Entry& entry, std::int32_t option,
+                                   std::int32_t feedback) {
+  using namespace codec::report_options;
+  const Rendered original = render(broker, entry);
+  codec::Md md = answering(original.md, codec::msg_types::report);
+  md.feedback = feedback;
+  md.next = original.md.next;
+  md.reply_to_q_mgr = broker.catalog.queue_manager().name;
+  md.put = own_context(broker);
+  md.grouping.original_length = static_cast<std::int32_t>(original.message.size());
+  if ((original.md.report & pass_discard_and_expiry) != 0) {
+    constexpr std::int32_t life_of_expiry_report = 600;  // The original has none left to pass on.
+    md.report = original.md.report & discard_msg;
+    md.expiry = option == expiration ? life_of_expiry_report : original.md.expiry;
+  }
+  return {{original.md.reply_to_q, original.md.reply_to_q_mgr},
+          draft_of(md, report_data(original, option), entry.content().provenance, broker.scheduler.now())};
+}
+
+broker::PropertyLookup MqFormats::properties_of(const broker::Entry& entry) const {
+  return gateway::properties_of(broker_, entry);
+}
+
+bool MqFormats::fits(const broker::Entry& entry, std::size_t limit) const {
+  std::size_t size = entry.content().data.size();
+  if (!entry.delivery) return size <= limit;
+  // Rendering is needed only near the limit. The worst growth is that of one-byte pairs into escaped XML elements.
+  constexpr std::size_t worst_growth = 32, fixed_headers = 1024;
+  size += entry.delivery->style->user_data.size();
+  for (const std::string& topic : entry.delivery->topics) size += topic.size();
+  return (size + fixed_headers) * worst_growth <= limit ||
+         render(broker_, entry, codec::PropertyControl::all).message.size() <= limit;
+}
+
+broker::Draft MqFormats::dead_letter(const broker::Entry& entry, const broker::Address& destination,
+                                     broker::Reason cause) const {
+  Rendered rendered = render(broker_, entry);
+  const codec::Dlh header{.cause = static_cast<codec::Reason>(cause),
+                          .dest_q_name = destination.queue,
+                          .dest_q_mgr_name = destination.q_mgr,
+                          .next = rendered.md.next,
+                          .put = own_context(broker_)};
+  return wrap(broker_, entry, std::move(rendered), header);
+}
+
+broker::Draft MqFormats::transmission(const broker::Entry& entry, const broker::Address& destination) const {
+  Rendered rendered = render(broker_, entry, codec::PropertyControl::compatibility);
+  use_extension(rendered, own_coding);
+  const codec::Xqh header{
+      .remote_q_name = destination.queue, .remote_q_mgr_name = destination.q_mgr, .md = rendered.md};
+  rendered.md.correl_id = std::exchange(rendered.md.msg_id, {});
+  rendered.md.put = own_context(broker_);
+  return wrap(broker_, entry, std::move(rendered), header);
+}
+
+broker::AddressedDraft MqFormats::report(const broker::Entry& entry, broker::Report kind) const {
+  using namespace codec::report_options;
+  const std::int32_t option = kind == broker::Report::arrival    ? coa
+                              : kind == broker::Report::delivery ? cod
+                                                                 : expiration;
+  return make_report(broker_, entry, option, static_cast<std::int32_t>(kind));
+}
+
+broker::Draft MqFormats::trigger(const broker::QueueDefinition& queue, const broker::ProcessDefinition& process) const {
+  const codec::Tm message{.q_name = queue.name,
+                          .process_name = process.name,
+                          .trigger_data = queue.trigger_data,
+                          .appl_type = process.appl_type,
+                          .appl_id = process.appl_id,
+                          .env_data = process.env_data,
+                          .user_data = process.user_data};
+  const codec::Md md{.next = {std::string(codec::formats::trigger), own_coding},
+                     .persistence = 0,
+                     .reply_to_q_mgr = broker_.catalog.queue_manager().name,
+                     .put = own_context(broker_)};
+  return draft_of(md, write_own(message), {}, broker_.scheduler.now());
+}
+
+}  // namespace psgate::gateway

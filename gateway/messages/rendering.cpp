@@ -1,0 +1,108 @@
+#include "gateway/messages/rendering.hpp"
+
+#include "codec/convert_message.hpp"
+#include "codec/writer.hpp"
+#include "gateway/errors.hpp"
+#include "gateway/messages/descriptor.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+constexpr std::size_t user_identifier_width = 12;
+
+codec::Rendering rendering_of(const broker::Entry& entry, codec::Coding published, codec::PropertyControl properties) {
+  const broker::Delivery& delivery = *entry.delivery;
+  const broker::Style& style = *delivery.style;
+  codec::Rendering rendering{
+      .psprop = static_cast<codec::PsProp>(style.psprop),
+      .properties = properties,
+      .header_coding = style.queued ? codec::Coding{style.header_encoding, style.header_ccsid} : published,
+      .topics = delivery.topics,
+      .retained = delivery.retained,
+      .inform_if_retained = style.inform_if_retained,
+      .user_data = style.user_data};
+  if (style.psformat != broker::PsFormat::as_published) {
+    rendering.compat_dialect = style.psformat == broker::PsFormat::pcf ? codec::Dialect::pcf : codec::Dialect::rfh1;
+  }
+  if (style.include_stream)
+    rendering.stream = delivery.stream.empty() ? broker::names::default_stream : delivery.stream;
+  if (!style.sub_point.empty()) rendering.sub_point = style.sub_point;
+  if (const std::int32_t level = entry.content().provenance.pub_level; level != broker::highest_level) {
+    rendering.pub_level = level;
+  }
+  return rendering;
+}
+
+void describe_as_publication(codec::Md& md, const broker::Delivery& delivery, const std::string& q_mgr) {
+  const broker::Style& style = *delivery.style;
+  md.report = md.feedback = 0;
+  md.msg_type = codec::msg_types::datagram;
+  if (style.queued || delivery.suppress_reply_to) {
+    md.reply_to_q.clear();
+    md.reply_to_q_mgr = style.queued ? q_mgr : "";
+  }
+  md.identity = {ccsid::cut(style.user, ccsid::utf8, user_identifier_width), {}, style.appl_identity_data};
+  std::ranges::copy(style.accounting_token.substr(0, 32), md.identity.accounting_token.begin());
+  md.put = put_context(codec::appl_types::broker, q_mgr, delivery.time);
+  md.appl_origin_data.clear();
+  md.grouping = {};
+}
+
+void render_delivery(Rendered& rendered, const broker::Broker& broker, const broker::Entry& entry,
+                     codec::PropertyControl properties) {
+  const codec::Label published = rendered.md.next;
+  describe_as_publication(rendered.md, *entry.delivery, broker.catalog.queue_manager().name);
+  auto message =
+      codec::render_publication(original_of(entry, published), rendering_of(entry, published.coding, properties));
+  if (!message) {
+    return broker.warn("a publication was delivered as it was published",
+                       {static_cast<broker::Reason>(message.error().reason), message.error().detail});
+  }
+  rendered.message = std::move(*message);
+  if (const std::int32_t ccsid = entry.delivery->style->pub_ccsid; ccsid != 0) {
+    const codec::Label label = rendered.message.label;
+    auto converted = codec::convert_message({label, rendered.message.joined()}, {label.coding.encoding, ccsid});
+    rendered.replace(std::move(converted.label), std::move(converted.data));
+  }
+}
+
+}  // namespace
+
+void Rendered::replace(codec::Label label, codec::Bytes data) {
+  const auto owned = std::make_shared<const codec::Bytes>(std::move(data));
+  md.next = label;
+  message = codec::Spliced::of({std::move(label), *owned});
+  body_owner = owned;
+}
+
+Rendered render(const broker::Broker& broker, const broker::Entry& entry, codec::PropertyControl properties) {
+  Rendered rendered{descriptor_of(entry, broker.scheduler.now()), {}, entry.message->content};
+  const codec::Payload stored{rendered.md.next, entry.content().data};
+  rendered.message = codec::Spliced::of(stored);
+  if (entry.delivery && entry.delivery->style) {
+    render_delivery(rendered, broker, entry, properties);
+  } else if (properties == codec::PropertyControl::none) {
+    rendered.message = codec::without_properties(stored);
+  }
+  rendered.md.next = rendered.message.label;
+  return rendered;
+}
+
+codec::CommandMessage original_of(const broker::Entry& entry, const codec::Label& label) {
+  const codec::Payload stored{label, entry.content().data};
+  if (entry.delivery && !entry.delivery->stream.empty()) {
+    if (auto command = codec::decode_command(stored)) return std::move(*command);
+  }
+  return codec::bare_publication(stored);
+}
+
+void use_extension(Rendered& rendered, codec::Coding coding) {
+  rendered.md.version = 1;
+  if (rendered.md.grouping == codec::Grouping()) return;
+  codec::Mde extension;
+  extension.grouping = std::exchange(rendered.md.grouping, {});
+  rendered.message = codec::prepend(extension, coding, rendered.message).value_or(rendered.message);
+  rendered.md.next = rendered.message.label;
+}
+
+}  // namespace psgate::gateway

@@ -1,0 +1,243 @@
+#include "gateway/mqi/conversation.hpp"
+
+#include "gateway/log.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using Type = wire::SegmentType;
+
+constexpr wire::Handle unusable_handle = -1;
+constexpr std::int32_t max_selectors = 256;
+constexpr std::int32_t max_attribute_characters = 64 * 1024;
+
+std::string_view name_of(Type call) {
+  constexpr std::string_view names[] = {"MQCONN", "MQDISC", "MQOPEN", "MQCLOSE", "MQGET",  "MQPUT",
+                                        "MQPUT1", "MQSET",  "MQINQ",  "MQCMIT",  "MQBACK", "SPI"};
+  const auto index = static_cast<std::size_t>(call) - static_cast<std::size_t>(Type::connect);
+  return index < std::size(names) ? names[index] : "a call";
+}
+
+std::vector<std::int32_t> read_integers(codec::Reader& reader, std::string_view field, std::int32_t count) {
+  std::vector<std::int32_t> integers(static_cast<std::size_t>(count));
+  for (std::int32_t& integer : integers) reader.integer(field, integer);
+  return integers;
+}
+
+Status check_counts(const wire::InquireCall& call) {
+  if (call.selector_count < 0) return fail(Reason::selector_count_error, "SelectorCount is {}", call.selector_count);
+  if (call.selector_count > max_selectors)
+    return fail(Reason::selector_limit_exceeded, "over {} selectors", max_selectors);
+  if (call.integer_count < 0 || call.integer_count > max_selectors) {
+    return fail(Reason::int_attr_count_error, "IntAttrCount is {}", call.integer_count);
+  }
+  if (call.character_length < 0) return fail(Reason::char_attr_length_error, "CharAttrLength is negative");
+  return {};
+}
+
+}  // namespace
+
+Status Conversation::handle(const wire::Reassembler::Whole& whole) {
+  codec::Reader reader(whole.body, whole.header.coding);
+  PSGATE_TRY(const auto header, codec::read<wire::ApiHeader>(reader));
+  Request request{whole.header.type, header.handle, reader, whole.dropped};
+  Status handled = dispatch(request);
+  if (handled || handled.error().truncated || handled.error().reason == Reason::connection_broken) return handled;
+
+  // A structure with a wrong eye-catcher or version is the application's mistake, and goes back as it came.
+  constexpr std::size_t longest_structures = 1024;
+  codec::Writer echo = writer();
+  echo.append(reader.rest().substr(0, longest_structures));
+  reply(request.type, request.handle, outcome_of(handled), std::move(echo));
+  return {};
+}
+
+Status Conversation::dispatch(Request& request) {
+  if (request.type == Type::connect) return connect(request);
+  if (!application_) return fail(Reason::hconn_error, "there has been no MQCONN");
+  switch (request.type) {
+    case Type::open:
+      return open(request);
+    case Type::close:
+      return close(request);
+    case Type::put:
+      return put(request);
+    case Type::put1:
+      return put1(request);
+    case Type::get:
+      return get(request);
+    case Type::inquire:
+    case Type::set:
+      return inquire_or_set(request);
+    case Type::spi:
+      return spi(request);
+    case Type::disconnect:
+      disconnect(request);
+      return {};
+    case Type::commit:
+      application_->session.commit();
+      break;
+    case Type::back_out:
+      application_->session.back_out();
+      break;
+    default:
+      return fail(Reason::function_not_supported, "calls of type {:#x} need a later channel level",
+                  static_cast<unsigned>(request.type));
+  }
+  reply(request.type, request.handle, Reason::none, writer());
+  return {};
+}
+
+Status Conversation::connect(Request& request) {
+  const codec::ByteView block = request.reader.rest();
+  PSGATE_TRY(auto call, codec::read<wire::ConnectCall>(request.reader));
+  const std::string& name = broker_.catalog.queue_manager().name;
+  Result<Reason> outcome = Reason::none;
+  if (application_) {
+    outcome = Reason::already_connected;
+  } else if (!call.q_mgr.empty() && !call.q_mgr.starts_with('*') && call.q_mgr != name) {
+    outcome = fail(Reason::q_mgr_name_error, "the application asked for {}, and this is {}; see --qmgr",
+                   codec::quoted(call.q_mgr), name);
+  } else {
+    call.connection_id = broker_.ids.next_id();
+    call.connection_id[3] = 'C';
+    application_.emplace(broker_, peer_, call);
+    log::debug("{}: {} connected as {}", peer_.description, call.appl_name, peer_.user);
+  }
+  // Clients expect a block as long as their own.
+  codec::Bytes answer = writer_with(call).finish().value_or("");
+  answer.resize(block.size());
+  codec::Writer body = writer();
+  body.append(answer);
+  reply(request.type, request.handle, outcome, std::move(body));
+  return {};
+}
+
+void Conversation::disconnect(const Request& request) {
+  application_->session.commit();
+  application_->session.when_settled([this, handle = request.handle] {
+    broker_.scheduler.soon(lifeline_.guard([this, handle] {
+      application_.reset();
+      reply(Type::disconnect, handle, Reason::none, writer());
+    }));
+  });
+}
+
+Status Conversation::open(Request& request) {
+  PSGATE_TRY(auto call, codec::read<wire::OpenCall>(request.reader));
+  const auto handle = mqopen(*application_, call);
+  reply(request.type, handle.value_or(unusable_handle), handle.map([](wire::Handle) { return Reason::none; }),
+        writer_with(call));
+  return {};
+}
+
+Status Conversation::close(Request& request) {
+  PSGATE_TRY(const auto call, codec::read<wire::CloseCall>(request.reader));
+  const Status closed = mqclose(*application_, request.handle, call);
+  reply(request.type, closed ? unusable_handle : request.handle, outcome_of(closed), writer());
+  return {};
+}
+
+Status Conversation::put(Request& request) {
+  PSGATE_TRY(auto call, codec::read<wire::PutCall>(request.reader));
+  PSGATE_CHECK(check_data_length(request, call.length));
+  const auto outcome = put_to(request, call, false);
+  reply(request.type, request.handle, outcome, writer_with(call));
+  return {};
+}
+
+Status Conversation::put1(Request& request) {
+  PSGATE_TRY(auto call, codec::read<wire::Put1Call>(request.reader));
+  PSGATE_CHECK(check_data_length(request, call.put.length));
+  const auto outcome = check_data_fits(request, call.put.length).and_then([&] {
+    return mqput1(*application_, call, request.reader.rest().substr(0, static_cast<std::size_t>(call.put.length)));
+  });
+  reply(request.type, request.handle, outcome, writer_with(call));
+  return {};
+}
+
+Result<Reason> Conversation::put_to(const Request& request, wire::PutCall& call, bool deferred) {
+  PSGATE_TRY(OpenObject* const object, application_->object(request.handle));
+  PSGATE_CHECK(check_data_fits(request, call.length));
+  const codec::ByteView data = request.reader.rest().substr(0, static_cast<std::size_t>(call.length));
+  return mqput(*application_, *object, call, data, deferred);
+}
+
+Status Conversation::check_data_length(const Request& request, std::int32_t length) {
+  const std::size_t sent = request.reader.remaining() + request.dropped;
+  const auto declared = static_cast<std::size_t>(length);
+  if (length >= 0 && sent >= declared && sent <= codec::padded_to_word(declared)) return {};
+  return fail(Reason::connection_broken, "a put's BufferLength is {}, and {} bytes follow", length, sent);
+}
+
+Status Conversation::check_data_fits(const Request& request, std::int32_t length) const {
+  if (static_cast<std::size_t>(length) > peer_.max_message_length) {
+    return fail(Reason::data_length_error, "the message has {} bytes, and the channel has MAXMSGL({})", length,
+                peer_.max_message_length);
+  }
+  if (request.dropped == 0) return {};
+  return fail(Reason::msg_too_big_for_q_mgr, "the message has {} bytes, and the queue manager has MAXMSGL({})", length,
+              broker_.catalog.queue_manager().max_message_length);
+}
+
+Status Conversation::get(Request& request) {
+  PSGATE_TRY(const auto call, codec::read<wire::GetCall>(request.reader));
+  mqget(*application_, request.handle, call, [this, handle = request.handle](Got got) {
+    reply(Type::get, handle, got.outcome, writer_with(got.call), std::move(got.data));
+  });
+  return {};
+}
+
+Status Conversation::inquire_or_set(Request& request) {
+  codec::Reader& reader = request.reader;
+  PSGATE_TRY(auto call, codec::read<wire::InquireCall>(reader));
+  PSGATE_CHECK(check_counts(call));
+  AttributeValues values{read_integers(reader, "Selectors", call.selector_count)};
+  if (request.type == Type::set) {
+    values.integers = read_integers(reader, "IntAttrs", call.integer_count);
+    values.characters = reader.take("CharAttrs", static_cast<std::size_t>(call.character_length));
+    PSGATE_CHECK(reader.status());
+    reply(request.type, request.handle, outcome_of(mqset(*application_, request.handle, values)), writer());
+    return {};
+  }
+  PSGATE_CHECK(reader.status());
+  values.integers.resize(static_cast<std::size_t>(call.integer_count));
+  values.characters.resize(static_cast<std::size_t>(std::min(call.character_length, max_attribute_characters)));
+  const auto outcome = mqinq(*application_, request.handle, values);
+  call.character_length = static_cast<std::int32_t>(values.characters.size());
+  codec::Writer body = writer_with(call);
+  for (const std::int32_t selector : values.selectors) body.integer("Selectors", selector);
+  for (const std::int32_t integer : values.integers) body.integer("IntAttrs", integer);
+  body.append(values.characters);
+  reply(request.type, request.handle, outcome, std::move(body));
+  return {};
+}
+
+void Conversation::reply(Type call, wire::Handle handle, const Result<Reason>& outcome, codec::Writer body,
+                         Rendered data) {
+  if (!outcome) log_failure(call, outcome.error());
+  const codec::Bytes structures = body.finish().value_or("");
+  const std::size_t size = wire::ApiHeader::size + structures.size() + data.message.size();
+  const wire::ApiHeader header{.reply_length = static_cast<std::uint32_t>(wire::segment_header_size + size),
+                               .completion = !outcome                   ? codec::Completion::failed
+                                             : *outcome == Reason::none ? codec::Completion::ok
+                                                                        : codec::Completion::warning,
+                               .reason_code = outcome ? *outcome : outcome.error().reason,
+                               .handle = handle};
+  broker::Task send = [this, call, start = codec::write(header, peer_.coding).value() + structures,
+                       message = std::move(data.message), owner = std::move(data.body_owner)] {
+    send_(wire::reply_to(call), {start, message.headers, message.body});
+  };
+  application_ ? application_->session.when_settled(std::move(send)) : send();
+}
+
+void Conversation::log_failure(Type call, const Error& error) {
+  // IBM's clients look for the policy queue at every connection, and do without.
+  if (is(error.reason, broker::Reason::no_msg_available) || error.detail.ends_with("SYSTEM.PROTECTION.POLICY.QUEUE"))
+    return;
+  // An application that retries without pause must not fill the log.
+  if (std::exchange(last_logged_, error.reason) == error.reason) return;
+  log::info("{}: {} failed: {}", peer_.description, name_of(call), describe(error));
+}
+
+}  // namespace psgate::gateway

@@ -1,0 +1,205 @@
+// MQGET.
+#include <boost/endian/conversion.hpp>
+
+#include "codec/convert_message.hpp"
+#include "gateway/mqi/application.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using namespace wire::get_options;
+using Mode = broker::GetRequest::Mode;
+using Token = codec::ByteArray<16>;
+
+constexpr std::int32_t any_browse = browse_first | browse_next | browse_msg_under_cursor;
+constexpr std::int32_t any_syncpoint = syncpoint | syncpoint_if_persistent;
+constexpr std::int32_t any_property_option =
+    properties_force_rfh2 | no_properties | properties_in_handle | properties_compatibility;
+constexpr std::int32_t any_grouping = logical_order | complete_msg | all_msgs_available | all_segments_available;
+constexpr std::int32_t known_options = wait | any_syncpoint | no_syncpoint | any_browse | accept_truncated_msg |
+                                       msg_under_cursor | lock | unlock | convert | any_grouping | any_property_option |
+                                       wire::common_options::fail_if_quiescing;
+
+Status check_call(const wire::GetCall& call) {
+  const std::int32_t options = call.gmo.options;
+  const auto has = [&](std::int32_t option) { return (options & option) != 0; };
+  if (has(~known_options) || has_several(options, any_syncpoint | no_syncpoint) ||
+      has_several(options, any_browse | msg_under_cursor | unlock) || has_several(options, any_property_option) ||
+      (has(any_browse | unlock) && has(any_syncpoint)) || (has(lock) && !has(any_browse))) {
+    return fail(Reason::options_error, "get options {:#x} are not supported, or contradict each other", options);
+  }
+  if (has(properties_in_handle)) return fail(Reason::hmsg_error, "this channel level has no message handles");
+  if (has(wait) && call.gmo.wait_interval_ms < codec::unlimited) {
+    return fail(Reason::wait_interval_error, "WaitInterval is {}", call.gmo.wait_interval_ms);
+  }
+  if (has(logical_order) && call.gmo.version < 2)
+    return fail(Reason::wrong_gmo_version, "logical order needs version 2");
+  if (has(logical_order) && call.md.version < 2) return fail(Reason::wrong_md_version, "logical order needs version 2");
+  if ((call.gmo.match_options & ~(2 * wire::match_options::msg_token - 1)) != 0) {
+    return fail(Reason::match_options_error, "MatchOptions is {:#x}", call.gmo.match_options);
+  }
+  if (call.length < 0) return fail(Reason::buffer_length_error, "BufferLength is {}", call.length);
+  return {};
+}
+
+Token token_of(broker::Position position) {
+  Token token{static_cast<std::uint8_t>(position.lateness)};
+  boost::endian::store_big_u64(&token[8], position.sequence);
+  return token;
+}
+
+broker::Match match_of(const wire::GetCall& call) {
+  using namespace wire::match_options;
+  const codec::Md& md = call.md;
+  const auto asks = [&](std::int32_t option) { return (call.gmo.match_options & option) != 0; };
+  broker::Match match;
+  // An id of zeros matches anything.
+  if (asks(msg_id) && md.msg_id != codec::Id()) match.msg_id = {md.msg_id};
+  if (asks(correl_id) && md.correl_id != codec::Id()) match.correl_id = {md.correl_id};
+  if (asks(group_id) && md.grouping.group_id != codec::Id()) match.group_id = {md.grouping.group_id};
+  if (asks(msg_seq_number)) match.group_sequence = md.grouping.msg_seq_number;
+  if (asks(offset)) match.group_offset = md.grouping.offset;
+  if (const Token& token = call.gmo.msg_token; asks(msg_token) && token != Token()) {
+    match.position = {static_cast<std::int8_t>(token[0]), boost::endian::load_big_u64(&token[8])};
+  }
+  return match;
+}
+
+broker::GetRequest request_of(const wire::GetCall& call) {
+  using Syncpoint = broker::GetRequest::Syncpoint;
+  const auto has = [&](std::int32_t option) { return (call.gmo.options & option) != 0; };
+  const std::int32_t wait_ms = has(wait) ? call.gmo.wait_interval_ms : 0;
+  return {.mode = has(browse_first)              ? Mode::browse_first
+                  : has(browse_next)             ? Mode::browse_next
+                  : has(browse_msg_under_cursor) ? Mode::browse_under_cursor
+                  : has(msg_under_cursor)        ? Mode::get_under_cursor
+                  : has(unlock)                  ? Mode::unlock
+                                                 : Mode::get,
+          .match = match_of(call),
+          .wait = wait_ms == codec::unlimited ? broker::Duration::max() : broker::Duration(wait_ms),
+          .syncpoint = has(syncpoint)                 ? Syncpoint::yes
+                       : has(syncpoint_if_persistent) ? Syncpoint::if_persistent
+                                                      : Syncpoint::no,
+          .lock = has(lock),
+          .logical_order = has(logical_order),
+          .whole_groups = has(all_msgs_available),
+          .whole_messages = has(all_segments_available | complete_msg)};
+}
+
+codec::PropertyControl property_control(std::int32_t options, const broker::QueueDefinition& queue) {
+  using enum codec::PropertyControl;
+  if ((options & any_property_option) != 0) {
+    return (options & no_properties) != 0 ? none : (options & properties_force_rfh2) != 0 ? all : compatibility;
+  }
+  if (queue.property_control == broker::PropertyControl::none) return none;
+  return queue.property_control == broker::PropertyControl::compat ? compatibility : all;
+}
+
+void cut_to_buffer(codec::Spliced& message, std::size_t buffer) {
+  message.headers.resize(std::min(message.headers.size(), buffer));
+  message.body = message.body.substr(0, buffer - message.headers.size());
+}
+
+// The steps and their order are those that IBM documents for MQGMO_CONVERT. Returns the warning.
+Reason convert_for(Got& got, codec::Coding target, std::size_t buffer, bool may_truncate) {
+  Rendered& rendered = got.data;
+  codec::Converted converted = codec::convert_message({rendered.message.label, rendered.message.joined()}, target);
+  if (converted.data.size() <= buffer) {
+    got.call.length = static_cast<std::int32_t>(converted.data.size());
+    rendered.replace(std::move(converted.label), std::move(converted.data));
+    return converted.warning ? converted.warning->reason : Reason::none;
+  }
+  if (!may_truncate) return Reason::converted_msg_too_big;
+  codec::Bytes start = codec::cut_message({converted.label, converted.data}, buffer);
+  got.call.length = std::max(got.call.length, static_cast<std::int32_t>(buffer));
+  rendered.replace(std::move(converted.label), std::move(start));
+  return Reason::truncated_msg_accepted;
+}
+
+// Fills the reply, and says whether the message is to count as got.
+bool fill(Got& got, const Peer& peer) {
+  wire::GetCall& call = got.call;
+  const auto has = [&](std::int32_t option) { return (call.gmo.options & option) != 0; };
+  const auto buffer = static_cast<std::size_t>(call.length);
+  Rendered& rendered = got.data;
+  if (has(complete_msg) && (rendered.md.grouping.msg_flags & codec::msg_flags::segment) != 0) {
+    got.outcome = fail(Reason::function_not_supported, "segments are not joined; get them one by one");
+    return false;
+  }
+  if (call.md.version < 2) use_extension(rendered, peer.coding);
+  const std::size_t size = rendered.message.size();
+  if (std::min(size, buffer) > peer.max_message_length) {
+    got.outcome = fail(Reason::data_length_error, "the message has {} bytes, over the channel's MAXMSGL", size);
+    return false;
+  }
+
+  call.length = static_cast<std::int32_t>(size);
+  Reason warning = size <= buffer              ? Reason::none
+                   : has(accept_truncated_msg) ? Reason::truncated_msg_accepted
+                                               : Reason::truncated_msg_failed;
+  codec::Coding target = call.md.next.coding;
+  if (target.ccsid == codec::ccsids::undefined) target.ccsid = peer.coding.ccsid;
+  if (has(convert) && warning != Reason::truncated_msg_failed && size > 0 && buffer > 0 &&
+      !codec::needs_no_conversion(rendered.message.label, target)) {
+    warning = convert_for(got, target, buffer, has(accept_truncated_msg));
+  }
+  cut_to_buffer(rendered.message, buffer);
+  got.outcome = warning;
+  return warning != Reason::truncated_msg_failed;
+}
+
+void describe(Got& got, const OpenObject& object, broker::Position position) {
+  using namespace codec::msg_flags;
+  const std::int32_t version = got.call.md.version;
+  got.call.md = got.data.md;
+  got.call.md.version = version;
+  const std::int32_t flags = got.data.md.grouping.msg_flags;
+  wire::Gmo& gmo = got.call.gmo;
+  gmo.resolved_q_name = object.resolved.queue;
+  gmo.group_status = (flags & last_in_group) != 0 ? "L" : (flags & in_group) != 0 ? "G" : "";
+  gmo.segment_status = (flags & last_segment) != 0 ? "L" : (flags & segment) != 0 ? "S" : "";
+  gmo.segmentation = (flags & segmentation_allowed) != 0 ? "A" : "";
+  gmo.msg_token = token_of(position);
+  gmo.returned_length = static_cast<std::int32_t>(got.data.message.size());
+}
+
+Result<broker::Getter*> getter_for(OpenObject& object, const broker::GetRequest& request) {
+  if (!object.queue) return fail(Reason::not_open_for_input, "only a queue has messages");
+  return lift(object.queue->getter_for(request));
+}
+
+}  // namespace
+
+void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got)> done) {
+  const auto got = std::make_shared<Got>(Got{call});
+  auto finish = [got, done = std::move(done)](const Status& status) {
+    if (!status) got->outcome = tl::make_unexpected(status.error());
+    if (!status && is(status.error().reason, broker::Reason::no_msg_locked)) got->outcome = status.error().reason;
+    if (!got->outcome || !got->data.body_owner) {
+      got->call.length = 0;
+      got->data = {};
+    }
+    done(std::move(*got));
+  };
+  broker::GetRequest request = request_of(call);
+  const auto object = application.object(handle);
+  const auto getter = object.and_then(
+      [&](OpenObject* open) { return check_call(call).and_then([&] { return getter_for(*open, request); }); });
+  if (!getter) return finish(tl::make_unexpected(getter.error()));
+
+  request.accept = [&application, &open = **object, got, removes = request.removes()](const broker::Entry& entry,
+                                                                                      broker::Position position) {
+    const auto properties = property_control(got->call.gmo.options, open.queue->route().named->definition());
+    got->data = render(application.broker(), entry, properties);
+    const bool accepted = fill(*got, application.peer);
+    if (got->outcome) describe(*got, open, position);
+    if (accepted && (open.options & wire::open_options::save_all_context) != 0) {
+      open.saved_context = removes ? std::optional(got->data.md) : std::nullopt;
+    }
+    return accepted;
+  };
+  (*getter)->get(std::move(request),
+                 [finish = std::move(finish)](const broker::Status& status) { finish(lift(status)); });
+}
+
+}  // namespace psgate::gateway

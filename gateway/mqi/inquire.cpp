@@ -1,0 +1,116 @@
+// MQINQ and MQSET, from the broker's attribute tables.
+#include "broker/objects/attributes.hpp"
+#include "codec/writer.hpp"
+#include "gateway/mqi/application.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+constexpr std::int32_t not_applicable = -1;
+
+Result<broker::Definition> definition_of(const Application& application, const OpenObject& object) {
+  if (!object.queue) return lift(application.broker().catalog.describe(object.kind, object.name));
+  const broker::Queue& queue = *object.queue->route().named;
+  if (queue.deleted()) return fail(static_cast<Reason>(broker::Reason::q_deleted), "queue {} was deleted", object.name);
+  return queue.describe();
+}
+
+Result<const broker::Attribute*> attribute_of(const OpenObject& object, std::int32_t selector) {
+  const broker::Attribute* attribute = broker::find_attribute(object.kind, selector);
+  if (attribute != nullptr) return attribute;
+  return fail(Reason::selector_error, "a {} has no attribute with selector {}", noun_of(object.kind), selector);
+}
+
+// INHIBIT_GET, INHIBIT_PUT and the five trigger attributes.
+bool is_settable(std::int32_t selector) { return std::set{9, 10, 24, 26, 28, 29, 2023}.contains(selector); }
+
+Reason reason_for_bad_value(std::int32_t selector) {
+  switch (selector) {
+    case 24:
+      return Reason::trigger_control_error;
+    case 26:
+      return Reason::trigger_msg_priority_err;
+    case 28:
+      return Reason::trigger_type_error;
+    case 29:
+      return Reason::trigger_depth_error;
+    default:
+      return selector < 24 ? Reason::inhibit_value_error : Reason::char_attr_length_error;
+  }
+}
+
+}  // namespace
+
+Result<Reason> mqinq(Application& application, wire::Handle handle, AttributeValues& values) {
+  PSGATE_TRY(const OpenObject* object, application.object(handle));
+  if ((object->options & wire::open_options::inquire) == 0) {
+    return fail(Reason::not_open_for_inquire, "{} is not open for inquiry", object->name);
+  }
+  PSGATE_TRY(const broker::Definition definition, definition_of(application, *object));
+
+  Reason warning = Reason::none;
+  std::vector<std::int32_t> integers;
+  codec::Writer writer(application.peer.coding, codec::Writer::Overflow::cut);
+  for (const std::int32_t selector : values.selectors) {
+    PSGATE_TRY(const broker::Attribute* attribute, attribute_of(*object, selector));
+    const bool applies = attribute->applies_to(definition);
+    if (!applies) warning = Reason::selector_not_for_type;
+    const auto width = static_cast<std::size_t>(attribute->syntax.highest);
+    const broker::Value value = attribute->get(definition);
+    if (const auto* number = std::get_if<std::int64_t>(&value)) {
+      integers.push_back(applies ? static_cast<std::int32_t>(*number) : not_applicable);
+    } else if (const auto* text = std::get_if<std::string>(&value)) {
+      writer.text(attribute->keyword, applies ? *text : std::string(width, '*'), width);
+    } else {
+      for (const auto& name : std::get<std::vector<std::string>>(value)) writer.text(attribute->keyword, name, width);
+    }
+  }
+  PSGATE_TRY(const codec::Bytes characters, writer.finish());
+  if (characters.size() > values.characters.size() && warning == Reason::none) warning = Reason::char_attrs_too_short;
+  if (integers.size() > values.integers.size() && warning != Reason::selector_not_for_type) {
+    warning = Reason::int_attr_count_too_small;
+  }
+  // IBM's client finds the characters by the count that it asked for, so the integers keep that count.
+  integers.resize(values.integers.size());
+  values.integers = std::move(integers);
+  values.characters = characters.substr(0, values.characters.size());
+  return warning;
+}
+
+Status mqset(Application& application, wire::Handle handle, const AttributeValues& values) {
+  PSGATE_TRY(const OpenObject* object, application.object(handle));
+  if ((object->options & wire::open_options::set) == 0) {
+    return fail(Reason::not_open_for_set, "{} is not open for MQSET", object->name);
+  }
+  PSGATE_TRY(broker::Definition definition, definition_of(application, *object));
+
+  auto integer = values.integers.begin();
+  codec::ByteView characters = values.characters;
+  for (const std::int32_t selector : values.selectors) {
+    PSGATE_TRY(const broker::Attribute* attribute, attribute_of(*object, selector));
+    if (!is_settable(selector) || !attribute->applies_to(definition)) {
+      return fail(Reason::selector_error, "MQSET cannot change {} of {}", attribute->keyword, object->name);
+    }
+    broker::Value value;
+    if (attribute->syntax.form == broker::Syntax::Form::text) {
+      const auto width = static_cast<std::size_t>(attribute->syntax.highest);
+      if (characters.size() < width)
+        return fail(Reason::char_attr_length_error, "{} needs {} bytes", attribute->keyword, width);
+      PSGATE_TRY(const std::string text, codec::decode_text(characters.substr(0, width), application.peer.coding));
+      value = std::string(codec::trim_padding(text));
+      characters.remove_prefix(width);
+    } else {
+      if (integer == values.integers.end())
+        return fail(Reason::int_attr_count_error, "{} has no value", attribute->keyword);
+      value = *integer++;
+    }
+    if (const auto set = attribute->set(definition, std::move(value)); !set) {
+      return fail(reason_for_bad_value(selector), "{}", set.error().detail);
+    }
+  }
+  PSGATE_CHECK(lift(application.broker().catalog.alter(std::move(definition))));
+  application.session.await_store();
+  return {};
+}
+
+}  // namespace psgate::gateway

@@ -1,0 +1,198 @@
+// MQPUT and MQPUT1.
+#include "codec/chain.hpp"
+#include "gateway/messages/descriptor.hpp"
+#include "gateway/mqi/application.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using namespace wire::put_options;
+using namespace wire::common_options;
+
+constexpr std::int32_t any_put_context = any_context | default_context | no_context;
+constexpr std::int32_t publishing_options = retain | suppress_reply_to | not_own_subs | warn_if_no_subs_matched;
+// The response options are the client's business: at this level every put is answered.
+constexpr std::int32_t known_options = syncpoint | no_syncpoint | new_msg_id | new_correl_id | any_put_context |
+                                       logical_order | alternate_user_authority | fail_if_quiescing | resolve_local_q |
+                                       async_response | sync_response | scope_q_mgr | publishing_options;
+
+Status check_options(const wire::Pmo& pmo, const broker::Route& route) {
+  const std::int32_t options = pmo.options;
+  if ((options & ~known_options) != 0 || has_several(options, syncpoint | no_syncpoint) ||
+      has_several(options, any_put_context) || (!route.topic && (options & retain) != 0)) {
+    return fail(Reason::options_error, "put options {:#x} are not supported here, or contradict each other", options);
+  }
+  if (pmo.recs_present != 0) return fail(Reason::recs_present_error, "distribution lists are not supported");
+  if (pmo.pub_level < 0 || pmo.pub_level > broker::highest_level) return fail(Reason::pmo_error, "PubLevel is 0 to 9");
+  return {};
+}
+
+Status check_report(const codec::Md& md) {
+  using namespace codec::report_options;
+  std::int32_t asking = pan | nan;
+  for (const std::int32_t option : {coa, cod, expiration, exception}) {
+    const std::int32_t bits = md.report / option & 0x7;
+    if (md.report >= 0 && bits != 0 && bits != 1 && bits != 3 && bits != 7) {
+      return fail(Reason::report_options_error, "Report is {:#x}", md.report);
+    }
+    asking |= option;
+  }
+  constexpr std::int32_t rejected_if_unknown = 0x101C0000;
+  if ((md.report & rejected_if_unknown) != 0) return fail(Reason::report_options_error, "Report is {:#x}", md.report);
+  if (md.reply_to_q.empty() && (md.msg_type == codec::msg_types::request || (md.report & asking) != 0)) {
+    return fail(Reason::missing_reply_to_q, "a request, or a message that asks for a report, needs a ReplyToQ");
+  }
+  return {};
+}
+
+Status check_descriptor(const codec::Md& md) {
+  const auto in_range = [](std::int32_t value, std::int32_t lowest) {
+    return value >= lowest && value <= broker::greatest_count;
+  };
+  if (!in_range(md.msg_type, 1)) return fail(Reason::msg_type_error, "MsgType is {}", md.msg_type);
+  if (!in_range(md.feedback, 0)) return fail(Reason::feedback_error, "Feedback is {}", md.feedback);
+  if (md.expiry <= 0 && md.expiry != codec::unlimited) {
+    return fail(Reason::expiry_error, "Expiry is {}; it must be positive, or -1 for none", md.expiry);
+  }
+  if (md.priority < codec::priority_as_queue) return fail(Reason::priority_error, "Priority is {}", md.priority);
+  if (md.persistence < 0 || md.persistence > codec::persistence_as_queue) {
+    return fail(Reason::persistence_error, "Persistence is {}", md.persistence);
+  }
+  return check_report(md);
+}
+
+// Each way of opening allows the lesser ones too.
+Status check_context_allowed(std::int32_t wanted, std::int32_t opened) {
+  constexpr struct {
+    std::int32_t option, allowed_by;
+    Reason reason;
+  } rules[] = {
+      {pass_identity_context, any_context, Reason::not_open_for_pass_ident},
+      {pass_all_context, pass_all_context | set_all_context, Reason::not_open_for_pass_all},
+      {set_identity_context, set_identity_context | set_all_context, Reason::not_open_for_set_ident},
+      {set_all_context, set_all_context, Reason::not_open_for_set_all},
+  };
+  for (const auto& rule : rules) {
+    if ((wanted & rule.option) != 0 && (opened & rule.allowed_by) == 0) {
+      return fail(rule.reason, "the queue was not opened for that context option");
+    }
+  }
+  return {};
+}
+
+Status set_context(Application& application, const wire::Pmo& pmo, codec::Md& md) {
+  const auto has = [&](std::int32_t option) { return (pmo.options & option) != 0; };
+  codec::Md source;
+  if (has(pass_identity_context | pass_all_context)) {
+    const auto from = application.objects.find(pmo.context);
+    if (from == application.objects.end() || (from->second.options & wire::open_options::save_all_context) == 0) {
+      return fail(Reason::context_handle_error, "Context is not a handle opened with MQOO_SAVE_ALL_CONTEXT");
+    }
+    if (!from->second.saved_context) return fail(Reason::context_not_available, "that handle has got no message");
+    source = *from->second.saved_context;
+  } else if (has(set_identity_context | set_all_context)) {
+    source = md;
+  } else if (!has(no_context)) {
+    source.identity = {ccsid::cut(application.peer.user, ccsid::utf8, 12), application.identity.accounting_token};
+  }
+  md.identity = std::move(source.identity);
+  if (has(pass_all_context | set_all_context | no_context)) {
+    md.put = std::move(source.put);
+    md.appl_origin_data = std::move(source.appl_origin_data);
+  } else {
+    md.put = put_context(application.identity.appl_type, {}, application.broker().scheduler.now());
+    md.put.appl_name = application.identity.appl_name;
+    md.appl_origin_data.clear();
+  }
+  return {};
+}
+
+// A reply queue that is a remote definition stands for what that definition names.
+void settle_reply_address(const broker::Catalog& catalog, codec::Md& md) {
+  if (!md.reply_to_q_mgr.empty()) return;
+  const broker::QueuePtr alias = catalog.queue(md.reply_to_q);
+  if (alias && alias->definition().type == broker::QueueType::remote) {
+    md.reply_to_q = alias->definition().remote_name;
+    md.reply_to_q_mgr = alias->definition().remote_q_mgr;
+  }
+  if (md.reply_to_q_mgr.empty()) md.reply_to_q_mgr = catalog.queue_manager().name;
+}
+
+// With a version 1 MQMD, an MQMDE at the start of the data says what version 2 would.
+Status absorb_extension(codec::Md& md, codec::ByteView& data) {
+  if (md.version > 1 || md.next.format != codec::Mde::format) return {};
+  PSGATE_TRY(const codec::Link link, codec::read_header(data, 0, md.next));
+  md.grouping = std::get<codec::Mde>(link.header).grouping;
+  md.next = link.next;
+  data.remove_prefix(link.end);
+  return {};
+}
+
+broker::PutRequest request_of(const Application& application, std::int32_t options, bool deferred) {
+  broker::PutRequest request{
+      (options & syncpoint) != 0, deferred, {(options & retain) != 0, (options & suppress_reply_to) != 0}};
+  if ((options & not_own_subs) != 0) {
+    request.publishing.is_own = [own = application.session.id()](const auto& other) { return other.session == own; };
+  }
+  return request;
+}
+
+}  // namespace
+
+Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call, codec::ByteView data,
+                     bool deferred) {
+  if (!object.queue || (object.options & wire::open_options::output) == 0) {
+    return fail(Reason::not_open_for_output, "{} is not open for output", object.name);
+  }
+  broker::Broker& broker = application.broker();
+  const std::int32_t options = call.pmo.options;
+  PSGATE_CHECK(check_options(call.pmo, object.queue->route()));
+  PSGATE_CHECK(check_context_allowed(options, object.options));
+  PSGATE_CHECK(check_descriptor(call.md));
+
+  codec::Md md = call.md;
+  std::int32_t& ccsid = md.next.coding.ccsid;
+  if (ccsid == codec::ccsids::undefined || ccsid == codec::ccsids::inherit) ccsid = application.peer.coding.ccsid;
+  PSGATE_CHECK(absorb_extension(md, data));
+  // A report, or a later segment, carries any part of another message's data.
+  const bool is_fragment = md.msg_type == codec::msg_types::report ||
+                           (md.grouping.msg_flags & (codec::msg_flags::segment | codec::msg_flags::last_segment)) != 0;
+  if (!is_fragment) PSGATE_CHECK(codec::check_headers({md.next, data}));
+  PSGATE_CHECK(set_context(application, call.pmo, md));
+  const bool in_unit = (options & syncpoint) != 0;
+  PSGATE_CHECK(object.groups.prepare(md, data.size(), (options & logical_order) != 0, in_unit, broker.ids));
+  if ((options & new_msg_id) != 0 || md.msg_id == codec::Id()) md.msg_id = broker.ids.next_id();
+  if ((options & new_correl_id) != 0) md.correl_id = broker.ids.next_id();
+  codec::Md answer = md;
+  settle_reply_address(broker.catalog, md);
+
+  broker::Draft draft = draft_of(
+      md, codec::Bytes(data), {.user = application.peer.user, .pub_level = call.pmo.pub_level}, broker.scheduler.now());
+  PSGATE_TRY(const std::size_t matched,
+             lift(object.queue->put(std::move(draft), request_of(application, options, deferred))));
+  object.groups.advance(md, data.size(), in_unit);
+  answer.next = call.md.next;
+  call.md = std::move(answer);
+  call.pmo.known_dest_count = 1;
+  call.pmo.resolved_q_name = object.resolved.queue;
+  call.pmo.resolved_q_mgr_name = object.resolved.q_mgr;
+  if (matched == 0 && (options & warn_if_no_subs_matched) != 0) return Reason::no_subs_matched;
+  return md.priority > broker::highest_priority ? Reason::priority_exceeds_maximum : Reason::none;
+}
+
+Result<Reason> mqput1(Application& application, wire::Put1Call& call, codec::ByteView data) {
+  const std::int32_t options = call.put.pmo.options;
+  if (call.od.object_type != wire::object_types::queue) return fail(Reason::object_type_error, "MQPUT1 needs a queue");
+  if ((options & logical_order) != 0) return fail(Reason::options_error, "MQPUT1 cannot put in logical order");
+  const auto route = broker::resolve(application.broker(), {call.od.object_name, call.od.object_q_mgr_name});
+  if (route && route->named->definition().type == broker::QueueType::model) {
+    return fail(Reason::q_type_error, "{} is a model queue", call.od.object_name);
+  }
+  wire::OpenCall open{.od = call.od,
+                      .options = wire::open_options::output | (options & (any_context | resolve_local_q))};
+  PSGATE_TRY(OpenObject object, open_object(application, open));
+  call.od = open.od;
+  return mqput(application, object, call.put, data);
+}
+
+}  // namespace psgate::gateway

@@ -1,0 +1,24 @@
+// The queued publish/subscribe interface: a reader on the control queue and on each stream queue.
+#pragma once
+
+#include "broker/broker.hpp"
+
+namespace psgate::gateway {
+
+// Follows PSMODE and the stream namelist as they change.
+class CommandReaders {
+ public:
+  explicit CommandReaders(broker::Broker& broker);
+  ~CommandReaders();
+
+ private:
+  class Reader;
+
+  void refresh();
+
+  broker::Broker& broker_;
+  std::map<broker::QueuePtr, std::unique_ptr<Reader>> readers_;
+  broker::Lifeline lifeline_;
+};
+
+}  // namespace psgate::gateway

@@ -1,0 +1,71 @@
+#include "gateway/pubsub/commands.hpp"
+
+#include "broker/pubsub/publishing.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using codec::Response;
+
+Checked<Response> publish(const CommandRequest& request) {
+  const codec::Command& command = request.command;
+  PSGATE_TRY(const Identity publisher, request.identity());
+  // The command's ReplyToQ is where its response goes, and no business of the subscribers.
+  broker::Publication publication{
+      .entry = request.entry,
+      .stream = request.space.stream,
+      .options = {.retain = (command.pub_options & codec::pub_options::retain) != 0, .suppress_reply_to = true}};
+  for (const std::string& topic : command.topics) publication.topics.push_back(request.space.whole(topic));
+  if ((command.pub_options & codec::pub_options::other_subscribers_only) != 0) {
+    publication.options.is_own = [&](const broker::Subscription& subscription) {
+      return subscription.destination() == publisher.address &&
+             subscription.definition.correl_id == publisher.correl_id;
+    };
+  }
+  PSGATE_CHECK(lift(broker::publish(request.unit, std::move(publication))));
+  return Response();
+}
+
+Checked<Response> delete_publications(const CommandRequest& request) {
+  for (const std::string& topic : request.command.topics) {
+    broker::delete_retained(request.unit,
+                            {request.space.whole(topic), request.wildcards(), request.space.prefix_size()},
+                            request.is_v6() ? request.space.stream : "");
+  }
+  return Response();
+}
+
+// V6 listed publishers for its metatopics alone. As in V7, the command is checked and nothing is kept.
+Checked<Response> check_publisher(const CommandRequest& request) {
+  return request.identity_with_queue().map([](const Identity&) { return Response(); });
+}
+
+}  // namespace
+
+Checked<Response> run_command(broker::UnitOfWork& unit, const broker::Entry& entry, const codec::Md& md,
+                              const std::string& queue) {
+  if (md.msg_type != codec::msg_types::request && md.msg_type != codec::msg_types::datagram) {
+    return fail(Reason::msg_type_error, "MsgType is {}, and a command is a request or a datagram", md.msg_type);
+  }
+  PSGATE_TRY(const codec::CommandMessage message, codec::decode_valid_command({md.next, entry.content().data}));
+  PSGATE_TRY(TopicSpace space, space_of(unit.broker().catalog, message, queue));
+  const CommandRequest request{unit, entry, md, message.dialect, message.command, std::move(space)};
+  switch (message.command.verb) {
+    case codec::Verb::publish:
+      return publish(request);
+    case codec::Verb::delete_pub:
+      return delete_publications(request);
+    case codec::Verb::reg_sub:
+      return register_subscriber(request);
+    case codec::Verb::dereg_sub:
+      return deregister_subscriber(request);
+    case codec::Verb::req_update:
+      return request_update(request);
+    case codec::Verb::reg_pub:
+    case codec::Verb::dereg_pub:
+      break;
+  }
+  return check_publisher(request);
+}
+
+}  // namespace psgate::gateway

@@ -1,0 +1,144 @@
+#include "gateway/pubsub/processing.hpp"
+
+#include "broker/queues/routing.hpp"
+#include "gateway/log.hpp"
+#include "gateway/messages/descriptor.hpp"
+#include "gateway/messages/mq_formats.hpp"
+#include "gateway/pubsub/commands.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using broker::Undelivered;
+using codec::Completion;
+namespace reports = codec::report_options;
+
+// Whether the same command might succeed in a moment.
+bool is_transient(Reason reason) {
+  using enum broker::Reason;
+  return is(reason, publication_failure) || is(reason, q_full) || is(reason, put_inhibited);
+}
+
+class Processing {
+ public:
+  Processing(broker::UnitOfWork& unit, const broker::Entry& entry, const std::string& queue)
+      : unit_(unit),
+        broker_(unit.broker()),
+        settings_(broker_.catalog.queue_manager()),
+        entry_(entry),
+        md_(descriptor_of(entry, broker_.scheduler.now())),
+        queue_(queue) {}
+
+  Verdict run() {
+    if (entry_.envelope.report_delivery) broker::send_report(unit_, entry_, broker::Report::delivery);
+    const auto mark = unit_.mark();
+    const auto response = run_command(unit_, entry_, md_, queue_);
+    if (!response) {
+      unit_.roll_back_to(mark);
+      return refuse(response.error());
+    }
+    if (!wants_response(response->completion)) return Verdict::done;
+    const auto reply = reply_for(*response);
+    const Status sent = reply.and_then([&](const broker::Entry& one) { return send(one); });
+    if (sent) return Verdict::done;
+    // A publication stands without its response; a subscriber that was not told must not stay registered.
+    if (reply && (!entry_.envelope.persistent() || queue_ != broker::names::control_queue)) {
+      return without_response(*reply, sent.error());
+    }
+    unit_.roll_back_to(mark);
+    return give_up_or_retry(sent.error());
+  }
+
+ private:
+  [[nodiscard]] bool wants_response(Completion completion) const {
+    if (!codec::dialect_of(md_.next.format)) return false;
+    const std::int32_t asking = completion == Completion::ok       ? reports::pan
+                                : completion == Completion::failed ? reports::nan
+                                                                   : reports::pan | reports::nan;
+    return md_.msg_type == codec::msg_types::request || (md_.report & asking) != 0;
+  }
+
+  [[nodiscard]] broker::Address reply_address() const { return {md_.reply_to_q, md_.reply_to_q_mgr}; }
+
+  Result<broker::Entry> reply_for(const codec::Response& response) {
+    PSGATE_TRY(const codec::Spliced message, codec::encode_response(response, {md_.next, entry_.content().data}));
+    const broker::WallTime now = broker_.scheduler.now();
+    codec::Md md = answering(md_, codec::msg_types::reply);
+    md.expiry = md_.expiry;
+    md.next = message.label;
+    md.reply_to_q_mgr = settings_.name;
+    md.put = put_context(codec::appl_types::broker, settings_.name, now);
+    return broker_.admit(draft_of(md, message.joined(), entry_.content().provenance, now));
+  }
+
+  Status send(const broker::Entry& reply) { return lift(broker::send(unit_, reply_address(), reply)); }
+
+  Verdict refuse(const codec::Problem& problem) {
+    if (wants_response(Completion::failed) &&
+        reply_for({Completion::failed, problem}).and_then([&](const broker::Entry& one) { return send(one); })) {
+      report(log::Level::info, "was refused", problem.error);
+      return Verdict::done;
+    }
+    return give_up_or_retry(problem.error);
+  }
+
+  Verdict without_response(const broker::Entry& reply, const Error& cause) {
+    const Undelivered rule = entry_.envelope.persistent() ? Undelivered::safe : settings_.non_persistent_response;
+    const bool kept = (rule == Undelivered::normal || rule == Undelivered::safe) &&
+                      broker::dead_letter(unit_, reply, reply_address(), static_cast<broker::Reason>(cause.reason));
+    if (!kept && (rule == Undelivered::safe || rule == Undelivered::keep)) return retry(cause);
+    report(log::Level::warning,
+           kept ? "ran, but its response was dead-lettered" : "ran, but its response was discarded", cause);
+    return Verdict::done;
+  }
+
+  Verdict give_up_or_retry(const Error& cause) {
+    const bool persistent = entry_.envelope.persistent();
+    const bool under_syncpoint = persistent || !settings_.syncpoint_only_if_persistent;
+    if (is_transient(cause.reason) && under_syncpoint && entry_.backout_count < settings_.command_retries)
+      return retry(cause);
+
+    const bool discard = (md_.report & reports::discard_msg) != 0;
+    const auto kept = discard ? broker::Status()
+                              : broker::dead_letter(unit_, entry_, {queue_}, static_cast<broker::Reason>(cause.reason));
+    if (!kept && (persistent || settings_.non_persistent_input == Undelivered::keep)) {
+      return retry(
+          {cause.reason, fmt::format("{}; nor can it be dead-lettered: {}", cause.detail, kept.error().detail)});
+    }
+    if ((md_.report & reports::exception) != 0) {
+      broker::send_or_dead_letter(
+          unit_, make_report(broker_, entry_, reports::exception, static_cast<std::int32_t>(cause.reason)));
+    }
+    report(log::Level::warning, kept && !discard ? "was dead-lettered" : "was discarded", cause);
+    return Verdict::done;
+  }
+
+  Verdict retry(const Error& cause) {
+    constexpr std::int32_t attempts_per_line = 60;
+    if (entry_.backout_count % attempts_per_line == 0) {
+      report(log::Level::warning, "will be tried again, and holds up those behind it", cause);
+    }
+    return Verdict::retry_later;
+  }
+
+  void report(log::Level level, std::string_view fate, const Error& cause) const {
+    log::write(level, fmt::format("a command on {} from {} (user {}, MsgId {}) {}: {}", queue_,
+                                  codec::quoted(md_.put.appl_name), codec::quoted(entry_.content().provenance.user),
+                                  codec::to_hex(codec::view_of(md_.msg_id)), fate, describe(cause)));
+  }
+
+  broker::UnitOfWork& unit_;
+  broker::Broker& broker_;
+  const broker::QueueManagerDefinition& settings_;
+  const broker::Entry& entry_;
+  const codec::Md md_;
+  const std::string& queue_;
+};
+
+}  // namespace
+
+Verdict process_command(broker::UnitOfWork& unit, const broker::Entry& entry, const std::string& queue) {
+  return Processing(unit, entry, queue).run();
+}
+
+}  // namespace psgate::gateway

@@ -1,0 +1,115 @@
+#include "gateway/pubsub/request.hpp"
+
+#include "broker/objects/attributes.hpp"
+#include "broker/queues/routing.hpp"
+#include "codec/pubsub/parameters.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+namespace names = broker::names;
+using codec::fail_on;
+using codec::quoted;
+
+std::string given_or(const std::optional<std::string>& given, std::string_view otherwise) {
+  return given && !given->empty() ? *given : std::string(otherwise);
+}
+
+Checked<std::string> stream_of(const broker::Catalog& catalog, const codec::CommandMessage& message,
+                               const std::string& queue) {
+  const codec::Command& command = message.command;
+  const bool carries_data = command.verb == codec::Verb::publish || command.verb == codec::Verb::delete_pub;
+  const bool on_control_queue = queue == names::control_queue;
+  // IBM's description of RFH2 sends every command to the control queue, and some applications took it at its word.
+  if (carries_data ? on_control_queue && message.dialect != codec::Dialect::rfh2 : !on_control_queue) {
+    return fail(Reason::incorrect_q, "{} belongs on {}, not on {}", codec::word_of(command.verb),
+                carries_data ? "a stream queue" : names::control_queue, queue);
+  }
+  std::string stream = given_or(command.stream, on_control_queue ? names::default_stream : queue);
+  if (!broker::is_valid_name(stream)) {
+    return fail_on(Param::stream, stream, Reason::stream_error, fmt::format("{} is not a queue name", quoted(stream)));
+  }
+  if (!on_control_queue && stream != queue) {
+    return fail_on(Param::stream, stream, Reason::incorrect_stream, fmt::format("the command was put on {}", queue));
+  }
+  if (const broker::QueuePtr named = catalog.queue(stream);
+      !named || !named->is_command_queue() || stream == names::control_queue) {
+    return fail_on(Param::stream, stream, Reason::unknown_stream,
+                   fmt::format("{} is not a local queue listed in {}", stream, names::stream_list));
+  }
+  return stream;
+}
+
+Checked<void> check_sub_point(const broker::Catalog& catalog, const std::string& point) {
+  for (const std::string& name : catalog.find<broker::NamelistDefinition>(names::sub_point_list)->names) {
+    const auto* topic = catalog.find<broker::TopicDefinition>(name);
+    if (topic != nullptr && topic->topic_string == point) return {};
+  }
+  return fail_on(Param::sub_point, point, Reason::subscription_point_err,
+                 fmt::format("no topic in {} has TOPICSTR {}", names::sub_point_list, quoted(point)));
+}
+
+bool is_metatopic(std::string_view topic, codec::Dialect dialect) {
+  if (dialect != codec::Dialect::rfh2) return topic.starts_with("MQ/");
+  return topic.starts_with("MQ/S/") || topic.starts_with("MQ/SA/");
+}
+
+}  // namespace
+
+Checked<Identity> CommandRequest::identity() const {
+  Identity identity{{given_or(command.q_name, md.reply_to_q), given_or(command.q_mgr_name, md.reply_to_q_mgr)}};
+  auto& [queue, q_mgr] = identity.address;
+  if (!queue.empty() && !broker::is_valid_name(queue)) {
+    return fail_on(Param::q_name, queue, Reason::q_name_error, fmt::format("{} is not a queue name", quoted(queue)));
+  }
+  if (!q_mgr.empty() && !broker::is_valid_name(q_mgr)) {
+    return fail_on(Param::q_mgr_name, q_mgr, Reason::command_q_mgr_name_error,
+                   fmt::format("{} is not a queue manager's name", quoted(q_mgr)));
+  }
+  if (q_mgr == broker().catalog.queue_manager().name) q_mgr.clear();
+  if (command.has(codec::reg_options::correl_as_id) || (command.pub_options & codec::pub_options::correl_as_id) != 0) {
+    identity.correl_id = {md.correl_id};
+    if (identity.correl_id.empty()) return fail(Reason::correl_id_error, "CorrelAsId needs a CorrelId in the MQMD");
+  }
+  return identity;
+}
+
+Checked<Identity> CommandRequest::identity_with_queue() const {
+  auto found = identity();
+  if (!found || !found->address.queue.empty()) return found;
+  return fail_on(Param::q_name, {}, Reason::q_name_error, "neither the command nor its ReplyToQ names a queue");
+}
+
+Checked<TopicSpace> space_of(const broker::Catalog& catalog, const codec::CommandMessage& message,
+                             const std::string& queue) {
+  PSGATE_TRY(std::string stream, stream_of(catalog, message, queue));
+  const auto* topic = catalog.find<broker::TopicDefinition>(stream);
+  TopicSpace space{stream, topic != nullptr ? topic->topic_string : stream};
+  if (const std::string point = message.command.sub_point.value_or(""); !point.empty()) {
+    PSGATE_CHECK(check_sub_point(catalog, point));
+    space.prefix = space.whole(point);
+  }
+  for (const std::string& name : message.command.topics) {
+    if (is_metatopic(name, message.dialect)) {
+      return fail_on(Param::topic, name, Reason::topic_error,
+                     "topics under MQ/ are V6 metatopics, which are not supported");
+    }
+    if (space.prefix_size() + name.size() > broker::longest_text) {
+      return fail_on(Param::topic, {}, Reason::topic_error, "with its stream's prefix, the topic is too long");
+    }
+  }
+  return space;
+}
+
+Checked<bool> check_destination(const broker::Broker& broker, const broker::Address& address) {
+  const auto route = broker::resolve_destination(broker, address);
+  if (route) return route->named->is_temporary();
+  const Error cause = error_of(route.error());
+  auto problem = address.q_mgr.empty()
+                     ? fail_on(Param::q_name, address.queue, Reason::q_name_error, cause.detail)
+                     : fail_on(Param::q_mgr_name, address.q_mgr, Reason::command_q_mgr_name_error, cause.detail);
+  problem.value().underlying = cause.reason;
+  return problem;
+}
+
+}  // namespace psgate::gateway

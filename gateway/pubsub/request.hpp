@@ -1,0 +1,57 @@
+// A command that has been taken off its queue, and what it refers to.
+#pragma once
+
+#include "broker/broker.hpp"
+#include "codec/pubsub/command_message.hpp"
+#include "codec/pubsub/response.hpp"
+#include "gateway/errors.hpp"
+
+namespace psgate::gateway {
+
+using codec::Checked;
+using codec::Param;
+
+// Where a command's topics lie in the topic tree.
+struct TopicSpace {
+  std::string stream;
+  std::string prefix;  // The stream's topic string, then the subscription point's.
+
+  [[nodiscard]] std::string whole(std::string_view topic) const { return broker::join_topic(prefix, topic); }
+  [[nodiscard]] std::size_t prefix_size() const { return prefix.empty() ? 0 : prefix.size() + 1; }
+};
+
+// The traditional identity of a subscriber or a publisher.
+struct Identity {
+  broker::Address address;
+  broker::CorrelId correl_id;  // Empty without CorrelAsId.
+};
+
+struct CommandRequest {
+  broker::UnitOfWork& unit;
+  const broker::Entry& entry;
+  const codec::Md& md;
+  codec::Dialect dialect;
+  const codec::Command& command;
+  TopicSpace space;
+
+  [[nodiscard]] broker::Broker& broker() const { return unit.broker(); }
+  [[nodiscard]] const std::string& user() const { return entry.content().provenance.user; }
+  // RFH1 and PCF registrations behave as in V6, and RFH2 ones as in V7.
+  [[nodiscard]] bool is_v6() const { return dialect != codec::Dialect::rfh2; }
+  [[nodiscard]] broker::Wildcards wildcards() const {
+    return is_v6() ? broker::Wildcards::characters : broker::Wildcards::levels;
+  }
+
+  // Its queue may be empty.
+  [[nodiscard]] Checked<Identity> identity() const;
+  [[nodiscard]] Checked<Identity> identity_with_queue() const;
+};
+
+// Checks that the command came on the right queue, and names a stream, a subscription point and topics that exist.
+[[nodiscard]] Checked<TopicSpace> space_of(const broker::Catalog& catalog, const codec::CommandMessage& message,
+                                           const std::string& queue);
+
+// Checks that publications can be put there, and says whether the queue is temporary.
+[[nodiscard]] Checked<bool> check_destination(const broker::Broker& broker, const broker::Address& address);
+
+}  // namespace psgate::gateway

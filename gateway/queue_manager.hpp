@@ -1,0 +1,23 @@
+// The broker with MQ's message formats and the queued publish/subscribe interface. No sockets, threads or real time.
+#pragma once
+
+#include "gateway/messages/mq_formats.hpp"
+#include "gateway/pubsub/command_readers.hpp"
+
+namespace psgate::gateway {
+
+class QueueManager {
+ public:
+  // Recovers from the store; see Broker::recover(). Throws store::Failure.
+  QueueManager(broker::Scheduler& scheduler, broker::store::Store& store, broker::store::Journal& journal,
+               const std::string& name);
+
+  [[nodiscard]] broker::Broker& broker() { return broker_; }
+
+ private:
+  MqFormats formats_{broker_};
+  broker::Broker broker_;
+  std::optional<CommandReaders> readers_;
+};
+
+}  // namespace psgate::gateway
