@@ -1,0 +1,21 @@
+#pragma once
+
+#include "broker/scheduler.hpp"
+
+namespace psgate::test {
+
+// Stands still until it is advanced.
+class FakeClock : public broker::Clock {
+ public:
+  static constexpr broker::WallTime start = std::chrono::sys_days(std::chrono::year(2026) / 4 / 1);
+
+  [[nodiscard]] broker::WallTime wall() const override { return start + elapsed_; }
+  [[nodiscard]] broker::SteadyTime steady() const override { return broker::SteadyTime(elapsed_); }
+
+  void advance(broker::Duration time) { elapsed_ += time; }
+
+ private:
+  broker::Duration elapsed_{0};
+};
+
+}  // namespace psgate::test
