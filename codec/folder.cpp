@@ -43,6 +43,17 @@ bool has_repeated_name(const std::vector<NameValue>& attributes) {
                               [&](const NameValue& attribute) { return names.insert(attribute.name).second; });
 }
 
+// Of the whole characters in the text.
+std::size_t size_in_utf16(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  std::size_t size = 0;
+  for (auto at = text.begin(); at != text.end();) {
+    const utf::code_point code = utf::utf_traits<char>::decode(at, text.end());
+    if (utf::is_valid_codepoint(code)) size += code > 0xFFFF ? 4 : 2;
+  }
+  return size;
+}
+
 class Parser {
  public:
   explicit Parser(const FolderText& folder) : folder_(folder) {}
@@ -63,7 +74,8 @@ class Parser {
 
  private:
   [[nodiscard]] tl::unexpected<Error> fault(std::ptrdiff_t position, std::string detail) const {
-    const auto inside = std::min(static_cast<std::size_t>(std::max<std::ptrdiff_t>(position, 0)), folder_.xml.size());
+    const auto before = folder_.xml.substr(0, static_cast<std::size_t>(std::max<std::ptrdiff_t>(position, 0)));
+    const std::size_t inside = folder_.was_utf16 ? size_in_utf16(before) : before.size();
     return tl::make_unexpected(
         Error{Reason::rfh_format_error, std::move(detail), "MQRFH2.NameValueData", folder_.offset + inside});
   }

@@ -63,14 +63,15 @@ Result<std::vector<FolderText>> read_folders(const Rfh2& header, Coding coding, 
   PSGATE_TRY(const auto pieces, split_folders(header, coding, header_offset));
   if (!pieces.empty()) PSGATE_CHECK(check_name_value_ccsid(header, header_offset));
   const Coding text_coding{coding.encoding, header.name_value_ccsid};
+  const bool is_utf16 = text_coding.ccsid != ccsids::utf8;
   std::vector<FolderText> folders;
   for (const ByteView piece : pieces) {
     const auto position = static_cast<std::size_t>(piece.data() - header.name_value_data.data());
     const std::size_t offset = header_offset + Rfh2::fixed_size + position;
-    auto xml = decode_text(cut_at_nul(piece, text_coding.ccsid == ccsids::utf8 ? 1 : 2), text_coding);
+    auto xml = decode_text(cut_at_nul(piece, is_utf16 ? 2 : 1), text_coding);
     if (!xml) return tl::make_unexpected(Error{xml.error().reason, xml.error().detail, "MQRFH2.NameValueData", offset});
     xml->resize(trim_padding(*xml).size());
-    if (!xml->empty()) folders.push_back({std::move(*xml), offset});
+    if (!xml->empty()) folders.push_back({std::move(*xml), offset, is_utf16});
   }
   return folders;
 }

@@ -19,7 +19,8 @@ namespace psgate::codec {
 // A folder as text, unparsed, so that one that psgate does not touch is passed on as it came, even if malformed.
 struct FolderText {
   std::string xml;
-  std::size_t offset = 0;  // In the message that it was read from.
+  std::size_t offset = 0;  // In the message that it was read from,
+  bool was_utf16 = false;  // where its characters had other sizes if it was UTF-16.
 };
 
 [[nodiscard]] Result<std::vector<FolderText>> read_folders(const Rfh2& header, Coding coding,

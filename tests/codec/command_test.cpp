@@ -179,7 +179,7 @@ TEST(Rfh2Command, FindsPscAnywhereAndKeepsTheOtherFoldersUnparsed) {
   const Message message = rfh2(aix, {"<broken"}, rfh2(intel, {psc, "<usr a=\"1\"/>"}, text(mainframe, "x")));
   const CommandMessage decoded = decode_valid_command(message).value();
   EXPECT_EQ(decoded.command, (Command{.topics = {"t"}, .extensions = {{"ConnID", "c"}}}));
-  EXPECT_THAT(decoded.folders, ElementsAre(FieldsAre("<broken", 40), FieldsAre("<usr a=\"1\"/>", 168)));
+  EXPECT_THAT(decoded.folders, ElementsAre(FieldsAre("<broken", 40, false), FieldsAre("<usr a=\"1\"/>", 168, false)));
   EXPECT_THAT(decoded.body, FieldsAre(Label{"MQSTR", mainframe}, hex("A7")));
 }
 

@@ -95,14 +95,15 @@ TEST(Rfh2Folders, ComeInOrderFromEveryLeadingHeaderEvenIfMalformed) {
   const Message body = dlh(aix, rfh2(aix, {"<later/>"}, nothing(aix)));
   const Message message = rfh2(mainframe, {"<z/>", "<bad"}, rfh2(intel, {"<a>ü</a>", "<z/>"}, body));
   Payload rest = message;
-  EXPECT_THAT(take_folders(message.data, rest).value(), ElementsAre(FieldsAre("<z/>", 40), FieldsAre("<bad", 48),
-                                                                    FieldsAre("<a>ü</a>", 92), FieldsAre("<z/>", 108)));
+  EXPECT_THAT(take_folders(message.data, rest).value(),
+              ElementsAre(FieldsAre("<z/>", 40, false), FieldsAre("<bad", 48, false), FieldsAre("<a>ü</a>", 92, false),
+                          FieldsAre("<z/>", 108, false)));
   EXPECT_EQ((Message{rest.label, Bytes(rest.data)}), body);
 }
 
 TEST(Rfh2Folders, PaddingIsBlanksOrAllAfterANul) {
   const Message message = rfh2(aix, {"<a/>    ", "", "    ", "<b/>" + hex("00 3C 00 00")}, nothing(aix));
-  EXPECT_THAT(folders_of(message).value(), ElementsAre(FieldsAre("<a/>", 40), FieldsAre("<b/>", 64)));
+  EXPECT_THAT(folders_of(message).value(), ElementsAre(FieldsAre("<a/>", 40, false), FieldsAre("<b/>", 64, false)));
 }
 
 TEST(Rfh2Folders, Utf16HasTheByteOrderOfTheHeaderItself) {
@@ -112,6 +113,12 @@ TEST(Rfh2Folders, Utf16HasTheByteOrderOfTheHeaderItself) {
     EXPECT_EQ(folders_of(rfh2(aix, {big}, nothing(intel), ccsid)).value().at(0).xml, "<一/>");
     EXPECT_EQ(folders_of(rfh2(intel, {little}, nothing(aix), ccsid)).value().at(0).xml, "<一/>");
   }
+}
+
+TEST(Rfh2Folders, AFaultInUtf16IsPlacedAmongTheBytesThatCame) {
+  const Bytes xml = hex("003C 0061 003E 65E5 D83D DE00 003C 0062 003E 0026 003C 002F 0062 003E 003C 002F 0061 003E");
+  const FolderText folder = folders_of(rfh2(aix, {xml}, nothing(aix), 1200)).value().at(0);
+  EXPECT_EQ(place_of(parse_folder(folder)), "2421 MQRFH2.NameValueData@58");
 }
 
 TEST(Rfh2Folders, MustBeUnicode) {
