@@ -1,7 +1,8 @@
 #include "broker/session.hpp"
 
+#include <algorithm>
+
 #include "broker/pubsub/publishing.hpp"
-#include "broker/queues/routing.hpp"
 
 namespace psgate::broker {
 
@@ -62,13 +63,13 @@ void Session::unsubscribe(std::uint64_t number) {
   ticket_ = std::max(ticket_, unit.commit());
 }
 
-Status Session::settle_deferred(const Address& queue, const MsgId& id, bool activate) {
-  const auto route = resolve(broker_, queue);
-  if (!route) return refused(route);
-  if (!route->target || !route->target->settle_deferred(id, activate)) {
-    return refuse(Reason::no_msg_available, "queue {} has no deferred message with that MsgId", queue.queue);
+Status Session::settle_deferred(const MsgId& id, bool activate) {
+  const auto own = deferred_.extract(id);
+  // JMS may settle it on another of its connections, and names no queue.
+  const auto settles = [&](const QueuePtr& queue) { return queue->settle_deferred(id, activate); };
+  if (own ? !settles(own.mapped()) : std::ranges::none_of(broker_.catalog.command_queues(), settles)) {
+    return refuse(Reason::no_msg_available, "no deferred message has that MsgId");
   }
-  deferred_.extract(id);
   await_store();
   return {};
 }

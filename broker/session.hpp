@@ -25,7 +25,7 @@ class Session {
   void unsubscribe(std::uint64_t number);
 
   void note_deferred(QueuePtr queue, const MsgId& id) { deferred_.emplace(id, std::move(queue)); }
-  [[nodiscard]] Status settle_deferred(const Address& queue, const MsgId& id, bool activate);
+  [[nodiscard]] Status settle_deferred(const MsgId& id, bool activate);
 
   // Makes when_settled() wait for all that has been recorded so far.
   void await_store() { ticket_ = broker_.committer.latest(); }
