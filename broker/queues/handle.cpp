@@ -49,7 +49,9 @@ Handle::~Handle() {
 Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
   if (!output_) return refuse(Reason::not_open_for_output, "queue {} is not open for output", route_.named->name());
   if (auto allowed = route_.check_put_allowed(); !allowed) return refused(allowed);
-  if (request.deferred && route_.topic) return refuse(Reason::option_not_valid_for_type, "a topic cannot defer");
+  if (request.deferred && (route_.topic || route_.remote)) {
+    return refuse(Reason::option_not_valid_for_type, "only a put to a local queue can be deferred");
+  }
   Broker& broker = session_.broker();
   const std::int32_t longest = broker.catalog.queue_manager().max_message_length;
   if (draft.content.data.size() > static_cast<std::size_t>(longest)) {

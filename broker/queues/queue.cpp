@@ -44,7 +44,8 @@ Status Queue::open_input(InputMode mode) {
 }
 
 void Queue::close_input() {
-  if (--input_handles_ == 0) trigger_for_backlog(broker_, *this);
+  // With TRIGTYPE(EVERY), each message has had its trigger already.
+  if (--input_handles_ == 0 && definition_.trigger_type != TriggerType::every) trigger_for_backlog(broker_, *this);
 }
 
 Queue::Watch::Watch(QueuePtr queue, const CorrelId& correl_id, Task retry)
@@ -64,6 +65,7 @@ void Queue::wake_all() {
 bool Queue::settle_deferred(const MsgId& id, bool activate) {
   auto node = deferred_.extract(id);
   if (!node) return false;
+  --reserved_;
   Entry& entry = node.mapped();
   record_removed(broker_.committer, entry);
   if (!activate) return true;
@@ -82,6 +84,7 @@ void Queue::install(Entry entry) {
   if (entry.deferred && !deleted_) {
     const MsgId id = entry.envelope.msg_id;
     deferred_.emplace(id, std::move(entry));
+    ++reserved_;
     return;
   }
   const Position position = position_for(entry);
@@ -95,6 +98,9 @@ void Queue::redefine(QueueDefinition definition) {
                       queue.get_inhibited);
   };
   if (conditions(before) != conditions(definition_)) trigger_for_backlog(broker_, *this);
+  if (before.put_inhibited || before.get_inhibited) {
+    if (!definition_.put_inhibited && !definition_.get_inhibited) trigger_queues_served_by(broker_, *this);
+  }
   // Someone may be waiting through this alias.
   const QueuePtr target = definition_.type == QueueType::alias ? broker_.catalog.queue(before.target) : nullptr;
   (target ? *target : *this).wake_all();
@@ -105,6 +111,7 @@ void Queue::mark_deleted() {
   while (const auto found = entries_.first_in_any_state()) {
     record_removed(broker_.committer, entries_.extract(found.position));
   }
+  reserved_ -= deferred_.size();
   for (const auto& [id, entry] : std::exchange(deferred_, {})) record_removed(broker_.committer, entry);
   wake_all();
 }
@@ -119,7 +126,10 @@ void Queue::arrive(Entry entry) {
 
 void Queue::give_back(Entry entry, Position position) {
   forget_taken();
+  const std::int32_t priority = entry.envelope.priority;
   insert(std::move(entry), position);
+  // Its reader may have closed the queue while it looked empty.
+  if (definition_.trigger_type != TriggerType::every) trigger_for_arrival(broker_, *this, priority);
 }
 
 void Queue::insert(Entry entry, Position position) {

@@ -23,10 +23,27 @@ bool has_enough(Queue& queue) {
   return waiting(queue) >= static_cast<std::size_t>(needed);
 }
 
+bool takes_dead_letters(const Broker& broker, const Queue& queue) {
+  const auto route = resolve(broker, {broker.catalog.queue_manager().dead_letter_queue});
+  return route && route->target.get() == &queue;
+}
+
+void send_trigger(Broker& broker, const Queue& queue, AddressedDraft message) {
+  UnitOfWork unit(broker);
+  // Dead-lettered, the dead-letter queue's own trigger would trigger it again, without end.
+  if (!takes_dead_letters(broker, queue)) {
+    send_or_dead_letter(unit, std::move(message));
+  } else if (const auto sent = send(unit, message.to, broker.admit(std::move(message.draft))); !sent) {
+    broker.warn(fmt::format("queue {} was not triggered", queue.name()), sent.error());
+  }
+  unit.commit();
+}
+
 void fire(Broker& broker, Queue& queue) {
   const QueueDefinition& definition = queue.definition();
   const QueuePtr monitored = broker.catalog.queue(definition.initiation_queue);
-  if (!monitored || monitored->input_handles() == 0 || monitored->definition().get_inhibited) return;
+  if (!monitored || monitored->input_handles() == 0) return;
+  if (monitored->definition().get_inhibited || monitored->definition().put_inhibited) return;
   // A monitor that triggered itself would never rest.
   if (monitored->definition().triggering && monitored->definition().trigger_type == TriggerType::every) return;
   const auto* process = broker.catalog.find<ProcessDefinition>(definition.process);
@@ -35,16 +52,15 @@ void fire(Broker& broker, Queue& queue) {
                        {Reason::unknown_object_name, fmt::format("there is no process '{}'", definition.process)});
   }
 
-  UnitOfWork unit(broker);
-  send_or_dead_letter(unit, {{monitored->name()},
-                             broker.formats.trigger(definition, process != nullptr ? *process : ProcessDefinition())});
-  unit.commit();
+  Draft trigger = broker.formats.trigger(definition, process != nullptr ? *process : ProcessDefinition());
+  // Before the trigger is sent, since its arrival can lead back here.
   queue.last_triggered = broker.scheduler.now();
   if (definition.trigger_type == TriggerType::depth) {
     QueueDefinition disarmed = definition;  // Until the application switches it on again.
     disarmed.triggering = false;
     std::ignore = broker.catalog.alter(std::move(disarmed));
   }
+  send_trigger(broker, queue, {{monitored->name()}, std::move(trigger)});
 }
 
 }  // namespace
