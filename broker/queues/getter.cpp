@@ -13,6 +13,36 @@ std::optional<GroupPlace> place_after(const Entry& entry) {
 
 bool is_empty_handed(const Status& status) { return !status && status.error().reason == Reason::no_msg_available; }
 
+// Judges whether all of an entry's group, or of its message, is there. It walks each only once.
+class Wholeness {
+ public:
+  Wholeness(const EntryList& entries, bool of_group, const std::optional<GroupPlace>& next_piece)
+      : entries_(entries), of_group_(of_group) {
+    // The handle has had the first pieces of this one, so their absence means nothing.
+    if (next_piece && (of_group || next_piece->offset > 0)) verdicts_[start_of(*next_piece)] = true;
+  }
+
+  bool holds_for(const Entry& entry) {
+    if (!entry.grouping) return true;
+    const GroupPlace start = start_of(entry.grouping->place);
+    const auto [verdict, is_new] = verdicts_.try_emplace(start, false);
+    if (is_new) {
+      const auto first = entries_.first({.group_id = start.id, .group_sequence = start.sequence, .group_offset = 0});
+      verdict->second = first && entries_.has_rest_of(*first.entry, of_group_);
+    }
+    return verdict->second;
+  }
+
+ private:
+  [[nodiscard]] GroupPlace start_of(const GroupPlace& place) const {
+    return {place.id, of_group_ ? 1 : place.sequence, 0};
+  }
+
+  const EntryList& entries_;
+  bool of_group_;
+  std::map<GroupPlace, bool> verdicts_;
+};
+
 }  // namespace
 
 Getter::Getter(Session& session, Route route)
@@ -71,25 +101,29 @@ Result<EntryList::Found> Getter::find(const GetRequest& request) {
   const auto& next_piece = request.removes() ? next_to_get_ : next_to_browse_;
   std::optional<Position> after = request.removes() ? std::nullopt : browsed_to_;
   Match match = request.match;
-  if (request.logical_order && next_piece) {
+  const bool continues = request.logical_order && next_piece;
+  if (continues) {
     match.group_id = next_piece->id;
     match.group_sequence = next_piece->sequence;
     match.group_offset = next_piece->offset;
     after.reset();
-  } else if (request.logical_order || request.whole_groups || request.whole_messages) {
+  }
+  Wholeness wholeness(entries, request.whole_groups, next_piece);
+  if (request.logical_order || request.whole_groups || request.whole_messages) {
     match.also = [&](const Entry& entry) {
       const GroupPlace place = entry.grouping ? entry.grouping->place : GroupPlace();
-      if (request.logical_order && (place.sequence != 1 || place.offset != 0)) return false;
-      const bool is_current = next_piece && next_piece->id == place.id;
-      if ((request.whole_groups || request.whole_messages) && entry.grouping && !is_current) {
-        const auto first = entries.first(
-            {.group_id = place.id, .group_sequence = request.whole_groups ? 1 : place.sequence, .group_offset = 0});
-        if (!first || !entries.has_rest_of(*first.entry, request.whole_groups)) return false;
-      }
+      if (request.logical_order && !continues && (place.sequence != 1 || place.offset != 0)) return false;
+      if ((request.whole_groups || request.whole_messages) && !wholeness.holds_for(entry)) return false;
       return !request.match.also || request.match.also(entry);
     };
   }
-  const auto found = entries.first(match, after);
+  auto found = entries.first(match, after);
+  // A lock hides a message from other handles only.
+  if (const auto own = locked_ ? entries.at(*locked_) : EntryList::Found();
+      own && (!found || own.position < found.position) && match.position.value_or(own.position) == own.position &&
+      match.accepts(*own.entry)) {
+    found = own;
+  }
   if (!found) return refuse(Reason::no_msg_available, "no message matches");
   return found;
 }
@@ -98,8 +132,11 @@ Status Getter::remove(const GetRequest& request, EntryList::Found found) {
   const bool syncpoint =
       request.syncpoint == GetRequest::Syncpoint::yes ||
       (request.syncpoint == GetRequest::Syncpoint::if_persistent && found.entry->envelope.persistent());
-  return session_.perform(syncpoint, [&](UnitOfWork& unit) {
-    if (!request.accept(*found.entry, found.position)) return Status();
+  bool declined = false;
+  const Status removed = session_.perform(syncpoint, [&](UnitOfWork& unit) -> Status {
+    declined = !request.accept(*found.entry, found.position);
+    // Refused, so that it does not count towards MAXUMSGS.
+    if (declined) return refuse(Reason::no_msg_available, "the message was declined");
     Entry entry = unit.take(route_.target, found.position);
     if (locked_ == found.position) locked_.reset();
     if (entry.grouping || next_to_get_) {
@@ -112,8 +149,9 @@ Status Getter::remove(const GetRequest& request, EntryList::Found found) {
       record_changed(unit.broker().committer, queue_.definition().number, entry);
       session_.await_store();
     }
-    return Status();
+    return {};
   });
+  return declined ? Status() : removed;
 }
 
 void Getter::browse(const GetRequest& request, EntryList::Found found) {
