@@ -44,9 +44,10 @@ Ticket UnitOfWork::commit() {
       take->queue->forget_taken();
     }
   }
-  // Work that stores nothing still waits its turn behind entries that are being synced.
-  const bool waits = committer.changes_recorded() != changes_before ||
-                     std::ranges::any_of(puts, [](const Put& put) { return put.queue->syncing_ > 0; });
+  // Work that stores nothing still waits behind entries that are being synced, and for a stored message that it copies.
+  const bool waits = committer.changes_recorded() != changes_before || std::ranges::any_of(puts, [](const Put& put) {
+                       return put.queue->syncing_ > 0 || put.entry.message->stored_entries > 0;
+                     });
   const Ticket ticket = waits ? committer.latest() : 0;
   show(std::move(puts), ticket);
   return ticket;
