@@ -157,6 +157,7 @@ void apply_topic_defaults(Envelope& envelope, const TopicPolicy& policy) {
 
 Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
   Broker& broker = unit.broker();
+  if (publication.topics.empty()) return refuse(Reason::topic_string_error, "a publication needs a topic");
   Entry& original = publication.entry;
   original.grouping = nullptr;
   apply_topic_defaults(original.envelope, broker.topics.resolve(publication.topics.front()));

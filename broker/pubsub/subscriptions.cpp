@@ -22,6 +22,19 @@ store::DropObject stored_key(const SubscriptionDefinition& definition) {
   return {std::string(noun_of(Kind::subscription)), std::to_string(definition.number)};
 }
 
+Pattern pattern_of(const SubscriptionDefinition& definition) {
+  return {definition.topic_string, definition.wildcards, static_cast<std::size_t>(definition.prefix_size)};
+}
+
+bool has_stray_escape(const Pattern& pattern) {
+  if (pattern.wildcards != Wildcards::characters) return false;
+  const std::string_view text = pattern.text;
+  for (auto at = text.find('%', pattern.prefix_size); at != std::string_view::npos; at = text.find('%', at + 2)) {
+    if (text.find_first_of("*?%", at + 1) != at + 1) return true;
+  }
+  return false;
+}
+
 Result<Subscription> compile(SubscriptionDefinition definition, SessionId session) {
   Subscription subscription{.definition = std::move(definition), .session = session};
   subscription.style = std::make_shared<Style>(subscription.definition);
@@ -148,7 +161,10 @@ Status Subscriptions::check_topic(const SubscriptionDefinition& definition) cons
   if (topic.empty() || topic.size() > longest_text) {
     return refuse(Reason::topic_string_error, "a topic string has 1 to {} bytes, not {}", longest_text, topic.size());
   }
-  const Pattern pattern{topic, definition.wildcards, static_cast<std::size_t>(definition.prefix_size)};
+  const Pattern pattern = pattern_of(definition);
+  if (has_stray_escape(pattern)) {
+    return refuse(Reason::topic_string_error, "in topic '{}', each % must be followed by *, ? or %", topic);
+  }
   const ResolvedTopic policy = broker_.topics.resolve(pattern.start().text);
   if (policy.subscribing == Gate::disabled) return refuse(Reason::sub_inhibited, "topic '{}' has SUB(DISABLED)", topic);
   if (definition.durable == Durable::yes && policy.durability == Durability::inhibited) {
@@ -160,8 +176,7 @@ Status Subscriptions::check_topic(const SubscriptionDefinition& definition) cons
 Status Subscriptions::provide_queue(UnitOfWork& unit, SubscriptionDefinition& definition) {
   if (definition.destination_class != DestinationClass::managed) return {};
   const bool durable = definition.durable == Durable::yes;
-  const ResolvedTopic policy =
-      broker_.topics.resolve(Pattern{definition.topic_string, definition.wildcards}.start().text);
+  const ResolvedTopic policy = broker_.topics.resolve(pattern_of(definition).start().text);
   const std::string_view model_name = durable ? policy.durable_model : policy.non_durable_model;
   const QueuePtr model = broker_.catalog.queue(model_name);
   if (!model || model->definition().type != QueueType::model) {
