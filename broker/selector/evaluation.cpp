@@ -67,6 +67,14 @@ PropertyValue combine(bool decisive, const PropertyValue& left, const PropertyVa
   return is(left, !decisive) && is(right, !decisive) ? PropertyValue(!decisive) : PropertyValue();
 }
 
+// NOT BETWEEN is "below or above" rather than a negation, so both forms are false of what is not a number.
+PropertyValue is_between(bool negated, const PropertyValue& value, const PropertyValue& low,
+                         const PropertyValue& high) {
+  using enum Operation;
+  return combine(negated, compare(negated ? less : greater_or_equal, value, low),
+                 compare(negated ? greater : less_or_equal, value, high));
+}
+
 std::string_view take_character(std::string_view& text) {
   std::size_t size = std::min<std::size_t>(1, text.size());
   while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;
@@ -125,8 +133,7 @@ bool Selector::selects(const PropertyLookup& properties) const {
       stack.back() = apply_unary(step, stack.back());
     } else if (operation == between) {
       const PropertyValue high = pop(), low = pop();
-      stack.back() =
-          combine(false, compare(greater_or_equal, stack.back(), low), compare(less_or_equal, stack.back(), high));
+      stack.back() = is_between(std::get<bool>(step.constant), stack.back(), low, high);
     } else {
       const PropertyValue right = pop();
       stack.back() = operation >= logical_and ? combine(operation == logical_or, stack.back(), right)

@@ -88,22 +88,23 @@ class Parser {
       emit(Operation::is_null);
       if (negated) emit(Operation::logical_not);
     } else if (accept("NOT")) {
-      if (!predicate(left)) reject("BETWEEN, IN or LIKE is expected");
-      emit(Operation::logical_not);
-    } else if (!predicate(left)) {
+      if (!predicate(left, true)) reject("BETWEEN, IN or LIKE is expected");
+    } else if (!predicate(left, false)) {
       return left;
     }
     return Type::truth;
   }
 
-  bool predicate(Type left) {
+  bool predicate(Type left, bool negated) {
     if (accept("BETWEEN")) {
       require(left, Type::number);
       require(sum(), Type::number);
       expect("AND");
       require(sum(), Type::number);
-      emit(Operation::between);
-    } else if (accept("IN")) {
+      program_.push_back({Operation::between, negated});
+      return true;
+    }
+    if (accept("IN")) {
       require(left, Type::text);
       expect("(");
       std::vector<std::string> list{string()};
@@ -117,6 +118,7 @@ class Parser {
     } else {
       return false;
     }
+    if (negated) emit(Operation::logical_not);
     return true;
   }
 
