@@ -1,0 +1,13 @@
+psgate_test(broker_tests
+  SOURCES
+    durability_test.cpp
+    fakes.cpp
+    getting_test.cpp
+    matching_test.cpp
+    model.cpp
+    model_test.cpp
+    pubsub_test.cpp
+    putting_test.cpp
+    rig.cpp
+    triggers_test.cpp
+  LIBRARIES psgate_broker psgate_store SQLite::SQLite3)

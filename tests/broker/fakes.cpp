@@ -1,0 +1,79 @@
+#include "tests/broker/fakes.hpp"
+
+namespace psgate::broker {
+namespace {
+
+Draft about(const Entry& entry, std::string_view what) {
+  return {.content = {.data = fmt::format("{}({})", what, entry.content().data)},
+          .envelope = {.priority = entry.envelope.priority, .persistence = entry.envelope.persistence}};
+}
+
+}  // namespace
+
+PropertyLookup FakeFormats::properties_of(const Entry& entry) const {
+  return [&entry](std::string_view name) {
+    const std::string& colour = entry.content().descriptor;
+    return name == "colour" && !colour.empty() ? PropertyValue(colour) : PropertyValue();
+  };
+}
+
+bool FakeFormats::fits(const Entry& entry, std::size_t limit) const { return entry.content().data.size() <= limit; }
+
+Draft FakeFormats::dead_letter(const Entry& entry, const Address& destination, Reason cause) const {
+  return about(entry, fmt::format("{}:{}", destination.queue, static_cast<int>(cause)));
+}
+
+Draft FakeFormats::transmission(const Entry& entry, const Address& destination) const {
+  return about(entry, fmt::format("{}@{}", destination.queue, destination.q_mgr));
+}
+
+AddressedDraft FakeFormats::report(const Entry& entry, Report kind) const {
+  return {{report_queue}, about(entry, kind == Report::arrival ? "coa" : kind == Report::delivery ? "cod" : "expired")};
+}
+
+Draft FakeFormats::trigger(const QueueDefinition& queue, const ProcessDefinition& process) const {
+  return {.content = {.data = fmt::format("{}({})", process.appl_id, queue.name)},
+          .envelope = {.persistence = Persistence::no}};
+}
+
+void MemoryStore::load(store::Loader& loader) {
+  for (const auto& [key, object] : objects) loader.object(object);
+  loader.objects_loaded();
+  auto message = messages.begin();
+  for (const auto& [key, entry] : entries) {
+    for (; message != messages.end() && message->first <= entry.message; ++message) {
+      loader.message(message->first, message->second.record, *message->second.data);
+    }
+    loader.entry(entry);
+  }
+}
+
+void MemoryStore::commit(const store::Batch& batch) {
+  ++commits;
+  for (const store::Change& change : batch) {
+    if (const auto* put = std::get_if<store::PutObject>(&change)) objects[{put->kind, put->name}] = *put;
+    if (const auto* drop = std::get_if<store::DropObject>(&change)) objects.erase({drop->kind, drop->name});
+    if (const auto* put = std::get_if<store::PutEntry>(&change)) entries[{put->message, put->sequence}] = *put;
+    if (const auto* drop = std::get_if<store::DropEntry>(&change)) {
+      EXPECT_EQ(entries.erase({drop->message, drop->sequence}), 1U);
+    }
+    if (const auto* drop = std::get_if<store::DropMessage>(&change)) {
+      EXPECT_EQ(messages.erase(drop->number), 1U);
+    }
+    if (const auto* put = std::get_if<store::PutMessage>(&change)) {
+      EXPECT_TRUE(messages.emplace(put->number, *put).second);
+      ++messages_written;
+    }
+  }
+}
+
+bool ManualJournal::sync_one() {
+  if (pending_.empty()) return false;
+  const auto [batch, synced] = std::move(pending_.front());
+  pending_.pop_front();
+  store_.commit(batch);
+  synced();
+  return true;
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,344 @@
+// Who gets a publication, and what it looks like.
+#include "tests/broker/rig.hpp"
+
+namespace psgate::broker {
+namespace {
+
+using namespace std::chrono_literals;
+using TopicTree = BrokerTest;
+using Subscribing = BrokerTest;
+using Publishing = BrokerTest;
+using Retaining = BrokerTest;
+
+template <class Change>
+SubscriptionDefinition wanting(std::string topic, std::string queue, const Change& change) {
+  SubscriptionDefinition definition = broker::wanting(std::move(topic), std::move(queue));
+  change(definition);
+  return definition;
+}
+using broker::wanting;
+
+void durable(SubscriptionDefinition& definition) { definition.durable = Durable::yes; }
+void managed(SubscriptionDefinition& definition) { definition.destination_class = DestinationClass::managed; }
+void by_character(SubscriptionDefinition& definition) { definition.wildcards = Wildcards::characters; }
+
+TEST_F(TopicTree, InheritsEachAttributeFromTheNearestAncestorThatSetsIt) {
+  define(topic_object("A", "/a", {.default_priority = 3, .durability = Durability::inhibited}));
+  define(topic_object("C", "/a/b/c", {.default_priority = 5, .default_persistence = Persistence::yes}));
+  EXPECT_EQ(broker().topics.resolve("/a/b/c/d").durability, Durability::inhibited);
+  EXPECT_EQ(broker().topics.resolve("/ab").durability, Durability::allowed);
+  subscribe(wanting("#", "Q"));
+  for (const char* topic : {"a", "/a/b", "/a/b/c/"}) {
+    UnitOfWork unit(broker());
+    EXPECT_EQ(code(broker::publish(unit, {broker().admit({}), {topic}})), 0);
+    unit.commit();
+  }
+  sync();
+  std::string seen;
+  for (const Entry& entry : entries("Q")) {
+    seen += fmt::format("{}{} ", int{entry.envelope.priority}, entry.envelope.persistent() ? "P" : "");
+  }
+  EXPECT_EQ(seen, "5P 3 0 ");
+}
+
+TEST_F(TopicTree, RefusesBadDefinitions) {
+  define(topic_object("A", "a"));
+  EXPECT_EQ(code(broker().catalog.define(topic_object("B", "a"))), 3300);
+  EXPECT_EQ(code(broker().catalog.define(topic_object("B", ""))), 2425);
+  EXPECT_EQ(code(broker().catalog.alter(topic_object("A", "b"))), 3213);
+  EXPECT_EQ(code(broker().catalog.alter(topic_object(std::string(names::base_topic), ""))), 4005);
+}
+
+TEST_F(TopicTree, JoinsWithOneSlashAndKeepsEmptyLevels) {
+  define(topic_object("JUDO", "judo/"));
+  const auto under = [](const char* object) { return [=](auto& wanted) { wanted.topic_object = object; }; };
+  EXPECT_EQ(subscribe(wanting("/men", "Q", under("JUDO"))).topic_string, "judo///men");
+  EXPECT_EQ(subscribe(wanting("", "Q", under("JUDO"))).topic_string, "judo/");
+  EXPECT_EQ(code(client().session.subscribe(wanting("a", "Q", under("NONE")))), 2085);
+  for (const char* topic : {"judo", "judo/", "judo/men", "judo///men"}) publish(topic, {topic});
+  EXPECT_EQ(contents("Q"), "judo/ judo///men");
+}
+
+TEST_F(TopicTree, BlocksWildcardsFromAbove) {
+  TopicDefinition blocked = topic_object("B", "a/b");
+  blocked.wildcard = WildcardRule::block;
+  define(blocked);
+  for (const char* topic : {"a/b", "a/b/c", "a/x"}) publish(topic, {.body = topic, .retain = true});
+  const std::pair<SubscriptionDefinition, std::string_view> cases[] = {{wanting("#", "Q"), "a/x"},
+                                                                       {wanting("a/+/c", "Q"), ""},
+                                                                       {wanting("a/b/#", "Q"), "a/b a/b/c"},
+                                                                       {wanting("a/b/c", "Q"), "a/b/c"},
+                                                                       {wanting("a/*", "Q", by_character), "a/x"},
+                                                                       {wanting("a/b/*", "Q", by_character), "a/b/c"}};
+  for (const auto& [wanted, topics] : cases) {
+    SCOPED_TRACE(wanted.topic_string);
+    subscribe(wanted, 1);
+    EXPECT_EQ(client().drain("Q"), topics);
+    for (const char* topic : {"a/b", "a/b/c", "a/x"}) publish(topic, {topic});
+    EXPECT_EQ(client().drain("Q"), topics);
+    disconnect(1);
+  }
+}
+
+TEST_F(TopicTree, InhibitsPublishingSubscribingAndDurability) {
+  define(topic_object("P", "p", {.publishing = Gate::disabled}));
+  define(topic_object("OPEN", "p/open", {.publishing = Gate::enabled}));
+  define(topic_object("S", "s", {.subscribing = Gate::disabled}));
+  define(topic_object("D", "d", {.durability = Durability::inhibited}));
+  EXPECT_EQ(client().publish("p/x", {}), 2051);
+  EXPECT_EQ(client().publish("p/open/x", {}), 0);
+  EXPECT_EQ(code(client().session.subscribe(wanting("s/#", "Q"))), 2503);
+  EXPECT_EQ(code(client().session.subscribe(wanting("d/x", "Q", durable))), 2436);
+  subscribe(wanting("d/x", "Q"));
+  alter_queue_manager([](auto& q_mgr) { q_mgr.pubsub_mode = PubSubMode::disabled; });
+  EXPECT_EQ(client().publish("a", {}), 2531);
+  EXPECT_EQ(code(client().session.subscribe(wanting("a", "Q"))), 2531);
+}
+
+TEST_F(TopicTree, ForgetsAnIdleStringAfterTreelife) {
+  alter_queue_manager([](auto& q_mgr) { q_mgr.tree_life_seconds = 10; });
+  define(topic_object("KEPT", "kept"));
+  for (const char* topic : {"idle", "busy", "kept"}) publish(topic, {});
+  advance(9s);
+  publish("busy", {});
+  advance(1s);
+  EXPECT_FALSE(broker().topics.publications_on("idle"));
+  EXPECT_EQ(broker().topics.publications_on("busy"), 2U);
+  EXPECT_TRUE(broker().topics.publications_on("kept"));
+}
+
+TEST_F(Subscribing, RefusesWhatCouldNeverWorkAndLeavesNothing) {
+  const auto named = [](auto& wanted) { wanted.name = "S"; };
+  subscribe(wanting("a", "Q", named));
+  const std::size_t queues = broker().catalog.queues().size();
+  const std::pair<SubscriptionDefinition, int> cases[] = {
+      {wanting("b", "Q", named), 2432},
+      {wanting("", "Q"), 2425},
+      {wanting(std::string(longest_text + 1, 'a'), "Q"), 2425},
+      {wanting("100%", "Q", by_character), 2425},
+      {wanting("%%%a*", "Q", by_character), 2425},
+      {wanting("a", "NONE"), 2085},
+      {wanting("a", std::string(names::default_model)), 2057},
+      {wanting("a", std::string(names::default_stream)), 2057},
+      {wanting("a", "", [](auto& wanted) { managed(wanted), wanted.selector = "=="; }), 2459}};
+  for (const auto& [wanted, reason] : cases) {
+    EXPECT_EQ(code(client().session.subscribe(wanted)), reason) << wanted.topic_string.substr(0, 9);
+  }
+  EXPECT_EQ(broker().subscriptions.all().size(), 1U);
+  EXPECT_EQ(broker().catalog.queues().size(), queues);
+  subscribe(wanting("100%%%?%*", "Q", by_character));
+}
+
+TEST_F(Subscribing, OnlyADurableOneOutlivesItsSession) {
+  const auto lasting = subscribe(wanting("a", "", [](auto& wanted) { managed(wanted), durable(wanted); }), 1);
+  const auto passing = subscribe(wanting("a", "", managed), 1);
+  subscribe(wanting("a", "Q"), 1);
+  publish("a", {"1"});
+  EXPECT_EQ(contents(passing.destination), "1");
+  disconnect(1);
+  publish("a", {"2"});
+  EXPECT_EQ(contents(lasting.destination), "1 2");
+  EXPECT_EQ(contents("Q"), "1");
+  EXPECT_FALSE(broker().catalog.queue(passing.destination));
+  client().session.unsubscribe(lasting.number);
+  EXPECT_FALSE(broker().catalog.queue(lasting.destination));
+}
+
+TEST_F(Subscribing, EndsAtItsExpiryWithItsManagedQueue) {
+  const auto expiring = subscribe(wanting("a", "", [&](auto& wanted) { managed(wanted), wanted.expires = after(1s); }));
+  advance(999ms);
+  EXPECT_TRUE(broker().subscriptions.find(expiring.number));
+  advance(1ms);
+  EXPECT_FALSE(broker().subscriptions.find(expiring.number));
+  EXPECT_FALSE(broker().catalog.queue(expiring.destination));
+}
+
+TEST_F(Subscribing, EndsWithItsTemporaryQueue) {
+  ASSERT_EQ(client(1).open({.address = {std::string(names::default_model)}, .dynamic_name = "TEMP"}), 0);
+  EXPECT_EQ(code(client().session.subscribe(wanting("a", "TEMP", durable))), 2057);
+  subscribe(wanting("a", "TEMP"));
+  publish("a", {.body = "1", .persistent = true});
+  EXPECT_FALSE(entries("TEMP").at(0).envelope.persistent());
+  disconnect(1);
+  EXPECT_TRUE(broker().subscriptions.all().empty());
+}
+
+TEST_F(Subscribing, AlteringChangesNothingAlreadyQueuedAndCanBeBackedOut) {
+  auto changed = subscribe(wanting("a", "Q", [](auto& wanted) { wanted.user_data = "old"; }));
+  publish("a", {"1"});
+  changed.user_data = "new";
+  UnitOfWork unit(broker());
+  for (const bool keep : {false, true}) {
+    EXPECT_EQ(code(broker().subscriptions.alter(unit, changed)), 0);
+    keep ? static_cast<void>(unit.commit()) : unit.back_out();
+    publish("a", {"2"});
+  }
+  std::string seen;
+  for (const Entry& entry : entries("Q")) seen += entry.delivery->style->user_data + " ";
+  EXPECT_EQ(seen, "old old new ");
+}
+
+TEST_F(Publishing, GivesEachSubscriptionItsOwnEnvelope) {
+  alter_queue("Q", [](auto& queue) { queue.default_priority = 2; });
+  subscribe(wanting("a", "Q", [](auto& wanted) { wanted.correl_id = correl(1); }));
+  subscribe(wanting("a", "Q", [](auto& wanted) { wanted.priority = Envelope::priority_as_destination; }));
+  subscribe(wanting("a", "Q", [](auto& wanted) { wanted.priority = 8, wanted.persistence = Persistence::yes; }));
+  EXPECT_EQ(client().publish("a", {.priority = 5, .expires = after(1s)}, {.suppress_reply_to = true}), 0);
+  sync();
+  const std::vector<Entry> copies = entries("Q");
+  ASSERT_EQ(copies.size(), 3U);
+  EXPECT_TRUE(copies[0].envelope.priority == 8 && copies[0].envelope.persistent());
+  EXPECT_TRUE(copies[1].envelope.priority == 5 && copies[1].envelope.correl_id == correl(1));
+  EXPECT_TRUE(copies[2].envelope.priority == 2 && copies[2].delivery->suppress_reply_to);
+  EXPECT_TRUE(copies[0].envelope.correl_id != copies[2].envelope.correl_id);
+  EXPECT_TRUE(copies[0].envelope.msg_id != copies[1].envelope.msg_id);
+  advance(1s);
+  EXPECT_EQ(depth("Q"), 0U);
+}
+
+TEST_F(Publishing, NeedsATopic) {
+  UnitOfWork unit(broker());
+  EXPECT_EQ(code(broker::publish(unit, {broker().admit({})})), 2425);
+  EXPECT_EQ(client().publish("", {}), 2425);
+  EXPECT_EQ(client().publish(std::string(longest_text + 1, 'a'), {}), 2425);
+}
+
+TEST_F(Publishing, GivesAGroupOneCopy) {
+  for (const char* pattern : {"a/#", "a/+"}) {
+    subscribe(wanting(pattern, "Q", [](auto& wanted) { wanted.grouped = true, wanted.correl_id = correl(1); }));
+    subscribe(wanting(pattern, "Q2"));
+  }
+  publish("a/b", {"1"});
+  EXPECT_EQ(contents("Q"), "1");
+  EXPECT_EQ(contents("Q2"), "1 1");
+}
+
+TEST_F(Publishing, IsInterceptedAtTheHighestLevelAndRetainedAtTheLast) {
+  subscribe(wanting("a", "Q", [](auto& wanted) { wanted.level = 7; }));
+  subscribe(wanting("a", "Q2"));
+  subscribe(wanting("#", "REPORTS", [](auto& wanted) { wanted.level = 0; }));
+  publish("a", {.body = "7", .retain = true, .pub_level = 7});
+  EXPECT_TRUE(broker().retained.matching({"a"}).empty());
+  publish("a", {.body = "6", .retain = true, .pub_level = 6});
+  publish("b", {"unclaimed"});
+  subscribe(wanting("a", "Q", [](auto& wanted) { wanted.level = 5; }));
+  EXPECT_EQ(contents("Q"), "7");
+  EXPECT_EQ(contents("Q2"), "6");
+  EXPECT_EQ(contents("REPORTS"), "unclaimed");
+  EXPECT_EQ(broker().retained.matching({"a"}).size(), 1U);
+}
+
+TEST_F(Publishing, SkipsThePublishersOwnAndThoseThatSelectOtherwise) {
+  subscribe(wanting("a", "Q"));
+  subscribe(wanting("a", "Q2", [](auto& wanted) { wanted.selector = "colour <> 'red'"; }), 1);
+  const auto is_own = [&](const Subscription& other) { return other.session == client().session.id(); };
+  for (const char* colour : {"red", "", "blue"}) {
+    EXPECT_EQ(client().publish("a", {.body = colour, .colour = colour}, {.is_own = is_own}), 0);
+  }
+  EXPECT_EQ(depth("Q"), 0U);
+  EXPECT_EQ(depth("Q2"), 1U);
+  EXPECT_EQ(contents("Q2"), "blue");
+}
+
+TEST_F(Publishing, StaysOnItsStreamAndHidesThePrefix) {
+  subscribe(wanting("sport/*", "Q", [](auto& wanted) {
+    by_character(wanted);
+    wanted.stream = "SPORT";
+    wanted.prefix_size = 6;
+  }));
+  UnitOfWork unit(broker());
+  for (const char* stream : {"SPORT", "OTHER"}) {
+    EXPECT_EQ(code(broker::publish(unit, {broker().admit(Letter{stream}.draft()), {"sport/judo"}, stream})), 0);
+  }
+  unit.commit();
+  EXPECT_EQ(contents("Q"), "SPORT");
+  EXPECT_EQ(entries("Q").at(0).delivery->topics.at(0), "judo");
+}
+
+TEST_F(Publishing, UnderSyncpointAppearsAtCommitInOrderForThoseMatchedAtPut) {
+  subscribe(wanting("a", "Q"));
+  publish("a", {.body = "lost", .syncpoint = true, .retain = true});
+  client().session.back_out();
+  for (const char* body : {"1", "2"}) publish("a", {.body = body, .syncpoint = true});
+  subscribe(wanting("a", "Q2"), 1);
+  EXPECT_EQ(client(1).publish("a", {"passing"}), 0);
+  client().session.commit();
+  EXPECT_EQ(contents("Q"), "passing 1 2");
+  EXPECT_EQ(contents("Q2"), "passing");
+}
+
+TEST_F(Publishing, IsAllOrNothingAsTheTopicSays) {
+  alter_queue("Q2", [](auto& queue) { queue.max_depth = 0; });
+  int topics = 0;
+  for (const MustReach rule : {MustReach::all, MustReach::all_durable, MustReach::all_available}) {
+    for (const bool persistent : {false, true}) {
+      for (const Durable failing : {Durable::yes, Durable::no}) {
+        const std::string topic = fmt::format("T{}", ++topics);
+        SCOPED_TRACE(topic);
+        TopicPolicy policy{.dead_lettering = Gate::disabled};
+        (persistent ? policy.persistent_delivery : policy.non_persistent_delivery) = rule;
+        define(topic_object(topic, topic, policy));
+        subscribe(wanting(topic, "Q"));
+        subscribe(wanting(topic, "Q2", [&](auto& wanted) { wanted.durable = failing; }));
+        const bool fails = rule == MustReach::all || (rule == MustReach::all_durable && failing == Durable::yes);
+        EXPECT_EQ(client().publish(topic, {.body = "1", .persistent = persistent, .retain = true}), fails ? 2502 : 0);
+        sync();
+        EXPECT_EQ(client().drain("Q"), fails ? "" : "1");
+        EXPECT_EQ(broker().retained.matching({topic}).empty(), fails);
+      }
+    }
+  }
+  EXPECT_EQ(warnings.size(), 6U);
+}
+
+TEST_F(Publishing, CountsADeadLetteredCopyAsDelivered) {
+  subscribe(wanting("a", "Q", durable));
+  alter_queue("Q", [](auto& queue) { queue.put_inhibited = true; });
+  publish("a", {.body = "1", .persistent = true});
+  sync();
+  EXPECT_EQ(contents(dead_letters), "Q:2051(1)");
+  alter_queue_manager([](auto& q_mgr) { q_mgr.dead_letter_queue = ""; });
+  EXPECT_EQ(client().publish("a", {.body = "2", .persistent = true}), 2502);
+}
+
+TEST_F(Retaining, SendsTheLastOfEachTopicUnlessOnlyNewOnesAreWanted) {
+  for (const auto& [topic, body] : {std::pair("a/1", "old"), {"a/2", "x"}, {"a/1", "y"}, {"b", "z"}}) {
+    publish(topic, {.body = body, .retain = true});
+  }
+  subscribe(wanting("a/#", "Q"));
+  EXPECT_EQ(code(client().session.subscribe(wanting("a/#", "Q2"), true)), 0);
+  publish("a/1", {.body = "new", .retain = true});
+  EXPECT_EQ(contents("Q"), "x y new");
+  EXPECT_EQ(contents("Q2"), "new");
+  EXPECT_TRUE(entries("Q").front().delivery->retained);
+  EXPECT_FALSE(entries("Q").back().delivery->retained);
+}
+
+TEST_F(Retaining, SendsOnlyOnRequestIfAsked) {
+  publish("a/1", {.body = "1", .retain = true});
+  const auto asking =
+      subscribe(wanting("a/#", "Q", [](auto& wanted) { wanted.publications = Publications::on_request; }));
+  publish("a/2", {.body = "2", .retain = true});
+  EXPECT_EQ(contents("Q"), "");
+  UnitOfWork unit(broker());
+  EXPECT_EQ(send_retained(unit, {broker().subscriptions.find(asking.number)}).value(), 2U);
+  EXPECT_EQ(send_retained(unit, {broker().subscriptions.find(asking.number)}, Pattern{"+/2"}).value(), 1U);
+  unit.commit();
+  EXPECT_EQ(contents("Q"), "1 2 2");
+}
+
+TEST_F(Retaining, EndsByDeletionOrExpiry) {
+  publish("a/deleted", {.persistent = true, .retain = true});
+  publish("a/expired", {.persistent = true, .retain = true, .expires = after(1s)});
+  UnitOfWork unit(broker());
+  EXPECT_EQ(delete_retained(unit, {"+/deleted"}, {}), 1U);
+  unit.commit();
+  advance(1s);
+  subscribe(wanting("#", "Q"));
+  sync();
+  EXPECT_EQ(depth("Q"), 0U);
+  EXPECT_TRUE(store.messages.empty());
+}
+
+}  // namespace
+}  // namespace psgate::broker

@@ -1,0 +1,182 @@
+// Where a put goes, what refuses it, and what is sent because of it.
+#include "tests/broker/rig.hpp"
+
+namespace psgate::broker {
+namespace {
+
+using namespace std::chrono_literals;
+using Putting = BrokerTest;
+using Routing = BrokerTest;
+using Reports = BrokerTest;
+using Deferring = BrokerTest;
+
+TEST_F(Putting, OrdersByPriorityUnlessTheQueueIsFifo) {
+  define(QueueDefinition{.name = "FIFO", .fifo = true});
+  for (const char* queue : {"Q", "FIFO"}) {
+    for (const Letter& letter : {Letter{"a"}, Letter{.body = "b", .priority = 9}, Letter{"c"}}) put(queue, letter);
+  }
+  EXPECT_EQ(contents("Q"), "b a c");
+  EXPECT_EQ(contents("FIFO"), "a b c");
+}
+
+TEST_F(Putting, IsRefusedByEachLimit) {
+  define(QueueDefinition{.name = "SMALL", .max_depth = 1, .max_message_length = 3});
+  alter_queue_manager([](auto& q_mgr) { q_mgr.max_message_length = 5, q_mgr.max_uncommitted = 1; });
+  EXPECT_EQ(client().put("NONE", {"a"}), 2085);
+  EXPECT_EQ(client().put("SMALL", {"1234"}), 2030);
+  EXPECT_EQ(client().put("SMALL", {"123456"}), 2031);
+  put("SMALL", {.body = "123", .syncpoint = true});
+  EXPECT_EQ(client(1).put("SMALL", {"a"}), 2053);
+  EXPECT_EQ(client().put("Q", {.body = "a", .syncpoint = true}), 2024);
+  client().session.back_out();
+  put("SMALL", {.body = "b", .syncpoint = true});
+  alter_queue("Q", [](auto& queue) { queue.put_inhibited = true; });
+  EXPECT_EQ(client().put("Q", {"a"}), 2051);
+}
+
+TEST_F(Putting, TemporaryQueueRefusesPersistenceAndEndsWithItsHandle) {
+  const std::string model(names::default_model);
+  ASSERT_EQ(client(1).open({.address = {model}, .dynamic_name = "REPLY.*"}), 0);
+  const std::string name = client(1).handle(model).route().target->name();
+  EXPECT_TRUE(name.starts_with("REPLY."));
+  EXPECT_EQ(client().put(name, {.body = "a", .persistent = true}), 2048);
+  const auto waiting = client().start_get(name, {.wait = 1h});
+  disconnect(1);
+  run();
+  EXPECT_EQ(waiting->text, "2052");
+  EXPECT_EQ(client().put(name, {"a"}), 2085);
+}
+
+TEST_F(Putting, PermanentDynamicQueueIsDeletedOnlyIfEmptyOrPurged) {
+  ASSERT_EQ(client().open({.address = {"SYSTEM.JMS.MODEL.QUEUE"}, .dynamic_name = "DYNAMIC"}), 0);
+  put("DYNAMIC", {.body = "a", .persistent = true});
+  sync();
+  EXPECT_EQ(code(client().handle("Q").dispose(Disposal::purge)), 2045);
+  EXPECT_EQ(code(client().handle("DYNAMIC").dispose(Disposal::delete_if_empty)), 2055);
+  EXPECT_EQ(code(client().handle("DYNAMIC").dispose(Disposal::purge)), 0);
+  sync();
+  EXPECT_FALSE(broker().catalog.queue("DYNAMIC"));
+  EXPECT_TRUE(store.messages.empty());
+}
+
+TEST_F(Routing, AliasGivesItsOwnDefaultsAndInhibits) {
+  define(QueueDefinition{.name = "A", .type = QueueType::alias, .default_priority = 7, .target = "Q"});
+  EXPECT_EQ(client().put({"A"}, Draft{{.data = "a"}}), 0);
+  EXPECT_EQ(entries("Q").at(0).envelope.priority, 7);
+  EXPECT_EQ(client().get("A"), "a");
+  const auto waiting = client().start_get("A", {.wait = 1h});
+  alter_queue("A", [](auto& alias) { alias.put_inhibited = alias.get_inhibited = true; });
+  run();
+  EXPECT_EQ(waiting->text, "2016");
+  EXPECT_EQ(client().put("A", {"b"}), 2051);
+  EXPECT_EQ(client().put("Q", {"b"}), 0);
+}
+
+TEST_F(Routing, AliasMustLeadToALocalOrRemoteQueue) {
+  define(QueueDefinition{.name = "LOST", .type = QueueType::alias, .target = "NONE"});
+  define(QueueDefinition{.name = "LOOP", .type = QueueType::alias, .target = "LOOP"});
+  EXPECT_EQ(client().put("LOST", {"a"}), 2082);
+  EXPECT_EQ(client().put("LOOP", {"a"}), 2001);
+  EXPECT_EQ(client().open({.address = {"LOST"}}), 0);
+}
+
+TEST_F(Routing, AliasOfATopicPublishes) {
+  define(topic_object("JUDO", "sport/judo"));
+  define(QueueDefinition{.name = "A", .type = QueueType::alias, .target = "JUDO", .target_type = TargetType::topic});
+  subscribe(wanting("sport/#", "Q"));
+  put("A", {"gold"});
+  EXPECT_EQ(contents("Q"), "gold");
+  EXPECT_EQ(client().open({.address = {"A"}, .input = InputMode::shared}), 2045);
+}
+
+TEST_F(Routing, RemoteDestinationsGoThroughATransmissionQueue) {
+  define(QueueDefinition{.name = "QM2", .transmission = true});
+  define(QueueDefinition{.name = "R", .type = QueueType::remote, .remote_name = "FAR", .remote_q_mgr = "QM2"});
+  define(QueueDefinition{.name = "OTHER", .type = QueueType::remote, .remote_q_mgr = "QM2"});
+  put("R", {"a"});
+  EXPECT_EQ(client().put({"X", "QM2"}, Letter{"b"}.draft()), 0);
+  EXPECT_EQ(client().put({"X", "OTHER"}, Letter{"c"}.draft()), 0);
+  EXPECT_EQ(client().put({"X", "QM3"}, Letter{"d"}.draft()), 2087);
+  EXPECT_EQ(client().put({"X", "Q"}, Letter{"d"}.draft()), 2092);
+  alter_queue_manager([](auto& q_mgr) { q_mgr.default_transmission_queue = "QM2"; });
+  EXPECT_EQ(client().put({"X", "QM3"}, Letter{"d"}.draft()), 0);
+  EXPECT_EQ(contents("QM2"), "FAR@QM2(a) X@QM2(b) X@QM2(c) X@QM3(d)");
+  EXPECT_EQ(client().put("R", {.body = "e", .deferred = true}), 2045);
+}
+
+Draft reported(const Letter& letter) {
+  Draft draft = letter.draft();
+  draft.envelope.report_arrival = draft.envelope.report_delivery = draft.envelope.report_expiry = true;
+  return draft;
+}
+
+TEST_F(Reports, ArrivalAndDeliveryShareTheUnitOfWork) {
+  EXPECT_EQ(client().put({"Q"}, reported({"a"}), {.syncpoint = true}), 0);
+  EXPECT_EQ(contents("REPORTS"), "");
+  client().session.commit();
+  EXPECT_EQ(client().get("Q", {.mode = GetRequest::Mode::browse_first}), "a");
+  EXPECT_EQ(client().get("Q", {.syncpoint = in_unit}), "a");
+  client().session.back_out();
+  EXPECT_EQ(contents("REPORTS"), "coa(a)");
+  EXPECT_EQ(client().get("Q"), "a");
+  EXPECT_EQ(contents("REPORTS"), "coa(a) cod(a)");
+}
+
+TEST_F(Reports, ExpiryIsReportedWithNoGetter) {
+  EXPECT_EQ(client().put({"Q"}, reported({.body = "a", .expires = after(1s)})), 0);
+  advance(999ms);
+  EXPECT_EQ(depth("Q"), 1U);
+  advance(1ms);
+  EXPECT_EQ(depth("Q"), 0U);
+  EXPECT_EQ(contents("REPORTS"), "coa(a) expired(a)");
+}
+
+TEST_F(Reports, AreDeadLetteredIfTheyCannotBePut) {
+  alter_queue("REPORTS", [](auto& queue) { queue.max_depth = 0; });
+  EXPECT_EQ(client().put({"Q"}, reported({"a"})), 0);
+  EXPECT_EQ(contents(dead_letters), "REPORTS:2053(coa(a))");
+  EXPECT_EQ(warnings.size(), 1U);
+}
+
+TEST_F(Deferring, HidesUntilActivatedOrCancelled) {
+  for (const std::uint8_t id : {'a', 'b'}) {
+    Draft draft = Letter{std::string(1, static_cast<char>(id))}.draft();
+    draft.envelope.msg_id = {{id}};
+    EXPECT_EQ(client().put({"Q"}, std::move(draft), {.deferred = true}), 0);
+  }
+  EXPECT_EQ(contents("Q"), "");
+  EXPECT_EQ(code(client().session.settle_deferred({{'a'}}, false)), 0);
+  EXPECT_EQ(code(client().session.settle_deferred({{'b'}}, true)), 0);
+  EXPECT_EQ(code(client().session.settle_deferred({{'a'}}, true)), 2033);
+  EXPECT_EQ(contents("Q"), "b");
+  EXPECT_EQ(depth("Q"), 1U);
+}
+
+TEST_F(Deferring, ACommandCanBeSettledByAnotherSession) {
+  Draft draft = Letter{"a"}.draft();
+  draft.envelope.msg_id = {{'a'}};
+  EXPECT_EQ(client().put({std::string(names::control_queue)}, std::move(draft), {.deferred = true}), 0);
+  EXPECT_EQ(code(client(1).session.settle_deferred({{'a'}}, false)), 0);
+  disconnect();
+  EXPECT_EQ(depth(names::control_queue), 0U);
+}
+
+TEST_F(Deferring, EndsWithTheSessionOrTheRun) {
+  put("Q", {.body = "a", .deferred = true});
+  disconnect();
+  EXPECT_EQ(contents("Q"), "a");
+  put("Q", {.body = "b", .persistent = true, .deferred = true});
+  sync();
+  restart();
+  EXPECT_EQ(contents("Q"), "b");
+  EXPECT_EQ(depth("Q"), 1U);
+}
+
+TEST_F(Deferring, CountsTowardsMaxDepth) {
+  alter_queue("Q", [](auto& queue) { queue.max_depth = 1; });
+  put("Q", {.body = "a", .deferred = true});
+  EXPECT_EQ(client().put("Q", {.body = "b", .deferred = true}), 2053);
+}
+
+}  // namespace
+}  // namespace psgate::broker

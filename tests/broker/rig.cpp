@@ -1,0 +1,184 @@
+#include "tests/broker/rig.hpp"
+
+namespace psgate::broker {
+namespace {
+
+void append_word(std::string& words, const std::string& word) { words += words.empty() ? word : " " + word; }
+
+}  // namespace
+
+CorrelId correl(std::uint8_t number) { return {{number}}; }
+
+Draft Letter::draft() const {
+  return {.content = {.descriptor = colour, .data = body, .provenance = {.pub_level = pub_level}},
+          .envelope = {.correl_id = correl_id,
+                       .expires = expires,
+                       .priority = priority,
+                       .persistence = persistent ? Persistence::yes : Persistence::no}};
+}
+
+int Client::open(const OpenRequest& request) {
+  auto opened = Handle::open(session, request);
+  if (opened) handles_[request.address.queue] = std::move(*opened);
+  return code(opened);
+}
+
+Handle& Client::handle(const std::string& queue) {
+  if (!handles_.contains(queue)) {
+    EXPECT_EQ(open({.address = {queue}, .input = InputMode::shared, .browse = true, .output = true}), 0);
+  }
+  return *handles_.at(queue);
+}
+
+int Client::put(const Address& to, Draft draft, PutRequest request) {
+  const auto opened = Handle::open(session, {.address = to, .output = true});
+  return opened ? code((*opened)->put(std::move(draft), std::move(request))) : code(opened);
+}
+
+int Client::put(const std::string& queue, const Letter& letter) {
+  return put({queue}, letter.draft(), {letter.syncpoint, letter.deferred, {.retain = letter.retain}});
+}
+
+int Client::publish(const std::string& topic, const Letter& letter, PublishOptions options) {
+  options.retain = letter.retain;
+  return code(session.perform(letter.syncpoint, [&](UnitOfWork& unit) {
+    const auto matched = broker::publish(unit, {session.broker().admit(letter.draft()), {topic}, {}, options});
+    return matched ? Status() : refused(matched);
+  }));
+}
+
+std::shared_ptr<const Got> Client::start_get(const std::string& queue, GetRequest request) {
+  auto got = std::make_shared<Got>();
+  const auto done = [got](const Status& status) {
+    got->text = !status ? std::to_string(code(status)) : got->entry.message ? got->entry.content().data : "nothing";
+  };
+  if (!request.accept) {
+    request.accept = [got](const Entry& entry, Position /*position*/) {
+      got->entry = entry;
+      return true;
+    };
+  }
+  const auto getter = handle(queue).getter_for(request);
+  getter ? (*getter)->get(std::move(request), done) : done(refused(getter));
+  return got;
+}
+
+std::string Client::get(const std::string& queue, GetRequest request) {
+  return start_get(queue, std::move(request))->text;
+}
+
+std::string Client::drain(const std::string& queue, const GetRequest& request) {
+  std::string bodies;
+  for (auto got = start_get(queue, request); got->entry.message; got = start_get(queue, request)) {
+    append_word(bodies, got->text);
+  }
+  return bodies;
+}
+
+std::shared_ptr<const bool> Client::settled() {
+  auto answered = std::make_shared<bool>();
+  session.when_settled([answered] { *answered = true; });
+  return answered;
+}
+
+Rig::Running::Running(Rig& rig, store::Store& store)
+    : scheduler(rig.clock, [] {}),
+      journal(store),
+      broker(scheduler, journal, formats,
+             [&rig](std::string_view event, const Refusal& /*cause*/) { rig.warnings.emplace_back(event); }) {}
+
+void Rig::start(store::Store& store, const std::string& name) {
+  crash();
+  running_ = std::make_unique<Running>(*this, store);
+  broker().recover(store, name);
+  sync();
+}
+
+void Rig::crash() {
+  clients_.clear();
+  running_.reset();
+}
+
+Client& Rig::client(std::size_t number) { return clients_.try_emplace(number, broker()).first->second; }
+
+void Rig::run() {
+  for (auto next = running_->scheduler.run(); next && *next <= clock.steady();) next = running_->scheduler.run();
+}
+
+bool Rig::sync_one() {
+  run();
+  const bool synced = running_->journal.sync_one();
+  run();
+  return synced;
+}
+
+void Rig::sync() {
+  while (sync_one()) {
+  }
+}
+
+void Rig::advance(Duration time) {
+  clock.advance(time);
+  run();
+}
+
+std::vector<Entry> Rig::entries(std::string_view queue) {
+  const QueuePtr named = broker().catalog.queue(queue);
+  if (!named) throw std::invalid_argument(fmt::format("there is no queue {}", queue));
+  const EntryList& list = named->entries();
+  std::vector<Entry> all;
+  for (auto found = list.first(); found; found = list.first({}, found.position)) all.push_back(*found.entry);
+  return all;
+}
+
+std::string Rig::contents(std::string_view queue) {
+  std::string bodies;
+  for (const Entry& entry : entries(queue)) append_word(bodies, entry.content().data);
+  return bodies;
+}
+
+SubscriptionDefinition wanting(std::string topic, std::string queue) {
+  SubscriptionDefinition definition;
+  definition.durable = Durable::no;
+  definition.topic_string = std::move(topic);
+  definition.destination = std::move(queue);
+  return definition;
+}
+
+TopicDefinition topic_object(std::string name, std::string topic_string, const TopicPolicy& policy) {
+  return {policy, std::move(name), {}, std::move(topic_string)};
+}
+
+BrokerTest::BrokerTest() {
+  restart();
+  for (const char* name : {"Q", "Q2", FakeFormats::report_queue}) define(QueueDefinition{.name = name});
+  sync();
+}
+
+void BrokerTest::define(Definition definition) { EXPECT_EQ(code(broker().catalog.define(std::move(definition))), 0); }
+
+void BrokerTest::alter_queue(const std::string& name, const std::function<void(QueueDefinition&)>& change) {
+  QueueDefinition definition = broker().catalog.queue(name)->definition();
+  change(definition);
+  EXPECT_EQ(code(broker().catalog.alter(std::move(definition))), 0);
+}
+
+void BrokerTest::alter_queue_manager(const std::function<void(QueueManagerDefinition&)>& change) {
+  QueueManagerDefinition definition = broker().catalog.queue_manager();
+  change(definition);
+  EXPECT_EQ(code(broker().catalog.alter(std::move(definition))), 0);
+}
+
+SubscriptionDefinition BrokerTest::subscribe(SubscriptionDefinition definition, std::size_t by) {
+  const auto created = client(by).session.subscribe(std::move(definition));
+  EXPECT_EQ(code(created), 0);
+  return created ? (*created)->definition : SubscriptionDefinition();
+}
+
+void BrokerTest::put(const std::string& queue, const Letter& letter) { EXPECT_EQ(client().put(queue, letter), 0); }
+
+void BrokerTest::publish(const std::string& topic, const Letter& letter) {
+  EXPECT_EQ(client().publish(topic, letter), 0);
+}
+
+}  // namespace psgate::broker
