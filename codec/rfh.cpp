@@ -1,6 +1,7 @@
 #include "codec/rfh.hpp"
 
 #include "codec/chain.hpp"
+#include "codec/name_value.hpp"
 #include "codec/reader.hpp"
 #include "codec/writer.hpp"
 
@@ -16,9 +17,35 @@ ByteView cut_at_nul(ByteView text, std::size_t unit_size) {
   return text;
 }
 
+// IBM's own MQRFH class for Java puts a NUL between pairs, and quotes nothing. By the manual that would end the string
+// after one pair, which no command can do with, so the two forms cannot be confused.
+std::optional<std::string> join_nul_separated_pairs(ByteView bytes, Coding coding) {
+  std::string joined;
+  bool has_later_parameter = false;
+  for (ByteView piece; !(piece = cut_at_nul(bytes, 1)).empty();
+       bytes.remove_prefix(std::min(piece.size() + 1, bytes.size()))) {
+    const auto decoded = ccsid::convert_exactly(piece, coding.page(), ccsid::utf8);
+    if (!decoded) return std::nullopt;
+    const std::string_view pair = trim_padding(*decoded);
+    const std::size_t blank = pair.find(' ');
+    if (pair.empty()) break;
+    if (blank == std::string_view::npos || (joined.empty() && pair.find(" MQPS") != std::string_view::npos))
+      return std::nullopt;
+    has_later_parameter = has_later_parameter || (!joined.empty() && pair.starts_with("MQPS"));
+    const auto parsed = parse_name_values(pair);
+    const NameValue unquoted{std::string(pair.substr(0, blank)), std::string(pair.substr(blank + 1))};
+    joined += joined.empty() ? "" : " ";
+    joined += parsed && parsed->size() == 1 ? std::string(pair) : write_name_values({&unquoted, 1});
+  }
+  return has_later_parameter ? std::optional(joined) : std::nullopt;
+}
+
 }  // namespace
 
 Result<std::string> read_name_value_string(const Rfh& header, Coding coding) {
+  if (header.name_value_string.find('\0') != Bytes::npos) {
+    if (auto joined = join_nul_separated_pairs(header.name_value_string, coding)) return std::move(*joined);
+  }
   PSGATE_TRY(std::string text, decode_text(cut_at_nul(header.name_value_string, 1), coding));
   text.resize(trim_padding(text).size());
   return text;

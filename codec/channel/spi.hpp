@@ -6,7 +6,7 @@
 
 namespace psgate::codec::channel {
 
-enum class SpiVerb : std::int32_t { query = 1, put = 2, activate = 4 };
+enum class SpiVerb : std::int32_t { query = 1, put = 2, get = 3, activate = 4 };
 
 struct SpiCall : Call<SegmentType::spi> {
   SpiVerb verb{};
@@ -34,7 +34,7 @@ struct SpiBlock {
 };
 
 struct SpiQueryOutput : SpiBlock {
-  static constexpr SpiVerb verbs[] = {SpiVerb::query, SpiVerb::put, SpiVerb::activate};
+  static constexpr SpiVerb verbs[] = {SpiVerb::query, SpiVerb::put, SpiVerb::get, SpiVerb::activate};
 
   static void fields(auto& self, auto& io) {
     SpiBlock::fields(self, io);
@@ -67,6 +67,39 @@ struct SpiPutInput : SpiBlock {
     SpiBlock::fields(self, io);
     io.integer("Options", self.options);
     io.integer("BufferLength", self.length);
+  }
+};
+
+struct SpiGetInOut : SpiBlock {
+  Md md;
+  Gmo gmo;
+
+  static void fields(auto& self, auto& io) {
+    SpiBlock::fields(self, io);
+    io.structure(self.md);
+    io.structure(self.gmo);
+  }
+};
+
+struct SpiGetInput : SpiBlock {
+  std::int32_t batch_size = 0, batch_interval = 0, buffer_length = 0;
+
+  static void fields(auto& self, auto& io) {
+    SpiBlock::fields(self, io);
+    io.integer("BatchSize", self.batch_size);
+    io.integer("BatchInterval", self.batch_interval);
+    io.integer("MaxMsgLength", self.buffer_length);
+  }
+};
+
+// The data follows.
+struct SpiGetOutput : SpiBlock {
+  std::int32_t options = 0, length = 0;
+
+  static void fields(auto& self, auto& io) {
+    SpiBlock::fields(self, io);
+    io.integer("Options", self.options);
+    io.integer("DataLength", self.length);
   }
 };
 

@@ -9,7 +9,7 @@ namespace psgate::codec {
 struct Response {
   Completion completion = Completion::ok;
   std::optional<Problem> problem;       // Unless the completion is ok.
-  std::optional<Command> subscription;  // For FullResp: the subscription, as the RegSub that would make it.
+  std::optional<Command> subscription;  // For FullResp: its attributes, under the verb that is answered.
 
   [[nodiscard]] Reason reason() const { return problem ? problem->error.reason : Reason::none; }
 };

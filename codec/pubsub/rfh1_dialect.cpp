@@ -165,7 +165,10 @@ Result<Spliced> encode_response(const Response& response, Payload command, Codin
   add(pairs, reason_tag, static_cast<std::int32_t>(response.reason()));
   add(pairs, "MQPSReasonText", std::string(name_of(response.reason())));
   if (response.problem) add_problem(pairs, *response.problem);
-  if (response.subscription) add_items(pairs, *response.subscription);
+  if (response.subscription) {
+    add(pairs, command_tag, std::string(word_of(response.subscription->verb)));
+    add_items(pairs, *response.subscription);
+  }
   if (response.completion == Completion::failed) {
     // A string that cannot be parsed is left out, or the response could not be parsed either.
     if (const auto echo = read_pairs(command)) pairs.insert(pairs.end(), echo->list.begin(), echo->list.end());

@@ -85,6 +85,11 @@ Outcome<broker::Value> value_of(const Attribute& attribute, const Term& term) {
   return fault(term, "{} takes {}, not {}", term.keyword, fmt::join(choices, " or "), codec::quoted(text));
 }
 
+Outcome<void> check_ccsid(const Term& term, std::int64_t number) {
+  if (number == 0 || ccsid::is_supported(static_cast<std::int32_t>(number))) return {};
+  return fault(term, "CCSID {} is not supported", number);
+}
+
 // A subscription's life counts from when it is set.
 Outcome<void> set_expiry(const broker::Broker& broker, broker::SubscriptionDefinition& subscription, const Term& term) {
   PSGATE_TRY(const std::string text, single_value(term));
@@ -112,6 +117,7 @@ Outcome<void> apply(const broker::Broker& broker, Definition& definition, const 
       if (attribute.keyword != keyword) continue;
       PSGATE_TRY(value, value_of(attribute, term));
     }
+    if (keyword.ends_with("CCSID")) PSGATE_CHECK(check_ccsid(term, std::get<std::int64_t>(value)));
     if (attribute.access <= broker::Access::at_creation) return at(term, attribute.set(definition, std::move(value)));
     if (attribute.get(definition) == value) return {};
     return fault(term, "{} cannot be changed", keyword);

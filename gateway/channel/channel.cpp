@@ -100,9 +100,10 @@ Status Channel::on_initial_data(const wire::Segment& segment) {
   }
   agreed_ = negotiate(offer, *definition, broker_.catalog.queue_manager());
   peer_.max_message_length = static_cast<std::size_t>(agreed_->max_message_size);
-  PSGATE_TRY(const codec::Bytes answer, codec::write(*agreed_, peer_.coding));
-  send(Type::initial_data, has_objections(*agreed_) ? flags::error : flags::none,
-       {codec::ByteView(answer).substr(0, segment.body.size())});
+  PSGATE_TRY(codec::Bytes answer, codec::write(*agreed_, peer_.coding));
+  // As long as the offer: IBM's client reads fields of later levels whether or not they were sent.
+  answer.resize(segment.body.size());
+  send(Type::initial_data, has_objections(*agreed_) ? flags::error : flags::none, {answer});
   return {};
 }
 
@@ -137,7 +138,7 @@ Status Channel::on_call(const wire::Segment& segment) {
   call_in_progress_ = true;
   PSGATE_CHECK(conversation_->handle(*whole));
   if (conversation_->connected()) handshake_deadline_.cancel();
-  if (call_in_progress_ && whole->header.type == Type::get) beat();
+  if (call_in_progress_ && (whole->header.type == Type::get || whole->header.type == Type::spi)) beat();
   return {};
 }
 
@@ -152,7 +153,8 @@ void Channel::on_reply(Type type, std::initializer_list<codec::ByteView> parts) 
 void Channel::beat() {
   if (agreed_->heartbeat_seconds == 0) return;
   heartbeat_.start(std::chrono::seconds(agreed_->heartbeat_seconds), [this] {
-    if (output_.empty()) send(Type::heartbeat, flags::whole);
+    // IBM's client takes a heartbeat that asks for no answer for the reply to its call.
+    if (output_.empty()) send(Type::heartbeat, flags::whole | flags::confirm_request);
     beat();
     on_change_();
   });

@@ -1,5 +1,7 @@
 #include "gateway/client/pubsub_client.hpp"
 
+#include <fmt/format.h>
+
 #include "codec/chain.hpp"
 #include "codec/pubsub/parameters.hpp"
 #include "codec/pubsub/response.hpp"
@@ -11,15 +13,26 @@ constexpr const char* control_queue = "SYSTEM.BROKER.CONTROL.QUEUE";
 constexpr const char* default_stream = "SYSTEM.BROKER.DEFAULT.STREAM";
 constexpr std::int32_t response_wait_ms = 30'000;
 
-Result<std::string> text_of(const codec::CommandMessage& message) {
-  // PCF has no body: its data rides as parameters.
-  if (message.body.data.empty() || message.pcf) {
-    std::string text;
-    for (const codec::Value& value : message.command.data) text += (text.empty() ? "" : " ") + codec::text_of(value);
-    return text;
+// PCF has no body: its data rides as parameters.
+Result<std::string> text_of(const codec::Pcf& pcf, codec::Coding coding) {
+  std::vector<std::string> pieces;
+  for (const codec::PcfParameter& data : pcf.parameters) {
+    for (const std::int64_t integer : data.integers) pieces.push_back(std::to_string(integer));
+    for (const codec::Bytes& text : data.strings) {
+      PSGATE_TRY(pieces.emplace_back(), data.holds_text() ? codec::decode_text(text, data.text_coding(coding)) : text);
+    }
   }
-  const codec::Payload body = codec::read_chain(message.body).body;
-  return codec::is_text(body.label.format) ? codec::decode_text(body.data, body.label.coding) : std::string(body.data);
+  return fmt::to_string(fmt::join(pieces, " "));
+}
+
+Result<std::string> text_of(const codec::CommandMessage& message) {
+  if (message.pcf) return text_of(*message.pcf, message.body.label.coding);
+  const auto [label, data] = codec::read_chain(message.body).body;
+  if (codec::is_pcf(label.format)) {
+    PSGATE_TRY(const codec::Pcf pcf, codec::read_pcf(data, label.coding));
+    return text_of(pcf, label.coding);
+  }
+  return codec::is_text(label.format) ? codec::decode_text(data, label.coding) : std::string(data);
 }
 
 }  // namespace

@@ -101,7 +101,7 @@ void cut_to_buffer(codec::Spliced& message, std::size_t buffer) {
 }
 
 // The steps and their order are those that IBM documents for MQGMO_CONVERT. Returns the warning.
-Reason convert_for(Got& got, codec::Coding target, std::size_t buffer, bool may_truncate) {
+Reason convert_for(Got& got, codec::Coding target, std::size_t buffer, bool may_truncate, bool sizes_own_buffer) {
   Rendered& rendered = got.data;
   codec::Converted converted = codec::convert_message({rendered.message.label, rendered.message.joined()}, target);
   if (converted.data.size() <= buffer) {
@@ -109,7 +109,12 @@ Reason convert_for(Got& got, codec::Coding target, std::size_t buffer, bool may_
     rendered.replace(std::move(converted.label), std::move(converted.data));
     return converted.warning ? converted.warning->reason : Reason::none;
   }
-  if (!may_truncate) return Reason::converted_msg_too_big;
+  if (!may_truncate && !sizes_own_buffer) return Reason::converted_msg_too_big;
+  if (!may_truncate) {
+    got.call.length = static_cast<std::int32_t>(converted.data.size());
+    rendered.replace(std::move(converted.label), std::move(converted.data));
+    return Reason::truncated_msg_failed;
+  }
   codec::Bytes start = codec::cut_message({converted.label, converted.data}, buffer);
   got.call.length = std::max(got.call.length, static_cast<std::int32_t>(buffer));
   rendered.replace(std::move(converted.label), std::move(start));
@@ -117,7 +122,9 @@ Reason convert_for(Got& got, codec::Coding target, std::size_t buffer, bool may_
 }
 
 // Fills the reply, and says whether the message is to count as got.
-bool fill(Got& got, const Peer& peer) {
+bool fill(Got& got, const Application& application) {
+  constexpr std::int32_t java_appl_type = 28;
+  const Peer& peer = application.peer;
   wire::GetCall& call = got.call;
   const auto has = [&](std::int32_t option) { return (call.gmo.options & option) != 0; };
   const auto buffer = static_cast<std::size_t>(call.length);
@@ -141,7 +148,9 @@ bool fill(Got& got, const Peer& peer) {
   if (target.ccsid == codec::ccsids::undefined) target.ccsid = peer.coding.ccsid;
   if (has(convert) && warning != Reason::truncated_msg_failed && size > 0 && buffer > 0 &&
       !codec::needs_no_conversion(rendered.message.label, target)) {
-    warning = convert_for(got, target, buffer, has(accept_truncated_msg));
+    // IBM's Java client picks a buffer unknown to the application, and retries after 2080 but not after 2120.
+    const bool is_java = application.identity.appl_type == java_appl_type;
+    warning = convert_for(got, target, buffer, has(accept_truncated_msg), is_java);
   }
   cut_to_buffer(rendered.message, buffer);
   got.outcome = warning;
@@ -191,7 +200,7 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
                                                                                       broker::Position position) {
     const auto properties = property_control(got->call.gmo.options, open.queue->route().named->definition());
     got->data = render(application.broker(), entry, properties);
-    const bool accepted = fill(*got, application.peer);
+    const bool accepted = fill(*got, application);
     if (got->outcome) describe(*got, open, position);
     if (accepted && (open.options & wire::open_options::save_all_context) != 0) {
       open.saved_context = removes ? std::optional(got->data.md) : std::nullopt;

@@ -1,4 +1,4 @@
-// The private calls by which JMS leaves a DeregSub that is released if its connection dies.
+// The private calls that JMS makes: to leave a DeregSub that is released if its connection dies, and to select.
 #include "codec/channel/spi.hpp"
 
 #include "gateway/mqi/conversation.hpp"
@@ -24,11 +24,22 @@ Status Conversation::spi(Request& request) {
       reply(request.type, request.handle, outcome, writer_with(call, in_out, wire::SpiBlock{"SPPO"}));
       return {};
     }
+    case wire::SpiVerb::get: {
+      PSGATE_TRY(const auto in_out, codec::read<wire::SpiGetInOut>(reader));
+      PSGATE_TRY(const auto input, codec::read<wire::SpiGetInput>(reader));
+      const wire::GetCall get{.md = in_out.md, .gmo = in_out.gmo, .length = input.buffer_length};
+      mqget(*application_, request.handle, get, [this, call, handle = request.handle](Got got) {
+        const wire::SpiGetInOut answer{{"SPGU"}, got.call.md, got.call.gmo};
+        reply(call.type, handle, got.outcome,
+              writer_with(call, answer, wire::SpiGetOutput{{"SPGO"}, 0, got.call.length}), std::move(got.data));
+      });
+      return {};
+    }
     case wire::SpiVerb::activate: {
       PSGATE_TRY(const auto in_out, codec::read<wire::SpiBlock>(reader));
       PSGATE_TRY(const auto input, codec::read<wire::SpiActivateInput>(reader));
-      const Status settled = lift(application_->session.settle_deferred(
-          {input.q_name, input.q_mgr_name}, {input.msg_id}, (input.options & wire::SpiActivateInput::cancel) == 0));
+      const Status settled = lift(
+          application_->session.settle_deferred({input.msg_id}, (input.options & wire::SpiActivateInput::cancel) == 0));
       reply(request.type, request.handle, outcome_of(settled), writer_with(call, in_out, wire::SpiBlock{"SPAO"}));
       return {};
     }

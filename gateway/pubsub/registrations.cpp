@@ -58,9 +58,11 @@ codec::Command describe_registration(const CommandRequest& request,
                                      const broker::SubscriptionDefinition& registration) {
   using namespace codec::reg_options;
   const auto if_any = [](const std::string& text) { return text.empty() ? std::nullopt : std::optional(text); };
-  const std::string& here = request.broker().catalog.queue_manager().name;
+  // JMS compares this with its own spelling, which is blank if its connection factory names no queue manager.
+  const bool says_blank = request.command.q_mgr_name && request.command.q_mgr_name->empty();
+  const std::string here = says_blank ? "" : request.broker().catalog.queue_manager().name;
   codec::Command description{
-      .verb = codec::Verb::reg_sub,
+      .verb = request.command.verb,  // By which JMS's clean-up knows the response to a DeregSub.
       .topics = {registration.topic_string.substr(static_cast<std::size_t>(registration.prefix_size))},
       .wildcards = request.command.wildcards,
       .reg_options = registration.registration_options | (registration.locked ? locked : 0),

@@ -18,7 +18,7 @@ using Registrations = std::vector<const broker::Subscription*>;
 [[nodiscard]] Checked<void> check_owner(const CommandRequest& request,
                                         const broker::SubscriptionDefinition& registration);
 
-// For FullResp: the RegSub that would make it.
+// For FullResp.
 [[nodiscard]] codec::Command describe_registration(const CommandRequest& request,
                                                    const broker::SubscriptionDefinition& registration);
 

@@ -82,7 +82,7 @@ class Rig {
   std::string contents(std::string_view queue);
   std::vector<Entry> entries(std::string_view queue);
 
-  test::FakeClock clock;
+  tests::FakeClock clock;
   std::vector<std::string> warnings;
 
  private:

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-namespace psgate::test {
+namespace psgate::tests {
 
 // A new, empty folder that is removed with all it holds.
 struct ScratchFolder {
@@ -23,4 +23,4 @@ struct ScratchFolder {
   std::filesystem::path path;
 };
 
-}  // namespace psgate::test
+}  // namespace psgate::tests

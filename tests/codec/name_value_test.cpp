@@ -45,6 +45,22 @@ TEST(NameValueString, EndsAtANulAndIsInTheHeadersCodePage) {
   EXPECT_EQ(read_name_value_string(header, {785, 939}).value(), "a 日");
 }
 
+TEST(NameValueString, MayHaveNulsBetweenPairsAsIbmsJavaClassWritesIt) {
+  using namespace std::string_literals;
+  const std::pair<std::string, std::string> cases[] = {
+      {"MQPSCommand RegSub\0MQPSTopic a\0MQPSTopic b  "s, "MQPSCommand RegSub MQPSTopic a MQPSTopic b"},
+      {"MQPSCommand RegSub\0MQPSTopic a \"b"s, R"(MQPSCommand RegSub MQPSTopic "a ""b")"},
+      {"MQPSCommand RegSub\0MQPSTopic \"a b\"\0\0"s, R"(MQPSCommand RegSub MQPSTopic "a b")"},
+      {"MQPSCommand RegSub MQPSTopic a\0MQPSTopic stale"s, "MQPSCommand RegSub MQPSTopic a"},
+      {"own pair\0stale bytes"s, "own pair"},
+  };
+  for (const auto& [written, read] : cases) {
+    Rfh header;
+    header.name_value_string = written;
+    EXPECT_EQ(read_name_value_string(header, {273, 819}).value(), read);
+  }
+}
+
 TEST(NameValueString, IsPaddedWithTheCodePagesBlankAfterEncoding) {
   EXPECT_EQ(make_rfh("a 日", {785, 939}).value().name_value_string, hex("81 40 0E 4562 0F 40 40"));
   EXPECT_EQ(make_rfh("a 日", {273, 943}).value().name_value_string, hex("61 20 93FA"));

@@ -2,7 +2,7 @@
 
 #include "broker/scheduler.hpp"
 
-namespace psgate::test {
+namespace psgate::tests {
 
 // Stands still until it is advanced.
 class FakeClock : public broker::Clock {
@@ -18,4 +18,4 @@ class FakeClock : public broker::Clock {
   broker::Duration elapsed_{0};
 };
 
-}  // namespace psgate::test
+}  // namespace psgate::tests

@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# The command line, as a user drives it. The argument is the binary.
+set -euo pipefail
+psgate=$(realpath "$1")
+work=$(mktemp -d)
+cd "$work"
+trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
+unset MQSERVER
+
+fail() {
+  echo "FAILED at line ${BASH_LINENO[-2]}: $*" >&2
+  exit 1
+}
+
+# await FILE PATTERN
+await() {
+  for _ in {1..3000}; do
+    grep -qs -- "$2" "$1" && return
+    sleep 0.01
+  done
+  fail "no '$2' in: $(cat "$1")"
+}
+
+# expect STATUS PATTERN ARGS...: psgate exits so, and writes the pattern.
+expect() {
+  local status=0
+  "$psgate" "${@:3}" >output 2>&1 || status=$?
+  if [[ $status != "$1" ]] || ! grep -q -- "$2" output; then fail "status $status and: $(cat output)"; fi
+}
+
+serve() {
+  rm -f log
+  "$psgate" serve --listen 127.0.0.1:0 --data data "$@" 2>log &
+  server=$!
+  await log listening
+  port=$(sed -n 's/.*listening on 127.0.0.1:\([0-9]*\).*/\1/p' log)
+  export MQSERVER="APPS/TCP/127.0.0.1($port)"
+}
+
+expect 0 'PCF  receives MQHRF  in CCSID 1208  Prices/果物/りんご: りんご 120円' demo
+[[ $(grep -c 'Cherry £4.20' output) == 4 ]] || fail "$(cat output)"
+expect 2 Subcommands
+expect 2 'not a supported CCSID' pub t x --ccsid 4
+expect 1 'pass --allow-anonymous' serve --data refused --listen 0.0.0.0:0
+printf 'DEFINE QLOCAL(A)\nDEFINE QLOCAL(B) COLOUR(RED)\n' >bad.mqsc
+expect 1 'bad.mqsc:2:18: COLOUR' serve --data refused --listen 127.0.0.1:0 --mqsc bad.mqsc
+expect 1 'cannot read none.mqsc' serve --data refused --listen 127.0.0.1:0 --mqsc none.mqsc
+
+printf '\xEF\xBB\xBFdefine channel(apps) chltype(svrconn)\r\n' >setup.mqsc
+serve --mqsc setup.mqsc --qmgr PAYROLL
+expect 1 "in use by process $server" serve --data data --listen 127.0.0.1:0
+expect 1 'Address already in use' serve --data other --listen "127.0.0.1:$port"
+expect 1 'MQRC_UNKNOWN_CHANNEL_NAME (2540)' pub t x --channel NONE
+expect 1 'MQRCCF_TOPIC_ERROR (3072)' pub 'a/#' x
+expect 1 'CCSID 819 cannot hold it' pub t 日本 --ccsid 819
+
+"$psgate" sub 'News/*' --dialect rfh1 --ccsid 939 --count 4 --timeout 30 --show-topic >received 2>notes &
+subscriber=$!
+await notes subscribed
+printf '一\r\n\ntwo\n' | "$psgate" pub News/Lines
+"$psgate" pub News/Twice three --dialect pcf --count 2 --retain --persistent
+wait "$subscriber"
+diff received <(printf 'News/Lines\t一\nNews/Lines\ttwo\nNews/Twice\tthree\nNews/Twice\tthree\n')
+
+kill "$server"
+wait "$server"
+expect 1 'MQRC_HOST_NOT_AVAILABLE (2538)' pub t x
+expect 1 'belongs to queue manager PAYROLL' serve --data data --qmgr OTHER --listen 127.0.0.1:0
+serve
+expect 0 '^three$' sub 'News/#' --count 1 --qmgr PAYROLL
+expect 1 'nothing was published' sub Quiet --timeout 0.01

@@ -1,0 +1,162 @@
+// The channel protocol, including peers that break it.
+#include "tests/gateway/rig.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using Type = wire::SegmentType;
+using codec::aix;
+
+codec::Bytes segment(Type type, const codec::Bytes& body, std::uint8_t flags = wire::segment_flags::whole) {
+  codec::Bytes bytes;
+  wire::write_segments(bytes, {type, flags, aix}, {body}, 32748);
+  return bytes;
+}
+
+template <class Call>
+codec::Bytes call(const Call& body, wire::Handle handle = 0, const codec::Bytes& data = {}) {
+  return segment(Call::type,
+                 codec::write(wire::ApiHeader{.handle = handle}, aix).value() + codec::write(body, aix).value() + data);
+}
+
+class Channels : public Rig {
+ protected:
+  Channels() { define("DEFINE QLOCAL(Q)\nDEFINE CHANNEL(SMALL) CHLTYPE(SVRCONN) MAXMSGL(100) HBINT(5)"); }
+
+  // The gateway's answer to the bytes.
+  codec::Bytes say(const codec::Bytes& bytes) {
+    if (!channel) channel.emplace(broker(), "test", [] {});
+    channel->receive(bytes);
+    codec::Bytes answer;
+    for (std::size_t before = 1; before != answer.size(); channel->resume()) {
+      before = answer.size();
+      settle();
+      answer += channel->take_output();
+    }
+    return answer;
+  }
+  static codec::Bytes offer(const std::string& name = "SMALL", std::uint8_t level = 8) {
+    const wire::InitialData data{.fap_level = level,
+                                 .capabilities1 = 0x26,
+                                 .max_transmission_size = 32748,
+                                 .max_message_size = 100,
+                                 .channel = name,
+                                 .ccsid = 819,
+                                 .heartbeat_seconds = 5};
+    return segment(Type::initial_data, codec::write(data, aix).value());
+  }
+  void connect_and_open() {
+    channel.reset();
+    say(offer() + call(wire::ConnectCall()) + call(wire::OpenCall{.od = {.object_name = "Q"}, .options = 0x12}));
+  }
+  static wire::Segment first(const codec::Bytes& answer) { return wire::read_segment(answer, 32766).value().value(); }
+  static int reason(const codec::Bytes& answer) {
+    codec::Reader reader(first(answer).body, aix);
+    return static_cast<int>(codec::read<wire::ApiHeader>(reader)->reason_code);
+  }
+
+  std::optional<Channel> channel;
+};
+
+TEST_F(Channels, ClientsOfEitherByteOrderAndCodePageShareAQueue) {
+  const std::string large(100'000, 'x');
+  for (const codec::Coding coding : codec::every_coding) {
+    EXPECT_TRUE(connect({.user = "carol", .coding = coding}).put1("Q", {.reply_to_q = "BACK"}, large));
+    client::Connection& reader = connect({.coding = {coding.little_endian() ? 273 : 546, 1047}});
+    const Message message = reader.get(reader.open_queue({.object_name = "Q"}, 1).value(), {}).value();
+    EXPECT_EQ(std::tie(message.md.reply_to_q, message.md.identity.user_identifier, message.data),
+              std::tie("BACK", "carol", large));
+  }
+}
+
+TEST_F(Channels, LowersALaterLevelInAnAnswerAsLongAsTheOffer) {
+  const codec::Bytes later =
+      segment(Type::initial_data, codec::Bytes(first(offer("SMALL", 17)).body) + codec::Bytes(112, '\x7F'));
+  const codec::Bytes answer = say(later);
+  EXPECT_EQ(answer.size(), later.size());
+  EXPECT_EQ(first(answer).header.flags, 0x02);
+  EXPECT_EQ(first(answer).body.substr(0, 8), codec::hex("49442020 08 26 00 08"));
+  EXPECT_EQ(first(say(offer())).header.flags, 0);
+}
+
+TEST_F(Channels, RefusesAnUnknownChannelWithStatus1) {
+  EXPECT_EQ(say(offer("NONE")), segment(Type::status, codec::hex("00000008 00000001"), 0x0A));
+  EXPECT_TRUE(channel->ended());
+}
+
+TEST_F(Channels, TakesItsInputAByteAtATime) {
+  codec::Bytes answers;
+  for (const char byte : offer() + call(wire::ConnectCall()) +
+                             call(wire::Put1Call{.od = {.object_name = "Q"}, .put = {.length = 2}}, 0, "hi")) {
+    answers += say({byte});
+  }
+  EXPECT_EQ(bodies("Q"), Texts{"hi"});
+}
+
+TEST_F(Channels, AMalformedSegmentEndsThatConnectionAloneAndBacksItOut) {
+  EXPECT_EQ(put("Q", "kept"), 0);
+  const codec::Bytes commit = call(wire::CommitCall());
+  const codec::Bytes malformed[] = {
+      "GET / HTTP/1.1\r\n",
+      commit.substr(0, 4) + codec::hex("7FFFFFFF") + commit.substr(8),
+      commit.substr(0, 4) + codec::hex("00000004") + commit.substr(8),
+      segment(Type::put, "short"),
+      segment(Type::commit, codec::Bytes(16, '\0'), wire::segment_flags::last),
+      segment(Type{0x04}, ""),
+      call(wire::PutCall{.length = 50}, 1, "less"),
+      offer(),
+  };
+  int backouts = 0;
+  for (const codec::Bytes& bytes : malformed) {
+    connect_and_open();
+    EXPECT_EQ(reason(say(call(wire::GetCall{.gmo = {.options = 2}, .length = 9}, 1))), 0);
+    EXPECT_EQ(reason(say(call(wire::PutCall{.pmo = {.options = 2}}, 1))), 0);
+    say(bytes + commit);
+    EXPECT_TRUE(channel->ended()) << backouts;
+    ++backouts;
+  }
+  const Message message = only("Q");
+  EXPECT_EQ(std::pair(message.data, message.md.backout_count), std::pair(std::string("kept"), backouts));
+}
+
+TEST_F(Channels, ACallersMistakeGetsAReasonAndTheConnectionGoesOn) {
+  say(offer());
+  EXPECT_EQ(reason(say(call(wire::CommitCall()))), 2018);
+  connect_and_open();
+  EXPECT_EQ(reason(say(call(wire::PutCall{.md = {.version = 3}}, 1))), 2026);
+  EXPECT_EQ(reason(say(segment(Type{0x8E}, codec::Bytes(16, '\0')))), 2298);
+  EXPECT_EQ(reason(say(call(wire::PutCall{.length = 50'000}, 1, codec::Bytes(50'000, 'x')))), 2010);
+  EXPECT_EQ(put("Q", std::string(101, 'x')), 0);
+  EXPECT_EQ(reason(say(call(wire::GetCall{.length = 200}, 1))), 2010);
+  EXPECT_EQ(drain("Q").size(), 1U);
+}
+
+TEST_F(Channels, BeatsOnlyWhileAGetWaits) {
+  connect_and_open();
+  advance(6s);
+  EXPECT_EQ(say(call(wire::GetCall{.gmo = {.options = 1, .wait_interval_ms = -1}}, 1)), "");
+  advance(5s);
+  EXPECT_EQ(say(""), segment(Type::heartbeat, "", 0x31));
+}
+
+TEST_F(Channels, EndsAHandshakeThatTakesTooLong) {
+  say(offer());
+  advance(29s);
+  EXPECT_FALSE(channel->ended());
+  advance(1s);
+  EXPECT_TRUE(channel->ended());
+}
+
+TEST_F(Channels, AnswersAPersistentPutOnlyAfterItsSync) {
+  connect_and_open();
+  const std::size_t commits = store.commits;
+  channel->receive(call(wire::PutCall{.md = {.persistence = 1}}, 1));
+  broker().scheduler.run();
+  broker().scheduler.run();
+  EXPECT_EQ(channel->take_output(), "");
+  EXPECT_EQ(reason(say("")), 0);
+  EXPECT_EQ(store.commits, commits + 1);
+}
+
+}  // namespace
+}  // namespace psgate::gateway

@@ -1,0 +1,80 @@
+#include "gateway/admin/mqsc.hpp"
+
+#include "ccsid/file_text.hpp"
+#include "gateway/endpoint.hpp"
+#include "tests/gateway/rig.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+class Mqsc : public Rig {
+ protected:
+  const broker::QueueDefinition& queue(std::string_view name) { return broker().catalog.queue(name)->definition(); }
+};
+
+TEST_F(Mqsc, ReadsScriptsAsPeopleWriteThem) {
+  define(ccsid::decode_file(
+      "\xEF\xBB\xBF* A comment\r\n\r\n"
+      "  def ql(orders.in) +\r\n"
+      "* and one inside a command\r\n"
+      "      descr('It''s +\r\n   one-\r\n line') , noshare MaxDepth ( 7 ); DEFINE QM('Mixed') DEFTYPE(PERMDYN);\r\n"
+      "DEFINE QLOCAL(COPY) LIKE(ORDERS.IN) DESCR(' ')\x1A"));
+  EXPECT_EQ(queue("ORDERS.IN").description, "It's one line");
+  EXPECT_EQ(std::tuple(queue("COPY").shareable, queue("COPY").max_depth, queue("COPY").description),
+            std::tuple(false, 7, ""));
+  EXPECT_EQ(queue("Mixed").lifetime, broker::Lifetime::permanent_dynamic);
+  EXPECT_EQ(ccsid::decode_file(codec::hex("FFFE 4100 E565")), "A日");
+}
+
+TEST_F(Mqsc, DefineKeepsWhatExistsUnlessItSaysReplace) {
+  define("DEFINE QLOCAL(Q) MAXDEPTH(1) DEFPRTY(3)");
+  EXPECT_EQ(put("Q", "kept", {.persistence = 1}), 0);
+  define("DEFINE QLOCAL(Q) MAXDEPTH(2)");
+  EXPECT_EQ(queue("Q").max_depth, 1);
+  define("DEFINE QLOCAL(Q) MAXDEPTH(2) REPLACE");
+  crash_and_restart();
+  EXPECT_EQ(std::pair(queue("Q").max_depth, queue("Q").default_priority), std::pair(2, 0));
+  EXPECT_EQ(bodies("Q"), Texts{"kept"});
+}
+
+TEST_F(Mqsc, AFaultHasItsPlaceAndCauseAndHidesNoOtherCommand) {
+  define("DEFINE QLOCAL(Q)\nDEFINE TOPIC(T) TOPICSTR('t')");
+  const std::pair<const char*, const char*> cases[] = {
+      {"My queues", "1:1 expected DEFINE or ALTER"},
+      {"DEFINE QUEUE(X)", "1:8 expected one of QLOCAL"},
+      {"DEFINE QLOCAL(X) +\n  MAXDEPTH(many)", "2:3 MAXDEPTH takes a number"},
+      {"DEFINE QLOCAL(X) DEFPRTY(10)", "1:18 MQRCCF_ATTR_VALUE_ERROR (4005): DEFPRTY must be from 0 to 9"},
+      {"DEFINE QLOCAL(X) DEFPSIST(MAYBE)", "1:18 DEFPSIST takes NO or YES"},
+      {"DEFINE QLOCAL(X) RNAME(Y)", "1:18 RNAME is not an attribute"},
+      {"DEFINE QLOCAL(X) CURDEPTH(5)", "1:18 CURDEPTH cannot be changed"},
+      {"DEFINE QLOCAL(X) DESCR('open", "1:24 the quote is not closed"},
+      {"DEFINE QLOCAL(X) DESCR('\xE9')", "1:18 the value is not UTF-8"},
+      {"DEFINE QLOCAL(X", "1:14 the parenthesis is not closed"},
+      {"DEFINE QLOCAL('a b')", "1:8 MQRCCF_OBJECT_NAME_ERROR"},
+      {"DEFINE QMODEL(Q)", "1:8 Q is a queue, but not a QMODEL"},
+      {"ALTER QLOCAL(X)", "1:7 MQRC_UNKNOWN_OBJECT_NAME"},
+      {"ALTER TOPIC(T) TOPICSTR('u')", "1:7 MQRCCF_ATTR_VALUE_FIXED"},
+      {"DEFINE SUB(S) TOPICSTR('t') DEST(X)", "1:8 MQRC_UNKNOWN_OBJECT_NAME"},
+      {"DEFINE SUB(S) TOPICSTR('t') DEST(Q) PUBCCSID(4)", "1:37 CCSID 4 is not supported"},
+  };
+  for (const auto& [script, expected] : cases) {
+    const auto faults = mqsc::run_script(broker(), script + std::string("\nALTER QLOCAL(Q) DESCR('ran')"));
+    ASSERT_EQ(faults.size(), 1U) << script;
+    EXPECT_THAT(fmt::format("{}:{} {}", faults[0].place.line, faults[0].place.column, faults[0].detail),
+                testing::StartsWith(expected));
+    EXPECT_EQ(queue("Q").description, "ran");
+    define("ALTER QLOCAL(Q) DESCR('')");
+  }
+  EXPECT_EQ(broker().catalog.queue("X"), nullptr);
+}
+
+TEST(Endpoints, AreReadInEachUsualSpelling) {
+  EXPECT_EQ(Endpoint::parse("mq.example").value(), (Endpoint{"mq.example", 1414}));
+  EXPECT_EQ(Endpoint::parse("localhost:1").value(), (Endpoint{"localhost", 1}));
+  EXPECT_EQ(Endpoint::parse("localhost(2)").value(), (Endpoint{"localhost", 2}));
+  EXPECT_EQ(Endpoint::parse("[::1]:3").value().to_string(), "[::1]:3");
+  for (const char* bad : {"", ":1", "a:65536", "a:", "a(x)"}) EXPECT_FALSE(Endpoint::parse(bad)) << bad;
+}
+
+}  // namespace
+}  // namespace psgate::gateway

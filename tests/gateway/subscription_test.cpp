@@ -1,0 +1,339 @@
+// Each command and option doing its work.
+#include "tests/gateway/rig.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using namespace codec::reg_options;
+using codec::pub_options::retain;
+
+class Subscribing : public CommandRig {
+ protected:
+  static Command named(Command command, const std::string& identity = {}, std::string name = "N") {
+    command.sub_name = std::move(name);
+    if (!identity.empty()) command.sub_identities = {identity};
+    return command;
+  }
+  static Command update(std::string topic) {
+    Command command = reg(std::move(topic));
+    command.verb = Verb::req_update;
+    return command;
+  }
+};
+FOR_EACH_DIALECT(Subscribing);
+
+TEST_P(Subscribing, LastsFromRegSubToDeregSubAndThroughARestart) {
+  EXPECT_EQ(run(reg(under("a"), local | duplicates_ok)), 0);
+  EXPECT_EQ(run(reg(under("a"))), 0);
+  crash_and_restart();
+  EXPECT_EQ(publish("a/b/c") + publish("b/a"), 0);
+  EXPECT_EQ(topics(), Texts{"a/b/c"});
+  EXPECT_EQ(run(dereg("a/b/c")), 3073);
+  EXPECT_EQ(run(dereg(under("a"))), 0);
+  crash_and_restart();
+  EXPECT_EQ(publish("a/b"), 0);
+  EXPECT_EQ(topics(), Texts{});
+}
+
+TEST_P(Subscribing, KeepsToItsOwnWildcards) {
+  Command command = reg("a/?");
+  command.topics.emplace_back("b/+");
+  EXPECT_EQ(run(command), 0);
+  EXPECT_EQ(publish("a/x") + publish("b/x"), 0);
+  EXPECT_EQ(topics(), Texts{is_v6() ? "a/x" : "b/x"});
+}
+
+TEST_P(Subscribing, OverlapGivesOneCopyInV6AndOneEachInV7) {
+  EXPECT_EQ(run(reg(under("a"))) + run(reg("a/x")), 0);
+  EXPECT_EQ(run({.topics = {"a/x", "a/y", "b"}}), 0);
+  EXPECT_EQ(topics(), (is_v6() ? Texts{"a/x,a/y"} : Texts{"a/x", "a/x", "a/y"}));
+}
+
+TEST_P(Subscribing, SharesAQueueByCorrelId) {
+  EXPECT_EQ(run(reg("t", correl_as_id)), 3080);
+  EXPECT_EQ(run(reg("t", correl_as_id), {.correl_id = id('1')}) + run(reg("t", correl_as_id), {.correl_id = id('2')}),
+            0);
+  EXPECT_EQ(run(dereg("t")), 3073);
+  EXPECT_EQ(run(dereg("t", correl_as_id), {.correl_id = id('1')}), 0);
+  EXPECT_EQ(publish("t"), 0);
+  EXPECT_EQ(only("SUB").md.correl_id, id('2'));
+}
+
+TEST_P(Subscribing, DefaultsToTheReplyQueueAndEndsWithATemporaryOne) {
+  client::Connection& subscriber = connect();
+  const auto queue = subscriber.open_queue({.object_name = "SYSTEM.DEFAULT.MODEL.QUEUE"}, 1).value();
+  EXPECT_EQ(
+      put(control_queue, encode({.verb = Verb::reg_sub, .topics = {"t"}}, GetParam()), {.reply_to_q = queue.name}), 0);
+  EXPECT_EQ(publish("t", 0, {.persistence = 1}), 0);
+  EXPECT_EQ(subscriber.get(queue, {}).value().md.persistence, 0);
+  drop(subscriber);
+  EXPECT_TRUE(broker().subscriptions.all().empty());
+}
+
+TEST_P(Subscribing, ExpiresWithItsCommandEvenAcrossARestart) {
+  EXPECT_EQ(run(reg("t"), {.expiry = 50}), 0);
+  advance(4s);
+  crash_and_restart();
+  EXPECT_EQ(publish("t"), 0);
+  advance(1s);
+  EXPECT_EQ(publish("t"), 0);
+  EXPECT_EQ(topics(), Texts{"t"});
+  EXPECT_EQ(run(dereg("t")), 3073);
+}
+
+TEST_P(Subscribing, ChoosesPersistence) {
+  define("ALTER QLOCAL(SUB) DEFPSIST(YES)");
+  const std::tuple<std::int32_t, int, int> cases[] = {{0, 0, 0},
+                                                      {0, 1, 1},
+                                                      {persistent, 0, 1},
+                                                      {non_persistent, 1, 0},
+                                                      {persistent_as_publish, 0, 0},
+                                                      {persistent_as_queue, 0, 1}};
+  for (const auto& [option, published, delivered] : cases) {
+    EXPECT_EQ(run(reg("t", option)) + publish("t", 0, {.persistence = published}), 0);
+    EXPECT_EQ(only("SUB").md.persistence, delivered) << option;
+  }
+}
+
+TEST_P(Subscribing, GetsRetainedPublicationsOnceUnlessItDeclines) {
+  EXPECT_EQ(publish("a/1", retain) + publish("a/2", retain) + publish("a/1", retain) + publish("a/3"), 0);
+  EXPECT_EQ(run(reg(under("a"))) + run(reg(under("a"))), 0);
+  EXPECT_EQ(topics(), (Texts{"a/2", "a/1"}));
+  EXPECT_EQ(run(dereg(under("a"))) + run(reg(under("a"), new_pubs_only)), 0);
+  EXPECT_EQ(topics(), Texts{});
+}
+
+TEST_P(Subscribing, IsToldOfRetentionOnlyIfItAsks) {
+  EXPECT_EQ(publish("a", retain) + publish("b", retain) + run(reg("a", inform_if_retained)) + run(reg("b")), 0);
+  EXPECT_EQ(publish("a", retain), 0);
+  std::vector<int> options;
+  for (const Message& message : drain("SUB"))
+    options.push_back(codec::decode_command(message.payload())->command.pub_options);
+  EXPECT_EQ(options, (std::vector{codec::pub_options::is_retained, 0, 0}));
+}
+
+TEST_P(Subscribing, RetainedSurvivesARestartOnlyIfPersistent) {
+  EXPECT_EQ(publish("a/kept", retain, {.persistence = 1}) + publish("a/lost", retain, {.persistence = 0}), 0);
+  crash_and_restart();
+  EXPECT_EQ(run(reg(under("a"))), 0);
+  EXPECT_EQ(topics(), Texts{"a/kept"});
+}
+
+TEST_P(Subscribing, OnRequestGetsOnlyWhatItAsksFor) {
+  EXPECT_EQ(run(update(under("a"))), 3073);
+  EXPECT_EQ(run(reg(under("a"), pub_on_request_only)), 0);
+  EXPECT_EQ(run(update(under("a"))), 3077);
+  EXPECT_EQ(publish("a/1", retain) + publish("a/2", retain), 0);
+  EXPECT_EQ(topics(), Texts{});
+  EXPECT_EQ(run(update(under("a"))), 0);
+  EXPECT_EQ(topics(), (Texts{"a/1", "a/2"}));
+  EXPECT_EQ(run(update("a/2")), is_v6() ? 0 : 3073);
+  EXPECT_EQ(topics(), is_v6() ? Texts{"a/2"} : Texts{});
+  EXPECT_EQ(run(update("b")), 3073);
+}
+
+TEST_P(Subscribing, DeletePubDropsWhatMatches) {
+  EXPECT_EQ(publish("a/1", retain) + publish("b/1", retain), 0);
+  EXPECT_EQ(run({.verb = Verb::delete_pub, .topics = {under("a")}, .del_options = codec::del_options::local}), 0);
+  EXPECT_EQ(run(reg(is_v6() ? "*" : "#")), 0);
+  EXPECT_EQ(topics(), Texts{"b/1"});
+}
+
+TEST_P(Subscribing, OtherSubsOnlySkipsThePublisher) {
+  Command other = reg("t");
+  other.q_name = "OTHER";
+  EXPECT_EQ(run(reg("t", correl_as_id), {.correl_id = id('1')}) + run(other), 0);
+  const std::int32_t options = codec::pub_options::other_subscribers_only | codec::pub_options::correl_as_id;
+  EXPECT_EQ(run({.topics = {"t"}, .pub_options = options, .q_name = "SUB"}, {.correl_id = id('1')}), 0);
+  EXPECT_EQ(topics(), Texts{});
+  EXPECT_EQ(topics("OTHER"), Texts{"t"});
+}
+
+TEST_P(Subscribing, DeregAllTakesOnlyThatSubscribers) {
+  Command other = reg("a");
+  other.q_name = "OTHER";
+  EXPECT_EQ(run(reg("a")) + run(reg("b")) + run(other) + run(dereg("", dereg_all)), 0);
+  EXPECT_EQ(run(dereg("", dereg_all)), 3073);
+  EXPECT_EQ(broker().subscriptions.all().size(), 1U);
+}
+
+TEST_P(Subscribing, AFailedCommandAppliesNothing) {
+  Command both = dereg("a");
+  both.topics.emplace_back("b");
+  EXPECT_EQ(run(reg("a")), 0);
+  EXPECT_EQ(run(both), 3073);
+  EXPECT_EQ(publish("a"), 0);
+  EXPECT_EQ(topics(), Texts{"a"});
+}
+
+TEST_P(Subscribing, ANameSufficesAndCanMoveTheSubscription) {
+  Command moved = named(reg("b"));
+  moved.q_name = "OTHER";
+  EXPECT_EQ(run(named(reg("a"))) + run(moved) + run(named(reg("c", no_alter))), 0);
+  EXPECT_EQ(publish("a") + publish("b", retain) + publish("c"), 0);
+  EXPECT_EQ(run(named({.verb = Verb::req_update})), 0);
+  EXPECT_EQ(topics("OTHER"), (Texts{"b", "b"}));
+  EXPECT_EQ(topics(), Texts{});
+  EXPECT_EQ(run(named({.verb = Verb::dereg_sub})), 0);
+  EXPECT_EQ(run(named({.verb = Verb::dereg_sub})), 3073);
+}
+
+TEST_P(Subscribing, AddNameNamesAnUnnamedOne) {
+  EXPECT_EQ(run(reg("a")) + run(reg("b")), 0);
+  EXPECT_EQ(run(named(reg("a"))), 3153);
+  EXPECT_EQ(run(named(reg("a", add_name))) + run(named(reg("a", add_name))), 0);
+  EXPECT_EQ(run(named(reg("b", add_name))), 3153);
+  EXPECT_EQ(run(named(reg("a"), "", "another")), 3152);
+  EXPECT_EQ(broker().subscriptions.all().size(), 2U);
+}
+
+TEST_P(Subscribing, BelongsToItsUserWhateverTheMqmdSays) {
+  EXPECT_EQ(run(reg("t")), 0);
+  sender = &connect({.user = "bob"});
+  EXPECT_EQ(run(reg("t")), 3078);
+  EXPECT_EQ(run(dereg("t")), is_v6() ? 3078 : 3151);
+  EXPECT_EQ(run(update("t")), is_v6() ? 3078 : 3151);
+  const codec::Message command = encode(dereg("t"), GetParam());
+  const Md forged{.next = command.label, .identity = {"alice"}};
+  EXPECT_TRUE(sender->put1(control_queue, forged, command.data, wire::common_options::set_all_context));
+  EXPECT_EQ(broker().subscriptions.all().size(), 1U);
+}
+
+TEST_P(Subscribing, VariableUserIdLetsAnyoneChangeIt) {
+  EXPECT_EQ(run(reg("t", variable_user_id)), 0);
+  sender = &connect({.user = "bob"});
+  EXPECT_EQ(run(dereg("t")), 3073);
+  EXPECT_EQ(run(reg("t", variable_user_id)) + run(dereg("t", variable_user_id)), 0);
+}
+
+TEST_P(Subscribing, IdentitiesJoinAndLeave) {
+  EXPECT_EQ(run(named(reg("t", join_shared), "x")) + run(named(reg("t", join_shared), "y")), 0);
+  const codec::Response again = respond(named(reg("t", join_shared), "x"));
+  EXPECT_EQ(std::pair(again.completion, again.reason()), std::pair(codec::Completion::warning, Reason::already_joined));
+  EXPECT_EQ(run(named(reg("t", join_exclusive), "x")), 3155);
+  EXPECT_EQ(run(named(reg("elsewhere", join_shared), "x")), 3155);
+  EXPECT_EQ(run(named(reg("t"), "z")), 3154);
+  EXPECT_EQ(run(named(dereg("t"), "z")), 3154);
+  EXPECT_EQ(run(named(dereg("t"), "y")) + run(named(reg("t", join_exclusive), "x")), 0);
+  crash_and_restart();
+  EXPECT_EQ(run(named(reg("t", join_shared), "y")), 3156);
+  EXPECT_EQ(run(named(reg("t", join_shared), "x")) + run(named(reg("t", join_shared), "y")), 0);
+  EXPECT_EQ(run(named(dereg("t", leave_only), "x")) + run(named(dereg("t", leave_only), "y")), 0);
+  EXPECT_EQ(broker().subscriptions.all().size(), 1U);
+  EXPECT_EQ(run(named(reg("t", join_shared), "x")) + run(named(dereg("t"), "x")), 0);
+  EXPECT_TRUE(broker().subscriptions.all().empty());
+}
+
+TEST_P(Subscribing, FullRespDescribesIt) {
+  Command command = named(reg("t", full_response | correl_as_id | join_exclusive | new_pubs_only), "x");
+  command.sub_user_data = "some data";
+  const Command described = respond(command, {.correl_id = id('1')}).subscription.value();
+  EXPECT_EQ(described.topics, Texts{"t"});
+  EXPECT_EQ(described.reg_options, correl_as_id | new_pubs_only | locked);
+  EXPECT_EQ(described.q_name, "SUB");
+  EXPECT_EQ(described.q_mgr_name, "QM1");
+  EXPECT_EQ(described.correl_id, "31" + std::string(46, '0'));
+  EXPECT_EQ(described.sub_name, "N");
+  EXPECT_EQ(described.sub_identities, Texts{"x"});
+  EXPECT_EQ(described.sub_user_data, "some data");
+  EXPECT_EQ(described.user_id.value_or(""), is_v6() ? "alice" : "");
+  EXPECT_EQ(respond(named(dereg("", full_response))).subscription.value().topics, Texts{"t"});
+}
+
+class InV6 : public Subscribing {};
+INSTANTIATE_TEST_SUITE_P(In, InV6, testing::Values(Dialect::rfh1, Dialect::pcf));
+
+TEST_P(InV6, StreamsStayApart) {
+  define(R"(DEFINE QLOCAL(SPORT)
+            DEFINE TOPIC(SPORT) TOPICSTR('Sport')
+            ALTER NAMELIST(SYSTEM.QPUBSUB.QUEUE.NAMELIST) NAMES(SYSTEM.BROKER.DEFAULT.STREAM, SPORT)
+            DEFINE SUB(V7) TOPICSTR('Sport/#') DEST(REPLY) PSPROP(RFH2) REQONLY(YES))");
+  Command on_sport = reg("*", include_stream_name), on_default = reg("*");
+  on_sport.stream = "SPORT";
+  on_default.q_name = "OTHER";
+  EXPECT_EQ(run(on_sport) + run(on_default) + publish("Weather"), 0);
+  EXPECT_EQ(put("SPORT", encode({.topics = {"Judo"}}, GetParam())), 0);
+  const Message message = only("SUB");
+  EXPECT_EQ(codec::decode_command(message.payload())->command,
+            (Command{.topics = {"Judo"}, .wildcards = codec::Wildcards::characters, .stream = "SPORT"}));
+  EXPECT_EQ(topics("OTHER"), Texts{"Weather"});
+
+  define("DEFINE SUB(LIVE) TOPICOBJ(SPORT) TOPICSTR('#') DEST(OTHER) PSPROP(RFH2)");
+  EXPECT_EQ(run({.topics = {"Judo"}, .stream = "SPORT"}), 0);
+  EXPECT_EQ(topics("OTHER"), Texts{"Sport/Judo"});
+}
+
+TEST_P(InV6, PublishersRegisterAndDeregister) {
+  EXPECT_EQ(run({.verb = Verb::reg_pub, .topics = {"t"}, .reg_options = direct_requests | local}), 0);
+  EXPECT_EQ(run({.verb = Verb::reg_pub, .topics = {"t"}, .reg_options = anonymous | correl_as_id}), 3080);
+  EXPECT_EQ(run({.verb = Verb::reg_pub, .topics = {"t"}, .reg_options = anonymous | direct_requests}), 3083);
+  EXPECT_EQ(run({.verb = Verb::dereg_pub, .topics = {"*"}}), 0);
+  EXPECT_EQ(run({.verb = Verb::dereg_pub, .reg_options = dereg_all}), 0);
+  EXPECT_EQ(run({.verb = Verb::dereg_pub, .topics = {"t"}, .reg_options = dereg_all}), 3083);
+}
+
+TEST_P(InV6, PublicationsCarryTheirOwnFields) {
+  const Command sent{.topics = {"t"},
+                     .wildcards = codec::Wildcards::characters,
+                     .pub_options = codec::pub_options::no_registration,
+                     .pub_time = "2026040112000000",
+                     .seq_num = 7};
+  EXPECT_EQ(run(reg("t", anonymous)) + run(sent), 0);
+  const Command got = codec::decode_command(only("SUB").payload())->command;
+  EXPECT_EQ(std::pair(got.pub_time, got.seq_num), std::pair(sent.pub_time, sent.seq_num));
+}
+
+class InRfh2 : public Subscribing {};
+INSTANTIATE_TEST_SUITE_P(In, InRfh2, testing::Values(Dialect::rfh2));
+
+TEST_P(InRfh2, SubscriptionPointsArePrefixes) {
+  Command command = reg("#");
+  command.sub_point = "USD";
+  EXPECT_EQ(run(command), 3309);
+  define("DEFINE TOPIC(USD) TOPICSTR('USD')\nALTER NAMELIST(SYSTEM.QPUBSUB.SUBPOINT.NAMELIST) NAMES(USD)");
+  EXPECT_EQ(run(command) + run({.topics = {"Gold"}, .sub_point = "USD"}) + publish("Silver") + publish("USD/Tin"), 0);
+  EXPECT_EQ(topics(), (Texts{"Gold", "Tin"}));
+  EXPECT_EQ(run(dereg("#")), 3073);
+}
+
+TEST_P(InRfh2, FiltersReadEveryKindOfPublication) {
+  const auto selects = [&](std::string filter, const codec::Message& publication) {
+    Command command = reg("t");
+    command.filter = std::move(filter);
+    EXPECT_EQ(run(command) + put(default_stream, publication, {.priority = 3, .correl_id = id('\xAB')}), 0);
+    command.verb = Verb::dereg_sub;
+    EXPECT_EQ(run(command), 0);
+    return !drain("SUB").empty();
+  };
+  const auto body = built::nothing(codec::java);
+  const auto rfh2 = built::rfh2(codec::java,
+                                {"<psc><Command>Publish</Command><Topic>t</Topic></psc>", "<jms><Tms>5</Tms></jms>",
+                                 "<usr><n dt='i8'>9007199254740993</n><s>2</s><e></e><z xsi:nil='true'/></usr>"},
+                                body);
+  for (const char* filter :
+       {"n = 9007199254740993", "Root.MQRFH2.usr.s = '2'", "e = '' AND z IS NULL", "JMSTimestamp < 6",
+        "Root.MQMD.Priority = 3 AND JMSPriority = 3", "JMSDeliveryMode = 'PERSISTENT'",
+        "JMSCorrelationID LIKE 'ID:ab00%'", "MQTopicString = 't'"}) {
+    EXPECT_TRUE(selects(filter, rfh2)) << filter;
+  }
+  for (const char* filter : {"n = 9007199254740992", "s = 2", "NOT (missing = 1)"})
+    EXPECT_FALSE(selects(filter, rfh2)) << filter;
+  EXPECT_TRUE(
+      selects("colour = 'red'", built::rfh1(codec::mainframe, "MQPSCommand Publish MQPSTopic t colour red", body)));
+}
+
+TEST_P(InRfh2, RefusesFiltersThatItCannotRun) {
+  Command command = reg("t");
+  command.filter = "price == 1";
+  EXPECT_EQ(run(command), 3150);
+  command.filter = "Body.Order.Price > 1";
+  EXPECT_EQ(run(command), 2551);
+}
+
+TEST_P(InRfh2, ATopicNarrowsDeregAll) {
+  EXPECT_EQ(run(reg("a")) + run(reg("b")) + run(dereg("a", dereg_all)) + publish("a") + publish("b"), 0);
+  EXPECT_EQ(topics(), Texts{"b"});
+}
+
+}  // namespace
+}  // namespace psgate::gateway

@@ -1,0 +1,94 @@
+package psgate;
+
+import static com.ibm.mq.constants.CMQC.*;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.fail;
+
+import com.ibm.mq.MQException;
+import com.ibm.mq.MQQueue;
+import com.ibm.mq.MQQueueManager;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Hashtable;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The built binary, serving on a free loopback port. */
+final class Gateway implements AutoCloseable {
+  static final String HOST = "127.0.0.1";
+  static final String CHANNEL = "SYSTEM.DEF.SVRCONN";
+  private static final Pattern LISTENING = Pattern.compile("listening on 127\\.0\\.0\\.1:(\\d+) ");
+
+  private final Path folder;
+  private Process process;
+  private int port;
+
+  Gateway(Path folder, String mqsc) throws Exception {
+    this.folder = folder;
+    Files.writeString(folder.resolve("setup.mqsc"), mqsc);
+    start();
+  }
+
+  void start() throws Exception {
+    process = new ProcessBuilder(System.getProperty("psgate.binary"), "serve", "--listen", HOST + ":0",
+        "--data", folder.resolve("data").toString(), "--mqsc", folder.resolve("setup.mqsc").toString())
+        .redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
+    await("the gateway listens", () -> !process.isAlive() || LISTENING.matcher(log()).find());
+    Matcher listening = LISTENING.matcher(log());
+    if (!listening.find()) {
+      fail(log());
+    }
+    port = Integer.parseInt(listening.group(1));
+  }
+
+  /** As kill -9. */
+  void kill() throws InterruptedException {
+    process.destroyForcibly().waitFor();
+  }
+
+  int port() {
+    return port;
+  }
+
+  String log() throws IOException {
+    return new String(Files.readAllBytes(folder.resolve("log")), UTF_8);
+  }
+
+  MQQueueManager connect() throws MQException {
+    return connect(port, "QM1", CHANNEL);
+  }
+
+  static MQQueueManager connect(int port, String name, String channel) throws MQException {
+    return new MQQueueManager(name,
+        new Hashtable<>(Map.of(HOST_NAME_PROPERTY, HOST, PORT_PROPERTY, port, CHANNEL_PROPERTY, channel)));
+  }
+
+  int depth(String queue) throws MQException {
+    MQQueueManager connection = connect();
+    try {
+      MQQueue opened = connection.accessQueue(queue, MQOO_INQUIRE);
+      return opened.getCurrentDepth();
+    } finally {
+      connection.disconnect();
+    }
+  }
+
+  static void await(String what, Callable<Boolean> condition) throws Exception {
+    for (long deadline = System.nanoTime() + 30_000_000_000L; !condition.call(); Thread.sleep(10)) {
+      if (System.nanoTime() > deadline) {
+        fail("gave up waiting until " + what);
+      }
+    }
+  }
+
+  /** Fails if the gateway has died, or does not stop cleanly. */
+  @Override
+  public void close() throws Exception {
+    process.destroy();
+    assertEquals(0, process.waitFor(), log());
+  }
+}

@@ -1,0 +1,70 @@
+package psgate;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Stands between a client and the gateway, to record what passes or to cut the connections. */
+final class Relay implements AutoCloseable {
+  record Chunk(int connection, boolean fromClient, byte[] bytes) {}
+
+  final List<Chunk> chunks = new CopyOnWriteArrayList<>();
+  private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getByName(Gateway.HOST));
+
+  private interface Work {
+    void run() throws IOException;
+  }
+
+  Relay(Gateway gateway) throws IOException {
+    inBackground(() -> {
+      for (int count = 0; true; count++) {
+        Socket client = listener.accept();
+        Socket server = new Socket(Gateway.HOST, gateway.port());
+        sockets.addAll(List.of(client, server));
+        copy(count, true, client, server);
+        copy(count, false, server, client);
+      }
+    });
+  }
+
+  int port() {
+    return listener.getLocalPort();
+  }
+
+  private void copy(int connection, boolean fromClient, Socket from, Socket to) {
+    inBackground(() -> {
+      try (to) {
+        to.setTcpNoDelay(true);
+        byte[] buffer = new byte[16 * 1024];
+        for (int size; (size = from.getInputStream().read(buffer)) > 0; to.getOutputStream().write(buffer, 0, size)) {
+          chunks.add(new Chunk(connection, fromClient, Arrays.copyOf(buffer, size)));
+        }
+      }
+    });
+  }
+
+  private static void inBackground(Work work) {
+    Thread thread = new Thread(() -> {
+      try {
+        work.run();
+      } catch (IOException closed) {
+        // That is how each of these threads ends.
+      }
+    });
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    for (Socket socket : sockets) {
+      socket.close();
+    }
+  }
+}
