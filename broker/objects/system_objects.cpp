@@ -37,7 +37,8 @@ TopicDefinition base_topic() {
                                      .default_persistence = Persistence::no,
                                      .publishing = Gate::enabled,
                                      .subscribing = Gate::enabled,
-                                     .dead_lettering = Gate::enabled,
+                                     // MQ has YES, but comes with no DEADQ. Either way PMSGDLV decides.
+                                     .dead_lettering = Gate::disabled,
                                      .durability = Durability::allowed,
                                      .persistent_delivery = MustReach::all_durable,
                                      .non_persistent_delivery = MustReach::all_available,

@@ -147,7 +147,7 @@ class SqliteStore : public BrokerTest {
     sync();
   }
 
-  test::ScratchFolder folder_;
+  tests::ScratchFolder folder_;
   const std::filesystem::path file_ = folder_.path / "store.sqlite";
   std::unique_ptr<store::Store> sqlite_;
 };

@@ -161,7 +161,7 @@ TEST(BrokerAndModel, AgreeOverAStoreInMemory) {
 }
 
 TEST(BrokerAndModel, AgreeOverSqlite) {
-  const test::ScratchFolder folder;
+  const tests::ScratchFolder folder;
   const auto store = store::open_sqlite_store(folder.path);
   Comparison(*store, 1414).run(500);
 }

@@ -160,7 +160,7 @@ TEST_F(Delivering, ACommandUnderSyncpointRunsAtCommit) {
 }
 
 TEST_F(Delivering, WhatOutgrowsItsQueueIsDeadLetteredAtPublish) {
-  define("ALTER QLOCAL(SUB) MAXMSGL(50)");
+  define("ALTER QLOCAL(SUB) MAXMSGL(50)\nALTER TOPIC(T) USEDLQ(YES)");
   subscribe("PSPROP(RFH2)");
   EXPECT_EQ(put("T", body), 0);
   EXPECT_EQ(dead_letter_reasons(), std::vector{2030});

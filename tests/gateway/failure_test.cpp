@@ -20,7 +20,7 @@ class Failing : public CommandRig {
   std::size_t waiting(const std::string& queue) { return broker().catalog.queue(queue)->depth(); }
   // Makes every publication on `t` fail with 2502.
   void block_topic() {
-    define("DEFINE TOPIC(T) TOPICSTR('t') USEDLQ(NO) NPMSGDLV(ALL)\nALTER QLOCAL(SUB) MAXDEPTH(0)");
+    define("DEFINE TOPIC(T) TOPICSTR('t') NPMSGDLV(ALL)\nALTER QLOCAL(SUB) MAXDEPTH(0)");
     EXPECT_EQ(run(reg("t")), 0);
   }
 };
