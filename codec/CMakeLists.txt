@@ -22,3 +22,4 @@ add_library(psgate_codec
   writer.cpp)
 psgate_target(psgate_codec)
 target_link_libraries(psgate_codec PUBLIC psgate_ccsid fmt::fmt PRIVATE Boost::headers pugixml::pugixml)
+add_subdirectory(dump)
