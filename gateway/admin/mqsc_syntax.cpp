@@ -6,7 +6,7 @@
 namespace psgate::gateway::mqsc {
 namespace {
 
-constexpr std::string_view blanks = " \t\r\x1A";  // The last ends a file that came from DOS or a mainframe.
+constexpr std::string_view blanks = " \t\x1A";  // The last ends a file that came from DOS or a mainframe.
 
 // A command with its continuation lines joined.
 struct Joined {
@@ -25,8 +25,9 @@ std::vector<Joined> join_lines(std::string_view script) {
   std::vector<Joined> commands;
   char continuation = 0;
   for (std::size_t number = 1; !script.empty(); ++number) {
-    std::string_view line = script.substr(0, script.find('\n'));
-    script.remove_prefix(std::min(line.size() + 1, script.size()));
+    std::string_view line = script.substr(0, script.find_first_of("\r\n"));
+    script.remove_prefix(line.size());
+    script.remove_prefix(script.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, script.size()));
     line = line.substr(0, line.find_last_not_of(blanks) + 1);
     const std::size_t indent = line.find_first_not_of(blanks);
     if (line.empty() || line[continuation == 0 ? indent : 0] == '*') continue;

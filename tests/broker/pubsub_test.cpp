@@ -292,7 +292,7 @@ TEST_F(Publishing, IsAllOrNothingAsTheTopicSays) {
 }
 
 TEST_F(Publishing, CountsADeadLetteredCopyAsDelivered) {
-  ASSERT_TRUE(broker().catalog.define(topic_object("A", "a", {.dead_lettering = Gate::enabled})));
+  define(topic_object("A", "a", {.dead_lettering = Gate::enabled}));
   subscribe(wanting("a", "Q", durable));
   alter_queue("Q", [](auto& queue) { queue.put_inhibited = true; });
   publish("a", {.body = "1", .persistent = true});

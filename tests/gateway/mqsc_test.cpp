@@ -16,7 +16,7 @@ TEST_F(Mqsc, ReadsScriptsAsPeopleWriteThem) {
   define(ccsid::decode_file(
       "\xEF\xBB\xBF* A comment\r\n\r\n"
       "  def ql(orders.in) +\r\n"
-      "* and one inside a command\r\n"
+      "* and one inside a command, ended as on an old Mac\r"
       "      descr('It''s +\r\n   one-\r\n line') , noshare MaxDepth ( 7 ); DEFINE QM('Mixed') DEFTYPE(PERMDYN);\r\n"
       "DEFINE QLOCAL(COPY) LIKE(ORDERS.IN) DESCR(' ')\x1A"));
   EXPECT_EQ(queue("ORDERS.IN").description, "It's one line");

@@ -52,7 +52,11 @@ abstract class JmsFixture {
   }
 
   Connection connect(String clientId) throws JMSException {
-    Connection connection = factory(gateway.port()).createConnection();
+    return connect(factory(gateway.port()), clientId);
+  }
+
+  Connection connect(MQConnectionFactory factory, String clientId) throws JMSException {
+    Connection connection = factory.createConnection();
     connections.add(connection);
     if (clientId != null) {
       connection.setClientID(clientId);

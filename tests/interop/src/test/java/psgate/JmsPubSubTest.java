@@ -130,6 +130,25 @@ class JmsPubSubTest extends JmsFixture {
   }
 
   @Test
+  void takesOverADurableSubscriptionFromTheQueueStore() throws Exception {
+    MQConnectionFactory old = factory(gateway.port());
+    old.setSubscriptionStore(WMQ_SUBSTORE_QUEUE);
+    try (Connection connection = old.createConnection()) {
+      connection.setClientID("client");
+      Session session = session(connection);
+      session.createDurableSubscriber(session.createTopic("Orders"), "orders").close();
+      publish(session, "Orders", "before");
+    }
+    MQConnectionFactory migrating = factory(gateway.port());
+    migrating.setSubscriptionStore(WMQ_SUBSTORE_MIGRATE);
+    Session session = session(connect(migrating, "client"));
+    MessageConsumer consumer = session.createDurableSubscriber(session.createTopic("Orders"), "orders");
+    publish(session, "Orders", "after");
+    assertEquals(List.of("before", "after"), List.of(receive(consumer), receive(consumer)));
+    assertEquals(0, gateway.depth("SYSTEM.JMS.D.SUBSCRIBER.QUEUE"));
+  }
+
+  @Test
   void replacesADurableSubscriptionWhoseTopicChanges() throws Exception {
     Session session = session(connect("client"));
     session.createDurableSubscriber(session.createTopic("Old"), "news").close();
