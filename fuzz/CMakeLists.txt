@@ -1,19 +1,39 @@
 # libFuzzer steers by the coverage of the code under test, so the libraries need its instrumentation too.
-foreach(library psgate_ccsid psgate_codec)
-  target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
+function(psgate_instrument folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+  get_directory_property(subfolders DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(subfolder IN LISTS subfolders)
+    psgate_instrument(${subfolder})
+  endforeach()
+endfunction()
+
+foreach(layer ccsid codec broker gateway)
+  psgate_instrument(${PROJECT_SOURCE_DIR}/${layer})
 endforeach()
 
-add_library(psgate_fuzz_checks OBJECT checks.cpp)
-psgate_target(psgate_fuzz_checks)
-target_link_libraries(psgate_fuzz_checks PUBLIC psgate_codec)
+add_library(psgate_fuzz_support STATIC checks.cpp)
+psgate_target(psgate_fuzz_support)
+target_link_libraries(psgate_fuzz_support PUBLIC psgate_gateway $<TARGET_NAME_IF_EXISTS:psgate_inspect>)
 
-foreach(dialect rfh1 rfh2 pcf)
-  set(fuzzer ${dialect}_fuzzer)
-  add_executable(${fuzzer} ${fuzzer}.cpp)
+add_custom_target(fuzzers)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_fuzzer.cpp)
+foreach(source IN LISTS sources)
+  string(REPLACE _fuzzer.cpp "" name ${source})
+  set(fuzzer ${name}_fuzzer)
+  add_executable(${fuzzer} ${source})
   psgate_target(${fuzzer})
-  target_link_libraries(${fuzzer} PRIVATE psgate_fuzz_checks)
+  target_link_libraries(${fuzzer} PRIVATE psgate_fuzz_support)
   target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
-  add_test(NAME ${fuzzer}_corpus
-           COMMAND ${fuzzer} -runs=0 -dict=fuzz/${dialect}.dict testdata/fuzz/${dialect}
+  add_dependencies(fuzzers ${fuzzer})
+
+  # libFuzzer writes into the first folder that it is given. That starts empty, so that each run tries the same inputs.
+  set(scratch ${CMAKE_CURRENT_BINARY_DIR}/scratch/${name})
+  add_test(NAME ${fuzzer}
+           COMMAND sh -c [[rm -rf "$0" && mkdir -p "$0" && exec "$@"]] ${scratch}
+                   $<TARGET_FILE:${fuzzer}> -seed=1 -runs=1000 -timeout=25 -dict=fuzz/${name}.dict
+                   -artifact_prefix=${CMAKE_CURRENT_BINARY_DIR}/${name}- ${scratch} testdata/fuzz/${name}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
