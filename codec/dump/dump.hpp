@@ -16,6 +16,7 @@ struct DumpedMessage {
 
   std::optional<Md> md;
   std::optional<Coding> md_coding;  // Of the MQMD itself, if it came as bytes in front of the data.
+  Bytes md_bytes;                   // Those bytes.
   // What a listing with only part of an MQMD says of the data.
   std::optional<std::int32_t> encoding, ccsid;
   std::optional<std::string> format;
@@ -29,6 +30,7 @@ struct DumpedMessage {
 
 struct DumpOptions {
   std::size_t max_message_size = std::size_t{100} * 1024 * 1024;
+  bool verbatim = false;  // The input is one message's data, whatever it looks like.
 };
 
 // Calls `visit` with each message in turn, holding only one at a time, until it returns false.
