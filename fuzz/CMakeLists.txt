@@ -14,7 +14,7 @@ foreach(layer ccsid codec broker gateway)
   psgate_instrument(${PROJECT_SOURCE_DIR}/${layer})
 endforeach()
 
-add_library(psgate_fuzz_support STATIC checks.cpp)
+add_library(psgate_fuzz_support STATIC checks.cpp input.cpp mutator.cpp rig.cpp)
 psgate_target(psgate_fuzz_support)
 target_link_libraries(psgate_fuzz_support PUBLIC psgate_gateway $<TARGET_NAME_IF_EXISTS:psgate_inspect>)
 
@@ -37,3 +37,7 @@ foreach(source IN LISTS sources)
                    -artifact_prefix=${CMAKE_CURRENT_BINARY_DIR}/${name}- ${scratch} testdata/fuzz/${name}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+add_executable(write_seeds seeds/conversations.cpp seeds/main.cpp seeds/messages.cpp)
+psgate_target(write_seeds)
+target_link_libraries(write_seeds PRIVATE psgate_fuzz_support)

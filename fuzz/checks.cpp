@@ -10,22 +10,10 @@
 #include "codec/pubsub/response.hpp"
 
 namespace psgate::fuzz {
-namespace {
 
 using namespace codec;
 
-void require(bool holds, std::string_view invariant) {
-  if (holds) return;
-  fmt::print(stderr, "broken invariant: {}\n", invariant);
-  std::abort();
-}
-
-// The corpus depends on this order.
-Coding coding_from(char selector) {
-  constexpr std::int32_t pages[] = {819, 1208, 500, 37, 943, 939, 930, 1200, 850, 1399, 1392, 65535, 0, -1};
-  const auto byte = static_cast<std::uint8_t>(selector);
-  return {byte % 2 == 0 ? encodings::big_endian : encodings::little_endian, pages[byte / 2U % std::size(pages)]};
-}
+namespace {
 
 // An encoder's output in one piece.
 struct Written {
@@ -48,15 +36,6 @@ bool may_be_respelt(const Command& command) {
   std::string text = write_name_values(command.user_pairs) + write_name_values(command.extensions);
   for (const Item& item : items_of(command, Dialect::rfh1)) text += text_of(item.value);
   return std::ranges::any_of(characters, [&](auto character) { return text.find(character) != std::string::npos; });
-}
-
-void check_error(const Error& error, Payload message) {
-  require(!name_of(error.reason).empty() && error.reason != Reason::none, "an error has one of MQ's reasons");
-  const std::string line = describe(error);
-  require(ccsid::is_valid_utf8(line) && line.find('\n') == std::string::npos, "an error is one line of text");
-  // A position in an MQRFH's string is worked out from decoded text, which substitution can lengthen.
-  require(error.offset.value_or(0) <= message.data.size() || error.field == "MQRFH.NameValueString",
-          "an error lies inside the message");
 }
 
 void check_response(const Response& response, Payload command) {
@@ -97,6 +76,23 @@ void check_rendering(const CommandMessage& publication, Coding coding) {
   check(PsProp::compat, Dialect::pcf, PropertyControl::all);
 }
 
+}  // namespace
+
+void require(bool holds, std::string_view invariant) {
+  if (holds) return;
+  fmt::print(stderr, "broken invariant: {}\n", invariant);
+  std::abort();
+}
+
+void check_error(const Error& error, Payload message) {
+  require(!name_of(error.reason).empty() && error.reason != Reason::none, "an error has one of MQ's reasons");
+  const std::string line = describe(error);
+  require(ccsid::is_valid_utf8(line) && line.find('\n') == std::string::npos, "an error is one line of text");
+  // A position in an MQRFH's string is worked out from decoded text, which substitution can lengthen.
+  require(error.offset.value_or(0) <= message.data.size() || error.field == "MQRFH.NameValueString",
+          "an error lies inside the message");
+}
+
 void check_conversion(Payload message, Coding target) {
   const Converted converted = convert_message(message, target);
   const Chain before = read_chain(message), after = read_chain({converted.label, converted.data});
@@ -111,13 +107,8 @@ void check_conversion(Payload message, Coding target) {
   require(cut_message(message, buffer_size).size() == buffer_size, "a cut message fills the buffer");
 }
 
-}  // namespace
-
-void check_command(std::string_view format, ByteView input) {
-  if (input.size() < 2) return;
-  const Payload message{{std::string(format), coding_from(input[0])}, input.substr(2)};
-  const Coding reader_coding = coding_from(input[1]);
-
+void check_command(const MessageInput& input) {
+  const auto& [message, reader_coding] = input;
   if (const auto sound = check_headers(message); !sound) check_error(sound.error(), message);
   if (const auto response = decode_response(message); !response) check_error(response.error(), message);
   check_conversion(message, reader_coding);

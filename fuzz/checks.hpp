@@ -1,11 +1,15 @@
+// Properties that several targets check. Each aborts if its property does not hold.
 #pragma once
 
-#include "codec/label.hpp"
+#include "fuzz/input.hpp"
 
 namespace psgate::fuzz {
 
-// Takes a message through all that the gateway does with a command, and aborts if an invariant breaks. The input's
-// first byte picks the message's coding, its second the reader's, and the rest is the message.
-void check_command(std::string_view format, codec::ByteView input);
+void require(bool holds, std::string_view invariant);
+
+void check_error(const codec::Error& error, codec::Payload message);
+void check_conversion(codec::Payload message, codec::Coding target);
+// Takes a message through all that the gateway does with a command.
+void check_command(const MessageInput& input);
 
 }  // namespace psgate::fuzz

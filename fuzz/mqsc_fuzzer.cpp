@@ -1,0 +1,70 @@
+// The input is a script, run against a new queue manager.
+#include <algorithm>
+
+#include "broker/objects/attributes.hpp"
+#include "fuzz/checks.hpp"
+#include "fuzz/rig.hpp"
+#include "gateway/admin/mqsc.hpp"
+
+namespace psgate::fuzz {
+namespace {
+
+using broker::Definition;
+namespace mqsc = gateway::mqsc;
+
+// Every object, of any kind, that has a name which a command of the script acts on.
+std::vector<Definition> objects_named(const broker::Catalog& catalog, std::string_view script) {
+  std::set<std::string> names{catalog.queue_manager().name};
+  for (const auto& terms : mqsc::parse(script)) {
+    if (terms && terms->size() > 1 && (*terms)[1].values)
+      names.insert((*terms)[1].values->begin(), (*terms)[1].values->end());
+  }
+  std::vector<Definition> objects;
+  for (const std::string& name : names) {
+    for (std::size_t kind = 0; kind < std::variant_size_v<Definition>; ++kind) {
+      if (auto object = catalog.describe(broker::Kind{kind}, name)) objects.push_back(std::move(*object));
+    }
+  }
+  return objects;
+}
+
+bool same_attributes(const Definition& one, const Definition& other) {
+  return kind_of(one) == kind_of(other) &&
+         std::ranges::all_of(attributes_of(kind_of(one)), [&](const broker::Attribute& attribute) {
+           return attribute.access == broker::Access::status || !attribute.applies_to(one) ||
+                  attribute.get(one) == attribute.get(other);
+         });
+}
+
+void check_fault(const mqsc::Fault& fault, std::string_view script) {
+  const auto breaks = std::ranges::count(script, '\n') + std::ranges::count(script, '\r');
+  require(fault.place.line >= 1 && std::cmp_less_equal(fault.place.line, breaks + 1) && fault.place.column >= 1 &&
+              fault.place.column <= script.size() + 1,
+          "a fault lies inside the script");
+  require(ccsid::is_valid_utf8(fault.detail) && codec::printable(fault.detail) == fault.detail,
+          "a fault is one line of text");
+}
+
+void check_script(std::string_view script) {
+  static const MemoryStore store = Rig::store_with("DEFINE QLOCAL(Q)");
+  Rig rig(store);
+  for (const mqsc::Fault& fault : mqsc::run_script(rig.broker(), script)) check_fault(fault, script);
+  rig.settle();
+
+  const std::vector<Definition> defined = objects_named(rig.broker().catalog, script);
+  for (const Definition& object : defined) {
+    const auto again = broker::unpack_definition(noun_of(kind_of(object)), pack_definition(object));
+    require(again && same_attributes(object, *again), "a definition survives being packed and unpacked");
+  }
+  rig.check_recovery();
+  require(std::ranges::equal(defined, objects_named(rig.broker().catalog, script), same_attributes),
+          "what was defined survives a restart");
+}
+
+}  // namespace
+}  // namespace psgate::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  psgate::fuzz::check_script(psgate::fuzz::view_of(data, size));
+  return 0;
+}

@@ -1,0 +1,129 @@
+#include "fuzz/rig.hpp"
+
+#include <algorithm>
+
+#include "broker/objects/attributes.hpp"
+#include "broker/record.hpp"
+#include "fuzz/checks.hpp"
+#include "gateway/admin/mqsc.hpp"
+#include "gateway/log.hpp"
+
+namespace psgate::fuzz {
+namespace {
+
+namespace store = broker::store;
+
+// Far more than the work that an input can ask for, unless that work feeds itself.
+constexpr int most_turns = 2000;
+
+}  // namespace
+
+void MemoryStore::load(store::Loader& loader) {
+  for (const auto& [key, object] : objects_) loader.object(object);
+  loader.objects_loaded();
+  std::size_t messages_held = 0;
+  std::optional<std::uint64_t> last;
+  for (const auto& [key, entry] : entries_) {
+    if (std::exchange(last, entry.message) != entry.message) {
+      const auto message = messages_.find(entry.message);
+      require(message != messages_.end(), "a stored entry has its message");
+      loader.message(entry.message, message->second.record, *message->second.data);
+      ++messages_held;
+    }
+    loader.entry(entry);
+  }
+  require(messages_held == messages_.size(), "a stored message has an entry");
+}
+
+void MemoryStore::commit(const store::Batch& batch) {
+  for (const store::Change& change : batch) {
+    if (const auto* put = std::get_if<store::PutObject>(&change)) objects_[{put->kind, put->name}] = *put;
+    if (const auto* drop = std::get_if<store::DropObject>(&change)) objects_.erase({drop->kind, drop->name});
+    if (const auto* put = std::get_if<store::PutEntry>(&change)) entries_[{put->message, put->sequence}] = *put;
+    if (const auto* drop = std::get_if<store::DropEntry>(&change)) {
+      require(entries_.erase({drop->message, drop->sequence}) == 1, "only a stored entry is dropped");
+    }
+    if (const auto* put = std::get_if<store::PutMessage>(&change)) {
+      require(messages_.emplace(put->number, *put).second, "a message is stored once");
+    }
+    if (const auto* drop = std::get_if<store::DropMessage>(&change)) {
+      require(messages_.erase(drop->number) == 1, "only a stored message is dropped");
+    }
+  }
+}
+
+Rig::Rig(MemoryStore store) : store_(std::move(store)) {
+  gateway::log::set_level(gateway::log::Level::error);
+  crash_and_restart();
+  settle();
+}
+
+MemoryStore Rig::store_with(std::string_view mqsc) {
+  Rig rig({});
+  for (const auto& fault : gateway::mqsc::run_script(rig.broker(), mqsc)) require(false, fault.detail);
+  rig.settle();
+  return rig.store_;
+}
+
+void Rig::append(store::Batch batch, broker::Task synced) {
+  unsynced_.emplace_back(std::move(batch), std::move(synced));
+}
+
+void Rig::run() {
+  for (int turn = 0; scheduler_->run().value_or(broker::SteadyTime::max()) <= clock.steady(); ++turn) {
+    require(turn < most_turns, "the broker comes to rest");
+  }
+}
+
+void Rig::settle() {
+  run();
+  for (int turn = 0; !unsynced_.empty(); ++turn) {
+    require(turn < most_turns, "the broker stops writing");
+    const auto [batch, synced] = std::move(unsynced_.front());
+    unsynced_.pop_front();
+    store_.commit(batch);
+    synced();
+    run();
+  }
+}
+
+void Rig::crash_and_restart() {
+  queue_manager_.reset();
+  unsynced_.clear();
+  scheduler_.emplace(clock, [] {});
+  queue_manager_.emplace(*scheduler_, store_, static_cast<store::Journal&>(*this), "QM1");
+}
+
+std::vector<std::string> Rig::inventory() {
+  std::vector<std::string> items;
+  for (const auto& [name, queue] : broker().catalog.queues()) {
+    items.push_back(broker::pack_definition(queue->definition()));
+    const broker::EntryList& entries = queue->entries();
+    for (auto found = entries.first(); found; found = entries.first({}, found.position)) {
+      const broker::Entry& entry = *found.entry;
+      if (!entry.envelope.persistent()) continue;
+      items.push_back(name + broker::pack(entry) + entry.content().descriptor + entry.content().data);
+    }
+  }
+  for (const auto& [number, subscription] : broker().subscriptions.all()) {
+    items.push_back(broker::pack_definition(subscription.definition));
+  }
+  std::ranges::sort(items);
+  return items;
+}
+
+void Rig::check_recovery() {
+  settle();
+  for (const auto& [name, queue] : broker().catalog.queues()) {
+    require(!queue->has_uncommitted_work(), "no unit of work outlives its connection");
+    require(queue->definition().type != broker::QueueType::local || !queue->is_temporary(),
+            "no temporary queue outlives its connection");
+    std::ignore = queue->entries();  // What this discards as expired may cause reports.
+  }
+  settle();
+  const auto before = inventory();
+  crash_and_restart();
+  require(inventory() == before, "queues, subscriptions and persistent messages survive a restart");
+}
+
+}  // namespace psgate::fuzz

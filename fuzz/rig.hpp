@@ -1,0 +1,52 @@
+// A queue manager with no disk or real time, and a store that holds it to its contract.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "gateway/queue_manager.hpp"
+#include "tests/support/fake_clock.hpp"
+
+namespace psgate::fuzz {
+
+class MemoryStore final : public broker::store::Store {
+ public:
+  void load(broker::store::Loader& loader) override;
+  void commit(const broker::store::Batch& batch) override;
+
+ private:
+  std::map<std::pair<std::string, std::string>, broker::store::PutObject> objects_;
+  std::map<std::uint64_t, broker::store::PutMessage> messages_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, broker::store::PutEntry> entries_;
+};
+
+class Rig final : private broker::store::Journal {
+ public:
+  explicit Rig(MemoryStore store);
+  // A new queue manager's store after the script, which must have no fault.
+  [[nodiscard]] static MemoryStore store_with(std::string_view mqsc);
+
+  [[nodiscard]] broker::Broker& broker() { return queue_manager_->broker(); }
+
+  // Does all that can be done without a sync.
+  void run();
+  // Does all that can be done without time passing.
+  void settle();
+  // Loses all that is not synced. No channel may be open.
+  void crash_and_restart();
+  // Requires that a restart changes no queue, subscription or persistent message. No channel may be open.
+  void check_recovery();
+
+  tests::FakeClock clock;
+
+ private:
+  void append(broker::store::Batch batch, broker::Task synced) override;
+  [[nodiscard]] std::vector<std::string> inventory();
+
+  MemoryStore store_;
+  std::deque<std::pair<broker::store::Batch, broker::Task>> unsynced_;
+  std::optional<broker::Scheduler> scheduler_;
+  std::optional<gateway::QueueManager> queue_manager_;
+};
+
+}  // namespace psgate::fuzz
