@@ -1,12 +1,19 @@
 target_sources(psgate_codec PRIVATE
+  array.cpp
   binary.cpp
+  digits.cpp
   dmpmqmsg.cpp
   draft.cpp
   dump.cpp
   input.cpp
+  ispf.cpp
   listing.cpp
   listing_header.cpp
+  literal.cpp
   md_fields.cpp
   row.cpp
   row_joiner.cpp
-  scan.cpp)
+  ruler.cpp
+  scan.cpp
+  source_text.cpp
+  trace.cpp)

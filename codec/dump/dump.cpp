@@ -9,7 +9,8 @@ namespace dump {
 namespace {
 
 // Those with the surest signs come first.
-constexpr std::array layouts = {&dmpmqmsg_layout, &listing_layout};
+constexpr std::array layouts = {&dmpmqmsg_layout, &ruler_layout, &listing_layout, &trace_layout, &ispf_layout,
+                                &literal_layout,  &array_layout, &hex_layout,     &base64_layout};
 
 // The text in which to look for a layout. What follows a NUL, or lies in XML or JSON, is some message's own business.
 std::string text_head(ByteView bytes) {

@@ -28,7 +28,7 @@ bool starts_text_column(const Row& row, std::size_t gap, std::size_t digits, std
   const bool full = size % usual_row_size == 0;
   if (gap == 1) return (hints.has_text || full) && shows(rest, row.bytes);
   if (gap == 2 && row.group_digits == 2 && digits == 2 && size % 4 == 0) return full && rest.size() <= size + 1;
-  return full || digits >= row.group_digits || gap != 1 + row.group_digits - digits;
+  return full || digits >= row.group_digits || gap != 1 + row.group_digits - digits || shows(rest, row.bytes);
 }
 
 }  // namespace
