@@ -69,10 +69,10 @@ class DigitsReader {
   void read(const Line& line) {
     const std::string_view text = line.partial ? line.text : trimmed(line.text);
     if (text.empty()) return;
+    if (is_closing_word(text, line.number)) return;
     const bool coded = is_coded<Code>(text);
-    if (!draft_ && !coded && started_) return;
+    if (!draft_ && !coded && last_line_ != 0) return;
     if (!draft_) draft_ = sink_.start(Code::form, line.number);
-    started_ = true;
     if (coded && stray_line_ != 0) {
       draft_->fail(stray_line_, fmt::format("the line is not {}, yet more follows", Code::form));
     } else if (coded || (stray_line_ == 0 && is_mostly_coded(text))) {
@@ -96,6 +96,12 @@ class DigitsReader {
   }
 
  private:
+  // "Thanks" is base64 too.
+  [[nodiscard]] bool is_closing_word(std::string_view text, std::size_t line) const {
+    if (last_line_ == 0 || text.size() >= 16 || !std::ranges::all_of(text, is_letter)) return false;
+    return !draft_ || stray_line_ != 0 || (line > last_line_ + 1 && text.size() % Code::group_size != 0);
+  }
+
   // A damaged line of data rather than a prompt or a remark.
   [[nodiscard]] bool is_mostly_coded(std::string_view text) const {
     if (last_line_ == 0) return true;
@@ -128,7 +134,6 @@ class DigitsReader {
   Sink& sink_;
   std::optional<Draft> draft_;
   std::string pending_;  // Less than a group.
-  bool started_ = false;
   std::size_t last_line_ = 0, stray_line_ = 0;
 };
 

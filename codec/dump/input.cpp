@@ -10,12 +10,15 @@
 namespace psgate::codec::dump {
 
 void Input::decode_as_text() {
-  if (skip_if("\xEF\xBB\xBF")) return;
-  const std::string_view mark = peek(2);
-  if (mark != "\xFF\xFE" && mark != "\xFE\xFF") return;
-  utf16_mark_ = mark;
-  const std::string bytes = std::exchange(buffer_, {}).substr(std::exchange(start_, 0) + 2);
-  append_decoded(bytes);
+  if (const std::string_view mark = peek(2); mark == "\xFF\xFE" || mark == "\xFE\xFF") {
+    utf16_mark_ = mark;
+    const std::string bytes = std::exchange(buffer_, {}).substr(std::exchange(start_, 0) + 2);
+    append_decoded(bytes);
+  } else {
+    skip_if("\xEF\xBB\xBF");
+  }
+  lines_end_with_cr_ = buffer_.find('\n') == npos && buffer_.find('\r') < buffer_.size() - 1;
+  if (lines_end_with_cr_) std::ranges::replace(buffer_, '\r', '\n');
 }
 
 void Input::append_decoded(std::string_view bytes) {
@@ -31,14 +34,16 @@ bool Input::fill() {
   if (stream_ == nullptr || !stream_->good()) return false;
   buffer_.erase(0, std::exchange(start_, 0));
   const std::size_t kept = buffer_.size();
-  buffer_.resize(kept + chunk_size);
-  stream_->read(buffer_.data() + kept, chunk_size);
+  read_size_ = std::min(2 * read_size_, chunk_size);
+  buffer_.resize(kept + read_size_);
+  stream_->read(buffer_.data() + kept, static_cast<std::streamsize>(read_size_));
   buffer_.resize(kept + static_cast<std::size_t>(stream_->gcount()));
   if (!utf16_mark_.empty()) {
     const std::string bytes = buffer_.substr(kept);
     buffer_.resize(kept);
     append_decoded(bytes);
   }
+  if (lines_end_with_cr_) std::replace(buffer_.data() + kept, buffer_.data() + buffer_.size(), '\r', '\n');
   return true;
 }
 

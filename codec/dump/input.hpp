@@ -22,7 +22,7 @@ class Input {
   explicit Input(std::istream& stream) : stream_(&stream) {}
   explicit Input(std::string_view text) : buffer_(text) {}
 
-  // From here on gives UTF-8, if a byte order mark comes next.
+  // From here on gives UTF-8 if a byte order mark comes next, and LF for CR if what was peeked at has no LF.
   void decode_as_text();
 
   // Fewer bytes than asked for only at the end.
@@ -43,7 +43,8 @@ class Input {
   std::string buffer_;
   std::size_t start_ = 0;
   std::size_t line_number_ = 1;
-  bool inside_line_ = false;
+  std::size_t read_size_ = 2048;  // Grows to a chunk, so that a short input costs little.
+  bool inside_line_ = false, lines_end_with_cr_ = false;
   std::string utf16_mark_, undecoded_;
 };
 

@@ -5,6 +5,7 @@ psgate_test(codec_tests
     command_fault_test.cpp
     command_test.cpp
     convert_message_test.cpp
+    dump_test.cpp
     folder_test.cpp
     headers_test.cpp
     name_value_test.cpp
