@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "ccsid/settings.hpp"
+#include "codec/inspect/inspection.hpp"
+#include "codec/inspect/rewrite.hpp"
 #include "gateway/client/pubsub_client.hpp"
 #include "gateway/log.hpp"
 
@@ -55,5 +57,56 @@ struct SubOptions {
 void sub(const SubOptions& options);
 
 void demo();
+
+// The work is done and its faults are reported; only the exit status is left to give.
+struct Failed : std::exception {};
+
+struct InputOptions {
+  std::vector<std::string> files;  // None, or "-", for standard input.
+  codec::inspect::Hints hints;
+  bool raw = false;
+};
+
+enum class FileFormat { raw, dmpmqmsg };
+struct OutputOptions {
+  std::filesystem::path file;  // Empty for standard output.
+  std::optional<FileFormat> format;
+};
+
+struct InspectOptions {
+  InputOptions input;
+  bool json = false, hex = false;
+};
+void inspect(const InspectOptions& options);
+
+struct ConvertOptions {
+  InputOptions input;
+  codec::inspect::Rewriting wanted;
+  OutputOptions output;
+};
+void convert(const ConvertOptions& options);
+
+struct ComposeOptions {
+  std::vector<std::string> files;
+  OutputOptions output;
+};
+void compose(const ComposeOptions& options);
+
+struct PutOptions {
+  ConnectOptions connection;
+  std::string queue;
+  InputOptions input;
+};
+void put(const PutOptions& options);
+
+struct GetOptions {
+  ConnectOptions connection;
+  std::string queue;
+  OutputOptions output;
+  std::optional<std::size_t> count;
+  double wait_seconds = 0;
+  bool browse = false;
+};
+void get(const GetOptions& options);
 
 }  // namespace psgate::cli

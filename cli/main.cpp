@@ -17,6 +17,10 @@ void add_choice(CLI::App& command, const std::string& name, Enum& target, const 
       ->transform(CLI::IsMember(choices, CLI::ignore_case));
 }
 
+template <class Target>
+const std::map<std::string, Target> dialects{
+    {"rfh1", codec::Dialect::rfh1}, {"rfh2", codec::Dialect::rfh2}, {"pcf", codec::Dialect::pcf}};
+
 const CLI::Validator is_endpoint(
     [](const std::string& text) {
       const auto endpoint = gateway::Endpoint::parse(text);
@@ -43,8 +47,7 @@ void add_connection(CLI::App& command, ConnectOptions& options) {
 }
 
 void add_dialect(CLI::App& command, gateway::client::PubSubClient::Settings& settings) {
-  using enum codec::Dialect;
-  add_choice(command, "--dialect", settings.dialect, {{"rfh1", rfh1}, {"rfh2", rfh2}, {"pcf", pcf}},
+  add_choice(command, "--dialect", settings.dialect, dialects<codec::Dialect>,
              "How commands are written (default: rfh2)");
   command.add_option("--ccsid", settings.ccsid, "The code page that they are written in (default: 1208)")
       ->type_name("N")
@@ -125,6 +128,90 @@ void add_sub(CLI::App& app, SubOptions& options) {
   command.callback([&] { sub(options); });
 }
 
+void add_input(CLI::App& command, InputOptions& options) {
+  command.add_option("FILE", options.files, "Messages as bytes or in any dump form (default: standard input)");
+  command.add_option("--ccsid", options.hints.ccsid, "The code page of the input's first header or body")
+      ->type_name("N")
+      ->check(is_ccsid);
+  command.add_option("--encoding", options.hints.encoding, "Its Encoding: 273 is big-endian, 546 little-endian")
+      ->type_name("N");
+  command
+      .add_option_function<std::string>(
+          "--format",
+          [&options](const std::string& name) {
+            options.hints.format = name == "none" ? "" : codec::trim_padding(name);
+          },
+          "Its Format, such as MQHRF2, MQSTR or none")
+      ->type_name("NAME");
+  command.add_flag("--raw", options.raw, "Take each file as the bytes of one message, even if it looks like a dump");
+}
+
+void add_output(CLI::App& command, OutputOptions& options, const std::string& by_default) {
+  command.add_option("-o,--output", options.file, "A new file to write (default: standard output)")->type_name("FILE");
+  add_choice(command, "--output-format", options.format, {{"raw", FileFormat::raw}, {"dmpmqmsg", FileFormat::dmpmqmsg}},
+             "One message's bytes, or any number with their MQMDs (default: " + by_default + ")");
+}
+
+void add_inspect(CLI::App& app, InspectOptions& options) {
+  CLI::App& command = *app.add_subcommand("inspect", "Explain MQ messages, and what is wrong with them");
+  add_input(command, options.input);
+  CLI::Option* json = command.add_flag("--json", options.json, "One JSON object a line for each message");
+  command.add_flag("--hex", options.hex, "Show each field beside its bytes")->excludes(json);
+  command.callback([&] { inspect(options); });
+}
+
+void add_convert(CLI::App& app, ConvertOptions& options) {
+  using enum codec::PsProp;
+  CLI::App& command =
+      *app.add_subcommand("convert", "Rewrite messages in another dialect, PSPROP form, code page or byte order");
+  codec::inspect::Rewriting& wanted = options.wanted;
+  add_choice(command, "--dialect", wanted.dialect, dialects<std::optional<codec::Dialect>>,
+             "The dialect to write commands in");
+  add_choice(command, "--psprop", wanted.psprop,
+             {{"none", none}, {"compat", compat}, {"rfh2", rfh2}, {"msgprop", msgprop}},
+             "Write publications as a subscriber with this PSPROP gets them");
+  command.add_option("--topic", wanted.topic, "With --psprop, the topic, if there is no command to give it")
+      ->needs("--psprop");
+  command.add_option("--to-ccsid", wanted.ccsid, "The code page to convert to")->type_name("N")->check(is_ccsid);
+  command.add_option("--to-encoding", wanted.encoding, "The Encoding to convert to")->type_name("N");
+  add_input(command, options.input);
+  add_output(command, options.output, "dmpmqmsg if the input lists an MQMD");
+  command.callback([&] {
+    if (!wanted.dialect && !wanted.psprop && !wanted.ccsid && !wanted.encoding) {
+      throw CLI::ValidationError("say what to convert to, with --dialect, --psprop, --to-ccsid or --to-encoding");
+    }
+    convert(options);
+  });
+}
+
+void add_compose(CLI::App& app, ComposeOptions& options) {
+  CLI::App& command = *app.add_subcommand("compose", "Build messages from the JSON that inspect writes");
+  command.add_option("FILE", options.files, "JSON (default: standard input)");
+  add_output(command, options.output, "raw");
+  command.callback([&] { compose(options); });
+}
+
+void add_put(CLI::App& app, PutOptions& options) {
+  CLI::App& command = *app.add_subcommand("put", "Put messages from files on a queue, all or none");
+  command.add_option("QUEUE", options.queue, "The queue")->required();
+  add_input(command, options.input);
+  add_connection(command, options.connection);
+  command.callback([&] { put(options); });
+}
+
+void add_get(CLI::App& app, GetOptions& options) {
+  CLI::App& command = options.browse ? *app.add_subcommand("browse", "Copy a queue's messages to a file")
+                                     : *app.add_subcommand("get", "Move a queue's messages to a file");
+  command.add_option("QUEUE", options.queue, "The queue")->required();
+  add_output(command, options.output, "dmpmqmsg");
+  command.add_option("--count", options.count, "Stop after so many")->type_name("N")->check(at_least_one);
+  command.add_option("--wait", options.wait_seconds, "Wait so long for each")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 2e6, ""));
+  add_connection(command, options.connection);
+  command.callback([&] { get(options); });
+}
+
 int run(int argc, char** argv) {
   CLI::App app("A gateway for IBM MQ queued publish/subscribe.", "psgate");
   app.set_version_flag("--version", "psgate " PSGATE_VERSION);
@@ -132,9 +219,20 @@ int run(int argc, char** argv) {
   ServeOptions serve_options;
   PubOptions pub_options;
   SubOptions sub_options;
+  InspectOptions inspect_options;
+  ConvertOptions convert_options;
+  ComposeOptions compose_options;
+  PutOptions put_options;
+  GetOptions get_options, browse_options{.browse = true};
   add_serve(app, serve_options);
   add_pub(app, pub_options);
   add_sub(app, sub_options);
+  add_put(app, put_options);
+  add_get(app, get_options);
+  add_get(app, browse_options);
+  add_inspect(app, inspect_options);
+  add_convert(app, convert_options);
+  add_compose(app, compose_options);
   app.add_subcommand("demo", "Start a private gateway, and show three dialects talking to each other")->callback(demo);
   try {
     app.parse(argc, argv);
@@ -151,7 +249,10 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
+    std::ios::sync_with_stdio(false);
     return psgate::cli::run(argc, argv);
+  } catch (const psgate::cli::Failed&) {
+    return psgate::cli::exit_failed;
   } catch (const std::exception& error) {
     std::cerr << "psgate: " << psgate::codec::printable(error.what()) << '\n';
     return psgate::cli::exit_failed;

@@ -1,9 +1,7 @@
-#include <cstring>
-#include <fstream>
-
 #include "broker/objects/attributes.hpp"
 #include "ccsid/file_text.hpp"
 #include "cli/commands.hpp"
+#include "cli/files.hpp"
 #include "gateway/admin/mqsc.hpp"
 #include "gateway/server.hpp"
 
@@ -25,10 +23,7 @@ std::filesystem::path default_data_folder(std::string q_mgr) {
 }
 
 std::string read_script(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream || is_directory(file)) {
-    throw std::runtime_error(fmt::format("cannot read {}: {}", file.string(), std::strerror(stream ? EISDIR : errno)));
-  }
+  std::ifstream stream = open_file(file);
   return ccsid::decode_file(std::string(std::istreambuf_iterator<char>(stream), {}));
 }
 

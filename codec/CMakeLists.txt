@@ -23,3 +23,4 @@ add_library(psgate_codec
 psgate_target(psgate_codec)
 target_link_libraries(psgate_codec PUBLIC psgate_ccsid fmt::fmt PRIVATE Boost::headers pugixml::pugixml)
 add_subdirectory(dump)
+add_subdirectory(inspect)

@@ -9,12 +9,12 @@ namespace {
 
 // OtherHeader comes last in the variant and has no format of its own.
 template <std::size_t Index = 0>
-std::optional<Header> blank_header(std::string_view format) {
+std::optional<Header> blank_from(std::string_view format) {
   using Candidate = std::variant_alternative_t<Index, Header>;
   if constexpr (std::is_same_v<Candidate, OtherHeader>) {
     return format.starts_with("MQH") ? std::optional<Header>(OtherHeader{}) : std::nullopt;
   } else {
-    return format == Candidate::format ? Candidate{} : blank_header<Index + 1>(format);
+    return format == Candidate::format ? Candidate{} : blank_from<Index + 1>(format);
   }
 }
 
@@ -59,6 +59,8 @@ Label& label_fields(Header& header) {
       },
       header);
 }
+
+std::optional<Header> blank_header(std::string_view format) { return blank_from(format); }
 
 bool is_header(std::string_view format) { return blank_header(format).has_value(); }
 

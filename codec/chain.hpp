@@ -29,6 +29,7 @@ struct Chain {
   std::optional<Error> error;  // The links before it are sound.
 };
 
+[[nodiscard]] std::optional<Header> blank_header(std::string_view format);
 [[nodiscard]] bool is_header(std::string_view format);
 [[nodiscard]] Result<Link> read_header(ByteView message, std::size_t offset, const Label& label);
 [[nodiscard]] Chain read_chain(Payload message);

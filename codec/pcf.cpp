@@ -113,6 +113,7 @@ PcfParameter read_parameter(Reader& reader, std::size_t depth) {
   if (shape.holds == Holds::members) {
     const std::size_t count = read_size(reader, "ParameterCount", 0, 0, shape.bad_count);
     if (depth == max_nesting) reader.reject(fmt::format("groups nest more than {} deep", depth), shape.bad_count);
+    if (reader.ok()) parameter.size = reader.offset() - parameter.offset;
     read_parameters(reader, count, depth + 1, parameter.members);
     return parameter;
   }
@@ -125,11 +126,14 @@ PcfParameter read_parameter(Reader& reader, std::size_t depth) {
   const std::size_t end = reader.offset() + room;
   read_values(reader, shape, count, length, parameter);
   reader.take("Padding", end - reader.offset());
+  if (reader.ok()) parameter.size = end - parameter.offset;
   return parameter;
 }
 
 void read_parameters(Reader& reader, std::size_t count, std::size_t depth, std::vector<PcfParameter>& parameters) {
-  for (std::size_t i = 0; i < count && reader.ok(); ++i) parameters.push_back(read_parameter(reader, depth));
+  for (std::size_t i = 0; i < count && reader.ok(); ++i) {
+    if (PcfParameter next = read_parameter(reader, depth); next.size > 0) parameters.push_back(std::move(next));
+  }
 }
 
 // The strings of a list all have the length of the longest.
@@ -177,9 +181,13 @@ auto header_fault(Reason reason, std::string_view field, std::size_t offset, std
 
 }  // namespace
 
-Result<Pcf> read_pcf(ByteView message, Coding coding, std::size_t start) {
+std::string_view name_of(PcfType type) {
+  const Shape shape = shape_of(type);
+  return shape.holds == Holds::unknown ? "" : shape.name;
+}
+
+Status read_pcf_into(Pcf& pcf, ByteView message, Coding coding, std::size_t start) {
   Reader reader(message, coding, start);
-  Pcf pcf;
   PSGATE_TRY(pcf.header, read<Cfh>(reader));
   const Cfh& header = pcf.header;
   if (header.struc_length != Cfh::size) {
@@ -198,6 +206,12 @@ Result<Pcf> read_pcf(ByteView message, Coding coding, std::size_t start) {
   read_parameters(reader, static_cast<std::size_t>(header.parameter_count), 0, pcf.parameters);
   PSGATE_CHECK(reader.status());
   pcf.trailing = reader.rest();
+  return {};
+}
+
+Result<Pcf> read_pcf(ByteView message, Coding coding, std::size_t start) {
+  Pcf pcf;
+  PSGATE_CHECK(read_pcf_into(pcf, message, coding, start));
   return pcf;
 }
 

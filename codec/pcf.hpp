@@ -60,7 +60,7 @@ struct PcfParameter {
   // Strings in their own CCSID, or a byte string, or all that follows the id in a structure of unknown type.
   std::vector<Bytes> strings;
   std::vector<PcfParameter> members;
-  std::size_t offset = 0;  // In the message that it was read from.
+  std::size_t offset = 0, size = 0;  // In the message that it was read from; a group's members come after.
 
   [[nodiscard]] static PcfParameter of(std::int32_t id, std::int32_t value) { return {.id = id, .integers = {value}}; }
   [[nodiscard]] static PcfParameter of(std::int32_t id, Bytes text, std::int32_t ccsid) {
@@ -80,6 +80,11 @@ struct Pcf {
   ByteView trailing;  // What follows the last parameter; not written.
 };
 
+// "MQCFST"; empty for a type that MQ does not define.
+[[nodiscard]] std::string_view name_of(PcfType type);
+
+// Fills `pcf` with all that comes before a fault.
+[[nodiscard]] Status read_pcf_into(Pcf& pcf, ByteView message, Coding coding, std::size_t start = 0);
 [[nodiscard]] Result<Pcf> read_pcf(ByteView message, Coding coding, std::size_t start = 0);
 [[nodiscard]] Result<Bytes> write_pcf(const Pcf& pcf, Coding coding);
 

@@ -17,7 +17,7 @@ function(psgate_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-foreach(layer ccsid codec broker gateway)
+foreach(layer ccsid codec inspect broker gateway)
   add_subdirectory(${layer})
 endforeach()
 add_test(NAME cli_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/cli_test.sh $<TARGET_FILE:psgate>)

@@ -98,7 +98,12 @@ Status Catalog::define(Definition definition) {
                   longest);
   }
   if (describe(kind, name)) return refuse(Reason::object_already_exists, "{} {} already exists", noun_of(kind), name);
-  if (auto* queue = std::get_if<QueueDefinition>(&definition)) queue->number = broker_.ids.next();
+  if (auto* queue = std::get_if<QueueDefinition>(&definition)) {
+    if (queue->type == QueueType::local && queue->lifetime != Lifetime::predefined) {
+      return refuse(Reason::attr_value_error, "a dynamic queue is made by opening a model; only a model takes DEFTYPE");
+    }
+    queue->number = broker_.ids.next();
+  }
   return check(definition).map([&] { save(std::move(definition)); });
 }
 
@@ -132,8 +137,7 @@ Result<QueuePtr> Catalog::create_from_model(QueueDefinition model, std::string_v
 
 void Catalog::destroy(const QueuePtr& queue) {
   if (queue->deleted()) return;
-  const QueuePtr kept = queue;  // The argument may be the map's own pointer.
-  queues_.erase(kept->name());
+  const QueuePtr kept = std::move(queues_.extract(queue->name()).mapped());
   if (kept->is_temporary()) {
     broker_.subscriptions.remove_all_for(kept->name());
   } else {

@@ -35,7 +35,7 @@ using Index = intrusive::set<Node, intrusive::member_hook<Node, Hook, Member>, i
 EntryList::Found found(const Node& node) { return {&node.entry, node.position()}; }
 
 // Walks an index for as long as `in_range` holds.
-EntryList::Found scan(auto at, auto end, const Match& match, const auto& in_range) {
+EntryList::Found scan(auto at, const auto& end, const Match& match, const auto& in_range) {
   for (; at != end && in_range(at->entry.envelope); ++at) {
     if (!at->locked && match.accepts(at->entry)) return found(*at);
   }

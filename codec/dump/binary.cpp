@@ -65,6 +65,7 @@ bool read_front(Input& input, Draft& draft) {
   if (auto md = read<Md>(reader)) {
     draft.message.md = std::move(*md);
     draft.message.md_coding = reader.coding();
+    draft.message.md_bytes = bytes.substr(0, reader.offset());
     input.skip(reader.offset());
   } else {
     draft.fail(0, fmt::format("{} {}", md.error().field, md.error().detail));

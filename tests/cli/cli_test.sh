@@ -62,6 +62,33 @@ printf '一\r\n\ntwo\n' | "$psgate" pub News/Lines
 wait "$subscriber"
 diff received <(printf 'News/Lines\t一\nNews/Lines\ttwo\nNews/Twice\tthree\nNews/Twice\tthree\n')
 
+# A capture is inspected, converted, replayed, and taken off its queue again.
+cat >capture <<'END'
+A ENC 273
+A CCS 819
+A FMT MQHRF
+A USR someone
+A PAN old.exe
+X 5246482000000001000000400000011100000333
+X 4D5153545220202000000000
+S "MQPSCommand Publish MQPSTopic t replayed"
+END
+expect 0 "RFH1 Publish: publish on 't'." inspect capture
+expect 1 'Cut short: MQRFH.StrucLength' inspect <(head -n 7 capture)
+expect 1 'cannot read none' inspect none capture
+expect 1 'holds no message' inspect /dev/null
+expect 2 'say what to convert to' convert capture
+"$psgate" convert capture --dialect rfh2 --to-ccsid 500 --output converted
+expect 1 'cannot create converted' convert capture --dialect pcf --output converted
+expect 1 'nothing was put' put SYSTEM.DEFAULT.LOCAL.QUEUE converted <(head -n 7 capture)
+expect 0 'put 2 message' put SYSTEM.DEFAULT.LOCAL.QUEUE capture converted
+expect 0 'copied 2 message' browse SYSTEM.DEFAULT.LOCAL.QUEUE --output browsed
+if "$psgate" get SYSTEM.DEFAULT.LOCAL.QUEUE >/dev/full 2>output; then fail 'a full disk went unnoticed'; fi
+expect 0 'took 2 message' get SYSTEM.DEFAULT.LOCAL.QUEUE --output taken
+diff <(grep -v '^A BOC' browsed) <(grep -v '^A BOC' taken)
+expect 0 '"PutApplName":"old.exe".*"text":"replayed".*"dialect":"RFH2"' inspect --json taken
+"$psgate" inspect --json taken | "$psgate" compose --output-format dmpmqmsg | diff taken -
+
 kill "$server"
 wait "$server"
 expect 1 'MQRC_HOST_NOT_AVAILABLE (2538)' pub t x

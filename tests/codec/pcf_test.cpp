@@ -39,8 +39,8 @@ TEST(Pcf, EveryParameterTypeIsReadAndWritten) {
       SCOPED_TRACE(c.type);
       const Message message = pcf(coding, 13, {c.bytes, cfin(coding, 8, 1)});
       const Pcf read = read_message(message).value();
-      EXPECT_THAT(read.parameters.at(0),
-                  FieldsAre(PcfType{c.type}, 7, c.ccsid, c.filter_operator, c.integers, c.strings, IsEmpty(), 36));
+      EXPECT_THAT(read.parameters.at(0), FieldsAre(PcfType{c.type}, 7, c.ccsid, c.filter_operator, c.integers,
+                                                   c.strings, IsEmpty(), 36, c.bytes.size()));
       EXPECT_EQ(read.parameters.at(1).id, 8);
       EXPECT_EQ(write_pcf(read, coding).value(), message.data);
     }

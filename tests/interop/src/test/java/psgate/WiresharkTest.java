@@ -1,6 +1,7 @@
 package psgate;
 
 import static com.ibm.mq.constants.MQConstants.*;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.*;
 
@@ -70,7 +71,7 @@ class WiresharkTest {
 
       // The check can fail: here one MQGET reply claims a version of MQGMO that is longer than what follows.
       for (Relay.Chunk chunk : relay.chunks) {
-        int gmo = new String(chunk.bytes(), java.nio.charset.StandardCharsets.ISO_8859_1).indexOf("GMO ");
+        int gmo = new String(chunk.bytes(), ISO_8859_1).indexOf("GMO ");
         if (gmo >= 0) {
           chunk.bytes()[gmo + 7] = 4;
         }

@@ -1,0 +1,7 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Boost 1.81 CONFIG)
+find_dependency(fmt)
+find_dependency(ICU COMPONENTS uc)
+find_dependency(pugixml)
+find_dependency(tl-expected)
+include(${CMAKE_CURRENT_LIST_DIR}/psgate-targets.cmake)
