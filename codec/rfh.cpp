@@ -95,7 +95,12 @@ Result<std::vector<FolderText>> read_folders(const Rfh2& header, Coding coding, 
   for (const ByteView piece : pieces) {
     const auto position = static_cast<std::size_t>(piece.data() - header.name_value_data.data());
     const std::size_t offset = header_offset + Rfh2::fixed_size + position;
-    auto xml = decode_text(cut_at_nul(piece, is_utf16 ? 2 : 1), text_coding);
+    const ByteView text = cut_at_nul(piece, is_utf16 ? 2 : 1);
+    if (is_utf16 && text.size() % 2 != 0) {
+      return tl::make_unexpected(Error{Reason::rfh_format_error, "the folder ends in half a UTF-16 unit",
+                                       "MQRFH2.NameValueData", offset + text.size() - 1});
+    }
+    auto xml = decode_text(text, text_coding);
     if (!xml) return tl::make_unexpected(Error{xml.error().reason, xml.error().detail, "MQRFH2.NameValueData", offset});
     xml->resize(trim_padding(*xml).size());
     if (!xml->empty()) folders.push_back({std::move(*xml), offset, is_utf16});

@@ -121,6 +121,13 @@ TEST(Rfh2Folders, AFaultInUtf16IsPlacedAmongTheBytesThatCame) {
   EXPECT_EQ(place_of(parse_folder(folder)), "2421 MQRFH2.NameValueData@58");
 }
 
+TEST(Rfh2Folders, Utf16MustEndInAWholeUnit) {
+  const Message padded = rfh2(aix, {hex("003C 0061 003E 003C")}, nothing(aix), 1200);
+  Message odd = patched(patched(padded, 8, 47), 36, 7);
+  odd.data.pop_back();
+  EXPECT_EQ(place_of(folders_of(odd)), "2421 MQRFH2.NameValueData@46");
+}
+
 TEST(Rfh2Folders, MustBeUnicode) {
   EXPECT_EQ(place_of(folders_of(rfh2(aix, {"<a/>"}, nothing(aix), 819))), "2111 MQRFH2.NameValueCCSID@32");
 }
