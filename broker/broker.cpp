@@ -78,7 +78,11 @@ class Recovery final : public store::Loader {
   // Those of non-durable subscriptions, which ended with the last run.
   void drop_unowned_managed_queues() {
     for (const auto& [number, queue] : queues_) {
-      if (queue->name().starts_with(Subscriptions::non_durable_queue_prefix)) broker_.catalog.destroy(queue);
+      const QueueDefinition& definition = queue->definition();
+      const bool is_dynamic = definition.type == QueueType::local && definition.lifetime != Lifetime::predefined;
+      if (is_dynamic && definition.name.starts_with(Subscriptions::non_durable_queue_prefix)) {
+        broker_.catalog.destroy(queue);
+      }
     }
   }
 

@@ -122,7 +122,8 @@ Outcome<void> apply(const broker::Broker& broker, Definition& definition, const 
     if (attribute.get(definition) == value) return {};
     return fault(term, "{} cannot be changed", keyword);
   }
-  return fault(term, "{} is not an attribute that psgate knows for this type of object", term.keyword);
+  return fault(term, "{} is not an attribute that psgate knows for this type of object",
+               codec::printable(term.keyword));
 }
 
 class Command {

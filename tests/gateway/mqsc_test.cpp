@@ -37,6 +37,14 @@ TEST_F(Mqsc, DefineKeepsWhatExistsUnlessItSaysReplace) {
   EXPECT_EQ(bodies("Q"), Texts{"kept"});
 }
 
+TEST_F(Mqsc, ADefinedQueueSurvivesARestartThoughNamedLikeAManagedOne) {
+  const std::string name = "SYSTEM.MANAGED.NDURABLE.MINE";
+  define("DEFINE QLOCAL(" + name + ")");
+  EXPECT_EQ(put(name, "kept", {.persistence = 1}), 0);
+  crash_and_restart();
+  EXPECT_EQ(bodies(name), Texts{"kept"});
+}
+
 TEST_F(Mqsc, AFaultHasItsPlaceAndCauseAndHidesNoOtherCommand) {
   define("DEFINE QLOCAL(Q)\nDEFINE TOPIC(T) TOPICSTR('t')");
   const std::pair<const char*, const char*> cases[] = {
@@ -49,8 +57,11 @@ TEST_F(Mqsc, AFaultHasItsPlaceAndCauseAndHidesNoOtherCommand) {
       {"DEFINE QLOCAL(X) CURDEPTH(5)", "1:18 CURDEPTH cannot be changed"},
       {"DEFINE QLOCAL(X) DESCR('open", "1:24 the quote is not closed"},
       {"DEFINE QLOCAL(X) DESCR('\xE9')", "1:18 the value is not UTF-8"},
+      {"DEFINE QLOCAL(X) A\x1B\xE9(1)", R"(1:18 A\x1B\xE9 is not an attribute)"},
       {"DEFINE QLOCAL(X", "1:14 the parenthesis is not closed"},
       {"DEFINE QLOCAL('a b')", "1:8 MQRCCF_OBJECT_NAME_ERROR"},
+      {"DEFINE QLOCAL(X) DEFTYPE(TEMPDYN)", "1:8 MQRCCF_ATTR_VALUE_ERROR (4005): a dynamic queue is made by"},
+      {"DEFINE QLOCAL(X) DEFTYPE(PERMDYN)", "1:8 MQRCCF_ATTR_VALUE_ERROR (4005): a dynamic queue is made by"},
       {"DEFINE QMODEL(Q)", "1:8 Q is a queue, but not a QMODEL"},
       {"ALTER QLOCAL(X)", "1:7 MQRC_UNKNOWN_OBJECT_NAME"},
       {"ALTER TOPIC(T) TOPICSTR('u')", "1:7 MQRCCF_ATTR_VALUE_FIXED"},
