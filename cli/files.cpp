@@ -38,6 +38,8 @@ void for_each_message(const InputOptions& options,
   for_each_file(options.files, [&](const std::string& file, std::istream& stream) {
     Origin origin{file};
     const auto take = [&](codec::DumpedMessage message) {
+      // An empty file is more likely a failed export than an empty message.
+      if (!options.raw && message.form == "raw" && message.data.empty() && !message.fault) return true;
       ++origin.number;
       visit(origin, std::move(message));
       return true;

@@ -27,7 +27,7 @@ TEST(Inspecting, ReadsEveryStructureInEveryCodingAndComposesItAgain) {
     const Message body = text(coding, "body");
     std::vector<std::pair<Message, std::string>> cases = {
         {rfh1(coding, "a \"b c\" ", body), "'b c'"},
-        {rfh2(coding, {"<usr><z xsi:nil=\"true\"/></usr>"}, body, 1200), "null"},
+        {rfh2(coding, {"<usr><z xsi:nil=\"true\"/></usr>"}, body), "null"},
         {dlh(coding, body), "2053 (MQRC_Q_FULL)"},
         {trigger(coding), "A trigger: start"},
         {pcf(coding, 65, {cfst(coding, 3031, "some topic"), cfin(coding, 1081, 0x11)}),
