@@ -117,8 +117,8 @@ bool looks_like_ebcdic(ByteView bytes) {
 }
 
 Label infer_label(const DumpedMessage& message, const Hints& hints, std::vector<std::string>& inferred) {
-  const auto known = [&](auto given, const auto& listed, const auto& in_md) {
-    return given ? given : listed ? listed : message.md ? decltype(given)(in_md) : std::nullopt;
+  const auto known = [&]<class T>(const std::optional<T>& given, const std::optional<T>& listed, const T& in_md) {
+    return given ? given : listed ? listed : message.md ? std::optional(in_md) : std::nullopt;
   };
   const Label in_md = message.md ? message.md->next : Label();
   const auto format = known(hints.format, message.format, in_md.format);

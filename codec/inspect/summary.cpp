@@ -65,8 +65,8 @@ Role role_of(const Part& part) {
 }
 
 std::string in_words(const Command& command, const std::optional<Md>& md) {
-  std::vector<std::string> quoted_topics;
-  for (const std::string& topic : command.topics) quoted_topics.push_back(codec::quoted(topic));
+  std::vector<std::string> quoted_topics(command.topics.size());
+  std::ranges::transform(command.topics, quoted_topics.begin(), codec::quoted);
   const std::string topics = quoted_topics.empty() ? command.sub_name ? "the named subscription's topic" : "all topics"
                                                    : fmt::to_string(fmt::join(quoted_topics, " and "));
   const std::string queue = command.q_name.value_or(md ? md->reply_to_q : "");

@@ -47,6 +47,7 @@ std::string value_of(const Element& element) {
 std::string value_of(const PcfParameter& parameter, Coding coding) {
   if (parameter.type == PcfType::group) return fmt::format("group of {}", parameter.members.size());
   std::vector<std::string> values;
+  values.reserve(parameter.integers.size() + parameter.strings.size());
   for (const std::int64_t number : parameter.integers)
     values.push_back(with_meaning(number, meaning_of_parameter(parameter.id, number)));
   for (const Bytes& bytes : parameter.strings) {

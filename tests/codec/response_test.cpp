@@ -115,7 +115,8 @@ TEST(Response, FullResponseDescribesTheSubscription) {
   Command subscription{
       .verb = Verb::reg_sub, .topics = {"t"}, .reg_options = reg_options::locked, .sub_identities = {"a", "b"}};
   const Message responses[] = {
-      pairs("MQPSCompCode 0 MQPSReason 0 MQPSReasonText MQRC_NONE MQPSCommand RegSub MQPSRegOpts Locked MQPSTopic t MQPSSubIdentity a "
+      pairs("MQPSCompCode 0 MQPSReason 0 MQPSReasonText MQRC_NONE MQPSCommand RegSub MQPSRegOpts Locked MQPSTopic t "
+            "MQPSSubIdentity a "
             "MQPSSubIdentity b"),
       folders({"<pscr><Completion>ok</Completion></pscr>",
                "<psc><Command>RegSub</Command><RegOpt>Locked</RegOpt><Topic>t</Topic><SubIdentity>a</SubIdentity>"
