@@ -79,7 +79,8 @@ std::size_t read_struc_length(Reader& reader, const Shape& shape) {
                               byte_order_hint(length, available)),
                   shape.bad_struc_length);
   } else if (std::cmp_greater(length, available)) {
-    reader.reject(fmt::format("is {} but {} bytes remain", length, available), shape.bad_struc_length, true);
+    reader.reject(fmt::format("is {} but {} bytes remain{}", length, available, byte_order_hint(length, available)),
+                  shape.bad_struc_length, true);
   }
   return reader.ok() ? static_cast<std::size_t>(length) - shape.fixed_size() : 0;
 }

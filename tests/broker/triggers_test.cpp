@@ -63,7 +63,7 @@ TEST_F(Triggering, EveryFiresOnceForEachMessageOfEnoughPriority) {
   arm(TriggerType::every);
   alter_queue("Q", [](auto& queue) { queue.trigger_priority = 5; });
   client(1).handle("Q");
-  for (const std::int8_t priority : {4, 5, 6}) put("Q", {.body = "a", .priority = priority});
+  for (const auto priority : std::array<std::int8_t, 3>{4, 5, 6}) put("Q", {.body = "a", .priority = priority});
   disconnect(1);
   EXPECT_EQ(triggers(), "start(Q) start(Q)");
 }

@@ -84,6 +84,12 @@ TEST(Inspecting, MarksAFaultAndGivesItsReasonAndCause) {
             "2339 Topic@204");
 }
 
+TEST(Inspecting, DoesNotTakeAParameterInTheWrongByteOrderForACut) {
+  const Fault fault = bare(pcf(intel, 13, {cfin(aix, 20, 3)}).data).faults.at(0);
+  EXPECT_EQ(fault.kind, Fault::Kind::malformed);
+  EXPECT_THAT(fault.cause, HasSubstr("other byte order"));
+}
+
 TEST(Inspecting, GoesOnPastABadFolder) {
   const Inspection inspection =
       listed(rfh2(aix, {"<usr><a>x & y</a></usr>", "<jms><Dst>there</Dst></jms>"}, text(aix, "body")));
