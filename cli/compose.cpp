@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "cli/files.hpp"
 #include "codec/inspect/json.hpp"
 
@@ -7,7 +9,8 @@ void compose(const ComposeOptions& options) {
   MessageWriter writer(options.output);
   for_each_file(options.files, [&](const std::string& file, std::istream& stream) {
     bool any = false;
-    const auto composed = codec::inspect::compose(stream, [&](codec::DumpedMessage message) {
+    std::istringstream json(read_text(stream));
+    const auto composed = codec::inspect::compose(json, [&](codec::DumpedMessage message) {
       for (const std::string& warning : message.warnings) note(file, warning);
       if (!message.md) message.md = codec::Md{.next = {*message.format, {*message.encoding, *message.ccsid}}};
       writer.write(message, FileFormat::raw);

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <iostream>
 
+#include "ccsid/file_text.hpp"
+
 namespace psgate::cli {
 namespace {
 
@@ -19,6 +21,10 @@ std::ifstream open_file(const std::filesystem::path& file) {
   std::ifstream stream = is_directory(file) ? std::ifstream() : std::ifstream(file, std::ios::binary);
   if (!stream.is_open()) fail_with_errno("read " + file.string());
   return stream;
+}
+
+std::string read_text(std::istream& stream) {
+  return ccsid::decode_file(std::string(std::istreambuf_iterator<char>(stream), {}));
 }
 
 void for_each_file(std::vector<std::string> files,

@@ -8,6 +8,8 @@
 namespace psgate::cli {
 
 [[nodiscard]] std::ifstream open_file(const std::filesystem::path& file);
+// All of it, as UTF-8.
+[[nodiscard]] std::string read_text(std::istream& stream);
 void for_each_file(std::vector<std::string> files, const std::function<void(const std::string&, std::istream&)>& visit);
 
 struct Origin {

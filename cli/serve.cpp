@@ -1,5 +1,4 @@
 #include "broker/objects/attributes.hpp"
-#include "ccsid/file_text.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "gateway/admin/mqsc.hpp"
@@ -22,15 +21,11 @@ std::filesystem::path default_data_folder(std::string q_mgr) {
          (q_mgr.empty() ? "QM1" : q_mgr);
 }
 
-std::string read_script(const std::filesystem::path& file) {
-  std::ifstream stream = open_file(file);
-  return ccsid::decode_file(std::string(std::istreambuf_iterator<char>(stream), {}));
-}
-
 void run_scripts(broker::Broker& broker, const std::vector<std::filesystem::path>& files) {
   std::size_t failed = 0;
   for (const auto& file : files) {
-    for (const auto& [place, detail] : gateway::mqsc::run_script(broker, read_script(file))) {
+    std::ifstream stream = open_file(file);
+    for (const auto& [place, detail] : gateway::mqsc::run_script(broker, read_text(stream))) {
       log::error("{}:{}:{}: {}", file.string(), place.line, place.column, detail);
       ++failed;
     }

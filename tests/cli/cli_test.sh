@@ -87,7 +87,7 @@ if "$psgate" get SYSTEM.DEFAULT.LOCAL.QUEUE >/dev/full 2>output; then fail 'a fu
 expect 0 'took 2 message' get SYSTEM.DEFAULT.LOCAL.QUEUE --output taken
 diff <(grep -v '^A BOC' browsed) <(grep -v '^A BOC' taken)
 expect 0 '"PutApplName":"old.exe".*"text":"replayed".*"dialect":"RFH2"' inspect --json taken
-"$psgate" inspect --json taken | "$psgate" compose --output-format dmpmqmsg | diff taken -
+"$psgate" inspect --json taken | iconv -t UTF-16 | "$psgate" compose --output-format dmpmqmsg | diff taken -
 
 kill "$server"
 wait "$server"
