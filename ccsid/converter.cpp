@@ -55,8 +55,9 @@ std::unique_ptr<Converter> open(CodePage page) {
     icu = ucnv_openCCSID(stand_in(page.ccsid), UCNV_IBM, &status);
   }
   if (U_FAILURE(status)) return nullptr;
-  // 1204 and its like write a byte order mark before every piece of text. MQ does not support them either.
-  if (ucnv_getType(icu) == UCNV_UTF16 || ucnv_getType(icu) == UCNV_UTF32) {
+  // 1204 and its like write a byte order mark before every piece of text, and compressed Unicode cannot be cut.
+  constexpr UConverterType unusable[] = {UCNV_UTF16, UCNV_UTF32, UCNV_SCSU, UCNV_BOCU1, UCNV_UTF7};
+  if (std::ranges::count(unusable, ucnv_getType(icu)) > 0) {
     ucnv_close(icu);
     return nullptr;
   }

@@ -43,7 +43,8 @@ void check_pairs(const Rfh& header, Coding coding) {
   require(again && pairs == std::vector<NameValue>(again->begin(), again->end()),
           "pairs survive being written and read");
   for (const NameValue& pair : pairs) {
-    require(unescape_property_name(escape_property_name(pair.name)) == pair.name, "a name survives being escaped");
+    const std::string as_text = ccsid::is_valid_utf8(pair.name) ? pair.name : printable(pair.name);
+    require(unescape_property_name(escape_property_name(pair.name)) == as_text, "a name survives being escaped");
   }
 }
 

@@ -104,8 +104,9 @@ TEST(Pages, PagesThatIcuLacksHaveStandIns) {
 }
 
 TEST(Pages, AnUnsupportedPageIsAnErrorEvenWithNothingToDo) {
-  for (const std::int32_t ccsid : {300,  301,  833,  834,  835,  836,  837,  897,   924,   941, 948, 951, 1041,   1043,
-                                   1046, 1088, 1114, 1115, 1370, 5039, 1204, 61952, 65535, 0,   -1,  -2,  0x10025}) {
+  for (const std::int32_t ccsid :
+       {300,  301,  833,  834,  835,  836,  837,  897,  924,   941,   948, 951, 1041, 1043,   1046,
+        1088, 1114, 1115, 1370, 5039, 1204, 1212, 1214, 61952, 65535, 0,   -1,  -2,   0x10025}) {
     SCOPED_TRACE(ccsid);
     ASSERT_FALSE(is_supported(ccsid));
     EXPECT_EQ(convert("", {ccsid}, utf8).error().fault, Fault::unsupported_source);
