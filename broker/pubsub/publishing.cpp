@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/broker.hpp"
+#include "broker/pubsub/topic_check.hpp"
 #include "broker/queues/routing.hpp"
 
 namespace psgate::broker {
@@ -140,16 +141,6 @@ class Copies {
   std::map<std::pair<Address, CorrelId>, std::size_t> groups_;
 };
 
-Status check_topic(const Broker& broker, const std::string& topic) {
-  if (broker.catalog.queue_manager().pubsub_mode == PubSubMode::disabled) {
-    return refuse(Reason::pubsub_inhibited, "the queue manager has PSMODE(DISABLED)");
-  }
-  if (topic.empty() || topic.size() > longest_text) {
-    return refuse(Reason::topic_string_error, "a topic string has 1 to {} bytes, not {}", longest_text, topic.size());
-  }
-  return {};
-}
-
 void apply_topic_defaults(Envelope& envelope, const TopicPolicy& policy) {
   apply_defaults(envelope, {.default_priority = policy.default_priority,
                             .default_persistent = policy.default_persistence == Persistence::yes});
@@ -165,7 +156,7 @@ Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
   std::set<std::string_view> seen;
   for (const std::string& topic : publication.topics) {
     if (publication.topics.size() > 1 && !seen.insert(topic).second) continue;
-    if (auto valid = check_topic(broker, topic); !valid) return refused(valid);
+    if (auto valid = check_topic_usable(broker.catalog.queue_manager(), topic); !valid) return refused(valid);
     Delivery facts{
         .topics = {topic}, .stream = publication.stream, .suppress_reply_to = publication.options.suppress_reply_to};
     original.delivery = std::make_shared<Delivery>(facts);

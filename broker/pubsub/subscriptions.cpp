@@ -4,6 +4,7 @@
 
 #include "broker/broker.hpp"
 #include "broker/objects/attributes.hpp"
+#include "broker/pubsub/topic_check.hpp"
 #include "broker/queues/routing.hpp"
 
 namespace psgate::broker {
@@ -154,13 +155,8 @@ Result<Subscription> Subscriptions::prepare(SubscriptionDefinition definition, S
 }
 
 Status Subscriptions::check_topic(const SubscriptionDefinition& definition) const {
-  if (broker_.catalog.queue_manager().pubsub_mode == PubSubMode::disabled) {
-    return refuse(Reason::pubsub_inhibited, "the queue manager has PSMODE(DISABLED)");
-  }
   const std::string& topic = definition.topic_string;
-  if (topic.empty() || topic.size() > longest_text) {
-    return refuse(Reason::topic_string_error, "a topic string has 1 to {} bytes, not {}", longest_text, topic.size());
-  }
+  if (auto usable = check_topic_usable(broker_.catalog.queue_manager(), topic); !usable) return usable;
   const Pattern pattern = pattern_of(definition);
   if (has_stray_escape(pattern)) {
     return refuse(Reason::topic_string_error, "in topic '{}', each % must be followed by *, ? or %", topic);

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "broker/objects/definitions.hpp"
+#include "broker/refusal.hpp"
+
+namespace psgate::broker {
+
+// What publishing and subscribing both ask of a topic string.
+[[nodiscard]] inline Status check_topic_usable(const QueueManagerDefinition& q_mgr, std::string_view topic) {
+  if (q_mgr.pubsub_mode == PubSubMode::disabled) {
+    return refuse(Reason::pubsub_inhibited, "the queue manager has PSMODE(DISABLED)");
+  }
+  if (topic.empty() || topic.size() > longest_text) {
+    return refuse(Reason::topic_string_error, "a topic string has 1 to {} bytes, not {}", longest_text, topic.size());
+  }
+  return {};
+}
+
+}  // namespace psgate::broker
