@@ -1,4 +1,5 @@
 add_library(psgate_broker
+  bodies.cpp
   broker.cpp
   committer.cpp
   ids.cpp
@@ -7,6 +8,7 @@ add_library(psgate_broker
   objects/attributes.cpp
   objects/catalog.cpp
   objects/system_objects.cpp
+  pubsub/delivery_pool.cpp
   pubsub/pattern_index.cpp
   pubsub/publishing.cpp
   pubsub/retained.cpp
@@ -25,8 +27,15 @@ add_library(psgate_broker
   session.cpp
   unit_of_work.cpp)
 psgate_target(psgate_broker)
-target_link_libraries(psgate_broker PUBLIC fmt::fmt tl::expected PRIVATE Boost::headers)
+target_link_libraries(psgate_broker PUBLIC Boost::headers fmt::fmt tl::expected)
 
-add_library(psgate_store store/folder_lock.cpp store/sqlite.cpp store/sqlite_store.cpp store/store_thread.cpp)
+add_library(psgate_store
+  store/disk.cpp
+  store/folder_lock.cpp
+  store/sqlite.cpp
+  store/sqlite_format.cpp
+  store/sqlite_store.cpp
+  store/sqlite_tables.cpp
+  store/store_thread.cpp)
 psgate_target(psgate_store)
-target_link_libraries(psgate_store PUBLIC Threads::Threads PRIVATE SQLite::SQLite3 fmt::fmt)
+target_link_libraries(psgate_store PUBLIC Threads::Threads PRIVATE Boost::headers SQLite::SQLite3 ZLIB::ZLIB fmt::fmt)

@@ -17,7 +17,8 @@ constexpr const char* default_name = "QM1";
 
 class Recovery final : public store::Loader {
  public:
-  Recovery(Broker& broker, const std::string& name) : broker_(broker), name_(name) {}
+  Recovery(Broker& broker, store::Store& store, const std::string& name)
+      : broker_(broker), store_(store), name_(name) {}
 
   void object(const store::PutObject& stored) override {
     if (stored.kind == Ids::stored_kind && unpack(stored.record, reserved_ids_)) return;
@@ -29,6 +30,7 @@ class Recovery final : public store::Loader {
   void objects_loaded() override {
     Catalog& catalog = broker_.catalog;
     const std::string stored_name = catalog.queue_manager().name;
+    if (stored_name.empty() && reserved_ids_ != 0) throw store::Failure("the store has lost its queue manager");
     if (!stored_name.empty() && !name_.empty() && stored_name != name_) {
       throw store::Failure(
           fmt::format("the store belongs to queue manager {}, not {}; check --qmgr and --data", stored_name, name_));
@@ -49,14 +51,16 @@ class Recovery final : public store::Loader {
     catalog.mark_command_queues();  // Now, so that stored commands keep their order whatever their priority.
   }
 
-  void message(std::uint64_t number, std::string_view record, std::string_view data) override {
+  void message(std::uint64_t number, std::size_t size) override {
     finish_message();
-    message_ = load_message(number, record, data);
+    message_ = broker_.bodies.add_stored(number, size);
   }
 
   void entry(const store::PutEntry& stored) override {
-    Entry entry = load_entry(stored, message_);
+    Entry entry = load_entry(broker_, stored, message_);
     if (stored.queue == Retained::queue_number && entry.delivery && !entry.delivery->topics.empty()) {
+      require(broker_.bodies.restore(*message_, store_.read(stored.message)));
+      broker_.bodies.pin(*message_);
       broker_.retained.install(std::move(entry));
     } else if (const auto queue = queues_.find(stored.queue); queue != queues_.end() && !queue->second->deleted()) {
       queue->second->install(std::move(entry));
@@ -67,7 +71,7 @@ class Recovery final : public store::Loader {
 
   // Only when all the entries of a message are counted is it known whether the message goes with an orphan.
   void finish_message() {
-    for (const Entry& orphan : std::exchange(orphans_, {})) record_removed(broker_.committer, orphan);
+    for (const Entry& orphan : std::exchange(orphans_, {})) record_removed(broker_, orphan);
   }
 
  private:
@@ -87,17 +91,18 @@ class Recovery final : public store::Loader {
   }
 
   Broker& broker_;
+  store::Store& store_;
   const std::string& name_;
   std::uint64_t reserved_ids_ = 0;
   std::unordered_map<std::uint64_t, QueuePtr> queues_;
-  std::shared_ptr<Message> message_;
+  MessagePtr message_;
   std::vector<Entry> orphans_;
 };
 
 }  // namespace
 
 void Broker::recover(store::Store& store, const std::string& name) {
-  Recovery recovery(*this, name);
+  Recovery recovery(*this, store, name);
   store.load(recovery);
   recovery.finish_message();
   // The sessions that deferred these ended with the last run.
@@ -107,9 +112,18 @@ void Broker::recover(store::Store& store, const std::string& name) {
 Entry Broker::admit(Draft draft) {
   const std::uint64_t number = ids.next();
   if (draft.envelope.msg_id.empty()) draft.envelope.msg_id = {ids.id_of(number)};
-  return {.message = std::make_shared<Message>(Message{number, std::make_shared<Content>(std::move(draft.content))}),
+  return {.message = bodies.add(number, std::move(draft.content)),
           .envelope = draft.envelope,
           .grouping = std::move(draft.grouping)};
+}
+
+void Broker::quiesce() {
+  quiescing_ = true;
+  for (const auto& [name, queue] : catalog.queues()) queue->wake_all();
+}
+
+Status Broker::check_running() const {
+  return quiescing_ ? refuse(Reason::q_mgr_quiescing, "the queue manager is being stopped") : Status();
 }
 
 }  // namespace psgate::broker

@@ -1,25 +1,38 @@
 // All the state of one queue manager. One thread owns it, so nothing here takes a lock.
 #pragma once
 
+#include "broker/bodies.hpp"
 #include "broker/committer.hpp"
 #include "broker/formats.hpp"
 #include "broker/ids.hpp"
 #include "broker/objects/catalog.hpp"
+#include "broker/pubsub/delivery_pool.hpp"
 #include "broker/pubsub/retained.hpp"
 #include "broker/pubsub/subscriptions.hpp"
 #include "broker/pubsub/topics.hpp"
 
 namespace psgate::broker {
 
+struct Storage {
+  store::Journal& journal;
+  store::Journal& overflow;  // For the non-persistent messages that memory cannot hold.
+  std::size_t body_memory = SIZE_MAX;
+};
+
 class Broker {
  public:
   // Told what happened and why, when no caller is there to be told.
   using Warn = std::function<void(std::string_view event, const Refusal& cause)>;
 
-  Broker(Scheduler& scheduler, store::Journal& journal, const Formats& formats, Warn warn)
-      : scheduler(scheduler), formats(formats), warn(std::move(warn)), committer(scheduler, journal) {}
+  Broker(Scheduler& scheduler, const Storage& storage, const Formats& formats, Warn warn)
+      : scheduler(scheduler),
+        formats(formats),
+        warn(std::move(warn)),
+        committer(scheduler, storage.journal),
+        bodies(scheduler, committer, storage.overflow, storage.body_memory) {}
   Broker(const Broker&) = delete;
   Broker& operator=(const Broker&) = delete;
+  ~Broker() { bodies.close(); }
 
   // Loads the store, and defines the system objects that it lacks. `name` must be that of the stored queue manager;
   // left empty, it is, or QM1 in a new store. Throws store::Failure.
@@ -27,15 +40,26 @@ class Broker {
 
   [[nodiscard]] Entry admit(Draft draft);
 
+  // Ends every wait for a message, now and from now on.
+  void quiesce();
+  [[nodiscard]] bool quiescing() const { return quiescing_; }
+  // Fails once it is quiescing.
+  [[nodiscard]] Status check_running() const;
+
   Scheduler& scheduler;
   const Formats& formats;
   const Warn warn;
   Committer committer;
+  Bodies bodies;
+  DeliveryPool deliveries;
   Ids ids{committer};
   Catalog catalog{*this};
   Topics topics{*this};
   Subscriptions subscriptions{*this};
   Retained retained{*this};
+
+ private:
+  bool quiescing_ = false;
 };
 
 }  // namespace psgate::broker

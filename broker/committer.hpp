@@ -9,6 +9,11 @@ namespace psgate::broker {
 // Names a group. Groups are synced in order, and group 0 always has been.
 using Ticket = std::uint64_t;
 
+// About how much of a store a record of so many bytes takes, with its keys and its share of half-used pages.
+[[nodiscard]] constexpr std::int64_t space_for(std::size_t size) {
+  return static_cast<std::int64_t>(size + std::min<std::size_t>(size / 2, 2048) + 256);
+}
+
 class Committer {
  public:
   Committer(Scheduler& scheduler, store::Journal& journal) : scheduler_(scheduler), journal_(journal) {}
@@ -20,8 +25,15 @@ class Committer {
   [[nodiscard]] Ticket latest() const { return sent_ + (open_.empty() ? 0 : 1); }
   [[nodiscard]] std::uint64_t changes_recorded() const { return changes_recorded_; }
 
+  [[nodiscard]] bool is_synced(Ticket ticket) const { return ticket <= synced_; }
   // Tasks run in the order of their tickets and then of these calls: at once, if nothing is outstanding.
   void when_synced(Ticket ticket, Task task);
+
+  // Sets space aside for changes that are yet to be recorded or, if negative, frees it.
+  void promise(std::int64_t bytes) { promised_ += bytes; }
+  // What the store can take beyond all that is recorded or promised.
+  [[nodiscard]] std::int64_t room() const { return journal_.room() - promised_ - open_bytes_ - sent_bytes_; }
+  [[nodiscard]] store::Journal& journal() const { return journal_; }
 
  private:
   void send();
@@ -32,6 +44,7 @@ class Committer {
   store::Batch open_;
   Ticket sent_ = 0, synced_ = 0;
   std::uint64_t changes_recorded_ = 0;
+  std::int64_t promised_ = 0, open_bytes_ = 0, sent_bytes_ = 0;
   std::multimap<Ticket, Task> waiting_;
   Lifeline lifeline_;
 };

@@ -12,7 +12,7 @@ namespace psgate::broker {
 struct Draft {
   Content content;
   Envelope envelope;
-  std::shared_ptr<const Grouping> grouping;
+  Shared<Grouping> grouping;
 };
 
 struct AddressedDraft {

@@ -1,42 +1,37 @@
 #include "broker/ledger.hpp"
 
-#include <fmt/core.h>
-
+#include "broker/broker.hpp"
 #include "broker/record.hpp"
 
 namespace psgate::broker {
+namespace {
 
-void record_added(Committer& committer, std::uint64_t queue, const Entry& entry) {
+Status no_space(std::string_view what) {
+  return refuse(Reason::q_space_not_available,
+                "{} is full: get or clear some messages, free some of the disk, or raise --max-store-size", what);
+}
+
+}  // namespace
+
+void record_added(Broker& broker, std::uint64_t queue, const Entry& entry) {
   if (!entry.envelope.persistent()) return;
-  if (Message& message = *entry.message; message.stored_entries++ == 0) {
-    Packer record;
-    record(message.content->descriptor, message.content->provenance);
-    committer.record(store::PutMessage{message.number, record.finish(), {message.content, &message.content->data}});
-  }
-  record_changed(committer, queue, entry);
+  broker.bodies.count_stored_entry(*entry.message);
+  record_changed(broker, queue, entry);
 }
 
-void record_changed(Committer& committer, std::uint64_t queue, const Entry& entry) {
+void record_changed(Broker& broker, std::uint64_t queue, const Entry& entry) {
   if (!entry.envelope.persistent()) return;
-  committer.record(store::PutEntry{entry.message->number, entry.sequence, queue, pack(entry)});
+  broker.committer.record(store::PutEntry{entry.message->number(), entry.sequence, queue, pack(entry)});
 }
 
-void record_removed(Committer& committer, const Entry& entry) {
+void record_removed(Broker& broker, const Entry& entry) {
   if (!entry.envelope.persistent()) return;
-  committer.record(store::DropEntry{entry.message->number, entry.sequence});
-  if (--entry.message->stored_entries == 0) committer.record(store::DropMessage{entry.message->number});
+  broker.committer.record(store::DropEntry{entry.message->number(), entry.sequence});
+  broker.bodies.discount_stored_entry(*entry.message);
 }
 
-std::shared_ptr<Message> load_message(std::uint64_t number, std::string_view record, std::string_view data) {
-  Content content{.data = std::string(data)};
-  Unpacker unpacker(record);
-  unpacker(content.descriptor, content.provenance);
-  if (!unpacker.read_whole()) throw store::Failure(fmt::format("the store's message {} is damaged", number));
-  return std::make_shared<Message>(Message{number, std::make_shared<Content>(std::move(content))});
-}
-
-Entry load_entry(const store::PutEntry& stored, std::shared_ptr<Message> message) {
-  if (!message || message->number != stored.message) {
+Entry load_entry(Broker& broker, const store::PutEntry& stored, MessagePtr message) {
+  if (!message || message->number() != stored.message) {
     throw store::Failure(fmt::format("the store has lost message {}, which a queue still holds", stored.message));
   }
   Entry entry{.message = std::move(message), .sequence = stored.sequence};
@@ -45,8 +40,17 @@ Entry load_entry(const store::PutEntry& stored, std::shared_ptr<Message> message
       envelope.priority > highest_priority) {
     throw store::Failure(fmt::format("the store's entry {} is damaged", stored.sequence));
   }
-  ++entry.message->stored_entries;
+  if (entry.delivery) entry.delivery = broker.deliveries.share_loaded(*entry.delivery);
+  broker.bodies.count_stored_entry(*entry.message);
   return entry;
 }
+
+Status check_space_for_put(const Broker& broker, std::size_t size, bool persistent) {
+  constexpr std::int64_t kept_for_broker = std::int64_t{4} << 20;
+  if (!persistent) return broker.bodies.has_room_for(size) ? Status() : no_space("the overflow from memory");
+  return broker.committer.room() >= space_for(size) + kept_for_broker ? Status() : no_space("the store");
+}
+
+Status check_space(const Broker& broker) { return broker.committer.room() > 0 ? Status() : no_space("the store"); }
 
 }  // namespace psgate::broker

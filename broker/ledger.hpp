@@ -1,19 +1,26 @@
-// Entries and their messages, to and from the store's records.
+// Entries, to and from the store's records, and whether there is space for more.
 #pragma once
 
-#include "broker/committer.hpp"
 #include "broker/message.hpp"
+#include "broker/refusal.hpp"
+#include "broker/store/store.hpp"
 
 namespace psgate::broker {
 
-// These do nothing for a non-persistent entry. A message is stored with its first entry and dropped with its last.
-void record_added(Committer& committer, std::uint64_t queue, const Entry& entry);
-void record_changed(Committer& committer, std::uint64_t queue, const Entry& entry);
-void record_removed(Committer& committer, const Entry& entry);
+class Broker;
 
-// These throw store::Failure if a record is damaged.
-[[nodiscard]] std::shared_ptr<Message> load_message(std::uint64_t number, std::string_view record,
-                                                    std::string_view data);
-[[nodiscard]] Entry load_entry(const store::PutEntry& stored, std::shared_ptr<Message> message);
+// These do nothing for a non-persistent entry.
+void record_added(Broker& broker, std::uint64_t queue, const Entry& entry);
+void record_changed(Broker& broker, std::uint64_t queue, const Entry& entry);
+void record_removed(Broker& broker, const Entry& entry);
+
+// Throws store::Failure if the record is damaged.
+[[nodiscard]] Entry load_entry(Broker& broker, const store::PutEntry& stored, MessagePtr message);
+
+// Whether an application may add a message of this size. The last of the store is kept for what the broker makes of
+// the messages that it has already accepted.
+[[nodiscard]] Status check_space_for_put(const Broker& broker, std::size_t size, bool persistent);
+// Whether the broker may store one more delivery, subscription or dynamic queue.
+[[nodiscard]] Status check_space(const Broker& broker);
 
 }  // namespace psgate::broker

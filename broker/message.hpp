@@ -4,11 +4,14 @@
 
 #include <array>
 #include <cstdint>
+#include <list>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "broker/scheduler.hpp"
+#include "broker/shared.hpp"
 
 namespace psgate::broker {
 
@@ -44,11 +47,63 @@ struct Content {
   Provenance provenance;
 };
 
-struct Message {
-  std::uint64_t number = 0;
-  std::shared_ptr<const Content> content;
-  std::uint32_t stored_entries = 0;  // The store holds the message for as long as it holds one of these.
+class Bodies;
+class Message;
+
+// The contents that are in memory. Messages share it with their keeper, since a pending task may outlive the broker.
+struct Shelf : Counter<Shelf> {
+  enum class Place { recent, stuck, pinned };  // The least recently used first; with no room on disk; retained.
+  struct Held {
+    Message* message;
+    std::shared_ptr<const Content> content;
+    std::uint64_t written = 0;  // The ticket of the write that gave it its home.
+    Place place = Place::recent;
+    std::uint32_t pins = 0;
+  };
+
+  [[nodiscard]] std::list<Held>& at(Place place) { return places.at(static_cast<std::size_t>(place)); }
+
+  std::array<std::list<Held>, 3> places;
+  Bodies* keeper = nullptr;
 };
+
+// Made and moved about by Bodies.
+class Message final : public Counter<Message> {
+ public:
+  // Where the content is to be found when it is not in memory.
+  enum class Home : std::uint8_t { memory, bound_for_store, store, overflow };
+
+  Message(const Message&) = delete;
+  Message& operator=(const Message&) = delete;
+  ~Message();
+
+  [[nodiscard]] std::uint64_t number() const { return number_; }
+  [[nodiscard]] std::size_t size() const { return size_; }  // Of the data.
+  [[nodiscard]] bool has_stored_entries() const { return stored_entries_ > 0; }
+  [[nodiscard]] bool in_memory() const { return in_memory_; }
+  // In memory, or on its way.
+  [[nodiscard]] bool is_at_hand() const { return in_memory_ || wanted_; }
+  [[nodiscard]] const std::shared_ptr<const Content>& content() const {
+    if (!in_memory_) throw std::logic_error("a message's content was used before it was loaded");
+    return held_->content;
+  }
+
+ private:
+  friend class Bodies;
+
+  Message(boost::intrusive_ptr<Shelf> shelf, std::uint64_t number, std::size_t size, Home home)
+      : size_(static_cast<std::uint32_t>(size)), number_(number), shelf_(std::move(shelf)), home_(home) {}
+
+  // In the order that leaves no padding.
+  std::uint32_t size_;
+  std::uint64_t number_;
+  boost::intrusive_ptr<Shelf> shelf_;
+  std::list<Shelf::Held>::iterator held_;
+  std::uint32_t stored_entries_ = 0;
+  Home home_;
+  bool in_memory_ = false, wanted_ = false;
+};
+using MessagePtr = boost::intrusive_ptr<Message>;
 
 enum class Persistence : std::int8_t { as_parent = -1, no = 0, yes = 1, as_destination = 2 };
 
@@ -109,6 +164,7 @@ struct Style {
   bool queued = false;  // Registered by a command.
   bool include_stream = false, inform_if_retained = false;
 
+  friend bool operator==(const Style&, const Style&) = default;
   static void fields(auto& self, auto& io) {
     io(self.psprop, self.psformat, self.pub_ccsid, self.header_encoding, self.header_ccsid, self.user,
        self.accounting_token, self.appl_identity_data, self.user_data, self.sub_point, self.queued, self.include_stream,
@@ -121,26 +177,28 @@ struct Delivery {
   std::shared_ptr<const Style> style;  // Null on the retained copy.
   std::vector<std::string> topics;     // As the subscriber knows them.
   std::string stream;                  // The queue that took the Publish command; empty if there was no command.
-  WallTime time;
   bool retained = false, suppress_reply_to = false;
 
+  friend bool operator==(const Delivery&, const Delivery&) = default;
   static void fields(auto& self, auto& io) {
-    io(self.style, self.topics, self.stream, self.time, self.retained, self.suppress_reply_to);
+    io(self.style, self.topics, self.stream, self.retained, self.suppress_reply_to);
   }
 };
 
 struct Entry {
-  std::shared_ptr<Message> message;
+  MessagePtr message;
   Envelope envelope;
-  std::shared_ptr<const Delivery> delivery;
-  std::shared_ptr<const Grouping> grouping;
+  Shared<Delivery> delivery;
+  Shared<Grouping> grouping;
+  WallTime delivered{};        // If it is a publication.
   std::uint64_t sequence = 0;  // Given at commit.
   std::int32_t backout_count = 0;
   bool deferred = false;  // Hidden until its session activates it or ends.
 
-  [[nodiscard]] const Content& content() const { return *message->content; }
+  // It must be in memory: see Bodies::load().
+  [[nodiscard]] const Content& content() const { return *message->content(); }
   static void fields(auto& self, auto& io) {
-    io(self.envelope, self.delivery, self.grouping, self.backout_count, self.deferred);
+    io(self.envelope, self.delivery, self.grouping, self.delivered, self.backout_count, self.deferred);
   }
 };
 

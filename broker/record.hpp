@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "broker/scheduler.hpp"
+#include "broker/shared.hpp"
 
 namespace psgate::broker {
 
@@ -46,8 +47,9 @@ class Packer {
     pack(values.size());
     for (const T& value : values) pack(value);
   }
-  template <class T>
-  void pack(const std::shared_ptr<const T>& value) {
+  template <class Pointer>
+    requires requires { typename Pointer::element_type; }
+  void pack(const Pointer& value) {
     pack(value != nullptr);
     if (value) pack(*value);
   }
@@ -113,6 +115,13 @@ class Unpacker {
     auto fresh = std::make_shared<T>();
     unpack(*fresh);
     value = std::move(fresh);
+  }
+  template <class T>
+  void unpack(Shared<T>& value) {
+    if (number() == 0) return;
+    T fresh;
+    unpack(fresh);
+    value = share(std::move(fresh));
   }
   template <class T>
     requires requires(T& value, Unpacker& io) { T::fields(value, io); }

@@ -30,6 +30,7 @@ class Scheduler {
   Scheduler(const Clock& clock, Task on_work) : clock_(clock), on_work_(std::move(on_work)) {}
 
   [[nodiscard]] WallTime now() const { return clock_.wall(); }
+  [[nodiscard]] SteadyTime steady_now() const { return clock_.steady(); }
 
   // Runs the task after the present one, and after those already waiting.
   void soon(Task task);
@@ -76,9 +77,9 @@ class Lifeline {
   Lifeline& operator=(const Lifeline&) = delete;
 
   template <class Callback>
-  [[nodiscard]] Task guard(Callback callback) const {
-    return [owner = std::weak_ptr(alive_), callback = std::move(callback)]() mutable {
-      if (!owner.expired()) callback();
+  [[nodiscard]] auto guard(Callback callback) const {
+    return [owner = std::weak_ptr(alive_), callback = std::move(callback)]<class... Args>(Args&&... args) mutable {
+      if (!owner.expired()) callback(std::forward<Args>(args)...);
     };
   }
 

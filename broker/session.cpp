@@ -40,6 +40,13 @@ void Session::back_out() {
   unit_.back_out();
 }
 
+void Session::when_settled(Task task) {
+  Task settle = lifeline_.guard([this, task = std::move(task)]() mutable {
+    broker_.committer.when_synced(ticket_, lifeline_.guard(std::move(task)));
+  });
+  std::exchange(awaits_memory_, false) ? broker_.bodies.when_within_limit(std::move(settle)) : settle();
+}
+
 Result<const Subscription*> Session::subscribe(SubscriptionDefinition definition, bool new_only) {
   if (auto joined = join_topic_object(broker_.catalog, definition); !joined) return refused(joined);
   UnitOfWork unit(broker_);

@@ -29,8 +29,11 @@ class Session {
 
   // Makes when_settled() wait for all that has been recorded so far.
   void await_store() { ticket_ = broker_.committer.latest(); }
+  // Makes it wait for memory as well, which keeps a putter to the pace of the disk.
+  void await_memory() { awaits_memory_ = true; }
   // Calls back when the session's work is durable and visible, unless the session has ended by then.
-  void when_settled(Task task) { broker_.committer.when_synced(ticket_, lifeline_.guard(std::move(task))); }
+  void when_settled(Task task);
+  [[nodiscard]] bool has_open_unit() const { return uncommitted_ > 0; }
 
  private:
   Broker& broker_;
@@ -38,6 +41,7 @@ class Session {
   UnitOfWork unit_;
   std::int32_t uncommitted_ = 0;
   Ticket ticket_ = 0;
+  bool awaits_memory_ = false;
   std::multimap<MsgId, QueuePtr> deferred_;
   std::set<std::uint64_t> non_durable_;
   Lifeline lifeline_;

@@ -6,9 +6,16 @@
 #include "broker/ledger.hpp"
 
 namespace psgate::broker {
+namespace {
+
+std::int64_t space_promised_for(const Entry& entry) { return entry.envelope.persistent() ? space_for(0) : 0; }
+
+}  // namespace
 
 void UnitOfWork::put(QueuePtr queue, Entry entry) {
   ++queue->reserved_;
+  if (entry.envelope.persistent()) broker_.bodies.destine_for_store(*entry.message);
+  broker_.committer.promise(space_promised_for(entry));
   steps_.emplace_back(Put{std::move(queue), std::move(entry)});
 }
 
@@ -30,8 +37,9 @@ Ticket UnitOfWork::commit() {
   std::vector<Put> puts;
   for (auto& step : steps) {
     if (auto* put = std::get_if<Put>(&step)) {
+      committer.promise(-space_promised_for(put->entry));
       put->entry.sequence = broker_.ids.next();
-      record_added(committer, put->queue->definition().number, put->entry);
+      record_added(broker_, put->queue->definition().number, put->entry);
       puts.push_back(std::move(*put));
     } else if (const auto* other = std::get_if<Other>(&step); other != nullptr && other->on_commit) {
       other->on_commit();
@@ -40,13 +48,13 @@ Ticket UnitOfWork::commit() {
   // Last, so that a command that is published is not dropped from the store only to be written again.
   for (const auto& step : steps) {
     if (const auto* take = std::get_if<Take>(&step)) {
-      record_removed(committer, take->entry);
+      record_removed(broker_, take->entry);
       take->queue->forget_taken();
     }
   }
   // Work that stores nothing still waits behind entries that are being synced, and for a stored message that it copies.
   const bool waits = committer.changes_recorded() != changes_before || std::ranges::any_of(puts, [](const Put& put) {
-                       return put.queue->syncing_ > 0 || put.entry.message->stored_entries > 0;
+                       return put.queue->syncing_ > 0 || put.entry.message->has_stored_entries();
                      });
   const Ticket ticket = waits ? committer.latest() : 0;
   show(std::move(puts), ticket);
@@ -78,10 +86,11 @@ void UnitOfWork::undo(Mark mark, bool counts) {
     steps_.pop_back();
     if (const auto* put = std::get_if<Put>(&step)) {
       --put->queue->reserved_;
+      broker_.committer.promise(-space_promised_for(put->entry));
     } else if (auto* take = std::get_if<Take>(&step)) {
       if (counts && take->entry.backout_count < greatest_count) {
         ++take->entry.backout_count;
-        record_changed(broker_.committer, take->queue->definition().number, take->entry);
+        record_changed(broker_, take->queue->definition().number, take->entry);
       }
       take->queue->give_back(std::move(take->entry), take->position);
     } else if (const Task& on_undo = std::get<Other>(step).on_undo) {

@@ -9,6 +9,7 @@
 #include "codec/inspect/rewrite.hpp"
 #include "gateway/client/pubsub_client.hpp"
 #include "gateway/log.hpp"
+#include "gateway/server_options.hpp"
 
 namespace psgate::cli {
 
@@ -18,13 +19,26 @@ T require(codec::Result<T> result) {
   if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 
-struct ServeOptions {
-  std::string q_mgr;
-  std::string listen = "127.0.0.1:1414";
+// The one given, or else that of the queue manager under the user's state folder.
+[[nodiscard]] std::filesystem::path data_folder(const std::filesystem::path& given, std::string q_mgr);
+
+struct StoreOptions {
   std::filesystem::path data;
+  std::string q_mgr;
+};
+void verify(const StoreOptions& options);
+
+struct BackupOptions {
+  StoreOptions store;
+  std::filesystem::path target;
+};
+void backup(const BackupOptions& options);
+
+struct ServeOptions {
+  gateway::ServerOptions server;
+  std::string listen = "127.0.0.1:1414";
   std::vector<std::filesystem::path> mqsc;
   bool allow_anonymous = false;
-  std::size_t max_connections = 10'000;
   gateway::log::Level log_level = gateway::log::Level::info;
   ccsid::Settings conversion;
 };

@@ -77,23 +77,77 @@ void add_conversion(CLI::App& command, ccsid::Settings& settings) {
       ->type_name("N=NAME");
 }
 
+void add_size(CLI::App& command, const std::string& name, auto& target, std::uint64_t least,
+              const std::string& description) {
+  command.add_option(name, target, description)
+      ->type_name("SIZE")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->check(CLI::Range(least, std::uint64_t{1} << 62, ""));
+}
+
+void add_seconds(CLI::App& command, const std::string& name, std::chrono::milliseconds& target, double least,
+                 const std::string& description) {
+  const auto set = [&target](double seconds) { target = std::chrono::milliseconds(std::llround(seconds * 1000)); };
+  command.add_option_function<double>(name, set, description)->type_name("SECONDS")->check(CLI::Range(least, 2e6, ""));
+}
+
+void add_limits(CLI::App& command, gateway::ServerOptions& options) {
+  gateway::ClientLimits& clients = options.clients;
+  add_size(command, "--max-store-size", options.max_store_size, 16 << 20,
+           "Refuse puts when the store holds so much, such as 20GiB (default: the disk)");
+  add_size(command, "--body-memory", options.body_memory, 1 << 10,
+           "Memory for queued messages' bodies (default: 64MiB)");
+  add_size(command, "--buffer-memory", clients.buffer_memory, 1 << 10,
+           "Memory for large calls and replies in transit (default: 256MiB)");
+  command.add_option("--max-connections", clients.connections, "Refuse connections past so many")
+      ->type_name("N")
+      ->check(at_least_one)
+      ->capture_default_str();
+  command.add_option("--max-handles", clients.handles, "Refuse to open objects past so many, over all connections")
+      ->type_name("N")
+      ->check(at_least_one)
+      ->capture_default_str();
+  add_seconds(command, "--peer-timeout", clients.timeout, 0.01,
+              "Time to finish a handshake, send a call or take a reply (default: 30)");
+  add_seconds(command, "--quiesce-timeout", options.quiesce_timeout, 0,
+              "Time for applications to finish when the gateway is stopped (default: 5)");
+}
+
+void add_store(CLI::App& command, StoreOptions& options) {
+  CLI::Option* data = command.add_option("--data", options.data, "The data folder (default: as for serve)");
+  data->type_name("DIR");
+  command.add_option("--qmgr", options.q_mgr, "Use the default data folder of this queue manager")
+      ->type_name("NAME")
+      ->excludes(data);
+}
+
+void add_verify(CLI::App& app, StoreOptions& options) {
+  CLI::App& command = *app.add_subcommand("verify", "Check every page and record of a store, running or not");
+  add_store(command, options);
+  command.callback([&] { verify(options); });
+}
+
+void add_backup(CLI::App& app, BackupOptions& options) {
+  CLI::App& command = *app.add_subcommand("backup", "Copy a store, running or not, and check the copy");
+  command.add_option("TARGET", options.target, "A new folder, which `serve --data` can then use")->required();
+  add_store(command, options.store);
+  command.callback([&] { backup(options); });
+}
+
 void add_serve(CLI::App& app, ServeOptions& options) {
   using enum gateway::log::Level;
   CLI::App& command = *app.add_subcommand("serve", "Run the gateway");
-  command.add_option("--qmgr", options.q_mgr, "The queue manager's name (default: the data folder's, else QM1)")
+  command.add_option("--qmgr", options.server.q_mgr, "The queue manager's name (default: the data folder's, else QM1)")
       ->type_name("NAME");
   command.add_option("--listen", options.listen, "Where clients connect; port 0 takes a free one")
       ->type_name("HOST:PORT")
       ->check(is_endpoint)
       ->capture_default_str();
-  command.add_option("--data", options.data, "The data folder (default: $XDG_STATE_HOME/psgate/NAME)")
+  command.add_option("--data", options.server.data, "The data folder (default: $XDG_STATE_HOME/psgate/NAME)")
       ->type_name("DIR");
   command.add_option("--mqsc", options.mqsc, "Run these definitions before listening (repeats)")->type_name("FILE");
   command.add_flag("--allow-anonymous", options.allow_anonymous, "Listen beyond loopback, trusting every caller");
-  command.add_option("--max-connections", options.max_connections, "Refuse connections past so many")
-      ->type_name("N")
-      ->check(at_least_one)
-      ->capture_default_str();
+  add_limits(command, options.server);
   add_choice(command, "--log-level", options.log_level,
              {{"debug", debug}, {"info", info}, {"warning", warning}, {"error", error}}, "(default: info)");
   add_conversion(command, options.conversion);
@@ -223,6 +277,8 @@ int run(int argc, char** argv) {
   ConvertOptions convert_options;
   ComposeOptions compose_options;
   PutOptions put_options;
+  StoreOptions verify_options;
+  BackupOptions backup_options;
   GetOptions get_options, browse_options{.browse = true};
   add_serve(app, serve_options);
   add_pub(app, pub_options);
@@ -233,6 +289,8 @@ int run(int argc, char** argv) {
   add_inspect(app, inspect_options);
   add_convert(app, convert_options);
   add_compose(app, compose_options);
+  add_verify(app, verify_options);
+  add_backup(app, backup_options);
   app.add_subcommand("demo", "Start a private gateway, and show three dialects talking to each other")->callback(demo);
   try {
     app.parse(argc, argv);

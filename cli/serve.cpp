@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include "broker/objects/attributes.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
@@ -9,16 +11,14 @@ namespace {
 
 namespace log = gateway::log;
 
-std::filesystem::path default_data_folder(std::string q_mgr) {
-  const char* state = std::getenv("XDG_STATE_HOME");
-  const char* home = std::getenv("HOME");
-  const bool has_state = state != nullptr && *state == '/';
-  if (!has_state && home == nullptr) throw std::runtime_error("neither XDG_STATE_HOME nor HOME is set; pass --data");
-  // As in MQ's own folder names, so that a name cannot lead elsewhere.
-  std::ranges::replace(q_mgr, '/', '&');
-  std::ranges::replace(q_mgr, '.', '!');
-  return (has_state ? state : std::filesystem::path(home) / ".local/state") / "psgate" /
-         (q_mgr.empty() ? "QM1" : q_mgr);
+// The usual soft limit is far below the connections that a gateway allows.
+void raise_descriptor_limit(std::size_t connections) {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+  if (limit.rlim_max > connections) return;
+  log::warning("the system allows {} open files, too few for --max-connections {}", limit.rlim_max, connections);
 }
 
 void run_scripts(broker::Broker& broker, const std::vector<std::filesystem::path>& files) {
@@ -50,17 +50,19 @@ void configure_conversion(ccsid::Settings settings) {
 void serve(const ServeOptions& options) {
   log::set_level(options.log_level);
   configure_conversion(options.conversion);
-  if (!options.q_mgr.empty() && !broker::is_valid_name(options.q_mgr)) {
+  gateway::ServerOptions settings = options.server;
+  if (!settings.q_mgr.empty() && !broker::is_valid_name(settings.q_mgr)) {
     throw std::runtime_error("--qmgr takes 1 to 48 letters, digits and . _ / %");
   }
-  const std::filesystem::path data = options.data.empty() ? default_data_folder(options.q_mgr) : options.data;
-  gateway::Server server(data, options.q_mgr);
+  settings.data = data_folder(settings.data, settings.q_mgr);
+  raise_descriptor_limit(settings.clients.connections);
+  gateway::Server server(settings);
   server.loop().on_termination([&] { server.stop(); });
   run_scripts(server.broker(), options.mqsc);
-  const gateway::Endpoint address = server.listen(
-      {require(gateway::Endpoint::parse(options.listen)), options.allow_anonymous, options.max_connections});
+  const gateway::Endpoint address =
+      server.listen({require(gateway::Endpoint::parse(options.listen)), options.allow_anonymous});
   log::info("queue manager {} is listening on {} (data in {})", server.broker().catalog.queue_manager().name,
-            address.to_string(), data.string());
+            address.to_string(), settings.data.string());
   server.run();
   log::info("stopped");
 }

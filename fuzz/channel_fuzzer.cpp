@@ -32,7 +32,7 @@ constexpr std::size_t longest_segment = 32768;
 
 class Client {
  public:
-  explicit Client(broker::Broker& broker) : channel_(broker, "fuzzer", [] {}) {}
+  explicit Client(gateway::Clients& clients) : channel_(clients, "fuzzer", [] {}) {}
 
   void connect(codec::Coding coding) {
     coding_ = coding;
@@ -125,10 +125,10 @@ class Scene {
  private:
   void act(const Step& step) {
     std::optional<Client>& client = clients_.at(step.connection());
-    if (!client) client.emplace(rig_.broker());
+    if (!client) client.emplace(rig_.clients());
     switch (step.action) {
       case Step::Action::connect:
-        return client.emplace(rig_.broker()).connect(coding_from(static_cast<char>(step.argument)));
+        return client.emplace(rig_.clients()).connect(coding_from(static_cast<char>(step.argument)));
       case Step::Action::call:
         return client->call(static_cast<Type>(step.argument), step.data);
       case Step::Action::bytes:

@@ -21,18 +21,18 @@ constexpr int most_turns = 2000;
 void MemoryStore::load(store::Loader& loader) {
   for (const auto& [key, object] : objects_) loader.object(object);
   loader.objects_loaded();
-  std::size_t messages_held = 0;
-  std::optional<std::uint64_t> last;
-  for (const auto& [key, entry] : entries_) {
-    if (std::exchange(last, entry.message) != entry.message) {
-      const auto message = messages_.find(entry.message);
-      require(message != messages_.end(), "a stored entry has its message");
-      loader.message(entry.message, message->second.record, *message->second.data);
-      ++messages_held;
-    }
-    loader.entry(entry);
+  auto entry = entries_.begin();
+  for (const auto& [number, message] : messages_) {
+    loader.message(number, message.data->size());
+    for (; entry != entries_.end() && entry->first.first == number; ++entry) loader.entry(entry->second);
   }
-  require(messages_held == messages_.size(), "a stored message has an entry");
+  require(entry == entries_.end(), "a stored entry has its message");
+}
+
+store::StoredMessage MemoryStore::read(std::uint64_t number) {
+  const auto message = messages_.find(number);
+  require(message != messages_.end(), "only a stored message is read");
+  return {message->second.record, *message->second.data};
 }
 
 void MemoryStore::commit(const store::Batch& batch) {
@@ -52,6 +52,26 @@ void MemoryStore::commit(const store::Batch& batch) {
   }
 }
 
+void StepJournal::append(store::Batch batch, broker::Task synced) {
+  requests_.emplace_back([this, batch = std::move(batch), synced = std::move(synced)] {
+    store_.commit(batch);
+    synced();
+  });
+}
+
+void StepJournal::read(std::vector<std::uint64_t> numbers, std::function<void(std::vector<Read>)> done) {
+  requests_.emplace_back(
+      [this, numbers = std::move(numbers), done = std::move(done)] { done(read_each(store_, numbers)); });
+}
+
+bool StepJournal::step() {
+  if (requests_.empty()) return false;
+  const broker::Task request = std::move(requests_.front());
+  requests_.pop_front();
+  request();
+  return true;
+}
+
 Rig::Rig(MemoryStore store) : store_(std::move(store)) {
   gateway::log::set_level(gateway::log::Level::error);
   crash_and_restart();
@@ -65,10 +85,6 @@ MemoryStore Rig::store_with(std::string_view mqsc) {
   return rig.store_;
 }
 
-void Rig::append(store::Batch batch, broker::Task synced) {
-  unsynced_.emplace_back(std::move(batch), std::move(synced));
-}
-
 void Rig::run() {
   for (int turn = 0; scheduler_->run().value_or(broker::SteadyTime::max()) <= clock.steady(); ++turn) {
     require(turn < most_turns, "the broker comes to rest");
@@ -77,21 +93,20 @@ void Rig::run() {
 
 void Rig::settle() {
   run();
-  for (int turn = 0; !unsynced_.empty(); ++turn) {
+  for (int turn = 0; journal_.step() || overflow_journal_.step(); ++turn) {
     require(turn < most_turns, "the broker stops writing");
-    const auto [batch, synced] = std::move(unsynced_.front());
-    unsynced_.pop_front();
-    store_.commit(batch);
-    synced();
     run();
   }
 }
 
 void Rig::crash_and_restart() {
+  constexpr std::size_t body_memory = 2048;  // So little that a few messages are enough to send some to disk.
   queue_manager_.reset();
-  unsynced_.clear();
+  journal_.forget();
+  overflow_journal_.forget();
+  overflow_ = {};
   scheduler_.emplace(clock, [] {});
-  queue_manager_.emplace(*scheduler_, store_, static_cast<store::Journal&>(*this), "QM1");
+  queue_manager_.emplace(*scheduler_, store_, broker::Storage{journal_, overflow_journal_, body_memory}, "QM1");
 }
 
 std::vector<std::string> Rig::inventory() {
@@ -102,7 +117,8 @@ std::vector<std::string> Rig::inventory() {
     for (auto found = entries.first(); found; found = entries.first({}, found.position)) {
       const broker::Entry& entry = *found.entry;
       if (!entry.envelope.persistent()) continue;
-      items.push_back(name + broker::pack(entry) + entry.content().descriptor + entry.content().data);
+      const auto [record, data] = store_.read(entry.message->number());
+      items.push_back(fmt::format("{}{}{}{}", name, broker::pack(entry), record, data));
     }
   }
   for (const auto& [number, subscription] : broker().subscriptions.all()) {

@@ -13,6 +13,9 @@ class MemoryStore final : public broker::store::Store {
  public:
   void load(broker::store::Loader& loader) override;
   void commit(const broker::store::Batch& batch) override;
+  [[nodiscard]] broker::store::StoredMessage read(std::uint64_t number) override;
+  [[nodiscard]] std::int64_t room() override { return INT32_MAX; }
+  bool tidy() override { return false; }
 
  private:
   std::map<std::pair<std::string, std::string>, broker::store::PutObject> objects_;
@@ -20,13 +23,31 @@ class MemoryStore final : public broker::store::Store {
   std::map<std::pair<std::uint64_t, std::uint64_t>, broker::store::PutEntry> entries_;
 };
 
-class Rig final : private broker::store::Journal {
+// Does each request when it is told to.
+class StepJournal final : public broker::store::Journal {
+ public:
+  explicit StepJournal(MemoryStore& store) : store_(store) {}
+
+  void append(broker::store::Batch batch, broker::Task synced) override;
+  void read(std::vector<std::uint64_t> numbers, std::function<void(std::vector<Read>)> done) override;
+  [[nodiscard]] std::int64_t room() const override { return store_.room(); }
+  // False if there was none.
+  bool step();
+  void forget() { requests_.clear(); }
+
+ private:
+  MemoryStore& store_;
+  std::deque<broker::Task> requests_;
+};
+
+class Rig {
  public:
   explicit Rig(MemoryStore store);
   // A new queue manager's store after the script, which must have no fault.
   [[nodiscard]] static MemoryStore store_with(std::string_view mqsc);
 
   [[nodiscard]] broker::Broker& broker() { return queue_manager_->broker(); }
+  [[nodiscard]] gateway::Clients& clients() { return queue_manager_->clients(); }
 
   // Does all that can be done without a sync.
   void run();
@@ -40,11 +61,10 @@ class Rig final : private broker::store::Journal {
   tests::FakeClock clock;
 
  private:
-  void append(broker::store::Batch batch, broker::Task synced) override;
   [[nodiscard]] std::vector<std::string> inventory();
 
-  MemoryStore store_;
-  std::deque<std::pair<broker::store::Batch, broker::Task>> unsynced_;
+  MemoryStore store_, overflow_;
+  StepJournal journal_{store_}, overflow_journal_{overflow_};
   std::optional<broker::Scheduler> scheduler_;
   std::optional<gateway::QueueManager> queue_manager_;
 };

@@ -10,6 +10,7 @@ target_link_libraries(psgate_client PUBLIC psgate_codec PRIVATE Boost::headers T
 add_library(psgate_gateway
   admin/mqsc.cpp
   admin/mqsc_syntax.cpp
+  channel/buffers.cpp
   channel/channel.cpp
   channel/listener.cpp
   channel/negotiation.cpp
@@ -34,7 +35,8 @@ add_library(psgate_gateway
   pubsub/registrations.cpp
   pubsub/request.cpp
   queue_manager.cpp
-  server.cpp)
+  server.cpp
+  store_check.cpp)
 psgate_target(psgate_gateway)
 target_link_libraries(psgate_gateway PUBLIC psgate_broker psgate_client psgate_codec psgate_store
                                      PRIVATE Boost::headers spdlog::spdlog)

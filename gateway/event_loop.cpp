@@ -56,8 +56,10 @@ void EventLoop::post(broker::Task task) { asio::post(state_->io, std::move(task)
 void EventLoop::on_termination(broker::Task task) {
   state_->signals.add(SIGINT);
   state_->signals.add(SIGTERM);
-  state_->signals.async_wait([task = std::move(task)](boost::system::error_code error, int /*signal*/) {
-    if (!error) task();
+  state_->signals.async_wait([this, task = std::move(task)](boost::system::error_code error, int /*signal*/) {
+    if (error) return;
+    task();
+    on_termination(task);
   });
 }
 

@@ -21,7 +21,7 @@ class EventLoop {
 
   // The one function that other threads may call.
   void post(broker::Task task);
-  // Calls the task on SIGINT or SIGTERM.
+  // Calls the task at each SIGINT or SIGTERM.
   void on_termination(broker::Task task);
   // Passes on whatever a task throws.
   void run_until(const std::function<bool()>& done);

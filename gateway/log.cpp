@@ -3,6 +3,8 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <utility>
+
 #include "codec/text.hpp"
 
 namespace psgate::gateway::log {
@@ -29,5 +31,20 @@ void set_level(Level level) { logger().set_level(translate(level)); }
 bool enabled(Level level) { return logger().should_log(translate(level)); }
 
 void write(Level level, std::string_view line) { logger().log(translate(level), codec::printable(line)); }
+
+void Throttle::write(Level level, std::string_view line) {
+  constexpr std::size_t lines_per_period = 100;
+  constexpr std::chrono::seconds period(10);
+  if (const auto now = std::chrono::steady_clock::now(); now - period_start_ >= period) {
+    period_start_ = now;
+    written_ = 0;
+  }
+  if (written_++ >= lines_per_period) {
+    if (dropped_++ == 0) log::write(level, "more such lines are left out for a few seconds");
+    return;
+  }
+  if (dropped_ > 0) log::write(level, fmt::format("{} such lines were left out", std::exchange(dropped_, 0)));
+  log::write(level, line);
+}
 
 }  // namespace psgate::gateway::log

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+
 namespace psgate::gateway::log {
 
 enum class Level { debug, info, warning, error };
@@ -10,6 +12,16 @@ enum class Level { debug, info, warning, error };
 void set_level(Level level);
 [[nodiscard]] bool enabled(Level level);
 void write(Level level, std::string_view line);
+
+// For lines that peers can cause at will. Past a burst it only counts them, and says so with the next that it lets by.
+class Throttle {
+ public:
+  void write(Level level, std::string_view line);
+
+ private:
+  std::chrono::steady_clock::time_point period_start_;
+  std::size_t written_ = 0, dropped_ = 0;
+};
 
 template <Level At>
 struct Logger {

@@ -5,11 +5,13 @@
 
 namespace psgate::gateway {
 
-QueueManager::QueueManager(broker::Scheduler& scheduler, broker::store::Store& store, broker::store::Journal& journal,
-                           const std::string& name)
-    : broker_(scheduler, journal, formats_, [](std::string_view event, const broker::Refusal& cause) {
-        log::warning("{}: {}", event, describe(error_of(cause)));
-      }) {
+QueueManager::QueueManager(broker::Scheduler& scheduler, broker::store::Store& store, const broker::Storage& storage,
+                           const std::string& name, const ClientLimits& limits)
+    : broker_(scheduler, storage, formats_,
+              [throttle = log::Throttle()](std::string_view event, const broker::Refusal& cause) mutable {
+                throttle.write(log::Level::warning, fmt::format("{}: {}", event, describe(error_of(cause))));
+              }),
+      clients_(broker_, limits) {
   broker_.recover(store, name);
   readers_.emplace(broker_);
 }

@@ -1,6 +1,7 @@
 // The broker with MQ's message formats and the queued publish/subscribe interface. No sockets, threads or real time.
 #pragma once
 
+#include "gateway/clients.hpp"
 #include "gateway/messages/mq_formats.hpp"
 #include "gateway/pubsub/command_readers.hpp"
 
@@ -9,14 +10,16 @@ namespace psgate::gateway {
 class QueueManager {
  public:
   // Recovers from the store; see Broker::recover(). Throws store::Failure.
-  QueueManager(broker::Scheduler& scheduler, broker::store::Store& store, broker::store::Journal& journal,
-               const std::string& name);
+  QueueManager(broker::Scheduler& scheduler, broker::store::Store& store, const broker::Storage& storage,
+               const std::string& name, const ClientLimits& limits = {});
 
   [[nodiscard]] broker::Broker& broker() { return broker_; }
+  [[nodiscard]] Clients& clients() { return clients_; }
 
  private:
   MqFormats formats_{broker_};
   broker::Broker broker_;
+  Clients clients_;
   std::optional<CommandReaders> readers_;
 };
 

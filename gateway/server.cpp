@@ -1,27 +1,58 @@
 #include "gateway/server.hpp"
 
 #include "broker/store/sqlite_store.hpp"
+#include "gateway/log.hpp"
 
 namespace psgate::gateway {
 
-Server::Server(const std::filesystem::path& data, const std::string& q_mgr)
-    : store_(broker::store::open_sqlite_store(data)),
-      journal_(*store_, [this](broker::Task task) { loop_.post(std::move(task)); }),
-      queue_manager_(loop_.scheduler(), *store_, journal_, q_mgr) {}
+namespace store = broker::store;
+
+Server::Server(const ServerOptions& options)
+    : Server(store::open_sqlite_store(options.data, {options.max_store_size}), options) {}
+
+Server::Server(std::unique_ptr<store::Store> store, const ServerOptions& options)
+    : store_(std::move(store)),
+      overflow_(store::open_overflow(options.data, {options.max_store_size})),
+      journal_(*store_, poster()),
+      overflow_journal_(*overflow_, poster()),
+      queue_manager_(loop_.scheduler(), *store_, {journal_, overflow_journal_, options.body_memory}, options.q_mgr,
+                     options.clients),
+      quiesce_timeout_(options.quiesce_timeout) {}
+
+store::StoreThread::Post Server::poster() {
+  return [this](broker::Task task) { loop_.post(std::move(task)); };
+}
 
 Endpoint Server::listen(const ListenerOptions& options) {
   sync();
-  return listener_.emplace(loop_, broker(), options).address();
+  return listener_.emplace(loop_, queue_manager_.clients(), options).address();
 }
 
 void Server::run() {
-  loop_.run_until([this] { return stopping_; });
+  loop_.run_until([this] { return stop_requests_ > 0; });
+  quiesce();
   listener_.reset();
   sync();
 }
 
 void Server::stop() {
-  loop_.post([this] { stopping_ = true; });
+  loop_.post([this] { ++stop_requests_; });
+}
+
+// Ends early once no application has an open unit of work, or has made a call lately.
+void Server::quiesce() {
+  constexpr broker::Duration quiet_spell(200);
+  log::info("quiescing");
+  listener_->stop_accepting();
+  broker().quiesce();
+  bool timed_out = false;
+  broker::Timer deadline(loop_.scheduler()), pause(loop_.scheduler());
+  deadline.start(quiesce_timeout_, [&] { timed_out = true; });
+  const auto is_over = [&] { return timed_out || stop_requests_ > 1 || queue_manager_.clients().connections == 0; };
+  do {
+    pause.start(quiet_spell, [] {});
+    loop_.run_until([&] { return is_over() || !pause.running(); });
+  } while (!is_over() && listener_->has_been_busy());
 }
 
 void Server::sync() {

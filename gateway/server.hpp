@@ -1,8 +1,6 @@
 // A running gateway: a queue manager on its store, with a listener.
 #pragma once
 
-#include <filesystem>
-
 #include "broker/store/store_thread.hpp"
 #include "gateway/channel/listener.hpp"
 #include "gateway/queue_manager.hpp"
@@ -12,27 +10,32 @@ namespace psgate::gateway {
 // Whatever stops a gateway is thrown as a std::runtime_error that names the cause.
 class Server {
  public:
-  Server(const std::filesystem::path& data, const std::string& q_mgr);
+  // On the store in the data folder.
+  explicit Server(const ServerOptions& options);
+  Server(std::unique_ptr<broker::store::Store> store, const ServerOptions& options);
 
   [[nodiscard]] broker::Broker& broker() { return queue_manager_.broker(); }
   [[nodiscard]] EventLoop& loop() { return loop_; }
 
   // Waits until all that was defined is stored. Returns the address.
   Endpoint listen(const ListenerOptions& options);
-  // Serves until stop(); then ends every connection and stores what is outstanding.
+  // Serves until stop(). Then lets applications finish, ends their connections and stores what is outstanding.
   void run();
-  // From any thread.
+  // From any thread. Called again, it cuts the applications' time short.
   void stop();
 
  private:
+  void quiesce();
   void sync();
+  [[nodiscard]] broker::store::StoreThread::Post poster();
 
   EventLoop loop_;
-  std::unique_ptr<broker::store::Store> store_;
-  broker::store::StoreThread journal_;
+  std::unique_ptr<broker::store::Store> store_, overflow_;
+  broker::store::StoreThread journal_, overflow_journal_;
   QueueManager queue_manager_;
   std::optional<Listener> listener_;
-  bool stopping_ = false;
+  broker::Duration quiesce_timeout_;
+  int stop_requests_ = 0;
 };
 
 }  // namespace psgate::gateway

@@ -1,6 +1,7 @@
 #include "broker/objects/catalog.hpp"
 
 #include "broker/broker.hpp"
+#include "broker/ledger.hpp"
 #include "broker/objects/attributes.hpp"
 #include "broker/pubsub/publishing.hpp"
 
@@ -131,6 +132,7 @@ Result<QueuePtr> Catalog::create_from_model(QueueDefinition model, std::string_v
                   name, longest_dynamic_prefix);
   }
   if (queue(model.name)) return refuse(Reason::object_already_exists, "queue {} already exists", model.name);
+  if (auto space = check_space(broker_); !space && model.lifetime != Lifetime::temporary_dynamic) return refused(space);
   save(model);
   return queue(model.name);
 }

@@ -56,7 +56,6 @@ std::string topic_as_known(const std::string& topic, const Subscription& subscri
 Entry entry_for(Broker& broker, const Entry& original, const Subscription& subscription, Delivery delivery) {
   const SubscriptionDefinition& wants = subscription.definition;
   delivery.style = subscription.style;
-  delivery.time = broker.scheduler.now();
   Envelope envelope{
       .msg_id = {broker.ids.next_id()},
       .correl_id = wants.correl_id.empty() ? CorrelId{broker.ids.id_of(wants.number)} : wants.correl_id,
@@ -66,7 +65,7 @@ Entry entry_for(Broker& broker, const Entry& original, const Subscription& subsc
   if (wants.priority != SubscriptionDefinition::priority_as_published) {
     envelope.priority = static_cast<std::int8_t>(wants.priority);
   }
-  return {original.message, envelope, std::make_shared<Delivery>(std::move(delivery))};
+  return {original.message, envelope, broker.deliveries.share(std::move(delivery)), {}, broker.scheduler.now()};
 }
 
 // Fails only if the topic says that this subscriber must not miss the publication.
@@ -159,7 +158,7 @@ Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
     if (auto valid = check_topic_usable(broker.catalog.queue_manager(), topic); !valid) return refused(valid);
     Delivery facts{
         .topics = {topic}, .stream = publication.stream, .suppress_reply_to = publication.options.suppress_reply_to};
-    original.delivery = std::make_shared<Delivery>(facts);
+    original.delivery = share(facts);
     const Offer offer(broker, original);
     if (offer.policy().publishing == Gate::disabled) {
       return refuse(Reason::put_inhibited, "topic '{}' has PUB(DISABLED)", topic);
@@ -171,7 +170,7 @@ Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
     // An intercepted publication is retained only when it is published again and reaches the final level.
     if (publication.options.retain && (takers.empty() || takers.front()->definition.level <= final_level)) {
       facts.retained = true;
-      broker.retained.keep(unit, {original.message, original.envelope, std::make_shared<Delivery>(std::move(facts))});
+      broker.retained.keep(unit, {original.message, original.envelope, share(std::move(facts))});
     }
   }
   for (Copy& copy : copies.all) {

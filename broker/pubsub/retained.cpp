@@ -6,14 +6,16 @@
 namespace psgate::broker {
 
 void Retained::keep(UnitOfWork& unit, Entry entry) {
+  const MessagePtr message = entry.message;
+  broker_.bodies.pin(*message);  // So that a new subscription is served without a wait.
   unit.add(
       [this, entry = std::move(entry)]() mutable {
         entry.sequence = broker_.ids.next();
-        record_added(broker_.committer, queue_number, entry);
+        record_added(broker_, queue_number, entry);
         erase(entry.delivery->topics.front());
         install(std::move(entry));
       },
-      {});
+      [this, message] { broker_.bodies.unpin(*message); });
 }
 
 void Retained::forget(UnitOfWork& unit, std::string topic) {
@@ -45,7 +47,10 @@ void Retained::install(Entry entry) {
 }
 
 void Retained::erase(const std::string& topic) {
-  if (const auto node = by_topic_.extract(topic)) record_removed(broker_.committer, node.mapped());
+  const auto node = by_topic_.extract(topic);
+  if (!node) return;
+  record_removed(broker_, node.mapped());
+  broker_.bodies.unpin(*node.mapped().message);
 }
 
 }  // namespace psgate::broker

@@ -18,7 +18,9 @@ class Retained {
 
   [[nodiscard]] std::vector<Entry> matching(const Pattern& pattern);
 
-  // Puts a stored entry back.
+  [[nodiscard]] std::size_t size() const { return by_topic_.size(); }
+
+  // Puts a stored entry back. Its message must be pinned.
   void install(Entry entry);
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/broker.hpp"
+#include "broker/ledger.hpp"
 #include "broker/objects/attributes.hpp"
 #include "broker/pubsub/topic_check.hpp"
 #include "broker/queues/routing.hpp"
@@ -21,10 +22,6 @@ auto destination_key(const SubscriptionDefinition& definition) {
 
 store::DropObject stored_key(const SubscriptionDefinition& definition) {
   return {std::string(noun_of(Kind::subscription)), std::to_string(definition.number)};
-}
-
-Pattern pattern_of(const SubscriptionDefinition& definition) {
-  return {definition.topic_string, definition.wildcards, static_cast<std::size_t>(definition.prefix_size)};
 }
 
 bool has_stray_escape(const Pattern& pattern) {
@@ -61,6 +58,7 @@ Subscriptions::Subscriptions(Broker& broker) : broker_(broker), expiry_timer_(br
 
 Result<const Subscription*> Subscriptions::create(UnitOfWork& unit, SubscriptionDefinition definition,
                                                   SessionId session) {
+  if (auto space = check_space(broker_); !space && definition.durable == Durable::yes) return refused(space);
   definition.number = broker_.ids.next();
   const auto mark = unit.mark();
   auto subscription = check_topic(definition).and_then([&] { return provide_queue(unit, definition); }).and_then([&] {

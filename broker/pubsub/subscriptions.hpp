@@ -9,6 +9,10 @@ namespace psgate::broker {
 
 using SessionId = std::uint64_t;
 
+[[nodiscard]] inline Pattern pattern_of(const SubscriptionDefinition& definition) {
+  return {definition.topic_string, definition.wildcards, static_cast<std::size_t>(definition.prefix_size)};
+}
+
 struct Subscription {
   SubscriptionDefinition definition;
   SessionId session = 0;  // Of the application that has it open, if any.
@@ -16,9 +20,7 @@ struct Subscription {
   std::shared_ptr<const Selector> selector;  // Null if it takes everything.
   std::size_t plain_size = 0;                // The bytes before its first wildcard.
 
-  [[nodiscard]] Pattern pattern() const {
-    return {definition.topic_string, definition.wildcards, static_cast<std::size_t>(definition.prefix_size)};
-  }
+  [[nodiscard]] Pattern pattern() const { return pattern_of(definition); }
   [[nodiscard]] Address destination() const { return {definition.destination, definition.destination_q_mgr}; }
 };
 

@@ -10,7 +10,7 @@ namespace intrusive = boost::intrusive;
 using Hook = intrusive::set_member_hook<intrusive::optimize_size<true>, intrusive::link_mode<intrusive::normal_link>>;
 
 struct Node {
-  Entry entry;
+  [[no_unique_address]] Entry entry;  // The next two go in its padding.
   std::int8_t lateness = 0;
   bool locked = false;
   Hook in_order, in_msg_ids, in_correl_ids;

@@ -49,24 +49,52 @@ Getter::Getter(Session& session, Route route)
     : session_(session), route_(std::move(route)), queue_(*route_.target), timeout_(session.broker().scheduler) {}
 
 void Getter::get(GetRequest request, Done done) {
-  Status status = attempt(request);
-  if (!is_empty_handed(status) || request.wait <= Duration(0)) return done(std::move(status));
-
-  if (request.wait != Duration::max())
-    timeout_.start(request.wait, [this] { finish_waiting(attempt(waiting_->request)); });
-  watch_.emplace(route_.target, request.match.correl_id.value_or(CorrelId()), [this] {
-    if (Status retried = attempt(waiting_->request); !is_empty_handed(retried)) finish_waiting(std::move(retried));
-  });
-  waiting_ = {std::move(request), std::move(done)};
+  const bool may_wait = request.wait > Duration(0);
+  call_ = {std::move(request), std::move(done), may_wait};
+  proceed();
 }
 
-void Getter::finish_waiting(Status status) {
+void Getter::proceed() {
+  if (call_->paused) return;
+  const GetRequest& request = call_->request;
+  Status status = attempt(request);
+  if (call_->paused) return;
+  if (!is_empty_handed(status) || !call_->may_wait) return finish(std::move(status));
+  if (session_.broker().quiescing())
+    return finish(refuse(Reason::q_mgr_stopping, "the queue manager is being stopped"));
+  if (request.reserve) request.reserve(0, {});
+  if (watch_) return;
+
+  watch_.emplace(route_.target, request.match.correl_id.value_or(CorrelId()), [this] { proceed(); });
+  if (request.wait == Duration::max()) return;
+  timeout_.start(request.wait, [this] {
+    call_->may_wait = false;
+    proceed();
+  });
+}
+
+void Getter::resume() {
+  call_->paused = false;
+  proceed();
+}
+
+bool Getter::pause_for(const MessagePtr& message) {
+  const auto& reserve = call_->request.reserve;
+  if (reserve && !reserve(message->size(), lifeline_.guard([this] { resume(); }))) return true;
+  if (message->in_memory()) return false;
+  session_.broker().bodies.load(message,
+                                lifeline_.guard([this](const Status& loaded) { loaded ? resume() : finish(loaded); }));
+  return true;
+}
+
+void Getter::finish(Status status) {
   watch_.reset();
   timeout_.cancel();
-  std::exchange(waiting_, std::nullopt)->done(std::move(status));
+  std::exchange(call_, std::nullopt)->done(std::move(status));
 }
 
 Status Getter::attempt(const GetRequest& request) {
+  if (auto running = session_.broker().check_running(); !running && request.fail_if_quiescing) return running;
   for (const Queue* queue : {route_.named.get(), &queue_}) {
     if (queue->deleted()) return refuse(Reason::q_deleted, "queue {} has been deleted", queue->name());
     if (queue->definition().get_inhibited) return refuse(Reason::get_inhibited, "{} has GET(DISABLED)", queue->name());
@@ -78,6 +106,9 @@ Status Getter::attempt(const GetRequest& request) {
   }
   const auto found = find(request);
   if (!found) return refused(found);
+  call_->paused = pause_for(found->entry->message);
+  if (call_->paused) return {};
+  queue_.read_ahead(request.match, found->position);
   if (request.removes()) return remove(request, *found);
   browse(request, *found);
   return {};
@@ -146,7 +177,7 @@ Status Getter::remove(const GetRequest& request, EntryList::Found found) {
     if (entry.envelope.report_delivery) send_report(unit, entry, Report::delivery);
     if (syncpoint && entry.envelope.persistent() && queue_.definition().harden_backout) {
       ++entry.backout_count;  // What it will be if the gateway dies before the commit.
-      record_changed(unit.broker().committer, queue_.definition().number, entry);
+      record_changed(unit.broker(), queue_.definition().number, entry);
       session_.await_store();
     }
     return {};

@@ -16,6 +16,9 @@ struct GetRequest {
   Syncpoint syncpoint = Syncpoint::no;
   bool lock = false;
   bool logical_order = false, whole_groups = false, whole_messages = false;
+  bool fail_if_quiescing = false;
+  // If set, is asked to set aside the memory for a message of this size, or 0. If it cannot, it calls `retry` later.
+  std::function<bool(std::size_t size, Task retry)> reserve;
   // Is shown the message before anything happens to it. False leaves it where it is: it does not fit the buffer.
   std::function<bool(const Entry&, Position)> accept;
 
@@ -36,16 +39,22 @@ class Getter {
   void get(GetRequest request, Done done);
 
  private:
-  struct Waiting {
+  struct Call {
     GetRequest request;
     Done done;
+    bool may_wait;
+    bool paused = false;  // For a body or for memory. The message is not reserved, so the get then starts again.
   };
 
+  void proceed();
+  void resume();
+  // The outcome means nothing if it has paused the call.
   [[nodiscard]] Status attempt(const GetRequest& request);
+  [[nodiscard]] bool pause_for(const MessagePtr& message);
   [[nodiscard]] Result<EntryList::Found> find(const GetRequest& request);
   [[nodiscard]] Status remove(const GetRequest& request, EntryList::Found found);
   void browse(const GetRequest& request, EntryList::Found found);
-  void finish_waiting(Status status);
+  void finish(Status status);
   void unlock();
 
   Session& session_;
@@ -53,7 +62,7 @@ class Getter {
   Queue& queue_;
   std::optional<Position> browsed_to_, under_cursor_, locked_;
   std::optional<GroupPlace> next_to_get_, next_to_browse_;  // Set while inside a group.
-  std::optional<Waiting> waiting_;
+  std::optional<Call> call_;
   std::optional<Queue::Watch> watch_;
   Timer timeout_;
   Lifeline lifeline_;

@@ -1,5 +1,7 @@
 #include "broker/queues/handle.hpp"
 
+#include "broker/ledger.hpp"
+
 namespace psgate::broker {
 
 Result<std::unique_ptr<Handle>> Handle::open(Session& session, const OpenRequest& request) {
@@ -59,17 +61,22 @@ Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
                   draft.content.data.size(), longest);
   }
 
+  apply_defaults(draft.envelope, route_.named->definition());
+  if (auto space = check_space_for_put(broker, draft.content.data.size(), draft.envelope.persistent()); !space) {
+    return refused(space);
+  }
+
   Entry entry = broker.admit(std::move(draft));
   entry.deferred = request.deferred;
   const MsgId id = entry.envelope.msg_id;
   std::size_t matched = 1;
   const Status done = session_.perform(request.syncpoint, [&](UnitOfWork& unit) -> Status {
     if (!route_.topic) return enqueue(unit, route_, std::move(entry));
-    apply_defaults(entry.envelope, route_.named->definition());
     return publish(unit, {std::move(entry), {*route_.topic}, {}, std::move(request.publishing)})
         .map([&](std::size_t count) { matched = count; });
   });
   if (!done) return refused(done);
+  session_.await_memory();
   if (request.deferred) session_.note_deferred(route_.target, id);
   return matched;
 }

@@ -21,6 +21,19 @@ QueueDefinition Queue::describe() const {
   return description;
 }
 
+void Queue::read_ahead(const Match& match, Position after) {
+  constexpr std::size_t most_entries = 256;
+  const std::size_t budget = broker_.bodies.prefetch_budget();
+  if (budget == 0 || match.also) return;  // A search by content could be long.
+  auto next = entries_.first(match, after);
+  if (!next || next.entry->message->is_at_hand()) return;
+  for (std::size_t count = 0, bytes = 0; next && count < most_entries && bytes < budget; ++count) {
+    bytes += next.entry->message->size();
+    broker_.bodies.prefetch(next.entry->message);
+    next = entries_.first(match, next.position);
+  }
+}
+
 const EntryList& Queue::entries() {
   discard_expired(std::numeric_limits<std::size_t>::max());
   return entries_;
@@ -67,7 +80,7 @@ bool Queue::settle_deferred(const MsgId& id, bool activate) {
   if (!node) return false;
   --reserved_;
   Entry& entry = node.mapped();
-  record_removed(broker_.committer, entry);
+  record_removed(broker_, entry);
   if (!activate) return true;
   entry.deferred = false;
   UnitOfWork unit(broker_);
@@ -108,12 +121,25 @@ void Queue::redefine(QueueDefinition definition) {
 
 void Queue::mark_deleted() {
   deleted_ = true;
-  while (const auto found = entries_.first_in_any_state()) {
-    record_removed(broker_.committer, entries_.extract(found.position));
-  }
+  discard_remains();
   reserved_ -= deferred_.size();
-  for (const auto& [id, entry] : std::exchange(deferred_, {})) record_removed(broker_.committer, entry);
+  for (const auto& [id, entry] : std::exchange(deferred_, {})) record_removed(broker_, entry);
   wake_all();
+}
+
+// A few at a time, so that neither the broker's thread nor the store's log has a million at once. After a crash,
+// recovery finds the rest without a queue.
+void Queue::discard_remains() {
+  constexpr std::size_t per_group = 2000;
+  for (std::size_t left = std::min(entries_.size(), per_group); left > 0; --left) {
+    record_removed(broker_, entries_.extract(entries_.first_in_any_state().position));
+  }
+  next_expiry_ = never;
+  expiry_timer_.cancel();
+  if (entries_.size() == 0) return;
+  broker_.committer.when_synced(broker_.committer.latest(), [queue = shared_from_this()] {
+    queue->broker_.scheduler.soon([queue] { queue->discard_remains(); });
+  });
 }
 
 void Queue::arrive(Entry entry) {
@@ -133,7 +159,7 @@ void Queue::give_back(Entry entry, Position position) {
 }
 
 void Queue::insert(Entry entry, Position position) {
-  if (deleted_) return record_removed(broker_.committer, entry);
+  if (deleted_) return record_removed(broker_, entry);
   // A piece can complete a group that someone awaits under another CorrelId.
   entry.grouping && !watchers_.empty() ? wake_all() : wake(entry.envelope.correl_id);
   const bool expires_first = entry.envelope.expires < next_expiry_;
@@ -156,11 +182,26 @@ void Queue::discard_expired(std::size_t at_most) {
   UnitOfWork unit(broker_);
   for (auto found = entries_.first_to_expire(); found && found.entry->envelope.expires <= now && at_most-- > 0;
        found = entries_.first_to_expire()) {
+    if (found.entry->envelope.report_expiry && !found.entry->message->in_memory()) {
+      discard_with_report(entries_.extract(found.position));
+      continue;
+    }
     const Entry expired = unit.take(shared_from_this(), found.position);
     if (expired.envelope.report_expiry) send_report(unit, expired, Report::expiry);
   }
   schedule_expiry();
   unit.commit();
+}
+
+// The store keeps the entry until its report can take its place.
+void Queue::discard_with_report(Entry expired) {
+  const MessagePtr message = expired.message;
+  broker_.bodies.load(message, [&broker = broker_, expired = std::move(expired)](const Status& loaded) {
+    UnitOfWork unit(broker);
+    loaded ? send_report(unit, expired, Report::expiry) : broker.warn("an expiry was not reported", loaded.error());
+    record_removed(broker, expired);
+    unit.commit();
+  });
 }
 
 void Queue::schedule_expiry() {

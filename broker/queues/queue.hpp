@@ -28,6 +28,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
   // Discards what has expired first, so that no getter ever meets it.
   [[nodiscard]] const EntryList& entries();
   void set_locked(Position position, bool locked);
+  // Has the bodies read that a reader who asks for `match` will want after this position.
+  void read_ahead(const Match& match, Position after);
 
   [[nodiscard]] Status open_input(InputMode mode);
   void close_input();
@@ -72,6 +74,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void forget_taken();
   [[nodiscard]] Position position_for(const Entry& entry) const;
   void discard_expired(std::size_t at_most);
+  void discard_with_report(Entry expired);
+  void discard_remains();
   void schedule_expiry();
   void wake(const CorrelId& correl_id);
   void retry_watchers();

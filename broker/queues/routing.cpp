@@ -1,6 +1,7 @@
 #include "broker/queues/routing.hpp"
 
 #include "broker/broker.hpp"
+#include "broker/ledger.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -58,7 +59,8 @@ Status check_room(const Broker& broker, const Queue& queue, const Entry& entry) 
   if (queue.depth() >= static_cast<std::size_t>(limits.max_depth)) {
     return refuse(Reason::q_full, "queue {} is at its MAXDEPTH({})", limits.name, limits.max_depth);
   }
-  return {};
+  // Reports, responses and dead letters are as few as the messages that they are about. Deliveries are not.
+  return entry.delivery && entry.envelope.persistent() ? check_space(broker) : Status();
 }
 
 }  // namespace

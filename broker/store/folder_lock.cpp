@@ -9,16 +9,13 @@
 #include <cstring>
 #include <fstream>
 
+#include "broker/store/disk.hpp"
 #include "broker/store/store.hpp"
 
 namespace psgate::broker::store {
 
 FolderLock::FolderLock(const std::filesystem::path& folder) {
-  std::error_code error;
-  // Messages are nobody else's business.
-  if (create_directories(folder, error)) permissions(folder, std::filesystem::perms::owner_all, error);
-  if (error) throw Failure(fmt::format("cannot create the data folder {}: {}", folder.string(), error.message()));
-
+  create_private_folder(folder);
   const std::filesystem::path file = folder / "lock";
   descriptor_ = ::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   if (descriptor_ < 0) throw Failure(fmt::format("cannot open {}: {}", file.string(), std::strerror(errno)));

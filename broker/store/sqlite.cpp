@@ -8,17 +8,23 @@ namespace psgate::broker::store::sqlite {
 
 Database::Database(const std::filesystem::path& file, int flags) : file_(file) {
   sqlite3* opened = nullptr;
-  const int result = sqlite3_open_v2(file.c_str(), &opened, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int result = sqlite3_open_v2(absolute(file).c_str(), &opened, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(opened);
   check(result);
+  // Another process holds a lock only for a moment, while it opens or closes the log.
+  constexpr int patience_ms = 10'000;
+  check(sqlite3_busy_timeout(get(), patience_ms));
 }
 
 void Database::execute(const std::string& sql) { check(sqlite3_exec(get(), sql.c_str(), nullptr, nullptr, nullptr)); }
 
-std::int64_t Database::integer(const std::string& query) {
-  Statement statement(*this, query);
-  statement.step();
-  return static_cast<std::int64_t>(statement.number(0));
+std::int64_t Database::integer(const std::string& query) { return Statement(*this, query).integer(); }
+
+std::int64_t Database::file_size() const {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(file_, error);
+  if (error) throw Failure(fmt::format("{}: {}", file_.string(), error.message()));
+  return static_cast<std::int64_t>(size);
 }
 
 int Database::check(int result) const {
@@ -31,6 +37,13 @@ Statement::Statement(Database& database, std::string_view sql) : database_(datab
   sqlite3_stmt* prepared = nullptr;
   database.check(sqlite3_prepare_v2(database.get(), sql.data(), static_cast<int>(sql.size()), &prepared, nullptr));
   handle_.reset(prepared);
+}
+
+std::int64_t Statement::integer() {
+  run();
+  const auto value = static_cast<std::int64_t>(number(0));
+  reset();
+  return value;
 }
 
 std::uint64_t Statement::number(int column) const {

@@ -18,10 +18,12 @@ class Database {
   // Throws unless the result code is one of success.
   int check(int result) const;
   [[nodiscard]] sqlite3* get() const { return handle_.get(); }
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+  [[nodiscard]] std::int64_t file_size() const;
 
  private:
   std::filesystem::path file_;
-  std::unique_ptr<sqlite3, decltype(&sqlite3_close)> handle_{nullptr, sqlite3_close};
+  std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)> handle_{nullptr, sqlite3_close_v2};
 };
 
 struct Blob {
@@ -32,9 +34,11 @@ class Statement {
  public:
   Statement(Database& database, std::string_view sql);
 
+  // Lets go of the rows, which would otherwise hold up checkpoints.
+  void reset() { sqlite3_reset(handle_.get()); }
   // The values must outlive the steps.
   void bind(const auto&... values) {
-    sqlite3_reset(handle_.get());
+    reset();
     int index = 0;
     (bind_one(++index, values), ...);
   }
@@ -44,6 +48,8 @@ class Statement {
     bind(values...);
     step();
   }
+  // Runs a query for one number.
+  [[nodiscard]] std::int64_t integer();
 
   [[nodiscard]] std::uint64_t number(int column) const;
   [[nodiscard]] std::string_view bytes(int column) const;

@@ -1,3 +1,4 @@
+// The stores in a data folder. All of this throws Failure.
 #pragma once
 
 #include <filesystem>
@@ -6,7 +7,20 @@
 
 namespace psgate::broker::store {
 
-// Opens the store in a folder, creating both if need be, and holds the folder's lock. Throws Failure.
-[[nodiscard]] std::unique_ptr<Store> open_sqlite_store(const std::filesystem::path& folder);
+struct Limits {
+  std::int64_t max_size = INT64_MAX;  // Of the pages in use.
+};
+
+// Opens the store in a folder, creating both if need be, and holds the folder's lock.
+[[nodiscard]] std::unique_ptr<Store> open_sqlite_store(const std::filesystem::path& folder, Limits limits = {});
+
+// An empty store that is never synced, for the bodies of non-persistent messages. The folder must be locked.
+[[nodiscard]] std::unique_ptr<Store> open_overflow(const std::filesystem::path& folder, Limits limits = {});
+
+// The store as it is at this moment, for reading, whether or not a gateway has it open. Its pages have been checked.
+[[nodiscard]] std::unique_ptr<Store> open_snapshot(const std::filesystem::path& folder);
+
+// Copies that same moment into a new or empty folder, which a gateway can then use.
+void copy_snapshot(const std::filesystem::path& folder, const std::filesystem::path& target);
 
 }  // namespace psgate::broker::store

@@ -36,9 +36,13 @@ struct DropEntry {
 using Change = std::variant<PutObject, DropObject, PutMessage, DropMessage, PutEntry, DropEntry>;
 using Batch = std::vector<Change>;
 
-// A store that cannot be opened, read or written. There is no going on after one.
+// A store that cannot be opened, read or written. There is no going on after a write has failed.
 class Failure : public std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+struct StoredMessage {
+  std::string record, data;
 };
 
 class Loader {
@@ -46,7 +50,8 @@ class Loader {
   virtual ~Loader() = default;
   virtual void object(const PutObject& object) = 0;
   virtual void objects_loaded() = 0;
-  virtual void message(std::uint64_t number, std::string_view record, std::string_view data) = 0;
+  // With the size of its data, which stays in the store. It may have no entries.
+  virtual void message(std::uint64_t number, std::size_t size) = 0;
   // Follows its message.
   virtual void entry(const PutEntry& entry) = 0;
 };
@@ -58,13 +63,36 @@ class Store {
   virtual void load(Loader& loader) = 0;
   // All or nothing, in order, and synced on return.
   virtual void commit(const Batch& batch) = 0;
+  [[nodiscard]] virtual StoredMessage read(std::uint64_t number) = 0;
+  // How many more bytes it can take and still have the space to delete. May be negative.
+  [[nodiscard]] virtual std::int64_t room() = 0;
+  // Gives a little unused space back to the system, and says whether there is more.
+  virtual bool tidy() = 0;
 };
 
-// A Store as the broker's thread sees it: `synced` is called there, later, and only if the batch is safe.
+// A Store as the broker's thread sees it. Requests are done in order, and their callbacks run on that thread, later.
 class Journal {
  public:
+  using Read = std::variant<StoredMessage, Failure>;
+
   virtual ~Journal() = default;
+  // Calls back only if the batch is safe.
   virtual void append(Batch batch, std::function<void()> synced) = 0;
+  virtual void read(std::vector<std::uint64_t> numbers, std::function<void(std::vector<Read>)> done) = 0;
+  // As of the last batch synced, and at most a second old.
+  [[nodiscard]] virtual std::int64_t room() const = 0;
 };
+
+[[nodiscard]] inline std::vector<Journal::Read> read_each(Store& store, const std::vector<std::uint64_t>& numbers) {
+  std::vector<Journal::Read> messages;
+  for (const std::uint64_t number : numbers) {
+    try {
+      messages.emplace_back(store.read(number));
+    } catch (const Failure& failure) {
+      messages.emplace_back(failure);
+    }
+  }
+  return messages;
+}
 
 }  // namespace psgate::broker::store

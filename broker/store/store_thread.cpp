@@ -2,26 +2,54 @@
 
 namespace psgate::broker::store {
 
-void StoreThread::append(Batch batch, std::function<void()> synced) {
+void StoreThread::append(Batch batch, Task synced) {
+  request([this, batch = std::move(batch), synced = std::move(synced)]() mutable {
+    store_.commit(batch);
+    room_ = store_.room();
+    post_(std::move(synced));
+  });
+}
+
+void StoreThread::read(std::vector<std::uint64_t> numbers, std::function<void(std::vector<Read>)> done) {
+  request([this, numbers = std::move(numbers), done = std::move(done)]() mutable {
+    post_([done = std::move(done), messages = read_each(store_, numbers)]() mutable { done(std::move(messages)); });
+  });
+}
+
+void StoreThread::request(Task job) {
   {
     const std::scoped_lock lock(mutex_);
-    pending_.emplace_back(std::move(batch), std::move(synced));
+    jobs_.push_back(std::move(job));
   }
   changed_.notify_one();
+  if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
 void StoreThread::run(const std::stop_token& stop) {
-  for (std::unique_lock lock(mutex_); changed_.wait(lock, stop, [this] { return !pending_.empty(); }); lock.lock()) {
-    auto [batch, synced] = std::move(pending_.front());
-    pending_.pop_front();
-    lock.unlock();
-    try {
-      store_.commit(batch);
-    } catch (const Failure& failure) {
-      return post_([failure] { throw Failure(failure); });
+  using std::chrono::steady_clock;
+  using namespace std::chrono_literals;
+  try {
+    for (auto next_round = steady_clock::now() + 1s;;) {
+      const Task job = next_job(stop, next_round);
+      if (job) job();
+      if (!job && stop.stop_requested()) return;
+      if (steady_clock::now() < next_round) continue;
+      // While there is work, tidying takes one step a second.
+      const bool hurries = store_.tidy() && !job;
+      room_ = store_.room();
+      next_round = steady_clock::now() + (hurries ? 5ms : 1s);
     }
-    post_(std::move(synced));
+  } catch (const Failure& failure) {
+    post_([failure] { throw Failure(failure); });
   }
+}
+
+StoreThread::Task StoreThread::next_job(const std::stop_token& stop, std::chrono::steady_clock::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  if (!changed_.wait_until(lock, stop, deadline, [this] { return !jobs_.empty(); })) return {};
+  Task job = std::move(jobs_.front());
+  jobs_.pop_front();
+  return job;
 }
 
 }  // namespace psgate::broker::store

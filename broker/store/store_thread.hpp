@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -9,26 +10,34 @@
 
 namespace psgate::broker::store {
 
-// Commits on a thread of its own, so that the broker's thread never waits for a disk.
+// Uses a store on a thread of its own, so that the broker's thread never waits for a disk. It leaves the store alone
+// until the first request.
 class StoreThread final : public Journal {
  public:
+  using Task = std::function<void()>;
   // Runs a task on the broker's thread. It is called from this one.
-  using Post = std::function<void(std::function<void()>)>;
+  using Post = std::function<void(Task)>;
 
-  // After a commit fails, nothing more is written or acknowledged, and the Failure is thrown on the broker's thread.
-  StoreThread(Store& store, Post post) : store_(store), post_(std::move(post)) {}
+  // After a write fails, nothing more is written or acknowledged, and the Failure is thrown on the broker's thread.
+  StoreThread(Store& store, Post post) : store_(store), post_(std::move(post)), room_(store.room()) {}
 
-  void append(Batch batch, std::function<void()> synced) override;
+  void append(Batch batch, Task synced) override;
+  void read(std::vector<std::uint64_t> numbers, std::function<void(std::vector<Read>)> done) override;
+  [[nodiscard]] std::int64_t room() const override { return room_; }
 
  private:
+  void request(Task job);
   void run(const std::stop_token& stop);
+  // Empty if none comes in time.
+  [[nodiscard]] Task next_job(const std::stop_token& stop, std::chrono::steady_clock::time_point deadline);
 
   Store& store_;
   Post post_;
+  std::atomic<std::int64_t> room_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<std::pair<Batch, std::function<void()>>> pending_;
-  std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
+  std::deque<Task> jobs_;
+  std::jthread thread_;
 };
 
 }  // namespace psgate::broker::store

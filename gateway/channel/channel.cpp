@@ -9,53 +9,99 @@ namespace {
 using Type = wire::SegmentType;
 namespace flags = wire::segment_flags;
 
-constexpr std::chrono::seconds handshake_time(30);
 constexpr int max_negotiation_rounds = 8;
 constexpr std::size_t room_for_structures = 4096;
 
 }  // namespace
 
-Channel::Channel(broker::Broker& broker, std::string peer, broker::Task on_change)
-    : broker_(broker),
+Channel::Channel(Clients& clients, std::string peer, broker::Task on_change)
+    : clients_(clients),
+      broker_(clients.broker),
+      admitted_(clients.connections < clients.limits.connections),
       on_change_(std::move(on_change)),
-      peer_{.description = std::move(peer), .coding = {codec::encodings::big_endian, codec::ccsids::latin1}},
-      handshake_deadline_(broker.scheduler),
-      heartbeat_(broker.scheduler) {
-  handshake_deadline_.start(handshake_time, [this] {
-    log::warning("{}: closed: no MQCONN within {} s", peer_.description, handshake_time.count());
-    end();
-    on_change_();
-  });
+      peer_{.description = std::move(peer),
+            .coding = {codec::encodings::big_endian, codec::ccsids::latin1},
+            .buffer = &buffer_},
+      buffer_(clients.buffers,
+              [this] { abandon(sending_ ? "it did not take its reply" : "it did not finish its call"); }),
+      handshake_deadline_(broker_.scheduler),
+      heartbeat_(broker_.scheduler) {
+  if (admitted_) ++clients_.connections;
+  await_handshake();
+}
+
+Channel::~Channel() {
+  if (admitted_) --clients_.connections;
+}
+
+void Channel::await_handshake() {
+  handshake_deadline_.start(clients_.limits.timeout, [this] { abandon("no MQCONN came"); });
 }
 
 void Channel::receive(codec::ByteView bytes) {
   if (ended_) return;
   input_ += bytes;
-  resume();
+  advance();
+}
+
+codec::Bytes Channel::take_output() {
+  sending_ = true;
+  if (!output_.empty()) buffer_.await_peer(true);
+  return std::exchange(output_, {});
 }
 
 void Channel::resume() {
+  sending_ = false;
+  if (call_size_ == 0) buffer_.await_peer(false);
+  if (call_size_ == 0 && !call_in_progress_ && !buffer_.is_waiting()) buffer_.hold(output_.size());
+  advance();
+}
+
+void Channel::advance() {
   if (std::exchange(processing_, true)) return;
   if (const Status status = process(); !status) {
-    log::warning("{}: closed, and any unit of work backed out: {}", peer_.description, describe(status.error()));
+    clients_.log.write(log::Level::warning, fmt::format("{}: closed, and any unit of work backed out: {}",
+                                                        peer_.description, describe(status.error())));
     end();
   }
   processing_ = false;
+  const bool owes_rest = (call_size_ > 0 || !input_.empty()) && !call_in_progress_ && !buffer_.is_waiting();
+  if (!sending_) buffer_.await_peer(owes_rest);
   if (!output_.empty() || ended_) on_change_();
 }
 
-bool Channel::wants_input() const { return !ended_ && input_.size() <= 2 * std::size_t{max_transmission_size}; }
+bool Channel::wants_input() const { return !ended_ && input_.size() < std::size_t{max_transmission_size}; }
+
+bool Channel::has_been_busy() {
+  return std::exchange(called_, false) || call_in_progress_ || sending_ || call_size_ > 0 ||
+         (conversation_ && conversation_->has_open_unit());
+}
 
 Status Channel::process() {
   codec::ByteView rest = input_;
-  while (!ended_ && output_.empty()) {
+  while (!ended_ && output_.empty() && !sending_) {
     PSGATE_TRY(const auto segment, wire::read_segment(rest, max_transmission_size));
-    if (!segment || (call_in_progress_ && wire::is_call(segment->header.type))) break;
+    if (!segment) break;
+    if (wire::is_call(segment->header.type) && (call_in_progress_ || !has_memory_for(*segment))) break;
     rest.remove_prefix(segment->size());
     PSGATE_CHECK(on_segment(*segment));
   }
   input_.erase(0, input_.size() - rest.size());
+  if (input_.empty() && input_.capacity() > room_for_structures && call_size_ == 0) input_.shrink_to_fit();
   return {};
+}
+
+bool Channel::has_memory_for(const wire::Segment& segment) {
+  return buffer_.reserve(std::min(call_size_ + segment.body.size(), longest_call()), [this] {
+    advance();
+    on_change_();
+  });
+}
+
+std::size_t Channel::longest_call() const {
+  const auto allowed = static_cast<std::size_t>(broker_.catalog.queue_manager().max_message_length);
+  const bool connected = conversation_ && conversation_->connected();
+  return (connected ? std::min(allowed, peer_.max_message_length) : 0) + room_for_structures;
 }
 
 Status Channel::on_segment(const wire::Segment& segment) {
@@ -83,6 +129,11 @@ Status Channel::on_initial_data(const wire::Segment& segment) {
   codec::Reader reader(segment.body, peer_.coding);
   PSGATE_TRY(const auto offer, codec::read<wire::InitialData>(reader));
 
+  if (!admitted_) {
+    return refuse(wire::StatusCode::channel_unavailable,
+                  {Reason::channel_not_available, fmt::format("there are already {} connections; see --max-connections",
+                                                              clients_.limits.connections)});
+  }
   const auto* definition = broker_.catalog.find<broker::ChannelDefinition>(offer.channel);
   if (definition == nullptr) {
     return refuse(wire::StatusCode::no_such_channel,
@@ -125,17 +176,16 @@ Status Channel::on_identity(const wire::Segment& segment) {
 }
 
 Status Channel::on_call(const wire::Segment& segment) {
-  const auto allowed = static_cast<std::size_t>(broker_.catalog.queue_manager().max_message_length);
-  const bool connected = conversation_ && conversation_->connected();
-  const std::size_t limit = (connected ? std::min(allowed, peer_.max_message_length) : 0) + room_for_structures;
-  PSGATE_TRY(const auto whole, reassembler_.add(segment, limit));
+  PSGATE_TRY(const auto whole, reassembler_.add(segment, longest_call()));
+  call_size_ = whole ? 0 : call_size_ + std::max<std::size_t>(segment.body.size(), 1);
   if (!whole) return {};
-  if (!connected) {  // Each MQCONN may come with another identity.
+  buffer_.await_peer(false);
+  if (!conversation_ || !conversation_->connected()) {  // Each MQCONN may come with another identity.
     Peer peer = peer_;
     peer.description += fmt::format(" on {}", agreed_->channel);
-    conversation_.emplace(broker_, std::move(peer), [this](Type type, auto parts) { on_reply(type, parts); });
+    conversation_.emplace(clients_, std::move(peer), [this](Type type, auto parts) { on_reply(type, parts); });
   }
-  call_in_progress_ = true;
+  call_in_progress_ = called_ = true;
   PSGATE_CHECK(conversation_->handle(*whole));
   if (conversation_->connected()) handshake_deadline_.cancel();
   if (call_in_progress_ && (whole->header.type == Type::get || whole->header.type == Type::spi)) beat();
@@ -146,6 +196,8 @@ void Channel::on_reply(Type type, std::initializer_list<codec::ByteView> parts) 
   call_in_progress_ = false;
   heartbeat_.cancel();
   send(type, flags::whole, parts);
+  buffer_.hold(output_.size());
+  if (!conversation_->connected() && !handshake_deadline_.running()) await_handshake();
   if (!processing_) on_change_();
 }
 
@@ -176,6 +228,20 @@ void Channel::end() {
   conversation_.reset();
   handshake_deadline_.cancel();
   heartbeat_.cancel();
+  call_in_progress_ = false;
+  call_size_ = 0;
+  reassembler_ = {};
+  buffer_.hold(0);
+}
+
+void Channel::abandon(std::string_view cause) {
+  clients_.log.write(log::Level::warning,
+                     fmt::format("{}: closed, and any unit of work backed out: {} in time; see --peer-timeout",
+                                 peer_.description, cause));
+  end();
+  buffer_.await_peer(false);
+  abandoned_ = true;
+  on_change_();
 }
 
 }  // namespace psgate::gateway

@@ -1,5 +1,7 @@
 #include "gateway/channel/listener.hpp"
 
+#include <netinet/tcp.h>
+
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/write.hpp>
@@ -16,6 +18,16 @@ using boost::system::error_code;
 
 Endpoint endpoint_of(const tcp::endpoint& endpoint) { return {endpoint.address().to_string(), endpoint.port()}; }
 
+// A host that vanishes sends nothing to say so. This finds it out in about a minute, where the default takes hours.
+void probe_when_silent(tcp::socket& socket) {
+  error_code ignored;
+  socket.set_option(tcp::socket::keep_alive(true), ignored);
+  constexpr std::pair<int, int> settings[] = {{TCP_KEEPIDLE, 30}, {TCP_KEEPINTVL, 10}, {TCP_USER_TIMEOUT, 60'000}};
+  for (const auto& [option, value] : settings) {
+    ::setsockopt(socket.native_handle(), IPPROTO_TCP, option, &value, sizeof value);
+  }
+}
+
 // Moves bytes between a socket and its channel. Its handlers keep it alive; the channel goes at close().
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
@@ -23,12 +35,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   Connection(tcp::socket socket, Registry& registry) : socket_(std::move(socket)), registry_(registry) {}
 
-  void start(broker::Broker& broker) {
+  void start(Clients& clients) {
     error_code ignored;
     socket_.non_blocking(true, ignored);
     socket_.set_option(tcp::no_delay(true), ignored);
-    socket_.set_option(tcp::socket::keep_alive(true), ignored);
-    channel_.emplace(broker, endpoint_of(socket_.remote_endpoint(ignored)).to_string(), [this] { write(); });
+    probe_when_silent(socket_);
+    channel_.emplace(clients, endpoint_of(socket_.remote_endpoint(ignored)).to_string(), [this] { on_change(); });
     registry_.insert(shared_from_this());
     await_input();
   }
@@ -41,7 +53,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
     registry_.erase(shared_from_this());
   }
 
+  [[nodiscard]] bool has_been_busy() { return channel_->has_been_busy(); }
+
  private:
+  void on_change() {
+    if (channel_->abandoned())
+      return asio::post(socket_.get_executor(), [self = shared_from_this()] { self->close(); });
+    write();
+  }
+
   // Waits before it reads, so that idle connections need no buffer.
   void await_input() {
     if (reading_ || !channel_ || !channel_->wants_input()) return;
@@ -53,7 +73,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void read() {
-    static thread_local std::array<char, std::size_t{64} * 1024> buffer;
+    static thread_local std::array<char, Buffers::allowance> buffer;
     error_code error;
     const std::size_t size = socket_.read_some(asio::buffer(buffer), error);
     if (error && error != asio::error::would_block) return close();
@@ -89,8 +109,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
 class Listener::Acceptor {
  public:
-  Acceptor(EventLoop& loop, broker::Broker& broker, const ListenerOptions& options)
-      : broker_(broker), max_connections_(options.max_connections), acceptor_(loop.io()), pause_(loop.scheduler()) {
+  Acceptor(EventLoop& loop, Clients& clients, const ListenerOptions& options)
+      : clients_(clients), acceptor_(loop.io()), pause_(loop.scheduler()) {
     const std::string wanted = options.address.to_string();
     try {
       const tcp::endpoint endpoint =
@@ -115,36 +135,50 @@ class Listener::Acceptor {
 
   [[nodiscard]] Endpoint address() const { return endpoint_of(acceptor_.local_endpoint()); }
 
- private:
-  void accept() {
-    acceptor_.async_accept([this, alive = std::weak_ptr(alive_)](error_code error, tcp::socket socket) {
-      if (alive.expired()) return;
-      if (error) {  // Most likely no descriptor is left, and trying again at once would spin.
-        log::warning("cannot accept a connection: {}", error.message());
-        return pause_.start(std::chrono::seconds(1), [this] { accept(); });
-      }
-      if (connections_.size() < max_connections_) {
-        std::make_shared<Connection>(std::move(socket), connections_)->start(broker_);
-      } else {
-        log::warning("refused a connection: there are already {}; see --max-connections", max_connections_);
-      }
-      accept();
-    });
+  void stop_accepting() {
+    pause_.cancel();
+    acceptor_.close();
   }
 
-  broker::Broker& broker_;
-  std::size_t max_connections_;
+  [[nodiscard]] bool has_been_busy() const {
+    return std::ranges::count_if(connections_, [](const auto& connection) { return connection->has_been_busy(); }) > 0;
+  }
+
+ private:
+  void accept() {
+    acceptor_.async_accept(lifeline_.guard([this](error_code error, tcp::socket socket) {
+      if (!acceptor_.is_open()) return;
+      if (error) {  // Most likely no descriptor is left, and trying again at once would spin.
+        if (!std::exchange(failing_, true)) log::warning("cannot accept connections for now: {}", error.message());
+        return pause_.start(std::chrono::milliseconds(100), [this] { accept(); });
+      }
+      failing_ = false;
+      // A few past the limit are kept long enough to be told so.
+      constexpr std::size_t most_being_refused = 128;
+      if (connections_.size() < clients_.limits.connections + most_being_refused) {
+        std::make_shared<Connection>(std::move(socket), connections_)->start(clients_);
+      }
+      accept();
+    }));
+  }
+
+  Clients& clients_;
   tcp::acceptor acceptor_;
   broker::Timer pause_;
   Connection::Registry connections_;
-  std::shared_ptr<bool> alive_ = std::make_shared<bool>();
+  bool failing_ = false;
+  broker::Lifeline lifeline_;
 };
 
-Listener::Listener(EventLoop& loop, broker::Broker& broker, const ListenerOptions& options)
-    : acceptor_(std::make_unique<Acceptor>(loop, broker, options)) {}
+Listener::Listener(EventLoop& loop, Clients& clients, const ListenerOptions& options)
+    : acceptor_(std::make_unique<Acceptor>(loop, clients, options)) {}
 
 Listener::~Listener() = default;
 
 Endpoint Listener::address() const { return acceptor_->address(); }
+
+void Listener::stop_accepting() { acceptor_->stop_accepting(); }
+
+bool Listener::has_been_busy() { return acceptor_->has_been_busy(); }
 
 }  // namespace psgate::gateway

@@ -1,7 +1,7 @@
 // Accepts TCP connections and gives each a Channel.
 #pragma once
 
-#include "broker/broker.hpp"
+#include "gateway/clients.hpp"
 #include "gateway/endpoint.hpp"
 #include "gateway/event_loop.hpp"
 
@@ -10,18 +10,21 @@ namespace psgate::gateway {
 struct ListenerOptions {
   Endpoint address;
   bool allow_anonymous = false;  // Whether to listen beyond loopback although callers are not authenticated.
-  std::size_t max_connections = 10'000;
 };
 
 // Destroying it ends its connections, and backs out their work.
 class Listener {
  public:
   // Throws std::runtime_error, naming the cause, if it cannot or must not listen there.
-  Listener(EventLoop& loop, broker::Broker& broker, const ListenerOptions& options);
+  Listener(EventLoop& loop, Clients& clients, const ListenerOptions& options);
   ~Listener();
 
   // With the port that the system chose, if 0 was asked for.
   [[nodiscard]] Endpoint address() const;
+
+  void stop_accepting();
+  // Whether any connection has work under way, or has made a call since this was last asked.
+  [[nodiscard]] bool has_been_busy();
 
  private:
   class Acceptor;

@@ -18,15 +18,14 @@ void carried_fields(auto& md, auto& io) {
      md.grouping.original_length);
 }
 
-std::shared_ptr<const broker::Grouping> grouping_of(const codec::Grouping& fields, std::size_t size) {
+broker::Shared<broker::Grouping> grouping_of(const codec::Grouping& fields, std::size_t size) {
   using namespace codec::msg_flags;
   const std::int32_t flags = fields.msg_flags;
   if ((flags & (segment | last_segment | in_group | last_in_group)) == 0) return nullptr;
   const bool more_segments = (flags & (segment | last_segment)) == segment;
-  return std::make_shared<broker::Grouping>(
-      broker::Grouping{.place = {{fields.group_id}, fields.msg_seq_number, fields.offset},
-                       .segment_length = more_segments ? static_cast<std::int32_t>(size) : 0,
-                       .more_in_group = (flags & (in_group | last_in_group)) == in_group});
+  return broker::share(broker::Grouping{.place = {{fields.group_id}, fields.msg_seq_number, fields.offset},
+                                        .segment_length = more_segments ? static_cast<std::int32_t>(size) : 0,
+                                        .more_in_group = (flags & (in_group | last_in_group)) == in_group});
 }
 
 }  // namespace

@@ -33,7 +33,8 @@ codec::Rendering rendering_of(const broker::Entry& entry, codec::Coding publishe
   return rendering;
 }
 
-void describe_as_publication(codec::Md& md, const broker::Delivery& delivery, const std::string& q_mgr) {
+void describe_as_publication(codec::Md& md, const broker::Entry& entry, const std::string& q_mgr) {
+  const broker::Delivery& delivery = *entry.delivery;
   const broker::Style& style = *delivery.style;
   md.report = md.feedback = 0;
   md.msg_type = codec::msg_types::datagram;
@@ -43,7 +44,7 @@ void describe_as_publication(codec::Md& md, const broker::Delivery& delivery, co
   }
   md.identity = {ccsid::cut(style.user, ccsid::utf8, user_identifier_width), {}, style.appl_identity_data};
   std::ranges::copy(style.accounting_token.substr(0, 32), md.identity.accounting_token.begin());
-  md.put = put_context(codec::appl_types::broker, q_mgr, delivery.time);
+  md.put = put_context(codec::appl_types::broker, q_mgr, entry.delivered);
   md.appl_origin_data.clear();
   md.grouping = {};
 }
@@ -51,7 +52,7 @@ void describe_as_publication(codec::Md& md, const broker::Delivery& delivery, co
 void render_delivery(Rendered& rendered, const broker::Broker& broker, const broker::Entry& entry,
                      codec::PropertyControl properties) {
   const codec::Label published = rendered.md.next;
-  describe_as_publication(rendered.md, *entry.delivery, broker.catalog.queue_manager().name);
+  describe_as_publication(rendered.md, entry, broker.catalog.queue_manager().name);
   auto message =
       codec::render_publication(original_of(entry, published), rendering_of(entry, published.coding, properties));
   if (!message) {
@@ -76,7 +77,7 @@ void Rendered::replace(codec::Label label, codec::Bytes data) {
 }
 
 Rendered render(const broker::Broker& broker, const broker::Entry& entry, codec::PropertyControl properties) {
-  Rendered rendered{descriptor_of(entry, broker.scheduler.now()), {}, entry.message->content};
+  Rendered rendered{descriptor_of(entry, broker.scheduler.now()), {}, entry.message->content()};
   const codec::Payload stored{rendered.md.next, entry.content().data};
   rendered.message = codec::Spliced::of(stored);
   if (entry.delivery && entry.delivery->style) {

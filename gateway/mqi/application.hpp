@@ -3,6 +3,7 @@
 
 #include "broker/queues/handle.hpp"
 #include "codec/channel/calls.hpp"
+#include "gateway/clients.hpp"
 #include "gateway/errors.hpp"
 #include "gateway/messages/rendering.hpp"
 #include "gateway/mqi/group_writer.hpp"
@@ -17,6 +18,7 @@ struct Peer {
   std::string user;
   codec::Coding coding;
   std::size_t max_message_length = 0;
+  Buffers::Share* buffer = nullptr;
 };
 
 struct OpenObject {
@@ -30,12 +32,18 @@ struct OpenObject {
 };
 
 struct Application {
-  Application(broker::Broker& broker, Peer peer, const wire::ConnectCall& call)
-      : peer(std::move(peer)), identity(call), session(broker) {}
+  Application(Clients& clients, Peer peer, const wire::ConnectCall& call)
+      : clients(clients), peer(std::move(peer)), identity(call), session(clients.broker) {}
+  Application(const Application&) = delete;
+  Application& operator=(const Application&) = delete;
+  ~Application() { clients.handles -= objects.size(); }
 
   [[nodiscard]] broker::Broker& broker() const { return session.broker(); }
   [[nodiscard]] Result<OpenObject*> object(wire::Handle handle);
+  // For a call whose options may ask it to fail while the queue manager is being stopped.
+  [[nodiscard]] Status check_quiescing(std::int32_t options) const;
 
+  Clients& clients;
   Peer peer;
   wire::ConnectCall identity;
   broker::Session session;

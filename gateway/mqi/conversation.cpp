@@ -95,13 +95,15 @@ Status Conversation::connect(Request& request) {
   Result<Reason> outcome = Reason::none;
   if (application_) {
     outcome = Reason::already_connected;
+  } else if (broker_.quiescing()) {
+    outcome = outcome_of(lift(broker_.check_running()));
   } else if (!call.q_mgr.empty() && !call.q_mgr.starts_with('*') && call.q_mgr != name) {
     outcome = fail(Reason::q_mgr_name_error, "the application asked for {}, and this is {}; see --qmgr",
                    codec::quoted(call.q_mgr), name);
   } else {
     call.connection_id = broker_.ids.next_id();
     call.connection_id[3] = 'C';
-    application_.emplace(broker_, peer_, call);
+    application_.emplace(clients_, peer_, call);
     log::debug("{}: {} connected as {}", peer_.description, call.appl_name, peer_.user);
   }
   // Clients expect a block as long as their own.

@@ -12,12 +12,13 @@ class Conversation {
   // The parts of a reply's body. They last until the call returns.
   using Send = std::function<void(wire::SegmentType, std::initializer_list<codec::ByteView>)>;
 
-  Conversation(broker::Broker& broker, Peer peer, Send send)
-      : broker_(broker), peer_(std::move(peer)), send_(std::move(send)) {}
+  Conversation(Clients& clients, Peer peer, Send send)
+      : clients_(clients), broker_(clients.broker), peer_(std::move(peer)), send_(std::move(send)) {}
 
   // Sends one reply, now or later. Fails, with no reply, if the request is not even a call: the connection must end.
   [[nodiscard]] Status handle(const wire::Reassembler::Whole& request);
   [[nodiscard]] bool connected() const { return application_.has_value(); }
+  [[nodiscard]] bool has_open_unit() const { return application_ && application_->session.has_open_unit(); }
 
  private:
   struct Request {
@@ -52,6 +53,7 @@ class Conversation {
              Rendered data = {});
   void log_failure(wire::SegmentType call, const Error& error);
 
+  Clients& clients_;
   broker::Broker& broker_;
   Peer peer_;
   Send send_;

@@ -83,7 +83,8 @@ broker::GetRequest request_of(const wire::GetCall& call) {
           .lock = has(lock),
           .logical_order = has(logical_order),
           .whole_groups = has(all_msgs_available),
-          .whole_messages = has(all_segments_available | complete_msg)};
+          .whole_messages = has(all_segments_available | complete_msg),
+          .fail_if_quiescing = has(wire::common_options::fail_if_quiescing)};
 }
 
 codec::PropertyControl property_control(std::int32_t options, const broker::QueueDefinition& queue) {
@@ -196,6 +197,9 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
       [&](OpenObject* open) { return check_call(call).and_then([&] { return getter_for(*open, request); }); });
   if (!getter) return finish(tl::make_unexpected(getter.error()));
 
+  request.reserve = [buffer = application.peer.buffer](std::size_t size, broker::Task retry) {
+    return buffer->reserve(size, std::move(retry));
+  };
   request.accept = [&application, &open = **object, got, removes = request.removes()](const broker::Entry& entry,
                                                                                       broker::Position position) {
     const auto properties = property_control(got->call.gmo.options, open.queue->route().named->definition());

@@ -64,7 +64,12 @@ Result<OpenObject*> Application::object(wire::Handle handle) {
   return &found->second;
 }
 
+Status Application::check_quiescing(std::int32_t options) const {
+  return (options & fail_if_quiescing) != 0 ? lift(broker().check_running()) : Status();
+}
+
 Result<OpenObject> open_object(Application& application, wire::OpenCall& call) {
+  PSGATE_CHECK(application.check_quiescing(call.options));
   PSGATE_CHECK(check_options(call.options));
   if (call.od.recs_present != 0) return fail(Reason::recs_present_error, "distribution lists are not supported");
   const std::int32_t limit = application.broker().catalog.queue_manager().max_handles;
@@ -86,7 +91,12 @@ Result<OpenObject> open_object(Application& application, wire::OpenCall& call) {
 }
 
 Result<wire::Handle> mqopen(Application& application, wire::OpenCall& call) {
+  Clients& clients = application.clients;
+  if (clients.handles >= clients.limits.handles) {
+    return fail(Reason::handle_not_available, "{} objects are open in all; see --max-handles", clients.handles);
+  }
   PSGATE_TRY(OpenObject object, open_object(application, call));
+  ++clients.handles;
   wire::Handle& handle = application.last_handle;
   do {
     handle = handle % broker::greatest_count + 1;
@@ -107,6 +117,7 @@ Status mqclose(Application& application, wire::Handle handle, const wire::CloseC
     PSGATE_CHECK(lift(object->queue->dispose(static_cast<broker::Disposal>(deletion))));
   }
   application.objects.erase(handle);
+  --application.clients.handles;
   return {};
 }
 

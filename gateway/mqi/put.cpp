@@ -146,6 +146,7 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   }
   broker::Broker& broker = application.broker();
   const std::int32_t options = call.pmo.options;
+  PSGATE_CHECK(application.check_quiescing(options));
   PSGATE_CHECK(check_options(call.pmo, object.queue->route()));
   PSGATE_CHECK(check_context_allowed(options, object.options));
   PSGATE_CHECK(check_descriptor(call.md));

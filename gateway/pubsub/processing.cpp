@@ -16,7 +16,8 @@ namespace reports = codec::report_options;
 // Whether the same command might succeed in a moment.
 bool is_transient(Reason reason) {
   using enum broker::Reason;
-  return is(reason, publication_failure) || is(reason, q_full) || is(reason, put_inhibited);
+  return is(reason, publication_failure) || is(reason, q_full) || is(reason, put_inhibited) ||
+         is(reason, q_space_not_available);
 }
 
 class Processing {

@@ -235,10 +235,10 @@ TEST_F(SqliteStore, RefusesDamagedRecords) {
   store_a_message();
   // Each is met before the one above it.
   const std::pair<const char*, const char*> cases[] = {
-      {"UPDATE entries SET record = substr(record, 1, 9)", "the store's entry"},
-      {"UPDATE messages SET record = x'FF'", "the store's message"},
       {"DELETE FROM messages", "has lost message"},
-      {"UPDATE objects SET record = x'FF' WHERE name = 'Q'", "the store's queue Q is damaged"}};
+      {"UPDATE entries SET queue = queue + 1", "is damaged: its checksum is wrong"},
+      {"DELETE FROM objects WHERE kind = 'queue manager'", "has lost its queue manager"},
+      {"UPDATE objects SET record = x'FF' WHERE name = 'Q'", "queue Q is damaged"}};
   for (const auto& [sql, complaint] : cases) {
     tamper(sql);
     EXPECT_THAT(failure_to_reopen(), HasSubstr(complaint));

@@ -39,14 +39,22 @@ Draft FakeFormats::trigger(const QueueDefinition& queue, const ProcessDefinition
 void MemoryStore::load(store::Loader& loader) {
   for (const auto& [key, object] : objects) loader.object(object);
   loader.objects_loaded();
-  auto message = messages.begin();
-  for (const auto& [key, entry] : entries) {
-    for (; message != messages.end() && message->first <= entry.message; ++message) {
-      loader.message(message->first, message->second.record, *message->second.data);
-    }
-    loader.entry(entry);
+  auto entry = entries.begin();
+  for (const auto& [number, message] : messages) {
+    loader.message(number, message.data->size());
+    for (; entry != entries.end() && entry->first.first <= number; ++entry) loader.entry(entry->second);
   }
+  EXPECT_TRUE(entry == entries.end());
 }
+
+store::StoredMessage MemoryStore::read(std::uint64_t number) {
+  ++messages_read;
+  const auto found = messages.find(number);
+  if (found == messages.end()) throw store::Failure("the message is lost");
+  return {found->second.record, *found->second.data};
+}
+
+std::int64_t MemoryStore::room() { return capacity - bytes_; }
 
 void MemoryStore::commit(const store::Batch& batch) {
   ++commits;
@@ -58,13 +66,27 @@ void MemoryStore::commit(const store::Batch& batch) {
       EXPECT_EQ(entries.erase({drop->message, drop->sequence}), 1U);
     }
     if (const auto* drop = std::get_if<store::DropMessage>(&change)) {
-      EXPECT_EQ(messages.erase(drop->number), 1U);
+      const auto dropped = messages.extract(drop->number);
+      ASSERT_TRUE(dropped);
+      bytes_ -= std::ssize(*dropped.mapped().data);
     }
     if (const auto* put = std::get_if<store::PutMessage>(&change)) {
       EXPECT_TRUE(messages.emplace(put->number, *put).second);
       ++messages_written;
+      bytes_ += std::ssize(*put->data);
     }
   }
+}
+
+void ManualJournal::read(std::vector<std::uint64_t> numbers, std::function<void(std::vector<Read>)> done) {
+  EXPECT_FALSE(read_);
+  read_ = [done = std::move(done), messages = store::read_each(store_, numbers)] { done(messages); };
+}
+
+bool ManualJournal::serve_read() {
+  if (!read_) return false;
+  std::exchange(read_, nullptr)();
+  return true;
 }
 
 bool ManualJournal::sync_one() {

@@ -4,8 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "broker/formats.hpp"
-#include "broker/store/store.hpp"
+#include "broker/broker.hpp"
 
 namespace psgate::broker {
 
@@ -26,25 +25,49 @@ class MemoryStore final : public store::Store {
  public:
   void load(store::Loader& loader) override;
   void commit(const store::Batch& batch) override;
+  [[nodiscard]] store::StoredMessage read(std::uint64_t number) override;
+  [[nodiscard]] std::int64_t room() override;
+  bool tidy() override { return false; }
 
   std::map<std::pair<std::string, std::string>, store::PutObject> objects;
   std::map<std::uint64_t, store::PutMessage> messages;
   std::map<std::pair<std::uint64_t, std::uint64_t>, store::PutEntry> entries;
-  std::size_t commits = 0, messages_written = 0;
+  std::size_t commits = 0, messages_written = 0, messages_read = 0;
+  std::int64_t capacity = std::int64_t{1} << 40;  // For the messages' data.
+
+ private:
+  std::int64_t bytes_ = 0;
 };
 
-// Holds each batch until the test syncs it.
+// Holds each batch until the test syncs it, and each read until it serves that.
 class ManualJournal final : public store::Journal {
  public:
   explicit ManualJournal(store::Store& store) : store_(store) {}
 
   void append(store::Batch batch, Task synced) override { pending_.emplace_back(std::move(batch), std::move(synced)); }
-  // False if no batch was waiting.
+  void read(std::vector<std::uint64_t> numbers, std::function<void(std::vector<Read>)> done) override;
+  [[nodiscard]] std::int64_t room() const override { return store_.room(); }
+  // These are false if nothing was waiting.
   bool sync_one();
+  bool serve_read();
 
  private:
   store::Store& store_;
   std::deque<std::pair<store::Batch, Task>> pending_;
+  Task read_;
+};
+
+// The two journals of a broker. Only the store's syncs are of interest, so all else is done in one go.
+struct ManualStorage {
+  explicit ManualStorage(store::Store& store) : journal(store) {}
+
+  [[nodiscard]] Storage with(std::size_t body_memory) { return {journal, overflow_journal, body_memory}; }
+  bool do_all_but_sync() {
+    return journal.serve_read() || overflow_journal.serve_read() || overflow_journal.sync_one();
+  }
+
+  MemoryStore overflow;
+  ManualJournal journal, overflow_journal{overflow};
 };
 
 }  // namespace psgate::broker

@@ -63,13 +63,20 @@ std::shared_ptr<const Got> Client::start_get(const std::string& queue, GetReques
   return got;
 }
 
+std::shared_ptr<const Got> Client::finish_get(const std::string& queue, GetRequest request) {
+  auto got = start_get(queue, std::move(request));
+  while (storage_.do_all_but_sync()) {
+  }
+  return got;
+}
+
 std::string Client::get(const std::string& queue, GetRequest request) {
-  return start_get(queue, std::move(request))->text;
+  return finish_get(queue, std::move(request))->text;
 }
 
 std::string Client::drain(const std::string& queue, const GetRequest& request) {
   std::string bodies;
-  for (auto got = start_get(queue, request); got->entry.message; got = start_get(queue, request)) {
+  for (auto got = finish_get(queue, request); got->entry.message; got = finish_get(queue, request)) {
     append_word(bodies, got->text);
   }
   return bodies;
@@ -83,8 +90,8 @@ std::shared_ptr<const bool> Client::settled() {
 
 Rig::Running::Running(Rig& rig, store::Store& store)
     : scheduler(rig.clock, [] {}),
-      journal(store),
-      broker(scheduler, journal, formats,
+      storage(store),
+      broker(scheduler, storage.with(rig.body_memory), formats,
              [&rig](std::string_view event, const Refusal& /*cause*/) { rig.warnings.emplace_back(event); }) {}
 
 void Rig::start(store::Store& store, const std::string& name) {
@@ -99,15 +106,16 @@ void Rig::crash() {
   running_.reset();
 }
 
-Client& Rig::client(std::size_t number) { return clients_.try_emplace(number, broker()).first->second; }
+Client& Rig::client(std::size_t number) { return clients_.try_emplace(number, broker(), storage()).first->second; }
 
 void Rig::run() {
-  for (auto next = running_->scheduler.run(); next && *next <= clock.steady();) next = running_->scheduler.run();
+  while (running_->scheduler.run().value_or(SteadyTime::max()) <= clock.steady() || storage().do_all_but_sync()) {
+  }
 }
 
 bool Rig::sync_one() {
   run();
-  const bool synced = running_->journal.sync_one();
+  const bool synced = storage().journal.sync_one();
   run();
   return synced;
 }
@@ -128,6 +136,9 @@ std::vector<Entry> Rig::entries(std::string_view queue) {
   const EntryList& list = named->entries();
   std::vector<Entry> all;
   for (auto found = list.first(); found; found = list.first({}, found.position)) all.push_back(*found.entry);
+  for (const Entry& entry : all) broker().bodies.prefetch(entry.message);
+  while (storage().do_all_but_sync()) {
+  }
   return all;
 }
 

@@ -36,7 +36,7 @@ struct Got {
 // An application. Unless it has opened a queue itself, it does so for everything when it first names it.
 class Client {
  public:
-  explicit Client(Broker& broker) : session(broker) {}
+  Client(Broker& broker, ManualStorage& storage) : session(broker), storage_(storage) {}
 
   int open(const OpenRequest& request);
   Handle& handle(const std::string& queue);
@@ -58,6 +58,10 @@ class Client {
   Session session;
 
  private:
+  // Lets the body be read, if it must be.
+  std::shared_ptr<const Got> finish_get(const std::string& queue, GetRequest request);
+
+  ManualStorage& storage_;
   std::map<std::string, std::unique_ptr<Handle>> handles_;
 };
 
@@ -67,6 +71,7 @@ class Rig {
   void start(store::Store& store, const std::string& name = {});
   void crash();
   [[nodiscard]] Broker& broker() const { return running_->broker; }
+  [[nodiscard]] ManualStorage& storage() const { return running_->storage; }
 
   // Numbered from 0. Connects when first named.
   Client& client(std::size_t number = 0);
@@ -80,10 +85,12 @@ class Rig {
 
   // The bodies that a getter would find, in order, with blanks between.
   std::string contents(std::string_view queue);
+  // With their bodies in memory, until the next run().
   std::vector<Entry> entries(std::string_view queue);
 
   tests::FakeClock clock;
   std::vector<std::string> warnings;
+  std::size_t body_memory = SIZE_MAX;  // From the next start.
 
  private:
   struct Running {
@@ -91,7 +98,7 @@ class Rig {
 
     FakeFormats formats;
     Scheduler scheduler;
-    ManualJournal journal;
+    ManualStorage storage;
     Broker broker;
   };
 

@@ -25,7 +25,7 @@ class Channels : public Rig {
 
   // The gateway's answer to the bytes.
   codec::Bytes say(const codec::Bytes& bytes) {
-    if (!channel) channel.emplace(broker(), "test", [] {});
+    if (!channel) channel.emplace(clients(), "test", [] {});
     channel->receive(bytes);
     codec::Bytes answer;
     for (std::size_t before = 1; before != answer.size(); channel->resume()) {

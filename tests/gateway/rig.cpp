@@ -9,7 +9,7 @@ namespace psgate::gateway {
 // While its client waits, time passes.
 class Rig::Pipe final : public client::Transport {
  public:
-  explicit Pipe(Rig& rig) : rig_(rig), channel_(rig.broker(), "test", [] {}) {}
+  explicit Pipe(Rig& rig) : rig_(rig), channel_(rig.clients(), "test", [] {}) {}
 
   Status send(codec::ByteView bytes) override {
     channel_.receive(bytes);
@@ -40,8 +40,8 @@ Rig::Rig() {
 
 void Rig::start() {
   scheduler_.emplace(clock, [] {});
-  journal_.emplace(store);
-  queue_manager_.emplace(*scheduler_, store, *journal_, "QM1");
+  storage_.emplace(store);
+  queue_manager_.emplace(*scheduler_, store, storage_->with(body_memory), "QM1", limits);
   settle();
 }
 
@@ -51,7 +51,8 @@ void Rig::define(std::string_view mqsc) {
 }
 
 void Rig::settle() {
-  while (scheduler_->run().value_or(broker::SteadyTime::max()) <= clock.steady() || journal_->sync_one()) {
+  while (scheduler_->run().value_or(broker::SteadyTime::max()) <= clock.steady() || storage_->do_all_but_sync() ||
+         storage_->journal.sync_one()) {
   }
 }
 

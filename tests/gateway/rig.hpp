@@ -37,6 +37,7 @@ class Rig : public testing::Test {
   Rig();
 
   broker::Broker& broker() { return queue_manager_->broker(); }
+  Clients& clients() { return queue_manager_->clients(); }
   // Runs the script, which must have no fault.
   void define(std::string_view mqsc);
   // Does all that can be done without time passing.
@@ -63,6 +64,9 @@ class Rig : public testing::Test {
 
   tests::FakeClock clock;
   broker::MemoryStore store;
+  // These two count from the next restart.
+  std::size_t body_memory = SIZE_MAX;
+  ClientLimits limits;
 
  private:
   class Pipe;
@@ -70,7 +74,7 @@ class Rig : public testing::Test {
   void start();
 
   std::optional<broker::Scheduler> scheduler_;
-  std::optional<broker::ManualJournal> journal_;
+  std::optional<broker::ManualStorage> storage_;
   std::optional<QueueManager> queue_manager_;
   std::list<std::unique_ptr<client::Connection>> connections_;
   client::Connection* app_ = nullptr;
