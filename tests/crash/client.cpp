@@ -1,0 +1,78 @@
+#include "tests/crash/client.hpp"
+
+namespace psgate::tests::crash {
+
+namespace wire = codec::channel;
+using codec::Reason;
+
+Status Client::put(const std::string& queue, const Message& message, const std::vector<Copy>& copies,
+                   Syncpoint syncpoint) {
+  namespace options = wire::put_options;
+  const bool alone = syncpoint == Syncpoint::no;
+  unit_.puts.insert(unit_.puts.end(), copies.begin(), copies.end());
+  if (alone) unit_.outcome = Outcome::in_doubt;
+  PSGATE_CHECK(connection_->put1(queue, message.md, message.data, alone ? options::no_syncpoint : options::syncpoint));
+  if (alone) record(Outcome::acknowledged);
+  return {};
+}
+
+// A get outside syncpoint that is cut off may take a message without saying which, and that would excuse any loss. So
+// the message is browsed first.
+Result<bool> Client::get(const std::string& queue, Syncpoint syncpoint, Wait wait) {
+  namespace options = wire::get_options;
+  const bool alone = syncpoint == Syncpoint::no;
+  PSGATE_TRY(const auto opened, open(queue));
+  const wire::Gmo gmo{.options = options::wait | (alone ? options::browse_first : options::syncpoint),
+                      .wait_interval_ms = wait == Wait::yes ? codec::unlimited : 0};
+  const auto seen = connection_->get(opened, gmo);
+  if (!seen && seen.error().reason == Reason::no_msg_available) {
+    history_.found_empty(queue);
+    return false;
+  }
+  PSGATE_TRY(const MessageId id, seen.and_then(identify));
+  unit_.gets.push_back({queue, id});
+  if (!alone) return true;
+
+  unit_.outcome = Outcome::in_doubt;
+  PSGATE_TRY(const Message taken, connection_->get(opened, {.options = options::no_syncpoint}));
+  if (taken.data != seen->data || taken.md.correl_id != seen->md.correl_id) {
+    return codec::fail(Reason::unexpected_error, "browsed {}, but got another", describe(unit_.gets.back()));
+  }
+  record(Outcome::acknowledged);
+  return true;
+}
+
+Status Client::commit() {
+  unit_.outcome = Outcome::in_doubt;
+  return connection_->commit().map([this] { record(Outcome::acknowledged); });
+}
+
+Status Client::back_out() {
+  return connection_->back_out().map([this] { record(Outcome::backed_out); });
+}
+
+Status Client::request(const std::string& queue, const Message& command, const std::vector<Copy>& copies) {
+  constexpr std::int32_t patience_ms = 60'000;
+  PSGATE_TRY(const auto replies, open(command.md.reply_to_q));
+  PSGATE_CHECK(put(queue, command, copies, Syncpoint::no));
+  const wire::Gmo gmo{.options = wire::get_options::wait, .wait_interval_ms = patience_ms};
+  PSGATE_CHECK(connection_->get(replies, gmo, {.correl_id = command.md.msg_id}).and_then(identify));
+  return {};
+}
+
+Result<gateway::client::Queue> Client::open(const std::string& queue) {
+  if (!queues_.contains(queue)) {
+    // Exclusive, because the checker takes each queue to have one reader.
+    constexpr std::int32_t options = wire::open_options::input_exclusive | wire::open_options::browse;
+    PSGATE_TRY(queues_[queue], connection_->open_queue({.object_name = queue}, options));
+  }
+  return queues_.at(queue);
+}
+
+void Client::record(Outcome outcome) {
+  Unit unit = std::exchange(unit_, {.outcome = Outcome::backed_out});
+  unit.outcome = outcome;
+  if (!unit.gets.empty() || !unit.puts.empty()) history_.record(std::move(unit));
+}
+
+}  // namespace psgate::tests::crash

@@ -1,0 +1,47 @@
+// A connection that writes down each of its units of work, and what it was told of the outcome.
+#pragma once
+
+#include "tests/crash/history.hpp"
+#include "tests/crash/messages.hpp"
+
+namespace psgate::tests::crash {
+
+using codec::Result;
+using codec::Status;
+
+enum class Syncpoint { no, yes };
+enum class Wait { no, yes };
+
+// After a call fails, the client must only be destroyed, which records the unit that was cut off.
+class Client {
+ public:
+  Client(std::unique_ptr<gateway::client::Connection> connection, History& history)
+      : connection_(std::move(connection)), history_(history) {}
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client() { record(unit_.outcome); }
+
+  [[nodiscard]] MessageId next_id(std::uint32_t source) { return history_.next_id(source); }
+
+  // `copies` are what the message should come to.
+  [[nodiscard]] Status put(const std::string& queue, const Message& message, const std::vector<Copy>& copies,
+                           Syncpoint syncpoint);
+  // False if the queue is empty.
+  [[nodiscard]] Result<bool> get(const std::string& queue, Syncpoint syncpoint, Wait wait);
+  [[nodiscard]] Status commit();
+  [[nodiscard]] Status back_out();
+
+  // Puts a command outside syncpoint, and takes its response.
+  [[nodiscard]] Status request(const std::string& queue, const Message& command, const std::vector<Copy>& copies);
+
+ private:
+  [[nodiscard]] Result<gateway::client::Queue> open(const std::string& queue);
+  void record(Outcome outcome);
+
+  std::unique_ptr<gateway::client::Connection> connection_;
+  History& history_;
+  std::map<std::string, gateway::client::Queue> queues_;
+  Unit unit_{.outcome = Outcome::backed_out};  // Its outcome is what a crash at this moment would leave.
+};
+
+}  // namespace psgate::tests::crash

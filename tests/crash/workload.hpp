@@ -1,0 +1,36 @@
+// The applications that use the gateway while it is being killed.
+#pragma once
+
+#include <functional>
+
+#include "tests/crash/client.hpp"
+#include "tests/crash/dice.hpp"
+
+namespace psgate::tests::crash {
+
+// Does one unit of work. It is called again and again, on a thread and a connection of its own.
+using Application = std::function<Status(Client&)>;
+
+// The MQSC for the queues.
+[[nodiscard]] std::string definitions();
+// Makes the durable subscriptions. It may be repeated if it is cut off.
+[[nodiscard]] Status subscribe(Client& client);
+
+// Chooses who runs in each round. Readers take rests, so that backlogs build.
+class Workload {
+ public:
+  explicit Workload(Dice dice) : dice_(dice) {}
+
+  [[nodiscard]] std::vector<Application> next_round(std::ptrdiff_t backlog);
+
+ private:
+  [[nodiscard]] bool rests(const std::string& queue);
+
+  Dice dice_;
+  std::map<std::string, std::size_t> rounds_of_rest_;
+};
+
+// Waits for the commands that are still queued, and then empties every queue. The gateway must be newly started.
+[[nodiscard]] Status drain(Client& client);
+
+}  // namespace psgate::tests::crash
