@@ -40,6 +40,14 @@ void create_store(const path& folder) {
   move_durably(folder / unfinished_name, folder / store_file_name);
 }
 
+// As SQLite's own, which keeps quiet when it fails.
+int checkpoint_when_due(void* /*context*/, sqlite3* database, const char* schema, int pages_in_log) {
+  constexpr int due = 1000;
+  if (pages_in_log < due) return SQLITE_OK;
+  const int result = sqlite3_wal_checkpoint_v2(database, schema, SQLITE_CHECKPOINT_PASSIVE, nullptr, nullptr);
+  return result == SQLITE_BUSY ? SQLITE_OK : result;
+}
+
 // What a gateway does to its folder before it uses the tables.
 struct Tenancy {
   explicit Tenancy(const path& folder) : lock(folder), reserve(with_store(folder)) {}
@@ -73,6 +81,7 @@ class DurableStore final : Tenancy, public sqlite::Tables {
     database.execute(fmt::format("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = {}",
                                  disk_headroom / 2));
     database.execute(common_settings);
+    sqlite3_wal_hook(database.get(), checkpoint_when_due, nullptr);
     sqlite::migrate(database);
     return database;
   }

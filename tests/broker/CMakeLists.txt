@@ -1,5 +1,6 @@
 psgate_test(broker_tests
   SOURCES
+    bodies_test.cpp
     durability_test.cpp
     fakes.cpp
     getting_test.cpp
@@ -9,5 +10,6 @@ psgate_test(broker_tests
     pubsub_test.cpp
     putting_test.cpp
     rig.cpp
+    sqlite_test.cpp
     triggers_test.cpp
   LIBRARIES psgate_broker psgate_store SQLite::SQLite3)

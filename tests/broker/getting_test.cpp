@@ -164,7 +164,7 @@ class Groups : public BrokerTest {
  protected:
   void put_piece(const std::string& body, const Grouping& grouping) {
     Draft draft = Letter{body}.draft();
-    draft.grouping = std::make_shared<Grouping>(grouping);
+    draft.grouping = share<Grouping>(grouping);
     EXPECT_EQ(client().put({"Q"}, std::move(draft)), 0);
   }
 

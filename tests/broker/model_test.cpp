@@ -15,6 +15,7 @@ constexpr const char* queues[] = {"Q", "Q2"};
 class Comparison {
  public:
   Comparison(store::Store& store, unsigned seed) : store_(store), seed_(seed), random_(seed) {
+    if (seed % 2 == 0) rig_.body_memory = 2048;  // Two bodies, so that the others go to disk.
     rig_.start(store);
     Catalog& catalog = rig_.broker().catalog;
     for (const char* name : queues) {
@@ -154,6 +155,7 @@ TEST(BrokerAndModel, AgreeOverAStoreInMemory) {
   for (unsigned seed = 1; seed <= 10; ++seed) {
     MemoryStore store;
     Comparison(store, seed).run(500);
+    Rig().start(store);  // Which drops what open units had written ahead.
     std::set<std::uint64_t> referred_to;
     for (const auto& [key, entry] : store.entries) referred_to.insert(entry.message);
     EXPECT_EQ(store.messages.size(), referred_to.size()) << "seed " << seed;

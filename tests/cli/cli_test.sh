@@ -1,41 +1,8 @@
 #!/usr/bin/env bash
-# The command line, as a user drives it. The argument is the binary.
+# The command line, as a user drives it.
 set -euo pipefail
-psgate=$(realpath "$1")
-work=$(mktemp -d)
-cd "$work"
-trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
-unset MQSERVER
-
-fail() {
-  echo "FAILED at line ${BASH_LINENO[-2]}: $*" >&2
-  exit 1
-}
-
-# await FILE PATTERN
-await() {
-  for _ in {1..3000}; do
-    grep -qs -- "$2" "$1" && return
-    sleep 0.01
-  done
-  fail "no '$2' in: $(cat "$1")"
-}
-
-# expect STATUS PATTERN ARGS...: psgate exits so, and writes the pattern.
-expect() {
-  local status=0
-  "$psgate" "${@:3}" >output 2>&1 || status=$?
-  if [[ $status != "$1" ]] || ! grep -q -- "$2" output; then fail "status $status and: $(cat output)"; fi
-}
-
-serve() {
-  rm -f log
-  "$psgate" serve --listen 127.0.0.1:0 --data data "$@" 2>log &
-  server=$!
-  await log listening
-  port=$(sed -n 's/.*listening on 127.0.0.1:\([0-9]*\).*/\1/p' log)
-  export MQSERVER="APPS/TCP/127.0.0.1($port)"
-}
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
 
 expect 0 'PCF  receives MQHRF  in CCSID 1208  Prices/果物/りんご: りんご 120円' demo
 [[ $(grep -c 'Cherry £4.20' output) == 4 ]] || fail "$(cat output)"
@@ -89,8 +56,7 @@ diff <(grep -v '^A BOC' browsed) <(grep -v '^A BOC' taken)
 expect 0 '"PutApplName":"old.exe".*"text":"replayed".*"dialect":"RFH2"' inspect --json taken
 "$psgate" inspect --json taken | iconv -t UTF-16 | "$psgate" compose --output-format dmpmqmsg | diff taken -
 
-kill "$server"
-wait "$server"
+stop
 expect 1 'MQRC_HOST_NOT_AVAILABLE (2538)' pub t x
 expect 1 'belongs to queue manager PAYROLL' serve --data data --qmgr OTHER --listen 127.0.0.1:0
 serve

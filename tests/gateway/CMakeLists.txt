@@ -5,6 +5,7 @@ psgate_test(gateway_tests
     channel_test.cpp
     delivery_test.cpp
     failure_test.cpp
+    limits_test.cpp
     mqi_test.cpp
     mqsc_test.cpp
     rig.cpp

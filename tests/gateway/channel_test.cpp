@@ -1,62 +1,8 @@
 // The channel protocol, including peers that break it.
-#include "tests/gateway/rig.hpp"
+#include "tests/gateway/channel_rig.hpp"
 
 namespace psgate::gateway {
 namespace {
-
-using Type = wire::SegmentType;
-using codec::aix;
-
-codec::Bytes segment(Type type, const codec::Bytes& body, std::uint8_t flags = wire::segment_flags::whole) {
-  codec::Bytes bytes;
-  wire::write_segments(bytes, {type, flags, aix}, {body}, 32748);
-  return bytes;
-}
-
-template <class Call>
-codec::Bytes call(const Call& body, wire::Handle handle = 0, const codec::Bytes& data = {}) {
-  return segment(Call::type,
-                 codec::write(wire::ApiHeader{.handle = handle}, aix).value() + codec::write(body, aix).value() + data);
-}
-
-class Channels : public Rig {
- protected:
-  Channels() { define("DEFINE QLOCAL(Q)\nDEFINE CHANNEL(SMALL) CHLTYPE(SVRCONN) MAXMSGL(100) HBINT(5)"); }
-
-  // The gateway's answer to the bytes.
-  codec::Bytes say(const codec::Bytes& bytes) {
-    if (!channel) channel.emplace(clients(), "test", [] {});
-    channel->receive(bytes);
-    codec::Bytes answer;
-    for (std::size_t before = 1; before != answer.size(); channel->resume()) {
-      before = answer.size();
-      settle();
-      answer += channel->take_output();
-    }
-    return answer;
-  }
-  static codec::Bytes offer(const std::string& name = "SMALL", std::uint8_t level = 8) {
-    const wire::InitialData data{.fap_level = level,
-                                 .capabilities1 = 0x26,
-                                 .max_transmission_size = 32748,
-                                 .max_message_size = 100,
-                                 .channel = name,
-                                 .ccsid = 819,
-                                 .heartbeat_seconds = 5};
-    return segment(Type::initial_data, codec::write(data, aix).value());
-  }
-  void connect_and_open() {
-    channel.reset();
-    say(offer() + call(wire::ConnectCall()) + call(wire::OpenCall{.od = {.object_name = "Q"}, .options = 0x12}));
-  }
-  static wire::Segment first(const codec::Bytes& answer) { return wire::read_segment(answer, 32766).value().value(); }
-  static int reason(const codec::Bytes& answer) {
-    codec::Reader reader(first(answer).body, aix);
-    return static_cast<int>(codec::read<wire::ApiHeader>(reader)->reason_code);
-  }
-
-  std::optional<Channel> channel;
-};
 
 TEST_F(Channels, ClientsOfEitherByteOrderAndCodePageShareAQueue) {
   const std::string large(100'000, 'x');

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# What the shell tests share. Each takes the binary as its argument, and runs in a scratch folder.
+psgate=$(realpath "$1")
+work=$(mktemp -d)
+cd "$work"
+trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
+unset MQSERVER
+
+fail() {
+  echo "FAILED at line ${BASH_LINENO[-2]}: $*" >&2
+  exit 1
+}
+
+# await FILE PATTERN
+await() {
+  for _ in {1..3000}; do
+    grep -qs -- "$2" "$1" && return
+    sleep 0.01
+  done
+  fail "no '$2' in: $(cat "$1")"
+}
+
+# expect STATUS PATTERN ARGS...: psgate exits so, and writes the pattern.
+expect() {
+  local status=0
+  "$psgate" "${@:3}" >output 2>&1 || status=$?
+  if [[ $status != "$1" ]] || ! grep -q -- "$2" output; then fail "status $status and: $(cat output)"; fi
+}
+
+serve() {
+  rm -f log
+  "$psgate" serve --listen 127.0.0.1:0 --data data "$@" 2>log &
+  server=$!
+  await log listening
+  port=$(sed -n 's/.*listening on 127.0.0.1:\([0-9]*\).*/\1/p' log)
+  export MQSERVER="APPS/TCP/127.0.0.1($port)"
+}
+
+stop() {
+  kill "$server"
+  wait "$server"
+}

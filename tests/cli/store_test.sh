@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# The store of each released format, verify, backup and restoring.
+set -euo pipefail
+stores=$(realpath "$(dirname "$0")/../../testdata/stores")
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+for released in "$stores"/*/; do
+  rm -rf data
+  mkdir data
+  cp "$released/store.sqlite" data
+  serve
+  "$psgate" verify --data data | diff "$released/verify.txt" -
+  for dump in "$released"/*.dump; do
+    "$psgate" browse "$(basename "$dump" .dump)" | grep '^[AXS] ' | diff "$dump" -
+  done
+  expect 0 '^Pear €0.95$' sub 'Prices/#' --count 1 --timeout 30 --qmgr STORED
+  "$psgate" pub Prices/Plum fresh
+  for queue in BY.COMMAND BY.ADMIN; do
+    "$psgate" get "$queue" | "$psgate" inspect --json | grep -c 'Prices/Plum.*fresh' >/dev/null || fail "$queue missed it"
+  done
+  stop
+done
+
+# A backup of a gateway that is taking puts holds all that was acknowledged, and whole units of work only.
+rm -rf data
+echo 'DEFINE CHANNEL(APPS) CHLTYPE(SVRCONN); DEFINE QLOCAL(Q) MAXDEPTH(999999)' >setup.mqsc
+serve --mqsc setup.mqsc
+for number in {1..10}; do printf 'A PER 1\nA FMT MQSTR\nS "message %d"\n\n' "$number"; done >ten
+expect 0 'put 10 message' put Q ten
+(for _ in {1..2000}; do [[ -e enough ]] || "$psgate" put Q ten; done) 2>puts &
+putter=$!
+await puts 'put 10'
+expect 0 '^ *[1-9][0-9]*0 on Q$' backup --data data saved
+saved=$(sed -n 's/^ *\([0-9]*\) on Q$/\1/p' output)
+((saved >= 20)) || fail "the backup has $saved messages"
+touch enough
+wait "$putter"
+expect 1 'saved is not empty' backup --data data saved
+stop
+
+printf 'E' | dd of=data/store.sqlite bs=1 conv=notrunc status=none \
+  seek="$(grep -abo 'message 7' data/store.sqlite | sed -n '$s/:.*//p')"
+expect 1 'is damaged: its checksum is wrong' verify --data data
+dd if=/dev/zero of=data/store.sqlite bs=4096 seek=4 count=1 conv=notrunc status=none
+expect 1 'data/store.sqlite is damaged' verify --data data
+expect 1 'malformed' serve --data data --listen 127.0.0.1:0
+expect 1 'No such file' verify --data nowhere
+
+mv data damaged
+expect 0 'data is sound' backup --data saved data
+serve
+expect 0 "took $saved message" get Q --output restored
