@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include "broker/objects/attributes.hpp"
@@ -56,6 +57,8 @@ void serve(const ServeOptions& options) {
   }
   settings.data = data_folder(settings.data, settings.q_mgr);
   raise_descriptor_limit(settings.clients.connections);
+  // With a heap for each thread, bodies read from disk would not reuse the memory of those written to it.
+  ::mallopt(M_ARENA_MAX, 1);
   gateway::Server server(settings);
   server.loop().on_termination([&] { server.stop(); });
   run_scripts(server.broker(), options.mqsc);

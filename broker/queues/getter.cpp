@@ -87,6 +87,14 @@ bool Getter::pause_for(const MessagePtr& message) {
   return true;
 }
 
+// The longer it has been asking for the same, the further: a single lookup reads nothing but its own message.
+void Getter::read_ahead(const Match& match, Position after) {
+  const CorrelId asked = match.correl_id.value_or(CorrelId());
+  if (match.msg_id || std::exchange(streak_for_, asked) != asked) streak_ = 0;
+  queue_.read_ahead(match, after, streak_);
+  streak_ = std::min(streak_ + 4, Queue::furthest_ahead);
+}
+
 void Getter::finish(Status status) {
   watch_.reset();
   timeout_.cancel();
@@ -108,7 +116,7 @@ Status Getter::attempt(const GetRequest& request) {
   if (!found) return refused(found);
   call_->paused = pause_for(found->entry->message);
   if (call_->paused) return {};
-  queue_.read_ahead(request.match, found->position);
+  read_ahead(request.match, found->position);
   if (request.removes()) return remove(request, *found);
   browse(request, *found);
   return {};

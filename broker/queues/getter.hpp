@@ -54,6 +54,7 @@ class Getter {
   [[nodiscard]] Result<EntryList::Found> find(const GetRequest& request);
   [[nodiscard]] Status remove(const GetRequest& request, EntryList::Found found);
   void browse(const GetRequest& request, EntryList::Found found);
+  void read_ahead(const Match& match, Position after);
   void finish(Status status);
   void unlock();
 
@@ -62,6 +63,8 @@ class Getter {
   Queue& queue_;
   std::optional<Position> browsed_to_, under_cursor_, locked_;
   std::optional<GroupPlace> next_to_get_, next_to_browse_;  // Set while inside a group.
+  CorrelId streak_for_;
+  std::size_t streak_ = 0;
   std::optional<Call> call_;
   std::optional<Queue::Watch> watch_;
   Timer timeout_;

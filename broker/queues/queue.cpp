@@ -21,10 +21,9 @@ QueueDefinition Queue::describe() const {
   return description;
 }
 
-void Queue::read_ahead(const Match& match, Position after) {
-  constexpr std::size_t most_entries = 256;
+void Queue::read_ahead(const Match& match, Position after, std::size_t most_entries) {
   const std::size_t budget = broker_.bodies.prefetch_budget();
-  if (budget == 0 || match.also) return;  // A search by content could be long.
+  if (budget == 0 || most_entries == 0 || match.also) return;  // A search by content could be long.
   auto next = entries_.first(match, after);
   if (!next || next.entry->message->is_at_hand()) return;
   for (std::size_t count = 0, bytes = 0; next && count < most_entries && bytes < budget; ++count) {

@@ -28,8 +28,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
   // Discards what has expired first, so that no getter ever meets it.
   [[nodiscard]] const EntryList& entries();
   void set_locked(Position position, bool locked);
-  // Has the bodies read that a reader who asks for `match` will want after this position.
-  void read_ahead(const Match& match, Position after);
+  // Has some of the bodies read that a reader who asks for `match` will want after this position.
+  static constexpr std::size_t furthest_ahead = 256;
+  void read_ahead(const Match& match, Position after, std::size_t most_entries = furthest_ahead);
 
   [[nodiscard]] Status open_input(InputMode mode);
   void close_input();

@@ -72,7 +72,9 @@ TEST_F(Paging, TheNextBodiesAreReadAhead) {
   restart();
   EXPECT_EQ(store.messages_read, 0U);
   EXPECT_EQ(client().get("Q"), body(0));
-  EXPECT_EQ(client().start_get("Q")->text, body(1));
+  EXPECT_EQ(store.messages_read, 1U);
+  EXPECT_EQ(client().get("Q"), body(1));
+  EXPECT_EQ(client().start_get("Q")->text, body(2));
 }
 
 TEST_F(Paging, AnOpenUnitIsWrittenAheadAndKeptOnlyIfItCommits) {
