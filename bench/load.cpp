@@ -1,0 +1,19 @@
+#include "bench/load.hpp"
+
+#include "codec/chain.hpp"
+
+namespace psgate::bench {
+
+void check_body(const tests::Answer<wire::GetCall>& got, std::uint64_t number) {
+  if (codec::read_chain({got.call.md.next, got.data}).body.data != body_for(number)) {
+    throw std::runtime_error(fmt::format("message {} was due, and another or a damaged one came", number));
+  }
+}
+
+void check_empty(Client& client, const std::string& queue) {
+  if (const std::size_t depth = client.depth_of(queue); depth > 0) {
+    throw std::runtime_error(fmt::format("{} should be empty, and has {} message(s)", queue, depth));
+  }
+}
+
+}  // namespace psgate::bench

@@ -1,0 +1,43 @@
+// Prints figures beside their goals, and remembers a miss.
+#pragma once
+
+#include <chrono>
+#include <string_view>
+
+namespace psgate::bench {
+
+struct Unit {
+  std::string_view name;
+  int decimals = 0;
+};
+
+namespace units {
+inline constexpr Unit mebibytes{"MiB", 1}, seconds{"s", 1}, microseconds{"us"}, per_second{"a second"};
+inline constexpr Unit times{"times", 2}, count{""};
+}  // namespace units
+
+class Scorecard {
+ public:
+  void heading(std::string_view text) const;
+  void note(std::string_view what, double value, Unit unit) const;
+  void at_most(double goal, std::string_view what, double value, Unit unit);
+
+  [[nodiscard]] bool all_met() const { return all_met_; }
+
+ private:
+  bool all_met_ = true;
+};
+
+[[nodiscard]] inline double in_mebibytes(std::size_t bytes) { return static_cast<double>(bytes) / (1024 * 1024); }
+
+[[nodiscard]] double seconds_for(const auto& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+[[nodiscard]] double rate_of(std::size_t count, const auto& work) {
+  return static_cast<double>(count) / seconds_for(work);
+}
+
+}  // namespace psgate::bench

@@ -1,0 +1,13 @@
+psgate_test(peers_tests
+  SOURCES
+    ../support/gateway_process.cpp
+    bad_peers_test.cpp
+    client.cpp
+    limits_test.cpp
+    quiesce_test.cpp
+    rig.cpp
+    sandbox.cpp
+    socket.cpp
+  LIBRARIES psgate_client Threads::Threads)
+set_source_files_properties(rig.cpp PROPERTIES COMPILE_DEFINITIONS PSGATE_BINARY="$<TARGET_FILE:psgate>")
+add_dependencies(peers_tests psgate)

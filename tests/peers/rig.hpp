@@ -1,0 +1,43 @@
+// Tests of the real binary over loopback. They wait for conditions, and none depends on the machine being fast.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "tests/peers/numbered.hpp"
+#include "tests/peers/sandbox.hpp"
+
+namespace psgate::tests {
+
+inline constexpr std::int32_t syncpoint = wire::get_options::syncpoint;
+static_assert(syncpoint == wire::put_options::syncpoint);
+
+template <class T>
+[[nodiscard]] int reason_of(const codec::Result<T>& result) {
+  return result ? 0 : static_cast<int>(result.error().reason);
+}
+
+template <class Call>
+[[nodiscard]] int reason_of(const Answer<Call>& answer) {
+  return static_cast<int>(answer.reason());
+}
+
+// False if the condition has not come to hold in a minute.
+[[nodiscard]] bool eventually(const std::function<bool()>& condition);
+
+class Rig : public testing::Test {
+ protected:
+  // The gateway has the queues Q and OTHER, and the alias NEWS for the topic `news`.
+  void start(std::vector<std::string> options = {});
+  // Stopping cleanly is part of every test: it is when the sanitizers look for leaks.
+  void TearDown() override;
+
+  [[nodiscard]] Client connect() const { return gateway->connect(); }
+  // Commits a persistent message and gets it back.
+  static void expect_served(Client& client);
+  // Takes every body off a queue.
+  [[nodiscard]] std::vector<std::string> drain(const std::string& queue) const;
+
+  std::optional<Sandbox> gateway;
+};
+
+}  // namespace psgate::tests
