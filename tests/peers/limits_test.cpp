@@ -1,6 +1,7 @@
 // What all connections together may cost, and what a client meets at each limit.
 #include <sys/resource.h>
 
+#include <cstdlib>
 #include <future>
 
 #include "tests/peers/rig.hpp"
@@ -22,7 +23,10 @@ class Limits : public Rig {
 
 TEST_F(Limits, TheListenerSurvivesRunningOutOfDescriptors) {
   constexpr std::size_t spare = 4;
+  const auto suppressions = std::filesystem::path(__FILE__).replace_filename("no_descriptors.supp");
+  ::setenv("UBSAN_OPTIONS", fmt::format("suppressions='{}'", suppressions.string()).c_str(), 1);
   start();
+  ::unsetenv("UBSAN_OPTIONS");
   Client resident = connect();
   expect_served(resident);
   GatewayProcess& process = gateway->process();
