@@ -206,6 +206,8 @@ void measure(const std::filesystem::path& binary, Traffic traffic, std::size_t m
     compare_lookups(deep, shallow, true, random, scorecard);
     scorecard.at_most(memory_goal_mib, "peak memory, restarted", deep.peak_memory_mib(), units::mebibytes);
   }
+  // The same publications are found each time, and the gateway would still hold their bodies.
+  if (traffic.published) deep.restart();
   compare_lookups(deep, shallow, false, random, scorecard);
   scorecard.note("drain, checking order and bodies", rate_of(messages, [&] { deep.drain(); }), units::per_second);
   scorecard.at_most(drained_folder_goal_mib, "data folder, drained", settled_folder_mib(deep), units::mebibytes);

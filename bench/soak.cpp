@@ -70,7 +70,8 @@ double growth_of(const std::vector<double>& tenths) {
 
 void soak(const std::filesystem::path& binary, std::size_t seconds, Scorecard& scorecard) {
   scorecard.heading(fmt::format("{} s of clients coming and going, up to {} a second", seconds, visits_a_second));
-  Sandbox gateway(binary, "DEFINE QLOCAL(SHARED)");
+  // A topic is remembered for TREELIFE, and the default of half an hour would outlast the run.
+  Sandbox gateway(binary, "DEFINE QLOCAL(SHARED)\nALTER QMGR TREELIFE(1)");
   Client caretaker = gateway.connect();
   const Queue shared = caretaker.open("SHARED");
 
