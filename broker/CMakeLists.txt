@@ -21,12 +21,15 @@ add_library(psgate_broker
   queues/routing.cpp
   queues/triggers.cpp
   scheduler.cpp
+  security/authorities.cpp
+  security/profile.cpp
   selector/evaluation.cpp
   selector/lexer.cpp
   selector/parser.cpp
   session.cpp
   unit_of_work.cpp)
 psgate_target(psgate_broker)
+target_precompile_headers(psgate_broker PRIVATE broker.hpp)
 target_link_libraries(psgate_broker PUBLIC Boost::headers fmt::fmt tl::expected)
 
 add_library(psgate_store

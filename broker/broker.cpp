@@ -83,8 +83,7 @@ class Recovery final : public store::Loader {
   void drop_unowned_managed_queues() {
     for (const auto& [number, queue] : queues_) {
       const QueueDefinition& definition = queue->definition();
-      const bool is_dynamic = definition.type == QueueType::local && definition.lifetime != Lifetime::predefined;
-      if (is_dynamic && definition.name.starts_with(Subscriptions::non_durable_queue_prefix)) {
+      if (definition.is_dynamic() && definition.name.starts_with(Subscriptions::non_durable_queue_prefix)) {
         broker_.catalog.destroy(queue);
       }
     }

@@ -10,8 +10,11 @@
 #include "broker/pubsub/retained.hpp"
 #include "broker/pubsub/subscriptions.hpp"
 #include "broker/pubsub/topics.hpp"
+#include "broker/security/authorities.hpp"
 
 namespace psgate::broker {
+
+class Session;
 
 struct Storage {
   store::Journal& journal;
@@ -57,6 +60,8 @@ class Broker {
   Topics topics{*this};
   Subscriptions subscriptions{*this};
   Retained retained{*this};
+  Authorities authorities{*this};
+  std::map<SessionId, Session*> sessions;
 
  private:
   bool quiescing_ = false;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "broker/scheduler.hpp"
+#include "broker/security/rights.hpp"
 #include "broker/shared.hpp"
 
 namespace psgate::broker {
@@ -30,14 +31,19 @@ using GroupId = Id<struct GroupIdTag>;
 inline constexpr std::int32_t highest_priority = 9;
 inline constexpr std::int32_t highest_level = 9;  // Of PubLevel and SubLevel.
 
+using SessionId = std::uint64_t;
+
 // Where a message came from, as the gateway knows it. Authority comes from here and never from the descriptor.
 struct Provenance {
-  std::string user;
+  Principal principal;
   std::string origin;  // The gateway that first took it in; empty for this one.
   std::uint64_t origin_sequence = 0;
   std::int32_t pub_level = highest_level;
+  SessionId session = 0;  // That put it. Session ids are never reused.
 
-  static void fields(auto& self, auto& io) { io(self.user, self.origin, self.origin_sequence, self.pub_level); }
+  static void fields(auto& self, auto& io) {
+    io(self.principal.user, self.principal.trust, self.origin, self.origin_sequence, self.pub_level, self.session);
+  }
 };
 
 // Bytes that only the gateway can read.
@@ -190,7 +196,7 @@ struct Entry {
   Envelope envelope;
   Shared<Delivery> delivery;
   Shared<Grouping> grouping;
-  WallTime delivered{};        // If it is a publication.
+  WallTime arrived{};
   std::uint64_t sequence = 0;  // Given at commit.
   std::int32_t backout_count = 0;
   bool deferred = false;  // Hidden until its session activates it or ends.
@@ -198,7 +204,7 @@ struct Entry {
   // It must be in memory: see Bodies::load().
   [[nodiscard]] const Content& content() const { return *message->content(); }
   static void fields(auto& self, auto& io) {
-    io(self.envelope, self.delivery, self.grouping, self.delivered, self.backout_count, self.deferred);
+    io(self.envelope, self.delivery, self.grouping, self.arrived, self.backout_count, self.deferred);
   }
 };
 

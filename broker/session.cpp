@@ -6,7 +6,13 @@
 
 namespace psgate::broker {
 
+Session::Session(Broker& broker, Principal principal)
+    : principal(std::move(principal)), broker_(broker), id_(broker.ids.next()), unit_(broker) {
+  broker_.sessions.emplace(id_, this);
+}
+
 Session::~Session() {
+  broker_.sessions.erase(id_);
   back_out();
   while (!non_durable_.empty()) unsubscribe(*non_durable_.begin());
   for (const auto& [id, queue] : deferred_) queue->settle_deferred(id, true);
@@ -23,7 +29,7 @@ Status Session::perform(bool syncpoint, const std::function<Status(UnitOfWork&)>
   if (!done) {
     unit.roll_back_to(mark);
   } else if (syncpoint) {
-    ++uncommitted_;
+    if (uncommitted_++ == 0) unit_started_ = broker_.scheduler.now();
   } else {
     ticket_ = std::max(ticket_, own.commit());
   }
@@ -71,10 +77,12 @@ void Session::unsubscribe(std::uint64_t number) {
 }
 
 Status Session::settle_deferred(const MsgId& id, bool activate) {
-  const auto own = deferred_.extract(id);
+  auto deferred = deferred_.extract(id);
   // JMS may settle it on another of its connections, and names no queue.
-  const auto settles = [&](const QueuePtr& queue) { return queue->settle_deferred(id, activate); };
-  if (own ? !settles(own.mapped()) : std::ranges::none_of(broker_.catalog.command_queues(), settles)) {
+  for (auto other = broker_.sessions.begin(); !deferred && other != broker_.sessions.end(); ++other) {
+    if (other->second->principal.user == principal.user) deferred = other->second->deferred_.extract(id);
+  }
+  if (!deferred || !deferred.mapped()->settle_deferred(id, activate)) {
     return refuse(Reason::no_msg_available, "no deferred message has that MsgId");
   }
   await_store();

@@ -8,7 +8,9 @@ namespace psgate::broker {
 // Operations take effect in memory at once. Their caller must not tell the application until when_settled() says so.
 class Session {
  public:
-  explicit Session(Broker& broker) : broker_(broker), id_(broker.ids.next()), unit_(broker) {}
+  explicit Session(Broker& broker, Principal principal = {});
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
   // Backs out, removes the non-durable subscriptions and activates the deferred messages.
   ~Session();
 
@@ -34,12 +36,16 @@ class Session {
   // Calls back when the session's work is durable and visible, unless the session has ended by then.
   void when_settled(Task task);
   [[nodiscard]] bool has_open_unit() const { return uncommitted_ > 0; }
+  [[nodiscard]] WallTime unit_started() const { return has_open_unit() ? unit_started_ : WallTime(); }
+
+  Principal principal;
 
  private:
   Broker& broker_;
   SessionId id_;
   UnitOfWork unit_;
   std::int32_t uncommitted_ = 0;
+  WallTime unit_started_{};
   Ticket ticket_ = 0;
   bool awaits_memory_ = false;
   std::multimap<MsgId, QueuePtr> deferred_;

@@ -34,10 +34,13 @@ Ticket UnitOfWork::commit() {
   Committer& committer = broker_.committer;
   const std::uint64_t changes_before = committer.changes_recorded();
   auto steps = std::exchange(steps_, {});
+  const WallTime now = broker_.scheduler.now();
   std::vector<Put> puts;
   for (auto& step : steps) {
     if (auto* put = std::get_if<Put>(&step)) {
       committer.promise(-space_promised_for(put->entry));
+      put->queue->last_put = now;
+      if (!put->entry.delivery) put->entry.arrived = now;
       put->entry.sequence = broker_.ids.next();
       record_added(broker_, put->queue->definition().number, put->entry);
       puts.push_back(std::move(*put));
@@ -49,6 +52,7 @@ Ticket UnitOfWork::commit() {
   for (const auto& step : steps) {
     if (const auto* take = std::get_if<Take>(&step)) {
       record_removed(broker_, take->entry);
+      take->queue->last_get = now;
       take->queue->forget_taken();
     }
   }

@@ -1,4 +1,20 @@
-add_executable(psgate compose.cpp connect.cpp convert.cpp demo.cpp files.cpp get.cpp inspect.cpp main.cpp pub.cpp put.cpp serve.cpp store.cpp sub.cpp)
+add_executable(psgate
+  admin.cpp
+  compose.cpp
+  connect.cpp
+  console.cpp
+  convert.cpp
+  demo.cpp
+  files.cpp
+  get.cpp
+  inspect.cpp
+  main.cpp
+  mqsc.cpp
+  pub.cpp
+  put.cpp
+  serve.cpp
+  store.cpp
+  sub.cpp)
 psgate_target(psgate)
 target_compile_definitions(psgate PRIVATE PSGATE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(psgate PRIVATE psgate_gateway psgate_inspect Boost::headers CLI11::CLI11)

@@ -38,7 +38,8 @@ struct ServeOptions {
   gateway::ServerOptions server;
   std::string listen = "127.0.0.1:1414";
   std::vector<std::filesystem::path> mqsc;
-  bool allow_anonymous = false;
+  bool allow_anonymous = false, ignore_security = false;
+  gateway::tls::Files tls;
   gateway::log::Level log_level = gateway::log::Level::info;
   ccsid::Settings conversion;
 };
@@ -46,9 +47,56 @@ void serve(const ServeOptions& options);
 
 struct ConnectOptions {
   std::string connect, channel, q_mgr;  // The first two default to what MQSERVER says.
+  std::string user;
+  std::filesystem::path password_file;
+  bool tls = false;  // Implied by any of the files.
+  gateway::tls::Files tls_files;
 };
 [[nodiscard]] std::unique_ptr<gateway::client::Connection> connect(const ConnectOptions& options,
                                                                    const std::string& appl_name);
+
+// The first line, whatever ends it.
+[[nodiscard]] std::string read_password(std::istream& stream);
+// From the terminal, unseen.
+[[nodiscard]] std::string ask_password(const std::string& prompt);
+
+struct ConsoleOptions {
+  ConnectOptions connection;
+  std::filesystem::path data;  // If given, in place of a connection.
+};
+
+struct MqscOptions {
+  ConsoleOptions console;
+  std::vector<std::string> files;
+  bool check = false, dump = false, ignore_security = false;
+};
+void mqsc(const MqscOptions& options);
+
+struct ExplainOptions {
+  ConsoleOptions console;
+  std::string topic;
+  std::optional<std::string> dialect, stream, publisher, pub_level;
+  std::vector<std::string> properties;
+};
+void explain(const ExplainOptions& options);
+
+struct UserOptions {
+  enum class Action { add, change, remove, list };
+
+  ConsoleOptions console;
+  Action action = Action::list;
+  std::string name;
+  std::vector<std::string> groups;
+  std::optional<std::string> peer_name, description;
+  bool no_password = false, new_password = false;
+};
+void user(const UserOptions& options);
+
+struct AuthOptions {
+  ConsoleOptions console;
+  std::vector<std::string> arguments;  // setmqaut's.
+};
+void auth(const AuthOptions& options);
 
 struct PubOptions {
   ConnectOptions connection;
@@ -72,8 +120,14 @@ void sub(const SubOptions& options);
 
 void demo();
 
+inline constexpr int exit_failed = 1, exit_usage = 2;
+
 // The work is done and its faults are reported; only the exit status is left to give.
-struct Failed : std::exception {};
+struct Failed : std::exception {
+  explicit Failed(int status = exit_failed) : status(status) {}
+
+  int status;
+};
 
 struct InputOptions {
   std::vector<std::string> files;  // None, or "-", for standard input.

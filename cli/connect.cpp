@@ -3,9 +3,33 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/files.hpp"
 
 namespace psgate::cli {
+namespace {
+
+// Never from the command line, which other users can see.
+std::string password_for(const ConnectOptions& options) {
+  if (!options.password_file.empty()) {
+    std::ifstream file = open_file(options.password_file);
+    return read_password(file);
+  }
+  if (const char* password = std::getenv("PSGATE_PASSWORD")) return password;
+  const bool can_ask = ::isatty(STDERR_FILENO) != 0 && options.tls_files.certificate.empty();
+  return can_ask ? ask_password(fmt::format("Password for {}: ", options.user)) : "";
+}
+
+}  // namespace
+
+std::string read_password(std::istream& stream) {
+  const std::string text = read_text(stream);
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
+std::string ask_password(const std::string& prompt) {
+  const char* typed = ::getpass(codec::printable(prompt).c_str());
+  return typed != nullptr ? typed : "";
+}
 
 std::unique_ptr<gateway::client::Connection> connect(const ConnectOptions& options, const std::string& appl_name) {
   gateway::client::Options client{.q_mgr = options.q_mgr, .appl_name = appl_name};
@@ -20,7 +44,19 @@ std::unique_ptr<gateway::client::Connection> connect(const ConnectOptions& optio
   if (!options.connect.empty()) endpoint = require(gateway::Endpoint::parse(options.connect));
   if (!options.channel.empty()) client.channel = options.channel;
   if (const passwd* account = ::getpwuid(::geteuid())) client.user = account->pw_name;
-  return require(gateway::client::Connection::open(require(gateway::client::connect_tcp(endpoint)), std::move(client)));
+  if (!options.user.empty()) {
+    client.user = options.user;
+    client.password = password_for(options);
+  }
+  auto transport = require(gateway::client::connect_tcp(endpoint));
+  if (const auto& files = options.tls_files; options.tls || !files.authorities.empty() || !files.certificate.empty()) {
+    transport = require(gateway::client::add_tls(std::move(transport), files, endpoint.host));
+  }
+  auto connection = gateway::client::Connection::open(std::move(transport), std::move(client));
+  if (!connection && connection.error().reason == codec::Reason::not_authorized) {
+    connection.error().detail += options.user.empty() ? "; pass --user" : "; the gateway's log says why";
+  }
+  return require(std::move(connection));
 }
 
 }  // namespace psgate::cli

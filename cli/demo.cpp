@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/scratch_folder.hpp"
 #include "gateway/server.hpp"
 
 namespace psgate::cli {
@@ -20,25 +21,6 @@ const Role roles[] = {
     {{Dialect::rfh1, 939}, "Japanese EBCDIC", "Prices/*", "Prices/果物/りんご", "りんご 120円"},
     {{Dialect::rfh2, 1208}, "UTF-8", "Prices/#", "Prices/Fruit/Pear", "Pear €0.95"},
     {{Dialect::pcf, 819}, "Latin-1", "Prices/*", "Prices/Fruit/Cherry", "Cherry £4.20"},
-};
-
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "psgate-demo-XXXXXX";
-    if (::mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
-    path_ = name;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    remove_all(path_, ignored);
-  }
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
 };
 
 void converse(const gateway::Endpoint& address) {
@@ -70,7 +52,7 @@ void converse(const gateway::Endpoint& address) {
 
 void demo() {
   const ScratchFolder data;
-  gateway::Server server({.data = data.path(), .q_mgr = "DEMO"});
+  gateway::Server server({.data = data.path, .q_mgr = "DEMO"});
   const gateway::Endpoint address = server.listen({.address = {.port = 0}});
   fmt::print("Queue manager DEMO is listening on {}.\n\n", address.to_string());
   auto conversation = std::async(std::launch::async, [&] {

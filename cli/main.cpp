@@ -6,8 +6,6 @@
 namespace psgate::cli {
 namespace {
 
-constexpr int exit_failed = 1, exit_usage = 2;
-
 template <class Enum>
 void add_choice(CLI::App& command, const std::string& name, Enum& target, const std::map<std::string, Enum>& choices,
                 const std::string& description) {
@@ -37,6 +35,15 @@ const CLI::Validator is_ccsid(
 
 const CLI::Range at_least_one(std::size_t{1}, std::size_t{999'999'999}, "");
 
+void add_tls_files(CLI::App& command, gateway::tls::Files& files, const std::string& certificate,
+                   const std::string& authorities) {
+  command.add_option("--tls-cert", files.certificate, certificate)->type_name("FILE");
+  command.add_option("--tls-key", files.key, "Its key, unless that is in the same file")
+      ->type_name("FILE")
+      ->needs("--tls-cert");
+  command.add_option("--tls-ca", files.authorities, authorities)->type_name("FILE");
+}
+
 void add_connection(CLI::App& command, ConnectOptions& options) {
   command.add_option("--connect", options.connect, "The gateway (default: from MQSERVER, else 127.0.0.1:1414)")
       ->type_name("HOST:PORT")
@@ -44,6 +51,25 @@ void add_connection(CLI::App& command, ConnectOptions& options) {
   command.add_option("--channel", options.channel, "The channel (default: from MQSERVER, else SYSTEM.DEF.SVRCONN)")
       ->type_name("NAME");
   command.add_option("--qmgr", options.q_mgr, "Fail unless the queue manager has this name")->type_name("NAME");
+  command.add_option("--user", options.user, "Connect as this user, with the password in PSGATE_PASSWORD or asked for")
+      ->type_name("NAME")
+      ->envname("PSGATE_USER");
+  command.add_option("--password-file", options.password_file, "Or in this file")->type_name("FILE");
+  command.add_flag("--tls", options.tls, "Use TLS, and trust the system's certificate authorities");
+  add_tls_files(command, options.tls_files, "Use TLS with this client certificate, in PEM",
+                "Use TLS, and trust these authorities");
+}
+
+void add_console(CLI::App& command, ConsoleOptions& options) {
+  add_connection(command, options.connection);
+  command.add_option("--data", options.data, "Work on the data folder of a stopped gateway, with no password")
+      ->type_name("DIR")
+      ->excludes("--connect");
+}
+
+void add_ignore_security(CLI::App& command, bool& target) {
+  command.add_flag("--ignore-security", target,
+                   "Note, and do not refuse, MQSC security settings that cannot be enforced");
 }
 
 void add_dialect(CLI::App& command, gateway::client::PubSubClient::Settings& settings) {
@@ -146,12 +172,88 @@ void add_serve(CLI::App& app, ServeOptions& options) {
   command.add_option("--data", options.server.data, "The data folder (default: $XDG_STATE_HOME/psgate/NAME)")
       ->type_name("DIR");
   command.add_option("--mqsc", options.mqsc, "Run these definitions before listening (repeats)")->type_name("FILE");
-  command.add_flag("--allow-anonymous", options.allow_anonymous, "Listen beyond loopback, trusting every caller");
+  command.add_flag("--allow-anonymous", options.allow_anonymous,
+                   "Listen beyond loopback with no users, trusting every caller");
+  add_ignore_security(command, options.ignore_security);
+  add_tls_files(command, options.tls, "Offer TLS with this certificate chain, in PEM; SIGHUP reloads it",
+                "Accept client certificates from these authorities");
+  command.get_option("--tls-ca")->needs("--tls-cert");
   add_limits(command, options.server);
   add_choice(command, "--log-level", options.log_level,
              {{"debug", debug}, {"info", info}, {"warning", warning}, {"error", error}}, "(default: info)");
   add_conversion(command, options.conversion);
   command.callback([&] { serve(options); });
+}
+
+void add_mqsc(CLI::App& app, MqscOptions& options) {
+  CLI::App& command = *app.add_subcommand("mqsc", "Run MQSC commands, as runmqsc does");
+  CLI::Option* files = command.add_option("FILE", options.files, "Scripts (default: standard input, or a prompt)");
+  command.add_flag("--check", options.check,
+                   "Only try them: on a new queue manager, or on a copy of what --connect or --data names");
+  command.add_flag("--dump", options.dump, "Write the configuration as MQSC")->excludes("--check")->excludes(files);
+  add_ignore_security(command, options.ignore_security);
+  add_console(command, options.console);
+  command.callback([&] { mqsc(options); });
+}
+
+void add_explain(CLI::App& app, ExplainOptions& options) {
+  CLI::App& command = *app.add_subcommand("explain", "Say who would get a publication, who would not, and why");
+  command.add_option("TOPIC", options.topic, "The topic, as the publisher gives it")->required();
+  add_choice(command, "--dialect", options.dialect,
+             {{"rfh1", "RFH1"}, {"rfh2", "RFH2"}, {"pcf", "PCF"}, {"mqi", "MQI"}},
+             "How it is published; mqi is a put with no command (default: rfh2)");
+  command.add_option("--stream", options.stream, "On a stream other than the default one")->type_name("QUEUE");
+  command.add_option("--publisher", options.publisher, "Check this user's authority to publish it")->type_name("USER");
+  command.add_option("--pub-level", options.pub_level, "Its PubLevel (default: 9)")->type_name("N");
+  command.add_option("--property", options.properties, "A property for selectors to see (repeats)")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  add_console(command, options.console);
+  command.callback([&] { explain(options); });
+}
+
+void add_user(CLI::App& app, UserOptions& options) {
+  using enum UserOptions::Action;
+  CLI::App& group = *app.add_subcommand("user", "Add, change, remove or list users")->require_subcommand(1);
+  const auto add_action = [&](UserOptions::Action action, const std::string& name, const std::string& description) {
+    CLI::App& command = *group.add_subcommand(name, description);
+    if (action != list) command.add_option("NAME", options.name, "The user")->required();
+    if (action == add || action == change) {
+      command.add_option("--group", options.groups, "A group that it is in (repeats); mqm is that of administrators")
+          ->type_name("NAME")
+          ->allow_extra_args(false);
+      command
+          .add_option("--sslpeer", options.peer_name, "The subject of its client certificate, such as CN=orders,O=Acme")
+          ->type_name("NAME");
+      command.add_option("--description", options.description, "A remark")->type_name("TEXT");
+      command.add_flag("--no-password", options.no_password, "It is known only by a certificate, or as an MCAUSER");
+    }
+    if (action == change)
+      command.add_flag("--new-password", options.new_password, "Read a new password, as add does")
+          ->excludes("--no-password");
+    add_console(command, options.console);
+    command.callback([&options, action] {
+      options.action = action;
+      user(options);
+    });
+  };
+  add_action(add, "add", "Add a user, whose password is asked for or read from standard input");
+  add_action(change, "change", "Change a user");
+  add_action(remove, "remove", "Remove a user, and end its connections");
+  add_action(list, "list", "List the users");
+}
+
+void add_auth(CLI::App& app, AuthOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("auth", "Set authority with setmqaut's arguments, or show it")->allow_extras();
+  command.footer(
+      "psgate auth [-m QMGR] -t TYPE [-n PROFILE] (-p USER | -g GROUP)... [+AUTHORITY | -AUTHORITY | -remove]...\n"
+      "With nothing to add or remove, it shows. For example: psgate auth -t queue -n 'APP.**' -g apps +put +get");
+  add_console(command, options.console);
+  command.callback([&] {
+    options.arguments = command.remaining();
+    auth(options);
+  });
 }
 
 void add_pub(CLI::App& app, PubOptions& options) {
@@ -277,6 +379,10 @@ int run(int argc, char** argv) {
   ConvertOptions convert_options;
   ComposeOptions compose_options;
   PutOptions put_options;
+  MqscOptions mqsc_options;
+  ExplainOptions explain_options;
+  UserOptions user_options;
+  AuthOptions auth_options;
   StoreOptions verify_options;
   BackupOptions backup_options;
   GetOptions get_options, browse_options{.browse = true};
@@ -289,6 +395,10 @@ int run(int argc, char** argv) {
   add_inspect(app, inspect_options);
   add_convert(app, convert_options);
   add_compose(app, compose_options);
+  add_mqsc(app, mqsc_options);
+  add_explain(app, explain_options);
+  add_user(app, user_options);
+  add_auth(app, auth_options);
   add_verify(app, verify_options);
   add_backup(app, backup_options);
   app.add_subcommand("demo", "Start a private gateway, and show three dialects talking to each other")->callback(demo);
@@ -309,8 +419,8 @@ int main(int argc, char** argv) {
   try {
     std::ios::sync_with_stdio(false);
     return psgate::cli::run(argc, argv);
-  } catch (const psgate::cli::Failed&) {
-    return psgate::cli::exit_failed;
+  } catch (const psgate::cli::Failed& failed) {
+    return failed.status;
   } catch (const std::exception& error) {
     std::cerr << "psgate: " << psgate::codec::printable(error.what()) << '\n';
     return psgate::cli::exit_failed;

@@ -1,10 +1,12 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
+#include <csignal>
+
 #include "broker/objects/attributes.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
-#include "gateway/admin/mqsc.hpp"
+#include "gateway/admin/script.hpp"
 #include "gateway/server.hpp"
 
 namespace psgate::cli {
@@ -22,17 +24,23 @@ void raise_descriptor_limit(std::size_t connections) {
   log::warning("the system allows {} open files, too few for --max-connections {}", limit.rlim_max, connections);
 }
 
-void run_scripts(broker::Broker& broker, const std::vector<std::filesystem::path>& files) {
+void run_scripts(gateway::Clients& clients, const ServeOptions& options) {
   std::size_t failed = 0;
-  for (const auto& file : files) {
+  for (const auto& file : options.mqsc) {
     std::ifstream stream = open_file(file);
-    for (const auto& [place, detail] : gateway::mqsc::run_script(broker, read_text(stream))) {
-      log::error("{}:{}:{}: {}", file.string(), place.line, place.column, detail);
-      ++failed;
-    }
+    const auto [faults, notes] = gateway::admin::run_script(clients, read_text(stream), options.ignore_security);
+    for (const auto& [place, text] : notes) log::info("{}:{}: {}", file.string(), place.line, text);
+    for (const auto& [place, text] : faults) log::error("{}:{}:{}: {}", file.string(), place.line, place.column, text);
+    failed += faults.size();
   }
   if (failed > 0)
     throw std::runtime_error(fmt::format("not started, and nothing changed: {} MQSC command(s) failed", failed));
+}
+
+void reload_certificates(const gateway::Clients& clients) {
+  if (!clients.reload_certificates) return;
+  const auto reloaded = clients.reload_certificates();
+  reloaded ? log::info("certificates reloaded") : log::error("the old certificates stay: {}", reloaded.error().detail);
 }
 
 void configure_conversion(ccsid::Settings settings) {
@@ -60,10 +68,11 @@ void serve(const ServeOptions& options) {
   // With a heap for each thread, bodies read from disk would not reuse the memory of those written to it.
   ::mallopt(M_ARENA_MAX, 1);
   gateway::Server server(settings);
-  server.loop().on_termination([&] { server.stop(); });
-  run_scripts(server.broker(), options.mqsc);
+  server.loop().on_signal(
+      [&](int signal) { signal == SIGHUP ? reload_certificates(server.clients()) : server.stop(); });
+  run_scripts(server.clients(), options);
   const gateway::Endpoint address =
-      server.listen({require(gateway::Endpoint::parse(options.listen)), options.allow_anonymous});
+      server.listen({require(gateway::Endpoint::parse(options.listen)), options.allow_anonymous, options.tls});
   log::info("queue manager {} is listening on {} (data in {})", server.broker().catalog.queue_manager().name,
             address.to_string(), settings.data.string());
   server.run();

@@ -32,7 +32,7 @@ constexpr std::size_t longest_segment = 32768;
 
 class Client {
  public:
-  explicit Client(gateway::Clients& clients) : channel_(clients, "fuzzer", [] {}) {}
+  explicit Client(gateway::Clients& clients) : channel_(clients, {}, [] {}) {}
 
   void connect(codec::Coding coding) {
     coding_ = coding;

@@ -4,18 +4,19 @@
 #include "broker/objects/attributes.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/rig.hpp"
-#include "gateway/admin/mqsc.hpp"
+#include "gateway/admin/script.hpp"
 
 namespace psgate::fuzz {
 namespace {
 
 using broker::Definition;
-namespace mqsc = gateway::mqsc;
+namespace mqsc = gateway::admin;
 
 // Every object, of any kind, that has a name which a command of the script acts on.
 std::vector<Definition> objects_named(const broker::Catalog& catalog, std::string_view script) {
   std::set<std::string> names{catalog.queue_manager().name};
-  for (const auto& terms : mqsc::parse(script)) {
+  for (const mqsc::Statement& statement : mqsc::split(script)) {
+    const auto terms = mqsc::parse(statement.text);
     if (terms && terms->size() > 1 && (*terms)[1].values)
       names.insert((*terms)[1].values->begin(), (*terms)[1].values->end());
   }
@@ -36,19 +37,24 @@ bool same_attributes(const Definition& one, const Definition& other) {
          });
 }
 
-void check_fault(const mqsc::Fault& fault, std::string_view script) {
+void check_fault(const mqsc::Remark& fault, std::string_view script) {
   const auto breaks = std::ranges::count(script, '\n') + std::ranges::count(script, '\r');
   require(fault.place.line >= 1 && std::cmp_less_equal(fault.place.line, breaks + 1) && fault.place.column >= 1 &&
               fault.place.column <= script.size() + 1,
           "a fault lies inside the script");
-  require(ccsid::is_valid_utf8(fault.detail) && codec::printable(fault.detail) == fault.detail,
+  require(ccsid::is_valid_utf8(fault.text) && codec::printable(fault.text) == fault.text,
           "a fault is one line of text");
 }
 
 void check_script(std::string_view script) {
   static const MemoryStore store = Rig::store_with("DEFINE QLOCAL(Q)");
   Rig rig(store);
-  for (const mqsc::Fault& fault : mqsc::run_script(rig.broker(), script)) check_fault(fault, script);
+  for (const mqsc::Remark& fault : mqsc::run_script(rig.clients(), script).faults) check_fault(fault, script);
+  for (const mqsc::Statement& statement : mqsc::split(script)) {  // Again, so that listings are made.
+    std::ignore = mqsc::run_statement(rig.clients(), {}, statement.text, [](std::string_view lines) {
+      require(ccsid::is_valid_utf8(lines), "a reply is text");
+    });
+  }
   rig.settle();
 
   const std::vector<Definition> defined = objects_named(rig.broker().catalog, script);

@@ -5,7 +5,7 @@
 #include "broker/objects/attributes.hpp"
 #include "broker/record.hpp"
 #include "fuzz/checks.hpp"
-#include "gateway/admin/mqsc.hpp"
+#include "gateway/admin/script.hpp"
 #include "gateway/log.hpp"
 
 namespace psgate::fuzz {
@@ -80,7 +80,7 @@ Rig::Rig(MemoryStore store) : store_(std::move(store)) {
 
 MemoryStore Rig::store_with(std::string_view mqsc) {
   Rig rig({});
-  for (const auto& fault : gateway::mqsc::run_script(rig.broker(), mqsc)) require(false, fault.detail);
+  for (const auto& fault : gateway::admin::run_script(rig.clients(), mqsc).faults) require(false, fault.text);
   rig.settle();
   return rig.store_;
 }

@@ -1,25 +1,49 @@
 add_library(psgate_client
+  client/admin_client.cpp
   client/client_channel.cpp
   client/connection.cpp
   client/pubsub_client.cpp
   client/tcp.cpp
-  endpoint.cpp)
+  client/tls_transport.cpp
+  endpoint.cpp
+  tls.cpp)
 psgate_target(psgate_client)
-target_link_libraries(psgate_client PUBLIC psgate_codec PRIVATE Boost::headers Threads::Threads)
+target_link_libraries(psgate_client PUBLIC psgate_codec PRIVATE Boost::headers OpenSSL::SSL Threads::Threads)
 
 add_library(psgate_gateway
-  admin/mqsc.cpp
+  admin/authority_records.cpp
+  admin/command_server.cpp
+  admin/commands.cpp
+  admin/connection_status.cpp
+  admin/display.cpp
+  admin/display_objects.cpp
+  admin/dump.cpp
+  admin/explain.cpp
+  admin/foreign.cpp
+  admin/lookup.cpp
   admin/mqsc_syntax.cpp
+  admin/mqsc_text.cpp
+  admin/object_authority.cpp
+  admin/object_types.cpp
+  admin/objects.cpp
+  admin/pcf_commands.cpp
+  admin/pcf_exchange.cpp
+  admin/pubsub_status.cpp
+  admin/request.cpp
+  admin/script.cpp
+  admin/setmqaut.cpp
   channel/buffers.cpp
   channel/channel.cpp
   channel/listener.cpp
   channel/negotiation.cpp
+  clients.cpp
   event_loop.cpp
   log.cpp
   messages/descriptor.cpp
   messages/mq_formats.cpp
   messages/properties.cpp
   messages/rendering.cpp
+  mqi/application.cpp
   mqi/conversation.cpp
   mqi/get.cpp
   mqi/group_writer.cpp
@@ -35,8 +59,14 @@ add_library(psgate_gateway
   pubsub/registrations.cpp
   pubsub/request.cpp
   queue_manager.cpp
+  security/addresses.cpp
+  security/admission.cpp
+  security/authenticator.cpp
+  security/passwords.cpp
+  security/peer_name.cpp
   server.cpp
   store_check.cpp)
 psgate_target(psgate_gateway)
 target_link_libraries(psgate_gateway PUBLIC psgate_broker psgate_client psgate_codec psgate_store
-                                     PRIVATE Boost::headers spdlog::spdlog)
+                                     PRIVATE Boost::headers PkgConfig::sodium spdlog::spdlog)
+target_precompile_headers(psgate_gateway PRIVATE <algorithm> <fmt/ranges.h> clients.hpp)

@@ -4,18 +4,31 @@
 #include "broker/broker.hpp"
 #include "gateway/channel/buffers.hpp"
 #include "gateway/log.hpp"
+#include "gateway/security/authenticator.hpp"
 #include "gateway/server_options.hpp"
 
 namespace psgate::gateway {
 
+struct Application;
+
 struct Clients {
-  Clients(broker::Broker& broker, const ClientLimits& limits)
-      : broker(broker), limits(limits), buffers(broker.scheduler, limits.buffer_memory, limits.timeout) {}
+  Clients(broker::Broker& broker, const ClientLimits& limits, Offload offload)
+      : broker(broker),
+        limits(limits),
+        buffers(broker.scheduler, limits.buffer_memory, limits.timeout),
+        authenticator(broker, std::move(offload)) {}
+
+  // Closes the connections of the applications that are picked. Returns how many those were.
+  std::size_t cut_off(std::string_view cause, const std::function<bool(const Application&)>& pick);
 
   broker::Broker& broker;
   const ClientLimits limits;
   Buffers buffers;
+  Authenticator authenticator;
   log::Throttle log;
+  std::map<broker::SessionId, Application*> applications;
+  bool allow_anonymous = false;                 // Whether other hosts are trusted as loopback is.
+  std::function<Status()> reload_certificates;  // Empty if there is no TLS.
   std::size_t connections = 0, handles = 0;
 };
 

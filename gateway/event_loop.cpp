@@ -5,6 +5,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
 
 namespace psgate::gateway {
 namespace {
@@ -43,6 +44,7 @@ struct EventLoop::State {
   asio::steady_timer alarm{io};
   bool alarm_set = false;
   asio::signal_set signals{io};
+  std::optional<asio::thread_pool> worker;
 };
 
 EventLoop::EventLoop() : state_(std::make_unique<State>()) {}
@@ -53,13 +55,20 @@ asio::io_context& EventLoop::io() { return state_->io; }
 
 void EventLoop::post(broker::Task task) { asio::post(state_->io, std::move(task)); }
 
-void EventLoop::on_termination(broker::Task task) {
-  state_->signals.add(SIGINT);
-  state_->signals.add(SIGTERM);
-  state_->signals.async_wait([this, task = std::move(task)](boost::system::error_code error, int /*signal*/) {
+void EventLoop::offload(broker::Task work, broker::Task done) {
+  if (!state_->worker) state_->worker.emplace(1);
+  asio::post(*state_->worker, [&io = state_->io, work = std::move(work), done = std::move(done)]() mutable {
+    work();
+    asio::post(io, std::move(done));
+  });
+}
+
+void EventLoop::on_signal(std::function<void(int)> handler) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) state_->signals.add(signal);
+  state_->signals.async_wait([this, handler = std::move(handler)](boost::system::error_code error, int signal) {
     if (error) return;
-    task();
-    on_termination(task);
+    handler(signal);
+    on_signal(handler);
   });
 }
 

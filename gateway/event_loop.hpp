@@ -21,8 +21,10 @@ class EventLoop {
 
   // The one function that other threads may call.
   void post(broker::Task task);
-  // Calls the task at each SIGINT or SIGTERM.
-  void on_termination(broker::Task task);
+  // Runs `work` on a thread for slow things, one at a time, and then `done` on this one.
+  void offload(broker::Task work, broker::Task done);
+  // Calls back at each SIGINT, SIGTERM and SIGHUP.
+  void on_signal(std::function<void(int)> handler);
   // Passes on whatever a task throws.
   void run_until(const std::function<bool()>& done);
 

@@ -16,7 +16,7 @@ Server::Server(std::unique_ptr<store::Store> store, const ServerOptions& options
       journal_(*store_, poster()),
       overflow_journal_(*overflow_, poster()),
       queue_manager_(loop_.scheduler(), *store_, {journal_, overflow_journal_, options.body_memory}, options.q_mgr,
-                     options.clients),
+                     options.clients, std::bind_front(&EventLoop::offload, &loop_)),
       quiesce_timeout_(options.quiesce_timeout) {}
 
 store::StoreThread::Post Server::poster() {

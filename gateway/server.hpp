@@ -16,8 +16,12 @@ class Server {
 
   [[nodiscard]] broker::Broker& broker() { return queue_manager_.broker(); }
   [[nodiscard]] EventLoop& loop() { return loop_; }
+  [[nodiscard]] Clients& clients() { return queue_manager_.clients(); }
 
-  // Waits until all that was defined is stored. Returns the address.
+  // Waits until all that was done is stored.
+  void sync();
+
+  // Syncs first. Returns the address.
   Endpoint listen(const ListenerOptions& options);
   // Serves until stop(). Then lets applications finish, ends their connections and stores what is outstanding.
   void run();
@@ -26,7 +30,6 @@ class Server {
 
  private:
   void quiesce();
-  void sync();
   [[nodiscard]] broker::store::StoreThread::Post poster();
 
   EventLoop loop_;

@@ -51,7 +51,7 @@ StoreContents check_store(const std::filesystem::path& folder) {
     if (queue->depth() > 0) contents.depths.emplace(name, queue->depth());
   }
   contents.subscriptions = broker.subscriptions.all().size();
-  contents.retained = broker.retained.size();
+  contents.retained = broker.retained.all().size();
   return contents;
 }
 

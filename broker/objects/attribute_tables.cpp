@@ -7,7 +7,7 @@ namespace psgate::broker {
 namespace {
 
 using enum Access;
-using Form = Syntax::Form;
+using namespace syntax;
 using Table = std::vector<Attribute>;
 
 Value to_value(Number auto number) { return static_cast<std::int64_t>(number); }
@@ -36,9 +36,7 @@ void assign(Text& member, Value& value) {
 template <class Object, auto Member>
 Attribute row(std::string_view keyword, std::int32_t selector, Syntax syntax, Access access = alterable,
               std::vector<QueueType> queue_types = {}) {
-  return {keyword,
-          selector,
-          std::move(syntax),
+  return {{keyword, selector, std::move(syntax)},
           access,
           std::move(queue_types),
           [](const Definition& definition) { return to_value(std::get<Object>(definition).*Member); },
@@ -48,23 +46,35 @@ Attribute row(std::string_view keyword, std::int32_t selector, Syntax syntax, Ac
 // Something that MQ lets applications ask, and that never varies here.
 template <std::int64_t Constant>
 Attribute constant(std::string_view keyword, std::int32_t selector, Syntax syntax) {
-  return {keyword, selector, std::move(syntax), status, {}, [](const Definition&) { return Value(Constant); }, nullptr};
+  return {
+      {keyword, selector, std::move(syntax)}, status, {}, [](const Definition&) { return Value(Constant); }, nullptr};
 }
 
 Attribute blank(std::string_view keyword, std::int32_t selector, Syntax syntax) {
-  return {keyword, selector, std::move(syntax), status, {}, [](const Definition&) { return Value(""); }, nullptr};
+  return {{keyword, selector, std::move(syntax)}, status, {}, [](const Definition&) { return Value(""); }, nullptr};
 }
 
-Syntax number(std::int64_t lowest = 0, std::int64_t highest = greatest_count, std::vector<Word> words = {}) {
-  return {Form::number, lowest, highest, std::move(words)};
+template <class Object, WallTime Object::* Member, bool Date>
+Attribute part_of_time(std::string_view keyword, std::int32_t selector) {
+  const auto get = [](const Definition& definition) {
+    const WallTime time = std::get<Object>(definition).*Member;
+    return Value(Date ? date_of(time) : time_of(time));
+  };
+  return {{keyword, selector, text(Date ? 12 : 8)}, status, {}, get, nullptr};
 }
-Syntax choice(std::vector<Word> words) { return {Form::choice, 0, 0, std::move(words)}; }
-Syntax flag(std::string_view on, std::string_view off) { return {Form::flag, 0, 0, {{on, 1}, {off, 0}}}; }
-Syntax name(std::int64_t width = 48) { return {Form::name, 0, width}; }
-Syntax names() { return {Form::names, 0, 48}; }
-Syntax text(std::int64_t width) { return {Form::text, 0, width}; }
-Syntax bytes(std::int64_t width) { return {Form::bytes, 0, width}; }
-Syntax no_yes() { return choice({{"NO", 0}, {"YES", 1}}); }
+
+template <class Object>
+Table with_dates(Table table) {
+  if constexpr (requires { &Object::created; }) {
+    table.push_back(row<Object, &Object::created>("CREATED", 0, number(), internal));
+    table.push_back(part_of_time<Object, &Object::created, true>("CRDATE", 2004));
+    table.push_back(part_of_time<Object, &Object::created, false>("CRTIME", 2005));
+  }
+  table.push_back(row<Object, &Object::altered>("ALTERED", 0, number(), internal));
+  table.push_back(part_of_time<Object, &Object::altered, true>("ALTDATE", 2027));
+  table.push_back(part_of_time<Object, &Object::altered, false>("ALTTIME", 2028));
+  return table;
+}
 
 // clang-format off
 #define ROW(member, ...) row<Object, &Object::member>(__VA_ARGS__)
@@ -108,6 +118,7 @@ Table queue_table() {
       ROW(remote_name,        "RNAME",     2018, name(), alterable, {remote}),
       ROW(remote_q_mgr,       "RQMNAME",   2017, name(), alterable, {remote}),
       ROW(transmission_queue, "XMITQ",     2024, name(), alterable, {remote}),
+      ROW(creator,            "CREATOR",   0,    text(64), internal),
       ROW(depth,              "CURDEPTH",  3,    number(), status, {local}),
       ROW(input_handles,      "IPPROCS",   17,   number(), status, {local}),
       ROW(output_handles,     "OPPROCS",   18,   number(), status, {local}),
@@ -143,6 +154,10 @@ Table topic_table() {
       ROW(pub_scope,               "PUBSCOPE", 219,  scope),
       ROW(sub_scope,               "SUBSCOPE", 218,  scope),
       ROW(wildcard,                "WILDCARD", 216,  choice({{"BLOCK", 1}, {"PASSTHRU", 2}})),
+      ROW(default_response,        "DEFPRESP", 184,  choice({{"ASPARENT", 0}, {"SYNC", 1}, {"ASYNC", 2}})),
+      constant<0>(                 "TYPE",     208,  choice({{"LOCAL", 0}})),
+      constant<2>(                 "PROXYSUB", 199,  choice({{"FORCE", 1}, {"FIRSTUSE", 2}})),
+      blank(                       "CLUSTER",  2029, name()),
   };
 }
 
@@ -152,8 +167,8 @@ Table namelist_table() {
   return {
       ROW(name,        "NAMELIST", 2010, name(), read_only),
       ROW(description, "DESCR",    2009, text(64)),
-      ROW(names,       "NAMES",    2020, names()),
-      {                "NAMCOUNT", 19,   number(), status, {}, count, nullptr},
+      ROW(names,       "NAMES",    2020, syntax::names()),
+      {{               "NAMCOUNT", 19,   number()}, status, {}, count, nullptr},
   };
 }
 
@@ -177,12 +192,18 @@ Table channel_table() {
       ROW(description,        "DESCR",   3502, text(64)),
       ROW(max_message_length, "MAXMSGL", 1510, number(0, greatest_message_length)),
       ROW(heartbeat_seconds,  "HBINT",   1563, number(0, 999'999)),
+      ROW(mca_user,           "MCAUSER", 3527, text(64)),
+      ROW(addresses,          "ADDRLIST", 0,   texts(64)),
+      ROW(cipher_spec,        "SSLCIPH", 3544, text(32)),
+      ROW(certificate_optional, "SSLCAUTH", 1568, choice({{"REQUIRED", 0}, {"OPTIONAL", 1}})),
+      ROW(peer_name,          "SSLPEER", 3545, text(1024)),
       constant<2>(            "TRPTYPE", 1501, choice({{"TCP", 2}})),
   };
 }
 
 Table queue_manager_table() {
   using Object = QueueManagerDefinition;
+  const auto command_queue = [](const Definition&) { return Value(std::string(broker::names::admin_queue)); };
   return {
       ROW(name,                         "QMNAME",   2015, name(), read_only),
       ROW(identifier,                   "QMID",     2032, text(48), read_only),
@@ -205,7 +226,7 @@ Table queue_manager_table() {
       constant<highest_priority>(       "MAXPRTY",  14,   number()),
       constant<1>(                      "SYNCPT",   30,   flag("SYNCPT", "NOSYNCPT")),
       constant<0>(                      "DISTL",    34,   no_yes()),
-      blank(                            "COMMANDQ", 2003, name()),
+      {{                                "COMMANDQ", 2003, name()}, status, {}, command_queue, nullptr},
       blank(                            "QSGNAME",  2040, name(4)),
   };
 }
@@ -214,6 +235,7 @@ Table subscription_table() {
   using Object = SubscriptionDefinition;
   return {
       ROW(name,                 "SUB",        3152, text(longest_text), read_only),
+      ROW(id,                   "SUBID",      7016, bytes(24), status),
       ROW(type,                 "SUBTYPE",    1289, choice({{"API", 1}, {"ADMIN", 2}}), read_only),
       ROW(durable,              "DURABLE",    1274, choice({{"YES", 1}, {"NO", 2}}), read_only),
       ROW(topic_object,         "TOPICOBJ",   2092, name(), at_creation),
@@ -227,6 +249,7 @@ Table subscription_table() {
       ROW(destination,          "DEST",       3154, name()),
       ROW(destination_q_mgr,    "DESTQMGR",   3153, name()),
       ROW(correl_id,            "DESTCORL",   7015, bytes(24)),
+      ROW(expiry_tenths,        "EXPIRY",     1244, number(0, greatest_count, {{"UNLIMITED", -1}})),
       ROW(priority,             "PUBPRTY",    1283, number(0, highest_priority, {{"ASPUB", -3}, {"ASQDEF", -1}})),
       ROW(psprop,               "PSPROP",     1271, choice({{"NONE", 0}, {"COMPAT", 1}, {"RFH2", 2}, {"MSGPROP", 3}})),
       ROW(psformat,             "PSFORMAT",   0,    choice({{"ASPUB", 0}, {"RFH1", 1}, {"PCF", 2}})),
@@ -248,9 +271,33 @@ Table subscription_table() {
       ROW(header_ccsid,         "HDRCCSID",   0,    number(), internal),
       ROW(include_stream,       "INCLSTREAM", 0,    no_yes(), internal),
       ROW(inform_if_retained,   "INFORMRET",  0,    no_yes(), internal),
-      ROW(members,              "MEMBERS",    0,    names(), internal),
+      ROW(members,              "MEMBERS",    0,    syntax::names(), internal),
       ROW(locked,               "LOCKED",     0,    no_yes(), internal),
       ROW(registration_options, "REGOPTS",    0,    number(), internal),
+  };
+}
+
+Table user_table() {
+  using Object = UserDefinition;
+  return {
+      ROW(name,          "USER",    0, text(64), read_only),
+      ROW(description,   "DESCR",   0, text(64)),
+      ROW(groups,        "GROUPS",  0, texts(64)),
+      ROW(peer_name,     "SSLPEER", 0, text(1024)),
+      ROW(password_hash, "PWHASH",  0, text(127), secret),
+  };
+}
+
+// SET AUTHREC has a syntax of its own.
+Table authority_table() {
+  using Object = AuthorityDefinition;
+  return {
+      ROW(name,        "KEY",     0, text(256), internal),
+      ROW(kind,        "KIND",    0, number(), internal),
+      ROW(profile,     "PROFILE", 0, text(48), internal),
+      ROW(entity,      "ENTITY",  0, text(64), internal),
+      ROW(entity_type, "ENTTYPE", 0, number(), internal),
+      ROW(rights,      "RIGHTS",  0, number(), internal),
   };
 }
 
@@ -260,8 +307,15 @@ Table subscription_table() {
 }  // namespace
 
 std::span<const Attribute> attributes_of(Kind kind) {
-  static const Table tables[] = {queue_table(),   topic_table(),         namelist_table(),    process_table(),
-                                 channel_table(), queue_manager_table(), subscription_table()};
+  static const Table tables[] = {with_dates<QueueDefinition>(queue_table()),
+                                 with_dates<TopicDefinition>(topic_table()),
+                                 with_dates<NamelistDefinition>(namelist_table()),
+                                 with_dates<ProcessDefinition>(process_table()),
+                                 with_dates<ChannelDefinition>(channel_table()),
+                                 with_dates<QueueManagerDefinition>(queue_manager_table()),
+                                 with_dates<SubscriptionDefinition>(subscription_table()),
+                                 with_dates<UserDefinition>(user_table()),
+                                 authority_table()};
   return tables[static_cast<std::size_t>(kind)];
 }
 

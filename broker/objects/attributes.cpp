@@ -1,5 +1,7 @@
 #include "broker/objects/attributes.hpp"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
 
 #include "broker/record.hpp"
@@ -9,8 +11,12 @@ namespace {
 
 using Form = Syntax::Form;
 
-constexpr std::string_view nouns[] = {"queue",   "topic",         "namelist",    "process",
-                                      "channel", "queue manager", "subscription"};
+constexpr std::string_view nouns[] = {"queue",         "topic",        "namelist", "process",  "channel",
+                                      "queue manager", "subscription", "user",     "authority"};
+
+bool has_control_character(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte == 0x7F; });
+}
 
 Status check_number(const Attribute& attribute, std::int64_t number) {
   const Syntax& syntax = attribute.syntax;
@@ -27,6 +33,9 @@ Status check_text(const Attribute& attribute, const std::string& text) {
     return refuse(Reason::attr_value_error, "{} holds at most {} bytes, not {}", attribute.keyword, longest,
                   text.size());
   }
+  if (attribute.syntax.form != Form::bytes && has_control_character(text)) {  // MQSC could not write it.
+    return refuse(Reason::attr_value_error, "{} cannot hold a line break or a control character", attribute.keyword);
+  }
   const bool is_name = attribute.syntax.form == Form::name || attribute.syntax.form == Form::names;
   if (!is_name || text.empty() || is_valid_name(text)) return {};
   return refuse(Reason::attr_value_error, "{} must be a name made of letters, digits and . _ / %", attribute.keyword);
@@ -42,7 +51,7 @@ Status check(const Attribute& attribute, const Value& value) {
 }
 
 template <class Key>
-const Attribute* find_by(Kind kind, Key Attribute::* column, Key key) {
+const Attribute* find_by(Kind kind, Key Column::* column, Key key) {
   const auto table = attributes_of(kind);
   const auto found = std::ranges::find(table, key, column);
   return key == Key() || found == table.end() ? nullptr : &*found;
@@ -55,11 +64,11 @@ struct StoredAttribute {
 };
 
 template <std::size_t Index = 0>
-std::optional<Definition> blank_definition(std::string_view noun) {
+std::optional<Definition> definition_called(std::string_view noun) {
   if constexpr (Index == std::variant_size_v<Definition>) {
     return std::nullopt;
   } else {
-    return noun == nouns[Index] ? Definition(std::in_place_index<Index>) : blank_definition<Index + 1>(noun);
+    return noun == nouns[Index] ? Definition(std::in_place_index<Index>) : definition_called<Index + 1>(noun);
   }
 }
 
@@ -89,6 +98,19 @@ bool is_valid_name(std::string_view name, std::size_t longest) {
   return !name.empty() && name.size() <= longest && name.find_first_not_of(allowed) == std::string_view::npos;
 }
 
+bool is_valid_entity(std::string_view name) {
+  constexpr std::size_t longest = 64;
+  return !name.empty() && name.size() <= longest && !has_control_character(name) && !name.ends_with(' ');
+}
+
+std::string date_of(WallTime time) { return time == WallTime() ? "" : fmt::format("{:%F}", fmt::gmtime(time)); }
+
+std::string time_of(WallTime time, char separator) {
+  return time == WallTime() ? "" : fmt::format("{0:%H}{1}{0:%M}{1}{0:%S}", fmt::gmtime(time), separator);
+}
+
+Definition blank_definition(Kind kind) { return *definition_called(noun_of(kind)); }
+
 std::string pack_definition(const Definition& definition) {
   std::vector<StoredAttribute> stored;
   for (const Attribute& attribute : attributes_of(kind_of(definition))) {
@@ -100,7 +122,7 @@ std::string pack_definition(const Definition& definition) {
 }
 
 std::optional<Definition> unpack_definition(std::string_view noun, std::string_view record) {
-  std::optional<Definition> definition = blank_definition(noun);
+  std::optional<Definition> definition = definition_called(noun);
   std::vector<StoredAttribute> stored;
   if (!definition || !unpack(record, stored)) return std::nullopt;
   for (const StoredAttribute& one : stored) {

@@ -1,8 +1,11 @@
 #include "broker/objects/catalog.hpp"
 
+#include <algorithm>
+
 #include "broker/broker.hpp"
 #include "broker/ledger.hpp"
 #include "broker/objects/attributes.hpp"
+#include "broker/objects/system_objects.hpp"
 #include "broker/pubsub/publishing.hpp"
 
 namespace psgate::broker {
@@ -10,9 +13,29 @@ namespace {
 
 constexpr std::size_t longest_dynamic_prefix = 32;
 
-template <class Object>
-std::optional<Definition> copy_of(const Object* object) {
-  return object != nullptr ? std::optional<Definition>(*object) : std::nullopt;
+// Calls `visit` with the one of the maps that holds this kind, if any does.
+void visit_map(auto& maps, Kind kind, const auto& visit) {
+  const auto if_of_kind = [&]<class Map>(Map& map) {
+    static const Kind held = kind_of(typename Map::mapped_type());
+    if (held == kind) visit(map);
+  };
+  std::apply([&](auto&... map) { (if_of_kind(map), ...); }, maps);
+}
+
+bool is_administrator(const UserDefinition& user) {
+  return std::ranges::count(user.groups, entities::administrators) > 0;
+}
+
+Status check_name(Kind kind, const std::string& name) {
+  if (kind == Kind::authority) return {};
+  if (kind == Kind::user) {
+    if (is_valid_entity(name) && name != entities::nobody) return {};
+    return refuse(Reason::object_name_error, "a user's name has 1 to 64 bytes, and is not '{}'", entities::nobody);
+  }
+  const std::size_t longest = kind == Kind::channel ? 20 : 48;
+  if (is_valid_name(name, longest)) return {};
+  return refuse(Reason::object_name_error, "a {}'s name has 1 to {} letters, digits and . _ / %", noun_of(kind),
+                longest);
 }
 
 Status check_queue(const QueueDefinition& queue) {
@@ -47,7 +70,7 @@ Status define_subscription(Broker& broker, SubscriptionDefinition definition) {
 }
 
 Status alter_subscription(Broker& broker, const SubscriptionDefinition& before, SubscriptionDefinition after) {
-  after.number = before.number;
+  after.created = before.created;
   if (before.destination_class == DestinationClass::managed) after.destination = before.destination;
   UnitOfWork unit(broker);
   return broker.subscriptions.alter(unit, std::move(after)).map([&](const Subscription*) { unit.commit(); });
@@ -62,30 +85,38 @@ QueuePtr Catalog::queue(std::string_view name) const {
 
 Result<Definition> Catalog::describe(Kind kind, std::string_view name) const {
   std::optional<Definition> found;
-  switch (kind) {
-    case Kind::queue:
-      if (const QueuePtr named = queue(name)) found = named->describe();
-      break;
-    case Kind::topic:
-      found = copy_of(find<TopicDefinition>(name));
-      break;
-    case Kind::namelist:
-      found = copy_of(find<NamelistDefinition>(name));
-      break;
-    case Kind::process:
-      found = copy_of(find<ProcessDefinition>(name));
-      break;
-    case Kind::channel:
-      found = copy_of(find<ChannelDefinition>(name));
-      break;
-    case Kind::queue_manager:
-      if (name.empty() || name == queue_manager_.name) found = queue_manager_;
-      break;
-    case Kind::subscription:
-      if (const Subscription* named = broker_.subscriptions.find_by_name(name)) found = named->definition;
+  if (kind == Kind::queue) {
+    if (const QueuePtr named = queue(name)) found = named->describe();
+  } else if (kind == Kind::queue_manager) {
+    if (name.empty() || name == queue_manager_.name) found = queue_manager_;
+  } else if (kind == Kind::subscription) {
+    if (const Subscription* named = broker_.subscriptions.find_by_name(name)) found = describe(named->definition);
   }
+  visit_map(others_, kind, [&](const auto& objects) {
+    if (const auto named = objects.find(name); named != objects.end()) found = named->second;
+  });
   if (!found) return refuse(Reason::unknown_object_name, "there is no {} {}", noun_of(kind), name);
   return std::move(*found);
+}
+
+SubscriptionDefinition Catalog::describe(const SubscriptionDefinition& subscription) const {
+  SubscriptionDefinition description = subscription;
+  const auto id = broker_.ids.id_of(subscription.number);
+  description.id.assign(id.begin(), id.end());
+  return description;
+}
+
+std::vector<std::string> Catalog::names_starting(Kind kind, std::string_view start) const {
+  std::vector<std::string> names;
+  const auto collect = [&](const auto& objects) {
+    for (auto next = objects.lower_bound(start); next != objects.end() && next->first.starts_with(start); ++next) {
+      names.push_back(next->first);
+    }
+  };
+  if (kind == Kind::queue) collect(queues_);
+  if (kind == Kind::queue_manager) names.push_back(queue_manager_.name);
+  visit_map(others_, kind, collect);
+  return names;
 }
 
 Status Catalog::define(Definition definition) {
@@ -93,34 +124,90 @@ Status Catalog::define(Definition definition) {
   const std::string& name = name_of(definition);
   if (auto* subscription = std::get_if<SubscriptionDefinition>(&definition))
     return define_subscription(broker_, std::move(*subscription));
-  const std::size_t longest = kind == Kind::channel ? 20 : 48;
-  if (!is_valid_name(name, longest)) {
-    return refuse(Reason::object_name_error, "a {}'s name has 1 to {} letters, digits and . _ / %", noun_of(kind),
-                  longest);
-  }
+  if (auto valid = check_name(kind, name); !valid) return valid;
   if (describe(kind, name)) return refuse(Reason::object_already_exists, "{} {} already exists", noun_of(kind), name);
   if (auto* queue = std::get_if<QueueDefinition>(&definition)) {
-    if (queue->type == QueueType::local && queue->lifetime != Lifetime::predefined) {
+    if (queue->is_dynamic()) {
       return refuse(Reason::attr_value_error, "a dynamic queue is made by opening a model; only a model takes DEFTYPE");
     }
     queue->number = broker_.ids.next();
+    queue->creator.clear();
+    queue->created = broker_.scheduler.now();
   }
   return check(definition).map([&] { save(std::move(definition)); });
 }
 
 Status Catalog::alter(Definition definition) {
-  const auto before = describe(kind_of(definition), name_of(definition));
+  auto* subscription = std::get_if<SubscriptionDefinition>(&definition);
+  const auto before = subscription != nullptr ? broker_.subscriptions.find(subscription->number)->definition
+                                              : describe(kind_of(definition), name_of(definition));
   if (!before) return refused(before);
-  if (auto* queue = std::get_if<QueueDefinition>(&definition))
-    queue->number = std::get<QueueDefinition>(*before).number;
   if (auto unchanged = check_unchanged(*before, definition); !unchanged) return unchanged;
-  if (auto* subscription = std::get_if<SubscriptionDefinition>(&definition)) {
+  if (subscription != nullptr) {
     return alter_subscription(broker_, std::get<SubscriptionDefinition>(*before), std::move(*subscription));
+  }
+  if (auto* queue = std::get_if<QueueDefinition>(&definition)) {
+    const auto& old = std::get<QueueDefinition>(*before);
+    std::tie(queue->number, queue->creator, queue->created) = std::tie(old.number, old.creator, old.created);
   }
   return check(definition).map([&] { save(std::move(definition)); });
 }
 
-Result<QueuePtr> Catalog::create_from_model(QueueDefinition model, std::string_view name) {
+Status Catalog::remove(Kind kind, const std::string& name, bool purge) {
+  if (const auto existing = describe(kind, name); !existing) return refused(existing);
+  const auto is_it = [&](const Definition& object) { return kind_of(object) == kind && name_of(object) == name; };
+  if (std::ranges::any_of(system_objects(), is_it)) {
+    return refuse(Reason::object_name_restricted, "psgate needs {} {}; it can be altered, but not deleted",
+                  noun_of(kind), name);
+  }
+  if (kind == Kind::queue) {
+    const QueuePtr doomed = queue(name);
+    if (auto closed = check_closed(*doomed); !closed) return closed;
+    if (broker_.subscriptions.find_owner(name) != nullptr) {
+      return refuse(Reason::object_in_use, "queue {} belongs to a subscription, and goes with that", name);
+    }
+    if (!purge && doomed->entries().size() > 0)
+      return refuse(Reason::q_not_empty, "queue {} holds messages; say PURGE", name);
+    destroy(doomed);
+  } else {
+    if (auto safe = kind == Kind::user ? check_administrator_remains(name, false, false) : Status(); !safe) return safe;
+    if (kind == Kind::topic) broker_.topics.detach(*find<TopicDefinition>(name));
+    broker_.committer.record(store::DropObject{std::string(noun_of(kind)), name});
+    visit_map(others_, kind, [&](auto& objects) { objects.erase(name); });
+  }
+  announce(kind);
+  return {};
+}
+
+Status Catalog::clear(const QueuePtr& queue) {
+  // The gateway itself holds a command queue open.
+  if (auto closed = check_closed(*queue); !closed && (!queue->is_command_queue() || queue->has_uncommitted_work()))
+    return closed;
+  // Under a new number, the queue has none of the stored entries.
+  QueueDefinition renumbered = queue->definition();
+  renumbered.number = broker_.ids.next();
+  queue->discard_all();
+  save(std::move(renumbered));
+  return {};
+}
+
+Status Catalog::check_closed(const Queue& queue) const {
+  if (queue.open_handles() + queue.input_handles() == 0 && !queue.has_uncommitted_work()) return {};
+  return refuse(Reason::object_in_use,
+                "queue {0} is open, or has uncommitted work; see DISPLAY QSTATUS({0}) TYPE(HANDLE)", queue.name());
+}
+
+Status Catalog::check_administrator_remains(const std::string& user, bool as_administrator, bool stays) const {
+  const auto& users = all<UserDefinition>();
+  const auto is_another = [&](const auto& other) { return other.first != user && is_administrator(other.second); };
+  if (as_administrator || (!stays && users.size() == 1) || std::ranges::any_of(users, is_another)) return {};
+  return refuse(Reason::attr_value_error, "nobody could administer the gateway: some user must be in group {}",
+                entities::administrators);
+}
+
+Result<QueuePtr> Catalog::create_from_model(QueueDefinition model, std::string_view name, std::string creator) {
+  model.creator = std::move(creator);
+  model.created = broker_.scheduler.now();
   model.type = QueueType::local;
   model.number = broker_.ids.next();
   model.name = name;
@@ -140,7 +227,7 @@ Result<QueuePtr> Catalog::create_from_model(QueueDefinition model, std::string_v
 void Catalog::destroy(const QueuePtr& queue) {
   if (queue->deleted()) return;
   const QueuePtr kept = std::move(queues_.extract(queue->name()).mapped());
-  if (kept->is_temporary()) {
+  if (kept->definition().is_dynamic() && kept->is_temporary()) {  // A model of temporary queues is stored.
     broker_.subscriptions.remove_all_for(kept->name());
   } else {
     broker_.committer.record(store::DropObject{std::string(noun_of(Kind::queue)), kept->name()});
@@ -176,7 +263,10 @@ void Catalog::mark_command_queues() {
   names.emplace_back(names::control_queue);
   for (const std::string& name : names) {
     const QueuePtr found = queue(name);
-    if (!found || found->definition().type != QueueType::local || found->is_command_queue()) continue;
+    if (!found || found->definition().type != QueueType::local || found->is_command_queue() ||
+        name == names::admin_queue) {
+      continue;
+    }
     found->set_command_queue(true);
     command_queues_.push_back(found);
   }
@@ -185,19 +275,28 @@ void Catalog::mark_command_queues() {
 Status Catalog::check(const Definition& definition) const {
   if (const auto* topic = std::get_if<TopicDefinition>(&definition)) return broker_.topics.check(*topic);
   if (const auto* queue = std::get_if<QueueDefinition>(&definition)) return check_queue(*queue);
+  if (const auto* user = std::get_if<UserDefinition>(&definition)) {
+    return check_administrator_remains(user->name, is_administrator(*user), true);
+  }
   return {};
 }
 
 void Catalog::save(Definition definition) {
+  const Kind kind = kind_of(definition);
+  std::visit([&](auto& object) { object.altered = broker_.scheduler.now(); }, definition);
   const auto* queue = std::get_if<QueueDefinition>(&definition);
-  const bool is_dynamic =
-      queue != nullptr && queue->type == QueueType::local && queue->lifetime != Lifetime::predefined;
+  const bool is_dynamic = queue != nullptr && queue->is_dynamic();
   if (!is_dynamic || queue->lifetime != Lifetime::temporary_dynamic) {
     broker_.committer.record(
-        store::PutObject{std::string(noun_of(kind_of(definition))), name_of(definition), pack_definition(definition)});
+        store::PutObject{std::string(noun_of(kind)), name_of(definition), pack_definition(definition)});
   }
   install(std::move(definition));
-  if (is_dynamic) return;
+  if (!is_dynamic) announce(kind);
+}
+
+void Catalog::announce(Kind kind) {
+  broker_.authorities.note_change();
+  if (kind != Kind::queue && kind != Kind::namelist && kind != Kind::queue_manager) return;
   mark_command_queues();
   for (const Task& listener : listeners_) broker_.scheduler.soon(listener);
 }

@@ -16,19 +16,31 @@ class Catalog {
   // These give null for an unknown name.
   [[nodiscard]] QueuePtr queue(std::string_view name) const;
   template <class Object>
+  [[nodiscard]] const auto& all() const {
+    return std::get<ByName<Object>>(others_);
+  }
+  template <class Object>
   [[nodiscard]] const Object* find(std::string_view name) const {
-    const auto& objects = std::get<ByName<Object>>(others_);
+    const auto& objects = all<Object>();
     const auto found = objects.find(name);
     return found == objects.end() ? nullptr : &found->second;
   }
   // With its status attributes.
   [[nodiscard]] Result<Definition> describe(Kind kind, std::string_view name) const;
+  [[nodiscard]] SubscriptionDefinition describe(const SubscriptionDefinition& subscription) const;
+  // In order. Not for subscriptions, which need no name.
+  [[nodiscard]] std::vector<std::string> names_starting(Kind kind, std::string_view start) const;
   [[nodiscard]] const auto& queues() const { return queues_; }
 
   [[nodiscard]] Status define(Definition definition);
+  // A subscription is found by its number, and all else by name.
   [[nodiscard]] Status alter(Definition definition);
+  // Not for subscriptions. A queue must be closed and, unless it is purged, empty.
+  [[nodiscard]] Status remove(Kind kind, const std::string& name, bool purge = false);
+  // Removes all the messages of a closed queue, or after a crash none.
+  [[nodiscard]] Status clear(const QueuePtr& queue);
   // The name may end in an asterisk, which is replaced so as to make it unique.
-  [[nodiscard]] Result<QueuePtr> create_from_model(QueueDefinition model, std::string_view name);
+  [[nodiscard]] Result<QueuePtr> create_from_model(QueueDefinition model, std::string_view name, std::string creator);
   // Deletes the queue with its messages, whoever has it open.
   void destroy(const QueuePtr& queue);
 
@@ -37,7 +49,7 @@ class Catalog {
   // The control queue and the local queues in the stream namelist; none unless PSMODE is ENABLED.
   [[nodiscard]] const std::vector<QueuePtr>& command_queues() const { return command_queues_; }
   void mark_command_queues();
-  // Called soon after any change but to a dynamic queue.
+  // Called soon after a change that may have changed those.
   void on_change(Task listener) { listeners_.push_back(std::move(listener)); }
 
  private:
@@ -45,12 +57,16 @@ class Catalog {
   using ByName = std::map<std::string, Object, std::less<>>;
 
   [[nodiscard]] Status check(const Definition& definition) const;
+  [[nodiscard]] Status check_closed(const Queue& queue) const;
+  [[nodiscard]] Status check_administrator_remains(const std::string& user, bool as_administrator, bool stays) const;
   void save(Definition definition);
+  void announce(Kind kind);
 
   Broker& broker_;
   QueueManagerDefinition queue_manager_;
   ByName<QueuePtr> queues_;
-  std::tuple<ByName<TopicDefinition>, ByName<NamelistDefinition>, ByName<ProcessDefinition>, ByName<ChannelDefinition>>
+  std::tuple<ByName<TopicDefinition>, ByName<NamelistDefinition>, ByName<ProcessDefinition>, ByName<ChannelDefinition>,
+             ByName<UserDefinition>, ByName<AuthorityDefinition>>
       others_;
   std::vector<QueuePtr> command_queues_;
   std::vector<Task> listeners_;

@@ -18,6 +18,8 @@ inline constexpr std::string_view control_queue = "SYSTEM.BROKER.CONTROL.QUEUE";
 inline constexpr std::string_view default_stream = "SYSTEM.BROKER.DEFAULT.STREAM";
 inline constexpr std::string_view stream_list = "SYSTEM.QPUBSUB.QUEUE.NAMELIST";
 inline constexpr std::string_view sub_point_list = "SYSTEM.QPUBSUB.SUBPOINT.NAMELIST";
+inline constexpr std::string_view admin_queue = "SYSTEM.ADMIN.COMMAND.QUEUE";
+inline constexpr std::string_view admin_reply_model = "SYSTEM.MQSC.REPLY.QUEUE";
 inline constexpr std::string_view dead_letter_queue = "SYSTEM.DEAD.LETTER.QUEUE";
 inline constexpr std::string_view default_channel = "SYSTEM.DEF.SVRCONN";
 inline constexpr std::string_view default_model = "SYSTEM.DEFAULT.MODEL.QUEUE";
@@ -58,8 +60,13 @@ struct QueueDefinition {
   TargetType target_type = TargetType::queue;
   std::string remote_name, remote_q_mgr, transmission_queue;
 
+  std::string creator;  // Of a dynamic queue.
+  WallTime created{}, altered{};
+
   // Filled in by Queue::describe().
   std::int32_t depth = 0, input_handles = 0, output_handles = 0;
+
+  [[nodiscard]] bool is_dynamic() const { return type == QueueType::local && lifetime != Lifetime::predefined; }
 };
 
 enum class Gate { as_parent = 0, disabled = 1, enabled = 2 };
@@ -67,6 +74,7 @@ enum class Durability { as_parent = 0, allowed = 1, inhibited = 2 };
 // Which subscribers must get a publication for any to get it.
 enum class MustReach { as_parent = 0, all = 1, all_durable = 2, all_available = 3 };
 enum class Scope { all = 0, as_parent = 1, q_mgr = 4 };
+enum class PutResponse { as_parent = 0, sync = 1, async = 2 };
 enum class WildcardRule { block = 1, pass_through = 2 };
 
 // The attributes that a topic takes from its nearest ancestor that sets them. As constructed, none is set.
@@ -79,17 +87,20 @@ struct TopicPolicy {
   Durability durability = Durability::as_parent;
   MustReach persistent_delivery = MustReach::as_parent, non_persistent_delivery = MustReach::as_parent;
   Scope pub_scope = Scope::as_parent, sub_scope = Scope::as_parent;
+  PutResponse default_response = PutResponse::as_parent;
 };
 
 struct TopicDefinition : TopicPolicy {
   std::string name, description, topic_string;
   std::string durable_model, non_durable_model;  // Inherited when empty.
   WildcardRule wildcard = WildcardRule::pass_through;
+  WallTime altered{};
 };
 
 struct NamelistDefinition {
   std::string name, description;
   std::vector<std::string> names;
+  WallTime altered{};
 };
 
 struct ProcessDefinition {
@@ -98,6 +109,7 @@ struct ProcessDefinition {
   std::string name, description;
   std::int32_t appl_type = unix_program;
   std::string appl_id, env_data, user_data;
+  WallTime altered{};
 };
 
 enum class ChannelType { server_connection = 7 };
@@ -107,6 +119,13 @@ struct ChannelDefinition {
   ChannelType type = ChannelType::server_connection;
   std::int32_t max_message_length = greatest_message_length;
   std::int32_t heartbeat_seconds = 300;
+
+  std::string mca_user;                // For clients that prove no identity.
+  std::vector<std::string> addresses;  // That may connect; empty for all.
+  std::string cipher_spec;             // Unless it is empty, TLS is required.
+  bool certificate_optional = false;
+  std::string peer_name;  // That the client's certificate must match.
+  WallTime altered{};
 };
 
 enum class PubSubMode { disabled = 0, compat = 1, enabled = 2 };
@@ -124,6 +143,7 @@ struct QueueManagerDefinition {
   std::int32_t command_retries = 5;
   Undelivered non_persistent_input = Undelivered::discard, non_persistent_response = Undelivered::normal;
   bool syncpoint_only_if_persistent = true;
+  WallTime altered{};
 };
 
 enum class Wildcards { characters = 1, levels = 2 };
@@ -141,6 +161,7 @@ struct SubscriptionDefinition : Style {
   std::uint64_t number = 0;
   SubscriptionType type = SubscriptionType::admin;
   Durable durable = Durable::yes;
+  std::int32_t expiry_tenths = -1;  // As it was asked for.
   WallTime expires = never;
 
   std::string topic_object;
@@ -164,13 +185,45 @@ struct SubscriptionDefinition : Style {
   std::vector<std::string> members;  // The identity set of queued publish/subscribe,
   bool locked = false;               // and whether its one member joined exclusively.
   std::int32_t registration_options = 0;
+  WallTime created{}, altered{};
+  std::string id;  // Made from the number, by Catalog::describe().
 };
 
-using Definition = std::variant<QueueDefinition, TopicDefinition, NamelistDefinition, ProcessDefinition,
-                                ChannelDefinition, QueueManagerDefinition, SubscriptionDefinition>;
+// In the order of Definition's alternatives. Each kind has its own names. Authority records store these numbers.
+enum class Kind : std::size_t {
+  queue,
+  topic,
+  namelist,
+  process,
+  channel,
+  queue_manager,
+  subscription,
+  user,
+  authority
+};
 
-// In the order of Definition's alternatives. Each kind has its own names.
-enum class Kind : std::size_t { queue, topic, namelist, process, channel, queue_manager, subscription };
+struct UserDefinition {
+  std::string name, description;
+  std::vector<std::string> groups;
+  std::string password_hash;
+  std::string peer_name;  // A client certificate that matches this is the user's.
+  WallTime altered{};
+};
+
+enum class EntityType { principal = 1, group = 2 };
+
+struct AuthorityDefinition {
+  std::string name;  // See key_of().
+  Kind kind = Kind::queue;
+  std::string profile, entity;
+  EntityType entity_type = EntityType::group;
+  Rights rights = 0;
+  WallTime altered{};
+};
+
+using Definition =
+    std::variant<QueueDefinition, TopicDefinition, NamelistDefinition, ProcessDefinition, ChannelDefinition,
+                 QueueManagerDefinition, SubscriptionDefinition, UserDefinition, AuthorityDefinition>;
 
 [[nodiscard]] inline Kind kind_of(const Definition& definition) { return static_cast<Kind>(definition.index()); }
 [[nodiscard]] inline const std::string& name_of(const Definition& definition) {

@@ -43,7 +43,8 @@ TopicDefinition base_topic() {
                                      .persistent_delivery = MustReach::all_durable,
                                      .non_persistent_delivery = MustReach::all_available,
                                      .pub_scope = Scope::all,
-                                     .sub_scope = Scope::all};
+                                     .sub_scope = Scope::all,
+                                     .default_response = PutResponse::sync};
   base.durable_model = durable_model;
   base.non_durable_model = non_durable_model;
   return base;
@@ -64,6 +65,9 @@ std::vector<Definition> system_objects() {
       unlimited({.name = std::string(names::dead_letter_queue)}),
       unlimited(model(durable_model, Lifetime::permanent_dynamic)),
       unlimited(model(non_durable_model, Lifetime::permanent_dynamic)),
+
+      QueueDefinition{.name = std::string(names::admin_queue), .max_depth = 3000},
+      model(names::admin_reply_model, Lifetime::temporary_dynamic, InputMode::exclusive),
 
       unlimited(persistent(names::control_queue)),
       unlimited(persistent(names::default_stream)),

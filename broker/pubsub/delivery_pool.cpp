@@ -15,8 +15,17 @@ Shared<Delivery> DeliveryPool::share(Delivery delivery) {
   std::size_t hash = std::hash<std::string>()(delivery.topics.front());
   boost::hash_combine(hash, delivery.style.get());
   Shared<Delivery>& slot = deliveries_[hash % slots];
-  if (!slot || *slot != delivery) slot = broker::share(std::move(delivery));
-  return slot;
+  if (slot && *slot == delivery) return slot;
+  forget_some_unused();
+  return slot = broker::share(std::move(delivery));
+}
+
+void DeliveryPool::forget_some_unused() {
+  constexpr int slots_per_newcomer = 64;
+  for (int count = 0; count < slots_per_newcomer; ++count) {
+    Shared<Delivery>& slot = deliveries_[next_to_check_++ % slots];
+    if (slot && slot->use_count() == 1) slot.reset();
+  }
 }
 
 Shared<Delivery> DeliveryPool::share_loaded(Delivery delivery) {

@@ -15,7 +15,10 @@ class DeliveryPool {
  private:
   static constexpr std::size_t slots = 16'384;
 
+  void forget_some_unused();
+
   std::vector<Shared<Delivery>> deliveries_;
+  std::size_t next_to_check_ = 0;
   std::vector<std::weak_ptr<const Style>> styles_;
 };
 

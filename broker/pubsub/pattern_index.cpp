@@ -62,6 +62,14 @@ Pattern::Start Pattern::start() const {
   return start;
 }
 
+std::string Pattern::subtree() const {
+  auto [plain, is_whole] = start();
+  // `a/b*` also matches what lies beside a/b.
+  if (!is_whole && wildcards == Wildcards::characters)
+    plain.resize(plain.find('/') == plain.npos ? 0 : plain.rfind('/'));
+  return plain;
+}
+
 class PatternIndex::Trie {
  public:
   explicit Trie(Wildcards scheme) : scheme_(scheme) {}

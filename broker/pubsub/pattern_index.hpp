@@ -21,6 +21,8 @@ struct Pattern {
     bool is_whole = true;
   };
   [[nodiscard]] Start start() const;
+  // The lowest topic that is at or above all that it can match.
+  [[nodiscard]] std::string subtree() const;
 };
 
 // Plain topics are hashed. The others form two tries, of levels and of characters, which are run as automata: a match

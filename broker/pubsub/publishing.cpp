@@ -13,33 +13,25 @@ constexpr std::int32_t final_level = 1;  // Subscribers above it intercept.
 
 bool same_stream(std::string_view one, std::string_view other) { return one.empty() || other.empty() || one == other; }
 
-// A publication on one topic, as subscriptions judge it.
 class Offer {
  public:
   Offer(const Broker& broker, Entry entry)
       : entry_(std::move(entry)),
         policy_(broker.topics.resolve(topic())),
-        now_(broker.scheduler.now()),
-        properties_(broker.formats.properties_of(entry_)) {}
+        occasion_{entry_.delivery->stream, policy_.blocked_before, broker.scheduler.now(),
+                  broker.formats.properties_of(entry_)} {}
   Offer(const Offer&) = delete;
   Offer& operator=(const Offer&) = delete;
 
   [[nodiscard]] const Entry& entry() const { return entry_; }
   [[nodiscard]] const std::string& topic() const { return entry_.delivery->topics.front(); }
   [[nodiscard]] const ResolvedTopic& policy() const { return policy_; }
-
-  [[nodiscard]] bool suits(const Subscription& subscription) const {
-    const SubscriptionDefinition& wants = subscription.definition;
-    return wants.expires > now_ && subscription.plain_size >= policy_.blocked_before &&
-           same_stream(wants.stream, entry_.delivery->stream) &&
-           (!subscription.selector || subscription.selector->selects(properties_));
-  }
+  [[nodiscard]] const Occasion& occasion() const { return occasion_; }
 
  private:
   Entry entry_;
   ResolvedTopic policy_;
-  WallTime now_;
-  PropertyLookup properties_;
+  Occasion occasion_;
 };
 
 // One subscriber's copy.
@@ -80,7 +72,11 @@ Status deliver(UnitOfWork& unit, const Entry& original, Copy copy) {
                                  .suppress_reply_to = facts.suppress_reply_to});
   const Address destination = subscription.destination();
   const auto sent = send(unit, destination, entry);
-  if (sent) return {};
+  if (sent) {
+    ++subscription.deliveries;
+    subscription.last_delivery = entry.arrived;
+    return {};
+  }
 
   Entry undelivered = entry;
   apply_defaults(undelivered.envelope, {.default_persistent = original.envelope.persistent()});
@@ -105,10 +101,9 @@ Status deliver(UnitOfWork& unit, const Entry& original, Copy copy) {
 std::vector<const Subscription*> takers_of(const Broker& broker, const Offer& offer, const PublishOptions& options) {
   auto takers = broker.subscriptions.matching(offer.topic());
   std::erase_if(takers, [&](const Subscription* subscription) {
-    const SubscriptionDefinition& wants = subscription->definition;
-    return wants.publications == Publications::on_request ||
-           wants.level > offer.entry().content().provenance.pub_level ||
-           (options.is_own && options.is_own(*subscription)) || !offer.suits(*subscription);
+    return (options.is_own && options.is_own(*subscription)) ||
+           obstacle_to_new(*subscription, offer.occasion(), offer.entry().content().provenance.pub_level) !=
+               Obstacle::none;
   });
   std::int32_t highest = 0;
   for (const Subscription* taker : takers) highest = std::max(highest, taker->definition.level);
@@ -150,7 +145,10 @@ Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
   if (publication.topics.empty()) return refuse(Reason::topic_string_error, "a publication needs a topic");
   Entry& original = publication.entry;
   original.grouping = nullptr;
-  apply_topic_defaults(original.envelope, broker.topics.resolve(publication.topics.front()));
+  if (original.envelope.priority == Envelope::priority_as_destination ||
+      original.envelope.persistence == Persistence::as_destination) {
+    apply_topic_defaults(original.envelope, broker.topics.resolve(publication.topics.front()));
+  }
   Copies copies;
   std::set<std::string_view> seen;
   for (const std::string& topic : publication.topics) {
@@ -181,6 +179,19 @@ Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
 
 }  // namespace
 
+Obstacle obstacle_to(const Subscription& subscription, const Occasion& occasion) {
+  if (subscription.definition.expires <= occasion.now) return Obstacle::expired;
+  if (subscription.plain_size < occasion.blocked_before) return Obstacle::wildcard_blocked;
+  if (!same_stream(subscription.definition.stream, occasion.stream)) return Obstacle::stream;
+  return !subscription.selector || subscription.selector->selects(occasion.properties) ? Obstacle::none
+                                                                                       : Obstacle::selector;
+}
+
+Obstacle obstacle_to_new(const Subscription& subscription, const Occasion& occasion, std::int32_t pub_level) {
+  if (subscription.definition.publications == Publications::on_request) return Obstacle::on_request;
+  return subscription.definition.level > pub_level ? Obstacle::level : obstacle_to(subscription, occasion);
+}
+
 Result<std::size_t> publish(UnitOfWork& unit, Publication publication) {
   const auto mark = unit.mark();
   auto matched = try_publish(unit, publication);
@@ -209,7 +220,9 @@ Result<std::size_t> send_retained(UnitOfWork& unit, const std::vector<const Subs
     const Offer offer(broker, std::move(entry));
     std::vector<PatternIndex::Key> takers;
     subscribed.match(offer.topic(), takers);
-    std::erase_if(takers, [&](std::size_t index) { return !offer.suits(*subscriptions[index]); });
+    std::erase_if(takers, [&](std::size_t index) {
+      return obstacle_to(*subscriptions[index], offer.occasion()) != Obstacle::none;
+    });
     if (takers.empty()) continue;
     const Subscription& taker = *subscriptions[std::ranges::min(takers)];
     const auto delivered =

@@ -19,6 +19,21 @@ struct Publication {
   PublishOptions options;
 };
 
+// A publication on one topic, as subscriptions judge it.
+struct Occasion {
+  std::string_view stream;
+  std::size_t blocked_before;
+  WallTime now;
+  PropertyLookup properties;
+};
+
+// What can keep a publication from a subscription whose pattern matches.
+enum class Obstacle { none, on_request, level, expired, wildcard_blocked, stream, selector };
+// Those that hold for a retained publication too.
+[[nodiscard]] Obstacle obstacle_to(const Subscription& subscription, const Occasion& occasion);
+[[nodiscard]] Obstacle obstacle_to_new(const Subscription& subscription, const Occasion& occasion,
+                                       std::int32_t pub_level);
+
 // Each returns the number of subscribers or publications that matched, and leaves nothing in the unit if it fails.
 [[nodiscard]] Result<std::size_t> publish(UnitOfWork& unit, Publication publication);
 // Sends each retained publication, or each that matches `only`, to the first of the subscriptions that takes it.

@@ -41,6 +41,12 @@ std::vector<Entry> Retained::matching(const Pattern& pattern) {
   return found;
 }
 
+const Entry* Retained::find(std::string_view topic) const {
+  const auto found = by_topic_.find(topic);
+  return found != by_topic_.end() && found->second.envelope.expires > broker_.scheduler.now() ? &found->second
+                                                                                              : nullptr;
+}
+
 void Retained::install(Entry entry) {
   std::string topic = entry.delivery->topics.front();
   by_topic_.insert_or_assign(std::move(topic), std::move(entry));

@@ -18,7 +18,10 @@ class Retained {
 
   [[nodiscard]] std::vector<Entry> matching(const Pattern& pattern);
 
-  [[nodiscard]] std::size_t size() const { return by_topic_.size(); }
+  // With those that have expired and not yet been noticed.
+  [[nodiscard]] const auto& all() const { return by_topic_; }
+  // Null if there is none.
+  [[nodiscard]] const Entry* find(std::string_view topic) const;
 
   // Puts a stored entry back. Its message must be pinned.
   void install(Entry entry);
@@ -27,7 +30,7 @@ class Retained {
   void erase(const std::string& topic);
 
   Broker& broker_;
-  std::map<std::string, Entry> by_topic_;
+  std::map<std::string, Entry, std::less<>> by_topic_;
 };
 
 }  // namespace psgate::broker

@@ -54,12 +54,22 @@ Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definit
   return {};
 }
 
+std::optional<std::string> own_topic_string(const Catalog& catalog, const SubscriptionDefinition& definition) {
+  const auto* object = catalog.find<TopicDefinition>(definition.topic_object);
+  if (object == nullptr) return std::nullopt;
+  const std::string& whole = definition.topic_string;
+  std::string own =
+      whole.substr(std::min(whole.size(), object->topic_string.size() + (object->topic_string.empty() ? 0 : 1)));
+  return join_topic(object->topic_string, own) == whole ? std::optional(std::move(own)) : std::nullopt;
+}
+
 Subscriptions::Subscriptions(Broker& broker) : broker_(broker), expiry_timer_(broker.scheduler) {}
 
 Result<const Subscription*> Subscriptions::create(UnitOfWork& unit, SubscriptionDefinition definition,
                                                   SessionId session) {
   if (auto space = check_space(broker_); !space && definition.durable == Durable::yes) return refused(space);
   definition.number = broker_.ids.next();
+  definition.created = broker_.scheduler.now();
   const auto mark = unit.mark();
   auto subscription = check_topic(definition).and_then([&] { return provide_queue(unit, definition); }).and_then([&] {
     return prepare(std::move(definition), session);
@@ -76,6 +86,8 @@ Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionD
     return prepare(std::move(definition), before.session);
   });
   if (!subscription) return refused(subscription);
+  subscription->deliveries = before.deliveries;
+  subscription->last_delivery = before.last_delivery;
   drop(unit, subscription->definition.number);
   return add(unit, std::move(*subscription));
 }
@@ -123,6 +135,15 @@ std::vector<const Subscription*> Subscriptions::find_by_destination(const Addres
   return found;
 }
 
+const Subscription* Subscriptions::find_owner(const std::string& queue) const {
+  for (auto next = by_destination_.lower_bound({queue, {}, {}, {}, 0});
+       next != by_destination_.end() && std::get<0>(*next) == queue; ++next) {
+    const Subscription* subscription = find(std::get<std::uint64_t>(*next));
+    if (subscription->definition.destination_class == DestinationClass::managed) return subscription;
+  }
+  return nullptr;
+}
+
 std::vector<const Subscription*> Subscriptions::matching(std::string_view topic) const {
   std::vector<PatternIndex::Key> numbers;
   by_pattern_.match(topic, numbers);
@@ -149,7 +170,10 @@ Result<Subscription> Subscriptions::prepare(SubscriptionDefinition definition, S
   if (route->named->is_temporary() && definition.durable == Durable::yes) {
     return refuse(Reason::q_type_error, "a durable subscription cannot use temporary queue {}", definition.destination);
   }
-  return compile(std::move(definition), session);
+  definition.altered = broker_.scheduler.now();
+  auto subscription = compile(std::move(definition), session);
+  if (subscription) subscription->resumed = broker_.scheduler.now();
+  return subscription;
 }
 
 Status Subscriptions::check_topic(const SubscriptionDefinition& definition) const {
@@ -177,7 +201,8 @@ Status Subscriptions::provide_queue(UnitOfWork& unit, SubscriptionDefinition& de
     return refuse(Reason::unknown_object_name, "there is no model queue {}", model_name);
   }
   const std::string_view prefix = durable ? "SYSTEM.MANAGED.DURABLE." : non_durable_queue_prefix;
-  const auto queue = broker_.catalog.create_from_model(model->definition(), fmt::format("{}*", prefix));
+  const auto queue =
+      broker_.catalog.create_from_model(model->definition(), fmt::format("{}*", prefix), definition.user);
   if (!queue) return refused(queue);
   definition.destination = (*queue)->name();
   definition.destination_q_mgr.clear();

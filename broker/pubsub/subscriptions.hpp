@@ -7,8 +7,6 @@
 
 namespace psgate::broker {
 
-using SessionId = std::uint64_t;
-
 [[nodiscard]] inline Pattern pattern_of(const SubscriptionDefinition& definition) {
   return {definition.topic_string, definition.wildcards, static_cast<std::size_t>(definition.prefix_size)};
 }
@@ -19,6 +17,10 @@ struct Subscription {
   std::shared_ptr<const Style> style;
   std::shared_ptr<const Selector> selector;  // Null if it takes everything.
   std::size_t plain_size = 0;                // The bytes before its first wildcard.
+  WallTime resumed{};                        // When it was last made or opened, since the start.
+  // Since the start, backed out or not.
+  mutable std::int64_t deliveries = 0;
+  mutable WallTime last_delivery{};
 
   [[nodiscard]] Pattern pattern() const { return pattern_of(definition); }
   [[nodiscard]] Address destination() const { return {definition.destination, definition.destination_q_mgr}; }
@@ -28,6 +30,10 @@ class Catalog;
 
 // Puts the string of the definition's topic object, if it names one, in front of its own.
 [[nodiscard]] Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definition);
+
+// What was joined to the string of its topic object; nothing if that no longer leads the subscription's.
+[[nodiscard]] std::optional<std::string> own_topic_string(const Catalog& catalog,
+                                                          const SubscriptionDefinition& definition);
 
 // Changes take effect at once, so their unit of work must end before the broker's thread does anything else.
 // A pointer to a subscription lasts until that one is changed.
@@ -53,6 +59,8 @@ class Subscriptions {
   [[nodiscard]] std::vector<const Subscription*> find_by_destination(const Address& destination,
                                                                      const CorrelId& correl_id,
                                                                      std::optional<std::string_view> topic = {}) const;
+  // The one whose managed queue this is, if any.
+  [[nodiscard]] const Subscription* find_owner(const std::string& queue) const;
   // Those whose pattern matches, oldest first.
   [[nodiscard]] std::vector<const Subscription*> matching(std::string_view topic) const;
   [[nodiscard]] const auto& all() const { return by_number_; }

@@ -11,10 +11,10 @@ constexpr std::size_t most_remembered = 100'000;
 // Calls `visit` with each member pointer.
 void for_each_inherited(const auto& visit) {
   using P = TopicPolicy;
-  std::apply(
-      [&](auto... members) { (visit(members), ...); },
-      std::tuple(&P::default_priority, &P::default_persistence, &P::publishing, &P::subscribing, &P::dead_lettering,
-                 &P::durability, &P::persistent_delivery, &P::non_persistent_delivery, &P::pub_scope, &P::sub_scope));
+  std::apply([&](auto... members) { (visit(members), ...); },
+             std::tuple(&P::default_priority, &P::default_persistence, &P::publishing, &P::subscribing,
+                        &P::dead_lettering, &P::durability, &P::persistent_delivery, &P::non_persistent_delivery,
+                        &P::pub_scope, &P::sub_scope, &P::default_response));
 }
 
 constexpr TopicPolicy unset;
@@ -60,16 +60,30 @@ void Topics::attach(const TopicDefinition& topic) {
   longest_string_ = std::max(longest_string_, topic.topic_string.size());
 }
 
-ResolvedTopic Topics::resolve(std::string_view topic) const {
-  ResolvedTopic resolved;
+void Topics::for_each_ancestor(std::string_view topic, const auto& visit) const {
   std::size_t end = topic.size() <= longest_string_ ? topic.size() : topic.rfind('/', longest_string_);
   for (; end != 0 && end != std::string_view::npos; end = topic.rfind('/', end - 1)) {
-    if (const auto found = by_string_.find(topic.substr(0, end)); found != by_string_.end()) {
-      inherit(resolved, *found->second);
-    }
+    if (const auto found = by_string_.find(topic.substr(0, end)); found != by_string_.end()) visit(*found->second);
   }
-  inherit(resolved, *base_);
+  visit(*base_);
+}
+
+std::vector<const TopicDefinition*> Topics::ancestors(std::string_view topic) const {
+  std::vector<const TopicDefinition*> found;
+  for_each_ancestor(topic, [&](const TopicDefinition& ancestor) { found.push_back(&ancestor); });
+  return found;
+}
+
+ResolvedTopic Topics::resolve(std::string_view topic) const {
+  ResolvedTopic resolved;
+  for_each_ancestor(topic, [&](const TopicDefinition& ancestor) { inherit(resolved, ancestor); });
   return resolved;
+}
+
+std::vector<std::string_view> Topics::lately_used() const {
+  std::vector<std::string_view> topics;
+  for (const Activity& one : activity_) topics.emplace_back(one.topic);
+  return topics;
 }
 
 void Topics::note_publication(const std::string& topic) {

@@ -29,12 +29,17 @@ class Topics {
   [[nodiscard]] Status check(const TopicDefinition& topic) const;
   // The definition must stay where it is.
   void attach(const TopicDefinition& topic);
+  void detach(const TopicDefinition& topic) { by_string_.erase(topic.topic_string); }
+
+  // The objects at and above a string, the nearest first. The last is always the base topic.
+  [[nodiscard]] std::vector<const TopicDefinition*> ancestors(std::string_view topic) const;
 
   [[nodiscard]] ResolvedTopic resolve(std::string_view topic) const;
 
   // A string with no object of its own is remembered for TREELIFE seconds after its last publication.
   void note_publication(const std::string& topic);
   [[nodiscard]] std::optional<std::uint64_t> publications_on(std::string_view topic) const;
+  [[nodiscard]] std::vector<std::string_view> lately_used() const;
 
  private:
   struct Activity {
@@ -43,6 +48,7 @@ class Topics {
     std::uint64_t publications = 0;
   };
 
+  void for_each_ancestor(std::string_view topic, const auto& visit) const;
   void forget_idle();
 
   Broker& broker_;

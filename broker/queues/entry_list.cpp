@@ -48,6 +48,8 @@ struct EntryList::Indexes {
   Index<&Node::in_order, OrderKey> order;  // Owns the nodes.
   Index<&Node::in_msg_ids, IdKey<MsgId, &Envelope::msg_id>> msg_ids;
   Index<&Node::in_correl_ids, IdKey<CorrelId, &Envelope::correl_id>> correl_ids;
+
+  ~Indexes() { order.clear_and_dispose(std::default_delete<Node>()); }
 };
 
 bool Match::accepts(const Entry& entry) const {
@@ -60,7 +62,9 @@ bool Match::accepts(const Entry& entry) const {
 
 EntryList::EntryList() : indexes_(std::make_unique<Indexes>()) {}
 
-EntryList::~EntryList() { indexes_->order.clear_and_dispose(std::default_delete<Node>()); }
+EntryList::EntryList(EntryList&& other) noexcept = default;
+EntryList& EntryList::operator=(EntryList&& other) noexcept = default;
+EntryList::~EntryList() = default;
 
 void EntryList::insert(Entry entry, Position position) {
   if (entry.grouping) by_group_.emplace(entry.grouping->place, position);
@@ -126,6 +130,15 @@ EntryList::Found EntryList::first_in_any_state() const {
 
 EntryList::Found EntryList::first_to_expire() const {
   return by_expiry_.empty() ? Found() : at(by_expiry_.begin()->second);
+}
+
+EntryList::Found EntryList::oldest() const {
+  Found oldest;
+  const auto& order = indexes_->order;
+  for (auto head = order.begin(); head != order.end(); head = order.upper_bound({head->lateness, UINT64_MAX})) {
+    if (!oldest || head->entry.sequence < oldest.position.sequence) oldest = found(*head);
+  }
+  return oldest;
 }
 
 bool EntryList::has_rest_of(const Entry& entry, bool whole_group) const {

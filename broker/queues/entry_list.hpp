@@ -39,6 +39,8 @@ class EntryList {
   };
 
   EntryList();
+  EntryList(EntryList&& other) noexcept;
+  EntryList& operator=(EntryList&& other) noexcept;
   ~EntryList();
 
   void insert(Entry entry, Position position);
@@ -50,6 +52,7 @@ class EntryList {
   [[nodiscard]] Found first(const Match& match = {}, std::optional<Position> after = {}) const;
   [[nodiscard]] Found first_in_any_state() const;
   [[nodiscard]] Found first_to_expire() const;
+  [[nodiscard]] Found oldest() const;
   // Whether the pieces from this one to the last of its group, or only of its message, are all here.
   [[nodiscard]] bool has_rest_of(const Entry& entry, bool whole_group) const;
 

@@ -3,6 +3,26 @@
 #include "broker/ledger.hpp"
 
 namespace psgate::broker {
+namespace {
+
+Rights rights_for(const OpenRequest& request) {
+  return request.other_rights | (request.input != InputMode::none ? rights::get : 0) |
+         (request.browse ? rights::browse : 0) | (request.output ? rights::put : 0);
+}
+
+Status authorise(const Session& session, const std::optional<Principal>& alternate, const Route& route, Rights needed) {
+  const Authorities& authorities = session.broker().authorities;
+  if (alternate) {
+    if (auto allowed = authorities.check(session.principal, Kind::queue_manager, {}, rights::altusr); !allowed)
+      return allowed;
+  }
+  const Principal& who = alternate ? *alternate : session.principal;
+  if (auto allowed = authorities.check_queue(who, route.named->definition(), needed); !allowed) return allowed;
+  return route.topic && (needed & rights::put) != 0 ? authorities.check_topic(who, *route.topic, rights::pub)
+                                                    : Status();
+}
+
+}  // namespace
 
 Result<std::unique_ptr<Handle>> Handle::open(Session& session, const OpenRequest& request) {
   Broker& broker = session.broker();
@@ -17,9 +37,12 @@ Result<std::unique_ptr<Handle>> Handle::open(Session& session, const OpenRequest
                   route->topic ? "a topic" : "another queue manager");
   }
 
+  if (auto allowed = authorise(session, request.alternate, *route, rights_for(request)); !allowed)
+    return refused(allowed);
   const bool creates = route->named->definition().type == QueueType::model;
   if (creates) {
-    const auto queue = broker.catalog.create_from_model(route->named->definition(), request.dynamic_name);
+    const auto queue = broker.catalog.create_from_model(route->named->definition(), request.dynamic_name,
+                                                        request.alternate.value_or(session.principal).user);
     if (!queue) return refused(queue);
     route = Route{.named = *queue, .target = *queue};
     if (!(*queue)->is_temporary()) session.await_store();
@@ -36,21 +59,37 @@ Handle::Handle(Session& session, Route route, const OpenRequest& request, bool c
       input_(request.input != InputMode::none),
       browse_(request.browse),
       output_(request.output),
-      created_(created) {
+      created_(created),
+      rights_(rights_for(request)),
+      alternate_(request.alternate),
+      authorised_at_(session.broker().authorities.version()) {
+  for (Queue* queue : {route_.named.get(), route_.target.get()}) {
+    if (queue != nullptr) queue->count_handle(+1);
+  }
   if (input_ || browse_) getter_.emplace(session, route_);
   if (output_ && route_.target) route_.target->count_output(+1);
 }
 
 Handle::~Handle() {
   getter_.reset();
+  for (Queue* queue : {route_.named.get(), route_.target.get()}) {
+    if (queue != nullptr) queue->count_handle(-1);
+  }
   if (created_ && route_.target->is_temporary()) session_.broker().catalog.destroy(route_.target);
   if (input_) route_.target->close_input();
   if (output_ && route_.target) route_.target->count_output(-1);
 }
 
+Status Handle::check_authority() {
+  const std::uint64_t version = session_.broker().authorities.version();
+  if (version == authorised_at_) return {};
+  return authorise(session_, alternate_, route_, rights_).map([&] { authorised_at_ = version; });
+}
+
 Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
   if (!output_) return refuse(Reason::not_open_for_output, "queue {} is not open for output", route_.named->name());
-  if (auto allowed = route_.check_put_allowed(); !allowed) return refused(allowed);
+  if (auto allowed = check_authority().and_then([&] { return route_.check_put_allowed(); }); !allowed)
+    return refused(allowed);
   if (request.deferred && (route_.topic || route_.remote)) {
     return refuse(Reason::option_not_valid_for_type, "only a put to a local queue can be deferred");
   }
@@ -62,7 +101,12 @@ Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
   }
 
   apply_defaults(draft.envelope, route_.named->definition());
-  if (auto space = check_space_for_put(broker, draft.content.data.size(), draft.envelope.persistent()); !space) {
+  // An administrator must be able to clear a queue when all is full.
+  constexpr std::size_t longest_command = std::size_t{32} << 10;
+  const bool is_exempt = route_.named->name() == names::admin_queue && draft.content.data.size() <= longest_command &&
+                         !draft.envelope.persistent();
+  if (auto space = check_space_for_put(broker, draft.content.data.size(), draft.envelope.persistent());
+      !space && !is_exempt) {
     return refused(space);
   }
 
@@ -76,6 +120,8 @@ Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
         .map([&](std::size_t count) { matched = count; });
   });
   if (!done) return refused(done);
+  ++puts_;
+  if (route_.topic) last_put_ = broker.scheduler.now();
   session_.await_memory();
   if (request.deferred) session_.note_deferred(route_.target, id);
   return matched;
@@ -85,7 +131,7 @@ Result<Getter*> Handle::getter_for(const GetRequest& request) {
   const std::string& name = route_.named->name();
   if (request.uses_cursor() && !browse_) return refuse(Reason::not_open_for_browse, "{} is not open to browse", name);
   if (request.removes() && !input_) return refuse(Reason::not_open_for_input, "{} is not open for input", name);
-  return &*getter_;
+  return check_authority().map([&] { return &*getter_; });
 }
 
 Status Handle::dispose(Disposal disposal) {
@@ -97,6 +143,9 @@ Status Handle::dispose(Disposal disposal) {
     return refuse(Reason::option_not_valid_for_type, "{} is not a dynamic queue that this handle may delete",
                   queue.name());
   }
+  const Principal& who = alternate_ ? *alternate_ : session_.principal;
+  if (auto allowed = session_.broker().authorities.check_queue(who, queue.definition(), rights::dlt); !allowed)
+    return allowed;
   if (!queue.is_temporary() &&
       (queue.has_uncommitted_work() || (disposal == Disposal::delete_if_empty && queue.entries().size() > 0))) {
     return refuse(Reason::q_not_empty, "queue {} holds messages or uncommitted work", queue.name());

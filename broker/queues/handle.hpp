@@ -11,6 +11,8 @@ struct OpenRequest {
   std::string dynamic_name = "AMQ.*";  // If the address is a model's.
   InputMode input = InputMode::none;
   bool browse = false, output = false;
+  Rights other_rights = 0;             // To inquire, set or give context.
+  std::optional<Principal> alternate;  // Whose authority counts in place of the session's.
 };
 
 struct PutRequest {
@@ -31,6 +33,10 @@ class Handle {
 
   [[nodiscard]] const Route& route() const { return route_; }
   [[nodiscard]] bool created_its_queue() const { return created_; }
+  [[nodiscard]] std::int64_t puts() const { return puts_; }
+  [[nodiscard]] WallTime last_put() const { return last_put_; }
+  // Fails if the authority with which it was opened has been taken away since.
+  [[nodiscard]] Status check_authority();
 
   // Returns how many subscribers matched; 1 if the route ends at a queue.
   [[nodiscard]] Result<std::size_t> put(Draft draft, PutRequest request);
@@ -45,6 +51,11 @@ class Handle {
   Session& session_;
   Route route_;
   bool input_, browse_, output_, created_;
+  Rights rights_;
+  std::optional<Principal> alternate_;
+  std::uint64_t authorised_at_;  // A version of the authorities.
+  std::int64_t puts_ = 0;
+  WallTime last_put_{};
   std::optional<Getter> getter_;
 };
 

@@ -9,6 +9,22 @@
 #include "broker/queues/triggers.hpp"
 
 namespace psgate::broker {
+namespace {
+
+// A few at a time, so that neither the broker's thread nor the store's log has a million at once. After a crash,
+// recovery finds the rest without a queue.
+void discard_gradually(Broker& broker, const std::shared_ptr<EntryList>& entries) {
+  constexpr std::size_t per_group = 2000;
+  for (std::size_t left = std::min(entries->size(), per_group); left > 0; --left) {
+    record_removed(broker, entries->extract(entries->first_in_any_state().position));
+  }
+  if (entries->size() == 0) return;
+  broker.committer.when_synced(broker.committer.latest(), [&broker, entries] {
+    broker.scheduler.soon([&broker, entries] { discard_gradually(broker, entries); });
+  });
+}
+
+}  // namespace
 
 Queue::Queue(Broker& broker, QueueDefinition definition)
     : broker_(broker), definition_(std::move(definition)), expiry_timer_(broker.scheduler) {}
@@ -120,25 +136,16 @@ void Queue::redefine(QueueDefinition definition) {
 
 void Queue::mark_deleted() {
   deleted_ = true;
-  discard_remains();
+  discard_all();
   reserved_ -= deferred_.size();
   for (const auto& [id, entry] : std::exchange(deferred_, {})) record_removed(broker_, entry);
   wake_all();
 }
 
-// A few at a time, so that neither the broker's thread nor the store's log has a million at once. After a crash,
-// recovery finds the rest without a queue.
-void Queue::discard_remains() {
-  constexpr std::size_t per_group = 2000;
-  for (std::size_t left = std::min(entries_.size(), per_group); left > 0; --left) {
-    record_removed(broker_, entries_.extract(entries_.first_in_any_state().position));
-  }
+void Queue::discard_all() {
   next_expiry_ = never;
   expiry_timer_.cancel();
-  if (entries_.size() == 0) return;
-  broker_.committer.when_synced(broker_.committer.latest(), [queue = shared_from_this()] {
-    queue->broker_.scheduler.soon([queue] { queue->discard_remains(); });
-  });
+  if (entries_.size() > 0) discard_gradually(broker_, std::make_shared<EntryList>(std::exchange(entries_, {})));
 }
 
 void Queue::arrive(Entry entry) {

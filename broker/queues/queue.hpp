@@ -23,6 +23,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   // As MQ counts it: with uncommitted puts, and without uncommitted gets.
   [[nodiscard]] std::size_t depth() const { return entries_.size() + reserved_; }
   [[nodiscard]] bool has_uncommitted_gets() const { return taken_ > 0; }
+  [[nodiscard]] std::size_t uncommitted() const { return taken_ + reserved_ - syncing_ - deferred_.size(); }
   [[nodiscard]] bool has_uncommitted_work() const { return taken_ + reserved_ > 0; }
 
   // Discards what has expired first, so that no getter ever meets it.
@@ -34,8 +35,12 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   [[nodiscard]] Status open_input(InputMode mode);
   void close_input();
+  void count_handle(std::int32_t change) { open_handles_ += change; }
+  [[nodiscard]] std::int32_t open_handles() const { return open_handles_; }
   void count_output(std::int32_t change) { output_handles_ += change; }
   [[nodiscard]] std::int32_t input_handles() const { return input_handles_; }
+  [[nodiscard]] std::int32_t output_handles() const { return output_handles_; }
+  [[nodiscard]] bool is_exclusive() const { return exclusive_; }
 
   // A command queue is read first in, first out, and its reader sees entries as soon as they are committed.
   void set_command_queue(bool is_command_queue) { is_command_queue_ = is_command_queue; }
@@ -63,8 +68,10 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void install(Entry entry);
   void redefine(QueueDefinition definition);
   void mark_deleted();
+  // Their queue must be gone from the store, or have a new number.
+  void discard_all();
 
-  WallTime last_triggered{};
+  WallTime last_triggered{}, last_put{}, last_get{};
 
  private:
   friend class UnitOfWork;
@@ -76,7 +83,6 @@ class Queue : public std::enable_shared_from_this<Queue> {
   [[nodiscard]] Position position_for(const Entry& entry) const;
   void discard_expired(std::size_t at_most);
   void discard_with_report(Entry expired);
-  void discard_remains();
   void schedule_expiry();
   void wake(const CorrelId& correl_id);
   void retry_watchers();
@@ -88,7 +94,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::size_t reserved_ = 0;  // Put, and not yet visible;
   std::size_t syncing_ = 0;   // of those, committed.
   std::size_t taken_ = 0;
-  std::int32_t input_handles_ = 0, output_handles_ = 0;
+  std::int32_t input_handles_ = 0, output_handles_ = 0, open_handles_ = 0;
   bool exclusive_ = false, deleted_ = false, is_command_queue_ = false;
 
   std::map<std::pair<CorrelId, std::uint64_t>, Task> watchers_;

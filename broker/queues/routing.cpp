@@ -99,8 +99,10 @@ Result<Route> resolve_destination(const Broker& broker, const Address& address) 
   if (route->target->definition().type == QueueType::model) {
     return refuse(Reason::q_type_error, "{} is a model queue", address.queue);
   }
-  // The broker would read its own output, without end.
-  if (route->target->is_command_queue()) return refuse(Reason::q_type_error, "{} is a command queue", address.queue);
+  // The broker would read its own output without end, and run it with the authority of whoever caused it.
+  if (route->target->is_command_queue() || route->target->name() == names::admin_queue) {
+    return refuse(Reason::q_type_error, "{} is a command queue", address.queue);
+  }
   return route;
 }
 
@@ -133,6 +135,12 @@ Status send(UnitOfWork& unit, const Address& address, Entry entry) {
   return enqueue(unit, *route, std::move(entry));
 }
 
+Status send_on_behalf(UnitOfWork& unit, const Address& address, Entry entry) {
+  const Principal& asker = entry.content().provenance.principal;
+  if (auto allowed = unit.broker().authorities.check_destination(asker, address); !allowed) return allowed;
+  return send(unit, address, std::move(entry));
+}
+
 Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destination, Reason cause) {
   Broker& broker = unit.broker();
   const QueueManagerDefinition& q_mgr = broker.catalog.queue_manager();
@@ -144,7 +152,7 @@ Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destinat
 void send_or_dead_letter(UnitOfWork& unit, AddressedDraft message) {
   Broker& broker = unit.broker();
   const Entry entry = broker.admit(std::move(message.draft));
-  const auto sent = send(unit, message.to, entry);
+  const auto sent = send_on_behalf(unit, message.to, entry);
   if (sent) return;
   const auto kept = dead_letter(unit, entry, message.to, sent.error().reason);
   broker.warn(fmt::format("a report for {} was {}", message.to.queue, kept ? "dead-lettered" : "discarded"),

@@ -27,6 +27,8 @@ void apply_defaults(Envelope& envelope, const QueueDefinition& destination);
 [[nodiscard]] Status enqueue(UnitOfWork& unit, const Route& route, Entry entry);
 // For a message of the broker's own making. It loses its persistence if the queue is temporary.
 [[nodiscard]] Status send(UnitOfWork& unit, const Address& address, Entry entry);
+// For a response or a report, which goes only where the principal in its provenance could put it.
+[[nodiscard]] Status send_on_behalf(UnitOfWork& unit, const Address& address, Entry entry);
 [[nodiscard]] Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destination, Reason cause);
 
 // Sends the message, or else dead-letters it, or else logs its loss.

@@ -61,9 +61,18 @@ struct Tenancy {
   Reserve reserve;
 };
 
+class Reader final : public sqlite::Tables {
+ public:
+  explicit Reader(Database database) : Tables(std::move(database), 0) {}
+
+  std::int64_t room() override { return 0; }
+  bool tidy() override { return false; }
+};
+
 class DurableStore final : Tenancy, public sqlite::Tables {
  public:
-  DurableStore(const path& folder, Limits limits) : Tenancy(folder), Tables(open(folder), limits.max_size) {}
+  DurableStore(const path& folder, Limits limits)
+      : Tenancy(folder), Tables(open(folder), limits.max_size), folder_(folder) {}
 
   void commit(const Batch& batch) override {
     reserve.adjust();
@@ -73,6 +82,10 @@ class DurableStore final : Tenancy, public sqlite::Tables {
   bool tidy() override {
     reserve.adjust();
     return Tables::tidy();
+  }
+
+  std::unique_ptr<Store> open_reader() override {
+    return std::make_unique<Reader>(sqlite::open_existing(folder_, SQLITE_OPEN_READONLY));
   }
 
  private:
@@ -85,6 +98,8 @@ class DurableStore final : Tenancy, public sqlite::Tables {
     sqlite::migrate(database);
     return database;
   }
+
+  path folder_;
 };
 
 class Overflow final : public sqlite::Tables {
@@ -118,7 +133,7 @@ std::unique_ptr<Store> open_snapshot(const path& folder) {
     const std::string_view fault = check.bytes(0).substr(check.bytes(0).rfind('\n') + 1);
     throw Failure(fmt::format("{} is damaged: {}", database.file().string(), fault));
   }
-  return std::make_unique<sqlite::Tables>(std::move(database), 0);
+  return std::make_unique<Reader>(std::move(database));
 }
 
 void copy_snapshot(const path& folder, const path& target) {

@@ -68,9 +68,12 @@ class Store {
   [[nodiscard]] virtual std::int64_t room() = 0;
   // Gives a little unused space back to the system, and says whether there is more.
   virtual bool tidy() = 0;
+  // A second way in, for read() alone, that another thread may use during a commit. Null if there is none.
+  [[nodiscard]] virtual std::unique_ptr<Store> open_reader() { return nullptr; }
 };
 
-// A Store as the broker's thread sees it. Requests are done in order, and their callbacks run on that thread, later.
+// A Store as the broker's thread sees it. Batches are done in order, and a read may pass them. Callbacks run on that
+// thread, later.
 class Journal {
  public:
   using Read = std::variant<StoredMessage, Failure>;

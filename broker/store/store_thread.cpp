@@ -2,6 +2,11 @@
 
 namespace psgate::broker::store {
 
+StoreThread::StoreThread(Store& store, Post post)
+    : store_(store), post_(std::move(post)), room_(store.room()), reader_(store.open_reader()) {
+  if (reader_) reader_thread_ = std::make_unique<StoreThread>(*reader_, post_);
+}
+
 void StoreThread::append(Batch batch, Task synced) {
   request([this, batch = std::move(batch), synced = std::move(synced)]() mutable {
     store_.commit(batch);
@@ -11,6 +16,7 @@ void StoreThread::append(Batch batch, Task synced) {
 }
 
 void StoreThread::read(std::vector<std::uint64_t> numbers, std::function<void(std::vector<Read>)> done) {
+  if (reader_thread_) return reader_thread_->read(std::move(numbers), std::move(done));
   request([this, numbers = std::move(numbers), done = std::move(done)]() mutable {
     post_([done = std::move(done), messages = read_each(store_, numbers)]() mutable { done(std::move(messages)); });
   });

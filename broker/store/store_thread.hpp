@@ -19,7 +19,7 @@ class StoreThread final : public Journal {
   using Post = std::function<void(Task)>;
 
   // After a write fails, nothing more is written or acknowledged, and the Failure is thrown on the broker's thread.
-  StoreThread(Store& store, Post post) : store_(store), post_(std::move(post)), room_(store.room()) {}
+  StoreThread(Store& store, Post post);
 
   void append(Batch batch, Task synced) override;
   void read(std::vector<std::uint64_t> numbers, std::function<void(std::vector<Read>)> done) override;
@@ -34,6 +34,9 @@ class StoreThread final : public Journal {
   Store& store_;
   Post post_;
   std::atomic<std::int64_t> room_;
+  // So that a get does not wait behind the sync of others' work.
+  std::unique_ptr<Store> reader_;
+  std::unique_ptr<StoreThread> reader_thread_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Task> jobs_;

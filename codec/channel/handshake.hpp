@@ -109,6 +109,9 @@ enum class StatusCode : std::int32_t {
   q_mgr_unavailable = 3,
   protocol_error = 16,
   channel_unavailable = 22,
+  cipher_spec = 24,
+  peer_name = 25,
+  client_certificate = 26,
   fap_level = 242,
   negotiation_failed = 243,
 };

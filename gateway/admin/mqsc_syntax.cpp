@@ -1,61 +1,43 @@
 #include "gateway/admin/mqsc_syntax.hpp"
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
-namespace psgate::gateway::mqsc {
+#include "gateway/admin/words.hpp"
+
+namespace psgate::gateway::admin {
 namespace {
 
-constexpr std::string_view blanks = " \t\x1A";  // The last ends a file that came from DOS or a mainframe.
+using codec::Result;
 
-// A command with its continuation lines joined.
-struct Joined {
-  std::string text;
-  std::vector<std::pair<std::size_t, Place>> starts;  // Where in the text each line begins.
+constexpr std::string_view blanks = " \t\r\x1A";  // The last ends a file that came from DOS or a mainframe.
 
-  [[nodiscard]] Place place_of(std::size_t offset) const {
-    const auto& [start, place] =
-        *std::prev(std::ranges::upper_bound(starts, offset, {}, &std::pair<std::size_t, Place>::first));
-    return {place.line, place.column + offset - start};
-  }
-};
+std::size_t find_terminator(std::string_view text, std::size_t from) {
+  bool quoted = false;
+  for (; from < text.size() && (quoted || text[from] != ';'); ++from) quoted ^= text[from] == '\'';
+  return from;
+}
 
-// After `+` a command goes on at the next line's first non-blank, and after `-` at its first column.
-std::vector<Joined> join_lines(std::string_view script) {
-  std::vector<Joined> commands;
-  char continuation = 0;
-  for (std::size_t number = 1; !script.empty(); ++number) {
-    std::string_view line = script.substr(0, script.find_first_of("\r\n"));
-    script.remove_prefix(line.size());
-    script.remove_prefix(script.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, script.size()));
-    line = line.substr(0, line.find_last_not_of(blanks) + 1);
-    const std::size_t indent = line.find_first_not_of(blanks);
-    if (line.empty() || line[continuation == 0 ? indent : 0] == '*') continue;
-    if (continuation == 0) commands.emplace_back();
-    const std::size_t skipped = continuation == '-' ? 0 : indent;
-    continuation = line.ends_with('+') || line.ends_with('-') ? line.back() : '\0';
-    if (continuation != 0) line.remove_suffix(1);
-    commands.back().starts.emplace_back(commands.back().text.size(), Place{number, skipped + 1});
-    commands.back().text += line.substr(skipped);
-  }
-  return commands;
+Statement part_of(const Statement& joined, std::size_t begin, std::size_t end) {
+  Statement part{joined.text.substr(begin, end - begin), {{0, joined.place_of(begin)}}};
+  auto line = std::ranges::upper_bound(joined.starts, begin, {}, &std::pair<std::size_t, Place>::first);
+  for (; line != joined.starts.end() && line->first < end; ++line)
+    part.starts.emplace_back(line->first - begin, line->second);
+  return part;
 }
 
 class Scanner {
  public:
-  explicit Scanner(const Joined& command) : command_(command), text_(command.text) {}
+  explicit Scanner(std::string_view text) : text_(text) {}
 
-  [[nodiscard]] bool at_end() { return skip(" \t,;") == '\0' && at_ == text_.size(); }
-
-  tl::expected<Statement, Fault> statement() {
-    Statement terms;
-    while (skip(" \t,") != ';' && at_ < text_.size()) {
-      Term term{command_.place_of(at_), word()};
+  Result<std::vector<Term>> terms() {
+    std::vector<Term> terms;
+    while (skip(" \t,"), at_ < text_.size() || terms.empty()) {
+      Term term{at_, word()};
       if (term.keyword.empty()) return fault(at_, "a keyword is expected");
       if (skip(" \t") == '(') {
-        auto list = values();
-        if (!list) return tl::make_unexpected(std::move(list.error()));
-        term.values = std::move(*list);
+        PSGATE_TRY(term.values, values());
       }
       terms.push_back(std::move(term));
     }
@@ -69,14 +51,11 @@ class Scanner {
   }
 
   std::string word() {
-    const std::size_t end = std::min(text_.find_first_of(" \t,;()'", at_), text_.size());
-    std::string folded(text_.substr(at_, end - at_));
-    at_ = end;
-    for (char& character : folded) character = static_cast<char>(std::toupper(static_cast<unsigned char>(character)));
-    return folded;
+    const std::size_t start = std::exchange(at_, std::min(text_.find_first_of(" \t,;()'", at_), text_.size()));
+    return boost::to_upper_copy(std::string(text_.substr(start, at_ - start)), std::locale::classic());
   }
 
-  tl::expected<std::vector<std::string>, Fault> values() {
+  Result<std::vector<std::string>> values() {
     const std::size_t open = at_++;
     std::vector<std::string> list;
     for (char next = skip(" \t,"); next != ')'; next = skip(" \t,")) {
@@ -84,6 +63,10 @@ class Scanner {
       const std::optional<std::string> value = next == '\'' ? quoted() : word();
       if (!value) return fault(start, "the quote is not closed");
       if (at_ == start) return fault(open, "the parenthesis is not closed; a value that holds ( or ; needs quotes");
+      // As a word processor leaves them.
+      if (next == '"' || next == '`' || (next != '\'' && value->starts_with("\xE2\x80"))) {
+        return fault(start, "only the plain apostrophe (') quotes a value");
+      }
       list.push_back(*value);
     }
     ++at_;
@@ -100,26 +83,71 @@ class Scanner {
     }
   }
 
-  [[nodiscard]] tl::unexpected<Fault> fault(std::size_t offset, std::string detail) const {
-    return tl::make_unexpected(Fault{command_.place_of(offset), std::move(detail)});
+  [[nodiscard]] static tl::unexpected<codec::Error> fault(std::size_t offset, std::string detail) {
+    return tl::make_unexpected(codec::Error{codec::Reason::parm_syntax_error, std::move(detail), {}, offset});
   }
 
-  const Joined& command_;
   std::string_view text_;
   std::size_t at_ = 0;
 };
 
 }  // namespace
 
-std::vector<tl::expected<Statement, Fault>> parse(std::string_view script) {
-  std::vector<tl::expected<Statement, Fault>> statements;
-  for (const Joined& command : join_lines(script)) {
-    for (Scanner scanner(command); !scanner.at_end();) {
-      statements.push_back(scanner.statement());
-      if (!statements.back()) break;
-    }
+Place Statement::place_of(std::size_t offset) const {
+  const auto& [start, place] =
+      *std::prev(std::ranges::upper_bound(starts, offset, {}, &std::pair<std::size_t, Place>::first));
+  return {place.line, place.column + offset - start};
+}
+
+bool is_end(const Statement& statement) {
+  const auto terms = parse(statement.text);
+  return terms && terms->size() == 1 && is_among(terms->front().keyword, "END EXIT QUIT");
+}
+
+// After `+` a command goes on at the next line's first non-blank, and after `-` at its first column.
+std::vector<Statement> Splitter::add_line(std::string_view line) {
+  ++line_number_;
+  line = line.substr(0, line.find_last_not_of(blanks) + 1);
+  const std::size_t indent = line.find_first_not_of(blanks);
+  if (line.empty() || line[continuation_ == 0 ? indent : 0] == '*') return {};
+  const std::size_t skipped = continuation_ == '-' ? 0 : indent;
+  continuation_ = line.ends_with('+') || line.ends_with('-') ? line.back() : '\0';
+  if (continuation_ != 0) line.remove_suffix(1);
+  joined_.starts.emplace_back(joined_.text.size(), Place{line_number_, skipped + 1});
+  joined_.text += line.substr(skipped);
+  return continuation_ != 0 ? std::vector<Statement>() : finish();
+}
+
+std::vector<Statement> Splitter::finish() {
+  const Statement joined = std::exchange(joined_, {});
+  const std::string_view text = joined.text;
+  continuation_ = 0;
+  std::vector<Statement> statements;
+  for (std::size_t begin = text.find_first_not_of(" \t,;"); begin != text.npos && text[begin] != '*';) {
+    const std::size_t end = find_terminator(text, begin);
+    statements.push_back(part_of(joined, begin, end));
+    begin = text.find_first_not_of(" \t,;", end);
   }
   return statements;
 }
 
-}  // namespace psgate::gateway::mqsc
+std::vector<Statement> split(std::string_view script) {
+  Splitter splitter;
+  std::vector<Statement> statements;
+  while (!script.empty()) {
+    const std::string_view line = script.substr(0, script.find_first_of("\r\n"));
+    script.remove_prefix(line.size());
+    script.remove_prefix(script.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, script.size()));
+    std::ranges::move(splitter.add_line(line), std::back_inserter(statements));
+  }
+  std::ranges::move(splitter.finish(), std::back_inserter(statements));
+  return statements;
+}
+
+Result<std::vector<Term>> parse(std::string_view text) { return Scanner(text).terms(); }
+
+std::string quote(std::string_view text) {
+  return "'" + (text.empty() ? " " : boost::replace_all_copy(std::string(text), "'", "''")) + "'";
+}
+
+}  // namespace psgate::gateway::admin

@@ -1,33 +1,55 @@
-// MQSC as people write it for runmqsc, read into keywords and values.
+// MQSC as people write it for runmqsc: from lines to statements, and from a statement to keywords and values.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <tl/expected.hpp>
-#include <vector>
+#include "broker/objects/syntax.hpp"
+#include "codec/error.hpp"
 
-namespace psgate::gateway::mqsc {
+namespace psgate::gateway::admin {
 
 struct Place {
   std::size_t line = 1, column = 1;
 };
 
-struct Fault {
-  Place place;
-  std::string detail;
+// One command, with its continuation lines joined.
+struct Statement {
+  std::string text;
+  std::vector<std::pair<std::size_t, Place>> starts;  // Where in the text each line begins.
+
+  [[nodiscard]] Place place_of(std::size_t offset) const;
 };
+
+// END, which stops a script.
+[[nodiscard]] bool is_end(const Statement& statement);
+
+class Splitter {
+ public:
+  // These give the statements that have become whole.
+  [[nodiscard]] std::vector<Statement> add_line(std::string_view line);
+  [[nodiscard]] std::vector<Statement> finish();
+  [[nodiscard]] bool is_continuing() const { return continuation_ != 0; }
+
+ private:
+  Statement joined_;
+  char continuation_ = 0;
+  std::size_t line_number_ = 0;
+};
+
+[[nodiscard]] std::vector<Statement> split(std::string_view script);
 
 // KEYWORD or KEYWORD(value, ...). The keyword, and any value that was not quoted, is in upper case.
+// A PCF parameter is a term too, with a selector and a typed value.
 struct Term {
-  Place place;
+  std::size_t offset = 0;
   std::string keyword;
   std::optional<std::vector<std::string>> values;
+  std::int32_t selector = 0;
+  std::optional<broker::Value> typed;
 };
 
-// Never empty.
-using Statement = std::vector<Term>;
+// At least one. An error has its offset in the text.
+[[nodiscard]] codec::Result<std::vector<Term>> parse(std::string_view text);
 
-// A statement that cannot be read does not hide those after it.
-[[nodiscard]] std::vector<tl::expected<Statement, Fault>> parse(std::string_view script);
+// As a value that parse() reads back.
+[[nodiscard]] std::string quote(std::string_view text);
 
-}  // namespace psgate::gateway::mqsc
+}  // namespace psgate::gateway::admin

@@ -2,6 +2,7 @@
 
 #include "gateway/channel/negotiation.hpp"
 #include "gateway/log.hpp"
+#include "gateway/security/admission.hpp"
 
 namespace psgate::gateway {
 namespace {
@@ -12,18 +13,28 @@ namespace flags = wire::segment_flags;
 constexpr int max_negotiation_rounds = 8;
 constexpr std::size_t room_for_structures = 4096;
 
+wire::StatusCode status_for_tls(Reason reason) {
+  if (reason == Reason::ssl_peer_name_mismatch) return wire::StatusCode::peer_name;
+  return reason == Reason::jsse_error ? wire::StatusCode::client_certificate : wire::StatusCode::cipher_spec;
+}
+
 }  // namespace
 
-Channel::Channel(Clients& clients, std::string peer, broker::Task on_change)
+Channel::Channel(Clients& clients, Endpoint address, broker::Task on_change)
     : clients_(clients),
       broker_(clients.broker),
       admitted_(clients.connections < clients.limits.connections),
       on_change_(std::move(on_change)),
-      peer_{.description = std::move(peer),
+      peer_{.address = std::move(address),
             .coding = {codec::encodings::big_endian, codec::ccsids::latin1},
-            .buffer = &buffer_},
+            .buffer = &buffer_,
+            .started = broker_.scheduler.now(),
+            .cut_off = [this](std::string_view cause) { abandon(cause); }},
       buffer_(clients.buffers,
-              [this] { abandon(sending_ ? "it did not take its reply" : "it did not finish its call"); }),
+              [this] {
+                abandon(fmt::format("it did not {} within --peer-timeout",
+                                    sending_ ? "take its reply" : "finish its call"));
+              }),
       handshake_deadline_(broker_.scheduler),
       heartbeat_(broker_.scheduler) {
   if (admitted_) ++clients_.connections;
@@ -35,17 +46,19 @@ Channel::~Channel() {
 }
 
 void Channel::await_handshake() {
-  handshake_deadline_.start(clients_.limits.timeout, [this] { abandon("no MQCONN came"); });
+  handshake_deadline_.start(clients_.limits.timeout, [this] { abandon("no MQCONN came within --peer-timeout"); });
 }
 
 void Channel::receive(codec::ByteView bytes) {
   if (ended_) return;
   input_ += bytes;
+  peer_.bytes_received += std::ssize(bytes);
   advance();
 }
 
 codec::Bytes Channel::take_output() {
   sending_ = true;
+  peer_.bytes_sent += std::ssize(output_);
   if (!output_.empty()) buffer_.await_peer(true);
   return std::exchange(output_, {});
 }
@@ -61,7 +74,7 @@ void Channel::advance() {
   if (std::exchange(processing_, true)) return;
   if (const Status status = process(); !status) {
     clients_.log.write(log::Level::warning, fmt::format("{}: closed, and any unit of work backed out: {}",
-                                                        peer_.description, describe(status.error())));
+                                                        peer_.description(), describe(status.error())));
     end();
   }
   processing_ = false;
@@ -138,9 +151,13 @@ Status Channel::on_initial_data(const wire::Segment& segment) {
   if (definition == nullptr) {
     return refuse(wire::StatusCode::no_such_channel,
                   {Reason::unknown_channel_name,
-                   fmt::format("there is no channel {}; define it with DEFINE CHANNEL(name) CHLTYPE(SVRCONN) in a "
-                               "--mqsc file, or use {}",
+                   fmt::format("there is no channel {}; DEFINE CHANNEL(name) CHLTYPE(SVRCONN), or use {}",
                                codec::quoted(offer.channel), broker::names::default_channel)});
+  }
+  peer_.channel = offer.channel;
+  if (Status secure = check_tls(*definition, peer_); !secure) {
+    const wire::StatusCode code = status_for_tls(secure.error().reason);
+    return refuse(code, std::move(secure.error()));
   }
   if ((offer.capabilities1 & wire::capabilities1::mqi_request) == 0) {
     return refuse(wire::StatusCode::wrong_channel_type,
@@ -151,6 +168,7 @@ Status Channel::on_initial_data(const wire::Segment& segment) {
   }
   agreed_ = negotiate(offer, *definition, broker_.catalog.queue_manager());
   peer_.max_message_length = static_cast<std::size_t>(agreed_->max_message_size);
+  peer_.heartbeat_seconds = agreed_->heartbeat_seconds;
   PSGATE_TRY(codec::Bytes answer, codec::write(*agreed_, peer_.coding));
   // As long as the offer: IBM's client reads fields of later levels whether or not they were sent.
   answer.resize(segment.body.size());
@@ -162,15 +180,20 @@ Status Channel::on_identity(const wire::Segment& segment) {
   codec::Reader reader(segment.body, segment.header.coding);
   if (segment.header.type == Type::user_id) {
     PSGATE_TRY(const auto claim, codec::read<wire::UserId>(reader));
-    peer_.user = claim.long_user.empty() ? claim.user : claim.long_user;
+    peer_.claimed_user = claim.long_user.empty() ? claim.user : claim.long_user;
+    peer_.password = claim.password;
     return {};
   }
-  constexpr std::size_t longest_user = 1024;
   PSGATE_TRY(const auto credentials, codec::read<wire::Credentials>(reader));
-  std::string user;
-  reader.text("UserId", user, std::min<std::size_t>(credentials.user_length, longest_user));
+  const codec::ByteView user = reader.take("UserId", credentials.user_length);
+  const codec::ByteView password = reader.take("Password", credentials.password_length);
   PSGATE_CHECK(reader.status());
-  if (!user.empty()) peer_.user = std::move(user);
+  if (!user.empty()) {
+    constexpr std::size_t longest = 1024;
+    PSGATE_TRY(const std::string name, codec::decode_text(user.substr(0, longest), segment.header.coding));
+    peer_.claimed_user = codec::trim_padding(name);
+    PSGATE_TRY(peer_.password, codec::decode_text(password.substr(0, longest), segment.header.coding));
+  }
   send(Type::status, flags::accepted);
   return {};
 }
@@ -180,14 +203,11 @@ Status Channel::on_call(const wire::Segment& segment) {
   call_size_ = whole ? 0 : call_size_ + std::max<std::size_t>(segment.body.size(), 1);
   if (!whole) return {};
   buffer_.await_peer(false);
-  if (!conversation_ || !conversation_->connected()) {  // Each MQCONN may come with another identity.
-    Peer peer = peer_;
-    peer.description += fmt::format(" on {}", agreed_->channel);
-    conversation_.emplace(clients_, std::move(peer), [this](Type type, auto parts) { on_reply(type, parts); });
-  }
+  if (!conversation_) conversation_.emplace(clients_, peer_, [this](Type type, auto parts) { on_reply(type, parts); });
   call_in_progress_ = called_ = true;
+  ++peer_.calls;
+  peer_.last_call = broker_.scheduler.now();
   PSGATE_CHECK(conversation_->handle(*whole));
-  if (conversation_->connected()) handshake_deadline_.cancel();
   if (call_in_progress_ && (whole->header.type == Type::get || whole->header.type == Type::spi)) beat();
   return {};
 }
@@ -197,7 +217,11 @@ void Channel::on_reply(Type type, std::initializer_list<codec::ByteView> parts) 
   heartbeat_.cancel();
   send(type, flags::whole, parts);
   buffer_.hold(output_.size());
-  if (!conversation_->connected() && !handshake_deadline_.running()) await_handshake();
+  if (conversation_->connected()) {
+    handshake_deadline_.cancel();
+  } else if (!handshake_deadline_.running()) {
+    await_handshake();
+  }
   if (!processing_) on_change_();
 }
 
@@ -236,8 +260,7 @@ void Channel::end() {
 
 void Channel::abandon(std::string_view cause) {
   clients_.log.write(log::Level::warning,
-                     fmt::format("{}: closed, and any unit of work backed out: {} in time; see --peer-timeout",
-                                 peer_.description, cause));
+                     fmt::format("{}: closed, and any unit of work backed out: {}", peer_.description(), cause));
   end();
   buffer_.await_peer(false);
   abandoned_ = true;

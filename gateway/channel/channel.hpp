@@ -9,11 +9,14 @@ namespace psgate::gateway {
 class Channel {
  public:
   // `on_change` says that there is output, or that it wants input again, or has ended. It must not destroy the channel.
-  Channel(Clients& clients, std::string peer, broker::Task on_change);
+  Channel(Clients& clients, Endpoint address, broker::Task on_change);
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
   ~Channel();
 
+  [[nodiscard]] const Peer& peer() const { return peer_; }
+  // Before the first bytes, if they come through TLS.
+  void secure(tls::Agreement agreement) { peer_.tls = std::move(agreement); }
   void receive(codec::ByteView bytes);
   // No further call is read until resume(), which bounds what a peer that never reads can cost.
   [[nodiscard]] codec::Bytes take_output();

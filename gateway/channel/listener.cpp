@@ -33,14 +33,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
  public:
   using Registry = std::set<std::shared_ptr<Connection>>;
 
-  Connection(tcp::socket socket, Registry& registry) : socket_(std::move(socket)), registry_(registry) {}
+  Connection(tcp::socket socket, Registry& registry, Clients& clients, std::optional<tls::Context> context)
+      : socket_(std::move(socket)), registry_(registry), clients_(clients), context_(std::move(context)) {}
 
-  void start(Clients& clients) {
+  void start() {
     error_code ignored;
     socket_.non_blocking(true, ignored);
     socket_.set_option(tcp::no_delay(true), ignored);
     probe_when_silent(socket_);
-    channel_.emplace(clients, endpoint_of(socket_.remote_endpoint(ignored)).to_string(), [this] { on_change(); });
+    channel_.emplace(clients_, endpoint_of(socket_.remote_endpoint(ignored)), [this] { on_change(); });
     registry_.insert(shared_from_this());
     await_input();
   }
@@ -49,6 +50,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!channel_) return;
     channel_.reset();
     error_code ignored;
+    if (tls_ && !writing_) {  // An alert or a farewell, if the socket will take it.
+      tls_->say_goodbye();
+      socket_.write_some(asio::buffer(tls_->take_output()), ignored);
+    }
     socket_.close(ignored);
     registry_.erase(shared_from_this());
   }
@@ -64,7 +69,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // Waits before it reads, so that idle connections need no buffer.
   void await_input() {
-    if (reading_ || !channel_ || !channel_->wants_input()) return;
+    if (reading_ || !channel_ || !channel_->wants_input() || (tls_ && tls_->output_size() > Buffers::allowance)) return;
     reading_ = true;
     socket_.async_wait(tcp::socket::wait_read, [self = shared_from_this()](error_code error) {
       self->reading_ = false;
@@ -77,14 +82,39 @@ class Connection : public std::enable_shared_from_this<Connection> {
     error_code error;
     const std::size_t size = socket_.read_some(asio::buffer(buffer), error);
     if (error && error != asio::error::would_block) return close();
-    channel_->receive({buffer.data(), size});
+    if (const Status taken = size == 0 ? Status() : take_in({buffer.data(), size}); !taken) {
+      clients_.log.write(log::Level::warning,
+                         fmt::format("{}: closed: {}", channel_->peer().description(), describe(taken.error())));
+      return close();
+    }
     await_input();
+  }
+
+  Status take_in(codec::ByteView bytes) {
+    if (!std::exchange(has_spoken_, true) && tls::is_hello(bytes)) {
+      if (!context_) return fail(Reason::ssl_initialization_error, "the client wants TLS; see --tls-cert");
+      tls_.emplace(*context_);
+    }
+    if (!tls_) {
+      channel_->receive(bytes);
+      return {};
+    }
+    PSGATE_TRY(const codec::Bytes plain, tls_->receive(bytes));
+    if (tls_->established() && !channel_->peer().tls) channel_->secure(tls_->agreement());
+    if (!plain.empty()) channel_->receive(plain);
+    if (tls_->output_size() > 0) write();
+    return {};
   }
 
   void write() {
     if (writing_) return;
     writing_ = true;
     output_ = channel_->take_output();
+    if (tls_) {
+      // If it fails, the write that follows fails too.
+      if (error_code ignored; !tls_->send(output_)) socket_.shutdown(tcp::socket::shutdown_both, ignored);
+      output_ = tls_->take_output();
+    }
     asio::async_write(socket_, asio::buffer(output_),
                       [self = shared_from_this()](error_code error, std::size_t) { self->written(error); });
   }
@@ -95,14 +125,18 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!channel_) return;
     if (error || (channel_->ended() && wrote_nothing)) return close();
     channel_->resume();
+    if (tls_ && tls_->output_size() > 0) write();
     await_input();
   }
 
   tcp::socket socket_;
   Registry& registry_;
+  Clients& clients_;
+  std::optional<tls::Context> context_;
+  std::optional<tls::Session> tls_;
   std::optional<Channel> channel_;
   codec::Bytes output_;
-  bool reading_ = false, writing_ = false;
+  bool has_spoken_ = false, reading_ = false, writing_ = false;
 };
 
 }  // namespace
@@ -111,14 +145,16 @@ class Listener::Acceptor {
  public:
   Acceptor(EventLoop& loop, Clients& clients, const ListenerOptions& options)
       : clients_(clients), acceptor_(loop.io()), pause_(loop.scheduler()) {
+    clients.allow_anonymous = options.allow_anonymous;
+    if (!options.tls.certificate.empty()) start_tls(options.tls);
     const std::string wanted = options.address.to_string();
     try {
       const tcp::endpoint endpoint =
           *tcp::resolver(loop.io()).resolve(options.address.host, std::to_string(options.address.port)).begin();
-      if (!endpoint.address().is_loopback() && !options.allow_anonymous) {
+      if (!endpoint.address().is_loopback() && !options.allow_anonymous && !clients.broker.authorities.has_users()) {
         throw std::runtime_error(fmt::format(
             "will not listen on {}: callers are not authenticated, so anyone who can reach it could read and write "
-            "every queue; pass --allow-anonymous if the network is trusted",
+            "every queue; add a user with `psgate user`, or pass --allow-anonymous if the network is trusted",
             wanted));
       }
       acceptor_ = tcp::acceptor(loop.io(), endpoint);
@@ -130,6 +166,7 @@ class Listener::Acceptor {
   Acceptor(const Acceptor&) = delete;
   Acceptor& operator=(const Acceptor&) = delete;
   ~Acceptor() {
+    clients_.reload_certificates = nullptr;
     while (!connections_.empty()) std::shared_ptr(*connections_.begin())->close();
   }
 
@@ -145,6 +182,14 @@ class Listener::Acceptor {
   }
 
  private:
+  void start_tls(const tls::Files& files) {
+    const auto load = [this, files] {
+      return tls::Context::for_server(files).map([&](tls::Context loaded) { context_ = std::move(loaded); });
+    };
+    if (const Status loaded = load(); !loaded) throw std::runtime_error(loaded.error().detail);
+    clients_.reload_certificates = load;
+  }
+
   void accept() {
     acceptor_.async_accept(lifeline_.guard([this](error_code error, tcp::socket socket) {
       if (!acceptor_.is_open()) return;
@@ -156,13 +201,14 @@ class Listener::Acceptor {
       // A few past the limit are kept long enough to be told so.
       constexpr std::size_t most_being_refused = 128;
       if (connections_.size() < clients_.limits.connections + most_being_refused) {
-        std::make_shared<Connection>(std::move(socket), connections_)->start(clients_);
+        std::make_shared<Connection>(std::move(socket), connections_, clients_, context_)->start();
       }
       accept();
     }));
   }
 
   Clients& clients_;
+  std::optional<tls::Context> context_;
   tcp::acceptor acceptor_;
   broker::Timer pause_;
   Connection::Registry connections_;

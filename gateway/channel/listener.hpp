@@ -4,12 +4,14 @@
 #include "gateway/clients.hpp"
 #include "gateway/endpoint.hpp"
 #include "gateway/event_loop.hpp"
+#include "gateway/tls.hpp"
 
 namespace psgate::gateway {
 
 struct ListenerOptions {
   Endpoint address;
-  bool allow_anonymous = false;  // Whether to listen beyond loopback although callers are not authenticated.
+  bool allow_anonymous = false;  // Whether to listen beyond loopback although there are no users.
+  tls::Files tls;                // With a certificate, clients may use TLS on the same port.
 };
 
 // Destroying it ends its connections, and backs out their work.

@@ -90,16 +90,39 @@ Status ClientChannel::on_initial_data(const wire::Segment& segment) {
   }
   const wire::UserId claim{.user = ccsid::cut(options_.user, ccsid::utf8, 12), .long_user = options_.user};
   PSGATE_CHECK(send(Type::user_id, flags::whole, claim));
+  if (!options_.password.empty()) return send_credentials();
   std::exchange(pending_, {})(reader);
   return {};
 }
 
-Status ClientChannel::on_status(const wire::Segment& segment) const {
-  if ((segment.header.flags & (flags::error | flags::close_channel)) == 0) return {};
+Status ClientChannel::send_credentials() {
+  PSGATE_TRY(const codec::Bytes user, codec::encode_text(options_.user, options_.coding));
+  PSGATE_TRY(const codec::Bytes password, codec::encode_text(options_.password, options_.coding));
+  const auto user_size = static_cast<std::uint32_t>(user.size()),
+             password_size = static_cast<std::uint32_t>(password.size());
+  const wire::Credentials lengths{1, user_size, password_size, user_size, password_size};
+  PSGATE_TRY(codec::Bytes body, codec::write(lengths, options_.coding));
+  body += user + password;
+  body.resize(codec::padded_to_word(body.size()));
+  wire::write_segments(output_, {Type::credentials, flags::whole, options_.coding}, {body}, transmission_size);
+  return {};
+}
+
+Status ClientChannel::on_status(const wire::Segment& segment) {
   codec::Reader reader(segment.body, segment.header.coding);
+  if ((segment.header.flags & (flags::error | flags::close_channel)) == 0) {
+    if ((segment.header.flags & flags::accepted) != 0 && pending_)
+      std::exchange(pending_, {})(reader);  // The credentials.
+    return {};
+  }
   const wire::StatusCode code = codec::read<wire::ChannelStatus>(reader).value_or(wire::ChannelStatus()).code;
   if (code == wire::StatusCode::no_such_channel) {
     return fail(Reason::unknown_channel_name, "the server has no channel {}", codec::quoted(options_.channel));
+  }
+  if (code == wire::StatusCode::cipher_spec)
+    return fail(Reason::ssl_initialization_error, "the channel requires TLS, or a later TLS");
+  if (code == wire::StatusCode::peer_name || code == wire::StatusCode::client_certificate) {
+    return fail(Reason::jsse_error, "the channel requires a client certificate that matches its SSLPEER");
   }
   const Reason reason = code == wire::StatusCode::channel_unavailable ? Reason::channel_not_available
                         : code == wire::StatusCode::q_mgr_unavailable ? Reason::q_mgr_not_available

@@ -19,7 +19,7 @@ using codec::Status;
 struct Options {
   std::string channel = "SYSTEM.DEF.SVRCONN";
   std::string q_mgr;  // Empty for whichever answers.
-  std::string user, appl_name = "psgate";
+  std::string user, password, appl_name = "psgate";
   codec::Coding coding;
 };
 
@@ -60,9 +60,8 @@ class ClientChannel {
   // The connection is gone: the call in progress fails, and so does any later one.
   void break_off(const codec::Error& cause);
   [[nodiscard]] codec::Bytes take_output() { return std::exchange(output_, {}); }
-
-  [[nodiscard]] const Options& options() const { return options_; }
-  [[nodiscard]] const wire::InitialData& agreed() const { return agreed_; }
+  // The server's name for itself.
+  [[nodiscard]] const std::string& q_mgr() const { return agreed_.q_mgr; }
 
  private:
   using Completion = std::function<void(Result<codec::Reader>)>;
@@ -71,7 +70,8 @@ class ClientChannel {
                 Completion done);
   [[nodiscard]] Status process();
   [[nodiscard]] Status on_initial_data(const wire::Segment& segment);
-  [[nodiscard]] Status on_status(const wire::Segment& segment) const;
+  [[nodiscard]] Status send_credentials();
+  [[nodiscard]] Status on_status(const wire::Segment& segment);
   [[nodiscard]] Status send(wire::SegmentType type, std::uint8_t flags, const auto& structure);
 
   Options options_;

@@ -5,6 +5,7 @@
 
 #include "gateway/client/client_channel.hpp"
 #include "gateway/endpoint.hpp"
+#include "gateway/tls.hpp"
 
 namespace psgate::gateway::client {
 
@@ -17,6 +18,9 @@ class Transport {
 };
 
 [[nodiscard]] Result<std::unique_ptr<Transport>> connect_tcp(const Endpoint& endpoint);
+// Shakes hands with a server whose certificate must be for that host.
+[[nodiscard]] Result<std::unique_ptr<Transport>> add_tls(std::unique_ptr<Transport> plain, const tls::Files& files,
+                                                         const std::string& host);
 
 struct Message {
   codec::Md md;

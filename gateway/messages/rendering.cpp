@@ -44,7 +44,7 @@ void describe_as_publication(codec::Md& md, const broker::Entry& entry, const st
   }
   md.identity = {ccsid::cut(style.user, ccsid::utf8, user_identifier_width), {}, style.appl_identity_data};
   std::ranges::copy(style.accounting_token.substr(0, 32), md.identity.accounting_token.begin());
-  md.put = put_context(codec::appl_types::broker, q_mgr, entry.delivered);
+  md.put = put_context(codec::appl_types::broker, q_mgr, entry.arrived);
   md.appl_origin_data.clear();
   md.grouping = {};
 }

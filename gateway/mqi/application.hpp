@@ -7,19 +7,11 @@
 #include "gateway/errors.hpp"
 #include "gateway/messages/rendering.hpp"
 #include "gateway/mqi/group_writer.hpp"
+#include "gateway/peer.hpp"
 
 namespace psgate::gateway {
 
 namespace wire = codec::channel;
-
-// What the channel settled before the first call.
-struct Peer {
-  std::string description;  // For the log.
-  std::string user;
-  codec::Coding coding;
-  std::size_t max_message_length = 0;
-  Buffers::Share* buffer = nullptr;
-};
 
 struct OpenObject {
   std::int32_t options = 0;
@@ -31,20 +23,23 @@ struct OpenObject {
   std::optional<codec::Md> saved_context;  // Of the last message got.
 };
 
+// The 24 bytes by which administrators know a connection.
+[[nodiscard]] codec::Id connection_id_of(const broker::Broker& broker, broker::SessionId session);
+
 struct Application {
-  Application(Clients& clients, Peer peer, const wire::ConnectCall& call)
-      : clients(clients), peer(std::move(peer)), identity(call), session(clients.broker) {}
+  Application(Clients& clients, const Peer& peer, wire::ConnectCall call, broker::Principal principal);
   Application(const Application&) = delete;
   Application& operator=(const Application&) = delete;
-  ~Application() { clients.handles -= objects.size(); }
+  ~Application();
 
   [[nodiscard]] broker::Broker& broker() const { return session.broker(); }
+  [[nodiscard]] const std::string& user() const { return session.principal.user; }
   [[nodiscard]] Result<OpenObject*> object(wire::Handle handle);
   // For a call whose options may ask it to fail while the queue manager is being stopped.
   [[nodiscard]] Status check_quiescing(std::int32_t options) const;
 
   Clients& clients;
-  Peer peer;
+  const Peer& peer;
   wire::ConnectCall identity;
   broker::Session session;
   std::map<wire::Handle, OpenObject> objects;

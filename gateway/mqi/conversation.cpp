@@ -1,6 +1,7 @@
 #include "gateway/mqi/conversation.hpp"
 
 #include "gateway/log.hpp"
+#include "gateway/security/admission.hpp"
 
 namespace psgate::gateway {
 namespace {
@@ -89,30 +90,35 @@ Status Conversation::dispatch(Request& request) {
 }
 
 Status Conversation::connect(Request& request) {
-  const codec::ByteView block = request.reader.rest();
-  PSGATE_TRY(auto call, codec::read<wire::ConnectCall>(request.reader));
+  const std::size_t size = request.reader.remaining();
+  PSGATE_TRY(const auto call, codec::read<wire::ConnectCall>(request.reader));
   const std::string& name = broker_.catalog.queue_manager().name;
-  Result<Reason> outcome = Reason::none;
   if (application_) {
-    outcome = Reason::already_connected;
+    answer_connect(call, size, Reason::already_connected);
   } else if (broker_.quiescing()) {
-    outcome = outcome_of(lift(broker_.check_running()));
+    answer_connect(call, size, outcome_of(lift(broker_.check_running())));
   } else if (!call.q_mgr.empty() && !call.q_mgr.starts_with('*') && call.q_mgr != name) {
-    outcome = fail(Reason::q_mgr_name_error, "the application asked for {}, and this is {}; see --qmgr",
-                   codec::quoted(call.q_mgr), name);
+    answer_connect(call, size,
+                   fail(Reason::q_mgr_name_error, "the application asked for {}, and this is {}; see --qmgr",
+                        codec::quoted(call.q_mgr), name));
   } else {
-    call.connection_id = broker_.ids.next_id();
-    call.connection_id[3] = 'C';
-    application_.emplace(clients_, peer_, call);
-    log::debug("{}: {} connected as {}", peer_.description, call.appl_name, peer_.user);
+    admit(clients_, peer_, lifeline_.guard([this, call, size](Result<broker::Principal> who) {
+      if (!who) return answer_connect(call, size, tl::make_unexpected(std::move(who.error())));
+      application_.emplace(clients_, peer_, call, std::move(*who));
+      log::debug("{}: {} connected as {}", peer_.description(), call.appl_name, application_->user());
+      answer_connect(application_->identity, size, Reason::none);
+    }));
   }
+  return {};
+}
+
+void Conversation::answer_connect(const wire::ConnectCall& call, std::size_t size, const Result<Reason>& outcome) {
   // Clients expect a block as long as their own.
   codec::Bytes answer = writer_with(call).finish().value_or("");
-  answer.resize(block.size());
+  answer.resize(size);
   codec::Writer body = writer();
   body.append(answer);
-  reply(request.type, request.handle, outcome, std::move(body));
-  return {};
+  reply(Type::connect, 0, outcome, std::move(body));
 }
 
 void Conversation::disconnect(const Request& request) {
@@ -237,9 +243,10 @@ void Conversation::log_failure(Type call, const Error& error) {
   // IBM's clients look for the policy queue at every connection, and do without.
   if (is(error.reason, broker::Reason::no_msg_available) || error.detail.ends_with("SYSTEM.PROTECTION.POLICY.QUEUE"))
     return;
+  const std::string line = fmt::format("{}: {} failed: {}", peer_.description(), name_of(call), describe(error));
+  if (error.reason == Reason::not_authorized) return clients_.log.write(log::Level::warning, line);
   // An application that retries without pause must not fill the log.
-  if (std::exchange(last_logged_, error.reason) == error.reason) return;
-  log::info("{}: {} failed: {}", peer_.description, name_of(call), describe(error));
+  if (std::exchange(last_logged_, error.reason) != error.reason) log::write(log::Level::info, line);
 }
 
 }  // namespace psgate::gateway

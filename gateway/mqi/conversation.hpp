@@ -12,8 +12,8 @@ class Conversation {
   // The parts of a reply's body. They last until the call returns.
   using Send = std::function<void(wire::SegmentType, std::initializer_list<codec::ByteView>)>;
 
-  Conversation(Clients& clients, Peer peer, Send send)
-      : clients_(clients), broker_(clients.broker), peer_(std::move(peer)), send_(std::move(send)) {}
+  Conversation(Clients& clients, const Peer& peer, Send send)
+      : clients_(clients), broker_(clients.broker), peer_(peer), send_(std::move(send)) {}
 
   // Sends one reply, now or later. Fails, with no reply, if the request is not even a call: the connection must end.
   [[nodiscard]] Status handle(const wire::Reassembler::Whole& request);
@@ -30,6 +30,7 @@ class Conversation {
 
   [[nodiscard]] Status dispatch(Request& request);
   [[nodiscard]] Status connect(Request& request);
+  void answer_connect(const wire::ConnectCall& call, std::size_t size, const Result<Reason>& outcome);
   void disconnect(const Request& request);
   [[nodiscard]] Status open(Request& request);
   [[nodiscard]] Status close(Request& request);
@@ -55,7 +56,7 @@ class Conversation {
 
   Clients& clients_;
   broker::Broker& broker_;
-  Peer peer_;
+  const Peer& peer_;
   Send send_;
   std::optional<Application> application_;
   Reason last_logged_ = Reason::none;

@@ -10,6 +10,7 @@ constexpr std::int32_t not_applicable = -1;
 
 Result<broker::Definition> definition_of(const Application& application, const OpenObject& object) {
   if (!object.queue) return lift(application.broker().catalog.describe(object.kind, object.name));
+  PSGATE_CHECK(lift(object.queue->check_authority()));
   const broker::Queue& queue = *object.queue->route().named;
   if (queue.deleted()) return fail(static_cast<Reason>(broker::Reason::q_deleted), "queue {} was deleted", object.name);
   return queue.describe();

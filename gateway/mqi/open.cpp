@@ -26,6 +26,28 @@ Status check_options(std::int32_t options) {
   return {};
 }
 
+broker::Rights other_rights_for(std::int32_t options) {
+  namespace rights = broker::rights;
+  constexpr std::pair<std::int32_t, broker::Rights> needs[] = {{inquire, rights::inq},
+                                                               {set, rights::set},
+                                                               {pass_identity_context, rights::passid},
+                                                               {pass_all_context, rights::passall},
+                                                               {set_identity_context, rights::setid},
+                                                               {set_all_context, rights::setall}};
+  broker::Rights needed = 0;
+  for (const auto& [option, right] : needs) needed |= (options & option) != 0 ? right : 0;
+  return needed;
+}
+
+std::optional<broker::Principal> alternate_of(const Application& application, const wire::OpenCall& call) {
+  if ((call.options & alternate_user_authority) == 0 ||
+      application.session.principal.trust == broker::Trust::unchecked) {
+    return std::nullopt;
+  }
+  const std::string& user = call.od.alternate_user_id;
+  return broker::Principal{user.empty() ? std::string(broker::entities::nobody) : user, broker::Trust::assigned};
+}
+
 Result<OpenObject> open_queue(Application& application, wire::OpenCall& call) {
   wire::Od& od = call.od;
   const std::string& here = application.broker().catalog.queue_manager().name;
@@ -34,7 +56,9 @@ Result<OpenObject> open_queue(Application& application, wire::OpenCall& call) {
       .dynamic_name = od.dynamic_q_name,
       .input = static_cast<broker::InputMode>(call.options & any_input),
       .browse = (call.options & browse) != 0,
-      .output = (call.options & output) != 0};
+      .output = (call.options & output) != 0,
+      .other_rights = other_rights_for(call.options),
+      .alternate = alternate_of(application, call)};
   PSGATE_TRY(auto handle, lift(broker::Handle::open(application.session, request)));
   const broker::Route& route = handle->route();
   if (handle->created_its_queue()) od.object_name = route.named->name();
@@ -53,20 +77,12 @@ Result<OpenObject> open_other(const Application& application, const wire::OpenCa
     return fail(Reason::option_not_valid_for_type, "only a queue can be opened for more than inquiry");
   }
   PSGATE_CHECK(lift(application.broker().catalog.describe(kind, call.od.object_name)));
+  PSGATE_CHECK(lift(application.broker().authorities.check(application.session.principal, kind, call.od.object_name,
+                                                           broker::rights::inq)));
   return OpenObject{.options = call.options, .kind = kind, .name = call.od.object_name};
 }
 
 }  // namespace
-
-Result<OpenObject*> Application::object(wire::Handle handle) {
-  const auto found = objects.find(handle);
-  if (found == objects.end()) return fail(Reason::hobj_error, "handle {} is not open", handle);
-  return &found->second;
-}
-
-Status Application::check_quiescing(std::int32_t options) const {
-  return (options & fail_if_quiescing) != 0 ? lift(broker().check_running()) : Status();
-}
 
 Result<OpenObject> open_object(Application& application, wire::OpenCall& call) {
   PSGATE_CHECK(application.check_quiescing(call.options));

@@ -93,7 +93,7 @@ Status set_context(Application& application, const wire::Pmo& pmo, codec::Md& md
   } else if (has(set_identity_context | set_all_context)) {
     source = md;
   } else if (!has(no_context)) {
-    source.identity = {ccsid::cut(application.peer.user, ccsid::utf8, 12), application.identity.accounting_token};
+    source.identity = {ccsid::cut(application.user(), ccsid::utf8, 12), application.identity.accounting_token};
   }
   md.identity = std::move(source.identity);
   if (has(pass_all_context | set_all_context | no_context)) {
@@ -167,8 +167,11 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   codec::Md answer = md;
   settle_reply_address(broker.catalog, md);
 
-  broker::Draft draft = draft_of(
-      md, codec::Bytes(data), {.user = application.peer.user, .pub_level = call.pmo.pub_level}, broker.scheduler.now());
+  broker::Draft draft = draft_of(md, codec::Bytes(data),
+                                 {.principal = application.session.principal,
+                                  .pub_level = call.pmo.pub_level,
+                                  .session = application.session.id()},
+                                 broker.scheduler.now());
   PSGATE_TRY(const std::size_t matched,
              lift(object.queue->put(std::move(draft), request_of(application, options, deferred))));
   object.groups.advance(md, data.size(), in_unit);
@@ -189,8 +192,9 @@ Result<Reason> mqput1(Application& application, wire::Put1Call& call, codec::Byt
   if (route && route->named->definition().type == broker::QueueType::model) {
     return fail(Reason::q_type_error, "{} is a model queue", call.od.object_name);
   }
-  wire::OpenCall open{.od = call.od,
-                      .options = wire::open_options::output | (options & (any_context | resolve_local_q))};
+  wire::OpenCall open{
+      .od = call.od,
+      .options = wire::open_options::output | (options & (any_context | alternate_user_authority | resolve_local_q))};
   PSGATE_TRY(OpenObject object, open_object(application, open));
   call.od = open.od;
   return mqput(application, object, call.put, data);

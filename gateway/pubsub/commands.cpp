@@ -15,7 +15,10 @@ Checked<Response> publish(const CommandRequest& request) {
       .entry = request.entry,
       .stream = request.space.stream,
       .options = {.retain = (command.pub_options & codec::pub_options::retain) != 0, .suppress_reply_to = true}};
-  for (const std::string& topic : command.topics) publication.topics.push_back(request.space.whole(topic));
+  for (const std::string& topic : command.topics) {
+    PSGATE_CHECK(request.check_authority(topic, broker::rights::pub));
+    publication.topics.push_back(request.space.whole(topic));
+  }
   if ((command.pub_options & codec::pub_options::other_subscribers_only) != 0) {
     publication.options.is_own = [&](const broker::Subscription& subscription) {
       return subscription.destination() == publisher.address &&
@@ -28,15 +31,18 @@ Checked<Response> publish(const CommandRequest& request) {
 
 Checked<Response> delete_publications(const CommandRequest& request) {
   for (const std::string& topic : request.command.topics) {
-    broker::delete_retained(request.unit,
-                            {request.space.whole(topic), request.wildcards(), request.space.prefix_size()},
-                            request.is_v6() ? request.space.stream : "");
+    const std::string whole = request.space.whole(topic);
+    const broker::Pattern pattern{whole, request.wildcards(), request.space.prefix_size()};
+    PSGATE_CHECK(request.check_authority(pattern, broker::rights::pub));
+    broker::delete_retained(request.unit, pattern, request.is_v6() ? request.space.stream : "");
   }
   return Response();
 }
 
 // V6 listed publishers for its metatopics alone. As in V7, the command is checked and nothing is kept.
 Checked<Response> check_publisher(const CommandRequest& request) {
+  for (const std::string& topic : request.command.topics)
+    PSGATE_CHECK(request.check_authority(topic, broker::rights::pub));
   return request.identity_with_queue().map([](const Identity&) { return Response(); });
 }
 

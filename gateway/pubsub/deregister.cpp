@@ -115,7 +115,10 @@ Checked<codec::Response> request_update(const CommandRequest& request) {
   PSGATE_TRY(const Registrations targets, command.sub_name  ? by_name(request)
                                           : request.is_v6() ? covering_topic(request, *only)
                                                             : by_topics(request));
-  for (const broker::Subscription* target : targets) PSGATE_CHECK(check_owner(request, target->definition));
+  for (const broker::Subscription* target : targets) {
+    PSGATE_CHECK(check_owner(request, target->definition));
+    PSGATE_CHECK(request.check_authority(target->pattern(), broker::rights::sub));
+  }
   PSGATE_TRY(const std::size_t sent, lift(broker::send_retained(request.unit, targets, only)));
   if (sent == 0) return fail(Reason::no_retained_msg, "no retained publication matches");
   return codec::Response();

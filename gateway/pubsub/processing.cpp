@@ -32,6 +32,9 @@ class Processing {
 
   Verdict run() {
     if (entry_.envelope.report_delivery) broker::send_report(unit_, entry_, broker::Report::delivery);
+    if (const auto allowed = check_may_answer(); !allowed) {
+      return give_up_or_retry({Reason::command_not_authorized, allowed.error().detail});
+    }
     const auto mark = unit_.mark();
     const auto response = run_command(unit_, entry_, md_, queue_);
     if (!response) {
@@ -61,6 +64,11 @@ class Processing {
 
   [[nodiscard]] broker::Address reply_address() const { return {md_.reply_to_q, md_.reply_to_q_mgr}; }
 
+  [[nodiscard]] broker::Status check_may_answer() const {
+    if (!wants_response(Completion::warning)) return {};
+    return broker_.authorities.check_destination(entry_.content().provenance.principal, reply_address());
+  }
+
   Result<broker::Entry> reply_for(const codec::Response& response) {
     PSGATE_TRY(const codec::Spliced message, codec::encode_response(response, {md_.next, entry_.content().data}));
     const broker::WallTime now = broker_.scheduler.now();
@@ -77,7 +85,8 @@ class Processing {
   Verdict refuse(const codec::Problem& problem) {
     if (wants_response(Completion::failed) &&
         reply_for({Completion::failed, problem}).and_then([&](const broker::Entry& one) { return send(one); })) {
-      report(log::Level::info, "was refused", problem.error);
+      const bool is_unauthorised = problem.error.reason == Reason::command_not_authorized;
+      report(is_unauthorised ? log::Level::warning : log::Level::info, "was refused", problem.error);
       return Verdict::done;
     }
     return give_up_or_retry(problem.error);
@@ -123,9 +132,10 @@ class Processing {
   }
 
   void report(log::Level level, std::string_view fate, const Error& cause) const {
-    log::write(level, fmt::format("a command on {} from {} (user {}, MsgId {}) {}: {}", queue_,
-                                  codec::quoted(md_.put.appl_name), codec::quoted(entry_.content().provenance.user),
-                                  codec::to_hex(codec::view_of(md_.msg_id)), fate, describe(cause)));
+    log::write(level,
+               fmt::format("a command on {} from {} (user {}, MsgId {}) {}: {}", queue_,
+                           codec::quoted(md_.put.appl_name), codec::quoted(entry_.content().provenance.principal.user),
+                           codec::to_hex(codec::view_of(md_.msg_id)), fate, describe(cause)));
   }
 
   broker::UnitOfWork& unit_;

@@ -40,6 +40,7 @@ Registration as_requested(const CommandRequest& request, const Identity& subscri
       .inform_if_retained = command.has(inform_if_retained)};
   wanted.name = command.sub_name.value_or("");
   wanted.type = broker::SubscriptionType::api;
+  wanted.expiry_tenths = request.md.expiry;
   wanted.expires = request.entry.envelope.expires;
   wanted.topic_string = request.space.whole(topic);
   wanted.prefix_size = static_cast<std::int32_t>(request.space.prefix_size());
@@ -134,6 +135,7 @@ Checked<Registered> register_topic(const CommandRequest& request, const std::str
     PSGATE_CHECK(check_owner(request, before));
     if (keeps_attributes) wanted = before;
     wanted.number = before.number;
+    wanted.created = before.created;
     wanted.name = command.sub_name.value_or(before.name);
     wanted.members = before.members;
     wanted.locked = before.locked;
@@ -142,14 +144,18 @@ Checked<Registered> register_topic(const CommandRequest& request, const std::str
   }
   const bool alters = existing != nullptr && !same_attributes(existing->definition, wanted);
   PSGATE_TRY(const bool already_joined, join(command, wanted, alters));
+  PSGATE_CHECK(request.check_authority(pattern_of(wanted), broker::rights::sub));
   if (!keeps_attributes) {
+    PSGATE_CHECK(request.check_may_put(subscriber.address));
     PSGATE_TRY(const bool temporary, check_destination(request.broker(), subscriber.address));
     wanted.durable = temporary ? broker::Durable::no : broker::Durable::yes;
   }
 
   broker::Subscriptions& subscriptions = request.broker().subscriptions;
   const bool is_new = existing == nullptr;
-  const auto saved = is_new ? subscriptions.create(request.unit, std::move(wanted))
+  const broker::SessionId holder =
+      wanted.durable == broker::Durable::no ? request.entry.content().provenance.session : 0;
+  const auto saved = is_new ? subscriptions.create(request.unit, std::move(wanted), holder)
                             : subscriptions.alter(request.unit, std::move(wanted));
   if (!saved) return as_problem(saved.error(), command);
   return Registered{*saved, is_new, already_joined};

@@ -45,7 +45,10 @@ Checked<const broker::Subscription*> find_named_registration(const CommandReques
 }
 
 Checked<void> check_owner(const CommandRequest& request, const broker::SubscriptionDefinition& registration) {
-  if (registration.owner == broker::Owner::any_user || registration.user == request.user()) return {};
+  if (registration.user == request.user()) return {};
+  if (registration.owner == broker::Owner::any_user) {
+    return request.check_authority(pattern_of(registration), broker::rights::resume);
+  }
   const bool as_identity = request.is_v6() || request.command.verb == codec::Verb::reg_sub;
   codec::Problem problem(Error{as_identity ? Reason::duplicate_identity : Reason::wrong_user,
                                fmt::format("the subscription belongs to user {}, not {}",

@@ -9,7 +9,6 @@ namespace {
 
 namespace names = broker::names;
 using codec::fail_on;
-using codec::quoted;
 
 std::string given_or(const std::optional<std::string>& given, std::string_view otherwise) {
   return given && !given->empty() ? *given : std::string(otherwise);
@@ -27,7 +26,8 @@ Checked<std::string> stream_of(const broker::Catalog& catalog, const codec::Comm
   }
   std::string stream = given_or(command.stream, on_control_queue ? names::default_stream : queue);
   if (!broker::is_valid_name(stream)) {
-    return fail_on(Param::stream, stream, Reason::stream_error, fmt::format("{} is not a queue name", quoted(stream)));
+    return fail_on(Param::stream, stream, Reason::stream_error,
+                   fmt::format("{} is not a queue name", codec::quoted(stream)));
   }
   if (!on_control_queue && stream != queue) {
     return fail_on(Param::stream, stream, Reason::incorrect_stream, fmt::format("the command was put on {}", queue));
@@ -46,7 +46,12 @@ Checked<void> check_sub_point(const broker::Catalog& catalog, const std::string&
     if (topic != nullptr && topic->topic_string == point) return {};
   }
   return fail_on(Param::sub_point, point, Reason::subscription_point_err,
-                 fmt::format("no topic in {} has TOPICSTR {}", names::sub_point_list, quoted(point)));
+                 fmt::format("no topic in {} has TOPICSTR {}", names::sub_point_list, codec::quoted(point)));
+}
+
+Checked<void> as_command_refusal(const broker::Status& allowed) {
+  if (allowed) return {};
+  return fail(Reason::command_not_authorized, "{}", allowed.error().detail);
 }
 
 bool is_metatopic(std::string_view topic, codec::Dialect dialect) {
@@ -56,15 +61,28 @@ bool is_metatopic(std::string_view topic, codec::Dialect dialect) {
 
 }  // namespace
 
+Checked<void> CommandRequest::check_authority(const std::string& topic, broker::Rights needed) const {
+  return as_command_refusal(broker().authorities.check_topic(principal(), space.whole(topic), needed));
+}
+
+Checked<void> CommandRequest::check_authority(const broker::Pattern& pattern, broker::Rights needed) const {
+  return as_command_refusal(broker().authorities.check_pattern(principal(), pattern, needed));
+}
+
+Checked<void> CommandRequest::check_may_put(const broker::Address& address) const {
+  return as_command_refusal(broker().authorities.check_destination(principal(), address));
+}
+
 Checked<Identity> CommandRequest::identity() const {
   Identity identity{{given_or(command.q_name, md.reply_to_q), given_or(command.q_mgr_name, md.reply_to_q_mgr)}};
   auto& [queue, q_mgr] = identity.address;
   if (!queue.empty() && !broker::is_valid_name(queue)) {
-    return fail_on(Param::q_name, queue, Reason::q_name_error, fmt::format("{} is not a queue name", quoted(queue)));
+    return fail_on(Param::q_name, queue, Reason::q_name_error,
+                   fmt::format("{} is not a queue name", codec::quoted(queue)));
   }
   if (!q_mgr.empty() && !broker::is_valid_name(q_mgr)) {
     return fail_on(Param::q_mgr_name, q_mgr, Reason::command_q_mgr_name_error,
-                   fmt::format("{} is not a queue manager's name", quoted(q_mgr)));
+                   fmt::format("{} is not a queue manager's name", codec::quoted(q_mgr)));
   }
   if (q_mgr == broker().catalog.queue_manager().name) q_mgr.clear();
   if (command.has(codec::reg_options::correl_as_id) || (command.pub_options & codec::pub_options::correl_as_id) != 0) {

@@ -35,12 +35,18 @@ struct CommandRequest {
   TopicSpace space;
 
   [[nodiscard]] broker::Broker& broker() const { return unit.broker(); }
-  [[nodiscard]] const std::string& user() const { return entry.content().provenance.user; }
+  [[nodiscard]] const broker::Principal& principal() const { return entry.content().provenance.principal; }
+  [[nodiscard]] const std::string& user() const { return principal().user; }
   // RFH1 and PCF registrations behave as in V6, and RFH2 ones as in V7.
   [[nodiscard]] bool is_v6() const { return dialect != codec::Dialect::rfh2; }
   [[nodiscard]] broker::Wildcards wildcards() const {
     return is_v6() ? broker::Wildcards::characters : broker::Wildcards::levels;
   }
+
+  // These fail with 3081. A plain topic is as the command has it, and a pattern is whole.
+  [[nodiscard]] Checked<void> check_authority(const std::string& topic, broker::Rights needed) const;
+  [[nodiscard]] Checked<void> check_authority(const broker::Pattern& pattern, broker::Rights needed) const;
+  [[nodiscard]] Checked<void> check_may_put(const broker::Address& address) const;
 
   // Its queue may be empty.
   [[nodiscard]] Checked<Identity> identity() const;

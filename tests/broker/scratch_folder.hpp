@@ -1,26 +1,9 @@
 #pragma once
 
-#include <cerrno>
-#include <cstdlib>
-#include <filesystem>
+#include "cli/scratch_folder.hpp"
 
 namespace psgate::tests {
 
-// A new, empty folder that is removed with all it holds.
-struct ScratchFolder {
-  ScratchFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "psgate-test-XXXXXX";
-    if (::mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
-    path = name;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    remove_all(path, ignored);
-  }
-
-  std::filesystem::path path;
-};
+using cli::ScratchFolder;
 
 }  // namespace psgate::tests

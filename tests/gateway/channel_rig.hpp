@@ -26,7 +26,7 @@ class Channels : public Rig {
 
   // The gateway's answer to the bytes.
   codec::Bytes say(const codec::Bytes& bytes) {
-    if (!channel) channel.emplace(clients(), "test", [] {});
+    if (!channel) channel.emplace(clients(), Endpoint(), [] {});
     channel->receive(bytes);
     codec::Bytes answer;
     for (std::size_t before = 1; before != answer.size(); channel->resume()) {

@@ -16,7 +16,7 @@ class Limits : public Channels {
 
   // A peer with Q open for input and output.
   Channel& join() {
-    Channel& peer = peers.emplace_back(clients(), "test", [] {});
+    Channel& peer = peers.emplace_back(clients(), Endpoint(), [] {});
     peer.receive(offer(std::string(broker::names::default_channel)) + call(wire::ConnectCall()) +
                  call(wire::OpenCall{.od = {.object_name = "Q"}, .options = 0x12}));
     while (!take(peer).empty()) {

@@ -1,4 +1,4 @@
-#include "gateway/admin/mqsc.hpp"
+#include "gateway/admin/script.hpp"
 
 #include "ccsid/file_text.hpp"
 #include "gateway/endpoint.hpp"
@@ -48,30 +48,31 @@ TEST_F(Mqsc, ADefinedQueueSurvivesARestartThoughNamedLikeAManagedOne) {
 TEST_F(Mqsc, AFaultHasItsPlaceAndCauseAndHidesNoOtherCommand) {
   define("DEFINE QLOCAL(Q)\nDEFINE TOPIC(T) TOPICSTR('t')");
   const std::pair<const char*, const char*> cases[] = {
-      {"My queues", "1:1 expected DEFINE or ALTER"},
+      {"My queues", "1:1 expected one of DEFINE, ALTER"},
       {"DEFINE QUEUE(X)", "1:8 expected one of QLOCAL"},
       {"DEFINE QLOCAL(X) +\n  MAXDEPTH(many)", "2:3 MAXDEPTH takes a number"},
       {"DEFINE QLOCAL(X) DEFPRTY(10)", "1:18 MQRCCF_ATTR_VALUE_ERROR (4005): DEFPRTY must be from 0 to 9"},
       {"DEFINE QLOCAL(X) DEFPSIST(MAYBE)", "1:18 DEFPSIST takes NO or YES"},
-      {"DEFINE QLOCAL(X) RNAME(Y)", "1:18 RNAME is not an attribute"},
-      {"DEFINE QLOCAL(X) CURDEPTH(5)", "1:18 CURDEPTH cannot be changed"},
+      {"DEFINE QLOCAL(X) RNAME(Y)", "1:18 RNAME is not a keyword"},
+      {"DEFINE QLOCAL(X) CURDEPTH(5)", "1:18 MQRCCF_ATTR_VALUE_FIXED (3213): CURDEPTH cannot be changed"},
       {"DEFINE QLOCAL(X) DESCR('open", "1:24 the quote is not closed"},
       {"DEFINE QLOCAL(X) DESCR('\xE9')", "1:18 the value is not UTF-8"},
-      {"DEFINE QLOCAL(X) A\x1B\xE9(1)", R"(1:18 A\x1B\xE9 is not an attribute)"},
+      {"DEFINE QLOCAL(X) A\x1B\xE9(1)", R"(1:18 A\x1B\xE9 is not a keyword)"},
       {"DEFINE QLOCAL(X", "1:14 the parenthesis is not closed"},
       {"DEFINE QLOCAL('a b')", "1:8 MQRCCF_OBJECT_NAME_ERROR"},
       {"DEFINE QLOCAL(X) DEFTYPE(TEMPDYN)", "1:8 MQRCCF_ATTR_VALUE_ERROR (4005): a dynamic queue is made by"},
       {"DEFINE QLOCAL(X) DEFTYPE(PERMDYN)", "1:8 MQRCCF_ATTR_VALUE_ERROR (4005): a dynamic queue is made by"},
-      {"DEFINE QMODEL(Q)", "1:8 Q is a queue, but not a QMODEL"},
+      {"DEFINE QMODEL(Q)", "1:8 MQRCCF_OBJECT_WRONG_TYPE (4002): Q is a QLOCAL, not a QMODEL"},
       {"ALTER QLOCAL(X)", "1:7 MQRC_UNKNOWN_OBJECT_NAME"},
       {"ALTER TOPIC(T) TOPICSTR('u')", "1:7 MQRCCF_ATTR_VALUE_FIXED"},
       {"DEFINE SUB(S) TOPICSTR('t') DEST(X)", "1:8 MQRC_UNKNOWN_OBJECT_NAME"},
-      {"DEFINE SUB(S) TOPICSTR('t') DEST(Q) PUBCCSID(4)", "1:37 CCSID 4 is not supported"},
+      {"DEFINE SUB(S) TOPICSTR('t') DEST(Q) PUBCCSID(4)",
+       "1:37 MQRCCF_ATTR_VALUE_ERROR (4005): CCSID 4 is not supported"},
   };
   for (const auto& [script, expected] : cases) {
-    const auto faults = mqsc::run_script(broker(), script + std::string("\nALTER QLOCAL(Q) DESCR('ran')"));
+    const auto faults = admin::run_script(clients(), script + std::string("\nALTER QLOCAL(Q) DESCR('ran')")).faults;
     ASSERT_EQ(faults.size(), 1U) << script;
-    EXPECT_THAT(fmt::format("{}:{} {}", faults[0].place.line, faults[0].place.column, faults[0].detail),
+    EXPECT_THAT(fmt::format("{}:{} {}", faults[0].place.line, faults[0].place.column, faults[0].text),
                 testing::StartsWith(expected));
     EXPECT_EQ(queue("Q").description, "ran");
     define("ALTER QLOCAL(Q) DESCR('')");

@@ -1,7 +1,7 @@
 #include "tests/gateway/rig.hpp"
 
 #include "codec/chain.hpp"
-#include "gateway/admin/mqsc.hpp"
+#include "gateway/admin/script.hpp"
 #include "gateway/log.hpp"
 
 namespace psgate::gateway {
@@ -9,7 +9,9 @@ namespace psgate::gateway {
 // While its client waits, time passes.
 class Rig::Pipe final : public client::Transport {
  public:
-  explicit Pipe(Rig& rig) : rig_(rig), channel_(rig.clients(), "test", [] {}) {}
+  Pipe(Rig& rig, const Origin& origin) : rig_(rig), channel_(rig.clients(), {origin.address}, [] {}) {
+    if (origin.tls) channel_.secure(*origin.tls);
+  }
 
   Status send(codec::ByteView bytes) override {
     channel_.receive(bytes);
@@ -46,7 +48,8 @@ void Rig::start() {
 }
 
 void Rig::define(std::string_view mqsc) {
-  for (const auto& fault : mqsc::run_script(broker(), mqsc)) ADD_FAILURE() << fault.place.line << ": " << fault.detail;
+  for (const auto& fault : admin::run_script(clients(), mqsc).faults)
+    ADD_FAILURE() << fault.place.line << ": " << fault.text;
   settle();
 }
 
@@ -65,17 +68,30 @@ void Rig::advance(broker::Duration time) {
 
 void Rig::crash_and_restart() {
   app_ = nullptr;
+  consoles_.clear();
   connections_.clear();
   queue_manager_.reset();
   start();
 }
 
-client::Connection& Rig::connect(client::Options options) {
-  return *connections_.emplace_back(
-      client::Connection::open(std::make_unique<Pipe>(*this), std::move(options)).value());
+Result<client::Connection*> Rig::try_connect(client::Options options, const Origin& origin) {
+  PSGATE_TRY(auto connection, client::Connection::open(std::make_unique<Pipe>(*this, origin), std::move(options)));
+  return connections_.emplace_back(std::move(connection)).get();
+}
+
+client::Connection& Rig::connect(client::Options options) { return *try_connect(std::move(options)).value(); }
+
+std::string Rig::mqsc(std::string_view command, client::Connection* by) {
+  client::Connection& connection = by != nullptr ? *by : app();
+  if (!consoles_.contains(&connection)) consoles_.emplace(&connection, client::AdminClient::open(connection).value());
+  std::string text;
+  const auto refusal =
+      consoles_.at(&connection).run(command, false, [&](std::string_view lines) { text.append(lines) += '\n'; });
+  return text + refusal.value().value_or(Error()).detail;
 }
 
 void Rig::drop(const client::Connection& connection) {
+  consoles_.erase(&connection);
   connections_.remove_if([&](const auto& owned) { return owned.get() == &connection; });
   settle();
 }

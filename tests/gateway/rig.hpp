@@ -5,7 +5,7 @@
 
 #include "codec/pubsub/response.hpp"
 #include "gateway/channel/channel.hpp"
-#include "gateway/client/connection.hpp"
+#include "gateway/client/admin_client.hpp"
 #include "gateway/queue_manager.hpp"
 #include "tests/broker/fakes.hpp"
 #include "tests/codec/wire.hpp"
@@ -32,6 +32,11 @@ int code(const Result<T>& result) {
 
 inline codec::Id id(char first) { return {static_cast<std::uint8_t>(first)}; }
 
+struct Origin {
+  std::string address = "127.0.0.1";
+  std::optional<tls::Agreement> tls;
+};
+
 class Rig : public testing::Test {
  protected:
   Rig();
@@ -46,7 +51,10 @@ class Rig : public testing::Test {
   // Drops every connection and all that is not synced.
   void crash_and_restart();
 
+  Result<client::Connection*> try_connect(client::Options options, const Origin& origin = {});
   client::Connection& connect(client::Options options = {});
+  // What the command server answers, by default to app().
+  std::string mqsc(std::string_view command, client::Connection* by = nullptr);
   // Cuts the connection with no MQDISC.
   void drop(const client::Connection& connection);
   // The connection of user `alice` that the helpers below use.
@@ -78,10 +86,15 @@ class Rig : public testing::Test {
   std::optional<QueueManager> queue_manager_;
   std::list<std::unique_ptr<client::Connection>> connections_;
   client::Connection* app_ = nullptr;
+  std::map<const client::Connection*, client::AdminClient> consoles_;
 };
 
 // Adds commands in one dialect. Responses come to REPLY, and publications to SUB unless a command says otherwise.
 class CommandRig : public Rig, public testing::WithParamInterface<Dialect> {
+ public:
+  [[nodiscard]] static codec::Message encode(Command command, Dialect dialect, std::string_view body = {});
+  [[nodiscard]] static Command reg(std::string topic, std::int32_t options = 0);
+
  protected:
   CommandRig();
 
@@ -89,14 +102,12 @@ class CommandRig : public Rig, public testing::WithParamInterface<Dialect> {
   // All topics under the prefix, in this dialect's wildcards.
   [[nodiscard]] static std::string under(const std::string& prefix) { return prefix + (is_v6() ? "/*" : "/#"); }
 
-  [[nodiscard]] static codec::Message encode(Command command, Dialect dialect, std::string_view body = {});
   [[nodiscard]] static Md request(Md md = {});
   // Sends the message as a request, and returns the response.
   Message exchange(const std::string& queue, const codec::Message& message, const Md& md = {});
   codec::Response respond(const Command& command, const Md& md = {});
   int run(const Command& command, const Md& md = {}) { return static_cast<int>(respond(command, md).reason()); }
 
-  [[nodiscard]] static Command reg(std::string topic, std::int32_t options = 0);
   [[nodiscard]] static Command dereg(std::string topic, std::int32_t options = 0);
   int publish(std::string topic, std::int32_t options = 0, const Md& md = {});
   // The topics of each publication on the queue, joined by commas.

@@ -11,7 +11,9 @@ import com.ibm.mq.MQQueueManager;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Hashtable;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
@@ -24,18 +26,23 @@ final class Gateway implements AutoCloseable {
   private static final Pattern LISTENING = Pattern.compile("listening on 127\\.0\\.0\\.1:(\\d+) ");
 
   private final Path folder;
+  private final List<String> options;
   private Process process;
   private int port;
 
-  Gateway(Path folder, String mqsc) throws Exception {
+  Gateway(Path folder, String mqsc, String... options) throws Exception {
+    this.options = List.of(options);
     this.folder = folder;
     Files.writeString(folder.resolve("setup.mqsc"), mqsc);
     start();
   }
 
   void start() throws Exception {
-    process = new ProcessBuilder(System.getProperty("psgate.binary"), "serve", "--listen", HOST + ":0",
-        "--data", folder.resolve("data").toString(), "--mqsc", folder.resolve("setup.mqsc").toString())
+    List<String> command = new ArrayList<>(List.of(System.getProperty("psgate.binary"), "serve",
+        "--listen", HOST + ":0", "--data", folder.resolve("data").toString(),
+        "--mqsc", folder.resolve("setup.mqsc").toString()));
+    command.addAll(options);
+    process = new ProcessBuilder(command)
         .redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
     await("the gateway listens", () -> !process.isAlive() || LISTENING.matcher(log()).find());
     Matcher listening = LISTENING.matcher(log());

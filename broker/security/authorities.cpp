@@ -1,0 +1,130 @@
+#include "broker/security/authorities.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "broker/broker.hpp"
+#include "broker/objects/attributes.hpp"
+#include "broker/queues/routing.hpp"
+#include "broker/security/profile.hpp"
+
+namespace psgate::broker {
+namespace {
+
+// An entity's generic profiles stand together, so that its plain ones need no search.
+std::string key_start(Kind kind, EntityType type, std::string_view entity, bool generic) {
+  return fmt::format("{}\n{}{}\n{}", noun_of(kind), type == EntityType::group ? 'g' : 'p', entity, generic ? '*' : '=');
+}
+
+Status require(const Principal& who, Rights held, Rights needed, std::string_view noun, std::string_view name) {
+  if ((needed & ~held) == 0) return {};
+  return refuse(Reason::not_authorized, "user '{}' lacks +{} on {} {}", who.user,
+                fmt::join(names_of(needed & ~held), " +"), noun, name);
+}
+
+// Each right of context includes the lesser ones.
+Rights with_implied(Rights held) {
+  using namespace rights;
+  if ((held & setall) != 0) held |= context;
+  return (held & context) != 0 ? held | passid : held;
+}
+
+}  // namespace
+
+std::string key_of(const AuthorityDefinition& record) {
+  return key_start(record.kind, record.entity_type, record.entity, is_generic(record.profile)) + record.profile;
+}
+
+std::vector<std::string> names_of(Rights rights) {
+  std::vector<std::string> names;
+  for (const std::string_view name : rights::names) {
+    if (((rights >>= 1) & 1) != 0) names.emplace_back(name);
+  }
+  return names;
+}
+
+bool Authorities::has_users() const { return !broker_.catalog.all<UserDefinition>().empty(); }
+
+const std::vector<std::string>& Authorities::groups_of(const Principal& who) const {
+  static const std::vector<std::string> none;
+  const auto* user = broker_.catalog.find<UserDefinition>(who.user);
+  return user != nullptr ? user->groups : none;
+}
+
+bool Authorities::is_administrator(const Principal& who) const {
+  return who.trust == Trust::unchecked || who.user == entities::administrators ||
+         std::ranges::count(groups_of(who), entities::administrators) > 0;
+}
+
+Rights Authorities::rights_of_entity(EntityType type, std::string_view entity, Kind kind, std::string_view name) const {
+  const auto& records = broker_.catalog.all<AuthorityDefinition>();
+  if (kind == Kind::queue_manager) name = own_profile;
+  if (const auto plain = records.find(key_start(kind, type, entity, false).append(name)); plain != records.end()) {
+    return plain->second.rights;
+  }
+  if (name == class_profile) return 0;  // It is no name, so `*` does not match it.
+  const std::string start = key_start(kind, type, entity, true);
+  const AuthorityDefinition* best = nullptr;
+  for (auto next = records.lower_bound(start); next != records.end() && next->first.starts_with(start); ++next) {
+    const AuthorityDefinition& record = next->second;
+    if (!profile_matches(record.profile, name)) continue;
+    if (best == nullptr || is_more_specific(record.profile, best->profile)) best = &record;
+  }
+  return best != nullptr ? best->rights : 0;
+}
+
+Rights Authorities::rights_of(const Principal& who, Kind kind, std::string_view name) const {
+  if (is_administrator(who)) return rights::all | rights::crt;
+  const auto of_group = [&](std::string_view group) { return rights_of_entity(EntityType::group, group, kind, name); };
+  Rights held = rights_of_entity(EntityType::principal, who.user, kind, name);
+  held |= of_group(entities::everyone) | of_group(entities::nobody);
+  if (who.trust == Trust::authenticated) held |= of_group(entities::authenticated);
+  for (const std::string& group : groups_of(who)) held |= of_group(group);
+  return held;
+}
+
+Status Authorities::check(const Principal& who, Kind kind, std::string_view name, Rights needed) const {
+  Rights held = rights_of(who, kind, name);
+  if ((needed & ~held & rights::crt) != 0) held |= rights_of(who, kind, class_profile) & rights::crt;
+  return require(who, with_implied(held), needed, noun_of(kind),
+                 kind == Kind::queue_manager ? broker_.catalog.queue_manager().name : name);
+}
+
+Status Authorities::check_queue(const Principal& who, const QueueDefinition& queue, Rights needed) const {
+  using namespace rights;
+  if (!queue.creator.empty() && queue.creator == who.user)
+    needed &= ~(get | put | browse | inq | set | dsp | clr | dlt);
+  return check(who, Kind::queue, queue.name, needed);
+}
+
+Status Authorities::check_pattern(const Principal& who, const Pattern& pattern, Rights needed) const {
+  return is_administrator(who) ? Status() : check_topic(who, pattern.subtree(), needed);
+}
+
+Status Authorities::check_topic(const Principal& who, std::string_view topic, Rights needed) const {
+  if (is_administrator(who)) return {};
+  const auto ancestors = broker_.topics.ancestors(topic);
+  Rights held = 0;
+  for (const TopicDefinition* ancestor : ancestors) {
+    held |= rights_of(who, Kind::topic, ancestor->name);
+    if ((needed & ~held) == 0) return {};
+  }
+  return require(
+      who, held, needed, "topic",
+      fmt::format("{}{}, for '{}'", ancestors.front()->name, ancestors.size() > 1 ? " or above" : "", topic));
+}
+
+Status Authorities::check_destination(const Principal& who, const Address& address) const {
+  if (is_administrator(who)) return {};
+  const auto route = resolve(broker_, address);
+  return route ? check_queue(who, route->named->definition(), rights::put) : Status();
+}
+
+Status Authorities::check_administrator(const Principal& who, std::string_view deed) const {
+  if (is_administrator(who)) return {};
+  return refuse(Reason::not_authorized, "user '{}' is not in group {}, which alone may {}", who.user,
+                entities::administrators, deed);
+}
+
+}  // namespace psgate::broker

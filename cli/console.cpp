@@ -1,0 +1,79 @@
+#include "cli/console.hpp"
+
+#include <iostream>
+#include <sstream>
+
+#include "gateway/admin/mqsc_text.hpp"
+#include "gateway/admin/script.hpp"
+#include "gateway/client/admin_client.hpp"
+#include "gateway/server.hpp"
+
+namespace psgate::cli {
+namespace {
+
+class RemoteConsole final : public Console {
+ public:
+  RemoteConsole(const ConnectOptions& options, const std::string& appl_name)
+      : connection_(connect(options, appl_name)), client_(require(gateway::client::AdminClient::open(*connection_))) {}
+  ~RemoteConsole() override { std::ignore = connection_->disconnect(); }
+
+  std::string q_mgr() override { return connection_->channel().q_mgr(); }
+
+  std::optional<codec::Error> attempt(std::string_view command, bool ignore_security, const Print& print) override {
+    return require(client_.run(command, ignore_security, print));
+  }
+
+ private:
+  std::unique_ptr<gateway::client::Connection> connection_;
+  gateway::client::AdminClient client_;
+};
+
+// Whoever can write the folder is an administrator.
+class FolderConsole final : public Console {
+ public:
+  explicit FolderConsole(const gateway::ServerOptions& options) : server_(options) {}
+
+  std::string q_mgr() override { return server_.broker().catalog.queue_manager().name; }
+
+  std::optional<codec::Error> attempt(std::string_view command, bool ignore_security, const Print& print) override {
+    auto done = gateway::admin::run_statement(server_.clients(), {.ignore_security = ignore_security}, command,
+                                              [&](std::string_view lines) {
+                                                server_.sync();
+                                                print(lines);
+                                              });
+    server_.sync();
+    if (done) return std::nullopt;
+    done.error().detail = gateway::admin::text_of(done.error());
+    return done.error();
+  }
+
+ private:
+  gateway::Server server_;
+};
+
+}  // namespace
+
+std::unique_ptr<Console> Console::open(const ConsoleOptions& options, const std::string& appl_name) {
+  if (options.data.empty()) return std::make_unique<RemoteConsole>(options.connection, appl_name);
+  return std::make_unique<FolderConsole>(
+      gateway::ServerOptions{.data = options.data, .q_mgr = options.connection.q_mgr});
+}
+
+void Console::run(std::string_view command, const Print& print) {
+  const auto failure = attempt(command, false, print);
+  if (!failure) return;
+  // runmqsc's heading says less than the line under it.
+  const std::string& text = failure->detail;
+  const std::size_t cause = text.find("\n   ");
+  throw std::runtime_error(text.empty()                 ? describe(failure->reason)
+                           : cause == std::string::npos ? text
+                                                        : text.substr(cause + 4));
+}
+
+void Console::print_lines(std::string_view lines) {
+  std::istringstream stream{std::string(lines)};
+  for (std::string line; std::getline(stream, line);) std::cout << codec::printable(line) << '\n';
+  if (!std::cout) throw std::runtime_error("cannot write to standard output");
+}
+
+}  // namespace psgate::cli

@@ -1,0 +1,120 @@
+#include <unistd.h>
+
+#include <iostream>
+
+#include "cli/console.hpp"
+#include "cli/files.hpp"
+#include "cli/scratch_folder.hpp"
+#include "gateway/admin/mqsc_syntax.hpp"
+
+namespace psgate::cli {
+namespace {
+
+using gateway::admin::Statement;
+
+// runmqsc's.
+constexpr int some_failed = 10, did_not_run = 20;
+
+class Runner {
+ public:
+  Runner(Console& console, const MqscOptions& options) : console_(console), options_(options) {}
+
+  // False after END.
+  bool run(const std::vector<Statement>& statements, const std::string& file) {
+    for (const Statement& statement : statements) {
+      if (is_end(statement)) return false;
+      Console::print_lines(fmt::format("{:>6} : {}", ++read_, codec::printable(statement.text)));
+      const auto failure = console_.attempt(statement.text, options_.ignore_security, Console::print_lines);
+      if (!failure) continue;
+      ++(failure->reason == codec::Reason::parm_syntax_error ? malformed_ : failed_);
+      const auto [line, column] = statement.place_of(failure->offset.value_or(0));
+      Console::print_lines(failure->detail.empty() ? describe(failure->reason) : failure->detail);
+      Console::print_lines(fmt::format("   at line {}, column {} of {}", line, column, file));
+    }
+    return true;
+  }
+
+  void run_prompt() {
+    gateway::admin::Splitter splitter;
+    const auto prompt = [&] { std::cout << (splitter.is_continuing() ? "    > " : "MQSC> ") << std::flush; };
+    for (std::string line; prompt(), std::getline(std::cin, line);) {
+      if (!run(splitter.add_line(line), "the input")) return;
+    }
+    run(splitter.finish(), "the input");
+  }
+
+  // Gives the exit status.
+  [[nodiscard]] int sum_up() const {
+    const auto say = [](std::size_t count, std::string_view none, std::string_view one, std::string_view many) {
+      Console::print_lines(count == 0   ? std::string(none)
+                           : count == 1 ? std::string(one)
+                                        : fmt::format("{} {}", count, many));
+    };
+    say(read_, "No MQSC commands read.", "One MQSC command read.", "MQSC commands read.");
+    say(malformed_, "No commands have a syntax error.", "One command has a syntax error.",
+        "commands have a syntax error.");
+    say(failed_, "All valid MQSC commands were processed.", "One valid MQSC command could not be processed.",
+        "valid MQSC commands could not be processed.");
+    return malformed_ + failed_ > 0 ? some_failed : 0;
+  }
+
+ private:
+  Console& console_;
+  const MqscOptions& options_;
+  std::size_t read_ = 0, malformed_ = 0, failed_ = 0;
+};
+
+int run_commands(Console& console, const MqscOptions& options) {
+  Console::print_lines(fmt::format("Starting MQSC for queue manager {}.{}\n\n", console.q_mgr(),
+                                   options.check ? " Nothing will be changed." : ""));
+  Runner runner(console, options);
+  if (options.files.empty() && ::isatty(STDIN_FILENO) != 0) {
+    runner.run_prompt();
+  } else {
+    for_each_file(options.files, [&](const std::string& file, std::istream& stream) {
+      runner.run(gateway::admin::split(read_text(stream)), file);
+    });
+  }
+  return runner.sum_up();
+}
+
+// On a scratch queue manager: a new one or, if a gateway or a folder is named, one with its configuration.
+int check(const MqscOptions& options) {
+  const ConsoleOptions& original = options.console;
+  const ScratchFolder folder;
+  ConsoleOptions scratch{.connection = {.q_mgr = original.connection.q_mgr}, .data = folder.path};
+  std::string configuration;
+  if (!original.data.empty() || !original.connection.connect.empty()) {
+    const auto console = Console::open(original, "psgate mqsc");
+    scratch.connection.q_mgr = console->q_mgr();
+    console->run("DUMP QMGR", [&](std::string_view lines) { configuration.append(lines) += '\n'; });
+  }
+  const auto console = Console::open(scratch, {});
+  for (const Statement& statement : gateway::admin::split(configuration)) {
+    std::ignore = console->attempt(statement.text, false, [](std::string_view) {});
+  }
+  return run_commands(*console, options);
+}
+
+}  // namespace
+
+void mqsc(const MqscOptions& options) {
+  int status = 0;
+  try {
+    if (options.dump) {
+      // Exactly, since it is to be read back.
+      Console::open(options.console, "psgate mqsc")->run("DUMP QMGR", [](std::string_view lines) {
+        std::cout << lines << '\n';
+      });
+      if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+    } else {
+      status = options.check ? check(options) : run_commands(*Console::open(options.console, "psgate mqsc"), options);
+    }
+  } catch (const std::runtime_error& error) {
+    std::cerr << "psgate: " << codec::printable(error.what()) << '\n';
+    status = did_not_run;
+  }
+  if (status != 0) throw Failed(status);
+}
+
+}  // namespace psgate::cli

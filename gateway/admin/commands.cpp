@@ -1,0 +1,111 @@
+#include "gateway/admin/commands.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "codec/text.hpp"
+#include "gateway/admin/foreign.hpp"
+#include "gateway/admin/object_types.hpp"
+
+namespace psgate::gateway::admin {
+namespace {
+
+using broker::Kind;
+
+Result<Reply> ping(Request& request) {
+  PSGATE_CHECK(request.check_all_taken());
+  return Reply{"AMQ8415: Ping WebSphere MQ Queue Manager command complete."};
+}
+
+// Authority is never cached, so only certificates have anything to refresh.
+Result<Reply> refresh_security(Request& request) {
+  constexpr std::int64_t ssl = 2;
+  const Column type{"TYPE", 1106,
+                    broker::syntax::choice({{"AUTHSERV", 1}, {"SSL", ssl}, {"CLASSES", 3}, {"CONNAUTH", 4}})};
+  PSGATE_TRY(const std::int64_t what, request.take<std::int64_t>(type, 1));
+  PSGATE_CHECK(request.check_all_taken());
+  PSGATE_CHECK(request.check(Kind::queue_manager, {}, broker::rights::chg));
+  if (what == ssl && request.clients.reload_certificates) PSGATE_CHECK(request.clients.reload_certificates());
+  return Reply{"AMQ8560: WebSphere MQ security cache refreshed."};
+}
+
+struct Command {
+  std::string_view verb, object;  // No object stands for each ObjectType.
+  Result<Reply> (*run)(Request&);
+};
+
+constexpr Command commands[] = {
+    {"DEFINE", {}, define_object},
+    {"ALTER", {}, alter_object},
+    {"DELETE", {}, delete_object},
+    {"DELETE", "AUTHREC", delete_authority},
+    {"DISPLAY", {}, display_objects},
+    {"DISPLAY", "TPSTATUS", display_topic_status},
+    {"DISPLAY", "SBSTATUS", display_subscription_status},
+    {"DISPLAY", "PUBSUB", display_pubsub},
+    {"DISPLAY", "CONN", display_connections},
+    {"DISPLAY", "QSTATUS", display_queue_status},
+    {"DISPLAY", "CHSTATUS", display_channel_status},
+    {"DISPLAY", "QMSTATUS", display_q_mgr_status},
+    {"DISPLAY", "AUTHREC", display_authority},
+    {"DISPLAY", "ENTAUTH", display_entity_authority},
+    {"CLEAR", "QLOCAL", clear_queue},
+    {"CLEAR", "TOPICSTR", clear_topic_string},
+    {"SET", "AUTHREC", set_authority},
+    {"STOP", "CONN", stop_connection},
+    {"PING", "QMGR", ping},
+    {"REFRESH", "SECURITY", refresh_security},
+    {"DUMP", "QMGR", dump_configuration},
+    {"EXPLAIN", "TOPICSTR", explain_topic},
+};
+
+void spell_out(Term& term) {
+  static const std::map<std::string_view, std::string_view> abbreviations{
+      {"DEF", "DEFINE"},   {"ALT", "ALTER"},    {"DIS", "DISPLAY"},  {"REF", "REFRESH"},  {"STA", "START"},
+      {"Q", "QUEUE"},      {"QL", "QLOCAL"},    {"QM", "QMODEL"},    {"QA", "QALIAS"},    {"QR", "QREMOTE"},
+      {"NL", "NAMELIST"},  {"PRO", "PROCESS"},  {"CHL", "CHANNEL"},  {"CHS", "CHSTATUS"}, {"QS", "QSTATUS"},
+      {"TPS", "TPSTATUS"}, {"SBS", "SBSTATUS"}, {"QMS", "QMSTATUS"}, {"SEC", "SECURITY"}, {"LSTR", "LISTENER"},
+      {"STC", "STGCLASS"}, {"CHI", "CHINIT"},   {"CS", "CMDSERV"},   {"BP", "BUFFPOOL"},  {"QC", "QCLUSTER"}};
+  if (const auto found = abbreviations.find(term.keyword); found != abbreviations.end()) term.keyword = found->second;
+}
+
+tl::unexpected<Error> expected_instead(const Request& request) {
+  std::vector<std::string_view> verbs, objects;
+  for (const Command& command : commands) {
+    if (verbs.empty() || verbs.back() != command.verb) verbs.push_back(command.verb);
+    if (command.verb != request.verb.keyword) continue;
+    if (!command.object.empty()) objects.push_back(command.object);
+    for (const ObjectType& type : command.object.empty() ? object_types() : std::span<const ObjectType>())
+      objects.push_back(type.keyword);
+  }
+  if (!objects.empty())
+    return fault(request.object, Reason::parm_syntax_error, "expected one of {}", fmt::join(objects, ", "));
+  return fault(request.verb, Reason::parm_syntax_error, "expected one of {}, or * to start a comment, but found {}",
+               fmt::join(verbs, ", "), codec::quoted(request.verb.keyword));
+}
+
+}  // namespace
+
+Result<Reply> run(Clients& clients, const Caller& caller, std::vector<Term> terms) {
+  // On z/OS, a saved definition says so before the object.
+  if (terms.size() > 2 && (terms[1].keyword == "REPLACE" || terms[1].keyword == "NOREPLACE"))
+    std::swap(terms[1], terms[2]);
+  if (terms.size() < 2) terms.push_back({terms.at(0).offset});
+  Request request{clients, caller, std::move(terms[0]), std::move(terms[1]), {terms.begin() + 2, terms.end()}};
+  spell_out(request.verb);
+  spell_out(request.object);
+  if (auto skipped = skip_foreign_command(request)) return std::move(*skipped);
+  const auto* command = std::ranges::find_if(commands, [&](const Command& one) {
+    const std::string& object = request.object.keyword;
+    return one.verb == request.verb.keyword &&
+           (one.object.empty() ? find_object_type(object) != nullptr : one.object == object);
+  });
+  if (command == std::end(commands)) return expected_instead(request);
+  PSGATE_TRY(std::vector<std::string> notes, drop_foreign_terms(request));
+  PSGATE_TRY(Reply reply, command->run(request));
+  reply.notes.insert(reply.notes.begin(), notes.begin(), notes.end());
+  return reply;
+}
+
+}  // namespace psgate::gateway::admin

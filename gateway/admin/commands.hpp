@@ -1,0 +1,40 @@
+// Every command. Each has the change recorded when it returns, but not yet synced.
+#pragma once
+
+#include "gateway/admin/request.hpp"
+
+namespace psgate::gateway::admin {
+
+// The first term is the verb, and the second the object.
+[[nodiscard]] Result<Reply> run(Clients& clients, const Caller& caller, std::vector<Term> terms);
+
+// objects.cpp
+Result<Reply> define_object(Request& request);
+Result<Reply> alter_object(Request& request);
+Result<Reply> delete_object(Request& request);
+Result<Reply> clear_queue(Request& request);
+// display_objects.cpp
+Result<Reply> display_objects(Request& request);
+// pubsub_status.cpp
+Result<Reply> display_topic_status(Request& request);
+Result<Reply> display_subscription_status(Request& request);
+Result<Reply> display_pubsub(Request& request);
+Result<Reply> clear_topic_string(Request& request);
+// connection_status.cpp
+Result<Reply> display_connections(Request& request);
+Result<Reply> display_queue_status(Request& request);
+Result<Reply> display_channel_status(Request& request);
+Result<Reply> display_q_mgr_status(Request& request);
+Result<Reply> stop_connection(Request& request);
+// authority_records.cpp
+Result<Reply> set_authority(Request& request);
+Result<Reply> delete_authority(Request& request);
+Result<Reply> display_authority(Request& request);
+Result<Reply> display_entity_authority(Request& request);
+// The SET AUTHREC that makes a record.
+[[nodiscard]] std::string as_mqsc(const broker::AuthorityDefinition& record);
+// These two are psgate's own, and each has its file.
+Result<Reply> dump_configuration(Request& request);
+Result<Reply> explain_topic(Request& request);
+
+}  // namespace psgate::gateway::admin

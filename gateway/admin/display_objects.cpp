@@ -1,0 +1,72 @@
+// DISPLAY of objects, from the attribute tables.
+#include "broker/objects/attributes.hpp"
+#include "gateway/admin/commands.hpp"
+#include "gateway/admin/display.hpp"
+#include "gateway/admin/lookup.hpp"
+#include "gateway/admin/object_types.hpp"
+
+namespace psgate::gateway::admin {
+namespace {
+
+using broker::Access;
+using broker::Attribute;
+using broker::Kind;
+
+bool is_shown(const Attribute& attribute) {
+  return attribute.access != Access::internal && attribute.access != Access::secret;
+}
+
+Row row_of(const broker::Definition& definition) {
+  Row row;
+  for (const Attribute& attribute : attributes_of(kind_of(definition))) {
+    if (is_shown(attribute) && attribute.applies_to(definition))
+      row.fields.push_back({&attribute, attribute.get(definition)});
+  }
+  return row;
+}
+
+Result<Reply> present(const Request& request, const ObjectType& type, bool is_generic, Reply listing) {
+  Layout layout{{}, type.keys, !is_generic};
+  for (const Attribute& attribute : attributes_of(type.kind)) {
+    if (is_shown(attribute)) layout.columns.push_back(&attribute);
+  }
+  listing.heading = type.headings.displayed;
+  const Reason none = type.kind == Kind::subscription ? Reason::no_subscription : Reason::unknown_object_name;
+  listing.if_no_rows = fault(request.object, none, "no {} matches", noun_of(type.kind)).value();
+  return narrow(request, layout, std::move(listing));
+}
+
+Result<Reply> display_subscriptions(Request& request, const ObjectType& type) {
+  PSGATE_TRY(Subscriptions found, find_subscriptions(request));
+  Reply listing{.count = found.numbers.size()};
+  listing.row = [&broker = request.broker(), caller = request.caller.principal,
+                 numbers = std::move(found.numbers)](std::size_t index) {
+    const broker::Subscription* one = visible_subscription(broker, caller, numbers[index]);
+    return one != nullptr ? std::optional(row_of(broker.catalog.describe(one->definition))) : std::nullopt;
+  };
+  return present(request, type, found.is_generic, std::move(listing));
+}
+
+}  // namespace
+
+Result<Reply> display_objects(Request& request) {
+  const ObjectType& type = *find_object_type(request.object.keyword);
+  if (type.kind == Kind::subscription) return display_subscriptions(request, type);
+  if (type.kind == Kind::user) PSGATE_CHECK(request.check_administrator("see users"));
+  const broker::Broker& broker = request.broker();
+  PSGATE_TRY(std::string name, type.kind == Kind::queue_manager ? broker.catalog.queue_manager().name : request.name());
+  const NamePattern pattern(name);
+  if (!pattern.is_generic()) PSGATE_CHECK(request.check(type.kind, name, broker::rights::dsp));
+
+  auto names = pattern.is_generic() ? broker.catalog.names_starting(type.kind, pattern.start()) : std::vector{name};
+  Reply listing{.count = names.size()};
+  listing.row = [asker = Request{request.clients, request.caller}, &type, names = std::move(names)](std::size_t index) {
+    const auto definition = asker.broker().catalog.describe(type.kind, names[index]);
+    const bool is_wanted = definition && (!type.queue_type || &object_type_of(*definition) == &type) &&
+                           asker.check(type.kind, names[index], broker::rights::dsp);
+    return is_wanted ? std::optional(row_of(*definition)) : std::nullopt;
+  };
+  return present(request, type, pattern.is_generic(), std::move(listing));
+}
+
+}  // namespace psgate::gateway::admin

@@ -1,0 +1,240 @@
+// EXPLAIN TOPICSTR: what would become of a publication, and why.
+#include <fmt/ranges.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "broker/pubsub/publishing.hpp"
+#include "broker/queues/routing.hpp"
+#include "codec/text.hpp"
+#include "gateway/admin/commands.hpp"
+#include "gateway/admin/display.hpp"
+#include "gateway/admin/inheritance.hpp"
+#include "gateway/admin/lookup.hpp"
+#include "gateway/admin/mqsc_text.hpp"
+
+namespace psgate::gateway::admin {
+namespace {
+
+using namespace broker::syntax;
+using broker::Obstacle;
+using broker::Subscription;
+using Texts = std::vector<std::string>;
+
+enum class Publisher : std::int64_t { put, rfh1, rfh2, pcf };
+
+struct Question {
+  std::string asked, topic, stream;  // As the publisher says it; whole; empty for a plain put.
+  Publisher publisher;
+  std::int32_t pub_level;
+  std::map<std::string, broker::PropertyValue, std::less<>> properties;
+  std::string refusal;         // Why nobody gets it, if so.
+  std::int32_t top_level = 0;  // The SubLevel that gets it.
+
+  [[nodiscard]] Obstacle obstacle_to(const broker::Broker& broker, const Subscription& subscription) const {
+    const auto lookup = [this](std::string_view name) {
+      const auto found = properties.find(name.starts_with("usr.") ? name.substr(4) : name);
+      return found != properties.end() ? found->second : broker::PropertyValue();
+    };
+    return obstacle_to_new(
+        subscription, {stream, broker.topics.resolve(topic).blocked_before, broker.scheduler.now(), lookup}, pub_level);
+  }
+};
+
+broker::PropertyValue typed(const std::string& text) {
+  if (const auto integer = codec::parse_number<std::int64_t>(text)) return *integer;
+  if (const auto real = codec::parse_number<double>(text)) return *real;
+  if (text == "true" || text == "false") return text == "true";
+  return text.size() > 1 && text.starts_with('\'') && text.ends_with('\'') ? text.substr(1, text.size() - 2) : text;
+}
+
+std::string refusal_of(const broker::Broker& broker, const Question& question, const std::string& user) {
+  const broker::PubSubMode mode = broker.catalog.queue_manager().pubsub_mode;
+  if (mode == broker::PubSubMode::disabled) return "the queue manager has PSMODE(DISABLED)";
+  if (!question.stream.empty()) {
+    if (mode == broker::PubSubMode::compat) return "with PSMODE(COMPAT), nothing reads the stream queues";
+    const broker::QueuePtr queue = broker.catalog.queue(question.stream);
+    if (!queue || !queue->is_command_queue())
+      return fmt::format("{} is not a local queue listed in {}", question.stream, broker::names::stream_list);
+    if (queue->definition().get_inhibited)
+      return fmt::format("{} has GET(DISABLED), so commands wait there", question.stream);
+  }
+  if (broker.topics.resolve(question.topic).publishing == broker::Gate::disabled) return "the topic has PUB(DISABLED)";
+  if (user.empty()) return {};
+  const bool exists = broker.catalog.find<broker::UserDefinition>(user) != nullptr;
+  const broker::Principal who{user, exists ? broker::Trust::authenticated : broker::Trust::assigned};
+  const auto allowed = broker.authorities.check_topic(who, question.topic, broker::rights::pub).and_then([&] {
+    return question.stream.empty() ? broker::Status() : broker.authorities.check_destination(who, {question.stream});
+  });
+  return allowed ? "" : "authority: " + allowed.error().detail;
+}
+
+Result<Question> take_question(Request& request) {
+  const broker::Broker& broker = request.broker();
+  Question question;
+  PSGATE_TRY(question.asked, request.name());
+  PSGATE_TRY(const auto publisher,
+             request.take<std::int64_t>({"DIALECT", 0, choice({{"MQI", 0}, {"RFH1", 1}, {"RFH2", 2}, {"PCF", 3}})}, 2));
+  PSGATE_TRY(question.stream,
+             request.take({"STREAM", 0, name()}, std::string(publisher == 0 ? "" : broker::names::default_stream)));
+  PSGATE_TRY(const auto level, request.take<std::int64_t>({"PUBLEVEL", 0, number()}, broker::highest_level));
+  PSGATE_TRY(const std::string user, request.take<std::string>({"PUBUSER", 0, text(64)}, ""));
+  PSGATE_TRY(const Texts properties, request.take<Texts>({"PROPS", 0, texts(broker::longest_text)}, {}));
+  PSGATE_CHECK(request.check_all_taken());
+  if (level < 0 || level > broker::highest_level)
+    return fault(request.object, Reason::attr_value_error, "PUBLEVEL is 0 to 9");
+  if (!user.empty() && user != request.caller.principal.user)
+    PSGATE_CHECK(request.check_administrator("see another's authority"));
+  for (const std::string& property : properties) {
+    const std::size_t equals = property.find('=');
+    if (equals == std::string::npos) return fault(request.object, Reason::attr_value_error, "a property is NAME=VALUE");
+    question.properties[property.substr(0, equals)] = typed(property.substr(equals + 1));
+  }
+  const auto* object = broker.catalog.find<broker::TopicDefinition>(question.stream);
+  question.topic = broker::join_topic(object != nullptr ? object->topic_string : question.stream, question.asked);
+  question.publisher = static_cast<Publisher>(publisher);
+  question.pub_level = static_cast<std::int32_t>(level);
+  question.refusal = refusal_of(broker, question, user);
+  return question;
+}
+
+std::string_view header_for(const broker::Style& style, Publisher publisher) {
+  using enum broker::PsProp;
+  if (style.psprop == none) return "no publish/subscribe header";
+  if (style.psprop == rfh2) return "an RFH2 with <psc>";
+  if (style.psprop == msgprop) return "message properties, in an RFH2 with <mqps> if the getter takes them";
+  const bool as_pcf = style.psformat == broker::PsFormat::as_published ? publisher == Publisher::pcf
+                                                                       : style.psformat == broker::PsFormat::pcf;
+  return as_pcf ? "PCF" : "an RFH1";
+}
+
+std::string fate_of_match(const broker::Broker& broker, const Subscription& subscription, Publisher publisher) {
+  const auto route = resolve_destination(broker, subscription.destination());
+  const auto open = route.and_then([](const broker::Route& found) { return found.check_put_allowed(); });
+  std::string fate = fmt::format("gets {}", header_for(subscription.definition, publisher));
+  if (subscription.definition.pub_ccsid != 0) fate += fmt::format(", in CCSID {}", subscription.definition.pub_ccsid);
+  if (!open) return fate + ", BUT " + open.error().detail;
+  return std::cmp_less(route->target->depth(), route->target->definition().max_depth)
+             ? fate
+             : fate + ", BUT its queue is full";
+}
+
+// For a subscription whose pattern matches. Empty if it gets the publication.
+std::string why_passed_over(const broker::Broker& broker, const Question& question, const Subscription& subscription) {
+  const broker::SubscriptionDefinition& wants = subscription.definition;
+  switch (question.obstacle_to(broker, subscription)) {
+    case Obstacle::on_request:
+      return "it takes publications on request only";
+    case Obstacle::level:
+      return fmt::format("level: its SUBLEVEL({}) is above the PubLevel, {}", wants.level, question.pub_level);
+    case Obstacle::expired:
+      return "it has expired";
+    case Obstacle::wildcard_blocked:
+      return "its wildcard would have to pass a topic object with WILDCARD(BLOCK)";
+    case Obstacle::stream:
+      return fmt::format("stream: it is registered on {}", wants.stream);
+    case Obstacle::selector:
+      return fmt::format("selector: {} is not true for the properties given", wants.selector);
+    case Obstacle::none:
+      break;
+  }
+  if (wants.level < question.top_level)
+    return fmt::format("level: a subscription with SUBLEVEL({}) intercepts it", question.top_level);
+  return question.refusal;
+}
+
+bool matches(const broker::Pattern& pattern, std::string_view topic) {
+  broker::PatternIndex index;
+  index.insert(pattern, 0);
+  std::vector<broker::PatternIndex::Key> keys;
+  index.match(topic, keys);
+  return !keys.empty();
+}
+
+// For one whose pattern does not: the one slip that would explain it, if there is one.
+std::string slip_of(const Question& question, const Subscription& subscription) {
+  const broker::Pattern pattern = subscription.pattern();
+  const std::string &topic = question.topic, &asked = question.asked;
+  const std::string prefix = topic.substr(0, topic.size() - asked.size());
+  if (matches(pattern, prefix + (asked.starts_with('/') ? asked.substr(1) : "/" + asked)))
+    return "a leading slash: only one of the two has it";
+  if (matches(pattern, topic.ends_with('/') ? topic.substr(0, topic.size() - 1) : topic + "/"))
+    return "a trailing slash: only one of the two has it";
+  const std::string lower = boost::to_lower_copy(std::string(pattern.text));
+  if (matches({lower, pattern.wildcards, pattern.prefix_size}, boost::to_lower_copy(topic)))
+    return "letter case: topics differ by it";
+  if (matches({pattern.text.substr(pattern.prefix_size), pattern.wildcards}, asked)) {
+    const std::string& stream = subscription.definition.stream;
+    return fmt::format("stream: its topics lie under {}", !stream.empty()           ? stream
+                                                          : pattern.prefix_size > 0 ? "a subscription point"
+                                                                                    : "the default stream");
+  }
+  const bool by_levels = pattern.wildcards == broker::Wildcards::levels;
+  if (!matches(
+          {pattern.text, by_levels ? broker::Wildcards::characters : broker::Wildcards::levels, pattern.prefix_size},
+          topic))
+    return {};
+  return by_levels ? "wildcard scheme: its wildcards are # and +, so * and ? are plain"
+                   : "wildcard scheme: its wildcards are * and ?, so # and + are plain";
+}
+
+Row line_about(const Subscription& subscription, std::string_view verdict) {
+  const broker::SubscriptionDefinition& wants = subscription.definition;
+  const std::string named = wants.name.empty() ? "" : codec::quoted(wants.name) + " ";
+  return {.text = fmt::format("  {}on {} to {}{}{}\n      {}", named, codec::quoted(wants.topic_string),
+                              wants.destination, wants.destination_q_mgr.empty() ? "" : " at ", wants.destination_q_mgr,
+                              codec::printable(verdict))};
+}
+
+std::vector<Row> describe_topic(const broker::Broker& broker, const Question& question) {
+  std::vector<Row> lines{{.text = fmt::format("Topic {}{}{}", codec::quoted(question.topic),
+                                              question.stream.empty() ? "" : ", published on ", question.stream)}};
+  for (const Inherited& one : inherited_at(broker, question.topic)) {
+    lines.push_back({.text = fmt::format("  {:<40} from {}", text_of({one.attribute, one.value}), one.source->name)});
+  }
+  if (broker.retained.find(question.topic) != nullptr) lines.push_back({.text = "It has a retained publication."});
+  if (!question.refusal.empty()) lines.push_back({.text = "Nobody gets it: " + codec::printable(question.refusal)});
+  return lines;
+}
+
+}  // namespace
+
+Result<Reply> explain_topic(Request& request) {
+  const broker::Broker& broker = request.broker();
+  const broker::Principal& caller = request.caller.principal;
+  PSGATE_TRY(Question question, take_question(request));
+  PSGATE_CHECK(at(request.object, broker.authorities.check_topic(caller, question.topic, broker::rights::dsp)));
+  const std::vector<const Subscription*> matching = broker.subscriptions.matching(question.topic);
+  for (const Subscription* one : matching) {
+    if (question.obstacle_to(broker, *one) == Obstacle::none)
+      question.top_level = std::max(question.top_level, one->definition.level);
+  }
+  std::vector<Row> lines = describe_topic(broker, question), takers, passed_over;
+  std::set<std::uint64_t> judged;
+  for (const Subscription* one : matching) {
+    judged.insert(one->definition.number);
+    const std::string why = why_passed_over(broker, question, *one);
+    (why.empty() ? takers : passed_over)
+        .push_back(line_about(*one, why.empty() ? fate_of_match(broker, *one, question.publisher) : why));
+  }
+  lines.push_back({.text = fmt::format("Subscriptions that match: {}", takers.size())});
+  lines.insert(lines.end(), takers.begin(), takers.end());
+  lines.push_back({.text = "Subscriptions that nearly match, if any:"});
+  lines.insert(lines.end(), passed_over.begin(), passed_over.end());
+
+  std::vector<std::uint64_t> others;
+  for (const auto& [number, subscription] : broker.subscriptions.all()) {
+    if (!judged.contains(number)) others.push_back(number);
+  }
+  std::ranges::sort(others);
+  Reply reply{.count = lines.size() + others.size()};
+  reply.row = [&broker, caller, question = std::move(question), lines = std::move(lines),
+               others = std::move(others)](std::size_t index) -> std::optional<Row> {
+    if (index < lines.size()) return lines[index];
+    const Subscription* other = visible_subscription(broker, caller, others[index - lines.size()]);
+    const std::string slip = other != nullptr ? slip_of(question, *other) : "";
+    return slip.empty() ? std::nullopt : std::optional(line_about(*other, slip));
+  };
+  return reply;
+}
+
+}  // namespace psgate::gateway::admin

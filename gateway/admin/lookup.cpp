@@ -1,0 +1,50 @@
+#include "gateway/admin/lookup.hpp"
+
+#include <algorithm>
+#include <boost/endian/conversion.hpp>
+
+#include "broker/objects/attributes.hpp"
+#include "codec/text.hpp"
+
+namespace psgate::gateway::admin {
+
+Result<const broker::Subscription*> find_subscription(Request& request) {
+  const broker::Broker& broker = request.broker();
+  PSGATE_TRY(const std::string id, request.take<std::string>(*find_attribute(broker::Kind::subscription, "SUBID"), ""));
+  if (id.empty()) {
+    PSGATE_TRY(const std::string name, request.name());
+    if (const broker::Subscription* named = broker.subscriptions.find_by_name(name)) return named;
+    return fault(request.object, Reason::no_subscription, "there is no subscription {}", codec::quoted(name));
+  }
+  codec::ByteArray<24> bytes{};
+  std::ranges::copy(id.substr(0, bytes.size()), bytes.begin());
+  const std::uint64_t number = boost::endian::load_big_u64(&bytes[16]);
+  const broker::Subscription* found = broker.subscriptions.find(number);
+  if (found != nullptr && broker.ids.id_of(number) == bytes) return found;
+  return fault(request.object, Reason::no_subscription, "no subscription has that SUBID");
+}
+
+Result<Subscriptions> find_subscriptions(Request& request) {
+  const NamePattern pattern(request.object.values ? single_value(request.object).value_or("") : "");
+  if (!pattern.is_generic()) {
+    PSGATE_TRY(const broker::Subscription* one, find_subscription(request));
+    PSGATE_CHECK(at(request.object, request.authorities().check_pattern(request.caller.principal, one->pattern(),
+                                                                        broker::rights::dsp)));
+    return Subscriptions{{one->definition.number}, false};
+  }
+  Subscriptions found{{}, true};
+  for (const auto& [number, subscription] : request.broker().subscriptions.all()) {
+    if (pattern.matches(subscription.definition.name)) found.numbers.push_back(number);
+  }
+  std::ranges::sort(found.numbers);
+  return found;
+}
+
+const broker::Subscription* visible_subscription(const broker::Broker& broker, const broker::Principal& caller,
+                                                 std::uint64_t number) {
+  const broker::Subscription* found = broker.subscriptions.find(number);
+  return found != nullptr && broker.authorities.check_pattern(caller, found->pattern(), broker::rights::dsp) ? found
+                                                                                                             : nullptr;
+}
+
+}  // namespace psgate::gateway::admin

@@ -1,0 +1,38 @@
+// From the name in a command to what it names. A name that ends in `*` is generic, and stands for all that start so.
+#pragma once
+
+#include "gateway/admin/request.hpp"
+
+namespace psgate::gateway::admin {
+
+class NamePattern {
+ public:
+  explicit NamePattern(std::string name) : is_generic_(name.ends_with('*')), start_(std::move(name)) {
+    if (is_generic_) start_.pop_back();
+  }
+
+  [[nodiscard]] bool is_generic() const { return is_generic_; }
+  [[nodiscard]] const std::string& start() const { return start_; }
+  [[nodiscard]] bool matches(std::string_view name) const {
+    return is_generic_ ? name.starts_with(start_) : name == start_;
+  }
+
+ private:
+  bool is_generic_;
+  std::string start_;
+};
+
+// By SUBID, which it takes from the request, or else by name.
+[[nodiscard]] Result<const broker::Subscription*> find_subscription(Request& request);
+
+struct Subscriptions {
+  std::vector<std::uint64_t> numbers;  // Oldest first.
+  bool is_generic;
+};
+// The same for DISPLAY.
+[[nodiscard]] Result<Subscriptions> find_subscriptions(Request& request);
+// Null if it is gone, or the caller may not see it.
+[[nodiscard]] const broker::Subscription* visible_subscription(const broker::Broker& broker,
+                                                               const broker::Principal& caller, std::uint64_t number);
+
+}  // namespace psgate::gateway::admin

@@ -1,0 +1,206 @@
+// DEFINE, ALTER, DELETE and CLEAR QLOCAL.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "broker/objects/attributes.hpp"
+#include "broker/session.hpp"
+#include "ccsid/convert.hpp"
+#include "gateway/admin/commands.hpp"
+#include "gateway/admin/lookup.hpp"
+#include "gateway/admin/object_authority.hpp"
+#include "gateway/admin/object_types.hpp"
+#include "gateway/mqi/application.hpp"
+#include "gateway/security/admission.hpp"
+
+namespace psgate::gateway::admin {
+namespace {
+
+using broker::Attribute;
+using broker::Definition;
+using broker::Kind;
+using broker::SubscriptionDefinition;
+
+constexpr std::int32_t force_selector = 1005, replace_selector = 1006, purge_selector = 1007;
+
+Status check_ccsid(const Term& term, const Attribute& attribute, const Value& value) {
+  if (!attribute.keyword.ends_with("CCSID")) return {};
+  const auto number = static_cast<std::int32_t>(std::get<std::int64_t>(value));
+  if (number == 0 || ccsid::is_supported(number)) return {};
+  return fault(term, Reason::attr_value_error, "CCSID {} is not supported", number);
+}
+
+// Gives the notes.
+Result<std::vector<std::string>> apply_terms(const Request& request, Definition& definition) {
+  std::vector<std::string> notes;
+  const auto table = attributes_of(kind_of(definition));
+  for (Term term : request.rest) {
+    if (term.keyword == "TARGQ") term.keyword = "TARGET";
+    const auto attribute = std::ranges::find_if(table, [&](const Attribute& one) {
+      return names(term, one) && one.access != broker::Access::internal && one.applies_to(definition);
+    });
+    if (attribute == table.end()) return unknown(term);
+    auto value = value_of(*attribute, term);
+    if (attribute->put == nullptr && !term.typed) {
+      if (!value || *value != attribute->get(definition))
+        notes.push_back(fmt::format("ignored {}, which cannot be changed here", term.keyword));
+      continue;
+    }
+    PSGATE_CHECK(value);
+    if (attribute->is_settable()) {
+      PSGATE_CHECK(check_ccsid(term, *attribute, *value));
+      PSGATE_CHECK(at(term, attribute->set(definition, std::move(*value))));
+    } else if (attribute->get(definition) != *value) {
+      return fault(term, Reason::attr_value_fixed, "{} cannot be changed", attribute->keyword);
+    }
+    // A subscription's life counts from when it is set.
+    if (auto* subscription = std::get_if<SubscriptionDefinition>(&definition);
+        subscription != nullptr && attribute->keyword == "EXPIRY") {
+      const broker::Duration life = broker::Duration(100) * subscription->expiry_tenths;
+      subscription->expires = subscription->expiry_tenths < 0 ? broker::never : request.broker().scheduler.now() + life;
+    }
+  }
+  PSGATE_CHECK(at(request.object, check_security_attributes(definition)));
+  return notes;
+}
+
+Status check_type(const ObjectType& type, const Definition& definition, const Term& term) {
+  if (!type.queue_type || &object_type_of(definition) == &type) return {};
+  return fault(term, Reason::object_wrong_type, "{} is a {}, not a {}", name_of(definition),
+               object_type_of(definition).keyword, type.keyword);
+}
+
+Result<Definition> find_object(Request& request, const ObjectType& type) {
+  const broker::Catalog& catalog = request.broker().catalog;
+  if (type.kind == Kind::subscription) {
+    return find_subscription(request).map(
+        [&](const broker::Subscription* one) { return Definition(catalog.describe(one->definition)); });
+  }
+  PSGATE_TRY(const std::string name, type.kind == Kind::queue_manager ? "" : request.name());
+  PSGATE_TRY(Definition definition, at(request.object, catalog.describe(type.kind, name)));
+  return check_type(type, definition, request.object).map([&] { return std::move(definition); });
+}
+
+// Only what can be set is copied, so a copy is never dynamic, registered by a command, or another's password.
+Result<Definition> starting_point(Request& request, const ObjectType& type, const std::string& name) {
+  const broker::Catalog& catalog = request.broker().catalog;
+  Definition fresh = broker::blank_definition(type.kind);
+  std::visit([&](auto& object) { object.name = name; }, fresh);
+  PSGATE_TRY(const std::string like,
+             request.take<std::string>({"LIKE", 0, broker::syntax::text(broker::longest_text)}, ""));
+  if (!like.empty() || !type.defaults.empty()) {
+    PSGATE_TRY(Definition model, at(request.object, catalog.describe(type.kind, like.empty() ? type.defaults : like)));
+    PSGATE_CHECK(check_type(type, model, request.object));
+    if (auto* subscription = std::get_if<SubscriptionDefinition>(&model)) {
+      PSGATE_CHECK(at(request.object, request.authorities().check_pattern(
+                                          request.caller.principal, pattern_of(*subscription), broker::rights::dsp)));
+      const auto own = own_topic_string(catalog, *subscription);
+      own ? subscription->topic_string = *own : subscription->topic_object = "";
+      subscription->expiry_tenths = -1;
+    } else if (!like.empty()) {
+      PSGATE_CHECK(request.check(type.kind, like, broker::rights::dsp));
+    }
+    for (const Attribute& attribute : attributes_of(type.kind)) {
+      if (attribute.access <= broker::Access::at_creation) attribute.put(fresh, attribute.get(model));
+    }
+  }
+  if (auto* queue = std::get_if<broker::QueueDefinition>(&fresh)) {
+    queue->type = *type.queue_type;
+    if (queue->type != broker::QueueType::model) queue->lifetime = broker::Lifetime::predefined;
+  }
+  if (auto* subscription = std::get_if<SubscriptionDefinition>(&fresh))
+    subscription->user = request.caller.principal.user;
+  return fresh;
+}
+
+// Those who were let in unchecked become nobody; but for the caller, who can so finish a script.
+void end_trust(const Request& request, const std::string& first_user) {
+  for (const auto& [id, session] : request.broker().sessions) {
+    if (session->principal.trust != broker::Trust::unchecked) continue;
+    session->principal = id == request.caller.session
+                             ? broker::Principal{first_user, broker::Trust::authenticated}
+                             : broker::Principal{std::string(broker::entities::nobody), broker::Trust::assigned};
+  }
+}
+
+// But for the caller's, which must get the reply.
+void end_connections_of(const Request& request, const std::string& user) {
+  request.clients.cut_off("its user was deleted", [&](const Application& application) {
+    return application.user() == user && application.session.id() != request.caller.session;
+  });
+}
+
+}  // namespace
+
+Result<Reply> define_object(Request& request) {
+  const ObjectType& type = *find_object_type(request.object.keyword);
+  broker::Catalog& catalog = request.broker().catalog;
+  if (type.kind == Kind::queue_manager)
+    return fault(request.object, Reason::parm_syntax_error, "the queue manager exists; use ALTER QMGR");
+  if (type.kind == Kind::queue && !type.queue_type) {
+    return fault(request.object, Reason::parm_syntax_error, "expected one of QLOCAL, QMODEL, QALIAS, QREMOTE");
+  }
+  PSGATE_TRY(const std::string name, request.name());
+  PSGATE_TRY(const bool replaces, request.take_flag("REPLACE", "NOREPLACE", replace_selector));
+  PSGATE_CHECK(request.take_flag("FORCE", "NOFORCE", force_selector));
+  PSGATE_TRY(Definition definition, starting_point(request, type, name));
+  PSGATE_TRY(auto notes, apply_terms(request, definition));
+  auto* subscription = std::get_if<SubscriptionDefinition>(&definition);
+  if (subscription != nullptr) PSGATE_CHECK(at(request.object, join_topic_object(catalog, *subscription)));
+
+  const auto existing = catalog.describe(type.kind, name);
+  if (existing) PSGATE_CHECK(check_type(type, *existing, request.object));
+  PSGATE_CHECK(check_may_change(request, existing ? &*existing : nullptr, &definition));
+  if (existing && !replaces) {
+    if (request.caller.keep_existing) return Reply();
+    return fault(request.object, Reason::object_already_exists, "{} {} exists; say REPLACE", noun_of(type.kind), name);
+  }
+  if (existing && subscription != nullptr) subscription->number = std::get<SubscriptionDefinition>(*existing).number;
+  const bool is_first_user = type.kind == Kind::user && !request.authorities().has_users();
+  PSGATE_CHECK(
+      at(request.object, existing ? catalog.alter(std::move(definition)) : catalog.define(std::move(definition))));
+  if (is_first_user) end_trust(request, name);
+  return Reply{type.headings.created, std::move(notes)};
+}
+
+Result<Reply> alter_object(Request& request) {
+  const ObjectType& type = *find_object_type(request.object.keyword);
+  PSGATE_TRY(const Definition before, find_object(request, type));
+  PSGATE_CHECK(request.take_flag("FORCE", "NOFORCE", force_selector));
+  Definition after = before;
+  PSGATE_TRY(auto notes, apply_terms(request, after));
+  PSGATE_CHECK(check_may_change(request, &before, &after));
+  PSGATE_CHECK(at(request.object, request.broker().catalog.alter(std::move(after))));
+  return Reply{type.headings.changed, std::move(notes)};
+}
+
+Result<Reply> delete_object(Request& request) {
+  const ObjectType& type = *find_object_type(request.object.keyword);
+  if (type.kind == Kind::queue_manager)
+    return fault(request.object, Reason::parm_syntax_error, "a queue manager goes with its data folder");
+  PSGATE_TRY(Definition doomed, find_object(request, type));
+  PSGATE_TRY(const bool purges, request.take_flag("PURGE", "NOPURGE", purge_selector));
+  if (type.kind == Kind::channel) PSGATE_CHECK(request.take<std::int64_t>(*find_attribute(type.kind, "CHLTYPE"), 0));
+  PSGATE_CHECK(request.check_all_taken());
+  PSGATE_CHECK(check_may_change(request, &doomed, nullptr));
+  if (const auto* subscription = std::get_if<SubscriptionDefinition>(&doomed)) {
+    broker::UnitOfWork unit(request.broker());
+    request.broker().subscriptions.remove(unit, subscription->number);
+    unit.commit();
+  } else {
+    PSGATE_CHECK(at(request.object, request.broker().catalog.remove(type.kind, name_of(doomed), purges)));
+  }
+  if (type.kind == Kind::user) end_connections_of(request, name_of(doomed));
+  return Reply{type.headings.deleted};
+}
+
+Result<Reply> clear_queue(Request& request) {
+  PSGATE_TRY(const Definition queue, find_object(request, *find_object_type("QLOCAL")));
+  PSGATE_CHECK(request.check_all_taken());
+  PSGATE_CHECK(request.check(Kind::queue, name_of(queue), broker::rights::clr));
+  broker::Catalog& catalog = request.broker().catalog;
+  PSGATE_CHECK(at(request.object, catalog.clear(catalog.queue(name_of(queue)))));
+  return Reply{"AMQ8022: WebSphere MQ queue cleared."};
+}
+
+}  // namespace psgate::gateway::admin

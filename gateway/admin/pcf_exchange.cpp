@@ -1,0 +1,125 @@
+#include "gateway/admin/pcf_exchange.hpp"
+
+#include <algorithm>
+
+#include "codec/pcf_escape.hpp"
+#include "gateway/admin/commands.hpp"
+#include "gateway/admin/mqsc_text.hpp"
+#include "gateway/admin/pcf_commands.hpp"
+
+namespace psgate::gateway::admin {
+namespace {
+
+using codec::PcfParameter;
+using codec::PcfType;
+using Form = broker::Syntax::Form;
+
+constexpr std::int32_t utf8 = codec::ccsids::utf8;
+
+// As MQ does, but for the strings that can be very long.
+std::string padded(std::string text, const broker::Syntax& syntax) {
+  const auto width = static_cast<std::size_t>(syntax.highest);
+  if (syntax.highest < broker::longest_text && text.size() < width)
+    text.resize(width, syntax.form == Form::bytes ? '\0' : ' ');
+  return text;
+}
+
+PcfParameter parameter_of(const Field& field) {
+  const auto& [keyword, selector, syntax] = *field.column;
+  // Counters wrap, as MQ's do.
+  if (const auto* number = std::get_if<std::int64_t>(&field.value))
+    return PcfParameter::of(selector, static_cast<std::int32_t>(*number % 1'000'000'000));
+  if (const auto* text = std::get_if<std::string>(&field.value)) {
+    if (syntax.form != Form::bytes) return PcfParameter::of(selector, padded(*text, syntax), utf8);
+    return {.type = PcfType::byte_string, .id = selector, .strings = {padded(*text, syntax)}};
+  }
+  PcfParameter list{.type = syntax.form == Form::choices ? PcfType::integer_list : PcfType::string_list,
+                    .id = selector,
+                    .ccsid = utf8};
+  for (const std::string& item : std::get<std::vector<std::string>>(field.value)) {
+    if (syntax.form == Form::choices)
+      list.integers.push_back(std::ranges::find(syntax.words, item, &broker::Word::text)->value);
+    if (syntax.form != Form::choices) list.strings.push_back(padded(item, syntax));
+  }
+  return list;
+}
+
+}  // namespace
+
+PcfExchange::PcfExchange(Clients& clients, Caller caller, codec::ByteView command, codec::Coding coding) {
+  auto reply = start(clients, std::move(caller), command, coding);
+  if (!reply) failure_ = std::move(reply.error());
+  reply_ = reply ? std::move(*reply) : Reply{.if_no_rows = failure_};
+  if (std::string preamble = preamble_of(reply_); command_ == codec::escape::command && !preamble.empty())
+    add_text(std::move(preamble));
+}
+
+Result<Reply> PcfExchange::start(Clients& clients, Caller caller, codec::ByteView command, codec::Coding coding) {
+  codec::Pcf pcf;
+  const Status read = codec::read_pcf_into(pcf, command, coding);
+  command_ = pcf.header.command;
+  PSGATE_CHECK(read);
+  PSGATE_TRY(Translation translation, translate(pcf, coding));
+  names_ = {.type = PcfType::string_list, .id = translation.names_selector, .ccsid = utf8};
+  caller.ignore_security = translation.ignore_security;
+  return run(clients, caller, std::move(translation.terms));
+}
+
+void PcfExchange::advance() {
+  if (next_row_ == reply_.count) return finish();
+  if (const std::optional<Row> row = reply_.row(next_row_++)) add_row(*row);
+}
+
+const codec::Pcf* PcfExchange::ready() const {
+  return responses_.size() > (finished_ ? 0 : 1) ? &responses_.front() : nullptr;
+}
+
+void PcfExchange::add_row(const Row& row) {
+  reply_.if_no_rows.reset();
+  if (command_ == codec::escape::command) return add_text(text_of(row, reply_.heading));
+  if (names_.id != 0) return names_.strings.push_back(parameter_of(row.fields.front()).strings.front());
+  codec::Pcf& response = add_response();
+  for (const Field& field : row.fields) {
+    if (field.column->selector != 0) response.parameters.push_back(parameter_of(field));
+  }
+}
+
+void PcfExchange::add_text(std::string text) {
+  add_response().parameters = {PcfParameter::of(codec::escape::type, codec::escape::mqsc),
+                               PcfParameter::of(codec::escape::text, std::move(text), utf8)};
+}
+
+// As in MQ, the particular reason comes first, and then one that says that the command failed.
+void PcfExchange::add_failure(const Error& error) {
+  constexpr std::int32_t error_text = 3026;
+  const auto fail_last = [&](Reason reason) {
+    responses_.back().header.comp_code = codec::Completion::failed;
+    responses_.back().header.reason_code = reason;
+  };
+  if (command_ == codec::escape::command) {
+    add_text(text_of(error));
+    responses_.back().parameters.push_back(
+        PcfParameter::of(codec::escape::error_offset, static_cast<std::int32_t>(error.offset.value_or(0))));
+    return fail_last(error.reason);
+  }
+  add_response().parameters = {PcfParameter::of(error_text, codec::printable(error.detail), utf8)};
+  fail_last(error.reason);
+  add_response();
+  fail_last(Reason::command_failed);
+}
+
+codec::Pcf& PcfExchange::add_response() {
+  return responses_.emplace_back(
+      codec::Pcf{{.type = PcfType::response, .command = command_, .msg_seq_number = ++responses_made_, .control = 0}});
+}
+
+void PcfExchange::finish() {
+  if (std::exchange(finished_, true)) return;
+  const bool lists_names = names_.id != 0 && reply_.row;
+  if (lists_names) add_response().parameters = {std::move(names_)};
+  if (!lists_names && reply_.if_no_rows) add_failure(*reply_.if_no_rows);
+  if (responses_made_ == 0) add_response();
+  responses_.back().header.control = 1;
+}
+
+}  // namespace psgate::gateway::admin

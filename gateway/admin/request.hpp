@@ -1,0 +1,87 @@
+// An administrator's command and its reply, whether they travel as MQSC or as PCF.
+#pragma once
+
+#include "gateway/admin/mqsc_syntax.hpp"
+#include "gateway/clients.hpp"
+
+namespace psgate::gateway::admin {
+
+using broker::Column;
+using broker::Value;
+
+struct Caller {
+  broker::Principal principal;
+  broker::SessionId session = 0;
+  bool ignore_security = false;  // Security settings that cannot be enforced are noted, and not refused.
+  bool keep_existing = false;    // DEFINE without REPLACE leaves an existing object, and succeeds.
+};
+
+struct Field {
+  const Column* column;
+  Value value;
+};
+
+// Fields, or else lines of text. MQSC leaves out a field with no keyword, and PCF one with no selector.
+struct Row {
+  std::vector<Field> fields;
+  std::string text;
+};
+
+struct Reply {
+  std::string_view heading;        // runmqsc's line for success, or above each row.
+  std::vector<std::string> notes;  // What was ignored, and the like.
+  // Rows are made one at a time, so that a long listing can yield. One that is unwanted or gone by then is nothing.
+  std::size_t count = 0;
+  std::function<std::optional<Row>(std::size_t)> row;
+  std::optional<Error> if_no_rows;
+};
+
+template <class... Args>
+[[nodiscard]] tl::unexpected<Error> fault(const Term& term, Reason reason, fmt::format_string<Args...> detail,
+                                          Args&&... args) {
+  return tl::make_unexpected(Error{reason, fmt::format(detail, std::forward<Args>(args)...), {}, term.offset});
+}
+
+// Gives a failure the term's place.
+template <class T>
+[[nodiscard]] Result<T> at(const Term& term, Result<T> result) {
+  if (!result) result.error().offset = term.offset;
+  return result;
+}
+template <class T>
+[[nodiscard]] Result<T> at(const Term& term, broker::Result<T> result) {
+  return at(term, lift(std::move(result)));
+}
+
+[[nodiscard]] bool names(const Term& term, const Column& column);
+[[nodiscard]] Result<Value> value_of(const Column& column, const Term& term);
+// Empty parentheses, or blanks in quotes, give an empty value.
+[[nodiscard]] Result<std::string> single_value(const Term& term);
+[[nodiscard]] tl::unexpected<Error> unknown(const Term& term);
+
+struct Request {
+  Clients& clients;
+  Caller caller;
+  Term verb, object;
+  std::vector<Term> rest;
+
+  [[nodiscard]] broker::Broker& broker() const { return clients.broker; }
+  [[nodiscard]] const broker::Authorities& authorities() const { return clients.broker.authorities; }
+  [[nodiscard]] Status check(broker::Kind kind, std::string_view name, broker::Rights needed) const;
+  [[nodiscard]] Status check_administrator(std::string_view deed) const;
+  // In the object's parentheses, and not empty.
+  [[nodiscard]] Result<std::string> name() const;
+
+  // Removes the parameter from the rest, if it is there.
+  template <class T>
+  [[nodiscard]] Result<T> take(const Column& parameter, T otherwise) {
+    return take_value(parameter).map(
+        [&](std::optional<Value> value) { return value ? std::get<T>(std::move(*value)) : otherwise; });
+  }
+  [[nodiscard]] Result<bool> take_flag(std::string_view on, std::string_view off, std::int32_t selector);
+  [[nodiscard]] Status check_all_taken() const;
+
+  [[nodiscard]] Result<std::optional<Value>> take_value(const Column& parameter);
+};
+
+}  // namespace psgate::gateway::admin

@@ -1,0 +1,46 @@
+#include "gateway/admin/script.hpp"
+
+#include "codec/text.hpp"
+#include "gateway/admin/commands.hpp"
+#include "gateway/admin/mqsc_text.hpp"
+
+namespace psgate::gateway::admin {
+namespace {
+
+Result<Reply> run_text(Clients& clients, const Caller& caller, std::string_view text) {
+  return parse(text).and_then([&](std::vector<Term> terms) { return run(clients, caller, std::move(terms)); });
+}
+
+}  // namespace
+
+Status run_statement(Clients& clients, const Caller& caller, std::string_view text,
+                     const std::function<void(std::string_view)>& print) {
+  PSGATE_TRY(Reply reply, run_text(clients, caller, text));
+  if (const std::string preamble = preamble_of(reply); !preamble.empty()) print(preamble);
+  for (std::size_t index = 0; index < reply.count; ++index) {
+    const std::optional<Row> row = reply.row(index);
+    if (!row) continue;
+    reply.if_no_rows.reset();
+    print(text_of(*row, reply.heading));
+  }
+  return reply.if_no_rows ? tl::make_unexpected(*reply.if_no_rows) : Status();
+}
+
+ScriptReport run_script(Clients& clients, std::string_view script, bool ignore_security) {
+  ScriptReport report;
+  for (const Statement& statement : split(script)) {
+    if (is_end(statement)) break;
+    const auto reply = run_text(clients, {.ignore_security = ignore_security, .keep_existing = true}, statement.text);
+    if (reply) {
+      for (const std::string& note : reply->notes)
+        report.notes.push_back({statement.place_of(0), codec::printable(note)});
+      continue;
+    }
+    const Error& error = reply.error();
+    const std::string cause = error.reason == Reason::parm_syntax_error ? "" : describe(error.reason) + ": ";
+    report.faults.push_back({statement.place_of(error.offset.value_or(0)), cause + codec::printable(error.detail)});
+  }
+  return report;
+}
+
+}  // namespace psgate::gateway::admin

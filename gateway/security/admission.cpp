@@ -1,0 +1,123 @@
+#include "gateway/security/admission.hpp"
+
+#include <algorithm>
+
+#include "broker/objects/attributes.hpp"
+#include "gateway/security/addresses.hpp"
+#include "gateway/security/passwords.hpp"
+#include "gateway/security/peer_name.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using broker::ChannelDefinition;
+using broker::Principal;
+using broker::Trust;
+using broker::UserDefinition;
+
+bool needs_certificate(const ChannelDefinition& channel) {
+  return !channel.peer_name.empty() || (!channel.cipher_spec.empty() && !channel.certificate_optional);
+}
+
+bool needs_tls13(std::string_view cipher_spec) {
+  return cipher_spec.starts_with("ANY_TLS13") || cipher_spec.starts_with("TLS_AES_") ||
+         cipher_spec.starts_with("TLS_CHACHA20_");
+}
+
+Status check_address(const ChannelDefinition& channel, const Peer& peer) {
+  const auto admits = [&](const std::string& pattern) { return address_matches(pattern, peer.address.host); };
+  if (channel.addresses.empty() || std::ranges::any_of(channel.addresses, admits)) return {};
+  return fail(Reason::not_authorized, "the address is not in the channel's ADDRLIST");
+}
+
+// The user whose pattern is longest, and so most specific. Null if none matches.
+const UserDefinition* owner_of(const broker::Catalog& catalog, const tls::Name& subject) {
+  const UserDefinition* owner = nullptr;
+  for (const auto& [name, user] : catalog.all<UserDefinition>()) {
+    if (user.peer_name.size() > (owner != nullptr ? owner->peer_name.size() : 0) &&
+        peer_name_matches(user.peer_name, subject)) {
+      owner = &user;
+    }
+  }
+  return owner;
+}
+
+Result<Principal> identify_without_password(const Clients& clients, const ChannelDefinition& channel,
+                                            const Peer& peer) {
+  const broker::Broker& broker = clients.broker;
+  if (const UserDefinition* owner = peer.tls ? owner_of(broker.catalog, peer.tls->subject) : nullptr) {
+    return Principal{owner->name, Trust::authenticated};
+  }
+  const bool is_trusted_place = clients.allow_anonymous || is_loopback(peer.address.host);
+  if (!channel.mca_user.empty()) {
+    if (is_trusted_place || !channel.addresses.empty() || needs_certificate(channel)) {
+      return Principal{channel.mca_user, Trust::assigned};
+    }
+    return fail(
+        Reason::not_authorized,
+        "MCAUSER is given to another host only on a channel with an ADDRLIST, or one that requires a certificate");
+  }
+  if (broker.authorities.has_users()) return Principal{std::string(broker::entities::nobody), Trust::assigned};
+  if (is_trusted_place) return Principal{peer.claimed_user, Trust::unchecked};
+  return fail(Reason::not_authorized, "there are no users, so only loopback is trusted; see `psgate user`");
+}
+
+Result<Principal> if_may_connect(const broker::Broker& broker, Principal who) {
+  auto allowed = lift(broker.authorities.check(who, broker::Kind::queue_manager, {}, broker::rights::connect));
+  if (!allowed && who.user == broker::entities::nobody) allowed.error().detail += "; the client proved no identity";
+  return allowed.map([&] { return std::move(who); });
+}
+
+}  // namespace
+
+Status check_tls(const ChannelDefinition& channel, const Peer& peer) {
+  if (channel.cipher_spec.empty() && channel.peer_name.empty()) return {};
+  if (!peer.tls) return fail(Reason::ssl_initialization_error, "the channel requires TLS");
+  if (needs_tls13(channel.cipher_spec) && !peer.tls->is_tls13) {
+    return fail(Reason::ssl_initialization_error, "the channel requires TLS 1.3");
+  }
+  if (needs_certificate(channel) && peer.tls->subject.empty()) {
+    return fail(Reason::jsse_error, "the channel requires a client certificate; see SSLCAUTH and --tls-ca");
+  }
+  if (channel.peer_name.empty() || peer_name_matches(channel.peer_name, peer.tls->subject)) return {};
+  return fail(Reason::ssl_peer_name_mismatch, "{} does not match the channel's SSLPEER", to_string(peer.tls->subject));
+}
+
+void admit(Clients& clients, const Peer& peer, std::function<void(Result<Principal>)> done) {
+  const broker::Broker& broker = clients.broker;
+  const auto* channel = broker.catalog.find<ChannelDefinition>(peer.channel);
+  if (channel == nullptr) return done(fail(Reason::unknown_channel_name, "the channel has been deleted"));
+  if (auto allowed = check_tls(*channel, peer).and_then([&] { return check_address(*channel, peer); }); !allowed) {
+    return done(tl::make_unexpected(std::move(allowed.error())));
+  }
+  if (peer.password.empty() || !broker.authorities.has_users()) {
+    return done(identify_without_password(clients, *channel, peer).and_then([&](Principal who) {
+      return if_may_connect(broker, std::move(who));
+    }));
+  }
+  clients.authenticator.check(
+      {peer.claimed_user, peer.password, peer.address.host,
+       [&broker, user = peer.claimed_user, done = std::move(done)](const Status& proved) {
+         done(proved.and_then([&] { return if_may_connect(broker, {user, Trust::authenticated}); }));
+       }});
+}
+
+Status check_security_attributes(const broker::Definition& definition) {
+  if (const auto* channel = std::get_if<ChannelDefinition>(&definition)) {
+    const auto bad = std::ranges::find_if_not(channel->addresses, is_address_pattern);
+    if (bad != channel->addresses.end()) {
+      return fail(Reason::ipaddr_error, "{} is not like 10.1.2.3, 10.1.0.0/16, 10.1.* or fd00::/8",
+                  codec::quoted(*bad));
+    }
+    PSGATE_CHECK(parse_peer_name(channel->peer_name));
+  }
+  if (const auto* user = std::get_if<UserDefinition>(&definition)) {
+    if (!user->password_hash.empty() && !passwords::is_hash(user->password_hash)) {
+      return fail(Reason::attr_value_error, "PWHASH takes an Argon2id hash in quotes; `psgate user` makes one");
+    }
+    PSGATE_CHECK(parse_peer_name(user->peer_name));
+  }
+  return {};
+}
+
+}  // namespace psgate::gateway

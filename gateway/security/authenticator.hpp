@@ -1,0 +1,48 @@
+// Checks passwords one at a time, off the broker's thread, and slows down those who guess.
+#pragma once
+
+#include "broker/broker.hpp"
+#include "gateway/errors.hpp"
+
+namespace psgate::gateway {
+
+// Runs `work` on another thread, and then `done` on the broker's.
+using Offload = std::function<void(broker::Task work, broker::Task done)>;
+
+class Authenticator {
+ public:
+  struct Attempt {
+    std::string user, password, address;
+    std::function<void(Status)> done;
+  };
+
+  Authenticator(broker::Broker& broker, Offload offload) : broker_(broker), offload_(std::move(offload)) {}
+
+  // Calls back, perhaps at once. A failure has reason 2035.
+  void check(Attempt attempt);
+
+ private:
+  struct Record {
+    int failures = 0;
+    broker::SteadyTime blocked_until;
+  };
+
+  void serve();
+  void start_hashing(std::string hash);
+  void conclude(const std::string& hash, bool right);
+  void finish(const Status& outcome);
+  [[nodiscard]] std::string hash_of(const std::string& user) const;
+  [[nodiscard]] Status check_not_blocked(const Attempt& attempt) const;
+  void count_failure(const std::string& key, int forgiven);
+
+  broker::Broker& broker_;
+  Offload offload_;
+  std::deque<Attempt> waiting_;
+  bool hashing_ = false;
+  // JMS connects once for each session, and need not pay for a hash each time.
+  std::map<std::string, std::string> last_right_;
+  std::map<std::string, Record> records_;  // By address, and by address and user.
+  broker::Lifeline lifeline_;
+};
+
+}  // namespace psgate::gateway

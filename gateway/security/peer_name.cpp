@@ -1,0 +1,77 @@
+#include "gateway/security/peer_name.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <boost/token_functions.hpp>
+#include <boost/tokenizer.hpp>
+#include <map>
+
+namespace psgate::gateway {
+namespace {
+
+// MQ's names for the parts, where OpenSSL has others.
+std::string usual_key(const std::string& key) {
+  static const std::map<std::string, std::string> synonyms{
+      {"S", "ST"},          {"SP", "ST"},      {"T", "TITLE"},        {"E", "EMAILADDRESS"}, {"MAIL", "EMAILADDRESS"},
+      {"PC", "POSTALCODE"}, {"USERID", "UID"}, {"DNQ", "DNQUALIFIER"}};
+  std::string upper = boost::to_upper_copy(boost::trim_copy(key));
+  return synonyms.contains(upper) ? synonyms.at(upper) : upper;
+}
+
+bool value_matches(std::string_view pattern, std::string_view value) {
+  const bool open_start = pattern.starts_with('*');
+  if (open_start) pattern.remove_prefix(1);
+  const bool open_end = pattern.ends_with('*');
+  if (open_end) pattern.remove_suffix(1);
+  if (open_start) return open_end ? boost::icontains(value, pattern) : boost::iends_with(value, pattern);
+  return open_end ? boost::istarts_with(value, pattern) : boost::iequals(value, pattern);
+}
+
+}  // namespace
+
+codec::Result<tls::Name> parse_peer_name(std::string_view pattern) {
+  const auto malformed = [&] {
+    return codec::fail(codec::Reason::ssl_peer_name_error, "{} is not like CN=name,O=\"a, b\"", codec::quoted(pattern));
+  };
+  // A backslash keeps the next character, as a quote keeps all up to the next.
+  using Separator = boost::escaped_list_separator<char>;
+  const std::string text(pattern);
+  tls::Name name;
+  try {
+    for (const std::string& part : boost::tokenizer<Separator>(text, Separator("\\", ",;", "\""))) {
+      const std::size_t equals = part.find('=');
+      if (equals == std::string::npos || equals == 0) return malformed();
+      name.emplace_back(usual_key(part.substr(0, equals)), boost::trim_copy(part.substr(equals + 1)));
+    }
+  } catch (const boost::escaped_list_error&) {
+    return malformed();
+  }
+  return name;
+}
+
+bool peer_name_matches(std::string_view pattern, const tls::Name& subject) {
+  const tls::Name wanted = parse_peer_name(pattern).value_or(tls::Name());
+  tls::Name left = subject;
+  return !wanted.empty() && std::ranges::all_of(wanted, [&](const auto& part) {
+    const auto found = std::ranges::find(left, part.first, [](const auto& one) { return usual_key(one.first); });
+    if (found == left.end() || !value_matches(part.second, found->second)) return false;
+    left.erase(found);
+    return true;
+  });
+}
+
+std::string to_string(const tls::Name& name) {
+  std::string text;
+  for (const auto& [key, value] : name) {
+    text += (text.empty() ? "" : ",") + key + "=";
+    for (const char character : value) {
+      if (std::string_view(",;\"\\").find(character) != std::string_view::npos) text += '\\';
+      text += character;
+    }
+  }
+  return text;
+}
+
+}  // namespace psgate::gateway

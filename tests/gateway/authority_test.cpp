@@ -1,0 +1,253 @@
+// Each operation, by each route that reaches it: refused with every authority but one, and allowed with that one.
+#include "codec/chain.hpp"
+#include "codec/pcf.hpp"
+#include "gateway/admin/script.hpp"
+#include "tests/gateway/rig.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using namespace wire::open_options;
+using namespace wire::common_options;
+using codec::PcfParameter;
+
+class Bob;
+
+// `object` is OBJTYPE and PROFILE; with none, it is membership of mqm that is needed.
+struct Case {
+  std::string name, object, right;
+  std::function<int(Bob&)> attempt;  // Gives the reason code.
+};
+
+// A user who starts with every authority on everything.
+class Bob : public Rig, public testing::WithParamInterface<Case> {
+ public:
+  int open(const std::string& name, std::int32_t options, std::int32_t type = wire::object_types::queue) {
+    return code(bob().open_queue({.object_type = type, .object_name = name, .alternate_user_id = "mqm"}, options));
+  }
+  int put1(const std::string& queue, std::int32_t options = 0, const std::string& q_mgr = "") {
+    const wire::Put1Call call{.od = {.object_name = queue, .object_q_mgr_name = q_mgr},
+                              .put = {.pmo = {.options = options}}};
+    return static_cast<int>(bob().call(0, call)->reason());
+  }
+  int try_to_connect() { return code(try_connect({.channel = "BOB"})); }
+  int delete_dynamic_queue() {
+    const client::Queue queue = bob().open_queue({.object_name = "DYNAMIC"}, inquire).value();
+    return code(bob().close(queue, wire::close_options::delete_purge));
+  }
+
+  int send(const Command& command, Dialect dialect) {
+    const bool carries_data = command.verb == Verb::publish || command.verb == Verb::delete_pub;
+    const codec::Message message = CommandRig::encode(command, dialect);
+    return reason_in_answer_to(carries_data ? default_stream : control_queue, message, [](const Message& response) {
+      return codec::decode_response(response.payload())->reason();
+    });
+  }
+  int pcf(std::int32_t command, std::vector<PcfParameter> parameters) {
+    const codec::Message message{{"MQADMIN", codec::java},
+                                 codec::write_pcf({{.command = command}, std::move(parameters)}, codec::java).value()};
+    return reason_in_answer_to("SYSTEM.ADMIN.COMMAND.QUEUE", message, [](const Message& response) {
+      return codec::read_pcf(response.data, response.md.next.coding)->header.reason_code;
+    });
+  }
+  int escape(const std::string& text) {
+    return pcf(38, {PcfParameter::of(1017, 1), PcfParameter::of(3014, text, 1208)});
+  }
+  int stop_another() {
+    const auto id =
+        codec::to_hex(codec::view_of(broker().ids.id_of((connect({}), clients().applications.rbegin()->first))));
+    return escape("STOP CONN(" + id.substr(32) + ")");
+  }
+  int ask_for_report(std::int32_t report) {
+    EXPECT_TRUE(bob().put1("Q", {.report = report, .expiry = 5, .reply_to_q = "REPLY"}, ""));
+    if (report == codec::report_options::cod) drain("Q");
+    advance(1s);
+    return drain("REPLY").empty() ? dead_letter_reasons().at(0) : 0;
+  }
+
+ protected:
+  Bob() {
+    define(R"(DEFINE QLOCAL(Q); DEFINE QLOCAL(REPLY); DEFINE QLOCAL(SUB); DEFINE QLOCAL(FAR) USAGE(XMITQ)
+              DEFINE QREMOTE(REMOTE) RNAME(X) RQMNAME(FAR); DEFINE QALIAS(ALIAS) TARGET(Q); DEFINE QMODEL(MODEL) DEFTYPE(PERMDYN)
+              DEFINE TOPIC(T) TOPICSTR('t'); DEFINE QALIAS(TO.T) TARGTYPE(TOPIC) TARGET(T); DEFINE NAMELIST(N); DEFINE PROCESS(P)
+              DEFINE SUB(S) TOPICSTR('t/s') DEST(SUB) SUBUSER('bob'); DEFINE CHANNEL(BOB) CHLTYPE(SVRCONN) MCAUSER('bob')
+              DEFINE CHANNEL(SPARE) CHLTYPE(SVRCONN); ALTER CHANNEL(SYSTEM.DEF.SVRCONN) MCAUSER('mqm')
+              DEFINE USER('admin') GROUPS('mqm'); DEFINE USER('bob')
+              SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('bob') AUTHADD(ALL))");
+    for (const char* type : {"QUEUE", "TOPIC", "NAMELIST", "PROCESS", "CHANNEL"}) {
+      define(fmt::format("SET AUTHREC PROFILE('**') OBJTYPE({}) PRINCIPAL('bob') AUTHADD(ALL,CRT)", type));
+    }
+    EXPECT_TRUE(app().open_queue({.object_name = "MODEL", .dynamic_q_name = "DYNAMIC"}, inquire));
+    EXPECT_EQ(put("TO.T", "retained", {}, wire::put_options::retain), 0);
+    Command shared = CommandRig::reg("t", codec::reg_options::variable_user_id);
+    shared.sub_name = "shared";
+    EXPECT_EQ(put(control_queue, CommandRig::encode(shared, Dialect::rfh2)), 0);
+  }
+
+  client::Connection& bob() { return *(bob_ != nullptr ? bob_ : bob_ = &connect({.channel = "BOB", .user = "admin"})); }
+
+ private:
+  // The MQMD claims to be an administrator's.
+  int reason_in_answer_to(const std::string& queue, const codec::Message& message, const auto& reason_in) {
+    const Md md{
+        .msg_type = codec::msg_types::request, .next = message.label, .reply_to_q = "REPLY", .identity = {"mqm"}};
+    if (const auto sent = bob().put1(queue, md, message.data, set_identity_context); !sent) return code(sent);
+    const std::vector<Message> responses = drain("REPLY");
+    return responses.empty() ? dead_letter_reasons().at(0) : static_cast<int>(reason_in(responses.front()));
+  }
+
+  client::Connection* bob_ = nullptr;
+};
+
+TEST_P(Bob, IsRefusedWithoutItsAuthorityAndAllowedWithIt) {
+  const auto& [name, object, right, attempt] = GetParam();
+  const auto set_all_but = [&, &object = object](const std::string& removed) {
+    const std::string start = "SET AUTHREC PRINCIPAL('bob') " + object;
+    define(start + " AUTHADD(ALL,CRT)\n" + start + " AUTHRMV(" + removed + ")");
+  };
+  if (!object.empty()) set_all_but(right);
+  EXPECT_THAT(attempt(*this), testing::AnyOf(2035, 3081));
+  object.empty() ? define("ALTER USER('bob') GROUPS('mqm')") : set_all_but("NONE");
+  EXPECT_EQ(attempt(*this), 0);
+}
+
+std::string on(std::string_view type, std::string_view profile) {
+  return fmt::format("OBJTYPE({}) PROFILE('{}')", type, profile);
+}
+std::string queue(std::string_view name) { return on("QUEUE", name); }
+const std::string q_mgr = on("QMGR", "self"), topics = on("TOPIC", "**");
+
+void add_mqi(std::vector<Case>& cases) {
+  const auto opening = [&](const std::string& name, const std::string& object, const char* right, const char* target,
+                           std::int32_t options, std::int32_t type = 1) {
+    cases.push_back({"Open" + name, object, right, [=](Bob& bob) { return bob.open(target, options, type); }});
+  };
+  opening("Input", queue("Q"), "GET", "Q", input_shared);
+  opening("Output", queue("Q"), "PUT", "Q", output);
+  opening("Browse", queue("Q"), "BROWSE", "Q", browse);
+  opening("Inquire", queue("Q"), "INQ", "Q", inquire);
+  opening("Set", queue("Q"), "SET", "Q", set);
+  opening("SetAll", queue("Q"), "SETALL", "Q", output | set_all_context);
+  opening("SetId", queue("Q"), "SETALL,SETID", "Q", output | set_identity_context);
+  opening("PassAll", queue("Q"), "SETALL,PASSALL", "Q", output | pass_all_context);
+  opening("PassId", queue("Q"), "SETALL,SETID,PASSALL,PASSID", "Q", output | pass_identity_context);
+  opening("AsAnother", q_mgr, "ALTUSR", "Q", output | alternate_user_authority);
+  opening("Alias", queue("ALIAS"), "GET", "ALIAS", input_shared);
+  opening("Model", queue("MODEL"), "GET", "MODEL", input_shared);
+  opening("Remote", queue("REMOTE"), "PUT", "REMOTE", output);
+  opening("TopicAlias", queue("TO.T"), "PUT", "TO.T", output);
+  opening("TopicBehindAlias", topics, "PUB", "TO.T", output);
+  opening("Namelist", on("NAMELIST", "N"), "INQ", "N", inquire, wire::object_types::namelist);
+  opening("Process", on("PROCESS", "P"), "INQ", "P", inquire, wire::object_types::process);
+  opening("QMgr", q_mgr, "INQ", "", inquire, wire::object_types::queue_manager);
+  cases.push_back({"Connect", q_mgr, "CONNECT", &Bob::try_to_connect});
+  cases.push_back({"CloseDeleting", queue("DYNAMIC"), "DLT", &Bob::delete_dynamic_queue});
+  cases.push_back({"Put1", queue("Q"), "PUT", [](Bob& bob) { return bob.put1("Q"); }});
+  cases.push_back(
+      {"Put1SettingContext", queue("Q"), "SETALL", [](Bob& bob) { return bob.put1("Q", set_all_context); }});
+  cases.push_back({"Put1Elsewhere", queue("FAR"), "PUT", [](Bob& bob) { return bob.put1("X", 0, "FAR"); }});
+  cases.push_back({"Put1ToTopic", topics, "PUB", [](Bob& bob) { return bob.put1("TO.T"); }});
+  for (const std::int32_t report :
+       {codec::report_options::coa, codec::report_options::cod, codec::report_options::expiration}) {
+    cases.push_back(
+        {fmt::format("Report{}", report), queue("REPLY"), "PUT", [=](Bob& bob) { return bob.ask_for_report(report); }});
+  }
+}
+
+void add_commands(std::vector<Case>& cases, Dialect dialect) {
+  const auto sending = [&](const std::string& name, const std::string& object, const char* right,
+                           const Command& command) {
+    cases.push_back(
+        {std::string(name_of(dialect)) + name, object, right, [=](Bob& bob) { return bob.send(command, dialect); }});
+  };
+  const Command publish{.topics = {"t/a"}}, subscribe = CommandRig::reg("t/a");
+  sending("Publish", topics, "PUB", publish);
+  sending("PublishOnStream", queue(default_stream), "PUT", publish);
+  sending("Response", queue("REPLY"), "PUT", publish);
+  sending("DeletePub", topics, "PUB", {.verb = Verb::delete_pub, .topics = {"t"}});
+  sending("RegSub", topics, "SUB", subscribe);
+  sending("RegSubOnControlQueue", queue(control_queue), "PUT", subscribe);
+  sending("RegSubForQueue", queue("SUB"), "PUT", subscribe);
+  sending("DeregAnothers", topics, "RESUME", {.verb = Verb::dereg_sub, .sub_name = "shared"});
+  if (dialect != Dialect::rfh2) return sending("RegPub", topics, "PUB", {.verb = Verb::reg_pub, .topics = {"t"}});
+  sending("ReqUpdate", topics, "SUB", {.verb = Verb::req_update, .topics = {"t"}, .sub_name = "shared"});
+}
+
+// Each as MQSC and, if it has a code, as PCF with the name of its object.
+void add_administration(std::vector<Case>& cases) {
+  const struct {
+    std::string object, right, mqsc;
+    std::int32_t code = 0, selector = 0;
+    std::string name;
+  } commands[] = {
+      {queue("SYSTEM.ADMIN.COMMAND.QUEUE"), "PUT", "PING QMGR", 40},
+      {queue("REPLY"), "PUT", "PING QMGR", 40},
+      {on("PROCESS", "NEW"), "CRT", "DEFINE PROCESS(NEW)", 5, 2012, "NEW"},
+      {queue("NEW"), "CRT", "DEFINE QLOCAL(NEW)"},
+      {queue("Q"), "CHG", "ALTER QLOCAL(Q) DESCR(x)", 8, 2016, "Q"},
+      {queue("Q"), "CHG", "DEFINE QLOCAL(Q) REPLACE"},
+      {queue("Q"), "DLT", "DELETE QLOCAL(Q)", 12, 2016, "Q"},
+      {queue("Q"), "CLR", "CLEAR QLOCAL(Q)", 9, 2016, "Q"},
+      {queue("Q"), "DSP", "DISPLAY QLOCAL(Q)", 13, 2016, "Q"},
+      {queue("Q"), "DSP", "DISPLAY QSTATUS(Q)", 41, 2016, "Q"},
+      {queue("Q"), "DSP", "DEFINE QLOCAL(NEW) LIKE(Q)"},
+      {queue("Q"), "GET", "DEFINE QALIAS(NEW) TARGET(Q)"},
+      {queue("Q"), "PUT", "DEFINE QLOCAL(NEW) INITQ(Q)"},
+      {queue("Q"), "PUT", "ALTER QMGR DEADQ(Q)"},
+      {queue("FAR"), "PUT", "DEFINE QREMOTE(NEW) RNAME(X) RQMNAME(FAR)"},
+      {queue("Q"), "PUT", "DEFINE SUB(NEW) TOPICSTR('t') DEST(Q)"},
+      {queue("Q"), "PUT", "ALTER SUB(S) DEST(Q)"},
+      {topics, "SUB", "DEFINE SUB(NEW) TOPICSTR('t') DEST(Q)"},
+      {topics, "CTRL", "DELETE SUB(S)", 179, 3152, "S"},
+      {topics, "DSP", "DISPLAY SUB(S)", 176, 3152, "S"},
+      {topics, "DSP", "DISPLAY SBSTATUS(S)", 182, 3152, "S"},
+      {topics, "DSP", "DISPLAY TPSTATUS('t')", 183, 2094, "t"},
+      {topics, "DSP", "EXPLAIN TOPICSTR('t')"},
+      {topics, "CLR", "CLEAR TOPICSTR('t') CLRTYPE(RETAINED)", 184, 2094, "t"},
+      {topics, "PUB", "DEFINE TOPIC(NEW) TOPICSTR('t/new')"},
+      {topics, "DLT", "DELETE TOPIC(T)", 173, 2092, "T"},
+      {on("NAMELIST", "N"), "CHG", "ALTER NAMELIST(N) NAMES(Q)", 32, 2010, "N"},
+      {on("CHANNEL", "BOB"), "DSP", "DISPLAY CHANNEL(BOB)", 25, 3501, "BOB"},
+      {q_mgr, "CHG", "ALTER QMGR DESCR(x)", 1},
+      {q_mgr, "CHG", "REFRESH SECURITY", 78},
+      {q_mgr, "DSP", "DISPLAY QMGR", 2},
+      {q_mgr, "DSP", "DISPLAY QMSTATUS", 161},
+      {q_mgr, "DSP", "DISPLAY PUBSUB", 185},
+      {q_mgr, "DSP", "DISPLAY CONN(*)", 85},
+      {q_mgr, "DSP", "DISPLAY CHSTATUS(*)", 42, 3501, "*"},
+      {"", "", "ALTER CHANNEL(SPARE) MCAUSER('mqm')", 21, 3501, "SPARE"},
+      {"", "", "DEFINE SUB(NEW) TOPICSTR('t') DEST(Q) SUBUSER('admin')"},
+      {"", "", "ALTER USER('bob') GROUPS('mqm')"},
+      {"", "", "DISPLAY USER(*)"},
+      {"", "", "SET AUTHREC OBJTYPE(QMGR) GROUP(G) AUTHADD(ALL)"},
+      {"", "", "DELETE AUTHREC OBJTYPE(QMGR) PRINCIPAL('bob')"},
+      {"", "", "DISPLAY AUTHREC", 87},
+      {"", "", "DUMP QMGR"},
+  };
+  for (const auto& one : commands) {
+    std::string name = one.mqsc + one.right;
+    std::erase_if(name, [](unsigned char character) { return std::isalnum(character) == 0; });
+    name += std::to_string(cases.size());
+    cases.push_back({"Mqsc" + name, one.object, one.right, [one](Bob& bob) { return bob.escape(one.mqsc); }});
+    if (one.code == 0) continue;
+    std::vector<PcfParameter> parameters;
+    if (one.selector != 0) parameters.push_back(PcfParameter::of(one.selector, one.name, 1208));
+    cases.push_back({"Pcf" + name, one.object, one.right,
+                     [code = one.code, parameters](Bob& bob) { return bob.pcf(code, parameters); }});
+  }
+  cases.push_back({"StopConn", q_mgr, "CTRL", &Bob::stop_another});
+}
+
+std::vector<Case> all_cases() {
+  std::vector<Case> cases;
+  add_mqi(cases);
+  for (const Dialect dialect : {Dialect::rfh1, Dialect::rfh2, Dialect::pcf}) add_commands(cases, dialect);
+  add_administration(cases);
+  return cases;
+}
+
+INSTANTIATE_TEST_SUITE_P(Authority, Bob, testing::ValuesIn(all_cases()),
+                         [](const auto& test) { return test.param.name; });
+
+}  // namespace
+}  // namespace psgate::gateway
