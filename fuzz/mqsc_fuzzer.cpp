@@ -1,9 +1,10 @@
-// The input is a script, run against a new queue manager.
+// The input is a script or, if it starts with a NUL, a big-endian PCF command. It is run against a new queue manager.
 #include <algorithm>
 
 #include "broker/objects/attributes.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/rig.hpp"
+#include "gateway/admin/pcf_exchange.hpp"
 #include "gateway/admin/script.hpp"
 
 namespace psgate::fuzz {
@@ -46,9 +47,32 @@ void check_fault(const mqsc::Remark& fault, std::string_view script) {
           "a fault is one line of text");
 }
 
+const MemoryStore& first_store() {
+  static const MemoryStore store = Rig::store_with("DEFINE QLOCAL(Q); DEFINE SUB(S) TOPICSTR('a/b') DEST(Q)");
+  return store;
+}
+
+void check_pcf(std::string_view command) {
+  constexpr codec::Coding coding{codec::encodings::big_endian, codec::ccsids::utf8};
+  Rig rig(first_store());
+  int last_ones = 0;
+  for (mqsc::PcfExchange exchange(rig.clients(), {}, command, coding); !exchange.is_over();) {
+    const codec::Pcf* response = exchange.ready();
+    if (response == nullptr) {
+      exchange.advance();
+      continue;
+    }
+    require(last_ones == 0 && codec::write_pcf(*response, coding),
+            "a response can be written, and none follows the last");
+    last_ones += response->header.control;
+    exchange.pop();
+  }
+  require(last_ones == 1, "a command has a last response");
+  rig.check_recovery();
+}
+
 void check_script(std::string_view script) {
-  static const MemoryStore store = Rig::store_with("DEFINE QLOCAL(Q)");
-  Rig rig(store);
+  Rig rig(first_store());
   for (const mqsc::Remark& fault : mqsc::run_script(rig.clients(), script).faults) check_fault(fault, script);
   for (const mqsc::Statement& statement : mqsc::split(script)) {  // Again, so that listings are made.
     std::ignore = mqsc::run_statement(rig.clients(), {}, statement.text, [](std::string_view lines) {
@@ -71,6 +95,7 @@ void check_script(std::string_view script) {
 }  // namespace psgate::fuzz
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  psgate::fuzz::check_script(psgate::fuzz::view_of(data, size));
+  const std::string_view input = psgate::fuzz::view_of(data, size);
+  input.starts_with('\0') ? psgate::fuzz::check_pcf(input) : psgate::fuzz::check_script(input);
   return 0;
 }

@@ -217,7 +217,8 @@ Result<Reply> display_connections(Request& request) {
   Reply listing =
       listing_of(request.clients, std::move(subjects), [](const Application& application, const OpenObject* object) {
         Row row = row_of(connection_id_cells(), application);
-        row.fields.push_back({&connection_types(), object != nullptr ? of_objects : of_connection});
+        row.fields.emplace_back().column = &connection_types();
+        row.fields.back().value = object != nullptr ? of_objects : of_connection;
         add_fields(row, identity_cells(), application);
         object != nullptr ? add_fields(row, object_cells(), *object) : add_fields(row, work_cells(), application);
         return row;

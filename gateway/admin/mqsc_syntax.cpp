@@ -36,6 +36,8 @@ class Scanner {
     while (skip(" \t,"), at_ < text_.size() || terms.empty()) {
       Term term{at_, word()};
       if (term.keyword.empty()) return fault(at_, "a keyword is expected");
+      if (term.keyword.find("\xC2\xA0") != std::string::npos)
+        return fault(term.offset, "a no-break space stands for a blank");
       if (skip(" \t") == '(') {
         PSGATE_TRY(term.values, values());
       }

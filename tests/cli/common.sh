@@ -2,7 +2,7 @@
 # What the shell tests share. Each takes the binary as its argument, and runs in a scratch folder.
 psgate=$(realpath "$1")
 work=$(mktemp -d)
-cd "$work"
+cd "$work" || exit
 trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
 unset MQSERVER
 

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "broker/store/sqlite_store.hpp"
-#include "gateway/admin/mqsc.hpp"
+#include "gateway/admin/script.hpp"
 #include "gateway/log.hpp"
 #include "gateway/server.hpp"
 #include "tests/crash/faulty_vfs.hpp"
@@ -22,10 +22,10 @@ std::optional<DiskFailure> failure_in(const Options& options) {
   return DiskFailure{options.at("--fail"), options.at("--of"), std::stoul(options.at("--nth"))};
 }
 
-void run_script(broker::Broker& broker, const std::string& file) {
+void run_script(gateway::Clients& clients, const std::string& file) {
   std::ifstream stream(file);
-  const auto faults = gateway::mqsc::run_script(broker, std::string(std::istreambuf_iterator(stream), {}));
-  if (!faults.empty()) throw std::runtime_error(faults.front().detail);
+  const auto faults = gateway::admin::run_script(clients, std::string(std::istreambuf_iterator(stream), {})).faults;
+  if (!faults.empty()) throw std::runtime_error(faults.front().text);
 }
 
 void serve(const Options& options) {
@@ -36,7 +36,7 @@ void serve(const Options& options) {
   if (options.contains("--store")) store = std::make_unique<HastyStore>(std::move(store));
 
   gateway::Server server(std::move(store), settings);
-  if (options.contains("--mqsc")) run_script(server.broker(), options.at("--mqsc"));
+  if (options.contains("--mqsc")) run_script(server.clients(), options.at("--mqsc"));
   const gateway::Endpoint address = server.listen({gateway::Endpoint::parse(options.at("--listen")).value()});
   gateway::log::info("listening on {}", address.to_string());
   server.run();

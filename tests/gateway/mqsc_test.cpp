@@ -58,6 +58,8 @@ TEST_F(Mqsc, AFaultHasItsPlaceAndCauseAndHidesNoOtherCommand) {
       {"DEFINE QLOCAL(X) DESCR('open", "1:24 the quote is not closed"},
       {"DEFINE QLOCAL(X) DESCR('\xE9')", "1:18 the value is not UTF-8"},
       {"DEFINE QLOCAL(X) A\x1B\xE9(1)", R"(1:18 A\x1B\xE9 is not a keyword)"},
+      {"DEFINE\u00A0QLOCAL(X)", "1:1 a no-break space"},
+      {"DEFINE QLOCAL(X) DESCR(‘a’)", "1:24 only the plain apostrophe"},
       {"DEFINE QLOCAL(X", "1:14 the parenthesis is not closed"},
       {"DEFINE QLOCAL('a b')", "1:8 MQRCCF_OBJECT_NAME_ERROR"},
       {"DEFINE QLOCAL(X) DEFTYPE(TEMPDYN)", "1:8 MQRCCF_ATTR_VALUE_ERROR (4005): a dynamic queue is made by"},

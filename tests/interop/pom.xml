@@ -61,6 +61,7 @@
           <systemPropertyVariables>
             <psgate.root>${psgate.root}</psgate.root>
             <psgate.binary>${psgate.binary}</psgate.binary>
+            <com.ibm.mq.cfg.useIBMCipherMappings>false</com.ibm.mq.cfg.useIBMCipherMappings>
             <junit.jupiter.execution.timeout.default>90s</junit.jupiter.execution.timeout.default>
             <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
           </systemPropertyVariables>

@@ -133,10 +133,12 @@ class PcfAdminTest {
     assertEquals(24, own.getBytesParameterValue(MQBACF_CONNECTION_ID).length);
 
     one(MQCMD_SET_AUTH_REC, MQCACF_AUTH_PROFILE_NAME, "APP.**", MQIACF_OBJECT_TYPE, MQOT_Q,
-        MQIACF_AUTH_ADD_AUTHS, new int[] {MQAUTH_INPUT, MQAUTH_OUTPUT}, MQCACF_GROUP_ENTITY_NAMES, new String[] {"apps"});
+        MQIACF_AUTH_ADD_AUTHS, new int[] {MQAUTH_INPUT, MQAUTH_OUTPUT},
+        MQCACF_GROUP_ENTITY_NAMES, new String[] {"apps"});
     PCFMessage record = one(MQCMD_INQUIRE_AUTH_RECS, MQIACF_AUTH_OPTIONS, MQAUTHOPT_NAME_ALL_MATCHING,
         MQCACF_AUTH_PROFILE_NAME, "APP.X", MQIACF_OBJECT_TYPE, MQOT_Q);
-    assertArrayEquals(new int[] {MQAUTH_INPUT, MQAUTH_OUTPUT}, record.getIntListParameterValue(MQIACF_AUTHORIZATION_LIST));
+    assertArrayEquals(new int[] {MQAUTH_INPUT, MQAUTH_OUTPUT},
+        record.getIntListParameterValue(MQIACF_AUTHORIZATION_LIST));
 
     PCFMessage escaped = one(MQCMD_ESCAPE, MQIACF_ESCAPE_TYPE, MQET_MQSC, MQCACF_ESCAPE_TEXT, "dis ql(work) maxdepth");
     assertTrue(text(escaped, MQCACF_ESCAPE_TEXT).contains("MAXDEPTH(5000)"));

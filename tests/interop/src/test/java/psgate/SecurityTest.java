@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static psgate.Application.assertReason;
 
 import com.ibm.mq.MQException;
@@ -36,7 +37,6 @@ import org.junit.jupiter.api.io.TempDir;
 class SecurityTest {
   private static final String PASSWORD = "s3cret";
   private static final String LONG_PASSWORD = "longer than twelve characters";
-  // The same in Java's names and IBM's, whichever the client expects.
   private static final String TLS12_SUITE = "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256";
   private static final String GRANTS = """
       DEFINE QLOCAL(WORK)
@@ -66,10 +66,9 @@ class SecurityTest {
 
   @BeforeAll
   static void start() throws Exception {
-    System.setProperty("com.ibm.mq.cfg.useIBMCipherMappings", "false");
     String binary = System.getProperty("psgate.binary");
     String data = folder.resolve("data").toString();
-    run("", "../support/make_certificates", folder.toString());
+    run("", System.getProperty("basedir") + "/../support/make_certificates", folder.toString());
     run(GRANTS, binary, "mqsc", "--data", data);
     run(PASSWORD, binary, "user", "add", "bob", "--group", "apps", "--data", data);
     run(LONG_PASSWORD, binary, "user", "add", "a.longer.user.name", "--group", "apps", "--data", data);
@@ -84,6 +83,8 @@ class SecurityTest {
 
   /** The properties for TLS, with that user's certificate unless it is null. */
   private static Map<String, Object> tls(String suite, String user) throws Exception {
+    assumeFalse(MQQueueManager.class.getPackage().getImplementationVersion().startsWith("9.0"),
+        "its TLS calls a method that Java 17 has withdrawn");
     KeyStore trusted = KeyStore.getInstance("PKCS12");
     trusted.load(null, null);
     try (InputStream authority = Files.newInputStream(folder.resolve("ca.crt"))) {
@@ -96,7 +97,8 @@ class SecurityTest {
     keys.init(user == null ? trusted : KeyStore.getInstance(folder.resolve(user + ".p12").toFile(), secret), secret);
     SSLContext context = SSLContext.getInstance("TLS");
     context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
-    return new HashMap<>(Map.of(SSL_CIPHER_SUITE_PROPERTY, suite, SSL_SOCKET_FACTORY_PROPERTY, context.getSocketFactory()));
+    return new HashMap<>(
+        Map.of(SSL_CIPHER_SUITE_PROPERTY, suite, SSL_SOCKET_FACTORY_PROPERTY, context.getSocketFactory()));
   }
 
   /** Sends itself a large message, and returns the user that the gateway wrote into it. */
@@ -138,9 +140,7 @@ class SecurityTest {
     assertEquals("carol", userOf("MUTUAL", tls(TLS12_SUITE, "carol")));
     assertThrows(MQException.class, () -> userOf("MUTUAL", tls(TLS12_SUITE, "stranger")));
     assertThrows(MQException.class, () -> userOf("TLS13", tls(TLS12_SUITE, "carol")));
-    if (!MQQueueManager.class.getPackage().getImplementationVersion().startsWith("9.0")) {  // Which has no TLS 1.3.
-      assertEquals("carol", userOf("TLS13", tls("TLS_AES_128_GCM_SHA256", "carol")));
-    }
+    assertEquals("carol", userOf("TLS13", tls("TLS_AES_128_GCM_SHA256", "carol")));
   }
 
   @Test
