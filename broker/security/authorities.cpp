@@ -39,7 +39,8 @@ std::string key_of(const AuthorityDefinition& record) {
 std::vector<std::string> names_of(Rights rights) {
   std::vector<std::string> names;
   for (const std::string_view name : rights::names) {
-    if (((rights >>= 1) & 1) != 0) names.emplace_back(name);
+    rights >>= 1;
+    if ((rights & 1) != 0) names.emplace_back(name);
   }
   return names;
 }

@@ -52,7 +52,7 @@ int checkpoint_when_due(void* /*context*/, sqlite3* database, const char* schema
 struct Tenancy {
   explicit Tenancy(const path& folder) : lock(folder), reserve(with_store(folder)) {}
 
-  static const path& with_store(const path& folder) {
+  static path with_store(const path& folder) {
     if (!exists(symlink_status(folder / store_file_name))) create_store(folder);
     return folder;
   }

@@ -41,7 +41,8 @@ class CommandServer::Responder {
       } else if (const broker::Status sent = send(*response)) {
         exchange_.pop();
         waited_ = 0ms;
-      } else if (sent.error().reason == broker::Reason::q_full && (waited_ += 20ms) < patience) {
+      } else if (sent.error().reason == broker::Reason::q_full && waited_ < patience) {
+        waited_ += 20ms;
         return pause_.start(20ms, [this] { proceed(); });
       } else {
         broker_.warn("the responses to an administrator's command were discarded", sent.error());

@@ -29,7 +29,7 @@ class TlsTransport final : public Transport {
  private:
   Status take_in(codec::ByteView bytes) {
     auto decrypted = session_.receive(bytes);
-    const Status answered = session_.output_size() > 0 ? plain_->send(session_.take_output()) : Status();
+    Status answered = session_.output_size() > 0 ? plain_->send(session_.take_output()) : Status();
     PSGATE_TRY(received_, std::move(decrypted));
     return answered;
   }
