@@ -9,6 +9,7 @@
 #include "codec/text.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/display.hpp"
+#include "gateway/admin/lookup.hpp"
 #include "gateway/admin/object_types.hpp"
 
 namespace psgate::gateway::admin {
@@ -220,8 +221,7 @@ Result<Reply> display_entity_authority(Request& request) {
   std::vector<Row> rows;
   for (const Entity& entity : scope.entities) {
     AuthorityDefinition record = scope.record_for(entity);
-    const bool exists = request.broker().catalog.find<broker::UserDefinition>(entity.name) != nullptr;
-    const broker::Principal user{entity.name, exists ? broker::Trust::authenticated : broker::Trust::assigned};
+    const broker::Principal user = principal_named(request.broker().catalog, entity.name);
     const bool is_user = entity.type == EntityType::principal || entity.name == broker::entities::administrators;
     record.rights = applicable_to(record.kind) &
                     (is_user ? authorities.rights_of(user, record.kind, scope.profile)

@@ -5,9 +5,9 @@
 
 #include "broker/objects/attributes.hpp"
 #include "gateway/admin/commands.hpp"
+#include "gateway/admin/lookup.hpp"
 #include "gateway/admin/mqsc_text.hpp"
 #include "gateway/admin/object_types.hpp"
-#include "gateway/admin/words.hpp"
 
 namespace psgate::gateway::admin {
 namespace {
@@ -48,8 +48,7 @@ std::vector<Definition> subscriptions_of(const broker::Broker& broker) {
   for (const auto& [number, subscription] : broker.subscriptions.all()) {
     if (subscription.definition.type != broker::SubscriptionType::admin) continue;
     broker::SubscriptionDefinition copy = subscription.definition;
-    const auto own = own_topic_string(broker.catalog, copy);
-    own ? copy.topic_string = *own : copy.topic_object = "";
+    unjoin_topic_object(broker.catalog, copy);
     if (copy.destination_class == broker::DestinationClass::managed) copy.destination.clear();
     found.emplace_back(std::move(copy));
   }

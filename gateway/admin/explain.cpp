@@ -60,8 +60,7 @@ std::string refusal_of(const broker::Broker& broker, const Question& question, c
   }
   if (broker.topics.resolve(question.topic).publishing == broker::Gate::disabled) return "the topic has PUB(DISABLED)";
   if (user.empty()) return {};
-  const bool exists = broker.catalog.find<broker::UserDefinition>(user) != nullptr;
-  const broker::Principal who{user, exists ? broker::Trust::authenticated : broker::Trust::assigned};
+  const broker::Principal who = principal_named(broker.catalog, user);
   const auto allowed = broker.authorities.check_topic(who, question.topic, broker::rights::pub).and_then([&] {
     return question.stream.empty() ? broker::Status() : broker.authorities.check_destination(who, {question.stream});
   });
@@ -142,13 +141,7 @@ std::string why_passed_over(const broker::Broker& broker, const Question& questi
   return question.refusal;
 }
 
-bool matches(const broker::Pattern& pattern, std::string_view topic) {
-  broker::PatternIndex index;
-  index.insert(pattern, 0);
-  std::vector<broker::PatternIndex::Key> keys;
-  index.match(topic, keys);
-  return !keys.empty();
-}
+bool matches(const broker::Pattern& pattern, std::string_view topic) { return TopicFilter(pattern).matches(topic); }
 
 // For one whose pattern does not: the one slip that would explain it, if there is one.
 std::string slip_of(const Question& question, const Subscription& subscription) {

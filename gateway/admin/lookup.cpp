@@ -8,6 +8,19 @@
 
 namespace psgate::gateway::admin {
 
+broker::Principal principal_named(const broker::Catalog& catalog, const std::string& name) {
+  const bool exists = catalog.find<broker::UserDefinition>(name) != nullptr;
+  return {name, exists ? broker::Trust::authenticated : broker::Trust::assigned};
+}
+
+void unjoin_topic_object(const broker::Catalog& catalog, broker::SubscriptionDefinition& subscription) {
+  if (auto own = own_topic_string(catalog, subscription)) {
+    subscription.topic_string = std::move(*own);
+  } else {
+    subscription.topic_object.clear();
+  }
+}
+
 Result<const broker::Subscription*> find_subscription(Request& request) {
   const broker::Broker& broker = request.broker();
   PSGATE_TRY(const std::string id, request.take<std::string>(*find_attribute(broker::Kind::subscription, "SUBID"), ""));

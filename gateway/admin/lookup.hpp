@@ -22,6 +22,27 @@ class NamePattern {
   std::string start_;
 };
 
+// Matches topics against one pattern.
+class TopicFilter {
+ public:
+  explicit TopicFilter(const broker::Pattern& pattern) { index_.insert(pattern, 0); }
+
+  [[nodiscard]] bool matches(std::string_view topic) const {
+    std::vector<broker::PatternIndex::Key> keys;
+    index_.match(topic, keys);
+    return !keys.empty();
+  }
+
+ private:
+  broker::PatternIndex index_;
+};
+
+// Who that name would be once connected: a user, or else an MCAUSER.
+[[nodiscard]] broker::Principal principal_named(const broker::Catalog& catalog, const std::string& name);
+
+// Parts a subscription's topic string from that of its object, as DEFINE SUB takes them.
+void unjoin_topic_object(const broker::Catalog& catalog, broker::SubscriptionDefinition& subscription);
+
 // By SUBID, which it takes from the request, or else by name.
 [[nodiscard]] Result<const broker::Subscription*> find_subscription(Request& request);
 

@@ -103,9 +103,11 @@ std::string preamble_of(const Reply& reply) {
   return fmt::to_string(fmt::join(lines, "\n"));
 }
 
-std::string text_of(const Error& error) {
-  const std::string cause = error.reason == Reason::parm_syntax_error ? "" : describe(error.reason) + ": ";
-  return fmt::format("{}\n   {}{}", heading_for(error.reason), cause, codec::printable(error.detail));
+std::string text_of(const Error& error) { return fmt::format("{}\n   {}", heading_for(error.reason), cause_of(error)); }
+
+std::string cause_of(const Error& error) {
+  return (error.reason == Reason::parm_syntax_error ? "" : describe(error.reason) + ": ") +
+         codec::printable(error.detail);
 }
 
 }  // namespace psgate::gateway::admin

@@ -18,5 +18,7 @@ enum class Spelling {
 // What comes before the rows, or stands for them if the command lists nothing. May be empty.
 [[nodiscard]] std::string preamble_of(const Reply& reply);
 [[nodiscard]] std::string text_of(const Error& error);
+// The same without runmqsc's heading, in one line.
+[[nodiscard]] std::string cause_of(const Error& error);
 
 }  // namespace psgate::gateway::admin

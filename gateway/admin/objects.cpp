@@ -94,8 +94,7 @@ Result<Definition> starting_point(Request& request, const ObjectType& type, cons
     if (auto* subscription = std::get_if<SubscriptionDefinition>(&model)) {
       PSGATE_CHECK(at(request.object, request.authorities().check_pattern(
                                           request.caller.principal, pattern_of(*subscription), broker::rights::dsp)));
-      const auto own = own_topic_string(catalog, *subscription);
-      own ? subscription->topic_string = *own : subscription->topic_object = "";
+      unjoin_topic_object(catalog, *subscription);
       subscription->expiry_tenths = -1;
     } else if (!like.empty()) {
       PSGATE_CHECK(request.check(type.kind, like, broker::rights::dsp));

@@ -94,20 +94,6 @@ const Cells<broker::QueueManagerDefinition>& pubsub_cells() {
 }
 // clang-format on
 
-class TopicFilter {
- public:
-  explicit TopicFilter(const std::string& pattern) { index_.insert({pattern}, 0); }
-
-  [[nodiscard]] bool matches(std::string_view topic) const {
-    std::vector<broker::PatternIndex::Key> keys;
-    index_.match(topic, keys);
-    return !keys.empty();
-  }
-
- private:
-  broker::PatternIndex index_;
-};
-
 // The handles that are open on a topic. A program that sends Publish commands has none.
 std::vector<Publisher> publishers_of(const Clients& clients) {
   std::vector<Publisher> publishers;
@@ -146,7 +132,7 @@ Result<Reply> list_nodes(const Request& request, const std::string& pattern, Rep
   std::vector<std::string> nodes = nodes_of(request.clients, publishers, {pattern});
   listing.count = nodes.size();
   listing.row = [&broker = request.broker(), caller = request.caller.principal,
-                 filter = std::make_shared<TopicFilter>(pattern), nodes = std::move(nodes),
+                 filter = std::make_shared<TopicFilter>(broker::Pattern{pattern}), nodes = std::move(nodes),
                  counts = std::move(counts)](std::size_t index) -> std::optional<Row> {
     const std::string& topic = nodes[index];
     if (!filter->matches(topic) || !broker.authorities.check_topic(caller, topic, broker::rights::dsp))
@@ -177,7 +163,7 @@ std::vector<std::uint64_t> subscribers_to(const broker::Broker& broker, const st
       numbers.push_back(one->definition.number);
     return numbers;
   }
-  const TopicFilter filter(pattern);
+  const TopicFilter filter(broker::Pattern{pattern});
   for (const auto& [number, one] : broker.subscriptions.all()) {
     if (filter.matches(one.pattern().subtree())) numbers.push_back(number);
   }
@@ -204,7 +190,7 @@ Result<Reply> display_topic_status(Request& request) {
     list_subscribers(request, subscribers_to(request.broker(), pattern), listing);
     return narrow(request, {columns_of(subscriber_cells()), "TOPICSTR SUBID", true}, std::move(listing));
   }
-  const TopicFilter filter(pattern);
+  const TopicFilter filter(broker::Pattern{pattern});
   std::vector<Row> rows;
   for (const Publisher& publisher : publishers_of(request.clients)) {
     if (filter.matches(publisher.topic) && may_see(publisher.topic))

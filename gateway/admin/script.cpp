@@ -37,8 +37,7 @@ ScriptReport run_script(Clients& clients, std::string_view script, bool ignore_s
       continue;
     }
     const Error& error = reply.error();
-    const std::string cause = error.reason == Reason::parm_syntax_error ? "" : describe(error.reason) + ": ";
-    report.faults.push_back({statement.place_of(error.offset.value_or(0)), cause + codec::printable(error.detail)});
+    report.faults.push_back({statement.place_of(error.offset.value_or(0)), cause_of(error)});
   }
   return report;
 }
