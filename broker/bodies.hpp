@@ -10,7 +10,7 @@ namespace psgate::broker {
 // Content leaves memory only between tasks, so what a task finds there stays until it returns.
 class Bodies {
  public:
-  // Past half the limit, the bodies least recently used are written out. Past all of it, putters wait for that.
+  // Past half the limit, the bodies longest in memory are written out. Past all of it, putters wait for that.
   Bodies(Scheduler& scheduler, Committer& store, store::Journal& overflow, std::size_t limit);
   Bodies(const Bodies&) = delete;
   Bodies& operator=(const Bodies&) = delete;

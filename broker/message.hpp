@@ -58,7 +58,7 @@ class Message;
 
 // The contents that are in memory. Messages share it with their keeper, since a pending task may outlive the broker.
 struct Shelf : Counter<Shelf> {
-  enum class Place { recent, stuck, pinned };  // The least recently used first; with no room on disk; retained.
+  enum class Place { recent, stuck, pinned };  // The longest in memory first; with no room on disk; retained.
   struct Held {
     Message* message;
     std::shared_ptr<const Content> content;
