@@ -12,13 +12,16 @@ add_library(psgate_broker
   pubsub/pattern_index.cpp
   pubsub/publishing.cpp
   pubsub/retained.cpp
+  pubsub/subscription_handle.cpp
   pubsub/subscriptions.cpp
   pubsub/topics.cpp
   queues/entry_list.cpp
   queues/getter.cpp
   queues/handle.cpp
+  queues/marks.cpp
   queues/queue.cpp
   queues/routing.cpp
+  queues/selection.cpp
   queues/triggers.cpp
   scheduler.cpp
   security/authorities.cpp

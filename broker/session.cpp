@@ -14,7 +14,7 @@ Session::Session(Broker& broker, Principal principal)
 Session::~Session() {
   broker_.sessions.erase(id_);
   back_out();
-  while (!non_durable_.empty()) unsubscribe(*non_durable_.begin());
+  while (!held_.empty()) release(*held_.begin());
   for (const auto& [id, queue] : deferred_) queue->settle_deferred(id, true);
 }
 
@@ -53,7 +53,12 @@ void Session::when_settled(Task task) {
   std::exchange(awaits_memory_, false) ? broker_.bodies.when_within_limit(std::move(settle)) : settle();
 }
 
-Result<const Subscription*> Session::subscribe(SubscriptionDefinition definition, bool new_only) {
+Result<Principal> Session::acting_as(const std::optional<Principal>& alternate) const {
+  if (!alternate) return principal;
+  return broker_.authorities.check(principal, Kind::queue_manager, {}, rights::altusr).map([&] { return *alternate; });
+}
+
+Result<const Subscription*> Session::subscribe(SubscriptionDefinition definition, bool new_only, bool shares) {
   if (auto joined = join_topic_object(broker_.catalog, definition); !joined) return refused(joined);
   UnitOfWork unit(broker_);
   auto created = broker_.subscriptions.create(unit, std::move(definition), id_);
@@ -62,14 +67,26 @@ Result<const Subscription*> Session::subscribe(SubscriptionDefinition definition
   if (!new_only && subscription.definition.publications == Publications::all) {
     if (auto sent = send_retained(unit, {&subscription}); !sent) return refused(sent);
   }
-  if (subscription.definition.durable == Durable::no) non_durable_.insert(subscription.definition.number);
   unit.commit();
   await_store();
-  return created;
+  return hold(subscription.definition.number, shares).map([&] { return &subscription; });
+}
+
+Status Session::hold(std::uint64_t number, bool shares) {
+  return broker_.subscriptions.hold(number, id_, shares).map([&] { held_.insert(number); });
+}
+
+void Session::release(std::uint64_t number) {
+  held_.erase(held_.find(number));
+  Subscriptions& subscriptions = broker_.subscriptions;
+  subscriptions.release(number, id_);
+  const Subscription* left = subscriptions.find(number);
+  if (left != nullptr && left->definition.durable == Durable::no && subscriptions.holders(number) == 0) {
+    unsubscribe(number);
+  }
 }
 
 void Session::unsubscribe(std::uint64_t number) {
-  non_durable_.erase(number);
   if (broker_.subscriptions.find(number) == nullptr) return;  // It has expired, or gone with its queue.
   UnitOfWork unit(broker_);
   broker_.subscriptions.remove(unit, number);

@@ -11,7 +11,7 @@ class Session {
   explicit Session(Broker& broker, Principal principal = {});
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
-  // Backs out, removes the non-durable subscriptions and activates the deferred messages.
+  // Backs out, releases its subscriptions and activates the deferred messages.
   ~Session();
 
   [[nodiscard]] Broker& broker() const { return broker_; }
@@ -22,8 +22,16 @@ class Session {
   void commit();
   void back_out();
 
-  // Sends it the retained publications too, unless it wants only new ones or only those that it asks for.
-  [[nodiscard]] Result<const Subscription*> subscribe(SubscriptionDefinition definition, bool new_only = false);
+  // Whose authority counts: the alternate's, if there is one and the session may name one.
+  [[nodiscard]] Result<Principal> acting_as(const std::optional<Principal>& alternate) const;
+
+  // Creates it and holds it. Sends it the retained publications too, unless it wants only new ones or only those that
+  // it asks for.
+  [[nodiscard]] Result<const Subscription*> subscribe(SubscriptionDefinition definition, bool new_only = false,
+                                                      bool shares = false);
+  [[nodiscard]] Status hold(std::uint64_t number, bool shares);
+  // A non-durable subscription ends with its last holder.
+  void release(std::uint64_t number);
   void unsubscribe(std::uint64_t number);
 
   void note_deferred(QueuePtr queue, const MsgId& id) { deferred_.emplace(id, std::move(queue)); }
@@ -49,7 +57,7 @@ class Session {
   Ticket ticket_ = 0;
   bool awaits_memory_ = false;
   std::multimap<MsgId, QueuePtr> deferred_;
-  std::set<std::uint64_t> non_durable_;
+  std::multiset<std::uint64_t> held_;
   Lifeline lifeline_;
 };
 

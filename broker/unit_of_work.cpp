@@ -21,6 +21,7 @@ void UnitOfWork::put(QueuePtr queue, Entry entry) {
 
 Entry UnitOfWork::take(QueuePtr queue, Position position) {
   ++queue->taken_;
+  queue->marks.forget_entry(position.sequence);
   Entry entry = queue->entries_.extract(position);
   steps_.emplace_back(Take{std::move(queue), entry, position});
   return entry;

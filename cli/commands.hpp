@@ -52,8 +52,9 @@ struct ConnectOptions {
   bool tls = false;  // Implied by any of the files.
   gateway::tls::Files tls_files;
 };
-[[nodiscard]] std::unique_ptr<gateway::client::Connection> connect(const ConnectOptions& options,
-                                                                   const std::string& appl_name);
+[[nodiscard]] std::unique_ptr<gateway::client::Connection> connect(
+    const ConnectOptions& options, const std::string& appl_name,
+    gateway::client::Level level = gateway::client::Level::v6);
 
 // The first line, whatever ends it.
 [[nodiscard]] std::string read_password(std::istream& stream);

@@ -31,8 +31,9 @@ std::string ask_password(const std::string& prompt) {
   return typed != nullptr ? typed : "";
 }
 
-std::unique_ptr<gateway::client::Connection> connect(const ConnectOptions& options, const std::string& appl_name) {
-  gateway::client::Options client{.q_mgr = options.q_mgr, .appl_name = appl_name};
+std::unique_ptr<gateway::client::Connection> connect(const ConnectOptions& options, const std::string& appl_name,
+                                                     gateway::client::Level level) {
+  gateway::client::Options client{.q_mgr = options.q_mgr, .appl_name = appl_name, .level = level};
   gateway::Endpoint endpoint;
   if (const char* server = std::getenv("MQSERVER"); server != nullptr && *server != '\0') {
     // A channel's name may hold slashes of its own.

@@ -31,17 +31,17 @@ void converse(const gateway::Endpoint& address) {
         require(gateway::client::Connection::open(require(gateway::client::connect_tcp(address)), {})));
     clients.push_back(require(PubSubClient::open(*connections.back(), role.settings)));
     require(clients.back().subscribe(role.pattern));
-    fmt::print("{:<4} application, CCSID {} ({}), subscribes to {}\n", name_of(role.settings.dialect),
+    fmt::print("{:<4} application, CCSID {} ({}), subscribes to {}\n", name_of(*role.settings.dialect),
                role.settings.ccsid, role.code_page, role.pattern);
   }
   for (std::size_t speaker = 0; speaker < clients.size(); ++speaker) {
     const Role& role = roles[speaker];
-    fmt::print("\n{} publishes \"{}\" on {}\n", name_of(role.settings.dialect), role.text, role.topic);
+    fmt::print("\n{} publishes \"{}\" on {}\n", name_of(*role.settings.dialect), role.text, role.topic);
     require(clients[speaker].publish(role.topic, role.text, {}));
     for (std::size_t listener = 0; listener < clients.size(); ++listener) {
       constexpr std::int32_t wait_ms = 10'000;
       const auto got = require(clients[listener].receive(wait_ms));
-      fmt::print("  {:<4} receives {:<6} in CCSID {:<4}  {}: {}\n", name_of(roles[listener].settings.dialect),
+      fmt::print("  {:<4} receives {:<6} in CCSID {:<4}  {}: {}\n", name_of(*roles[listener].settings.dialect),
                  got.message.md.next.format, got.message.md.next.coding.ccsid, got.topics.at(0), got.text);
     }
   }

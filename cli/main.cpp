@@ -15,9 +15,8 @@ void add_choice(CLI::App& command, const std::string& name, Enum& target, const 
       ->transform(CLI::IsMember(choices, CLI::ignore_case));
 }
 
-template <class Target>
-const std::map<std::string, Target> dialects{
-    {"rfh1", codec::Dialect::rfh1}, {"rfh2", codec::Dialect::rfh2}, {"pcf", codec::Dialect::pcf}};
+using Dialects = std::map<std::string, std::optional<codec::Dialect>>;
+const Dialects dialects{{"rfh1", codec::Dialect::rfh1}, {"rfh2", codec::Dialect::rfh2}, {"pcf", codec::Dialect::pcf}};
 
 const CLI::Validator is_endpoint(
     [](const std::string& text) {
@@ -73,8 +72,10 @@ void add_ignore_security(CLI::App& command, bool& target) {
 }
 
 void add_dialect(CLI::App& command, gateway::client::PubSubClient::Settings& settings) {
-  add_choice(command, "--dialect", settings.dialect, dialects<codec::Dialect>,
-             "How commands are written (default: rfh2)");
+  Dialects choices = dialects;
+  choices.emplace("mqi", std::nullopt);
+  add_choice(command, "--dialect", settings.dialect, choices,
+             "How commands are written; mqi makes V7's calls instead (default: rfh2)");
   command.add_option("--ccsid", settings.ccsid, "The code page that they are written in (default: 1208)")
       ->type_name("N")
       ->check(is_ccsid);
@@ -272,7 +273,8 @@ void add_pub(CLI::App& app, PubOptions& options) {
 
 void add_sub(CLI::App& app, SubOptions& options) {
   CLI::App& command = *app.add_subcommand("sub", "Subscribe, and print each publication");
-  command.add_option("TOPIC", options.topic, "The topic; wildcards are # and + in rfh2, * and ? in rfh1 and pcf")
+  command
+      .add_option("TOPIC", options.topic, "The topic; wildcards are # and + in rfh2 and mqi, * and ? in rfh1 and pcf")
       ->required();
   add_dialect(command, options.settings);
   command.add_option("--count", options.count, "Stop after so many publications")->type_name("N")->check(at_least_one);
@@ -321,8 +323,7 @@ void add_convert(CLI::App& app, ConvertOptions& options) {
   CLI::App& command =
       *app.add_subcommand("convert", "Rewrite messages in another dialect, PSPROP form, code page or byte order");
   codec::inspect::Rewriting& wanted = options.wanted;
-  add_choice(command, "--dialect", wanted.dialect, dialects<std::optional<codec::Dialect>>,
-             "The dialect to write commands in");
+  add_choice(command, "--dialect", wanted.dialect, dialects, "The dialect to write commands in");
   add_choice(command, "--psprop", wanted.psprop,
              {{"none", none}, {"compat", compat}, {"rfh2", rfh2}, {"msgprop", msgprop}},
              "Write publications as a subscriber with this PSPROP gets them");

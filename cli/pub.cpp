@@ -6,7 +6,7 @@
 namespace psgate::cli {
 
 void pub(const PubOptions& options) {
-  const auto connection = connect(options.connection, "psgate pub");
+  const auto connection = connect(options.connection, "psgate pub", options.settings.level());
   auto client = require(gateway::client::PubSubClient::open(*connection, options.settings));
   const auto publish = [&](std::string_view text) {
     for (std::size_t sent = 0; sent < options.count; ++sent)

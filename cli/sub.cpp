@@ -7,7 +7,7 @@
 namespace psgate::cli {
 
 void sub(const SubOptions& options) {
-  const auto connection = connect(options.connection, "psgate sub");
+  const auto connection = connect(options.connection, "psgate sub", options.settings.level());
   auto client = require(gateway::client::PubSubClient::open(*connection, options.settings));
   require(client.subscribe(options.topic));
   std::cerr << "subscribed to " << codec::printable(options.topic) << '\n';

@@ -1,6 +1,8 @@
 add_library(psgate_codec
   chain.cpp
   channel/segment.cpp
+  channel/sharing.cpp
+  channel/var_string.cpp
   convert_message.cpp
   error.cpp
   folder.cpp

@@ -34,20 +34,29 @@ class Client {
  public:
   explicit Client(gateway::Clients& clients) : channel_(clients, {}, [] {}) {}
 
-  void connect(codec::Coding coding) {
+  void connect(codec::Coding coding, bool shared) {
     coding_ = coding;
-    call(Type::initial_data, encode(wire::InitialData{.capabilities1 = wire::capabilities1::mqi_request,
+    call(Type::initial_data, encode(wire::InitialData{.fap_level = shared ? wire::fap_level_v7 : wire::fap_level_v6,
+                                                      .capabilities1 = wire::capabilities1::mqi_request,
                                                       .max_transmission_size = transmission_size,
                                                       .channel = std::string(broker::names::default_channel),
                                                       .capabilities2 = wire::capabilities2::spi_request,
-                                                      .heartbeat_seconds = 1}));
+                                                      .heartbeat_seconds = 1,
+                                                      .conversations = 2}));
+    if (shared) kind_ = wire::Addressee::Kind::conversation;
     call(Type::user_id, encode(wire::UserId{.user = "alice"}));
     call(Type::connect, encode(wire::ApiHeader()) + encode(wire::ConnectCall()));
   }
 
-  void call(Type type, ByteView body) {
+  void call(Type type, ByteView body, std::uint8_t step_flags = 0) {
+    const bool confirms = (step_flags & Step::confirm) != 0;
+    const wire::SegmentHeader header{
+        type,
+        static_cast<std::uint8_t>(wire::segment_flags::whole | (confirms ? wire::segment_flags::confirm_request : 0)),
+        coding_,
+        {kind_, (step_flags & Step::other_conversation) != 0 ? 3U : 1U}};
     Bytes stream;
-    wire::write_segments(stream, {.type = type, .coding = coding_}, {body}, transmission_size);
+    wire::write_segments(stream, header, {body}, transmission_size);
     send(stream, 0);
   }
 
@@ -67,6 +76,7 @@ class Client {
       require(segment.has_value(), "the output is whole segments");
       rest.remove_prefix(segment->size());
       if (segment->header.type >= wire::reply_to(Type::connect)) check_reply(*segment);
+      if (segment->header.type == Type::async_message) check_delivery(*segment);
     }
     channel_.resume();
     return !output.empty() || channel_.ended() != seen_to_end_;
@@ -78,8 +88,8 @@ class Client {
   void note_calls(ByteView bytes) {
     unparsed_ += bytes;
     while (const auto segment = wire::read_segment(unparsed_, longest_segment).value_or(std::nullopt)) {
-      const auto& [type, flags, coding] = segment->header;
-      if (wire::is_call(type) && (flags & wire::segment_flags::last) != 0) unanswered_.push_back(type);
+      const auto& [type, flags, coding, to] = segment->header;
+      if (wire::is_call(type) && (flags & wire::segment_flags::last) != 0) unanswered_[to.conversation].push_back(type);
       unparsed_.erase(0, segment->size());
     }
   }
@@ -89,19 +99,33 @@ class Client {
     require(joined.has_value(), "the segments of a reply come in order");
     if (!*joined) return;
     const auto& [header, body, dropped] = **joined;
-    require(!unanswered_.empty() && header.type == wire::reply_to(unanswered_.front()),
-            "calls are answered once each, in order");
-    unanswered_.pop_front();
+    // A put may have asked for no reply, and a conversation may have ended with a call in progress.
+    auto& calls = unanswered_[header.to.conversation];
+    const bool may_skip = channel_.peer().is_v7;
+    while (may_skip && !calls.empty() && header.type != wire::reply_to(calls.front())) calls.pop_front();
+    require(!calls.empty() && header.type == wire::reply_to(calls.front()),
+            "calls are answered once at most, in order");
+    calls.pop_front();
     codec::Reader reader(body, header.coding);
     const auto api = codec::read<wire::ApiHeader>(reader);
     require(api && api->reply_length == wire::segment_header_size + body.size(), "a reply gives its own length");
     require(!name_of(api->reason_code).empty(), "a reply has one of MQ's reasons");
   }
 
+  void check_delivery(const wire::Segment& segment) {
+    require(wire::read_async_message(segment, delivery_, delivered_).has_value(), "a delivery can be read");
+    if ((segment.header.flags & wire::segment_flags::last) == 0) return;
+    require(std::cmp_less_equal(std::exchange(delivered_, {}).size(), delivery_.whole_length),
+            "a delivery is no longer than its message");
+  }
+
   gateway::Channel channel_;
+  wire::Addressee::Kind kind_ = wire::Addressee::Kind::only_conversation;
+  wire::AsyncMessage delivery_;
+  Bytes delivered_;
   codec::Coding coding_;
   Bytes unparsed_;
-  std::deque<Type> unanswered_;
+  std::map<std::uint32_t, std::deque<Type>> unanswered_;
   wire::Reassembler reassembler_;
   bool seen_to_end_ = false;
 };
@@ -128,9 +152,10 @@ class Scene {
     if (!client) client.emplace(rig_.clients());
     switch (step.action) {
       case Step::Action::connect:
-        return client.emplace(rig_.clients()).connect(coding_from(static_cast<char>(step.argument)));
+        return client.emplace(rig_.clients())
+            .connect(coding_from(static_cast<char>(step.argument)), (step.flags & Step::shared) != 0);
       case Step::Action::call:
-        return client->call(static_cast<Type>(step.argument), step.data);
+        return client->call(static_cast<Type>(step.argument), step.data, step.flags);
       case Step::Action::bytes:
         return client->send(step.data, step.argument);
       case Step::Action::advance:

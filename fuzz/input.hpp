@@ -35,6 +35,8 @@ struct Step {
   };
   // The second connection, and what does not happen before the next step.
   static constexpr std::uint8_t second = 0x1, no_sync = 0x2, no_read = 0x4;
+  // For a connect: at the V7 level and shared. For a call: in conversation 3; and asking for an answer.
+  static constexpr std::uint8_t shared = 0x8, other_conversation = 0x10, confirm = 0x20;
   static constexpr std::size_t length_offset = 3, header_size = 7;
 
   Action action{};

@@ -34,6 +34,7 @@ add_library(psgate_gateway
   admin/setmqaut.cpp
   channel/buffers.cpp
   channel/channel.cpp
+  channel/lane.cpp
   channel/listener.cpp
   channel/negotiation.cpp
   clients.cpp
@@ -50,7 +51,9 @@ add_library(psgate_gateway
   mqi/inquire.cpp
   mqi/open.cpp
   mqi/put.cpp
+  mqi/receiver.cpp
   mqi/spi.cpp
+  mqi/subscribe.cpp
   pubsub/command_readers.cpp
   pubsub/commands.cpp
   pubsub/deregister.cpp

@@ -227,12 +227,18 @@ Result<QueuePtr> Catalog::create_from_model(QueueDefinition model, std::string_v
 void Catalog::destroy(const QueuePtr& queue) {
   if (queue->deleted()) return;
   const QueuePtr kept = std::move(queues_.extract(queue->name()).mapped());
-  if (kept->definition().is_dynamic() && kept->is_temporary()) {  // A model of temporary queues is stored.
+  if (kept->is_temporary()) {
     broker_.subscriptions.remove_all_for(kept->name());
   } else {
     broker_.committer.record(store::DropObject{std::string(noun_of(Kind::queue)), kept->name()});
   }
   kept->mark_deleted();
+}
+
+void Catalog::retire(const QueuePtr& queue) {
+  if (queue->open_handles() == 0 || queue->deleted()) return destroy(queue);
+  queue->retired = true;
+  broker_.committer.record(store::DropObject{std::string(noun_of(Kind::queue)), queue->name()});
 }
 
 void Catalog::install(Definition definition) {

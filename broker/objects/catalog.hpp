@@ -43,6 +43,8 @@ class Catalog {
   [[nodiscard]] Result<QueuePtr> create_from_model(QueueDefinition model, std::string_view name, std::string creator);
   // Deletes the queue with its messages, whoever has it open.
   void destroy(const QueuePtr& queue);
+  // The same when its last handle is closed, or at the next start.
+  void retire(const QueuePtr& queue);
 
   // Puts a stored definition back.
   void install(Definition definition);

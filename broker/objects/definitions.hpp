@@ -10,6 +10,7 @@ namespace psgate::broker {
 inline constexpr std::int32_t default_max_message_length = 4 * 1024 * 1024;
 inline constexpr std::int32_t greatest_message_length = 100 * 1024 * 1024;
 inline constexpr std::int32_t greatest_count = 999'999'999;
+
 inline constexpr std::int32_t longest_text = 10240;  // Of a topic string, a subscription's name or a selector.
 
 namespace names {
@@ -31,6 +32,8 @@ enum class InputMode { none = 0, as_defined = 1, shared = 2, exclusive = 4 };
 enum class TriggerType { none = 0, first = 1, every = 2, depth = 3 };
 enum class PropertyControl { compat = 0, none = 1, all = 2, force = 3, v6_compat = 4 };
 enum class TargetType { queue = 1, topic = 8 };
+enum class PutResponse { as_parent = 0, sync = 1, async = 2 };
+enum class ReadAhead { no = 0, yes = 1, disabled = 2 };
 
 struct QueueDefinition {
   std::string name, description;
@@ -40,6 +43,8 @@ struct QueueDefinition {
   std::int32_t default_priority = 0;
   bool default_persistent = false;
   PropertyControl property_control = PropertyControl::compat;
+  PutResponse default_response = PutResponse::sync;
+  ReadAhead default_read_ahead = ReadAhead::no;
 
   Lifetime lifetime = Lifetime::predefined;
   std::int32_t max_depth = 5000, max_message_length = default_max_message_length;
@@ -74,7 +79,6 @@ enum class Durability { as_parent = 0, allowed = 1, inhibited = 2 };
 // Which subscribers must get a publication for any to get it.
 enum class MustReach { as_parent = 0, all = 1, all_durable = 2, all_available = 3 };
 enum class Scope { all = 0, as_parent = 1, q_mgr = 4 };
-enum class PutResponse { as_parent = 0, sync = 1, async = 2 };
 enum class WildcardRule { block = 1, pass_through = 2 };
 
 // The attributes that a topic takes from its nearest ancestor that sets them. As constructed, none is set.
@@ -119,6 +123,7 @@ struct ChannelDefinition {
   ChannelType type = ChannelType::server_connection;
   std::int32_t max_message_length = greatest_message_length;
   std::int32_t heartbeat_seconds = 300;
+  std::int32_t conversations = 10;  // That may share a socket.
 
   std::string mca_user;                // For clients that prove no identity.
   std::vector<std::string> addresses;  // That may connect; empty for all.

@@ -50,7 +50,7 @@ Entry entry_for(Broker& broker, const Entry& original, const Subscription& subsc
   delivery.style = subscription.style;
   Envelope envelope{
       .msg_id = {broker.ids.next_id()},
-      .correl_id = wants.correl_id.empty() ? CorrelId{broker.ids.id_of(wants.number)} : wants.correl_id,
+      .correl_id = correl_id_of(broker, wants),
       .expires = original.envelope.expires,
       .priority = original.envelope.priority,
       .persistence = wants.persistence == Persistence::as_parent ? original.envelope.persistence : wants.persistence};
@@ -79,7 +79,7 @@ Status deliver(UnitOfWork& unit, const Entry& original, Copy copy) {
   }
 
   Entry undelivered = entry;
-  apply_defaults(undelivered.envelope, {.default_persistent = original.envelope.persistent()});
+  apply_defaults(undelivered.envelope, QueueDefinition{.default_persistent = original.envelope.persistent()});
   const bool kept =
       copy.policy.dead_lettering == Gate::enabled && dead_letter(unit, undelivered, destination, sent.error().reason);
   const MustReach rule =
@@ -135,11 +135,6 @@ class Copies {
   std::map<std::pair<Address, CorrelId>, std::size_t> groups_;
 };
 
-void apply_topic_defaults(Envelope& envelope, const TopicPolicy& policy) {
-  apply_defaults(envelope, {.default_priority = policy.default_priority,
-                            .default_persistent = policy.default_persistence == Persistence::yes});
-}
-
 Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
   Broker& broker = unit.broker();
   if (publication.topics.empty()) return refuse(Reason::topic_string_error, "a publication needs a topic");
@@ -147,7 +142,7 @@ Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
   original.grouping = nullptr;
   if (original.envelope.priority == Envelope::priority_as_destination ||
       original.envelope.persistence == Persistence::as_destination) {
-    apply_topic_defaults(original.envelope, broker.topics.resolve(publication.topics.front()));
+    apply_defaults(original.envelope, broker.topics.resolve(publication.topics.front()));
   }
   Copies copies;
   std::set<std::string_view> seen;

@@ -8,6 +8,7 @@ namespace psgate::broker {
 struct PublishOptions {
   bool retain = false;
   bool suppress_reply_to = false;
+  bool local = false;  // It is not for other queue managers.
   // Picks out the publisher's own subscriptions, if they are not to get it.
   std::function<bool(const Subscription&)> is_own;
 };

@@ -46,6 +46,10 @@ Result<Subscription> compile(SubscriptionDefinition definition, SessionId sessio
 
 }  // namespace
 
+CorrelId correl_id_of(const Broker& broker, const SubscriptionDefinition& definition) {
+  return definition.correl_id.empty() ? CorrelId{broker.ids.id_of(definition.number)} : definition.correl_id;
+}
+
 Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definition) {
   if (definition.topic_object.empty()) return {};
   const auto* object = catalog.find<TopicDefinition>(definition.topic_object);
@@ -97,7 +101,7 @@ void Subscriptions::remove(UnitOfWork& unit, std::uint64_t number) {
   const bool managed = definition.destination_class == DestinationClass::managed;
   const QueuePtr queue = managed ? broker_.catalog.queue(definition.destination) : nullptr;
   drop(unit, number);
-  if (queue) unit.add([this, queue] { broker_.catalog.destroy(queue); }, {});
+  if (queue) unit.add([this, queue] { broker_.catalog.retire(queue); }, {});
 }
 
 void Subscriptions::remove_all_for(const std::string& temporary_queue) {
@@ -108,6 +112,26 @@ void Subscriptions::remove_all_for(const std::string& temporary_queue) {
     drop(unit, std::get<std::uint64_t>(*next));
   }
   unit.commit();
+}
+
+Status Subscriptions::hold(std::uint64_t number, SessionId session, bool shares) {
+  Subscription& subscription = by_number_.at(number);
+  if (const auto other = holders_.find(number); other != holders_.end() && !(shares && other->second.shares)) {
+    return refuse(Reason::subscription_in_use, "subscription '{}' is open already", subscription.definition.name);
+  }
+  holders_.insert({number, {session, shares}});
+  subscription.session = session;
+  subscription.resumed = broker_.scheduler.now();
+  return {};
+}
+
+void Subscriptions::release(std::uint64_t number, SessionId session) {
+  const auto [first, end] = holders_.equal_range(number);
+  holders_.erase(std::find_if(first, end, [&](const auto& holder) { return holder.second.session == session; }));
+  if (const auto kept = by_number_.find(number); kept != by_number_.end()) {
+    const auto other = holders_.find(number);
+    kept->second.session = other != holders_.end() ? other->second.session : 0;
+  }
 }
 
 const Subscription* Subscriptions::find(std::uint64_t number) const {

@@ -28,6 +28,8 @@ struct Subscription {
 
 class Catalog;
 
+[[nodiscard]] CorrelId correl_id_of(const Broker& broker, const SubscriptionDefinition& definition);
+
 // Puts the string of the definition's topic object, if it names one, in front of its own.
 [[nodiscard]] Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definition);
 
@@ -48,9 +50,14 @@ class Subscriptions {
                                                    SessionId session = 0);
   // Replaces the subscription that has the definition's number.
   [[nodiscard]] Result<const Subscription*> alter(UnitOfWork& unit, SubscriptionDefinition definition);
-  // A managed queue goes with it.
+  // A managed queue goes with it, once that is closed.
   void remove(UnitOfWork& unit, std::uint64_t number);
   void remove_all_for(const std::string& temporary_queue);
+
+  // Who has a subscription open. Several may if each of them shares it.
+  [[nodiscard]] Status hold(std::uint64_t number, SessionId session, bool shares);
+  void release(std::uint64_t number, SessionId session);
+  [[nodiscard]] std::size_t holders(std::uint64_t number) const { return holders_.count(number); }
 
   [[nodiscard]] const Subscription* find(std::uint64_t number) const;
   // Each named stream has its own names.
@@ -69,6 +76,10 @@ class Subscriptions {
   void install(SubscriptionDefinition definition);
 
  private:
+  struct Holder {
+    SessionId session;
+    bool shares;
+  };
   using NameKey = std::pair<std::string_view, std::string_view>;
   using DestinationKey = std::tuple<std::string_view, std::string_view, CorrelId, std::string_view, std::uint64_t>;
 
@@ -86,6 +97,7 @@ class Subscriptions {
   std::map<NameKey, const Subscription*> by_name_;
   std::set<DestinationKey> by_destination_;
   std::set<std::pair<WallTime, std::uint64_t>> by_expiry_;
+  std::multimap<std::uint64_t, Holder> holders_;
   PatternIndex by_pattern_;
   Timer expiry_timer_;
 };

@@ -45,13 +45,36 @@ class Wholeness {
 
 }  // namespace
 
-Getter::Getter(Session& session, Route route)
-    : session_(session), route_(std::move(route)), queue_(*route_.target), timeout_(session.broker().scheduler) {}
+Getter::Getter(Session& session, Route route, Selector selector, bool co_operates)
+    : session_(session),
+      route_(std::move(route)),
+      queue_(*route_.target),
+      co_operates_(co_operates),
+      own_marks_(session.broker().ids.next()),
+      timeout_(session.broker().scheduler) {
+  if (!selector.takes_all()) selection_.emplace(std::move(selector));
+}
+
+Getter::~Getter() {
+  unlock();
+  queue_.marks.forget_owner(own_marks_);
+}
 
 void Getter::get(GetRequest request, Done done) {
+  cancel();
   const bool may_wait = request.wait > Duration(0);
   call_ = {std::move(request), std::move(done), may_wait};
   proceed();
+}
+
+void Getter::cancel() {
+  watch_.reset();
+  timeout_.cancel();
+  call_.reset();
+}
+
+void Getter::interrupt(Refusal cause) {
+  if (call_) finish(tl::make_unexpected(std::move(cause)));
 }
 
 void Getter::proceed() {
@@ -74,17 +97,22 @@ void Getter::proceed() {
 }
 
 void Getter::resume() {
+  if (!call_->paused) return;
   call_->paused = false;
   proceed();
 }
 
 bool Getter::pause_for(const MessagePtr& message) {
   const auto& reserve = call_->request.reserve;
-  if (reserve && !reserve(message->size(), lifeline_.guard([this] { resume(); }))) return true;
+  if (reserve && !reserve(message->size(), call_->lifeline->guard([this] { resume(); }))) return true;
   if (message->in_memory()) return false;
-  session_.broker().bodies.load(message,
-                                lifeline_.guard([this](const Status& loaded) { loaded ? resume() : finish(loaded); }));
+  load(message);
   return true;
+}
+
+void Getter::load(const MessagePtr& message) {
+  session_.broker().bodies.load(
+      message, call_->lifeline->guard([this](const Status& loaded) { loaded ? resume() : finish(loaded); }));
 }
 
 // The longer it has been asking for the same, the further: a single lookup reads nothing but its own message.
@@ -96,9 +124,9 @@ void Getter::read_ahead(const Match& match, Position after) {
 }
 
 void Getter::finish(Status status) {
-  watch_.reset();
-  timeout_.cancel();
-  std::exchange(call_, std::nullopt)->done(std::move(status));
+  const Done done = std::move(call_->done);
+  cancel();
+  done(std::move(status));
 }
 
 Status Getter::attempt(const GetRequest& request) {
@@ -112,7 +140,10 @@ Status Getter::attempt(const GetRequest& request) {
     unlock();
     return {};
   }
+  if (request.mode == Mode::unmark) return unmark(request);
+  if (const auto owner = owner_of(request.mark); !owner) return refused(owner);
   const auto found = find(request);
+  if (call_->paused) return {};
   if (!found) return refused(found);
   call_->paused = pause_for(found->entry->message);
   if (call_->paused) return {};
@@ -148,15 +179,19 @@ Result<EntryList::Found> Getter::find(const GetRequest& request) {
     after.reset();
   }
   Wholeness wholeness(entries, request.whole_groups, next_piece);
-  if (request.logical_order || request.whole_groups || request.whole_messages) {
+  if (request.logical_order || request.whole_groups || request.whole_messages || request.only_unmarked) {
     match.also = [&](const Entry& entry) {
+      if (request.only_unmarked && (queue_.marks.has(entry.sequence, own_marks_) ||
+                                    (co_operates_ && queue_.marks.has(entry.sequence, Marks::everyone)))) {
+        return false;
+      }
       const GroupPlace place = entry.grouping ? entry.grouping->place : GroupPlace();
       if (request.logical_order && !continues && (place.sequence != 1 || place.offset != 0)) return false;
       if ((request.whole_groups || request.whole_messages) && !wholeness.holds_for(entry)) return false;
       return !request.match.also || request.match.also(entry);
     };
   }
-  auto found = entries.first(match, after);
+  auto found = selection_ ? first_selected(match, after) : entries.first(match, after);
   // A lock hides a message from other handles only.
   if (const auto own = locked_ ? entries.at(*locked_) : EntryList::Found();
       own && (!found || own.position < found.position) && match.position.value_or(own.position) == own.position &&
@@ -165,6 +200,33 @@ Result<EntryList::Found> Getter::find(const GetRequest& request) {
   }
   if (!found) return refuse(Reason::no_msg_available, "no message matches");
   return found;
+}
+
+EntryList::Found Getter::first_selected(const Match& match, std::optional<Position> after) {
+  const auto [found, judged] = selection_->first(session_.broker(), queue_, match, after);
+  if (judged) {
+    if (match.also) selection_->start_again();
+    return found;
+  }
+  call_->paused = true;
+  load(found.entry->message);
+  queue_.read_ahead({.correl_id = match.correl_id}, found.position);
+  return {};
+}
+
+Result<Marks::Owner> Getter::owner_of(GetRequest::Mark mark) const {
+  if (mark != GetRequest::Mark::co_operative) return own_marks_;
+  if (co_operates_) return Marks::everyone;
+  return refuse(Reason::options_error, "{} was not opened with MQOO_CO_OP", queue_.name());
+}
+
+Status Getter::unmark(const GetRequest& request) {
+  const auto owner = owner_of(request.mark);
+  if (!owner) return refused(owner);
+  const auto found = queue_.entries().first(request.match);
+  if (!found) return refuse(Reason::no_msg_available, "no message matches");
+  queue_.marks.clear(found.position.sequence, *owner);
+  return {};
 }
 
 Status Getter::remove(const GetRequest& request, EntryList::Found found) {
@@ -201,6 +263,7 @@ void Getter::browse(const GetRequest& request, EntryList::Found found) {
     if (!request.logical_order || !next_to_browse_) browsed_to_ = found.position;
     next_to_browse_ = place_after(*found.entry);
   }
+  if (request.mark != GetRequest::Mark::none) queue_.marks.set(found.position.sequence, *owner_of(request.mark));
   unlock();
   if (!request.lock) return;
   locked_ = found.position;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "broker/queues/routing.hpp"
+#include "broker/queues/selection.hpp"
 #include "broker/session.hpp"
 
 namespace psgate::broker {
 
 struct GetRequest {
-  enum class Mode { get, get_under_cursor, browse_first, browse_next, browse_under_cursor, unlock };
+  enum class Mode { get, get_under_cursor, browse_first, browse_next, browse_under_cursor, unlock, unmark };
+  enum class Mark { none, for_handle, co_operative };
   enum class Syncpoint { no, yes, if_persistent };
 
   Mode mode = Mode::get;
@@ -15,6 +17,8 @@ struct GetRequest {
   Duration wait{0};
   Syncpoint syncpoint = Syncpoint::no;
   bool lock = false;
+  Mark mark = Mark::none;  // That a browse sets, or that is to be cleared.
+  bool only_unmarked = false;
   bool logical_order = false, whole_groups = false, whole_messages = false;
   bool fail_if_quiescing = false;
   // If set, is asked to set aside the memory for a message of this size, or 0. If it cannot, it calls `retry` later.
@@ -22,7 +26,7 @@ struct GetRequest {
   // Is shown the message before anything happens to it. False leaves it where it is: it does not fit the buffer.
   std::function<bool(const Entry&, Position)> accept;
 
-  [[nodiscard]] bool uses_cursor() const { return mode != Mode::get; }
+  [[nodiscard]] bool needs_browse() const { return mode != Mode::get; }
   [[nodiscard]] bool removes() const { return mode == Mode::get || mode == Mode::get_under_cursor; }
 };
 
@@ -30,13 +34,19 @@ class Getter {
  public:
   using Done = std::function<void(Status)>;
 
-  Getter(Session& session, Route route);
+  // One that co-operates heeds the marks of all who do.
+  Getter(Session& session, Route route, Selector selector, bool co_operates);
   Getter(const Getter&) = delete;
   Getter& operator=(const Getter&) = delete;
-  ~Getter() { unlock(); }
+  ~Getter();
 
   // Calls `done` once, now or later, unless the getter is destroyed first. Success means that `accept` was called.
+  // A get that is under way is cancelled.
   void get(GetRequest request, Done done);
+  // Forgets any get that is under way. It has taken nothing.
+  void cancel();
+  // Makes any such get fail now.
+  void interrupt(Refusal cause);
 
  private:
   struct Call {
@@ -44,6 +54,7 @@ class Getter {
     Done done;
     bool may_wait;
     bool paused = false;  // For a body or for memory. The message is not reserved, so the get then starts again.
+    std::unique_ptr<Lifeline> lifeline = std::make_unique<Lifeline>();
   };
 
   void proceed();
@@ -51,7 +62,11 @@ class Getter {
   // The outcome means nothing if it has paused the call.
   [[nodiscard]] Status attempt(const GetRequest& request);
   [[nodiscard]] bool pause_for(const MessagePtr& message);
+  void load(const MessagePtr& message);
   [[nodiscard]] Result<EntryList::Found> find(const GetRequest& request);
+  [[nodiscard]] EntryList::Found first_selected(const Match& match, std::optional<Position> after);
+  [[nodiscard]] Result<Marks::Owner> owner_of(GetRequest::Mark mark) const;
+  [[nodiscard]] Status unmark(const GetRequest& request);
   [[nodiscard]] Status remove(const GetRequest& request, EntryList::Found found);
   void browse(const GetRequest& request, EntryList::Found found);
   void read_ahead(const Match& match, Position after);
@@ -61,6 +76,9 @@ class Getter {
   Session& session_;
   Route route_;
   Queue& queue_;
+  std::optional<Selection> selection_;
+  const bool co_operates_;
+  const Marks::Owner own_marks_;
   std::optional<Position> browsed_to_, under_cursor_, locked_;
   std::optional<GroupPlace> next_to_get_, next_to_browse_;  // Set while inside a group.
   CorrelId streak_for_;

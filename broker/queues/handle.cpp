@@ -1,45 +1,56 @@
 #include "broker/queues/handle.hpp"
 
 #include "broker/ledger.hpp"
+#include "broker/pubsub/topic_check.hpp"
 
 namespace psgate::broker {
 namespace {
 
 Rights rights_for(const OpenRequest& request) {
+  if (request.managed) return 0;
   return request.other_rights | (request.input != InputMode::none ? rights::get : 0) |
          (request.browse ? rights::browse : 0) | (request.output ? rights::put : 0);
 }
 
 Status authorise(const Session& session, const std::optional<Principal>& alternate, const Route& route, Rights needed) {
+  const auto who = session.acting_as(alternate);
+  if (!who) return refused(who);
   const Authorities& authorities = session.broker().authorities;
-  if (alternate) {
-    if (auto allowed = authorities.check(session.principal, Kind::queue_manager, {}, rights::altusr); !allowed)
-      return allowed;
-  }
-  const Principal& who = alternate ? *alternate : session.principal;
-  if (auto allowed = authorities.check_queue(who, route.named->definition(), needed); !allowed) return allowed;
-  return route.topic && (needed & rights::put) != 0 ? authorities.check_topic(who, *route.topic, rights::pub)
+  if (!route.named) return authorities.check_topic(*who, *route.topic, (needed & ~rights::put) | rights::pub);
+  if (auto allowed = authorities.check_queue(*who, route.named->definition(), needed); !allowed) return allowed;
+  return route.topic && (needed & rights::put) != 0 ? authorities.check_topic(*who, *route.topic, rights::pub)
                                                     : Status();
+}
+
+Result<Route> route_for(const Broker& broker, const OpenRequest& request) {
+  if (request.topic) {
+    return check_topic_usable(broker.catalog.queue_manager(), *request.topic).map([&] {
+      return Route{.topic = request.topic};
+    });
+  }
+  const bool reads = request.input != InputMode::none || request.browse;
+  // An alias or a remote definition can be inquired even if it leads nowhere.
+  const QueuePtr named = request.address.q_mgr.empty() ? broker.catalog.queue(request.address.queue) : nullptr;
+  auto route = resolve(broker, request.address);
+  if (!route && named && !reads && !request.output) return Route{.named = named};
+  if (route && reads && (route->topic || route->remote)) {
+    return refuse(Reason::option_not_valid_for_type, "{} leads to {}, which cannot be read", request.address.queue,
+                  route->topic ? "a topic" : "another queue manager");
+  }
+  return route;
 }
 
 }  // namespace
 
 Result<std::unique_ptr<Handle>> Handle::open(Session& session, const OpenRequest& request) {
   Broker& broker = session.broker();
-  const bool reads = request.input != InputMode::none || request.browse;
-  // An alias or a remote definition can be inquired even if it leads nowhere.
-  const QueuePtr named = request.address.q_mgr.empty() ? broker.catalog.queue(request.address.queue) : nullptr;
-  auto route = resolve(broker, request.address);
-  if (!route && named && !reads && !request.output) route = Route{.named = named};
+  auto route = route_for(broker, request);
   if (!route) return refused(route);
-  if (reads && (route->topic || route->remote)) {
-    return refuse(Reason::option_not_valid_for_type, "{} leads to {}, which cannot be read", request.address.queue,
-                  route->topic ? "a topic" : "another queue manager");
-  }
-
+  auto selector = Selector::compile(request.selector);
+  if (!selector) return refused(selector);
   if (auto allowed = authorise(session, request.alternate, *route, rights_for(request)); !allowed)
     return refused(allowed);
-  const bool creates = route->named->definition().type == QueueType::model;
+  const bool creates = route->named && route->named->definition().type == QueueType::model;
   if (creates) {
     const auto queue = broker.catalog.create_from_model(route->named->definition(), request.dynamic_name,
                                                         request.alternate.value_or(session.principal).user);
@@ -50,10 +61,10 @@ Result<std::unique_ptr<Handle>> Handle::open(Session& session, const OpenRequest
   if (request.input != InputMode::none) {
     if (auto opened = route->target->open_input(request.input); !opened) return refused(opened);
   }
-  return std::unique_ptr<Handle>(new Handle(session, std::move(*route), request, creates));
+  return std::unique_ptr<Handle>(new Handle(session, std::move(*route), request, std::move(*selector), creates));
 }
 
-Handle::Handle(Session& session, Route route, const OpenRequest& request, bool created)
+Handle::Handle(Session& session, Route route, const OpenRequest& request, Selector selector, bool created)
     : session_(session),
       route_(std::move(route)),
       input_(request.input != InputMode::none),
@@ -66,7 +77,7 @@ Handle::Handle(Session& session, Route route, const OpenRequest& request, bool c
   for (Queue* queue : {route_.named.get(), route_.target.get()}) {
     if (queue != nullptr) queue->count_handle(+1);
   }
-  if (input_ || browse_) getter_.emplace(session, route_);
+  if (input_ || browse_) getter_.emplace(session, route_, std::move(selector), request.co_operative);
   if (output_ && route_.target) route_.target->count_output(+1);
 }
 
@@ -75,7 +86,10 @@ Handle::~Handle() {
   for (Queue* queue : {route_.named.get(), route_.target.get()}) {
     if (queue != nullptr) queue->count_handle(-1);
   }
-  if (created_ && route_.target->is_temporary()) session_.broker().catalog.destroy(route_.target);
+  if (const QueuePtr& queue = route_.target;
+      queue && ((created_ && queue->is_temporary()) || (queue->retired && queue->open_handles() == 0))) {
+    session_.broker().catalog.destroy(queue);
+  }
   if (input_) route_.target->close_input();
   if (output_ && route_.target) route_.target->count_output(-1);
 }
@@ -87,7 +101,7 @@ Status Handle::check_authority() {
 }
 
 Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
-  if (!output_) return refuse(Reason::not_open_for_output, "queue {} is not open for output", route_.named->name());
+  if (!output_) return refuse(Reason::not_open_for_output, "{} is not open for output", name());
   if (auto allowed = check_authority().and_then([&] { return route_.check_put_allowed(); }); !allowed)
     return refused(allowed);
   if (request.deferred && (route_.topic || route_.remote)) {
@@ -100,10 +114,11 @@ Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
                   draft.content.data.size(), longest);
   }
 
-  apply_defaults(draft.envelope, route_.named->definition());
+  route_.named ? apply_defaults(draft.envelope, route_.named->definition())
+               : apply_defaults(draft.envelope, broker.topics.resolve(*route_.topic));
   // An administrator must be able to clear a queue when all is full.
   constexpr std::size_t longest_command = std::size_t{32} << 10;
-  const bool is_exempt = route_.named->name() == names::admin_queue && draft.content.data.size() <= longest_command &&
+  const bool is_exempt = route_.named && name() == names::admin_queue && draft.content.data.size() <= longest_command &&
                          !draft.envelope.persistent();
   if (auto space = check_space_for_put(broker, draft.content.data.size(), draft.envelope.persistent());
       !space && !is_exempt) {
@@ -128,14 +143,15 @@ Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
 }
 
 Result<Getter*> Handle::getter_for(const GetRequest& request) {
-  const std::string& name = route_.named->name();
-  if (request.uses_cursor() && !browse_) return refuse(Reason::not_open_for_browse, "{} is not open to browse", name);
-  if (request.removes() && !input_) return refuse(Reason::not_open_for_input, "{} is not open for input", name);
+  if (request.needs_browse() && !browse_)
+    return refuse(Reason::not_open_for_browse, "{} is not open to browse", name());
+  if (request.removes() && !input_) return refuse(Reason::not_open_for_input, "{} is not open for input", name());
   return check_authority().map([&] { return &*getter_; });
 }
 
 Status Handle::dispose(Disposal disposal) {
   if (disposal == Disposal::keep) return {};
+  if (!route_.named) return refuse(Reason::option_not_valid_for_type, "only a dynamic queue can be deleted");
   Queue& queue = *route_.named;
   const bool may_delete = queue.definition().type == QueueType::local &&
                           (queue.is_temporary() ? created_ : queue.definition().lifetime != Lifetime::predefined);

@@ -1,4 +1,4 @@
-// A queue that a session has open.
+// A queue or a topic that a session has open.
 #pragma once
 
 #include "broker/pubsub/publishing.hpp"
@@ -8,9 +8,12 @@ namespace psgate::broker {
 
 struct OpenRequest {
   Address address;
+  std::optional<std::string> topic;    // Whole. It takes the place of the address.
   std::string dynamic_name = "AMQ.*";  // If the address is a model's.
   InputMode input = InputMode::none;
-  bool browse = false, output = false;
+  bool browse = false, output = false, co_operative = false;
+  std::string selector;
+  bool managed = false;                // It is a subscription's queue, which needs no authority of its own.
   Rights other_rights = 0;             // To inquire, set or give context.
   std::optional<Principal> alternate;  // Whose authority counts in place of the session's.
 };
@@ -18,7 +21,7 @@ struct OpenRequest {
 struct PutRequest {
   bool syncpoint = false;
   bool deferred = false;
-  PublishOptions publishing;  // If the queue is an alias of a topic.
+  PublishOptions publishing;  // If the route ends at a topic.
 };
 
 enum class Disposal { keep, delete_if_empty, purge };
@@ -42,11 +45,15 @@ class Handle {
   [[nodiscard]] Result<std::size_t> put(Draft draft, PutRequest request);
   // Fails unless the handle is open for what the request needs.
   [[nodiscard]] Result<Getter*> getter_for(const GetRequest& request);
+  // Null unless it is open to get or browse.
+  [[nodiscard]] Getter* getter() { return getter_ ? &*getter_ : nullptr; }
   // What MQCLOSE does to a dynamic queue before the handle goes.
   [[nodiscard]] Status dispose(Disposal disposal);
 
  private:
-  Handle(Session& session, Route route, const OpenRequest& request, bool created);
+  Handle(Session& session, Route route, const OpenRequest& request, Selector selector, bool created);
+
+  [[nodiscard]] std::string_view name() const { return route_.named ? route_.named->name() : *route_.topic; }
 
   Session& session_;
   Route route_;

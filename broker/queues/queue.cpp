@@ -27,7 +27,10 @@ void discard_gradually(Broker& broker, const std::shared_ptr<EntryList>& entries
 }  // namespace
 
 Queue::Queue(Broker& broker, QueueDefinition definition)
-    : broker_(broker), definition_(std::move(definition)), expiry_timer_(broker.scheduler) {}
+    : marks(broker.scheduler, [this] { wake_all(); }),
+      broker_(broker),
+      definition_(std::move(definition)),
+      expiry_timer_(broker.scheduler) {}
 
 QueueDefinition Queue::describe() const {
   QueueDefinition description = definition_;
@@ -56,6 +59,7 @@ const EntryList& Queue::entries() {
 
 void Queue::set_locked(Position position, bool locked) {
   entries_.set_locked(position, locked);
+  if (!locked) ++comebacks_;
   if (const auto found = entries_.at(position); found && !locked) wake(found.entry->envelope.correl_id);
 }
 
@@ -158,6 +162,7 @@ void Queue::arrive(Entry entry) {
 
 void Queue::give_back(Entry entry, Position position) {
   forget_taken();
+  ++comebacks_;
   const std::int32_t priority = entry.envelope.priority;
   insert(std::move(entry), position);
   // Its reader may have closed the queue while it looked empty.

@@ -3,6 +3,7 @@
 
 #include "broker/objects/definitions.hpp"
 #include "broker/queues/entry_list.hpp"
+#include "broker/queues/marks.hpp"
 #include "broker/refusal.hpp"
 
 namespace psgate::broker {
@@ -18,7 +19,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
   [[nodiscard]] const QueueDefinition& definition() const { return definition_; }
   [[nodiscard]] QueueDefinition describe() const;
   [[nodiscard]] const std::string& name() const { return definition_.name; }
-  [[nodiscard]] bool is_temporary() const { return definition_.lifetime == Lifetime::temporary_dynamic; }
+  [[nodiscard]] bool is_temporary() const {
+    return definition_.is_dynamic() && definition_.lifetime == Lifetime::temporary_dynamic;
+  }
   [[nodiscard]] bool deleted() const { return deleted_; }
   // As MQ counts it: with uncommitted puts, and without uncommitted gets.
   [[nodiscard]] std::size_t depth() const { return entries_.size() + reserved_; }
@@ -29,6 +32,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
   // Discards what has expired first, so that no getter ever meets it.
   [[nodiscard]] const EntryList& entries();
   void set_locked(Position position, bool locked);
+  // Rises whenever an entry comes back to a place that getters may have passed: backed out, or unlocked.
+  [[nodiscard]] std::uint64_t comebacks() const { return comebacks_; }
   // Has some of the bodies read that a reader who asks for `match` will want after this position.
   static constexpr std::size_t furthest_ahead = 256;
   void read_ahead(const Match& match, Position after, std::size_t most_entries = furthest_ahead);
@@ -72,6 +77,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void discard_all();
 
   WallTime last_triggered{}, last_put{}, last_get{};
+  Marks marks;
+  bool retired = false;  // It goes with its last handle.
 
  private:
   friend class UnitOfWork;
@@ -94,6 +101,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::size_t reserved_ = 0;  // Put, and not yet visible;
   std::size_t syncing_ = 0;   // of those, committed.
   std::size_t taken_ = 0;
+  std::uint64_t comebacks_ = 0;
   std::int32_t input_handles_ = 0, output_handles_ = 0, open_handles_ = 0;
   bool exclusive_ = false, deleted_ = false, is_command_queue_ = false;
 

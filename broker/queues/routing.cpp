@@ -47,6 +47,13 @@ Result<Route> resolve_here(const Catalog& catalog, std::string_view name) {
                                     remote.transmission_queue);
 }
 
+void settle(Envelope& envelope, std::int32_t priority, bool persistent) {
+  if (envelope.priority == Envelope::priority_as_destination) envelope.priority = static_cast<std::int8_t>(priority);
+  if (envelope.persistence == Persistence::as_destination) {
+    envelope.persistence = persistent ? Persistence::yes : Persistence::no;
+  }
+}
+
 Status check_room(const Broker& broker, const Queue& queue, const Entry& entry) {
   const QueueDefinition& limits = queue.definition();
   if (entry.envelope.persistent() && queue.is_temporary()) {
@@ -107,12 +114,11 @@ Result<Route> resolve_destination(const Broker& broker, const Address& address) 
 }
 
 void apply_defaults(Envelope& envelope, const QueueDefinition& destination) {
-  if (envelope.priority == Envelope::priority_as_destination) {
-    envelope.priority = static_cast<std::int8_t>(destination.default_priority);
-  }
-  if (envelope.persistence == Persistence::as_destination) {
-    envelope.persistence = destination.default_persistent ? Persistence::yes : Persistence::no;
-  }
+  settle(envelope, destination.default_priority, destination.default_persistent);
+}
+
+void apply_defaults(Envelope& envelope, const TopicPolicy& destination) {
+  settle(envelope, destination.default_priority, destination.default_persistence == Persistence::yes);
 }
 
 Status enqueue(UnitOfWork& unit, const Route& route, Entry entry) {

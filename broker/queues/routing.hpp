@@ -7,10 +7,10 @@
 namespace psgate::broker {
 
 struct Route {
-  QueuePtr named;                    // The first object on the way, which gives the defaults.
-  QueuePtr via;                      // A remote definition behind an alias.
-  QueuePtr target;                   // A local queue or a model; null if the route ends at a topic.
-  std::optional<Address> remote;     // Set if the target is a transmission queue on the way there.
+  QueuePtr named;                 // The first queue on the way, which gives the defaults; null if a topic was opened.
+  QueuePtr via;                   // A remote definition behind an alias.
+  QueuePtr target;                // A local queue or a model; null if the route ends at a topic.
+  std::optional<Address> remote;  // Set if the target is a transmission queue on the way there.
   std::optional<std::string> topic;  // Its string.
 
   [[nodiscard]] Status check_put_allowed() const;
@@ -22,6 +22,7 @@ struct Route {
 
 // Settles the priority and the persistence that the sender left to the destination.
 void apply_defaults(Envelope& envelope, const QueueDefinition& destination);
+void apply_defaults(Envelope& envelope, const TopicPolicy& destination);
 
 // Puts the entry on the route's queue, if the queue's attributes allow.
 [[nodiscard]] Status enqueue(UnitOfWork& unit, const Route& route, Entry entry);

@@ -66,13 +66,24 @@ struct ConnectCall : Call<SegmentType::connect> {
   }
 };
 
+template <class Structure>
+void optional_structure(Reader& reader, std::optional<Structure>& value) {
+  if (reader.has(sizeof(std::int32_t))) reader.structure(value.emplace());
+}
+template <class Structure>
+void optional_structure(Writer& writer, const std::optional<Structure>& value) {
+  if (value) writer.structure(*value);
+}
+
 struct OpenCall : Call<SegmentType::open> {
   Od od;
   std::int32_t options = 0;
+  std::optional<Fopa> fopa;  // From V7 on.
 
   static void fields(auto& self, auto& io) {
     io.structure(self.od);
     io.integer("Options", self.options);
+    optional_structure(io, self.fopa);
   }
 };
 
@@ -118,6 +129,18 @@ struct GetCall : Call<SegmentType::get> {
     io.structure(self.md);
     io.structure(self.gmo);
     io.integer("BufferLength", self.length);
+  }
+};
+
+struct StatCall : Call<SegmentType::stat> {
+  static constexpr std::int32_t async_errors = 0;
+
+  std::int32_t status_type = async_errors;
+  Sts sts;
+
+  static void fields(auto& self, auto& io) {
+    io.integer("Type", self.status_type);
+    io.structure(self.sts);
   }
 };
 

@@ -5,7 +5,9 @@
 
 namespace psgate::codec::channel {
 
-inline constexpr std::uint8_t fap_level_v6 = 8;
+inline constexpr std::uint8_t fap_level_v6 = 8, fap_level_v7 = 10;
+
+[[nodiscard]] constexpr bool is_v7(std::uint8_t fap_level) { return fap_level > fap_level_v6; }
 
 namespace capabilities1 {
 inline constexpr std::uint8_t conversion = 0x02, split_messages = 0x04, mqi_request = 0x20;
@@ -13,13 +15,17 @@ inline constexpr std::uint8_t conversion = 0x02, split_messages = 0x04, mqi_requ
 namespace capabilities2 {
 inline constexpr std::uint8_t spi_request = 0x40;
 }
+namespace capabilities3 {
+// IBM's client offers it again if it is refused, and makes no use of it at this level.
+inline constexpr std::uint8_t generate_conn_tag = 0x20;
+}  // namespace capabilities3
 // Each says that the server changed that value, and wants to hear it agreed.
 namespace objections {
 inline constexpr std::uint8_t ccsid = 0x01, transmission_size = 0x04, fap_level = 0x08, message_size = 0x10;
 inline constexpr std::uint8_t heartbeat = 0x80;
 }  // namespace objections
 
-// The first 128 bytes, which are all that V6 has. Older peers send fewer.
+// The 208 bytes that V7 has. V6 has 128, older peers send fewer, and later ones more.
 struct InitialData {
   static constexpr std::string_view name = "ID";
   static constexpr Reason reason = Reason::connection_broken;
@@ -39,6 +45,9 @@ struct InitialData {
   ByteArray<2> header_compression{0, unused};
   ByteArray<16> data_compression{0,      unused, unused, unused, unused, unused, unused, unused,
                                  unused, unused, unused, unused, unused, unused, unused, unused};
+  std::int32_t conversations = 0;  // That may share the socket; 0 if it is not shared.
+  std::uint8_t capabilities3 = 0, refused3 = 0;
+  std::string product, q_mgr_id;
 
   static void fields(auto& self, auto& io) {
     io.eye_catcher("ID  ");
@@ -65,6 +74,13 @@ struct InitialData {
     io.bytes("HdrCprsLst", self.header_compression);
     io.bytes("MsgCprsLst", self.data_compression);
     io.reserved(6);
+    if (!is_v7(self.fap_level) || !io.has(80)) return;
+    io.integer("ConvPerSocket", self.conversations);
+    io.integer("CapFlag3", self.capabilities3);
+    io.integer("ECapFlag3", self.refused3);
+    io.reserved(14);  // Ends in process, thread and trace ids.
+    io.text("ProductId", self.product, 12);
+    io.text("QMgrId", self.q_mgr_id, 48);
   }
 };
 

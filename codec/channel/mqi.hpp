@@ -1,12 +1,12 @@
 // The MQI's option structures as they travel on a channel, where a pointer takes four bytes.
 #pragma once
 
-#include "codec/label.hpp"
+#include "codec/channel/var_string.hpp"
 
 namespace psgate::codec::channel {
 
 namespace object_types {
-inline constexpr std::int32_t queue = 1, namelist = 2, process = 3, queue_manager = 5;
+inline constexpr std::int32_t queue = 1, namelist = 2, process = 3, queue_manager = 5, topic = 8;
 }
 
 namespace open_options {
@@ -14,6 +14,7 @@ inline constexpr std::int32_t input_as_q_def = 0x1, input_shared = 0x2, input_ex
 inline constexpr std::int32_t output = 0x10, inquire = 0x20, set = 0x40, save_all_context = 0x80;
 inline constexpr std::int32_t bind_on_open = 0x4000, bind_not_fixed = 0x8000, resolve_names = 0x10000;
 inline constexpr std::int32_t no_read_ahead = 0x80000, read_ahead = 0x100000, bind_on_group = 0x400000;
+inline constexpr std::int32_t co_op = 0x20000, no_multicast = 0x200000;
 inline constexpr std::int32_t any_input = input_as_q_def | input_shared | input_exclusive;
 }  // namespace open_options
 
@@ -27,7 +28,8 @@ inline constexpr std::int32_t any_context =
 }  // namespace common_options
 
 namespace close_options {
-inline constexpr std::int32_t delete_if_empty = 0x1, delete_purge = 0x2, quiesce = 0x20;
+inline constexpr std::int32_t delete_if_empty = 0x1, delete_purge = 0x2, keep_sub = 0x4, remove_sub = 0x8,
+                              quiesce = 0x20;
 }
 
 namespace put_options {
@@ -46,6 +48,9 @@ inline constexpr std::int32_t logical_order = 0x8000, complete_msg = 0x10000, al
 inline constexpr std::int32_t all_segments_available = 0x40000, properties_force_rfh2 = 0x2000000;
 inline constexpr std::int32_t no_properties = 0x4000000, properties_in_handle = 0x8000000;
 inline constexpr std::int32_t properties_compatibility = 0x10000000;
+inline constexpr std::int32_t mark_browse_handle = 0x100000, mark_browse_co_op = 0x200000;
+inline constexpr std::int32_t unmark_browse_co_op = 0x400000, unmark_browse_handle = 0x800000;
+inline constexpr std::int32_t unmarked_browse_msg = 0x1000000;
 }  // namespace get_options
 
 namespace match_options {
@@ -63,10 +68,13 @@ struct Od {
   std::int32_t recs_present = 0, known_dest_count = 0;
   ByteArray<40> alternate_security_id{};
   std::string resolved_q_name, resolved_q_mgr_name;
+  VarString object_string, selection_string, res_object_string;
+  std::int32_t resolved_type = 0;
 
   static void fields(auto& self, auto& io) {
+    StringArea strings(io);
     io.eye_catcher("OD  ");
-    io.version(self.version, 1, 3);
+    io.version(self.version, 1, 4);
     io.integer("ObjectType", self.object_type);
     io.text("ObjectName", self.object_name, 48);
     io.text("ObjectQMgrName", self.object_q_mgr_name, 48);
@@ -79,6 +87,69 @@ struct Od {
     if (self.version < 3) return;
     io.bytes("AlternateSecurityId", self.alternate_security_id);
     io.text("ResolvedQName", self.resolved_q_name, 48);
+    io.text("ResolvedQMgrName", self.resolved_q_mgr_name, 48);
+    if (self.version < 4) return;
+    strings.field("ObjectString", self.object_string, Reason::object_string_error);
+    strings.field("SelectionString", self.selection_string, Reason::selection_string_error);
+    strings.field("ResObjectString", self.res_object_string, Reason::res_object_string_error);
+    io.integer("ResolvedType", self.resolved_type);
+    strings.finish();
+  }
+};
+
+// What a V7 client needs to know of an open object, to settle the options that say "as the object's definition".
+struct ObjectDefaults {
+  static constexpr std::int32_t none = -1;
+
+  std::int32_t persistence = none, put_response = none, read_ahead = none, property_control = none;
+
+  static void fields(auto& self, auto& io) {
+    io.integer("DefPersistence", self.persistence);
+    io.integer("DefPutResponseType", self.put_response);
+    io.integer("DefReadAhead", self.read_ahead);
+    io.integer("PropertyControl", self.property_control);
+  }
+};
+
+struct Fopa {
+  static constexpr std::string_view name = "FOPA";
+  static constexpr Reason reason = Reason::connection_broken;
+
+  ObjectDefaults defaults;
+
+  static void fields(auto& self, auto& io) {
+    std::int32_t version = 1;
+    io.eye_catcher("FOPA");
+    io.version(version, 1, 1);
+    io.struc_length(28);
+    ObjectDefaults::fields(self.defaults, io);
+  }
+};
+
+// How the puts that asked for no reply have fared.
+struct Sts {
+  static constexpr std::string_view name = "MQSTS";
+  static constexpr Reason reason = Reason::sts_error;
+
+  std::int32_t version = 1;
+  Completion completion = Completion::ok;
+  Reason reason_code = Reason::none;
+  std::int32_t successes = 0, warnings = 0, failures = 0;
+  std::int32_t object_type = object_types::queue;
+  std::string object_name, object_q_mgr_name, resolved_object_name, resolved_q_mgr_name;
+
+  static void fields(auto& self, auto& io) {
+    io.eye_catcher("STAT");
+    io.version(self.version, 1, 1);
+    io.integer("CompCode", self.completion);
+    io.integer("Reason", self.reason_code);
+    io.integer("PutSuccessCount", self.successes);
+    io.integer("PutWarningCount", self.warnings);
+    io.integer("PutFailureCount", self.failures);
+    io.integer("ObjectType", self.object_type);
+    io.text("ObjectName", self.object_name, 48);
+    io.text("ObjectQMgrName", self.object_q_mgr_name, 48);
+    io.text("ResolvedObjectName", self.resolved_object_name, 48);
     io.text("ResolvedQMgrName", self.resolved_q_mgr_name, 48);
   }
 };

@@ -8,8 +8,13 @@
 namespace psgate::codec::channel {
 namespace {
 
-constexpr ByteView ascii_eye_catcher = "TSH ", ebcdic_eye_catcher = "\xE3\xE2\xC8\x40";
-constexpr std::size_t byte_order_offset = 8;
+using Kind = Addressee::Kind;
+
+// In ASCII and then in EBCDIC, each in the order of Kind.
+constexpr std::array<ByteView, 6> eye_catchers{
+    "TSH ", "TSHM", "TSHC", "\xE3\xE2\xC8\x40", "\xE3\xE2\xC8\xD4", "\xE3\xE2\xC8\xC3"};
+constexpr std::size_t eye_catcher_size = 4, kinds = 3;
+constexpr std::size_t size_from_byte_order = 20;
 constexpr std::uint8_t big_endian = 1, little_endian = 2;
 
 // Follows the eye-catcher, which is the same in every code page of its family.
@@ -18,6 +23,7 @@ struct Tsh {
   static constexpr Reason reason = Reason::connection_broken;
 
   std::uint32_t length = 0;
+  Addressee to;
   std::uint8_t byte_order = big_endian;
   SegmentType type{};
   std::uint8_t flags = 0, compression = 0;
@@ -26,6 +32,10 @@ struct Tsh {
 
   static void fields(auto& self, auto& io) {
     io.big_endian("MQSegmLen", self.length);
+    if (self.to.kind == Kind::conversation) {
+      io.big_endian("ConvId", self.to.conversation);
+      io.big_endian("RequestId", self.to.request);
+    }
     io.integer("ByteOrder", self.byte_order);
     io.integer("SegmType", self.type);
     io.integer("CtlFlag1", self.flags);
@@ -40,36 +50,44 @@ struct Tsh {
 }  // namespace
 
 Result<std::optional<Segment>> read_segment(ByteView stream, std::size_t max_size) {
-  const ByteView start = stream.substr(0, ascii_eye_catcher.size());
-  if (!ascii_eye_catcher.starts_with(start) && !ebcdic_eye_catcher.starts_with(start)) {
+  const ByteView start = stream.substr(0, eye_catcher_size);
+  const auto* known = std::ranges::find_if(eye_catchers, [&](ByteView whole) { return whole.starts_with(start); });
+  if (known == eye_catchers.end()) {
     return fail(Tsh::reason, "expected a segment, which starts with 'TSH ', but found X'{}'{}", to_hex(start),
                 start.starts_with("\x16\x03") ? "; that is TLS, and this channel is plain" : "");
   }
-  if (stream.size() < segment_header_size) return std::nullopt;
+  const auto form = static_cast<std::size_t>(known - eye_catchers.begin());
+  Tsh tsh{.to = {static_cast<Kind>(form % kinds)}};
+  const std::size_t header_size = tsh.to.header_size();
+  if (stream.size() < header_size) return std::nullopt;
 
   // Real peers contradict this byte in their Encoding field; the byte is right.
-  const auto order = static_cast<std::uint8_t>(stream[byte_order_offset]);
+  const auto order = static_cast<std::uint8_t>(stream[header_size - size_from_byte_order]);
   if (order != big_endian && order != little_endian) return fail(Tsh::reason, "a segment's byte order is {}", order);
   Coding coding{order == little_endian ? encodings::little_endian : encodings::big_endian};
   Reader reader(stream, coding, start.size());
-  PSGATE_TRY(const Tsh tsh, read<Tsh>(reader));
-  if (tsh.length < segment_header_size || tsh.length > max_size) {
-    return fail(Tsh::reason, "a segment's length is {}, outside {} to {}", tsh.length, segment_header_size, max_size);
+  reader.structure(tsh);
+  PSGATE_CHECK(reader.status());
+  if (tsh.length < header_size || tsh.length > max_size) {
+    return fail(Tsh::reason, "a segment's length is {}, outside {} to {}", tsh.length, header_size, max_size);
   }
   if ((tsh.compression & 0x3) != 0) return fail(Tsh::reason, "a segment is compressed, which was not agreed");
   if (stream.size() < tsh.length) return std::nullopt;
 
-  coding.ccsid = tsh.ccsid != 0 ? tsh.ccsid : start == ebcdic_eye_catcher ? 500 : ccsids::latin1;
-  return Segment{{tsh.type, tsh.flags, coding}, stream.substr(segment_header_size, tsh.length - segment_header_size)};
+  coding.ccsid = tsh.ccsid != 0 ? tsh.ccsid : form >= kinds ? 500 : ccsids::latin1;
+  return Segment{{tsh.type, tsh.flags, coding, tsh.to}, stream.substr(header_size, tsh.length - header_size)};
 }
 
 void write_segments(Bytes& stream, SegmentHeader header, std::initializer_list<ByteView> parts, std::size_t max_size) {
   std::size_t left = 0;
   for (const ByteView part : parts) left += part.size();
-  const std::size_t room = max_size - segment_header_size;
-  stream.reserve(stream.size() + left + (left / room + 1) * segment_header_size);
+  const std::size_t header_size = header.to.header_size(), room = max_size - header_size;
+  stream.reserve(stream.size() + left + (left / room + 1) * header_size);
 
-  Tsh tsh{.byte_order = header.coding.little_endian() ? little_endian : big_endian,
+  const std::size_t form =
+      static_cast<std::size_t>(header.to.kind) + (ccsid::is_ebcdic(header.coding.ccsid) ? kinds : 0);
+  Tsh tsh{.to = header.to,
+          .byte_order = header.coding.little_endian() ? little_endian : big_endian,
           .type = header.type,
           .encoding = header.coding.encoding,
           .ccsid = static_cast<std::uint16_t>(header.coding.ccsid)};
@@ -78,10 +96,10 @@ void write_segments(Bytes& stream, SegmentHeader header, std::initializer_list<B
   do {
     std::size_t size = std::min(left, room);
     left -= size;
-    tsh.length = static_cast<std::uint32_t>(segment_header_size + size);
+    tsh.length = static_cast<std::uint32_t>(header_size + size);
     tsh.flags = left == 0 ? header.flags : header.flags & static_cast<std::uint8_t>(~segment_flags::last);
     header.flags &= static_cast<std::uint8_t>(~segment_flags::first);
-    stream += ccsid::is_ebcdic(header.coding.ccsid) ? ebcdic_eye_catcher : ascii_eye_catcher;
+    stream += eye_catchers.at(form);
     stream += write(tsh, header.coding).value();
     while (size > 0) {
       if (part.empty()) part = *next_part++;

@@ -11,6 +11,10 @@ enum class SegmentType : std::uint8_t {
   user_id = 0x08,
   heartbeat = 0x09,
   credentials = 0x0A,
+  socket_action = 0x0C,
+  async_message = 0x0D,
+  request_messages = 0x0E,
+  notification = 0x0F,
   connect = 0x81,
   disconnect = 0x82,
   open = 0x83,
@@ -23,6 +27,9 @@ enum class SegmentType : std::uint8_t {
   commit = 0x8A,
   back_out = 0x8B,
   spi = 0x8C,
+  stat = 0x8D,
+  subscribe = 0x8E,
+  sub_request = 0x8F,
 };
 
 [[nodiscard]] constexpr bool is_call(SegmentType type) { return (static_cast<std::uint8_t>(type) & 0xF0) == 0x80; }
@@ -37,17 +44,32 @@ inline constexpr std::uint8_t first = 0x10, last = 0x20, whole = first | last, a
 
 inline constexpr std::size_t segment_header_size = 28;
 
+// Whom a segment is for.
+struct Addressee {
+  enum class Kind : std::uint8_t {
+    only_conversation,  // "TSH ": the socket is not shared, or not yet.
+    conversation,       // "TSHM".
+    socket,             // "TSHC".
+  };
+
+  Kind kind = Kind::only_conversation;
+  std::uint32_t conversation = 1, request = 0;  // An answer has the request id of its question.
+
+  [[nodiscard]] std::size_t header_size() const { return segment_header_size + (kind == Kind::conversation ? 8 : 0); }
+};
+
 struct SegmentHeader {
   SegmentType type{};
   std::uint8_t flags = segment_flags::whole;
   Coding coding;  // Of the protocol's own structures; message data has its MQMD's.
+  Addressee to;
 };
 
 struct Segment {
   SegmentHeader header;
   ByteView body;
 
-  [[nodiscard]] std::size_t size() const { return segment_header_size + body.size(); }
+  [[nodiscard]] std::size_t size() const { return header.to.header_size() + body.size(); }
 };
 
 // The segment at the start of a stream, or nothing if more bytes are needed.

@@ -1,12 +1,21 @@
-// The calls of IBM's private interface that JMS makes in migration mode. After an SpiCall come an in-out block and then
-// an input block in the request or an output block in the reply.
+// The calls of IBM's private interface that its Java client makes. After an SpiCall come an in-out block and then an
+// input block in the request or an output block in the reply.
 #pragma once
 
-#include "codec/channel/calls.hpp"
+#include "codec/channel/subscribe.hpp"
 
 namespace psgate::codec::channel {
 
-enum class SpiVerb : std::int32_t { query = 1, put = 2, get = 3, activate = 4 };
+enum class SpiVerb : std::int32_t {
+  query = 1,
+  put = 2,
+  get = 3,
+  activate = 4,
+  reserve = 6,
+  subscribe = 7,
+  notify = 11,
+  open = 12
+};
 
 struct SpiCall : Call<SegmentType::spi> {
   SpiVerb verb{};
@@ -33,15 +42,21 @@ struct SpiBlock {
   }
 };
 
+// Each verb up to the last has its place, which is empty if the verb is absent.
 struct SpiQueryOutput : SpiBlock {
-  static constexpr SpiVerb verbs[] = {SpiVerb::query, SpiVerb::put, SpiVerb::get, SpiVerb::activate};
+  SpiVerb last{};
 
   static void fields(auto& self, auto& io) {
+    using enum SpiVerb;
     SpiBlock::fields(self, io);
-    io.integer("Count", static_cast<std::int32_t>(std::size(verbs)));
-    for (const SpiVerb verb : verbs) {
-      io.integer("Verb", verb);
-      for (const auto* field : {"MaxInOutVersion", "MaxInVersion", "MaxOutVersion", "Flags"}) io.integer(field, 1);
+    io.integer("Count", self.last);
+    for (std::int32_t number = 1; number <= static_cast<std::int32_t>(self.last); ++number) {
+      const auto verb = static_cast<SpiVerb>(number);
+      const bool exists = verb <= activate || verb == reserve || verb == subscribe || verb >= notify;
+      io.integer("Verb", exists ? number : 0);
+      for (const auto* field : {"MaxInOutVersion", "MaxInVersion", "MaxOutVersion", "Flags"}) {
+        io.integer(field, exists ? 1 : 0);
+      }
     }
   }
 };
@@ -116,6 +131,102 @@ struct SpiActivateInput : SpiBlock {
     io.text("QName", self.q_name, 48);
     io.text("QMgrName", self.q_mgr_name, 48);
     io.bytes("MsgId", self.msg_id);
+  }
+};
+
+// A run of MsgIds, for the puts that get no reply. The client counts in the last three bytes of the first.
+struct SpiReserveOutput : SpiBlock {
+  static constexpr std::size_t counter_size = 3;
+
+  Id first{};
+
+  static void fields(auto& self, auto& io) {
+    SpiBlock::fields(self, io);
+    io.integer("ActualReservation", (1 << 8 * counter_size) - 1);
+    io.integer("TagIncrementOffset", static_cast<std::int32_t>(self.first.size() - counter_size + 1));
+    io.bytes("BaseTag", self.first);
+  }
+};
+
+// Ends the wait of a connection's get.
+struct SpiNotifyInput : SpiBlock {
+  std::int32_t options = 0;
+  Reason reason_code = Reason::xwait_canceled;
+  Id connection_id{};
+
+  static void fields(auto& self, auto& io) {
+    SpiBlock::fields(self, io);
+    io.integer("Options", self.options);
+    io.integer("Reason", self.reason_code);
+    io.bytes("ConnectionId", self.connection_id);
+  }
+};
+
+// The input and the output of an open.
+struct SpiOpenBlock : SpiBlock {
+  static constexpr std::int32_t save_context = 0x3;
+
+  std::int32_t options = 0, private_options = 0;
+  ObjectDefaults defaults;
+  Od od;
+
+  static void fields(auto& self, auto& io) {
+    std::int32_t version = 1;
+    SpiBlock::fields(self, io);
+    io.eye_catcher("LPOO");
+    io.version(version, 1, 1);
+    io.integer("Options", self.options);
+    io.integer("LpiOptions", self.private_options);
+    ObjectDefaults::fields(self.defaults, io);
+    io.structure(self.od);
+  }
+};
+
+// What JMS adds to an MQSD.
+struct Lsd {
+  static constexpr std::string_view name = "LSD";
+  static constexpr Reason reason = Reason::sd_error;
+  static constexpr std::int32_t join_shared = 0x10;
+
+  std::int32_t options = 0;
+  VarString sub_identity;
+  Id sub_id{};
+  std::int32_t read_ahead = 0, open_options = 0;  // Of the managed queue.
+  std::string q_mgr_name, q_name;
+  Id correl_id{};
+  std::int32_t psprop = 3, scope = 0, type = 1;
+
+  static void fields(auto& self, auto& io) {
+    std::int32_t version = 1;
+    StringArea strings(io);
+    io.eye_catcher("LSD ");
+    io.version(version, 1, 1);
+    io.integer("Options", self.options);
+    strings.field("SubIdentity", self.sub_identity, Reason::sd_error);
+    io.bytes("SubId", self.sub_id);
+    io.integer("DestReadAhead", self.read_ahead);
+    io.integer("DestOpenOptions", self.open_options);
+    io.text("DestinationQMgr", self.q_mgr_name, 48);
+    io.text("DestinationQName", self.q_name, 48);
+    io.bytes("SubCorrelId", self.correl_id);
+    io.integer("PSPropertyStyle", self.psprop);
+    io.integer("SubScope", self.scope);
+    io.integer("SubType", self.type);
+    strings.finish();
+  }
+};
+
+// The input and the output of a subscribe. The handle in the call's header is the queue's.
+struct SpiSubscribeBlock : SpiBlock {
+  Handle subscription = 0;
+  Lsd lsd;
+  Sd sd;
+
+  static void fields(auto& self, auto& io) {
+    SpiBlock::fields(self, io);
+    io.integer("Hsub", self.subscription);
+    io.structure(self.lsd);
+    io.structure(self.sd);
   }
 };
 

@@ -1,5 +1,6 @@
 // The queues that these use are defined in fuzz/channel_fuzzer.cpp. Handles count from 1.
 #include "codec/channel/handshake.hpp"
+#include "codec/channel/sharing.hpp"
 #include "codec/channel/spi.hpp"
 #include "codec/writer.hpp"
 #include "fuzz/seeds/seeds.hpp"
@@ -33,6 +34,10 @@ class Script {
   Script& call(const Call& call, Handle handle = 0, ByteView rest = {}) {
     return step(Action::call, static_cast<std::uint8_t>(Call::type),
                 encode(ApiHeader{.handle = handle}, call).append(rest));
+  }
+
+  Script& signal(SegmentType type, const auto& structure) {
+    return step(Action::call, static_cast<std::uint8_t>(type), encode(structure));
   }
 
   Script& open(std::string name, std::int32_t options, std::int32_t type = object_types::queue) {
@@ -219,6 +224,74 @@ void add_pubsub(Files& files) {
           .input;
 }
 
+void add_v7(Files& files) {
+  using namespace sub_options;
+  using Request = RequestMessages;
+  using Code = Notification::Code;
+  const Message body = with_folders(java);
+  const Od topic{.version = 4,
+                 .object_type = object_types::topic,
+                 .object_name = "T",
+                 .object_string = {"c"},
+                 .res_object_string = {"", 9}};
+  const Sd named{.options = create | alter | durable | managed,
+                 .object_string = {"a/#"},
+                 .sub_name = {"N"},
+                 .selection_string = {"n > 0"}};
+  const auto shared = [] { return Script().with(Step::shared).connect(); };
+  files["channel/subscribe"] =
+      shared()
+          .call(SubscribeCall{.sd = named})
+          .call(OpenCall{.od = topic, .options = open_options::output, .fopa = Fopa()})
+          .put(3, body, {}, put_options::retain | put_options::async_response)
+          .call(StatCall())
+          .call(SubRequestCall(), 2)
+          .call(CloseCall(), 2)
+          .call(SubscribeCall{.sd = {.options = resume, .object_string = {"", 99}, .sub_name = {"N"}}})
+          .call(CloseCall{.options = close_options::remove_sub}, 5)
+          .get(1)
+          .input;
+  files["channel/listen"] =
+      shared()
+          .open("Q", in_and_out)
+          .signal(SegmentType::notification, Notification{1, Code::consumer_state, Notification::listening})
+          .signal(SegmentType::notification,
+                  Notification{.code = Code::connection_state, .value = Notification::started})
+          .signal(SegmentType::request_messages, Request{.handle = 1,
+                                                         .options = get_options::syncpoint,
+                                                         .flags = Request::client_is_idle | Request::new_selection})
+          .signal(SegmentType::socket_action, SocketAction{3, SocketAction::Kind::start})
+          .with(Step::other_conversation)
+          .call(ConnectCall())
+          .put1("Q", body)
+          .with(Step::confirm)
+          .signal(SegmentType::notification, Notification{.code = Code::connection_state})
+          .call(BackOutCall())
+          .signal(SegmentType::request_messages,
+                  Request{.handle = 1,
+                          .bytes_consumed = 1,
+                          .max_length = 10,
+                          .flags = Request::getter_waits | Request::last_try | Request::new_selection,
+                          .messages_received = 1,
+                          .selection = {.match_options = match_options::correl_id | match_options::msg_token}})
+          .signal(SegmentType::socket_action, SocketAction{3, SocketAction::Kind::end})
+          .input;
+  Script jms = shared();
+  const Od selecting{.version = 4, .object_name = "Q", .selection_string = {"n = 1"}};
+  files["channel/spi-v7"] =
+      jms.call(SpiCall{.verb = SpiVerb::open}, 0,
+               jms.encode(
+                   SpiBlock{"SPOU"},
+                   SpiOpenBlock{{"SPOI"}, in_and_out | open_options::browse | open_options::co_op, 3, {}, selecting}))
+          .put(1, body)
+          .get(1, get_options::browse_first | get_options::mark_browse_co_op | get_options::unmarked_browse_msg)
+          .call(SpiCall{.verb = SpiVerb::subscribe}, 0,
+                jms.encode(SpiBlock{"SPBU"}, SpiSubscribeBlock{{"SPBI"}, 0, {.options = Lsd::join_shared}, named}))
+          .call(SpiCall{.verb = SpiVerb::reserve})
+          .call(SpiCall{.verb = SpiVerb::notify}, 0, jms.encode(SpiBlock{"SPNU"}, SpiNotifyInput{{"SPNI"}}))
+          .input;
+}
+
 }  // namespace
 
 void add_conversations(Files& files) {
@@ -228,6 +301,7 @@ void add_conversations(Files& files) {
   files["channel/spi"] = spi();
   add_mqi(files);
   add_pubsub(files);
+  add_v7(files);
 }
 
 }  // namespace psgate::fuzz::seeds

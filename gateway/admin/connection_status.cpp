@@ -120,6 +120,8 @@ const Cells<Application>& channel_cells() {
       {{"BYTSSENT", 1535, number()},   PSGATE_CELL(it.peer.bytes_sent)},
       {{"CHSTADA",  3529, text(12)},   PSGATE_CELL(date_of(it.peer.started))},
       {{"CHSTATI",  3528, text(8)},    PSGATE_CELL(time_of(it.peer.started))},
+      {{"CURSHCNV", 1617, number()},   PSGATE_CELL(it.peer.max_conversations > 0 ? it.peer.conversations : 0)},
+      {{"MAXSHCNV", 1616, number()},   PSGATE_CELL(it.peer.max_conversations)},
       {{"HBINT",    1563, number()},   PSGATE_CELL(it.peer.heartbeat_seconds)},
       {{"LSTMSGDA", 3525, text(12)},   PSGATE_CELL(date_of(it.peer.last_call))},
       {{"LSTMSGTI", 3524, text(8)},    PSGATE_CELL(time_of(it.peer.last_call))},
@@ -272,8 +274,10 @@ Result<Reply> display_channel_status(Request& request) {
   PSGATE_CHECK(request.check(Kind::queue_manager, {}, broker::rights::dsp));
   const NamePattern pattern(channel);
   Subjects subjects;
+  std::set<const Peer*> sockets;
   for (const auto& [session, application] : request.clients.applications) {
-    if (pattern.matches(application->peer.channel)) subjects.emplace_back(session, 0);
+    if (pattern.matches(application->peer.channel) && sockets.insert(&application->peer).second)
+      subjects.emplace_back(session, 0);
   }
   Reply listing = listing_of(
       request.clients, std::move(subjects),

@@ -29,7 +29,6 @@ std::string_view foreign_attributes_of(Kind kind) {
       return "NLTYPE";
     case Kind::channel:
       return "CHLTABLE COMPHDR COMPMSG DEFCDISP DISCINT KAINT MAXINST MAXINSTC MONCHL PUTAUT RCVDATA SCYDATA SENDDATA "
-             "SHARECNV "
              "STATCHL";
     case Kind::subscription:
       return "DURABLE SELTYPE SUBTYPE";

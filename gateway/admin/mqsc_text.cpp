@@ -30,6 +30,7 @@ std::string_view heading_for(Reason reason) {
     case 2035:
       return "AMQ8135: Not authorized.";
     case 2042:
+    case 2429:
       return "AMQ8148: WebSphere MQ object in use.";
     case 2055:
       return "AMQ8143: WebSphere MQ queue not empty.";

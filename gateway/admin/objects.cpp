@@ -183,6 +183,10 @@ Result<Reply> delete_object(Request& request) {
   PSGATE_CHECK(request.check_all_taken());
   PSGATE_CHECK(check_may_change(request, &doomed, nullptr));
   if (const auto* subscription = std::get_if<SubscriptionDefinition>(&doomed)) {
+    if (request.broker().subscriptions.holders(subscription->number) > 0) {
+      return fault(request.object, static_cast<Reason>(broker::Reason::subscription_in_use),
+                   "an application has the subscription open; see DISPLAY SBSTATUS and STOP CONN");
+    }
     broker::UnitOfWork unit(request.broker());
     request.broker().subscriptions.remove(unit, subscription->number);
     unit.commit();

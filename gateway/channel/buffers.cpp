@@ -20,19 +20,25 @@ bool Buffers::Share::reserve(std::size_t bytes, broker::Task retry) {
     return true;
   }
   join_line();
-  if (!std::exchange(retry_, std::move(retry))) ++buffers_.waiting_;
+  if (!is_waiting()) ++buffers_.waiting_;
+  retries_.push_back(std::move(retry));
   if (!buffers_.sweep_.running()) buffers_.sweep_.start(sweep_interval, [&buffers = buffers_] { buffers.sweep(); });
   return false;
 }
 
 void Buffers::Share::hold(std::size_t bytes) {
   if (bytes <= allowance) bytes = 0;
-  if (std::exchange(retry_, nullptr)) --buffers_.waiting_;
+
   buffers_.in_use_ += bytes - std::exchange(bytes_, bytes);
   if (bytes > 0) return join_line();
-  if (place_ == 0) return;
+  if (place_ == 0 || is_waiting()) return;
   buffers_.line_.erase(std::exchange(place_, 0));
   buffers_.wake_soon();
+}
+
+void Buffers::Share::release() {
+  if (!std::exchange(retries_, {}).empty()) --buffers_.waiting_;
+  hold(0);
 }
 
 void Buffers::Share::join_line() {
@@ -72,7 +78,8 @@ void Buffers::wake() {
     if (!may_grow(*share)) return;
     if (share->is_waiting()) {
       --waiting_;
-      std::exchange(share->retry_, nullptr)();
+      for (const broker::Task& retry : std::exchange(share->retries_, {})) retry();
+      share->hold(share->bytes_);  // Leaves the line, if those that waited want nothing after all.
     }
     next = line_.upper_bound(place);
   }

@@ -1,6 +1,8 @@
 // The memory that all connections together spend on large calls and replies, and the time that a peer may hold it.
 #pragma once
 
+#include <vector>
+
 #include "broker/scheduler.hpp"
 
 namespace psgate::gateway {
@@ -25,13 +27,15 @@ class Buffers {
         : buffers_(buffers), on_overdue_(std::move(on_overdue)), deadline_(buffers.scheduler_) {}
     Share(const Share&) = delete;
     Share& operator=(const Share&) = delete;
-    ~Share() { hold(0); }
+    ~Share() { release(); }
 
     // Holds so many bytes in all, or says no and calls `retry` when it is worth asking again.
     [[nodiscard]] bool reserve(std::size_t bytes, broker::Task retry);
     // The same without asking, for memory that is spent already or no longer needed.
     void hold(std::size_t bytes);
-    [[nodiscard]] bool is_waiting() const { return retry_ != nullptr; }
+    // Holds nothing, and wants nothing.
+    void release();
+    [[nodiscard]] bool is_waiting() const { return !retries_.empty(); }
 
     // Starts or stops the peer's clock: whether it has the rest of a call to send, or a reply to take.
     void await_peer(bool awaited);
@@ -44,7 +48,8 @@ class Buffers {
     [[nodiscard]] broker::Duration time_left(broker::Duration grace, std::size_t bytes_a_second) const;
 
     Buffers& buffers_;
-    broker::Task on_overdue_, retry_;
+    broker::Task on_overdue_;
+    std::vector<broker::Task> retries_;
     std::size_t bytes_ = 0;
     std::uint64_t place_ = 0;  // In the line; 0 if it is not in it.
     std::optional<broker::SteadyTime> awaited_since_;

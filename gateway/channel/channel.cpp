@@ -1,5 +1,6 @@
 #include "gateway/channel/channel.hpp"
 
+#include "gateway/channel/lane.hpp"
 #include "gateway/channel/negotiation.hpp"
 #include "gateway/log.hpp"
 #include "gateway/security/admission.hpp"
@@ -8,10 +9,11 @@ namespace psgate::gateway {
 namespace {
 
 using Type = wire::SegmentType;
+using Kind = wire::Addressee::Kind;
 namespace flags = wire::segment_flags;
 
 constexpr int max_negotiation_rounds = 8;
-constexpr std::size_t room_for_structures = 4096;
+constexpr std::size_t idle_input_capacity = 4096;
 
 wire::StatusCode status_for_tls(Reason reason) {
   if (reason == Reason::ssl_peer_name_mismatch) return wire::StatusCode::peer_name;
@@ -27,7 +29,7 @@ Channel::Channel(Clients& clients, Endpoint address, broker::Task on_change)
       on_change_(std::move(on_change)),
       peer_{.address = std::move(address),
             .coding = {codec::encodings::big_endian, codec::ccsids::latin1},
-            .buffer = &buffer_,
+
             .started = broker_.scheduler.now(),
             .cut_off = [this](std::string_view cause) { abandon(cause); }},
       buffer_(clients.buffers,
@@ -35,8 +37,7 @@ Channel::Channel(Clients& clients, Endpoint address, broker::Task on_change)
                 abandon(fmt::format("it did not {} within --peer-timeout",
                                     sending_ ? "take its reply" : "finish its call"));
               }),
-      handshake_deadline_(broker_.scheduler),
-      heartbeat_(broker_.scheduler) {
+      handshake_deadline_(broker_.scheduler) {
   if (admitted_) ++clients_.connections;
   await_handshake();
 }
@@ -58,6 +59,7 @@ void Channel::receive(codec::ByteView bytes) {
 
 codec::Bytes Channel::take_output() {
   sending_ = true;
+  being_sent_ += output_.size();
   peer_.bytes_sent += std::ssize(output_);
   if (!output_.empty()) buffer_.await_peer(true);
   return std::exchange(output_, {});
@@ -65,8 +67,9 @@ codec::Bytes Channel::take_output() {
 
 void Channel::resume() {
   sending_ = false;
-  if (call_size_ == 0) buffer_.await_peer(false);
-  if (call_size_ == 0 && !call_in_progress_ && !buffer_.is_waiting()) buffer_.hold(output_.size());
+  being_sent_ = 0;
+  if (unfinished_calls_ == 0) buffer_.await_peer(false);
+  buffer_.hold(bytes_held());
   advance();
 }
 
@@ -78,7 +81,7 @@ void Channel::advance() {
     end();
   }
   processing_ = false;
-  const bool owes_rest = (call_size_ > 0 || !input_.empty()) && !call_in_progress_ && !buffer_.is_waiting();
+  const bool owes_rest = (unfinished_calls_ > 0 || !input_.empty()) && !stalled_;
   if (!sending_) buffer_.await_peer(owes_rest);
   if (!output_.empty() || ended_) on_change_();
 }
@@ -86,49 +89,70 @@ void Channel::advance() {
 bool Channel::wants_input() const { return !ended_ && input_.size() < std::size_t{max_transmission_size}; }
 
 bool Channel::has_been_busy() {
-  return std::exchange(called_, false) || call_in_progress_ || sending_ || call_size_ > 0 ||
-         (conversation_ && conversation_->has_open_unit());
+  const auto is_busy = [](const auto& lane) {
+    return lane.second->has_call_in_progress() || lane.second->conversation.has_open_unit();
+  };
+  return std::exchange(called_, false) || sending_ || unfinished_calls_ > 0 || std::ranges::any_of(lanes_, is_busy);
 }
 
 Status Channel::process() {
   codec::ByteView rest = input_;
+  stalled_ = false;
   while (!ended_ && output_.empty() && !sending_) {
     PSGATE_TRY(const auto segment, wire::read_segment(rest, max_transmission_size));
-    if (!segment) break;
-    if (wire::is_call(segment->header.type) && (call_in_progress_ || !has_memory_for(*segment))) break;
+    stalled_ = segment && !can_take(*segment);
+    if (!segment || stalled_) break;
     rest.remove_prefix(segment->size());
     PSGATE_CHECK(on_segment(*segment));
   }
   input_.erase(0, input_.size() - rest.size());
-  if (input_.empty() && input_.capacity() > room_for_structures && call_size_ == 0) input_.shrink_to_fit();
+  if (input_.empty() && input_.capacity() > idle_input_capacity && unfinished_calls_ == 0) input_.shrink_to_fit();
   return {};
 }
 
-bool Channel::has_memory_for(const wire::Segment& segment) {
-  return buffer_.reserve(std::min(call_size_ + segment.body.size(), longest_call()), [this] {
+// A client sends a conversation's next call early only after a put that gets no reply, so no wait here is long.
+bool Channel::can_take(const wire::Segment& segment) {
+  Lane* lane = wire::is_call(segment.header.type) ? lane_of(segment.header.to) : nullptr;
+  if (lane == nullptr) return true;
+  if (lane->has_call_in_progress() || awaits_memory_) return false;
+  awaits_memory_ = !lane->reserve_for(segment, [this] {
+    awaits_memory_ = false;
     advance();
     on_change_();
   });
+  return !awaits_memory_;
 }
 
-std::size_t Channel::longest_call() const {
-  const auto allowed = static_cast<std::size_t>(broker_.catalog.queue_manager().max_message_length);
-  const bool connected = conversation_ && conversation_->connected();
-  return (connected ? std::min(allowed, peer_.max_message_length) : 0) + room_for_structures;
+Channel::Lane* Channel::lane_of(const wire::Addressee& addressee) {
+  if (!agreed_ || addressee.kind == Kind::socket) return nullptr;
+  if (std::exchange(negotiating_, false)) {
+    const wire::Addressee first{peer_.max_conversations > 0 ? Kind::conversation : Kind::only_conversation};
+    lanes_.emplace(first.conversation, std::make_unique<Lane>(*this, first));
+  }
+  const auto lane = lanes_.find(addressee.conversation);
+  return lane != lanes_.end() ? lane->second.get() : nullptr;
 }
 
 Status Channel::on_segment(const wire::Segment& segment) {
   const Type type = segment.header.type;
-  if (type == Type::initial_data && !conversation_) return on_initial_data(segment);
+  const bool is_shared = peer_.max_conversations > 0;
+  if (type == Type::initial_data && negotiating_) return on_initial_data(segment);
   if (type == Type::status) {
     if ((segment.header.flags & (flags::close_channel | flags::error)) != 0) end();
     return {};
   }
-  if (agreed_ && wire::is_call(type)) return on_call(segment);
-  if (agreed_ && (type == Type::user_id || type == Type::credentials)) return on_identity(segment);
   if (agreed_ && type == Type::heartbeat) {
-    if ((segment.header.flags & flags::confirm_request) != 0) send(Type::heartbeat, flags::whole);
+    if ((segment.header.flags & flags::confirm_request) != 0) send(segment.header.to, type, flags::whole);
     return {};
+  }
+  if (is_shared && type == Type::socket_action) return on_socket_action(segment);
+  if (Lane* lane = lane_of(segment.header.to)) {
+    called_ = true;
+    if (wire::is_call(type)) return lane->on_call(segment);
+    if (type == Type::user_id || type == Type::credentials) return on_identity(segment, *lane);
+    if (is_shared && (type == Type::request_messages || type == Type::notification)) {
+      return lane->conversation.handle_signal(segment);
+    }
   }
   return refuse(wire::StatusCode::protocol_error,
                 {Reason::connection_broken, fmt::format("a segment of type {:#04x} is out of place, or not supported",
@@ -169,19 +193,44 @@ Status Channel::on_initial_data(const wire::Segment& segment) {
   agreed_ = negotiate(offer, *definition, broker_.catalog.queue_manager());
   peer_.max_message_length = static_cast<std::size_t>(agreed_->max_message_size);
   peer_.heartbeat_seconds = agreed_->heartbeat_seconds;
+  peer_.is_v7 = wire::is_v7(agreed_->fap_level);
+  peer_.max_conversations = static_cast<std::size_t>(agreed_->conversations);
   PSGATE_TRY(codec::Bytes answer, codec::write(*agreed_, peer_.coding));
   // As long as the offer: IBM's client reads fields of later levels whether or not they were sent.
   answer.resize(segment.body.size());
-  send(Type::initial_data, has_objections(*agreed_) ? flags::error : flags::none, {answer});
+  send(segment.header.to, Type::initial_data, has_objections(*agreed_) ? flags::error : flags::none, {answer});
   return {};
 }
 
-Status Channel::on_identity(const wire::Segment& segment) {
+Status Channel::on_socket_action(const wire::Segment& segment) {
+  using Action = wire::SocketAction;
   codec::Reader reader(segment.body, segment.header.coding);
+  PSGATE_TRY(const Action action, codec::read<Action>(reader));
+  if (action.kind == Action::Kind::end) {
+    lanes_.erase(action.conversation);
+    (segment.header.flags & flags::close_channel) != 0 ? end() : on_output();
+    return {};
+  }
+  if (action.kind != Action::Kind::start || negotiating_ || lanes_.contains(action.conversation) ||
+      lanes_.size() >= std::min(peer_.max_conversations, clients_.limits.connections)) {
+    return refuse(wire::StatusCode::protocol_error,
+                  {Reason::connection_broken,
+                   fmt::format("action {} on conversation {} is out of place, or exceeds SHARECNV({})",
+                               static_cast<int>(action.kind), action.conversation, peer_.max_conversations)});
+  }
+  const wire::Addressee started{Kind::conversation, action.conversation};
+  lanes_.emplace(action.conversation, std::make_unique<Lane>(*this, started));
+  PSGATE_TRY(const codec::Bytes answer, codec::write(Action{action.conversation, Action::Kind::started}, peer_.coding));
+  send(started, Type::socket_action, flags::none, {answer});
+  return {};
+}
+
+Status Channel::on_identity(const wire::Segment& segment, Lane& lane) {
+  codec::Reader reader(segment.body, segment.header.coding);
+  Claim& claim = lane.conversation.claim;
   if (segment.header.type == Type::user_id) {
-    PSGATE_TRY(const auto claim, codec::read<wire::UserId>(reader));
-    peer_.claimed_user = claim.long_user.empty() ? claim.user : claim.long_user;
-    peer_.password = claim.password;
+    PSGATE_TRY(const auto id, codec::read<wire::UserId>(reader));
+    claim = claim_ = {id.long_user.empty() ? id.user : id.long_user, id.password};
     return {};
   }
   PSGATE_TRY(const auto credentials, codec::read<wire::Credentials>(reader));
@@ -191,33 +240,16 @@ Status Channel::on_identity(const wire::Segment& segment) {
   if (!user.empty()) {
     constexpr std::size_t longest = 1024;
     PSGATE_TRY(const std::string name, codec::decode_text(user.substr(0, longest), segment.header.coding));
-    peer_.claimed_user = codec::trim_padding(name);
-    PSGATE_TRY(peer_.password, codec::decode_text(password.substr(0, longest), segment.header.coding));
+    claim.user = codec::trim_padding(name);
+    PSGATE_TRY(claim.password, codec::decode_text(password.substr(0, longest), segment.header.coding));
   }
-  send(Type::status, flags::accepted);
+  send(segment.header.to, Type::status, flags::accepted);
   return {};
 }
 
-Status Channel::on_call(const wire::Segment& segment) {
-  PSGATE_TRY(const auto whole, reassembler_.add(segment, longest_call()));
-  call_size_ = whole ? 0 : call_size_ + std::max<std::size_t>(segment.body.size(), 1);
-  if (!whole) return {};
-  buffer_.await_peer(false);
-  if (!conversation_) conversation_.emplace(clients_, peer_, [this](Type type, auto parts) { on_reply(type, parts); });
-  call_in_progress_ = called_ = true;
-  ++peer_.calls;
-  peer_.last_call = broker_.scheduler.now();
-  PSGATE_CHECK(conversation_->handle(*whole));
-  if (call_in_progress_ && (whole->header.type == Type::get || whole->header.type == Type::spi)) beat();
-  return {};
-}
-
-void Channel::on_reply(Type type, std::initializer_list<codec::ByteView> parts) {
-  call_in_progress_ = false;
-  heartbeat_.cancel();
-  send(type, flags::whole, parts);
-  buffer_.hold(output_.size());
-  if (conversation_->connected()) {
+void Channel::on_output() {
+  buffer_.hold(bytes_held());
+  if (std::ranges::any_of(lanes_, [](const auto& lane) { return lane.second->conversation.connected(); })) {
     handshake_deadline_.cancel();
   } else if (!handshake_deadline_.running()) {
     await_handshake();
@@ -225,37 +257,27 @@ void Channel::on_reply(Type type, std::initializer_list<codec::ByteView> parts) 
   if (!processing_) on_change_();
 }
 
-// At this level the server shows that it is alive only while a get waits.
-void Channel::beat() {
-  if (agreed_->heartbeat_seconds == 0) return;
-  heartbeat_.start(std::chrono::seconds(agreed_->heartbeat_seconds), [this] {
-    // IBM's client takes a heartbeat that asks for no answer for the reply to its call.
-    if (output_.empty()) send(Type::heartbeat, flags::whole | flags::confirm_request);
-    beat();
-    on_change_();
-  });
+std::size_t Channel::segment_size() const {
+  return static_cast<std::size_t>(agreed_ ? agreed_->max_transmission_size : max_transmission_size);
 }
 
-void Channel::send(Type type, std::uint8_t segment_flags, std::initializer_list<codec::ByteView> parts) {
-  const auto size = static_cast<std::size_t>(agreed_ ? agreed_->max_transmission_size : max_transmission_size);
-  wire::write_segments(output_, {type, segment_flags, peer_.coding}, parts, size);
+void Channel::send(wire::Addressee to, Type type, std::uint8_t segment_flags,
+                   std::initializer_list<codec::ByteView> parts) {
+  wire::write_segments(output_, {type, segment_flags, peer_.coding, to}, parts, segment_size());
 }
 
 Status Channel::refuse(wire::StatusCode code, Error cause) {
   PSGATE_TRY(const codec::Bytes status, codec::write(wire::ChannelStatus{.code = code}, peer_.coding));
-  send(Type::status, flags::error | flags::close_channel, {status});
+  send({peer_.max_conversations > 0 ? Kind::socket : Kind::only_conversation}, Type::status,
+       flags::error | flags::close_channel, {status});
   return tl::make_unexpected(std::move(cause));
 }
 
 void Channel::end() {
   ended_ = true;
-  conversation_.reset();
+  lanes_.clear();
   handshake_deadline_.cancel();
-  heartbeat_.cancel();
-  call_in_progress_ = false;
-  call_size_ = 0;
-  reassembler_ = {};
-  buffer_.hold(0);
+  buffer_.release();
 }
 
 void Channel::abandon(std::string_view cause) {

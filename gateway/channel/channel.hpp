@@ -2,13 +2,16 @@
 #pragma once
 
 #include "codec/channel/handshake.hpp"
-#include "gateway/mqi/conversation.hpp"
+#include "gateway/clients.hpp"
+#include "gateway/mqi/outlet.hpp"
+#include "gateway/peer.hpp"
 
 namespace psgate::gateway {
 
 class Channel {
  public:
-  // `on_change` says that there is output, or that it wants input again, or has ended. It must not destroy the channel.
+  // `on_change` says that it is time to take the output, though there may be none, and then to resume(); or that it has
+  // ended. It must not destroy the channel.
   Channel(Clients& clients, Endpoint address, broker::Task on_change);
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
@@ -32,19 +35,24 @@ class Channel {
   [[nodiscard]] bool has_been_busy();
 
  private:
+  class Lane;
+
   void advance();
   [[nodiscard]] Status process();
-  [[nodiscard]] bool has_memory_for(const wire::Segment& segment);
-  [[nodiscard]] std::size_t longest_call() const;
+  [[nodiscard]] bool can_take(const wire::Segment& segment);
   void await_handshake();
   [[nodiscard]] Status on_segment(const wire::Segment& segment);
   [[nodiscard]] Status on_initial_data(const wire::Segment& segment);
-  [[nodiscard]] Status on_identity(const wire::Segment& segment);
-  [[nodiscard]] Status on_call(const wire::Segment& segment);
-  void on_reply(wire::SegmentType type, std::initializer_list<codec::ByteView> parts);
-  void beat();
+  [[nodiscard]] Status on_socket_action(const wire::Segment& segment);
+  [[nodiscard]] Status on_identity(const wire::Segment& segment, Lane& lane);
+  [[nodiscard]] Lane* lane_of(const wire::Addressee& addressee);
+  // A lane has added to the output, or has finished a call.
+  void on_output();
 
-  void send(wire::SegmentType type, std::uint8_t flags, std::initializer_list<codec::ByteView> parts = {});
+  [[nodiscard]] std::size_t segment_size() const;
+  [[nodiscard]] std::size_t bytes_held() const { return held_by_lanes_ + output_.size() + being_sent_; }
+  void send(wire::Addressee to, wire::SegmentType type, std::uint8_t flags,
+            std::initializer_list<codec::ByteView> parts = {});
   [[nodiscard]] Status refuse(wire::StatusCode code, Error cause);
   void end();
   void abandon(std::string_view cause);
@@ -54,16 +62,16 @@ class Channel {
   const bool admitted_;  // If not, it stays only to say so.
   broker::Task on_change_;
   Peer peer_;
+  Claim claim_;  // For a conversation that makes none of its own.
   std::optional<wire::InitialData> agreed_;
   int negotiation_rounds_ = 0;
   codec::Bytes input_, output_;
-  wire::Reassembler reassembler_;
-  std::size_t call_size_ = 0;  // So far, of the call that is being received.
+  std::size_t being_sent_ = 0, held_by_lanes_ = 0, unfinished_calls_ = 0;
   Buffers::Share buffer_;
-  std::optional<Conversation> conversation_;
-  bool call_in_progress_ = false, processing_ = false, sending_ = false, called_ = false;
-  bool ended_ = false, abandoned_ = false;
-  broker::Timer handshake_deadline_, heartbeat_;
+  bool negotiating_ = true, processing_ = false, stalled_ = false, awaits_memory_ = false, sending_ = false;
+  bool called_ = false, ended_ = false, abandoned_ = false;
+  broker::Timer handshake_deadline_;
+  std::map<std::uint32_t, std::unique_ptr<Lane>> lanes_;
 };
 
 }  // namespace psgate::gateway

@@ -24,7 +24,7 @@ wire::InitialData negotiate(const wire::InitialData& offer, const broker::Channe
     if (answer.*field != offer.*field) answer.objections |= objection;
   };
   using Data = wire::InitialData;
-  settle(&Data::fap_level, std::min(offer.fap_level, wire::fap_level_v6), wire::objections::fap_level);
+  settle(&Data::fap_level, std::min(offer.fap_level, wire::fap_level_v7), wire::objections::fap_level);
   settle(&Data::max_transmission_size,
          std::clamp(offer.max_transmission_size, least_transmission_size, max_transmission_size),
          wire::objections::transmission_size);
@@ -37,6 +37,13 @@ wire::InitialData negotiate(const wire::InitialData& offer, const broker::Channe
          wire::objections::heartbeat);
   const bool usable = offer.ccsid == 0 || (ccsid::is_supported(offer.ccsid) && !ccsid::is_wide(offer.ccsid));
   settle(&Data::ccsid, usable ? offer.ccsid : codec::ccsids::latin1, wire::objections::ccsid);
+  if (!wire::is_v7(answer.fap_level)) return answer;
+
+  answer.conversations = std::max(std::min(offer.conversations, channel.conversations), 0);
+  answer.capabilities3 = offer.capabilities3 & wire::capabilities3::generate_conn_tag;
+  answer.refused3 = offer.capabilities3 ^ answer.capabilities3;
+  answer.product = "PSGT07000100";
+  answer.q_mgr_id = q_mgr.identifier;
   return answer;
 }
 

@@ -13,7 +13,7 @@ inline constexpr std::int32_t max_transmission_size = 32766;
                                                     const broker::QueueManagerDefinition& q_mgr);
 
 [[nodiscard]] inline bool has_objections(const codec::channel::InitialData& answer) {
-  return (answer.objections | answer.objections2 | answer.refused1 | answer.refused2) != 0;
+  return (answer.objections | answer.objections2 | answer.refused1 | answer.refused2 | answer.refused3) != 0;
 }
 
 }  // namespace psgate::gateway

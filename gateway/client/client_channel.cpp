@@ -14,20 +14,41 @@ constexpr int max_negotiation_rounds = 8;
 
 Status ClientChannel::send(Type type, std::uint8_t segment_flags, const auto& structure) {
   PSGATE_TRY(const codec::Bytes body, codec::write(structure, options_.coding));
-  wire::write_segments(output_, {type, segment_flags, options_.coding}, {body}, transmission_size);
-  return {};
+  wire::Addressee to = addressee_;
+  if (type == Type::request_messages || type == Type::notification) {
+    to.request = (segment_flags & flags::confirm_request) != 0 ? wire::answered_request : wire::unanswered_request;
+  }
+  wire::write_segments(output_, {type, segment_flags, options_.coding, to}, {body}, transmission_size);
+  return status();
+}
+
+Status ClientChannel::post(wire::Handle handle, const wire::PutCall& call, codec::ByteView data) {
+  PSGATE_TRY(const codec::Bytes structures, codec::write(call, options_.coding));
+  return status().map([&] { send_call(call.type, handle, structures, data); });
+}
+
+Status ClientChannel::request(const wire::RequestMessages& request) {
+  return send(Type::request_messages,
+              request.has(wire::RequestMessages::last_try) ? flags::whole | flags::confirm_request : flags::whole,
+              request);
+}
+
+Status ClientChannel::notify(const wire::Notification& notification, bool wants_answer) {
+  return send(Type::notification, wants_answer ? flags::whole | flags::confirm_request : flags::whole, notification);
 }
 
 void ClientChannel::start(std::function<void(Status)> done) {
   using namespace wire::capabilities1;
   pending_ = [done = std::move(done)](const Result<codec::Reader>& reply) { done(reply.map([](const auto&) {})); };
-  agreed_ = {.capabilities1 = conversion | split_messages | mqi_request,
+  agreed_ = {.fap_level = options_.level == Level::v6 ? wire::fap_level_v6 : wire::fap_level_v7,
+             .capabilities1 = conversion | split_messages | mqi_request,
              .max_transmission_size = transmission_size,
              .max_message_size = longest_message,
              .channel = options_.channel,
              .ccsid = static_cast<std::uint16_t>(options_.coding.ccsid),
              .q_mgr = options_.q_mgr,
-             .heartbeat_seconds = 1};  // The larger one counts, so this leaves it to the server.
+             .heartbeat_seconds = 1,  // The larger one counts, so this leaves it to the server.
+             .conversations = options_.level == Level::shared ? 1 : 0};
   if (const Status sent = send(Type::initial_data, flags::whole | flags::confirm_request, agreed_); !sent) {
     break_off(sent.error());
   }
@@ -37,8 +58,12 @@ void ClientChannel::exchange(Type type, wire::Handle handle, codec::ByteView str
                              Completion done) {
   if (broken_) return done(tl::make_unexpected(*broken_));
   pending_ = std::move(done);
+  send_call(type, handle, structures, data);
+}
+
+void ClientChannel::send_call(Type type, wire::Handle handle, codec::ByteView structures, codec::ByteView data) {
   const codec::Bytes header = codec::write(wire::ApiHeader{.handle = handle}, options_.coding).value();
-  wire::write_segments(output_, {type, flags::whole, options_.coding}, {header, structures, data},
+  wire::write_segments(output_, {type, flags::whole, options_.coding, addressee_}, {header, structures, data},
                        static_cast<std::size_t>(agreed_.max_transmission_size));
 }
 
@@ -63,7 +88,9 @@ Status ClientChannel::process() {
       PSGATE_CHECK(on_status(*segment));
     } else if (type == Type::heartbeat) {
       if ((segment->header.flags & flags::confirm_request) == 0) continue;
-      wire::write_segments(output_, {type, flags::whole, options_.coding}, {}, transmission_size);
+      wire::write_segments(output_, {type, flags::whole, options_.coding, segment->header.to}, {}, transmission_size);
+    } else if (type == Type::async_message || type == Type::notification) {
+      PSGATE_CHECK(on_arrival(*segment));
     } else if (!pending_) {
       return fail(Reason::connection_broken, "the server answered when nothing was asked");
     } else if (type == Type::initial_data) {
@@ -77,6 +104,19 @@ Status ClientChannel::process() {
   return {};
 }
 
+Status ClientChannel::on_arrival(const wire::Segment& segment) {
+  if (agreed_.conversations == 0) return fail(Reason::connection_broken, "the server sent what needs a shared channel");
+  if (segment.header.type == Type::notification) {
+    codec::Reader reader(segment.body, segment.header.coding);
+    return codec::read<wire::Notification>(reader).map([&](const auto& it) { arrivals.emplace_back(it); });
+  }
+  PSGATE_CHECK(wire::read_async_message(segment, arriving_.message, arriving_.data));
+  if (arriving_.data.size() > longest_message)
+    return fail(Reason::connection_broken, "the server's message has no end");
+  if ((segment.header.flags & flags::last) != 0) arrivals.emplace_back(std::exchange(arriving_, {}));
+  return {};
+}
+
 Status ClientChannel::on_initial_data(const wire::Segment& segment) {
   constexpr std::int32_t least_transmission_size = 1024;
   codec::Reader reader(segment.body, segment.header.coding);
@@ -84,8 +124,9 @@ Status ClientChannel::on_initial_data(const wire::Segment& segment) {
   if (++negotiation_rounds_ > max_negotiation_rounds || agreed_.max_transmission_size < least_transmission_size) {
     return fail(Reason::channel_config_error, "the channel's negotiation failed");
   }
+  if (agreed_.conversations > 0) addressee_.kind = wire::Addressee::Kind::conversation;
   if ((segment.header.flags & flags::error) != 0) {
-    agreed_.objections = agreed_.objections2 = agreed_.refused1 = agreed_.refused2 = 0;
+    agreed_.objections = agreed_.objections2 = agreed_.refused1 = agreed_.refused2 = agreed_.refused3 = 0;
     return send(Type::initial_data, flags::whole | flags::confirm_request, agreed_);
   }
   const wire::UserId claim{.user = ccsid::cut(options_.user, ccsid::utf8, 12), .long_user = options_.user};
@@ -104,7 +145,8 @@ Status ClientChannel::send_credentials() {
   PSGATE_TRY(codec::Bytes body, codec::write(lengths, options_.coding));
   body += user + password;
   body.resize(codec::padded_to_word(body.size()));
-  wire::write_segments(output_, {Type::credentials, flags::whole, options_.coding}, {body}, transmission_size);
+  wire::write_segments(output_, {Type::credentials, flags::whole, options_.coding, addressee_}, {body},
+                       transmission_size);
   return {};
 }
 

@@ -1,12 +1,12 @@
 // The client's end of a channel, with no socket: one MQI call at a time, completed by callback.
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <variant>
 
-#include "codec/channel/calls.hpp"
 #include "codec/channel/handshake.hpp"
-#include "codec/reader.hpp"
-#include "codec/writer.hpp"
+#include "codec/channel/sharing.hpp"
 
 namespace psgate::gateway::client {
 
@@ -16,11 +16,18 @@ using codec::Reason;
 using codec::Result;
 using codec::Status;
 
+enum class Level {
+  v6,
+  v7,
+  shared,  // V7, with gets by request(). It has one conversation all the same.
+};
+
 struct Options {
   std::string channel = "SYSTEM.DEF.SVRCONN";
   std::string q_mgr;  // Empty for whichever answers.
   std::string user, password, appl_name = "psgate";
   codec::Coding coding;
+  Level level = Level::v6;
 };
 
 // A call that the queue manager answered, whatever its completion code.
@@ -56,10 +63,24 @@ class ClientChannel {
     });
   }
 
+  // A put that asks for no reply.
+  [[nodiscard]] Status post(wire::Handle handle, const wire::PutCall& call, codec::ByteView data);
+
+  // On a shared channel. What the server then sends is kept in `arrivals`.
+  [[nodiscard]] Status request(const wire::RequestMessages& request);
+  [[nodiscard]] Status notify(const wire::Notification& notification, bool wants_answer = false);
+  struct Delivery {
+    wire::AsyncMessage message;
+    codec::Bytes data;
+  };
+  std::deque<std::variant<Delivery, wire::Notification>> arrivals;
+
   void receive(codec::ByteView bytes);
   // The connection is gone: the call in progress fails, and so does any later one.
   void break_off(const codec::Error& cause);
   [[nodiscard]] codec::Bytes take_output() { return std::exchange(output_, {}); }
+  [[nodiscard]] Status status() const { return broken_ ? Status(tl::make_unexpected(*broken_)) : Status(); }
+  [[nodiscard]] bool is_v7() const { return wire::is_v7(agreed_.fap_level); }
   // The server's name for itself.
   [[nodiscard]] const std::string& q_mgr() const { return agreed_.q_mgr; }
 
@@ -68,7 +89,9 @@ class ClientChannel {
 
   void exchange(wire::SegmentType type, wire::Handle handle, codec::ByteView structures, codec::ByteView data,
                 Completion done);
+  void send_call(wire::SegmentType type, wire::Handle handle, codec::ByteView structures, codec::ByteView data);
   [[nodiscard]] Status process();
+  [[nodiscard]] Status on_arrival(const wire::Segment& segment);
   [[nodiscard]] Status on_initial_data(const wire::Segment& segment);
   [[nodiscard]] Status send_credentials();
   [[nodiscard]] Status on_status(const wire::Segment& segment);
@@ -78,7 +101,9 @@ class ClientChannel {
   wire::InitialData agreed_;
   int negotiation_rounds_ = 0;
   codec::Bytes input_, output_;
+  wire::Addressee addressee_;
   wire::Reassembler reassembler_;
+  Delivery arriving_;
   Completion pending_;
   std::optional<codec::Error> broken_;
 };

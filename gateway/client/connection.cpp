@@ -22,9 +22,23 @@ Result<std::unique_ptr<Connection>> Connection::open(std::unique_ptr<Transport> 
 }
 
 Result<Queue> Connection::open_queue(const wire::Od& od, std::int32_t options) {
-  PSGATE_TRY(const auto answer,
-             succeed("MQOPEN of " + od.object_name, 0, wire::OpenCall{.od = od, .options = options}));
-  return Queue{answer.header.handle, answer.call.od.object_name};
+  wire::OpenCall request{.od = od, .options = options};
+  if (channel_.is_v7()) request.fopa.emplace();
+  const std::string& name = od.object_name.empty() ? od.object_string.text : od.object_name;
+  PSGATE_TRY(const auto answer, succeed("MQOPEN of " + name, 0, request));
+  return Queue{answer.header.handle, od.object_name.empty() ? name : answer.call.od.object_name};
+}
+
+Result<Queue> Connection::open_topic(const std::string& topic) {
+  return open_queue({.version = 4, .object_type = wire::object_types::topic, .object_string = {topic}},
+                    wire::open_options::output);
+}
+
+Result<Subscription> Connection::subscribe(const wire::Sd& sd, const Queue& provided) {
+  PSGATE_TRY(auto answer, succeed("MQSUB to " + sd.object_string.text, provided.handle, wire::SubscribeCall{.sd = sd}));
+  return Subscription{answer.call.subscription,
+                      {answer.header.handle, provided.name.empty() ? "the subscription's queue" : provided.name},
+                      std::move(answer.call.sd)};
 }
 
 Status Connection::close(const Queue& queue, std::int32_t options) {

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "codec/channel/subscribe.hpp"
 #include "gateway/client/client_channel.hpp"
 #include "gateway/endpoint.hpp"
 #include "gateway/tls.hpp"
@@ -35,12 +36,21 @@ struct Queue {
   std::string name;  // Of the new queue, if a model was opened.
 };
 
+struct Subscription {
+  wire::Handle handle = 0;
+  Queue queue;
+  wire::Sd sd;  // As the queue manager completed it.
+};
+
 // A call that fails gives its reason code as an Error.
 class Connection {
  public:
   [[nodiscard]] static Result<std::unique_ptr<Connection>> open(std::unique_ptr<Transport> transport, Options options);
 
   [[nodiscard]] Result<Queue> open_queue(const wire::Od& od, std::int32_t options);
+  // These two need Level::v7.
+  [[nodiscard]] Result<Queue> open_topic(const std::string& topic);
+  [[nodiscard]] Result<Subscription> subscribe(const wire::Sd& sd, const Queue& provided = {});
   [[nodiscard]] Status close(const Queue& queue, std::int32_t options = 0);
   // These return the MQMD as the queue manager completed it.
   [[nodiscard]] Result<codec::Md> put(const Queue& queue, const codec::Md& md, codec::ByteView data,

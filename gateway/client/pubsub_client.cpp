@@ -4,6 +4,7 @@
 
 #include "codec/chain.hpp"
 #include "codec/pubsub/parameters.hpp"
+#include "codec/pubsub/publication.hpp"
 #include "codec/pubsub/response.hpp"
 
 namespace psgate::gateway::client {
@@ -35,11 +36,18 @@ Result<std::string> text_of(const codec::CommandMessage& message) {
   return codec::is_text(label.format) ? codec::decode_text(data, label.coding) : std::string(data);
 }
 
+std::vector<std::string> topics_in(const std::vector<codec::FolderText>& folders) {
+  const auto mqps = std::ranges::find(folders, "mqps", codec::folder_name);
+  const auto folder = mqps != folders.end() ? codec::parse_folder(*mqps) : codec::Element();
+  const codec::Element* topic = folder ? folder->child("Top") : nullptr;
+  return {topic != nullptr ? topic->value : ""};
+}
+
 }  // namespace
 
 Result<PubSubClient> PubSubClient::open(Connection& connection, Settings settings) {
-  if (settings.stream && settings.dialect == codec::Dialect::rfh2) {
-    return fail(Reason::stream_error, "RFH2 commands have no streams; use RFH1 or PCF");
+  if (settings.stream && settings.dialect.value_or(codec::Dialect::rfh2) == codec::Dialect::rfh2) {
+    return fail(Reason::stream_error, "only RFH1 and PCF commands have streams");
   }
   PSGATE_TRY(Queue queue, connection.open_queue({.object_name = "SYSTEM.JMS.TEMPQ.MODEL", .dynamic_q_name = "PSGATE.*"},
                                                 wire::open_options::input_exclusive));
@@ -50,6 +58,7 @@ Status PubSubClient::publish(const std::string& topic, std::string_view text, Pu
   const codec::Coding coding{.ccsid = settings_.ccsid};
   const auto body = ccsid::convert_exactly(text, ccsid::utf8, coding.page());
   if (!body) return fail(Reason::not_converted, "the text is not UTF-8, or CCSID {} cannot hold it", settings_.ccsid);
+  if (!settings_.dialect) return put(topic, {{std::string(codec::formats::string), coding}, *body}, options);
   codec::CommandMessage message{.command = {.topics = {topic}}};
   if (options.retain) message.command.pub_options |= codec::pub_options::retain;
   if (settings_.dialect != codec::Dialect::rfh2) message.command.pub_options |= codec::pub_options::no_registration;
@@ -61,14 +70,36 @@ Status PubSubClient::publish(const std::string& topic, std::string_view text, Pu
   return run(std::move(message), options.persistent);
 }
 
+Status PubSubClient::put(const std::string& topic, const codec::Payload& body, PublishOptions options) {
+  if (topic_ && topic_->name != topic) PSGATE_CHECK(connection_->close(*std::exchange(topic_, std::nullopt)));
+  if (!topic_) {
+    PSGATE_TRY(topic_, connection_->open_topic(topic));
+  }
+  return connection_
+      ->put(*topic_, {.next = body.label, .persistence = options.persistent ? 1 : 0}, body.data,
+            options.retain ? wire::put_options::retain : 0)
+      .map([](const codec::Md&) {});
+}
+
 Status PubSubClient::subscribe(const std::string& pattern) {
+  if (!settings_.dialect) {
+    return connection_->subscribe({.options = wire::sub_options::create, .object_string = {pattern}}, queue_)
+        .map([](const Subscription&) {});
+  }
   return run({.command = {.verb = codec::Verb::reg_sub, .topics = {pattern}}}, false);
 }
 
 Result<Publication> PubSubClient::receive(std::int32_t wait_ms) {
   Publication publication;
-  PSGATE_TRY(publication.message,
-             connection_->get(queue_, {.options = wire::get_options::wait, .wait_interval_ms = wait_ms}));
+  const std::int32_t options =
+      wire::get_options::wait | (settings_.dialect ? 0 : wire::get_options::properties_force_rfh2);
+  PSGATE_TRY(publication.message, connection_->get(queue_, {.options = options, .wait_interval_ms = wait_ms}));
+  if (!settings_.dialect) {
+    const codec::CommandMessage bare = codec::bare_publication(publication.message.payload());
+    publication.topics = topics_in(bare.folders);
+    PSGATE_TRY(publication.text, text_of(bare));
+    return publication;
+  }
   const auto decoded = codec::decode_command(publication.message.payload());
   if (!decoded) return tl::make_unexpected(decoded.error().error);
   publication.topics = decoded->command.topics;
@@ -79,7 +110,7 @@ Result<Publication> PubSubClient::receive(std::int32_t wait_ms) {
 
 Status PubSubClient::run(codec::CommandMessage message, bool persistent) {
   const codec::Verb verb = message.command.verb;
-  message.dialect = settings_.dialect;
+  message.dialect = *settings_.dialect;
   message.command.wildcards =
       settings_.dialect == codec::Dialect::rfh2 ? codec::Wildcards::levels : codec::Wildcards::characters;
   message.command.stream = settings_.stream;

@@ -1,4 +1,4 @@
-// Queued publish/subscribe from the application's side, as a V6 program would do it.
+// Publish/subscribe from the application's side, as a V6 or a V7 program would do it.
 #pragma once
 
 #include "codec/pubsub/command_message.hpp"
@@ -13,14 +13,15 @@ struct Publication {
   std::optional<codec::Dialect> dialect;
 };
 
-// Commands are written in one dialect and code page. Responses and publications come to a temporary queue, so the
-// subscriptions end with the connection.
+// Responses and publications come to a temporary queue, so the subscriptions end with the connection.
 class PubSubClient {
  public:
   struct Settings {
-    codec::Dialect dialect = codec::Dialect::rfh2;
+    std::optional<codec::Dialect> dialect = codec::Dialect::rfh2;  // Without one, it makes V7's calls.
     std::int32_t ccsid = codec::ccsids::utf8;
     std::optional<std::string> stream;
+
+    [[nodiscard]] Level level() const { return dialect ? Level::v6 : Level::v7; }
   };
   struct PublishOptions {
     bool retain = false, persistent = false;
@@ -38,11 +39,13 @@ class PubSubClient {
   PubSubClient(Connection& connection, Settings settings, Queue queue)
       : connection_(&connection), settings_(std::move(settings)), queue_(std::move(queue)) {}
 
+  [[nodiscard]] Status put(const std::string& topic, const codec::Payload& body, PublishOptions options);
   [[nodiscard]] Status run(codec::CommandMessage message, bool persistent);
 
   Connection* connection_;
   Settings settings_;
   Queue queue_;
+  std::optional<Queue> topic_;  // The last one opened.
 };
 
 }  // namespace psgate::gateway::client

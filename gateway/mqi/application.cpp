@@ -8,8 +8,13 @@ codec::Id connection_id_of(const broker::Broker& broker, broker::SessionId sessi
   return id;
 }
 
-Application::Application(Clients& clients, const Peer& peer, wire::ConnectCall call, broker::Principal principal)
-    : clients(clients), peer(peer), identity(std::move(call)), session(clients.broker, std::move(principal)) {
+Application::Application(Clients& clients, const Peer& peer, Outlet& outlet, wire::ConnectCall call,
+                         broker::Principal principal)
+    : clients(clients),
+      peer(peer),
+      outlet(outlet),
+      identity(std::move(call)),
+      session(clients.broker, std::move(principal)) {
   identity.connection_id = connection_id_of(clients.broker, session.id());
   clients.applications.emplace(session.id(), this);
 }
@@ -23,6 +28,29 @@ Result<OpenObject*> Application::object(wire::Handle handle) {
   const auto found = objects.find(handle);
   if (found == objects.end()) return fail(Reason::hobj_error, "handle {} is not open", handle);
   return &found->second;
+}
+
+Status Application::check_room_for_objects(std::size_t count) const {
+  if (const std::int32_t limit = broker().catalog.queue_manager().max_handles;
+      std::cmp_greater(objects.size() + count, limit)) {
+    return fail(Reason::handle_not_available, "the connection already has MAXHANDS({}) objects open", limit);
+  }
+  if (clients.handles + count <= clients.limits.handles) return {};
+  return fail(Reason::handle_not_available, "{} objects are open in all; see --max-handles", clients.handles);
+}
+
+wire::Handle Application::keep(OpenObject object) {
+  ++clients.handles;
+  do {
+    last_handle = last_handle % broker::greatest_count + 1;
+  } while (objects.contains(last_handle));
+  objects.emplace(last_handle, std::move(object));
+  return last_handle;
+}
+
+std::optional<broker::Principal> Application::alternate(bool is_named, const std::string& user) const {
+  if (!is_named || session.principal.trust == broker::Trust::unchecked) return std::nullopt;
+  return broker::Principal{user.empty() ? std::string(broker::entities::nobody) : user, broker::Trust::assigned};
 }
 
 Status Application::check_quiescing(std::int32_t options) const {

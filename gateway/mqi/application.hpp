@@ -1,23 +1,25 @@
 // What the gateway knows of one connected application, and the MQI calls that it can make.
 #pragma once
 
+#include "broker/pubsub/subscription_handle.hpp"
 #include "broker/queues/handle.hpp"
-#include "codec/channel/calls.hpp"
+#include "codec/channel/subscribe.hpp"
 #include "gateway/clients.hpp"
 #include "gateway/errors.hpp"
 #include "gateway/messages/rendering.hpp"
+#include "gateway/mqi/async_puts.hpp"
 #include "gateway/mqi/group_writer.hpp"
+#include "gateway/mqi/outlet.hpp"
 #include "gateway/peer.hpp"
 
 namespace psgate::gateway {
-
-namespace wire = codec::channel;
 
 struct OpenObject {
   std::int32_t options = 0;
   broker::Kind kind = broker::Kind::queue;
   std::string name;
-  std::unique_ptr<broker::Handle> queue;  // Null for other kinds.
+  std::unique_ptr<broker::Handle> queue;  // Or topic; null for other kinds.
+  std::unique_ptr<broker::SubscriptionHandle> subscription;
   broker::Address resolved;
   GroupWriter groups;
   std::optional<codec::Md> saved_context;  // Of the last message got.
@@ -27,7 +29,7 @@ struct OpenObject {
 [[nodiscard]] codec::Id connection_id_of(const broker::Broker& broker, broker::SessionId session);
 
 struct Application {
-  Application(Clients& clients, const Peer& peer, wire::ConnectCall call, broker::Principal principal);
+  Application(Clients& clients, const Peer& peer, Outlet& outlet, wire::ConnectCall call, broker::Principal principal);
   Application(const Application&) = delete;
   Application& operator=(const Application&) = delete;
   ~Application();
@@ -35,22 +37,40 @@ struct Application {
   [[nodiscard]] broker::Broker& broker() const { return session.broker(); }
   [[nodiscard]] const std::string& user() const { return session.principal.user; }
   [[nodiscard]] Result<OpenObject*> object(wire::Handle handle);
+  // Fails unless so many more can be kept.
+  [[nodiscard]] Status check_room_for_objects(std::size_t count) const;
+  wire::Handle keep(OpenObject object);
+  // Whose authority is to count in place of its own, if it names someone.
+  [[nodiscard]] std::optional<broker::Principal> alternate(bool is_named, const std::string& user) const;
   // For a call whose options may ask it to fail while the queue manager is being stopped.
   [[nodiscard]] Status check_quiescing(std::int32_t options) const;
 
   Clients& clients;
   const Peer& peer;
+  Outlet& outlet;
   wire::ConnectCall identity;
   broker::Session session;
   std::map<wire::Handle, OpenObject> objects;
   wire::Handle last_handle = 0;
+  AsyncPuts async_puts;
 };
 
 // The calls update their structures as the reply is to show them. A Reason as a value is a warning, or none.
 
-[[nodiscard]] Result<OpenObject> open_object(Application& application, wire::OpenCall& call);
+[[nodiscard]] Result<OpenObject> open_object(Application& application, wire::OpenCall& call, bool managed = false);
+[[nodiscard]] wire::ObjectDefaults defaults_of(const Application& application, const OpenObject& object);
 [[nodiscard]] Result<wire::Handle> mqopen(Application& application, wire::OpenCall& call);
 [[nodiscard]] Status mqclose(Application& application, wire::Handle handle, const wire::CloseCall& call);
+
+// What JMS can ask beyond an MQSD.
+struct SubscribeExtras {
+  bool shares = false;
+  std::int32_t open_options = 0;  // For a managed queue.
+};
+// `queue` is the handle of the subscription's queue, if the application has or gets one.
+[[nodiscard]] Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle& queue,
+                                         const SubscribeExtras& extras = {});
+[[nodiscard]] Status mqsubrq(Application& application, wire::Handle handle, wire::SubRequestCall& call);
 
 [[nodiscard]] Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call,
                                    codec::ByteView data, bool deferred = false);

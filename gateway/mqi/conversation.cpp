@@ -8,13 +8,12 @@ namespace {
 
 using Type = wire::SegmentType;
 
-constexpr wire::Handle unusable_handle = -1;
 constexpr std::int32_t max_selectors = 256;
 constexpr std::int32_t max_attribute_characters = 64 * 1024;
 
 std::string_view name_of(Type call) {
-  constexpr std::string_view names[] = {"MQCONN", "MQDISC", "MQOPEN", "MQCLOSE", "MQGET",  "MQPUT",
-                                        "MQPUT1", "MQSET",  "MQINQ",  "MQCMIT",  "MQBACK", "SPI"};
+  constexpr std::string_view names[] = {"MQCONN", "MQDISC", "MQOPEN", "MQCLOSE", "MQGET",  "MQPUT", "MQPUT1", "MQSET",
+                                        "MQINQ",  "MQCMIT", "MQBACK", "SPI",     "MQSTAT", "MQSUB", "MQSUBRQ"};
   const auto index = static_cast<std::size_t>(call) - static_cast<std::size_t>(Type::connect);
   return index < std::size(names) ? names[index] : "a call";
 }
@@ -53,9 +52,25 @@ Status Conversation::handle(const wire::Reassembler::Whole& whole) {
   return {};
 }
 
+Status Conversation::handle_signal(const wire::Segment& segment) {
+  if (!receiver_) return fail(Reason::connection_broken, "messages were asked for with no MQCONN");
+  const auto answer_to = (segment.header.flags & wire::segment_flags::confirm_request) != 0
+                             ? std::optional(segment.header.to.request)
+                             : std::nullopt;
+  codec::Reader reader(segment.body, segment.header.coding);
+  if (segment.header.type == Type::notification) {
+    return codec::read<wire::Notification>(reader).map(
+        [&](const auto& it) { receiver_->on_notification(it, answer_to); });
+  }
+  return codec::read<wire::RequestMessages>(reader).map([&](const auto& it) { receiver_->on_request(it, answer_to); });
+}
+
 Status Conversation::dispatch(Request& request) {
   if (request.type == Type::connect) return connect(request);
   if (!application_) return fail(Reason::hconn_error, "there has been no MQCONN");
+  if (request.type > Type::spi && !peer_.is_v7) {
+    return fail(Reason::function_not_supported, "{} needs a V7 channel", name_of(request.type));
+  }
   switch (request.type) {
     case Type::open:
       return open(request);
@@ -75,18 +90,33 @@ Status Conversation::dispatch(Request& request) {
     case Type::disconnect:
       disconnect(request);
       return {};
+    case Type::subscribe:
+      return subscribe(request);
+    case Type::sub_request:
+      return request_publications(request);
+    case Type::stat:
+      return report_status(request);
     case Type::commit:
-      application_->session.commit();
-      break;
+      reply(request.type, request.handle, commit(), writer());
+      return {};
     case Type::back_out:
+      application_->async_puts.spoilt_unit = false;
       application_->session.back_out();
-      break;
+      reply(request.type, request.handle, Reason::none, writer());
+      return {};
     default:
-      return fail(Reason::function_not_supported, "calls of type {:#x} need a later channel level",
+      return fail(Reason::function_not_supported, "there is no call of type {:#x}",
                   static_cast<unsigned>(request.type));
   }
-  reply(request.type, request.handle, Reason::none, writer());
-  return {};
+}
+
+Result<Reason> Conversation::commit() {
+  if (!std::exchange(application_->async_puts.spoilt_unit, false)) {
+    application_->session.commit();
+    return Reason::none;
+  }
+  application_->session.back_out();
+  return fail(Reason::backed_out, "an asynchronous put in the unit of work failed; MQSTAT says why");
 }
 
 Status Conversation::connect(Request& request) {
@@ -97,14 +127,19 @@ Status Conversation::connect(Request& request) {
     answer_connect(call, size, Reason::already_connected);
   } else if (broker_.quiescing()) {
     answer_connect(call, size, outcome_of(lift(broker_.check_running())));
+  } else if (clients_.applications.size() >= clients_.limits.connections) {
+    answer_connect(call, size,
+                   fail(Reason::max_conns_limit_reached, "there are already {} conversations; see --max-connections",
+                        clients_.limits.connections));
   } else if (!call.q_mgr.empty() && !call.q_mgr.starts_with('*') && call.q_mgr != name) {
     answer_connect(call, size,
                    fail(Reason::q_mgr_name_error, "the application asked for {}, and this is {}; see --qmgr",
                         codec::quoted(call.q_mgr), name));
   } else {
-    admit(clients_, peer_, lifeline_.guard([this, call, size](Result<broker::Principal> who) {
+    admit(clients_, peer_, claim, lifeline_.guard([this, call, size](Result<broker::Principal> who) {
       if (!who) return answer_connect(call, size, tl::make_unexpected(std::move(who.error())));
-      application_.emplace(clients_, peer_, call, std::move(*who));
+      application_.emplace(clients_, peer_, outlet_, call, std::move(*who));
+      receiver_.emplace(*application_, [this](const Error& error) { log_failure(Type::get, error); });
       log::debug("{}: {} connected as {}", peer_.description(), call.appl_name, application_->user());
       answer_connect(application_->identity, size, Reason::none);
     }));
@@ -122,11 +157,12 @@ void Conversation::answer_connect(const wire::ConnectCall& call, std::size_t siz
 }
 
 void Conversation::disconnect(const Request& request) {
-  application_->session.commit();
-  application_->session.when_settled([this, handle = request.handle] {
-    broker_.scheduler.soon(lifeline_.guard([this, handle] {
+  receiver_.reset();
+  const Result<Reason> outcome = commit().value_or(Reason::backed_out);
+  application_->session.when_settled([this, outcome, handle = request.handle] {
+    broker_.scheduler.soon(lifeline_.guard([this, outcome, handle] {
       application_.reset();
-      reply(Type::disconnect, handle, Reason::none, writer());
+      reply(Type::disconnect, handle, outcome, writer());
     }));
   });
 }
@@ -134,14 +170,14 @@ void Conversation::disconnect(const Request& request) {
 Status Conversation::open(Request& request) {
   PSGATE_TRY(auto call, codec::read<wire::OpenCall>(request.reader));
   const auto handle = mqopen(*application_, call);
-  reply(request.type, handle.value_or(unusable_handle), handle.map([](wire::Handle) { return Reason::none; }),
-        writer_with(call));
+  reply(request.type, handle.value_or(unusable_handle), outcome_of(handle), writer_with(call));
   return {};
 }
 
 Status Conversation::close(Request& request) {
   PSGATE_TRY(const auto call, codec::read<wire::CloseCall>(request.reader));
   const Status closed = mqclose(*application_, request.handle, call);
+  if (closed) receiver_->forget(request.handle);
   reply(request.type, closed ? unusable_handle : request.handle, outcome_of(closed), writer());
   return {};
 }
@@ -150,7 +186,7 @@ Status Conversation::put(Request& request) {
   PSGATE_TRY(auto call, codec::read<wire::PutCall>(request.reader));
   PSGATE_CHECK(check_data_length(request, call.length));
   const auto outcome = put_to(request, call, false);
-  reply(request.type, request.handle, outcome, writer_with(call));
+  if (!ends_unanswered(request, call.pmo, outcome)) reply(request.type, request.handle, outcome, writer_with(call));
   return {};
 }
 
@@ -160,7 +196,56 @@ Status Conversation::put1(Request& request) {
   const auto outcome = check_data_fits(request, call.put.length).and_then([&] {
     return mqput1(*application_, call, request.reader.rest().substr(0, static_cast<std::size_t>(call.put.length)));
   });
-  reply(request.type, request.handle, outcome, writer_with(call));
+  if (!ends_unanswered(request, call.put.pmo, outcome, &call.od))
+    reply(request.type, request.handle, outcome, writer_with(call));
+  return {};
+}
+
+// A V6 client passes the option on, and waits for the reply all the same.
+bool Conversation::ends_unanswered(const Request& request, const wire::Pmo& pmo, const Result<Reason>& outcome,
+                                   const wire::Od* od) {
+  if (!peer_.is_v7 || (pmo.options & wire::put_options::async_response) == 0) return false;
+  wire::Sts destination{.resolved_object_name = pmo.resolved_q_name, .resolved_q_mgr_name = pmo.resolved_q_mgr_name};
+  if (od != nullptr) {
+    destination.object_type = od->object_type;
+    destination.object_name = od->object_name;
+    destination.object_q_mgr_name = od->object_q_mgr_name;
+  } else if (const OpenObject* object = application_->object(request.handle).value_or(nullptr)) {
+    if (object->kind == broker::Kind::topic) destination.object_type = wire::object_types::topic;
+    destination.object_name = object->name;
+    destination.resolved_object_name = object->resolved.queue;
+    destination.resolved_q_mgr_name = object->resolved.q_mgr;
+  }
+  AsyncPuts& puts = application_->async_puts;
+  puts.count(outcome, destination);
+  if (!outcome) log_failure(request.type, outcome.error());
+  if (!outcome && (pmo.options & wire::put_options::syncpoint) != 0) puts.spoilt_unit = true;
+  application_->session.when_settled([this] { outlet_.omit_reply(); });
+  return true;
+}
+
+Status Conversation::report_status(Request& request) {
+  PSGATE_TRY(auto call, codec::read<wire::StatCall>(request.reader));
+  // The client answers the other types, which are about reconnection, by itself.
+  if (call.status_type != wire::StatCall::async_errors)
+    return fail(Reason::stat_type_error, "Type is {}", call.status_type);
+  call.sts = application_->async_puts.take();
+  reply(request.type, request.handle, Reason::none, writer_with(call));
+  return {};
+}
+
+Status Conversation::subscribe(Request& request) {
+  PSGATE_TRY(auto call, codec::read<wire::SubscribeCall>(request.reader));
+  const auto handle = mqsub(*application_, call.sd, request.handle);
+  call.subscription = handle.value_or(unusable_handle);
+  reply(request.type, request.handle, outcome_of(handle), writer_with(call));
+  return {};
+}
+
+Status Conversation::request_publications(Request& request) {
+  PSGATE_TRY(auto call, codec::read<wire::SubRequestCall>(request.reader));
+  const Status requested = mqsubrq(*application_, request.handle, call);
+  reply(request.type, request.handle, outcome_of(requested), writer_with(call));
   return {};
 }
 
@@ -234,14 +319,15 @@ void Conversation::reply(Type call, wire::Handle handle, const Result<Reason>& o
                                .handle = handle};
   broker::Task send = [this, call, start = codec::write(header, peer_.coding).value() + structures,
                        message = std::move(data.message), owner = std::move(data.body_owner)] {
-    send_(wire::reply_to(call), {start, message.headers, message.body});
+    outlet_.reply(wire::reply_to(call), {start, message.headers, message.body});
   };
   application_ ? application_->session.when_settled(std::move(send)) : send();
 }
 
 void Conversation::log_failure(Type call, const Error& error) {
   // IBM's clients look for the policy queue at every connection, and do without.
-  if (is(error.reason, broker::Reason::no_msg_available) || error.detail.ends_with("SYSTEM.PROTECTION.POLICY.QUEUE"))
+  if (error.reason == Reason::no_msg_available || error.reason == Reason::xwait_canceled ||
+      error.detail.ends_with("SYSTEM.PROTECTION.POLICY.QUEUE"))
     return;
   const std::string line = fmt::format("{}: {} failed: {}", peer_.description(), name_of(call), describe(error));
   if (error.reason == Reason::not_authorized) return clients_.log.write(log::Level::warning, line);

@@ -1,24 +1,27 @@
 // One application's MQI calls, from their bytes to the bytes of their replies. It knows nothing of segments.
 #pragma once
 
-#include "codec/reader.hpp"
-#include "codec/writer.hpp"
-#include "gateway/mqi/application.hpp"
+#include "codec/channel/spi.hpp"
+#include "gateway/mqi/receiver.hpp"
 
 namespace psgate::gateway {
 
+inline constexpr wire::Handle unusable_handle = -1;
+
 class Conversation {
  public:
-  // The parts of a reply's body. They last until the call returns.
-  using Send = std::function<void(wire::SegmentType, std::initializer_list<codec::ByteView>)>;
+  Conversation(Clients& clients, const Peer& peer, Outlet& outlet)
+      : clients_(clients), broker_(clients.broker), peer_(peer), outlet_(outlet) {}
 
-  Conversation(Clients& clients, const Peer& peer, Send send)
-      : clients_(clients), broker_(clients.broker), peer_(peer), send_(std::move(send)) {}
-
-  // Sends one reply, now or later. Fails, with no reply, if the request is not even a call: the connection must end.
+  // Ends the call through the outlet, now or later. Fails, and does not, if the request is not even a call: the
+  // connection must end.
   [[nodiscard]] Status handle(const wire::Reassembler::Whole& request);
+  // A request for messages or a notification. These may come while a call is in progress.
+  [[nodiscard]] Status handle_signal(const wire::Segment& segment);
   [[nodiscard]] bool connected() const { return application_.has_value(); }
   [[nodiscard]] bool has_open_unit() const { return application_ && application_->session.has_open_unit(); }
+
+  Claim claim;
 
  private:
   struct Request {
@@ -38,7 +41,15 @@ class Conversation {
   [[nodiscard]] Status put1(Request& request);
   [[nodiscard]] Status get(Request& request);
   [[nodiscard]] Status inquire_or_set(Request& request);
+  [[nodiscard]] Status subscribe(Request& request);
+  [[nodiscard]] Status request_publications(Request& request);
+  [[nodiscard]] Status report_status(Request& request);
+  [[nodiscard]] Result<Reason> commit();
   [[nodiscard]] Status spi(Request& request);
+  [[nodiscard]] Status spi_v7(Request& request, const wire::SpiCall& call);
+  // Counts the outcome for MQSTAT, and ends the call, if the put asked for no reply.
+  [[nodiscard]] bool ends_unanswered(const Request& request, const wire::Pmo& pmo, const Result<Reason>& outcome,
+                                     const wire::Od* od = nullptr);
   [[nodiscard]] Result<Reason> put_to(const Request& request, wire::PutCall& call, bool deferred);
   // The first failure ends the connection; the second only fails the call.
   [[nodiscard]] static Status check_data_length(const Request& request, std::int32_t length);
@@ -57,14 +68,16 @@ class Conversation {
   Clients& clients_;
   broker::Broker& broker_;
   const Peer& peer_;
-  Send send_;
+  Outlet& outlet_;
   std::optional<Application> application_;
+  std::optional<Receiver> receiver_;
   Reason last_logged_ = Reason::none;
   broker::Lifeline lifeline_;
 };
 
-[[nodiscard]] inline Result<Reason> outcome_of(const Status& status) {
-  return status.map([] { return Reason::none; });
+template <class T>
+[[nodiscard]] Result<Reason> outcome_of(const Result<T>& result) {
+  return result ? Result<Reason>(Reason::none) : tl::make_unexpected(result.error());
 }
 
 }  // namespace psgate::gateway

@@ -16,19 +16,23 @@ constexpr std::int32_t any_syncpoint = syncpoint | syncpoint_if_persistent;
 constexpr std::int32_t any_property_option =
     properties_force_rfh2 | no_properties | properties_in_handle | properties_compatibility;
 constexpr std::int32_t any_grouping = logical_order | complete_msg | all_msgs_available | all_segments_available;
-constexpr std::int32_t known_options = wait | any_syncpoint | no_syncpoint | any_browse | accept_truncated_msg |
-                                       msg_under_cursor | lock | unlock | convert | any_grouping | any_property_option |
+constexpr std::int32_t any_mark = mark_browse_handle | mark_browse_co_op;
+constexpr std::int32_t any_unmark = unmark_browse_handle | unmark_browse_co_op;
+constexpr std::int32_t known_options = any_mark | any_unmark | unmarked_browse_msg | wait | any_syncpoint |
+                                       no_syncpoint | any_browse | accept_truncated_msg | msg_under_cursor | lock |
+                                       unlock | convert | any_grouping | any_property_option |
                                        wire::common_options::fail_if_quiescing;
 
 Status check_call(const wire::GetCall& call) {
   const std::int32_t options = call.gmo.options;
   const auto has = [&](std::int32_t option) { return (options & option) != 0; };
   if (has(~known_options) || has_several(options, any_syncpoint | no_syncpoint) ||
-      has_several(options, any_browse | msg_under_cursor | unlock) || has_several(options, any_property_option) ||
-      (has(any_browse | unlock) && has(any_syncpoint)) || (has(lock) && !has(any_browse))) {
+      has_several(options, any_browse | msg_under_cursor | unlock | any_unmark) ||
+      has_several(options, any_property_option) || (has(any_browse | unlock | any_unmark) && has(any_syncpoint)) ||
+      has_several(options, any_mark | lock) || (has(lock | any_mark | unmarked_browse_msg) && !has(any_browse))) {
     return fail(Reason::options_error, "get options {:#x} are not supported, or contradict each other", options);
   }
-  if (has(properties_in_handle)) return fail(Reason::hmsg_error, "this channel level has no message handles");
+  if (has(properties_in_handle)) return fail(Reason::hmsg_error, "properties travel in an MQRFH2, not in a handle");
   if (has(wait) && call.gmo.wait_interval_ms < codec::unlimited) {
     return fail(Reason::wait_interval_error, "WaitInterval is {}", call.gmo.wait_interval_ms);
   }
@@ -67,6 +71,7 @@ broker::Match match_of(const wire::GetCall& call) {
 
 broker::GetRequest request_of(const wire::GetCall& call) {
   using Syncpoint = broker::GetRequest::Syncpoint;
+  using Mark = broker::GetRequest::Mark;
   const auto has = [&](std::int32_t option) { return (call.gmo.options & option) != 0; };
   const std::int32_t wait_ms = has(wait) ? call.gmo.wait_interval_ms : 0;
   return {.mode = has(browse_first)              ? Mode::browse_first
@@ -74,6 +79,7 @@ broker::GetRequest request_of(const wire::GetCall& call) {
                   : has(browse_msg_under_cursor) ? Mode::browse_under_cursor
                   : has(msg_under_cursor)        ? Mode::get_under_cursor
                   : has(unlock)                  ? Mode::unlock
+                  : has(any_unmark)              ? Mode::unmark
                                                  : Mode::get,
           .match = match_of(call),
           .wait = wait_ms == codec::unlimited ? broker::Duration::max() : broker::Duration(wait_ms),
@@ -81,6 +87,10 @@ broker::GetRequest request_of(const wire::GetCall& call) {
                        : has(syncpoint_if_persistent) ? Syncpoint::if_persistent
                                                       : Syncpoint::no,
           .lock = has(lock),
+          .mark = has(mark_browse_co_op | unmark_browse_co_op) ? Mark::co_operative
+                  : has(any_mark | any_unmark)                 ? Mark::for_handle
+                                                               : Mark::none,
+          .only_unmarked = has(unmarked_browse_msg),
           .logical_order = has(logical_order),
           .whole_groups = has(all_msgs_available),
           .whole_messages = has(all_segments_available | complete_msg),
@@ -197,8 +207,8 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
       [&](OpenObject* open) { return check_call(call).and_then([&] { return getter_for(*open, request); }); });
   if (!getter) return finish(tl::make_unexpected(getter.error()));
 
-  request.reserve = [buffer = application.peer.buffer](std::size_t size, broker::Task retry) {
-    return buffer->reserve(size, std::move(retry));
+  request.reserve = [&outlet = application.outlet](std::size_t size, broker::Task retry) {
+    return outlet.reserve(size, std::move(retry));
   };
   request.accept = [&application, &open = **object, got, removes = request.removes()](const broker::Entry& entry,
                                                                                       broker::Position position) {

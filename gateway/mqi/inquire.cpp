@@ -7,6 +7,8 @@ namespace psgate::gateway {
 namespace {
 
 constexpr std::int32_t not_applicable = -1;
+// An application on a V6 channel must not think that it can make V7 calls.
+constexpr std::int32_t command_level_selector = 31, v6_command_level = 600;
 
 Result<broker::Definition> definition_of(const Application& application, const OpenObject& object) {
   if (!object.queue) return lift(application.broker().catalog.describe(object.kind, object.name));
@@ -57,7 +59,8 @@ Result<Reason> mqinq(Application& application, wire::Handle handle, AttributeVal
     const bool applies = attribute->applies_to(definition);
     if (!applies) warning = Reason::selector_not_for_type;
     const auto width = static_cast<std::size_t>(attribute->syntax.highest);
-    const broker::Value value = attribute->get(definition);
+    const bool shows_v6_level = selector == command_level_selector && !application.peer.is_v7;
+    const broker::Value value = shows_v6_level ? v6_command_level : attribute->get(definition);
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
       integers.push_back(applies ? static_cast<std::int32_t>(*number) : not_applicable);
     } else if (const auto* text = std::get_if<std::string>(&value)) {

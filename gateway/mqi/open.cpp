@@ -12,7 +12,7 @@ constexpr std::int32_t any_binding = bind_on_open | bind_not_fixed | bind_on_gro
 // Binding matters only in a cluster, and read-ahead is a hint.
 constexpr std::int32_t known_options = any_access | save_all_context | any_context | alternate_user_authority |
                                        fail_if_quiescing | resolve_local_q | resolve_names | any_binding |
-                                       no_read_ahead | read_ahead;
+                                       no_read_ahead | read_ahead | co_op | no_multicast;
 
 Status check_options(std::int32_t options) {
   const auto bad = [&](std::string_view why) {
@@ -20,8 +20,11 @@ Status check_options(std::int32_t options) {
   };
   if ((options & ~known_options) != 0) return bad("include one that is not supported");
   if ((options & any_access) == 0) return bad("ask for no access");
-  if (has_several(options, any_input) || has_several(options, any_binding)) return bad("contradict each other");
+  if (has_several(options, any_input) || has_several(options, any_binding) ||
+      has_several(options, read_ahead | no_read_ahead))
+    return bad("contradict each other");
   if ((options & save_all_context) != 0 && (options & any_input) == 0) return bad("save context without input");
+  if ((options & co_op) != 0 && (options & browse) == 0) return bad("co-operate without browsing");
   if ((options & any_context) != 0 && (options & output) == 0) return bad("pass or set context without output");
   return {};
 }
@@ -39,32 +42,49 @@ broker::Rights other_rights_for(std::int32_t options) {
   return needed;
 }
 
-std::optional<broker::Principal> alternate_of(const Application& application, const wire::OpenCall& call) {
-  if ((call.options & alternate_user_authority) == 0 ||
-      application.session.principal.trust == broker::Trust::unchecked) {
-    return std::nullopt;
-  }
-  const std::string& user = call.od.alternate_user_id;
-  return broker::Principal{user.empty() ? std::string(broker::entities::nobody) : user, broker::Trust::assigned};
+broker::OpenRequest request_of(const Application& application, const wire::OpenCall& call) {
+  const auto has = [&](std::int32_t option) { return (call.options & option) != 0; };
+  return {.input = static_cast<broker::InputMode>(call.options & any_input),
+          .browse = has(browse),
+          .output = has(output),
+          .co_operative = has(co_op),
+          .selector = call.od.selection_string.text,
+          .other_rights = other_rights_for(call.options),
+          .alternate = application.alternate(has(alternate_user_authority), call.od.alternate_user_id)};
 }
 
-Result<OpenObject> open_queue(Application& application, wire::OpenCall& call) {
+Result<OpenObject> open_topic(Application& application, wire::OpenCall& call) {
+  wire::Od& od = call.od;
+  if ((call.options & (any_access | save_all_context)) != output) {
+    return fail(Reason::option_not_valid_for_type, "a topic can be opened only for output; to read it, use MQSUB");
+  }
+  const auto* object = application.broker().catalog.find<broker::TopicDefinition>(od.object_name);
+  if (object == nullptr && !od.object_name.empty()) {
+    return fail(Reason::unknown_object_name, "there is no topic {}", codec::quoted(od.object_name));
+  }
+  broker::OpenRequest request = request_of(application, call);
+  request.topic = broker::join_topic(object != nullptr ? object->topic_string : "", od.object_string.text);
+  PSGATE_TRY(auto handle, lift(broker::Handle::open(application.session, request)));
+  od.res_object_string.answer(*request.topic);
+  od.resolved_type = wire::object_types::topic;
+  return OpenObject{call.options, broker::Kind::topic, od.object_name, std::move(handle)};
+}
+
+Result<OpenObject> open_queue(Application& application, wire::OpenCall& call, bool managed) {
   wire::Od& od = call.od;
   const std::string& here = application.broker().catalog.queue_manager().name;
-  const broker::OpenRequest request{
-      .address = {od.object_name, od.object_q_mgr_name == here ? "" : od.object_q_mgr_name},
-      .dynamic_name = od.dynamic_q_name,
-      .input = static_cast<broker::InputMode>(call.options & any_input),
-      .browse = (call.options & browse) != 0,
-      .output = (call.options & output) != 0,
-      .other_rights = other_rights_for(call.options),
-      .alternate = alternate_of(application, call)};
+  broker::OpenRequest request = request_of(application, call);
+  request.address = {od.object_name, od.object_q_mgr_name == here ? "" : od.object_q_mgr_name};
+  request.dynamic_name = od.dynamic_q_name;
+  request.managed = managed;
   PSGATE_TRY(auto handle, lift(broker::Handle::open(application.session, request)));
   const broker::Route& route = handle->route();
   if (handle->created_its_queue()) od.object_name = route.named->name();
   OpenObject object{.options = call.options, .name = route.named->name()};
   const bool shows_remote = route.remote && (call.options & resolve_local_q) == 0;
   object.resolved = shows_remote ? *route.remote : broker::Address{route.target ? route.target->name() : "", here};
+  od.res_object_string.answer(route.topic.value_or(""));
+  od.resolved_type = route.topic ? wire::object_types::topic : wire::object_types::queue;
   object.queue = std::move(handle);
   od.resolved_q_name = object.resolved.queue;
   od.resolved_q_mgr_name = object.resolved.q_mgr;
@@ -82,19 +102,37 @@ Result<OpenObject> open_other(const Application& application, const wire::OpenCa
   return OpenObject{.options = call.options, .kind = kind, .name = call.od.object_name};
 }
 
+Status dispose(OpenObject& object, std::int32_t option) {
+  using namespace wire::close_options;
+  if (option == 0) return {};
+  if ((option & ~(delete_if_empty | delete_purge | keep_sub | remove_sub)) != 0 || has_several(option, option)) {
+    return fail(Reason::options_error, "close options {:#x} are not supported, or contradict each other", option);
+  }
+  if ((option & (keep_sub | remove_sub)) == 0) {
+    if (!object.queue) return fail(Reason::option_not_valid_for_type, "only a dynamic queue can be deleted");
+    return lift(object.queue->dispose(static_cast<broker::Disposal>(option)));
+  }
+  if (!object.subscription) return fail(Reason::option_not_valid_for_type, "the handle is not a subscription's");
+  if (option == remove_sub) return lift(object.subscription->remove());
+  const auto kept = object.subscription->subscription();
+  if (!kept || (*kept)->definition.durable == broker::Durable::yes) return {};
+  return fail(Reason::option_not_valid_for_type, "only a durable subscription can be kept");
+}
+
 }  // namespace
 
-Result<OpenObject> open_object(Application& application, wire::OpenCall& call) {
+Result<OpenObject> open_object(Application& application, wire::OpenCall& call, bool managed) {
   PSGATE_CHECK(application.check_quiescing(call.options));
   PSGATE_CHECK(check_options(call.options));
   if (call.od.recs_present != 0) return fail(Reason::recs_present_error, "distribution lists are not supported");
-  const std::int32_t limit = application.broker().catalog.queue_manager().max_handles;
-  if (application.objects.size() >= static_cast<std::size_t>(limit)) {
-    return fail(Reason::handle_not_available, "the connection already has MAXHANDS({}) objects open", limit);
+  if (!call.od.selection_string.text.empty() && call.od.object_type != wire::object_types::queue) {
+    return fail(Reason::selector_invalid_for_type, "only a queue can be opened with a selection string");
   }
   switch (call.od.object_type) {
     case wire::object_types::queue:
-      return open_queue(application, call);
+      return open_queue(application, call, managed);
+    case wire::object_types::topic:
+      return open_topic(application, call);
     case wire::object_types::namelist:
       return open_other(application, call, broker::Kind::namelist);
     case wire::object_types::process:
@@ -106,32 +144,30 @@ Result<OpenObject> open_object(Application& application, wire::OpenCall& call) {
   }
 }
 
-Result<wire::Handle> mqopen(Application& application, wire::OpenCall& call) {
-  Clients& clients = application.clients;
-  if (clients.handles >= clients.limits.handles) {
-    return fail(Reason::handle_not_available, "{} objects are open in all; see --max-handles", clients.handles);
+// Read-ahead is always answered as off: messages are served one at a time.
+wire::ObjectDefaults defaults_of(const Application& application, const OpenObject& object) {
+  if (!object.queue) return {};
+  const broker::Route& route = object.queue->route();
+  if (!route.named) {
+    const broker::ResolvedTopic topic = application.broker().topics.resolve(*route.topic);
+    return {static_cast<std::int32_t>(topic.default_persistence), static_cast<std::int32_t>(topic.default_response), 0,
+            0};
   }
+  const broker::QueueDefinition& queue = route.named->definition();
+  return {queue.default_persistent ? 1 : 0, static_cast<std::int32_t>(queue.default_response), 0,
+          static_cast<std::int32_t>(queue.property_control)};
+}
+
+Result<wire::Handle> mqopen(Application& application, wire::OpenCall& call) {
+  PSGATE_CHECK(application.check_room_for_objects(1));
   PSGATE_TRY(OpenObject object, open_object(application, call));
-  ++clients.handles;
-  wire::Handle& handle = application.last_handle;
-  do {
-    handle = handle % broker::greatest_count + 1;
-  } while (application.objects.contains(handle));
-  application.objects.emplace(handle, std::move(object));
-  return handle;
+  if (call.fopa) call.fopa->defaults = defaults_of(application, object);
+  return application.keep(std::move(object));
 }
 
 Status mqclose(Application& application, wire::Handle handle, const wire::CloseCall& call) {
-  using namespace wire::close_options;
   PSGATE_TRY(OpenObject* const object, application.object(handle));
-  const std::int32_t deletion = call.options & ~quiesce;
-  if (deletion != 0 && deletion != delete_if_empty && deletion != delete_purge) {
-    return fail(Reason::options_error, "close options {:#x} are not supported", call.options);
-  }
-  if (deletion != 0) {
-    if (!object->queue) return fail(Reason::option_not_valid_for_type, "only a dynamic queue can be deleted");
-    PSGATE_CHECK(lift(object->queue->dispose(static_cast<broker::Disposal>(deletion))));
-  }
+  PSGATE_CHECK(dispose(*object, call.options & ~wire::close_options::quiesce));
   application.objects.erase(handle);
   --application.clients.handles;
   return {};

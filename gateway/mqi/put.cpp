@@ -11,7 +11,7 @@ using namespace wire::common_options;
 
 constexpr std::int32_t any_put_context = any_context | default_context | no_context;
 constexpr std::int32_t publishing_options = retain | suppress_reply_to | not_own_subs | warn_if_no_subs_matched;
-// The response options are the client's business: at this level every put is answered.
+
 constexpr std::int32_t known_options = syncpoint | no_syncpoint | new_msg_id | new_correl_id | any_put_context |
                                        logical_order | alternate_user_authority | fail_if_quiescing | resolve_local_q |
                                        async_response | sync_response | scope_q_mgr | publishing_options;
@@ -19,7 +19,8 @@ constexpr std::int32_t known_options = syncpoint | no_syncpoint | new_msg_id | n
 Status check_options(const wire::Pmo& pmo, const broker::Route& route) {
   const std::int32_t options = pmo.options;
   if ((options & ~known_options) != 0 || has_several(options, syncpoint | no_syncpoint) ||
-      has_several(options, any_put_context) || (!route.topic && (options & retain) != 0)) {
+      has_several(options, any_put_context) || has_several(options, async_response | sync_response) ||
+      (!route.topic && (options & retain) != 0)) {
     return fail(Reason::options_error, "put options {:#x} are not supported here, or contradict each other", options);
   }
   if (pmo.recs_present != 0) return fail(Reason::recs_present_error, "distribution lists are not supported");
@@ -130,7 +131,9 @@ Status absorb_extension(codec::Md& md, codec::ByteView& data) {
 
 broker::PutRequest request_of(const Application& application, std::int32_t options, bool deferred) {
   broker::PutRequest request{
-      (options & syncpoint) != 0, deferred, {(options & retain) != 0, (options & suppress_reply_to) != 0}};
+      (options & syncpoint) != 0,
+      deferred,
+      {(options & retain) != 0, (options & suppress_reply_to) != 0, (options & scope_q_mgr) != 0}};
   if ((options & not_own_subs) != 0) {
     request.publishing.is_own = [own = application.session.id()](const auto& other) { return other.session == own; };
   }
@@ -186,15 +189,19 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
 
 Result<Reason> mqput1(Application& application, wire::Put1Call& call, codec::ByteView data) {
   const std::int32_t options = call.put.pmo.options;
-  if (call.od.object_type != wire::object_types::queue) return fail(Reason::object_type_error, "MQPUT1 needs a queue");
+  const bool is_topic = call.od.object_type == wire::object_types::topic;
+  if (!is_topic && call.od.object_type != wire::object_types::queue) {
+    return fail(Reason::object_type_error, "MQPUT1 needs a queue or a topic");
+  }
   if ((options & logical_order) != 0) return fail(Reason::options_error, "MQPUT1 cannot put in logical order");
   const auto route = broker::resolve(application.broker(), {call.od.object_name, call.od.object_q_mgr_name});
-  if (route && route->named->definition().type == broker::QueueType::model) {
+  if (!is_topic && route && route->named->definition().type == broker::QueueType::model) {
     return fail(Reason::q_type_error, "{} is a model queue", call.od.object_name);
   }
   wire::OpenCall open{
       .od = call.od,
       .options = wire::open_options::output | (options & (any_context | alternate_user_authority | resolve_local_q))};
+
   PSGATE_TRY(OpenObject object, open_object(application, open));
   call.od = open.od;
   return mqput(application, object, call.put, data);

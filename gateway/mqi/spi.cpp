@@ -1,9 +1,46 @@
-// The private calls that JMS makes: to leave a DeregSub that is released if its connection dies, and to select.
-#include "codec/channel/spi.hpp"
+// The private calls that IBM's Java client makes.
+
+#include <boost/endian/conversion.hpp>
 
 #include "gateway/mqi/conversation.hpp"
 
 namespace psgate::gateway {
+namespace {
+
+// JMS ends the wait of a receive() in this way when its connection is stopped or its consumer closed.
+Status interrupt_gets(const Application& caller, const wire::SpiNotifyInput& input) {
+  const auto& applications = caller.clients.applications;
+  const auto found = applications.find(boost::endian::load_big_u64(&input.connection_id[16]));
+  if (found == applications.end() || found->second->user() != caller.user()) {
+    return fail(Reason::hconn_error, "the user has no connection with that id");
+  }
+  for (auto& [handle, object] : found->second->objects) {
+    if (broker::Getter* getter = object.queue ? object.queue->getter() : nullptr) {
+      getter->interrupt({static_cast<broker::Reason>(Reason::xwait_canceled), "the application ended the wait"});
+    }
+  }
+  return {};
+}
+
+// JMS asks for a delivery delay by putting in this way, with the delay in a folder.
+Status check_undelayed(const codec::Payload& message) {
+  for (const codec::FolderText& text : codec::bare_publication(message).folders) {
+    const auto folder = codec::folder_name(text) == "mqext" ? codec::parse_folder(text) : codec::Element();
+    if (folder && folder->child("Dly") != nullptr)
+      return fail(Reason::function_not_supported, "delivery cannot be delayed");
+  }
+  return {};
+}
+
+// The last bytes of the queue manager's name make way for the counter.
+codec::Id first_of_run(broker::Broker& broker) {
+  constexpr auto counter_size = wire::SpiReserveOutput::counter_size, number_size = sizeof(std::uint64_t);
+  codec::Id id = broker.ids.next_id();
+  std::fill(std::shift_left(id.end() - number_size - counter_size, id.end(), counter_size), id.end(), 0);
+  return id;
+}
+
+}  // namespace
 
 Status Conversation::spi(Request& request) {
   codec::Reader& reader = request.reader;
@@ -11,16 +48,20 @@ Status Conversation::spi(Request& request) {
   switch (call.verb) {
     case wire::SpiVerb::query:
       reply(request.type, request.handle, Reason::none,
-            writer_with(call, wire::SpiBlock{"SPQU"}, wire::SpiQueryOutput{{"SPQO"}}));
+            writer_with(call, wire::SpiBlock{"SPQU"},
+                        wire::SpiQueryOutput{{"SPQO"}, peer_.is_v7 ? wire::SpiVerb::open : wire::SpiVerb::activate}));
       return {};
     case wire::SpiVerb::put: {
       PSGATE_TRY(auto in_out, codec::read<wire::SpiPutInOut>(reader));
       PSGATE_TRY(const auto input, codec::read<wire::SpiPutInput>(reader));
       PSGATE_CHECK(check_data_length(request, input.length));
       wire::PutCall put{.md = in_out.md, .pmo = in_out.pmo, .length = input.length};
-      const auto outcome = put_to(request, put, (input.options & wire::SpiPutInput::deferred) != 0);
+      const auto outcome = check_undelayed({put.md.next, reader.rest()}).and_then([&] {
+        return put_to(request, put, (input.options & wire::SpiPutInput::deferred) != 0);
+      });
       in_out.md = put.md;
       in_out.pmo = put.pmo;
+      if (ends_unanswered(request, put.pmo, outcome)) return {};
       reply(request.type, request.handle, outcome, writer_with(call, in_out, wire::SpiBlock{"SPPO"}));
       return {};
     }
@@ -43,8 +84,55 @@ Status Conversation::spi(Request& request) {
       reply(request.type, request.handle, outcome_of(settled), writer_with(call, in_out, wire::SpiBlock{"SPAO"}));
       return {};
     }
+    default:
+      return spi_v7(request, call);
   }
-  return fail(Reason::function_not_supported, "SPI verb {} is not supported", static_cast<std::int32_t>(call.verb));
+}
+
+Status Conversation::spi_v7(Request& request, const wire::SpiCall& call) {
+  codec::Reader& reader = request.reader;
+  Application& application = *application_;
+  switch (peer_.is_v7 ? call.verb : wire::SpiVerb()) {
+    case wire::SpiVerb::reserve:
+      reply(request.type, request.handle, Reason::none,
+            writer_with(call, wire::SpiBlock{"SPRU"}, wire::SpiReserveOutput{{"SPRO"}, first_of_run(broker_)}));
+      return {};
+    case wire::SpiVerb::subscribe: {
+      PSGATE_TRY(const auto in_out, codec::read<wire::SpiBlock>(reader));
+      PSGATE_TRY(auto block, codec::read<wire::SpiSubscribeBlock>(reader));
+      const auto handle =
+          mqsub(application, block.sd, request.handle,
+                {.shares = (block.lsd.options & wire::Lsd::join_shared) != 0, .open_options = block.lsd.open_options});
+      block.id = "SPBO";
+      block.subscription = handle.value_or(unusable_handle);
+      reply(request.type, request.handle, outcome_of(handle), writer_with(call, in_out, block));
+      return {};
+    }
+    case wire::SpiVerb::notify: {
+      PSGATE_TRY(const auto in_out, codec::read<wire::SpiBlock>(reader));
+      PSGATE_TRY(const auto input, codec::read<wire::SpiNotifyInput>(reader));
+      const Status interrupted = interrupt_gets(application, input);
+      reply(request.type, request.handle, outcome_of(interrupted), writer_with(call, in_out, wire::SpiBlock{"SPNO"}));
+      return {};
+    }
+    case wire::SpiVerb::open: {
+      PSGATE_TRY(const auto in_out, codec::read<wire::SpiBlock>(reader));
+      PSGATE_TRY(auto block, codec::read<wire::SpiOpenBlock>(reader));
+      wire::OpenCall open{.od = std::move(block.od), .options = block.options, .fopa = wire::Fopa()};
+      if ((block.private_options & wire::SpiOpenBlock::save_context) != 0 &&
+          (open.options & wire::open_options::any_input) != 0) {
+        open.options |= wire::open_options::save_all_context;
+      }
+      const auto handle = mqopen(application, open);
+      block.id = "SPOO";
+      block.od = std::move(open.od);
+      block.defaults = open.fopa->defaults;
+      reply(request.type, handle.value_or(unusable_handle), outcome_of(handle), writer_with(call, in_out, block));
+      return {};
+    }
+    default:
+      return fail(Reason::function_not_supported, "SPI verb {} is not supported", static_cast<std::int32_t>(call.verb));
+  }
 }
 
 }  // namespace psgate::gateway

@@ -42,8 +42,8 @@ const UserDefinition* owner_of(const broker::Catalog& catalog, const tls::Name& 
   return owner;
 }
 
-Result<Principal> identify_without_password(const Clients& clients, const ChannelDefinition& channel,
-                                            const Peer& peer) {
+Result<Principal> identify_without_password(const Clients& clients, const ChannelDefinition& channel, const Peer& peer,
+                                            const Claim& claim) {
   const broker::Broker& broker = clients.broker;
   if (const UserDefinition* owner = peer.tls ? owner_of(broker.catalog, peer.tls->subject) : nullptr) {
     return Principal{owner->name, Trust::authenticated};
@@ -58,7 +58,7 @@ Result<Principal> identify_without_password(const Clients& clients, const Channe
         "MCAUSER is given to another host only on a channel with an ADDRLIST, or one that requires a certificate");
   }
   if (broker.authorities.has_users()) return Principal{std::string(broker::entities::nobody), Trust::assigned};
-  if (is_trusted_place) return Principal{peer.claimed_user, Trust::unchecked};
+  if (is_trusted_place) return Principal{claim.user, Trust::unchecked};
   return fail(Reason::not_authorized, "there are no users, so only loopback is trusted; see `psgate user`");
 }
 
@@ -83,21 +83,21 @@ Status check_tls(const ChannelDefinition& channel, const Peer& peer) {
   return fail(Reason::ssl_peer_name_mismatch, "{} does not match the channel's SSLPEER", to_string(peer.tls->subject));
 }
 
-void admit(Clients& clients, const Peer& peer, std::function<void(Result<Principal>)> done) {
+void admit(Clients& clients, const Peer& peer, const Claim& claim, std::function<void(Result<Principal>)> done) {
   const broker::Broker& broker = clients.broker;
   const auto* channel = broker.catalog.find<ChannelDefinition>(peer.channel);
   if (channel == nullptr) return done(fail(Reason::unknown_channel_name, "the channel has been deleted"));
   if (auto allowed = check_tls(*channel, peer).and_then([&] { return check_address(*channel, peer); }); !allowed) {
     return done(tl::make_unexpected(std::move(allowed.error())));
   }
-  if (peer.password.empty() || !broker.authorities.has_users()) {
-    return done(identify_without_password(clients, *channel, peer).and_then([&](Principal who) {
+  if (claim.password.empty() || !broker.authorities.has_users()) {
+    return done(identify_without_password(clients, *channel, peer, claim).and_then([&](Principal who) {
       return if_may_connect(broker, std::move(who));
     }));
   }
   clients.authenticator.check(
-      {peer.claimed_user, peer.password, peer.address.host,
-       [&broker, user = peer.claimed_user, done = std::move(done)](const Status& proved) {
+      {claim.user, claim.password, peer.address.host,
+       [&broker, user = claim.user, done = std::move(done)](const Status& proved) {
          done(proved.and_then([&] { return if_may_connect(broker, {user, Trust::authenticated}); }));
        }});
 }

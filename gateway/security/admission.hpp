@@ -12,7 +12,7 @@ namespace psgate::gateway {
 // At MQCONN. Calls back, perhaps at once, with a principal that has the authority to connect. The first that applies
 // counts: a password, a certificate that is a user's, the channel's MCAUSER, and then nobody; or, while there are no
 // users, whoever the client says it is.
-void admit(Clients& clients, const Peer& peer, std::function<void(Result<broker::Principal>)> done);
+void admit(Clients& clients, const Peer& peer, const Claim& claim, std::function<void(Result<broker::Principal>)> done);
 
 // Checks what the broker cannot: a channel's addresses, cipher and peer name, and a user's hash and peer name.
 [[nodiscard]] Status check_security_attributes(const broker::Definition& definition);

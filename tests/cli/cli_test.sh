@@ -29,6 +29,16 @@ printf '一\r\n\ntwo\n' | "$psgate" pub News/Lines
 wait "$subscriber"
 diff received <(printf 'News/Lines\t一\nNews/Lines\ttwo\nNews/Twice\tthree\nNews/Twice\tthree\n')
 
+"$psgate" sub 'V7/#' --dialect mqi --count 2 --timeout 30 --show-topic >received 2>notes &
+subscriber=$!
+await notes 'subscribed to V7'
+"$psgate" pub V7/New 新 --dialect mqi --ccsid 939 --retain
+"$psgate" pub V7/Old old --dialect pcf
+wait "$subscriber"
+diff received <(printf 'V7/New\t新\nV7/Old\told\n')
+expect 0 '^新$' sub 'V7/*' --dialect rfh1 --count 1
+expect 1 'only RFH1 and PCF commands have streams' pub t x --dialect mqi --stream S
+
 # A capture is inspected, converted, replayed, and taken off its queue again.
 cat >capture <<'END'
 A ENC 273

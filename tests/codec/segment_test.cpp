@@ -33,7 +33,7 @@ TEST(Segment, IsReadOnceItIsAllThere) {
       EXPECT_FALSE(read_segment(ByteView(stream).substr(0, size), 32).value()) << size;
     }
     const Segment segment = read_segment(stream, 32).value().value();
-    EXPECT_THAT(segment, FieldsAre(FieldsAre(SegmentType::put, 0x30, coding), "body"));
+    EXPECT_THAT(segment, FieldsAre(FieldsAre(SegmentType::put, 0x30, coding, testing::_), "body"));
     EXPECT_EQ(segment.size(), 32U);
   }
 }

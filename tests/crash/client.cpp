@@ -42,6 +42,58 @@ Result<bool> Client::get(const std::string& queue, Syncpoint syncpoint, Wait wai
   return true;
 }
 
+Status Client::publish(const std::string& topic, const Message& message, const std::vector<Copy>& copies,
+                       Syncpoint syncpoint) {
+  namespace options = wire::put_options;
+  if (!topics_.contains(topic)) {
+    PSGATE_TRY(topics_[topic], connection_->open_topic(topic));
+  }
+  unit_.puts.insert(unit_.puts.end(), copies.begin(), copies.end());
+  if (syncpoint == Syncpoint::yes) {
+    const wire::PutCall call{.md = message.md,
+                             .pmo = {.options = options::syncpoint | options::async_response},
+                             .length = static_cast<std::int32_t>(message.data.size())};
+    return connection_->channel().post(topics_.at(topic).handle, call, message.data);
+  }
+  unit_.outcome = Outcome::in_doubt;
+  return connection_->put(topics_.at(topic), message.md, message.data).map([this](const codec::Md&) {
+    record(Outcome::acknowledged);
+  });
+}
+
+Status Client::resume(const std::string& subscription, const std::string& pattern) {
+  using namespace wire::sub_options;
+  if (queues_.contains(subscription)) return {};
+  const wire::Sd sd{.options = create | wire::sub_options::resume | durable | managed,
+                    .object_string = {pattern},
+                    .sub_name = {subscription}};
+  // The last holder's connection may have been closed only a moment ago.
+  auto opened = connection_->subscribe(sd);
+  for (int tries = 0; tries < 1000 && !opened && opened.error().reason == Reason{2429}; ++tries)
+    opened = connection_->subscribe(sd);
+  return opened.map([&](const auto& handles) { queues_[subscription] = handles.queue; });
+}
+
+Status Client::hear(const std::string& queue) {
+  using Request = wire::RequestMessages;
+  gateway::client::ClientChannel& channel = connection_->channel();
+  PSGATE_CHECK(
+      channel.notify({.code = wire::Notification::Code::connection_state, .value = wire::Notification::started}));
+  PSGATE_CHECK(channel.request({.handle = queues_.at(queue).handle,
+                                .bytes_consumed = 1,
+                                .options = wire::get_options::syncpoint,
+                                .flags = Request::client_is_idle | Request::new_selection,
+                                .messages_received = heard_++}));
+  connection_->pump([&] { return !channel.arrivals.empty(); });
+  PSGATE_CHECK(channel.status());
+  auto* delivery = std::get_if<gateway::client::ClientChannel::Delivery>(&channel.arrivals.front());
+  if (delivery == nullptr) return codec::fail(Reason::unexpected_error, "a listener was told of a failure");
+  PSGATE_TRY(const MessageId id, identify({delivery->message.md, std::move(delivery->data)}));
+  channel.arrivals.pop_front();
+  unit_.gets.push_back({queue, id});
+  return {};
+}
+
 Status Client::commit() {
   unit_.outcome = Outcome::in_doubt;
   return connection_->commit().map([this] { record(Outcome::acknowledged); });

@@ -31,6 +31,13 @@ class Client {
   [[nodiscard]] Status commit();
   [[nodiscard]] Status back_out();
 
+  // These need a V7 channel, and the last a shared one. A subscription's name stands for its managed queue.
+  [[nodiscard]] Status publish(const std::string& topic, const Message& message, const std::vector<Copy>& copies,
+                               Syncpoint syncpoint);
+  [[nodiscard]] Status resume(const std::string& subscription, const std::string& pattern);
+  // Takes one message under syncpoint, as a JMS listener does.
+  [[nodiscard]] Status hear(const std::string& queue);
+
   // Puts a command outside syncpoint, and takes its response.
   [[nodiscard]] Status request(const std::string& queue, const Message& command, const std::vector<Copy>& copies);
 
@@ -40,7 +47,8 @@ class Client {
 
   std::unique_ptr<gateway::client::Connection> connection_;
   History& history_;
-  std::map<std::string, gateway::client::Queue> queues_;
+  std::map<std::string, gateway::client::Queue> queues_, topics_;
+  std::uint32_t heard_ = 0;
   Unit unit_{.outcome = Outcome::backed_out};  // Its outcome is what a crash at this moment would leave.
 };
 

@@ -39,8 +39,8 @@ void require_exit(int wanted, GatewayProcess& gateway) {
   require(gateway.log().find("Sanitizer") == std::string::npos, "a sanitizer objects", gateway);
 }
 
-Status run_alone(const Application& application, const GatewayProcess& gateway, History& history) {
-  PSGATE_TRY(auto connection, gateway.connect());
+Status run_alone(Status (*application)(Client&), const GatewayProcess& gateway, History& history) {
+  PSGATE_TRY(auto connection, gateway.connect({.level = gateway::client::Level::v7}));
   Client client(std::move(connection), history);
   return application(client);
 }

@@ -10,12 +10,13 @@ using codec::Dialect;
 const std::string control_queue = "SYSTEM.BROKER.CONTROL.QUEUE", stream = "SYSTEM.BROKER.DEFAULT.STREAM";
 const std::string dead_letters = "SYSTEM.DEAD.LETTER.QUEUE";
 const std::string all = "ALL", news = "NEWS", sport = "SPORT", moved = "MOVED", responses = "RESPONSES";
+const std::string heard = "HEARD";  // A subscription with a managed queue, which a listener reads.
 const std::string driver_responses = "DRIVER.RESPONSES";
 // Nothing reads this until after the last restart, when it must be empty.
 const std::string non_persistent = "NON.PERSISTENT";
 
 // Sources of messages. The publishers are 1 and up.
-constexpr std::uint32_t driver = 0, publishers = 3, mover = publishers + 1;
+constexpr std::uint32_t driver = 0, publishers = 3, mover = publishers + 1, v7_publisher = mover + 1;
 
 const struct {
   std::string queue;
@@ -32,9 +33,9 @@ struct Topic {
   std::vector<std::string> queues;
 };
 const Topic topics[] = {
-    {"crash/news/sport", {all, news, sport}},
-    {"crash/news/weather", {all, news}},
-    {"crash/live/sport", {all, sport}},
+    {"crash/news/sport", {all, heard, news, sport}},
+    {"crash/news/weather", {all, heard, news}},
+    {"crash/live/sport", {all, heard, sport}},
 };
 
 std::vector<Copy> copies_of(MessageId id, const Topic& topic) {
@@ -65,6 +66,23 @@ Status publish(Client& client, Dice& dice, std::uint32_t source) {
   for (std::size_t left = dice.between(1, 5); left > 0; --left) {
     PSGATE_CHECK(publish_one(client, dice, source, Syncpoint::yes));
   }
+  return end_unit(client, dice);
+}
+
+// Under syncpoint it does not wait for replies.
+Status publish_on_topics(Client& client, Dice& dice) {
+  const Syncpoint syncpoint = dice.one_in(3) ? Syncpoint::no : Syncpoint::yes;
+  for (std::size_t left = dice.between(1, 5); left > 0; --left) {
+    const MessageId id = client.next_id(v7_publisher);
+    const Topic topic = dice.pick(topics);
+    PSGATE_CHECK(client.publish(std::string(topic.name), plain_message(id), copies_of(id, topic), syncpoint));
+  }
+  return end_unit(client, dice);
+}
+
+Status listen(Client& client, Dice& dice) {
+  PSGATE_CHECK(client.resume(heard, "crash/#"));
+  for (std::size_t left = dice.between(1, 20); left > 0; --left) PSGATE_CHECK(client.hear(heard));
   return end_unit(client, dice);
 }
 
@@ -108,7 +126,7 @@ Status subscribe(Client& client) {
     const Message command = registration(client.next_id(driver), dialect, pattern, queue, driver_responses);
     PSGATE_CHECK(client.request(control_queue, command, {}));
   }
-  return {};
+  return client.resume(heard, "crash/#");
 }
 
 std::vector<Application> Workload::next_round(std::ptrdiff_t backlog) {
@@ -116,14 +134,23 @@ std::vector<Application> Workload::next_round(std::ptrdiff_t backlog) {
   const bool catching_up = backlog > 1'000;
   std::vector<Application> applications;
   for (std::uint32_t source = 1; source <= (catching_up ? 1 : publishers); ++source) {
-    applications.emplace_back(
-        [source, dice = dice_.fork()](Client& client) mutable { return publish(client, dice, source); });
+    applications.push_back(
+        {[source, dice = dice_.fork()](Client& client) mutable { return publish(client, dice, source); }});
+  }
+  using gateway::client::Level;
+  if (!catching_up) {
+    applications.push_back(
+        {[dice = dice_.fork()](Client& client) mutable { return publish_on_topics(client, dice); }, Level::v7});
+  }
+  if (!rests(heard) || catching_up) {
+    applications.push_back(
+        {[dice = dice_.fork()](Client& client) mutable { return listen(client, dice); }, Level::shared});
   }
   for (const std::string& queue : {all, news, sport, moved, responses}) {
     if (rests(queue) && !catching_up) continue;
-    applications.emplace_back([queue, dice = dice_.fork()](Client& client) mutable {
+    applications.push_back({[queue, dice = dice_.fork()](Client& client) mutable {
       return queue == sport ? move_some(client, dice) : read(client, dice, queue);
-    });
+    }});
   }
   return applications;
 }
@@ -143,7 +170,8 @@ Status drain(Client& client) {
   PSGATE_CHECK(
       client.request(stream, publication(id, Dialect::rfh2, topic.name, driver_responses), copies_of(id, topic)));
 
-  for (const std::string& queue : {all, news, sport, moved, responses, non_persistent, dead_letters}) {
+  PSGATE_CHECK(client.resume(heard, "crash/#"));
+  for (const std::string& queue : {all, heard, news, sport, moved, responses, non_persistent, dead_letters}) {
     for (bool found = true; found;) {
       PSGATE_TRY(found, client.get(queue, Syncpoint::yes, Wait::no));
     }

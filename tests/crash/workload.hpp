@@ -8,8 +8,11 @@
 
 namespace psgate::tests::crash {
 
-// Does one unit of work. It is called again and again, on a thread and a connection of its own.
-using Application = std::function<Status(Client&)>;
+struct Application {
+  // Does one unit of work. It is called again and again, on a thread and a connection of its own.
+  std::function<Status(Client&)> work;
+  gateway::client::Level level = gateway::client::Level::v6;
+};
 
 // The MQSC for the queues.
 [[nodiscard]] std::string definitions();

@@ -13,5 +13,7 @@ psgate_test(gateway_tests
     mqsc_test.cpp
     rig.cpp
     security_test.cpp
+    sharing_test.cpp
     subscription_test.cpp
+    v7_test.cpp
   LIBRARIES psgate_gateway)

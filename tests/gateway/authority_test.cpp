@@ -30,6 +30,10 @@ class Bob : public Rig, public testing::WithParamInterface<Case> {
                               .put = {.pmo = {.options = options}}};
     return static_cast<int>(bob().call(0, call)->reason());
   }
+  int subscribe(const wire::Sd& sd, const std::string& queue = {}) {
+    return code(bob().subscribe(
+        sd, queue.empty() ? client::Queue() : bob().open_queue({.object_name = queue}, inquire).value()));
+  }
   int try_to_connect() { return code(try_connect({.channel = "BOB"})); }
   int delete_dynamic_queue() {
     const client::Queue queue = bob().open_queue({.object_name = "DYNAMIC"}, inquire).value();
@@ -71,6 +75,7 @@ class Bob : public Rig, public testing::WithParamInterface<Case> {
               DEFINE QREMOTE(REMOTE) RNAME(X) RQMNAME(FAR); DEFINE QALIAS(ALIAS) TARGET(Q); DEFINE QMODEL(MODEL) DEFTYPE(PERMDYN)
               DEFINE TOPIC(T) TOPICSTR('t'); DEFINE QALIAS(TO.T) TARGTYPE(TOPIC) TARGET(T); DEFINE NAMELIST(N); DEFINE PROCESS(P)
               DEFINE SUB(S) TOPICSTR('t/s') DEST(SUB) SUBUSER('bob'); DEFINE CHANNEL(BOB) CHLTYPE(SVRCONN) MCAUSER('bob')
+              DEFINE SUB(ANOTHERS) TOPICSTR('t/m') DESTCLAS(MANAGED) SUBUSER('admin')
               DEFINE CHANNEL(SPARE) CHLTYPE(SVRCONN); ALTER CHANNEL(SYSTEM.DEF.SVRCONN) MCAUSER('mqm')
               DEFINE USER('admin') GROUPS('mqm'); DEFINE USER('bob')
               SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('bob') AUTHADD(ALL))");
@@ -84,7 +89,9 @@ class Bob : public Rig, public testing::WithParamInterface<Case> {
     EXPECT_EQ(put(control_queue, CommandRig::encode(shared, Dialect::rfh2)), 0);
   }
 
-  client::Connection& bob() { return *(bob_ != nullptr ? bob_ : bob_ = &connect({.channel = "BOB", .user = "admin"})); }
+  client::Connection& bob() {
+    return *(bob_ != nullptr ? bob_ : bob_ = &connect({.channel = "BOB", .user = "admin", .level = client::Level::v7}));
+  }
 
  private:
   // The MQMD claims to be an administrator's.
@@ -152,6 +159,22 @@ void add_mqi(std::vector<Case>& cases) {
     cases.push_back(
         {fmt::format("Report{}", report), queue("REPLY"), "PUT", [=](Bob& bob) { return bob.ask_for_report(report); }});
   }
+}
+
+void add_v7(std::vector<Case>& cases) {
+  using namespace wire::sub_options;
+  const auto subscribing = [&](const std::string& name, const std::string& object, const char* right,
+                               std::int32_t options, const std::string& queue = {}) {
+    const wire::Sd sd{.options = options, .alternate_user_id = "mqm", .object_string = {"t/a"}, .sub_name = {name}};
+    cases.push_back({"Mqsub" + name, object, right, [=](Bob& bob) { return bob.subscribe(sd, queue); }});
+  };
+  subscribing("Managed", topics, "SUB", create | managed);
+  subscribing("Provided", queue("Q"), "PUT", create, "Q");
+  subscribing("SettingContext", queue("Q"), "SETALL,SETID", create | wire::sub_options::set_identity_context, "Q");
+  subscribing("AsAnother", q_mgr, "ALTUSR", create | managed | wire::sub_options::alternate_user_authority);
+  subscribing("ANOTHERS", topics, "RESUME", resume);
+  cases.push_back(
+      {"OpenTopic", topics, "PUB", [](Bob& bob) { return bob.open("T", output, wire::object_types::topic); }});
 }
 
 void add_commands(std::vector<Case>& cases, Dialect dialect) {
@@ -241,6 +264,7 @@ void add_administration(std::vector<Case>& cases) {
 std::vector<Case> all_cases() {
   std::vector<Case> cases;
   add_mqi(cases);
+  add_v7(cases);
   for (const Dialect dialect : {Dialect::rfh1, Dialect::rfh2, Dialect::pcf}) add_commands(cases, dialect);
   add_administration(cases);
   return cases;

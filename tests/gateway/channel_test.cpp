@@ -17,12 +17,12 @@ TEST_F(Channels, ClientsOfEitherByteOrderAndCodePageShareAQueue) {
 
 TEST_F(Channels, LowersALaterLevelInAnAnswerAsLongAsTheOffer) {
   const codec::Bytes later =
-      segment(Type::initial_data, codec::Bytes(first(offer("SMALL", 17)).body) + codec::Bytes(112, '\x7F'));
+      segment(Type::initial_data, codec::Bytes(first(offer("SMALL", 17)).body) + codec::Bytes(32, '\x7F'));
   const codec::Bytes answer = say(later);
   EXPECT_EQ(answer.size(), later.size());
   EXPECT_EQ(first(answer).header.flags, 0x02);
-  EXPECT_EQ(first(answer).body.substr(0, 8), codec::hex("49442020 08 26 00 08"));
-  EXPECT_EQ(first(say(offer())).header.flags, 0);
+  EXPECT_EQ(first(answer).body.substr(0, 8), codec::hex("49442020 0A 26 00 08"));
+  EXPECT_EQ(first(say(offer())).body.substr(0, 8), codec::hex("49442020 08 26 00 00"));
 }
 
 TEST_F(Channels, RefusesAnUnknownChannelWithStatus1) {

@@ -6,6 +6,7 @@
 #include "codec/pubsub/response.hpp"
 #include "gateway/channel/channel.hpp"
 #include "gateway/client/admin_client.hpp"
+#include "gateway/mqi/application.hpp"
 #include "gateway/queue_manager.hpp"
 #include "tests/broker/fakes.hpp"
 #include "tests/codec/wire.hpp"

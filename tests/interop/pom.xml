@@ -10,6 +10,7 @@
     <mq.version>10.0.1.0</mq.version>
     <psgate.root>${project.basedir}/../..</psgate.root>
     <psgate.binary>${psgate.root}/build/psgate</psgate.binary>
+    <test.timeout>90s</test.timeout>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
@@ -31,6 +32,19 @@
       <groupId>org.json</groupId>
       <artifactId>json</artifactId>
       <version>20250517</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jms</artifactId>
+      <!-- The last line for javax.jms, which is what IBM's allclient implements. -->
+      <version>5.3.39</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>5.3.39</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -62,7 +76,7 @@
             <psgate.root>${psgate.root}</psgate.root>
             <psgate.binary>${psgate.binary}</psgate.binary>
             <com.ibm.mq.cfg.useIBMCipherMappings>false</com.ibm.mq.cfg.useIBMCipherMappings>
-            <junit.jupiter.execution.timeout.default>90s</junit.jupiter.execution.timeout.default>
+            <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
           </systemPropertyVariables>
         </configuration>

@@ -113,9 +113,13 @@ enum Dialect {
         body(message, header.getFormat(), header.getEncoding(), header.getCodedCharSetId()));
   }
 
-  private static String body(MQMessage message, String format, int encoding, int ccsid) throws Exception {
+  static String body(MQMessage message, String format, int encoding, int ccsid) throws Exception {
     message.encoding = encoding;
     message.characterSet = ccsid;
+    if (format.equals(MQFMT_RF_HEADER_2)) { // JMS's folders, behind an RFH1.
+      MQRFH2 folders = new MQRFH2(message, encoding, ccsid);
+      return body(message, folders.getFormat(), folders.getEncoding(), folders.getCodedCharSetId());
+    }
     if (format.equals(MQFMT_PCF)) {
       return new PCFMessage(message).getStringParameterValue(MQCACF_STRING_DATA);
     }

@@ -9,6 +9,7 @@ import com.ibm.mq.MQException;
 import com.ibm.mq.MQQueue;
 import com.ibm.mq.MQQueueManager;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,6 +73,18 @@ final class Gateway implements AutoCloseable {
   static MQQueueManager connect(int port, String name, String channel) throws MQException {
     return new MQQueueManager(name,
         new Hashtable<>(Map.of(HOST_NAME_PROPERTY, HOST, PORT_PROPERTY, port, CHANNEL_PROPERTY, channel)));
+  }
+
+  /** What `psgate mqsc` prints for commands that must succeed. */
+  String mqsc(String commands) throws Exception {
+    Process mqsc = new ProcessBuilder(System.getProperty("psgate.binary"), "mqsc", "--connect", HOST + ":" + port)
+        .redirectErrorStream(true).start();
+    try (OutputStream input = mqsc.getOutputStream()) {
+      input.write(commands.getBytes(UTF_8));
+    }
+    String output = new String(mqsc.getInputStream().readAllBytes(), UTF_8);
+    assertEquals(0, mqsc.waitFor(), output);
+    return output;
   }
 
   int depth(String queue) throws MQException {

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A gateway, and JMS connections to it in migration mode. */
+/** A gateway, and JMS connections to it. */
 abstract class JmsFixture {
   static final long WAIT = 20_000;
 
@@ -45,6 +45,10 @@ abstract class JmsFixture {
     factory.setHostName(Gateway.HOST);
     factory.setPort(port);
     factory.setChannel(Gateway.CHANNEL);
+    return factory;
+  }
+
+  static MQConnectionFactory inMigrationMode(MQConnectionFactory factory) throws JMSException {
     factory.setProviderVersion("6");
     factory.setPollingInterval(100);
     factory.setRescanInterval(100);

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import javax.jms.Connection;
+import javax.jms.JMSException;
 import javax.jms.Message;
 import javax.jms.MessageConsumer;
 import javax.jms.Queue;
@@ -18,8 +19,20 @@ import javax.jms.Session;
 import javax.jms.TemporaryQueue;
 import javax.jms.TextMessage;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
+@ParameterizedClass
+@ValueSource(strings = {"migration", "normal"})
 class JmsQueueTest extends JmsFixture {
+  @Parameter String mode;
+
+  @Override
+  MQConnectionFactory factory(int port) throws JMSException {
+    return mode.equals("normal") ? super.factory(port) : inMigrationMode(super.factory(port));
+  }
+
   @Test
   void browsesAndSelects() throws Exception {
     Session session = session();
@@ -79,10 +92,9 @@ class JmsQueueTest extends JmsFixture {
   }
 
   @Test
-  void fallsBackToMigrationModeWithDefaultSettingsAndAPassword() throws Exception {
-    MQConnectionFactory factory = factory(gateway.port());
-    factory.setProviderVersion("unspecified");
-    try (Connection connection = factory.createConnection("app", "secret")) {
+  void worksOnAChannelThatIsNotSharedAndWithAPassword() throws Exception {
+    gateway.mqsc("ALTER CHANNEL(" + Gateway.CHANNEL + ") CHLTYPE(SVRCONN) SHARECNV(0)");
+    try (Connection connection = factory(gateway.port()).createConnection("app", "secret")) {
       connection.start();
       Session session = session(connection);
       session.createProducer(session.createQueue("WORK")).send(session.createTextMessage("hello"));

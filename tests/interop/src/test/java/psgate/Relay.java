@@ -16,8 +16,17 @@ final class Relay implements AutoCloseable {
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getByName(Gateway.HOST));
 
+  private volatile boolean lowersLevel;
+
   private interface Work {
     void run() throws IOException;
+  }
+
+  /** Makes each client seem to offer no more than V6's channel level. */
+  static Relay toV6(Gateway gateway) throws IOException {
+    Relay relay = new Relay(gateway);
+    relay.lowersLevel = true;
+    return relay;
   }
 
   Relay(Gateway gateway) throws IOException {
@@ -42,6 +51,10 @@ final class Relay implements AutoCloseable {
         to.setTcpNoDelay(true);
         byte[] buffer = new byte[16 * 1024];
         for (int size; (size = from.getInputStream().read(buffer)) > 0; to.getOutputStream().write(buffer, 0, size)) {
+          boolean isInitialData = buffer[0] == 'T' && buffer[9] == 1 && buffer[28] == 'I' && buffer[29] == 'D';
+          if (lowersLevel && isInitialData && fromClient) {
+            buffer[32] = 8;
+          }
           chunks.add(new Chunk(connection, fromClient, Arrays.copyOf(buffer, size)));
         }
       }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.*;
 
 import com.ibm.mq.MQMessage;
 import com.ibm.mq.MQPutMessageOptions;
+import com.ibm.mq.MQTopic;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -15,6 +16,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class WiresharkTest {
+  // tshark misreads every version 1 MQRFH, IBM's own included.
+  private static final String MALFORMED = "_ws.malformed && !(frame contains \"MQPSCom\")";
+
   @TempDir Path folder;
 
   private String run(String... command) throws Exception {
@@ -55,8 +59,27 @@ class WiresharkTest {
   }
 
   @Test
-  void findsNothingMalformed() throws Exception {
+  void findsNothingMalformedOnASharedChannel() throws Exception {
     try (Gateway gateway = new Gateway(folder, ""); Relay relay = new Relay(gateway)) {
+      try (Application application =
+          new Application(Gateway.connect(relay.port(), "QM1", Gateway.CHANNEL), "SYSTEM.DEFAULT.MODEL.QUEUE")) {
+        MQTopic topic = application.connection.accessTopic("Sport", "", MQTOPIC_OPEN_AS_SUBSCRIPTION,
+            MQSO_CREATE | MQSO_MANAGED);
+        converse(application);
+        topic.get(new MQMessage());
+        application.connection.getAsyncStatus();
+      }
+      String decoded = tshark(relay.chunks, "mq");
+      for (String segment : "MQSUB_REPLY MQSTAT_REPLY SPI_REPLY ASYNC_MESSAGE NOTIFICATION".split(" ")) {
+        assertTrue(decoded.contains(segment), segment + " is missing from\n" + decoded);
+      }
+      assertEquals("", tshark(relay.chunks, MALFORMED));
+    }
+  }
+
+  @Test
+  void findsNothingMalformedAtV6() throws Exception {
+    try (Gateway gateway = new Gateway(folder, ""); Relay relay = Relay.toV6(gateway)) {
       try (Application application =
           new Application(Gateway.connect(relay.port(), "QM1", Gateway.CHANNEL), "SYSTEM.DEFAULT.MODEL.QUEUE")) {
         converse(application);
@@ -65,9 +88,7 @@ class WiresharkTest {
       for (String call : "CONN OPEN PUT PUT1 GET INQ SET CMIT BACK CLOSE DISC".split(" ")) {
         assertTrue(decoded.contains("MQ" + call + "_REPLY"), call + " is missing from\n" + decoded);
       }
-      // tshark misreads every version 1 MQRFH, IBM's own included.
-      String malformed = "_ws.malformed && !(frame contains \"MQPSCom\")";
-      assertEquals("", tshark(relay.chunks, malformed));
+      assertEquals("", tshark(relay.chunks, MALFORMED));
 
       // The check can fail: here one MQGET reply claims a version of MQGMO that is longer than what follows.
       for (Relay.Chunk chunk : relay.chunks) {
@@ -76,7 +97,7 @@ class WiresharkTest {
           chunk.bytes()[gmo + 7] = 4;
         }
       }
-      assertNotEquals("", tshark(relay.chunks, malformed));
+      assertNotEquals("", tshark(relay.chunks, MALFORMED));
     }
   }
 }

@@ -1,11 +1,8 @@
 package psgate;
 
-import static com.ibm.msg.client.wmq.WMQConstants.*;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.*;
 
-import com.ibm.mq.jms.Cleanup;
-import com.ibm.mq.jms.MQConnectionFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -24,34 +21,20 @@ import javax.jms.TemporaryTopic;
 import javax.jms.TextMessage;
 import javax.jms.Topic;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.CsvSource;
 
-@ParameterizedClass
-@CsvSource({"V1,BROKER", "V1,QUEUE", "V1,MIGRATE", "V2,BROKER", "V2,QUEUE", "V2,MIGRATE"})
-class JmsPubSubTest extends JmsFixture {
-  private static final String SHARED_QUEUE = "SYSTEM.JMS.ND.SUBSCRIBER.QUEUE";
+/** What JMS publish/subscribe must do in either mode. */
+abstract class JmsPubSubBehaviour extends JmsFixture {
+  abstract String allOfSport();
 
-  @Parameter(0) String brokerVersion;
-  @Parameter(1) String store;
+  /** How many publications wait for subscribers. */
+  abstract int undelivered() throws Exception;
 
-  @Override
-  MQConnectionFactory factory(int port) throws JMSException {
-    MQConnectionFactory factory = super.factory(port);
-    factory.setBrokerVersion(brokerVersion.equals("V1") ? WMQ_BROKER_V1 : WMQ_BROKER_V2);
-    if (!store.equals("BROKER")) { // Which is the default.
-      factory.setSubscriptionStore(store.equals("QUEUE") ? WMQ_SUBSTORE_QUEUE : WMQ_SUBSTORE_MIGRATE);
-    }
-    return factory;
-  }
-
-  private static void publish(Session session, String topic, String text) throws JMSException {
+  static void publish(Session session, String topic, String text) throws JMSException {
     session.createProducer(session.createTopic(topic)).send(session.createTextMessage(text));
   }
 
   /** Returns once the broker has dealt with the publication and all before it. */
-  private void publishAndWait(String topic) throws Exception {
+  void publishAndWait(String topic) throws Exception {
     try (Application application = new Application(gateway)) {
       assertEquals(0, application.command(Dialect.RFH1, "Publish", topic, "from an old application"));
     }
@@ -60,8 +43,7 @@ class JmsPubSubTest extends JmsFixture {
   @Test
   void publishesPastTheAcknowledgementIntervalToAWildcard() throws Exception {
     Session session = session();
-    MessageConsumer consumer = session.createConsumer(session.createTopic(
-        brokerVersion.equals("V1") ? "topic://Sport/*" : "topic://Sport/#?brokerVersion=1"));
+    MessageConsumer consumer = session.createConsumer(session.createTopic(allOfSport()));
     MessageProducer producer = session.createProducer(session.createTopic("Sport/Judo"));
     for (int i = 0; i < 60; i++) {
       producer.send(session.createTextMessage("柔道 " + i));
@@ -71,7 +53,7 @@ class JmsPubSubTest extends JmsFixture {
     }
     consumer.close();
     publishAndWait("Sport/Judo");
-    assertEquals(0, gateway.depth(SHARED_QUEUE));
+    assertEquals(0, undelivered());
   }
 
   @Test
@@ -126,26 +108,7 @@ class JmsPubSubTest extends JmsFixture {
     consumer.close();
     session.unsubscribe("orders");
     publishAndWait("Orders");
-    assertEquals(0, gateway.depth("SYSTEM.JMS.D.SUBSCRIBER.QUEUE"));
-  }
-
-  @Test
-  void takesOverADurableSubscriptionFromTheQueueStore() throws Exception {
-    MQConnectionFactory old = factory(gateway.port());
-    old.setSubscriptionStore(WMQ_SUBSTORE_QUEUE);
-    try (Connection connection = old.createConnection()) {
-      connection.setClientID("client");
-      Session session = session(connection);
-      session.createDurableSubscriber(session.createTopic("Orders"), "orders").close();
-      publish(session, "Orders", "before");
-    }
-    MQConnectionFactory migrating = factory(gateway.port());
-    migrating.setSubscriptionStore(WMQ_SUBSTORE_MIGRATE);
-    Session session = session(connect(migrating, "client"));
-    MessageConsumer consumer = session.createDurableSubscriber(session.createTopic("Orders"), "orders");
-    publish(session, "Orders", "after");
-    assertEquals(List.of("before", "after"), List.of(receive(consumer), receive(consumer)));
-    assertEquals(0, gateway.depth("SYSTEM.JMS.D.SUBSCRIBER.QUEUE"));
+    assertEquals(0, undelivered());
   }
 
   @Test
@@ -227,7 +190,7 @@ class JmsPubSubTest extends JmsFixture {
     Message again = byHand.receive(WAIT);
     assertTrue(again.getJMSRedelivered());
     again.acknowledge();
-    assertEquals(0, gateway.depth(SHARED_QUEUE));
+    assertEquals(0, undelivered());
   }
 
   @Test
@@ -247,20 +210,6 @@ class JmsPubSubTest extends JmsFixture {
   }
 
   @Test
-  void usesAQueueOfItsOwnWhenAsked() throws Exception {
-    MQConnectionFactory factory = factory(gateway.port());
-    factory.setBrokerSubQueue("SYSTEM.JMS.ND.*");
-    try (Connection connection = factory.createConnection()) {
-      connection.start();
-      Session session = session(connection);
-      MessageConsumer consumer = session.createConsumer(session.createTopic("Private"));
-      publishAndWait("Private");
-      assertEquals(0, gateway.depth(SHARED_QUEUE));
-      assertEquals("from an old application", receive(consumer));
-    }
-  }
-
-  @Test
   void exchangesMessagesWithOldApplications() throws Exception {
     Session session = session();
     MessageConsumer consumer = session.createConsumer(session.createTopic("In"));
@@ -273,35 +222,5 @@ class JmsPubSubTest extends JmsFixture {
       publish(session, "Out", "from JMS");
       assertEquals(new Dialect.Publication(Dialect.RFH2, "Out", "from JMS"), Dialect.read(application.get()));
     }
-  }
-
-  @Test
-  void cleansUpAfterASubscriberThatDied() throws Exception {
-    try (Relay relay = new Relay(gateway)) {
-      Session doomed = session(factory(relay.port()).createConnection());
-      doomed.createConsumer(doomed.createTopic("Left"));
-      publishAndWait("Left");
-      assertEquals(1, gateway.depth(SHARED_QUEUE));
-    }
-    Cleanup cleanup = new Cleanup();
-    cleanup.setTransportType(WMQ_CM_CLIENT);
-    cleanup.setHostName(Gateway.HOST);
-    cleanup.setPort(gateway.port());
-    cleanup.setChannel(Gateway.CHANNEL);
-    cleanup.setCleanupLevel(WMQ_CLEANUP_FORCE); // SAFE would first wait some minutes.
-    cleanup.setCleanupInterval(0); // Once for each run.
-    Gateway.await("the client has cleaned up", () -> {
-      if (store.equals("QUEUE")) { // There the next subscriber does it.
-        try (Connection connection = factory(gateway.port()).createConnection()) {
-          Session session = session(connection);
-          session.createConsumer(session.createTopic("Other")).close();
-        }
-      } else {
-        cleanup.run();
-      }
-      return gateway.depth(SHARED_QUEUE) + gateway.depth("SYSTEM.JMS.REPORT.QUEUE") == 0;
-    });
-    publishAndWait("Left");
-    assertEquals(0, gateway.depth(SHARED_QUEUE));
   }
 }

@@ -1,0 +1,79 @@
+#include "codec/channel/sharing.hpp"
+
+namespace psgate::codec::channel {
+namespace {
+
+constexpr std::size_t piece_header_size = 24;
+constexpr std::uint16_t must_ask_again = 1;
+
+void piece_fields(auto& message, auto& io, std::uint32_t& size, std::uint16_t& piece) {
+  std::int32_t version = 1;
+  io.version(version, 1, 1);
+  io.integer("Hobj", message.handle);
+  io.integer("MessageIndex", message.index);
+  io.integer("GlobalMessageIndex", message.index_in_conversation);
+  io.integer("SegmentLength", size);
+  io.integer("SegmentIndex", piece);
+  io.integer("SelectionIndex", message.selection_index);
+}
+
+void first_piece_fields(auto& message, auto& io, std::uint32_t& data_size) {
+  std::uint16_t status = must_ask_again;
+  auto name_size = static_cast<std::uint8_t>(message.resolved_q_name.size());
+  io.integer("Reason", message.warning);
+  io.integer("TotalMsgLength", data_size);
+  io.integer("ActualMsgLength", message.whole_length);
+  io.bytes("MsgToken", message.msg_token);
+  io.integer("Status", status);
+  io.integer("ResolvedQNameLength", name_size);
+  io.text("ResolvedQName", message.resolved_q_name, name_size);
+  const std::size_t odd_bytes = sizeof status + sizeof name_size + name_size;
+  io.reserved(padded_to_word(odd_bytes) - odd_bytes);
+  io.structure(message.md);
+}
+
+ByteView take_up_to(ByteView& part, std::size_t size) {
+  const ByteView taken = part.substr(0, size);
+  part.remove_prefix(taken.size());
+  return taken;
+}
+
+}  // namespace
+
+void write_async_message(Bytes& stream, SegmentHeader header, const AsyncMessage& message, const Spliced& data,
+                         std::size_t max_size) {
+  auto left = static_cast<std::uint32_t>(data.size());
+  Writer description(header.coding, Writer::Overflow::cut);
+  first_piece_fields(message, description, left);
+  Bytes start = description.finish().value_or("");
+
+  const std::size_t room = max_size - header.to.header_size() - piece_header_size;
+  stream.reserve(stream.size() + start.size() + left + (left / room + 2) * (max_size - room));
+  ByteView headers = data.headers, body = data.body;
+  header.flags = segment_flags::first;
+  for (std::uint16_t piece = 0; (header.flags & segment_flags::last) == 0; ++piece) {
+    auto size = static_cast<std::uint32_t>(std::min<std::size_t>(left, room - start.size()));
+    left -= size;
+    header.flags = (start.empty() ? segment_flags::none : segment_flags::first) |
+                   (left == 0 ? segment_flags::last : segment_flags::none);
+    Writer fields(header.coding);
+    piece_fields(message, fields, size, piece);
+    const ByteView of_headers = take_up_to(headers, size);
+    write_segments(stream, header,
+                   {fields.finish().value(), start, of_headers, take_up_to(body, size - of_headers.size())}, max_size);
+    start.clear();
+  }
+}
+
+Status read_async_message(const Segment& segment, AsyncMessage& message, Bytes& data) {
+  Reader reader(segment.body, segment.header.coding);
+  reader.enter("ASYNC_MESSAGE", Reason::connection_broken);
+  std::uint32_t size = 0, data_size = 0;
+  std::uint16_t piece = 0;
+  piece_fields(message, reader, size, piece);
+  if ((segment.header.flags & segment_flags::first) != 0) first_piece_fields(message, reader, data_size);
+  data += reader.take("Data", size);
+  return reader.status();
+}
+
+}  // namespace psgate::codec::channel

@@ -1,0 +1,117 @@
+#include "gateway/channel/lane.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using Type = wire::SegmentType;
+namespace flags = wire::segment_flags;
+
+// With an MQSD's strings, each of which may grow when it is converted.
+constexpr std::size_t room_for_structures = 4096, room_for_strings = 8 * broker::longest_text;
+
+}  // namespace
+
+Channel::Lane::Lane(Channel& channel, wire::Addressee addressee)
+    : conversation(channel.clients_, channel.peer_, *this),
+      channel_(channel),
+      addressee_(addressee),
+      heartbeat_(channel.broker_.scheduler) {
+  conversation.claim = channel.claim_;
+  ++channel_.peer_.conversations;
+}
+
+Channel::Lane::~Lane() {
+  --channel_.peer_.conversations;
+  channel_.held_by_lanes_ -= held_for_call_ + held_for_message_;
+  if (received_ > 0) --channel_.unfinished_calls_;
+}
+
+std::size_t Channel::Lane::longest_call() const {
+  if (!conversation.connected()) return room_for_structures;
+  const auto allowed = static_cast<std::size_t>(channel_.broker_.catalog.queue_manager().max_message_length);
+  const Peer& peer = channel_.peer_;
+  return std::min(allowed, peer.max_message_length) + room_for_structures + (peer.is_v7 ? room_for_strings : 0);
+}
+
+bool Channel::Lane::reserve_for(const wire::Segment& segment, broker::Task retry) {
+  return grow(held_for_call_, std::min(received_ + segment.body.size(), longest_call()), std::move(retry));
+}
+
+Status Channel::Lane::on_call(const wire::Segment& segment) {
+  PSGATE_TRY(const auto whole, reassembler_.add(segment, longest_call()));
+  if (received_ > 0) --channel_.unfinished_calls_;
+  received_ = whole ? 0 : received_ + std::max<std::size_t>(segment.body.size(), 1);
+  if (!whole) {
+    ++channel_.unfinished_calls_;
+    return {};
+  }
+  channel_.buffer_.await_peer(false);
+  call_ = whole->header.to.request;
+  ++channel_.peer_.calls;
+  channel_.peer_.last_call = channel_.broker_.scheduler.now();
+  PSGATE_CHECK(conversation.handle(*whole));
+  if (call_ && (whole->header.type == Type::get || whole->header.type == Type::spi)) beat();
+  return {};
+}
+
+void Channel::Lane::reply(Type type, std::initializer_list<codec::ByteView> parts) {
+  channel_.send(for_request(call_.value_or(0)), type, flags::whole, parts);
+  omit_reply();
+}
+
+void Channel::Lane::omit_reply() {
+  call_.reset();
+  heartbeat_.cancel();
+  resize(held_for_call_, 0);
+  resize(held_for_message_, 0);
+  channel_.on_output();
+}
+
+void Channel::Lane::notify(std::uint32_t request, const wire::Notification& notification) {
+  channel_.send(for_request(request), Type::notification, flags::whole,
+                {codec::write(notification, channel_.peer_.coding).value()});
+  resize(held_for_message_, 0);
+  channel_.on_output();
+}
+
+void Channel::Lane::deliver(const wire::AsyncMessage& message, const codec::Spliced& data) {
+  wire::write_async_message(
+      channel_.output_,
+      {.type = Type::async_message, .coding = channel_.peer_.coding, .to = for_request(wire::unanswered_request)},
+      message, data, channel_.segment_size());
+  resize(held_for_message_, 0);
+  channel_.on_output();
+}
+
+bool Channel::Lane::reserve(std::size_t size, broker::Task retry) {
+  return grow(held_for_message_, size, std::move(retry));
+}
+
+wire::Addressee Channel::Lane::for_request(std::uint32_t request) const {
+  return {addressee_.kind, addressee_.conversation, request};
+}
+
+bool Channel::Lane::grow(std::size_t& part, std::size_t size, broker::Task retry) {
+  if (!channel_.buffer_.reserve(channel_.bytes_held() - part + size, std::move(retry))) return false;
+  resize(part, size);
+  return true;
+}
+
+void Channel::Lane::resize(std::size_t& part, std::size_t size) {
+  channel_.held_by_lanes_ += size - std::exchange(part, size);
+}
+
+// On a shared socket it is the client that asks whether the other end is alive. On one that is not, the server shows
+// that it is, and only while a get waits.
+void Channel::Lane::beat() {
+  const Peer& peer = channel_.peer_;
+  if (peer.heartbeat_seconds == 0 || peer.max_conversations > 0) return;
+  heartbeat_.start(std::chrono::seconds(peer.heartbeat_seconds), [this] {
+    // IBM's client takes a heartbeat that asks for no answer for the reply to its call.
+    if (channel_.output_.empty()) channel_.send({}, Type::heartbeat, flags::whole | flags::confirm_request);
+    beat();
+    channel_.on_change_();
+  });
+}
+
+}  // namespace psgate::gateway

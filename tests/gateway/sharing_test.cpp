@@ -1,0 +1,165 @@
+// Several conversations on a socket, and the orders of events that IBM's client meets only by chance.
+#include "codec/channel/spi.hpp"
+#include "tests/gateway/channel_rig.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using Request = wire::RequestMessages;
+using Action = wire::SocketAction;
+using Code = wire::Notification::Code;
+using Kind = wire::Addressee::Kind;
+namespace get = wire::get_options;
+namespace flags = wire::segment_flags;
+
+class Sharing : public Channels {
+ protected:
+  Sharing() {
+    define("DEFINE QLOCAL(OTHER); DEFINE CHANNEL(TWO) CHLTYPE(SVRCONN) SHARECNV(2)");
+    say(segment(Type::initial_data, encode(wire::InitialData{.fap_level = 10,
+                                                             .capabilities1 = 0x26,
+                                                             .max_transmission_size = 1024,
+                                                             .channel = "TWO",
+                                                             .conversations = 10})));
+    say(opening(1));
+  }
+
+  static codec::Bytes encode(const auto& structure) { return codec::write(structure, aix).value(); }
+  static codec::Bytes on(std::uint32_t conversation, Type type, const codec::Bytes& body,
+                         std::uint8_t segment_flags = flags::whole) {
+    codec::Bytes bytes;
+    wire::write_segments(bytes, {type, segment_flags, aix, {Kind::conversation, conversation}}, {body}, 1024);
+    return bytes;
+  }
+  template <class Call>
+  static codec::Bytes on(std::uint32_t conversation, const Call& call, wire::Handle handle = 0,
+                         const codec::Bytes& data = {}) {
+    return on(conversation, Call::type, encode(wire::ApiHeader{.handle = handle}) + encode(call) + data);
+  }
+  // Q gets handle 1, and OTHER 2.
+  static codec::Bytes opening(std::uint32_t conversation) {
+    return on(conversation, wire::ConnectCall()) +
+           on(conversation, wire::OpenCall{.od = {.object_name = "Q"}, .options = 0x12}) +
+           on(conversation, wire::OpenCall{.od = {.object_name = "OTHER"}, .options = 0x12});
+  }
+  static codec::Bytes action(std::uint32_t conversation, Action::Kind kind) {
+    return on(1, Type::socket_action, encode(Action{conversation, kind}));
+  }
+  static codec::Bytes ask(Request request) {
+    request.flags |= Request::new_selection;
+    return on(1, Type::request_messages, encode(request),
+              flags::whole | (request.has(Request::last_try) ? flags::confirm_request : 0));
+  }
+  static codec::Bytes tell(Code code, std::int32_t value) {
+    return on(1, Type::notification, encode(wire::Notification{.code = code, .value = value}));
+  }
+
+  // The data of each message, and the code and any value of each notification.
+  Texts heard(const codec::Bytes& said = {}) {
+    const codec::Bytes answer = say(said);
+    Texts events;
+    wire::AsyncMessage message;
+    for (codec::ByteView rest = answer; !rest.empty();) {
+      const wire::Segment next = wire::read_segment(rest, 1024).value().value();
+      rest.remove_prefix(next.size());
+      if (next.header.type == Type::notification) {
+        codec::Reader reader(next.body, aix);
+        const auto note = codec::read<wire::Notification>(reader).value();
+        events.push_back(fmt::format("{}:{}", static_cast<int>(note.code), note.value));
+      } else if (next.header.type == Type::async_message) {
+        if ((next.header.flags & flags::first) != 0) events.emplace_back();
+        EXPECT_TRUE(wire::read_async_message(next, message, events.back()));
+      }
+    }
+    return events;
+  }
+};
+
+constexpr std::int32_t last_try = Request::getter_waits | Request::last_try | Request::ends;
+
+TEST_F(Sharing, CallsInterleaveAndEachConversationHasItsOwnUnitOfWork) {
+  say(action(3, Action::Kind::start) + opening(3));
+  const std::string large(3000, 'x');
+  const codec::Bytes put = on(3, wire::PutCall{.pmo = {.options = 2}, .length = 3000}, 1, large);
+  EXPECT_EQ(say(put.substr(0, 1024) + on(1, wire::GetCall{.gmo = {.options = 1, .wait_interval_ms = -1}}, 2)), "");
+  EXPECT_EQ(first(say(put.substr(1024) + on(3, wire::CommitCall()) + put)).header.to.conversation, 3U);
+  EXPECT_EQ(broker().catalog.queue("Q")->depth(), 2U);
+  say(action(3, Action::Kind::end));
+  EXPECT_EQ(bodies("Q"), Texts{large});
+  EXPECT_FALSE(channel->ended());
+}
+
+TEST_F(Sharing, OneConversationMoreThanAgreedEndsTheSocket) {
+  say(action(3, Action::Kind::start) + action(3, Action::Kind::end) + action(5, Action::Kind::start));
+  EXPECT_FALSE(channel->ended());
+  say(action(7, Action::Kind::start));
+  EXPECT_TRUE(channel->ended());
+}
+
+TEST_F(Sharing, CredentialsAreForTheirOwnConversation) {
+  const wire::Credentials lengths{.user_length = 4};
+  say(action(3, Action::Kind::start) + on(3, Type::credentials, encode(lengths) + "carl") + opening(3));
+  EXPECT_EQ(clients().applications.rbegin()->second->user(), "carl");
+  say(action(3, Action::Kind::end) + action(5, Action::Kind::start) + opening(5));
+  EXPECT_EQ(clients().applications.rbegin()->second->user(), "");
+}
+
+TEST_F(Sharing, AGetterThatGivesUpAsItsMessageLeavesIsNotSentASecond) {
+  EXPECT_EQ(heard(ask({.handle = 1, .options = get::wait, .wait_interval_ms = 1000, .flags = Request::getter_waits})),
+            Texts{});
+  const std::string large(5000, '1');
+  EXPECT_EQ(put("Q", large) + put("Q", "2"), 0);
+  EXPECT_EQ(heard(), Texts{large});
+  EXPECT_EQ(heard(ask({.handle = 1, .flags = last_try, .messages_received = 1})), Texts{"11:0"});
+  EXPECT_EQ(heard(ask({.handle = 1, .bytes_consumed = 5364, .flags = last_try, .messages_received = 1})),
+            (Texts{"2", "11:0"}));
+  EXPECT_EQ(heard(ask({.handle = 9, .flags = last_try})), (Texts{"14:2019", "11:0"}));
+}
+
+TEST_F(Sharing, APersistentMessageLeavesOnlyOnceItsGetIsSynced) {
+  EXPECT_EQ(put("Q", "1", {.persistence = 1}), 0);
+  channel->receive(ask({.handle = 1, .flags = last_try}));
+  broker().scheduler.run();
+  EXPECT_EQ(channel->take_output(), "");
+  EXPECT_EQ(heard(), (Texts{"1", "11:0"}));
+}
+
+TEST_F(Sharing, ListenersShareAUnitOfWorkSoOnlyOneHasAMessageAtATime) {
+  const auto listen = [](wire::Handle handle, std::uint32_t received) {
+    return ask(
+        {.handle = handle, .options = get::syncpoint, .flags = Request::client_is_idle, .messages_received = received});
+  };
+  EXPECT_EQ(put("Q", "q1") + put("Q", "q2") + put("OTHER", "o1"), 0);
+  EXPECT_EQ(heard(listen(1, 0) + listen(2, 0)), Texts{});
+  EXPECT_EQ(heard(tell(Code::connection_state, wire::Notification::started)), Texts{"q1"});
+  EXPECT_EQ(heard(listen(1, 0) + tell(Code::transaction_allowed, 0)), Texts{});
+  EXPECT_EQ(heard(on(1, wire::CommitCall()) + listen(1, 1)), Texts{"o1"});
+  EXPECT_EQ(heard(tell(Code::connection_state, 0) + listen(2, 2)), Texts{});
+  channel.reset();
+  EXPECT_EQ(std::pair(bodies("Q"), bodies("OTHER")), std::pair(Texts{"q2"}, Texts{"o1"}));
+}
+
+TEST_F(Sharing, AListenerTakesNothingOnceItsHandleIsClosedOrItsConversationEnds) {
+  const Request listen{.handle = 1};
+  say(tell(Code::connection_state, wire::Notification::started) + ask(listen) + ask({.handle = 2}) +
+      on(1, wire::CloseCall(), 1));
+  EXPECT_EQ(put("Q", "kept"), 0);
+  channel->receive(on(1, wire::DisconnectCall()));
+  EXPECT_EQ(put("OTHER", "kept"), 0);
+  EXPECT_EQ(heard(), Texts{});
+  EXPECT_EQ(std::pair(bodies("Q"), bodies("OTHER")), std::pair(Texts{"kept"}, Texts{"kept"}));
+}
+
+TEST_F(Sharing, OnlyItsOwnUserCanEndAConnectionsWait) {
+  const wire::SpiNotifyInput input{
+      {"SPNI"}, 1, Reason::xwait_canceled, clients().applications.begin()->second->identity.connection_id};
+  const codec::Bytes blocks = encode(wire::SpiBlock{"SPNU"}) + encode(input);
+  const wire::SpiCall notify{.verb = wire::SpiVerb::notify};
+  say(ask({.handle = 1, .options = get::wait, .wait_interval_ms = -1, .flags = Request::getter_waits}));
+  EXPECT_EQ(connect({.user = "mallory", .level = client::Level::v7}).call(0, notify, blocks)->reason(),
+            Reason::hconn_error);
+  EXPECT_EQ(heard(on(1, notify, 0, blocks)), Texts{"14:2107"});
+}
+
+}  // namespace
+}  // namespace psgate::gateway
