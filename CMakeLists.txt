@@ -23,6 +23,7 @@ find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(ZLIB REQUIRED)
+pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 
 # Gives a product target the project's include root and warnings.
@@ -39,6 +40,7 @@ add_subdirectory(broker)
 add_subdirectory(gateway)
 add_subdirectory(cli)
 
+add_subdirectory(tests/support EXCLUDE_FROM_ALL)
 if(PSGATE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -2,7 +2,6 @@ add_executable(psgate_capacity
   ../tests/peers/client.cpp
   ../tests/peers/sandbox.cpp
   ../tests/peers/socket.cpp
-  ../tests/support/gateway_process.cpp
   connections.cpp
   depth.cpp
   load.cpp
@@ -10,4 +9,4 @@ add_executable(psgate_capacity
   scorecard.cpp
   soak.cpp)
 psgate_target(psgate_capacity)
-target_link_libraries(psgate_capacity PRIVATE psgate_client)
+target_link_libraries(psgate_capacity PRIVATE psgate_processes)

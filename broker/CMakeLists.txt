@@ -9,6 +9,7 @@ add_library(psgate_broker
   objects/catalog.cpp
   objects/system_objects.cpp
   pubsub/delivery_pool.cpp
+  pubsub/outbox.cpp
   pubsub/pattern_index.cpp
   pubsub/publishing.cpp
   pubsub/retained.cpp

@@ -22,6 +22,7 @@ class Recovery final : public store::Loader {
 
   void object(const store::PutObject& stored) override {
     if (stored.kind == Ids::stored_kind && unpack(stored.record, reserved_ids_)) return;
+    if (stored.kind == Notes::stored_kind) return broker_.notes.install(stored.name, stored.record);
     auto definition = unpack_definition(stored.kind, stored.record);
     if (!definition) throw store::Failure(fmt::format("the store's {} {} is damaged", stored.kind, stored.name));
     broker_.catalog.install(std::move(*definition));
@@ -40,7 +41,9 @@ class Recovery final : public store::Loader {
     broker_.ids.start(name, reserved_ids_, now);
     std::ignore = broker_.ids.next();  // Reserves the first block.
     if (stored_name.empty()) {
-      const auto identifier = fmt::format("{:.28}_{:%F_%H.%M.%S}", name, fmt::gmtime(now));
+      // Finer than MQ's: it tells apart two gateways of one name that one script has started.
+      const auto identifier =
+          fmt::format("{:.24}_{:%F_%H.%M.%S}.{:03}", name, fmt::gmtime(now), now.time_since_epoch().count() % 1000);
       require(catalog.define(QueueManagerDefinition{.name = name, .identifier = identifier}));
     }
     for (Definition& object : system_objects()) {

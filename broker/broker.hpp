@@ -5,12 +5,15 @@
 #include "broker/committer.hpp"
 #include "broker/formats.hpp"
 #include "broker/ids.hpp"
+#include "broker/notes.hpp"
 #include "broker/objects/catalog.hpp"
 #include "broker/pubsub/delivery_pool.hpp"
+#include "broker/pubsub/outbox.hpp"
 #include "broker/pubsub/retained.hpp"
 #include "broker/pubsub/subscriptions.hpp"
 #include "broker/pubsub/topics.hpp"
 #include "broker/security/authorities.hpp"
+#include "broker/statistics.hpp"
 
 namespace psgate::broker {
 
@@ -60,7 +63,10 @@ class Broker {
   Topics topics{*this};
   Subscriptions subscriptions{*this};
   Retained retained{*this};
+  Outbox outbox{*this};
   Authorities authorities{*this};
+  Notes notes{committer};
+  Statistics statistics;
   std::map<SessionId, Session*> sessions;
 
  private:

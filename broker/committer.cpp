@@ -22,12 +22,14 @@ void Committer::when_synced(Ticket ticket, Task task) {
 void Committer::send() {
   if (open_.empty() || sent_ > synced_) return;
   ++sent_;
+  sent_at_ = scheduler_.steady_now();
   sent_bytes_ = std::exchange(open_bytes_, 0);
   journal_.append(std::exchange(open_, {}), lifeline_.guard([this] { on_synced(); }));
 }
 
 void Committer::on_synced() {
   ++synced_;
+  if (on_commit) on_commit(scheduler_.steady_now() - sent_at_);
   sent_bytes_ = 0;
   send();
   while (!waiting_.empty() && waiting_.begin()->first <= synced_) waiting_.extract(waiting_.begin()).mapped()();

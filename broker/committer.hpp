@@ -35,6 +35,9 @@ class Committer {
   [[nodiscard]] std::int64_t room() const { return journal_.room() - promised_ - open_bytes_ - sent_bytes_; }
   [[nodiscard]] store::Journal& journal() const { return journal_; }
 
+  // If set, is told how long each group took to store.
+  std::function<void(SteadyTime::duration)> on_commit;
+
  private:
   void send();
   void on_synced();
@@ -43,6 +46,7 @@ class Committer {
   store::Journal& journal_;
   store::Batch open_;
   Ticket sent_ = 0, synced_ = 0;
+  SteadyTime sent_at_;
   std::uint64_t changes_recorded_ = 0;
   std::int64_t promised_ = 0, open_bytes_ = 0, sent_bytes_ = 0;
   std::multimap<Ticket, Task> waiting_;

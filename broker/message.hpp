@@ -178,16 +178,20 @@ struct Style {
   }
 };
 
+// What other gateways are to make of a retained publication, or of an entry in the outbox.
+enum class Sharing : std::int8_t { none, publication, deletion, catch_up };
+
 // What makes an entry a publication. Frozen, so that changing the subscription changes nothing already queued.
 struct Delivery {
-  std::shared_ptr<const Style> style;  // Null on the retained copy.
+  std::shared_ptr<const Style> style;  // Null on the retained copy, and in the outbox.
   std::vector<std::string> topics;     // As the subscriber knows them.
   std::string stream;                  // The queue that took the Publish command; empty if there was no command.
   bool retained = false, suppress_reply_to = false;
+  Sharing sharing = Sharing::none;
 
   friend bool operator==(const Delivery&, const Delivery&) = default;
   static void fields(auto& self, auto& io) {
-    io(self.style, self.topics, self.stream, self.retained, self.suppress_reply_to);
+    io(self.style, self.topics, self.stream, self.retained, self.suppress_reply_to, self.sharing);
   }
 };
 

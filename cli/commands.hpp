@@ -9,6 +9,7 @@
 #include "codec/inspect/rewrite.hpp"
 #include "gateway/client/pubsub_client.hpp"
 #include "gateway/log.hpp"
+#include "gateway/nats/options.hpp"
 #include "gateway/server_options.hpp"
 
 namespace psgate::cli {
@@ -35,6 +36,7 @@ struct BackupOptions {
 void backup(const BackupOptions& options);
 
 struct ServeOptions {
+  gateway::nats::Options nats;
   gateway::ServerOptions server;
   std::string listen = "127.0.0.1:1414";
   std::vector<std::filesystem::path> mqsc;

@@ -161,6 +161,26 @@ void add_backup(CLI::App& app, BackupOptions& options) {
   command.callback([&] { backup(options); });
 }
 
+void add_nats(CLI::App& command, gateway::nats::Options& options) {
+  CLI::Option* urls = command.add_option("--nats", options.urls, "Join clusters and hierarchies on these NATS servers");
+  urls->type_name("URL[,URL]")->envname("PSGATE_NATS");
+  const auto add_file = [&](const std::string& name, auto& target, const std::string& description) {
+    return command.add_option(name, target, description)->type_name("FILE")->check(CLI::ExistingFile)->needs(urls);
+  };
+  add_file("--nats-creds", options.credentials_file, "NATS credentials, with a JWT and a seed");
+  add_file("--nats-ca", options.tls.authorities, "Use TLS to NATS, trusting these authorities");
+  CLI::Option* key = add_file("--nats-key", options.tls.key, "The key of that certificate");
+  key->needs(add_file("--nats-cert", options.tls.certificate, "Show NATS this certificate")->needs(key));
+  command.add_option("--nats-user", options.user, "The MQ user that plain NATS publishers act as")
+      ->type_name("USER")
+      ->capture_default_str();
+  add_size(command, "--nats-stream-size", options.stream_size, 1 << 20,
+           "If this gateway creates the stream (default: 1GiB)");
+  command.add_option("--nats-replicas", options.replicas, "Likewise (default: 3, or 1 on a lone server)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 5, ""));
+}
+
 void add_serve(CLI::App& app, ServeOptions& options) {
   using enum gateway::log::Level;
   CLI::App& command = *app.add_subcommand("serve", "Run the gateway");
@@ -179,6 +199,7 @@ void add_serve(CLI::App& app, ServeOptions& options) {
   add_tls_files(command, options.tls, "Offer TLS with this certificate chain, in PEM; SIGHUP reloads it",
                 "Accept client certificates from these authorities");
   command.get_option("--tls-ca")->needs("--tls-cert");
+  add_nats(command, options.nats);
   add_limits(command, options.server);
   add_choice(command, "--log-level", options.log_level,
              {{"debug", debug}, {"info", info}, {"warning", warning}, {"error", error}}, "(default: info)");

@@ -71,6 +71,7 @@ void serve(const ServeOptions& options) {
   server.loop().on_signal(
       [&](int signal) { signal == SIGHUP ? reload_certificates(server.clients()) : server.stop(); });
   run_scripts(server.clients(), options);
+  server.join(options.nats);
   const gateway::Endpoint address =
       server.listen({require(gateway::Endpoint::parse(options.listen)), options.allow_anonymous, options.tls});
   log::info("queue manager {} is listening on {} (data in {})", server.broker().catalog.queue_manager().name,

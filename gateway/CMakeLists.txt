@@ -23,6 +23,7 @@ add_library(psgate_gateway
   admin/lookup.cpp
   admin/mqsc_syntax.cpp
   admin/mqsc_text.cpp
+  admin/network_status.cpp
   admin/object_authority.cpp
   admin/object_types.cpp
   admin/objects.cpp
@@ -54,6 +55,19 @@ add_library(psgate_gateway
   mqi/receiver.cpp
   mqi/spi.cpp
   mqi/subscribe.cpp
+  nats/backbone.cpp
+  nats/bus.cpp
+  nats/connection.cpp
+  nats/directory.cpp
+  nats/follower.cpp
+  nats/importer.cpp
+  nats/interest.cpp
+  nats/plain.cpp
+  nats/reader.cpp
+  nats/sender.cpp
+  nats/streams.cpp
+  nats/subjects.cpp
+  nats/topology.cpp
   pubsub/command_readers.cpp
   pubsub/commands.cpp
   pubsub/deregister.cpp
@@ -71,5 +85,5 @@ add_library(psgate_gateway
   store_check.cpp)
 psgate_target(psgate_gateway)
 target_link_libraries(psgate_gateway PUBLIC psgate_broker psgate_client psgate_codec psgate_store
-                                     PRIVATE Boost::headers PkgConfig::sodium spdlog::spdlog)
+                                     PRIVATE Boost::json PkgConfig::nats PkgConfig::sodium spdlog::spdlog)
 target_precompile_headers(psgate_gateway PRIVATE <algorithm> <fmt/ranges.h> clients.hpp)

@@ -10,6 +10,10 @@
 namespace psgate::gateway {
 
 struct Application;
+class Links;
+namespace nats {
+class Backbone;
+}
 
 struct Clients {
   Clients(broker::Broker& broker, const ClientLimits& limits, Offload offload)
@@ -29,6 +33,8 @@ struct Clients {
   std::map<broker::SessionId, Application*> applications;
   bool allow_anonymous = false;                 // Whether other hosts are trusted as loopback is.
   std::function<Status()> reload_certificates;  // Empty if there is no TLS.
+  nats::Backbone* backbone = nullptr;           // Null without --nats.
+  Links* links = nullptr;                       // Null unless the gateway is serving.
   std::size_t connections = 0, handles = 0;
 };
 

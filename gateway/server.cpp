@@ -23,6 +23,14 @@ store::StoreThread::Post Server::poster() {
   return [this](broker::Task task) { loop_.post(std::move(task)); };
 }
 
+void Server::join(const nats::Options& options) {
+  if (!options.urls.empty()) {
+    clients().backbone = &backbone_.emplace(broker(), options, poster());
+  } else if (broker().catalog.queue(broker::names::outbox)) {
+    log::warning("this gateway has used NATS, but now has no --nats: what is published here stays here");
+  }
+}
+
 Endpoint Server::listen(const ListenerOptions& options) {
   sync();
   return listener_.emplace(loop_, queue_manager_.clients(), options).address();
@@ -32,6 +40,8 @@ void Server::run() {
   loop_.run_until([this] { return stop_requests_ > 0; });
   quiesce();
   listener_.reset();
+  clients().backbone = nullptr;
+  backbone_.reset();
   sync();
 }
 

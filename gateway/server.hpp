@@ -3,6 +3,7 @@
 
 #include "broker/store/store_thread.hpp"
 #include "gateway/channel/listener.hpp"
+#include "gateway/nats/backbone.hpp"
 #include "gateway/queue_manager.hpp"
 
 namespace psgate::gateway {
@@ -21,6 +22,8 @@ class Server {
   // Waits until all that was done is stored.
   void sync();
 
+  // Does not wait for NATS.
+  void join(const nats::Options& options);
   // Syncs first. Returns the address.
   Endpoint listen(const ListenerOptions& options);
   // Serves until stop(). Then lets applications finish, ends their connections and stores what is outstanding.
@@ -36,6 +39,7 @@ class Server {
   std::unique_ptr<broker::store::Store> store_, overflow_;
   broker::store::StoreThread journal_, overflow_journal_;
   QueueManager queue_manager_;
+  std::optional<nats::Backbone> backbone_;
   std::optional<Listener> listener_;
   broker::Duration quiesce_timeout_;
   int stop_requests_ = 0;

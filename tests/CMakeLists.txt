@@ -17,7 +17,7 @@ function(psgate_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-foreach(layer ccsid codec inspect broker gateway peers)
+foreach(layer ccsid codec inspect broker gateway peers network)
   add_subdirectory(${layer})
 endforeach()
 add_subdirectory(crash)

@@ -156,8 +156,8 @@ Table topic_table() {
       ROW(wildcard,                "WILDCARD", 216,  choice({{"BLOCK", 1}, {"PASSTHRU", 2}})),
       ROW(default_response,        "DEFPRESP", 184,  choice({{"ASPARENT", 0}, {"SYNC", 1}, {"ASYNC", 2}})),
       constant<0>(                 "TYPE",     208,  choice({{"LOCAL", 0}})),
-      constant<2>(                 "PROXYSUB", 199,  choice({{"FORCE", 1}, {"FIRSTUSE", 2}})),
-      blank(                       "CLUSTER",  2029, name()),
+      ROW(proxy,                   "PROXYSUB", 199,  choice({{"FORCE", 1}, {"FIRSTUSE", 2}})),
+      ROW(cluster,                 "CLUSTER",  2029, name()),
   };
 }
 
@@ -222,6 +222,8 @@ Table queue_manager_table() {
       ROW(non_persistent_input,         "PSNPMSG",  203,  choice({{"DISCARD", 2}, {"KEEP", 3}})),
       ROW(non_persistent_response,      "PSNPRES",  205,  choice({{"NORMAL", 0}, {"SAFE", 1}, {"DISCARD", 2}, {"KEEP", 3}})),
       ROW(syncpoint_only_if_persistent, "PSSYNCPT", 207,  choice({{"YES", 0}, {"IFPER", 1}})),
+      ROW(parent,                       "PARENT",   2102, name()),
+      ROW(clusters,                     "CLUSTERS", 0,    syntax::names()),
       constant<800>(                    "CMDLEVEL", 31,   number()),
       constant<3>(                      "PLATFORM", 32,   choice({{"UNIX", 3}})),
       constant<highest_priority>(       "MAXPRTY",  14,   number()),
@@ -289,6 +291,29 @@ Table user_table() {
   };
 }
 
+Table link_table() {
+  using Object = LinkDefinition;
+  return {
+      ROW(name,               "LINK",     0, name(), read_only),
+      ROW(description,        "DESCR",    0, text(64)),
+      ROW(enabled,            "ENABLED",  0, no_yes()),
+      ROW(connection_names,   "CONNAME",  0, text(264)),
+      ROW(channel,            "CHANNEL",  0, name(20)),
+      ROW(remote_q_mgr,       "RQMNAME",  0, name()),
+      ROW(user,               "USERID",   0, text(64)),
+      ROW(password_file,      "PWFILE",   0, text(1024)),
+      ROW(tls,                "TLS",      0, no_yes()),
+      ROW(authorities_file,   "TLSCA",    0, text(1024)),
+      ROW(certificate_file,   "TLSCERT",  0, text(1024)),
+      ROW(key_file,           "TLSKEY",   0, text(1024)),
+      ROW(inbound_queues,     "INQUEUES", 0, syntax::names()),
+      ROW(transmission_queue, "XMITQ",    0, name()),
+      ROW(sync_queue,         "SYNCQ",    0, name()),
+      ROW(mca_user,           "MCAUSER",  0, text(64)),
+      ROW(batch_size,         "BATCHSZ",  0, number(1, 1000)),
+  };
+}
+
 // SET AUTHREC has a syntax of its own.
 Table authority_table() {
   using Object = AuthorityDefinition;
@@ -316,7 +341,8 @@ std::span<const Attribute> attributes_of(Kind kind) {
                                  with_dates<QueueManagerDefinition>(queue_manager_table()),
                                  with_dates<SubscriptionDefinition>(subscription_table()),
                                  with_dates<UserDefinition>(user_table()),
-                                 authority_table()};
+                                 authority_table(),
+                                 with_dates<LinkDefinition>(link_table())};
   return tables[static_cast<std::size_t>(kind)];
 }
 

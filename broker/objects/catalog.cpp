@@ -38,6 +38,19 @@ Status check_name(Kind kind, const std::string& name) {
                 longest);
 }
 
+Status check_link(const LinkDefinition& link, const auto& links) {
+  if (link.connection_names.empty() || link.sync_queue.empty() ||
+      (link.inbound_queues.empty() && link.transmission_queue.empty())) {
+    return refuse(Reason::attr_value_error, "a link needs a CONNAME, a SYNCQ, and INQUEUES or an XMITQ");
+  }
+  for (const auto& [name, other] : links) {
+    if (name != link.name && !link.transmission_queue.empty() && other.transmission_queue == link.transmission_queue) {
+      return refuse(Reason::object_in_use, "link {} already has XMITQ({})", name, link.transmission_queue);
+    }
+  }
+  return {};
+}
+
 Status check_queue(const QueueDefinition& queue) {
   if (queue.type != QueueType::model || queue.lifetime != Lifetime::predefined) return {};
   return refuse(Reason::attr_value_error, "a model's DEFTYPE is TEMPDYN or PERMDYN");
@@ -81,6 +94,11 @@ Status alter_subscription(Broker& broker, const SubscriptionDefinition& before, 
 QueuePtr Catalog::queue(std::string_view name) const {
   const auto found = queues_.find(name);
   return found == queues_.end() ? nullptr : found->second;
+}
+
+const TopicDefinition* Catalog::find_topic(std::string_view name) const {
+  const auto* own = find<TopicDefinition>(name);
+  return own != nullptr ? own : broker_.topics.adopted(name);
 }
 
 Result<Definition> Catalog::describe(Kind kind, std::string_view name) const {
@@ -281,6 +299,10 @@ void Catalog::mark_command_queues() {
 Status Catalog::check(const Definition& definition) const {
   if (const auto* topic = std::get_if<TopicDefinition>(&definition)) return broker_.topics.check(*topic);
   if (const auto* queue = std::get_if<QueueDefinition>(&definition)) return check_queue(*queue);
+  if (const auto* link = std::get_if<LinkDefinition>(&definition)) return check_link(*link, all<LinkDefinition>());
+  if (const auto* q_mgr = std::get_if<QueueManagerDefinition>(&definition); q_mgr && q_mgr->parent == q_mgr->name) {
+    return refuse(Reason::attr_value_error, "a queue manager cannot be its own PARENT");
+  }
   if (const auto* user = std::get_if<UserDefinition>(&definition)) {
     return check_administrator_remains(user->name, is_administrator(*user), true);
   }
@@ -302,7 +324,7 @@ void Catalog::save(Definition definition) {
 
 void Catalog::announce(Kind kind) {
   broker_.authorities.note_change();
-  if (kind != Kind::queue && kind != Kind::namelist && kind != Kind::queue_manager) return;
+  if (!std::set{Kind::queue, Kind::namelist, Kind::queue_manager, Kind::topic, Kind::link}.contains(kind)) return;
   mark_command_queues();
   for (const Task& listener : listeners_) broker_.scheduler.soon(listener);
 }

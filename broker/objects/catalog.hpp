@@ -25,6 +25,8 @@ class Catalog {
     const auto found = objects.find(name);
     return found == objects.end() ? nullptr : &found->second;
   }
+  // This gateway's own, or else one that a cluster has brought.
+  [[nodiscard]] const TopicDefinition* find_topic(std::string_view name) const;
   // With its status attributes.
   [[nodiscard]] Result<Definition> describe(Kind kind, std::string_view name) const;
   [[nodiscard]] SubscriptionDefinition describe(const SubscriptionDefinition& subscription) const;
@@ -51,7 +53,7 @@ class Catalog {
   // The control queue and the local queues in the stream namelist; none unless PSMODE is ENABLED.
   [[nodiscard]] const std::vector<QueuePtr>& command_queues() const { return command_queues_; }
   void mark_command_queues();
-  // Called soon after a change that may have changed those.
+  // Called soon after a queue, a namelist, a topic, a link or the queue manager has changed.
   void on_change(Task listener) { listeners_.push_back(std::move(listener)); }
 
  private:
@@ -68,7 +70,7 @@ class Catalog {
   QueueManagerDefinition queue_manager_;
   ByName<QueuePtr> queues_;
   std::tuple<ByName<TopicDefinition>, ByName<NamelistDefinition>, ByName<ProcessDefinition>, ByName<ChannelDefinition>,
-             ByName<UserDefinition>, ByName<AuthorityDefinition>>
+             ByName<UserDefinition>, ByName<AuthorityDefinition>, ByName<LinkDefinition>>
       others_;
   std::vector<QueuePtr> command_queues_;
   std::vector<Task> listeners_;

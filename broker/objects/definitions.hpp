@@ -22,6 +22,7 @@ inline constexpr std::string_view sub_point_list = "SYSTEM.QPUBSUB.SUBPOINT.NAME
 inline constexpr std::string_view admin_queue = "SYSTEM.ADMIN.COMMAND.QUEUE";
 inline constexpr std::string_view admin_reply_model = "SYSTEM.MQSC.REPLY.QUEUE";
 inline constexpr std::string_view dead_letter_queue = "SYSTEM.DEAD.LETTER.QUEUE";
+inline constexpr std::string_view outbox = "SYSTEM.NATS.OUTBOX";
 inline constexpr std::string_view default_channel = "SYSTEM.DEF.SVRCONN";
 inline constexpr std::string_view default_model = "SYSTEM.DEFAULT.MODEL.QUEUE";
 }  // namespace names
@@ -79,6 +80,7 @@ enum class Durability { as_parent = 0, allowed = 1, inhibited = 2 };
 // Which subscribers must get a publication for any to get it.
 enum class MustReach { as_parent = 0, all = 1, all_durable = 2, all_available = 3 };
 enum class Scope { all = 0, as_parent = 1, q_mgr = 4 };
+enum class ProxySubscription { force = 1, first_use = 2 };
 enum class WildcardRule { block = 1, pass_through = 2 };
 
 // The attributes that a topic takes from its nearest ancestor that sets them. As constructed, none is set.
@@ -98,6 +100,8 @@ struct TopicDefinition : TopicPolicy {
   std::string name, description, topic_string;
   std::string durable_model, non_durable_model;  // Inherited when empty.
   WildcardRule wildcard = WildcardRule::pass_through;
+  std::string cluster;
+  ProxySubscription proxy = ProxySubscription::first_use;
   WallTime altered{};
 };
 
@@ -148,6 +152,8 @@ struct QueueManagerDefinition {
   std::int32_t command_retries = 5;
   Undelivered non_persistent_input = Undelivered::discard, non_persistent_response = Undelivered::normal;
   bool syncpoint_only_if_persistent = true;
+  std::string parent;
+  std::vector<std::string> clusters;  // Besides those that its own topics name.
   WallTime altered{};
 };
 
@@ -204,7 +210,8 @@ enum class Kind : std::size_t {
   queue_manager,
   subscription,
   user,
-  authority
+  authority,
+  link
 };
 
 struct UserDefinition {
@@ -226,9 +233,25 @@ struct AuthorityDefinition {
   WallTime altered{};
 };
 
+// A client connection to another queue manager, which moves messages both ways.
+struct LinkDefinition {
+  std::string name, description;
+  bool enabled = true;
+  std::string connection_names, channel{names::default_channel}, remote_q_mgr;
+  std::string user, password_file;
+  bool tls = false;
+  std::string authorities_file, certificate_file, key_file;
+  std::vector<std::string> inbound_queues;  // There; each is emptied into its namesake here.
+  std::string transmission_queue;           // Here; it is emptied into the queues there.
+  std::string sync_queue = "PSGATE.LINK.SYNC";
+  std::string mca_user;  // Whose authority the inbound messages have.
+  std::int32_t batch_size = 50;
+  WallTime altered{};
+};
+
 using Definition =
     std::variant<QueueDefinition, TopicDefinition, NamelistDefinition, ProcessDefinition, ChannelDefinition,
-                 QueueManagerDefinition, SubscriptionDefinition, UserDefinition, AuthorityDefinition>;
+                 QueueManagerDefinition, SubscriptionDefinition, UserDefinition, AuthorityDefinition, LinkDefinition>;
 
 [[nodiscard]] inline Kind kind_of(const Definition& definition) { return static_cast<Kind>(definition.index()); }
 [[nodiscard]] inline const std::string& name_of(const Definition& definition) {

@@ -13,13 +13,15 @@ constexpr std::int32_t final_level = 1;  // Subscribers above it intercept.
 
 bool same_stream(std::string_view one, std::string_view other) { return one.empty() || other.empty() || one == other; }
 
+bool is_remote(const Entry& entry) { return !entry.content().provenance.origin.empty(); }
+
 class Offer {
  public:
   Offer(const Broker& broker, Entry entry)
       : entry_(std::move(entry)),
         policy_(broker.topics.resolve(topic())),
         occasion_{entry_.delivery->stream, policy_.blocked_before, broker.scheduler.now(),
-                  broker.formats.properties_of(entry_)} {}
+                  broker.formats.properties_of(entry_), is_remote(entry_) ? &broker.topics : nullptr} {}
   Offer(const Offer&) = delete;
   Offer& operator=(const Offer&) = delete;
 
@@ -74,6 +76,7 @@ Status deliver(UnitOfWork& unit, const Entry& original, Copy copy) {
   const auto sent = send(unit, destination, entry);
   if (sent) {
     ++subscription.deliveries;
+    ++broker.statistics.deliveries;
     subscription.last_delivery = entry.arrived;
     return {};
   }
@@ -135,6 +138,19 @@ class Copies {
   std::map<std::pair<Address, CorrelId>, std::size_t> groups_;
 };
 
+// Other gateways count as one durable subscriber, but a persistent publication must always reach them.
+Status send_abroad(UnitOfWork& unit, const Entry& original, Delivery delivery) {
+  Broker& broker = unit.broker();
+  const MustReach rule = broker.topics.resolve(delivery.topics.front()).non_persistent_delivery;
+  const Status sent = broker.outbox.put(unit, original, std::move(delivery));
+  if (sent) return {};
+  if (original.envelope.persistent() || rule != MustReach::all_available) {
+    return refuse(Reason::publication_failure, "no subscriber got it, because {}", sent.error().detail);
+  }
+  broker.warn("a non-persistent publication was not sent to other gateways", sent.error());
+  return {};
+}
+
 Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
   Broker& broker = unit.broker();
   if (publication.topics.empty()) return refuse(Reason::topic_string_error, "a publication needs a topic");
@@ -144,6 +160,11 @@ Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
       original.envelope.persistence == Persistence::as_destination) {
     apply_defaults(original.envelope, broker.topics.resolve(publication.topics.front()));
   }
+  const PublishOptions& options = publication.options;
+  Delivery abroad{.stream = publication.stream,
+                  .retained = options.retain,
+                  .suppress_reply_to = options.suppress_reply_to,
+                  .sharing = Sharing::publication};
   Copies copies;
   std::set<std::string_view> seen;
   for (const std::string& topic : publication.topics) {
@@ -160,16 +181,26 @@ Result<std::size_t> try_publish(UnitOfWork& unit, Publication& publication) {
     for (const Subscription* taker : takers) copies.add(*taker, offer);
     broker.topics.note_publication(topic);
 
-    // An intercepted publication is retained only when it is published again and reaches the final level.
-    if (publication.options.retain && (takers.empty() || takers.front()->definition.level <= final_level)) {
+    // An intercepted publication is retained or shared only when it is published again and reaches the final level.
+    if (!takers.empty() && takers.front()->definition.level > final_level) continue;
+    const bool may_leave = !options.local && !is_remote(original);
+    if (may_leave && broker.outbox.takes(topic, offer.policy())) abroad.topics.push_back(topic);
+    if (options.retain) {
       facts.retained = true;
+      facts.sharing = may_leave ? Sharing::publication : Sharing::none;
       broker.retained.keep(unit, {original.message, original.envelope, share(std::move(facts))});
     }
   }
   for (Copy& copy : copies.all) {
     if (auto delivered = deliver(unit, original, std::move(copy)); !delivered) return refused(delivered);
   }
-  return copies.all.size();
+  const std::size_t matched = copies.all.size() + (abroad.topics.empty() ? 0 : 1);
+  if (auto sent = abroad.topics.empty() ? Status() : send_abroad(unit, original, std::move(abroad)); !sent) {
+    return refused(sent);
+  }
+  ++broker.statistics.publications;
+  if (matched == 0) ++broker.statistics.unmatched;
+  return matched;
 }
 
 }  // namespace
@@ -178,6 +209,11 @@ Obstacle obstacle_to(const Subscription& subscription, const Occasion& occasion)
   if (subscription.definition.expires <= occasion.now) return Obstacle::expired;
   if (subscription.plain_size < occasion.blocked_before) return Obstacle::wildcard_blocked;
   if (!same_stream(subscription.definition.stream, occasion.stream)) return Obstacle::stream;
+  if (const Topics* tree = occasion.tree_if_remote;
+      tree != nullptr && (subscription.definition.scope == SubscriptionScope::q_mgr ||
+                          tree->resolve(subscription.pattern().subtree()).sub_scope == Scope::q_mgr)) {
+    return Obstacle::scope;
+  }
   return !subscription.selector || subscription.selector->selects(occasion.properties) ? Obstacle::none
                                                                                        : Obstacle::selector;
 }
@@ -231,18 +267,25 @@ Result<std::size_t> send_retained(UnitOfWork& unit, const std::vector<const Subs
   return sent;
 }
 
-std::size_t delete_retained(UnitOfWork& unit, const Pattern& pattern, std::string_view stream) {
+Status delete_retained(UnitOfWork& unit, const Pattern& pattern, std::string_view stream, bool local) {
   Broker& broker = unit.broker();
   const Pattern::Start start = pattern.start();
-  std::size_t deleted = 0;
   for (const Entry& entry : broker.retained.matching(pattern)) {
     const std::string& topic = entry.delivery->topics.front();
     const bool blocked = !start.is_whole && start.text.size() < broker.topics.resolve(topic).blocked_before;
     if (blocked || !same_stream(stream, entry.delivery->stream)) continue;
-    broker.retained.forget(unit, topic);
-    ++deleted;
+    if (auto forgotten = forget_retained(unit, entry, local); !forgotten) return forgotten;
   }
-  return deleted;
+  return {};
+}
+
+Status forget_retained(UnitOfWork& unit, const Entry& retained, bool local) {
+  Broker& broker = unit.broker();
+  const std::string& topic = retained.delivery->topics.front();
+  broker.retained.forget(unit, topic);
+  if (local || !broker.outbox.takes(topic, broker.topics.resolve(topic))) return {};
+  const Entry notice = broker.admit({.envelope = {.priority = 0, .persistence = Persistence::yes}});
+  return broker.outbox.put(unit, notice, {.topics = {topic}, .sharing = Sharing::deletion});
 }
 
 }  // namespace psgate::broker

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "broker/pubsub/subscriptions.hpp"
+#include "broker/pubsub/topics.hpp"
 
 namespace psgate::broker {
 
@@ -26,10 +27,11 @@ struct Occasion {
   std::size_t blocked_before;
   WallTime now;
   PropertyLookup properties;
+  const Topics* tree_if_remote = nullptr;  // Set if it was published on another gateway, or on NATS.
 };
 
 // What can keep a publication from a subscription whose pattern matches.
-enum class Obstacle { none, on_request, level, expired, wildcard_blocked, stream, selector };
+enum class Obstacle { none, on_request, level, expired, wildcard_blocked, stream, scope, selector };
 // Those that hold for a retained publication too.
 [[nodiscard]] Obstacle obstacle_to(const Subscription& subscription, const Occasion& occasion);
 [[nodiscard]] Obstacle obstacle_to_new(const Subscription& subscription, const Occasion& occasion,
@@ -41,6 +43,9 @@ enum class Obstacle { none, on_request, level, expired, wildcard_blocked, stream
 [[nodiscard]] Result<std::size_t> send_retained(UnitOfWork& unit, const std::vector<const Subscription*>& subscriptions,
                                                 const std::optional<Pattern>& only = {});
 // Those of other streams stay, unless `stream` is empty.
-std::size_t delete_retained(UnitOfWork& unit, const Pattern& pattern, std::string_view stream);
+[[nodiscard]] Status delete_retained(UnitOfWork& unit, const Pattern& pattern, std::string_view stream,
+                                     bool local = false);
+// Unless it is `local`, other gateways forget theirs too.
+[[nodiscard]] Status forget_retained(UnitOfWork& unit, const Entry& retained, bool local);
 
 }  // namespace psgate::broker

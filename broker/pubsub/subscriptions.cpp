@@ -52,14 +52,14 @@ CorrelId correl_id_of(const Broker& broker, const SubscriptionDefinition& defini
 
 Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definition) {
   if (definition.topic_object.empty()) return {};
-  const auto* object = catalog.find<TopicDefinition>(definition.topic_object);
+  const auto* object = catalog.find_topic(definition.topic_object);
   if (object == nullptr) return refuse(Reason::unknown_object_name, "there is no topic {}", definition.topic_object);
   definition.topic_string = join_topic(object->topic_string, definition.topic_string);
   return {};
 }
 
 std::optional<std::string> own_topic_string(const Catalog& catalog, const SubscriptionDefinition& definition) {
-  const auto* object = catalog.find<TopicDefinition>(definition.topic_object);
+  const auto* object = catalog.find_topic(definition.topic_object);
   if (object == nullptr) return std::nullopt;
   const std::string& whole = definition.topic_string;
   std::string own =
@@ -263,6 +263,7 @@ const Subscription* Subscriptions::index(Subscription subscription) {
   if (!definition.name.empty()) by_name_.emplace(name_key(definition.name, definition.stream), &kept);
   by_destination_.insert(destination_key(definition));
   by_pattern_.insert(kept.pattern(), number);
+  if (on_change) on_change(kept, true);
   if (definition.expires != never) {
     by_expiry_.emplace(definition.expires, number);
     schedule_expiry();
@@ -277,6 +278,7 @@ Subscription Subscriptions::unindex(std::uint64_t number) {
   by_destination_.erase(destination_key(definition));
   by_pattern_.erase(node.mapped().pattern(), number);
   by_expiry_.erase({definition.expires, number});
+  if (on_change) on_change(node.mapped(), false);
   return std::move(node.mapped());
 }
 

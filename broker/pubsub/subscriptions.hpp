@@ -72,6 +72,9 @@ class Subscriptions {
   [[nodiscard]] std::vector<const Subscription*> matching(std::string_view topic) const;
   [[nodiscard]] const auto& all() const { return by_number_; }
 
+  // If set, is told of each that comes or goes, be it only for a moment.
+  std::function<void(const Subscription&, bool comes)> on_change;
+
   // Puts a stored definition back.
   void install(SubscriptionDefinition definition);
 

@@ -1,5 +1,7 @@
 #include "broker/pubsub/topics.hpp"
 
+#include <algorithm>
+
 #include "broker/broker.hpp"
 
 namespace psgate::broker {
@@ -60,10 +62,28 @@ void Topics::attach(const TopicDefinition& topic) {
   longest_string_ = std::max(longest_string_, topic.topic_string.size());
 }
 
+void Topics::adopt(std::vector<TopicDefinition> topics) {
+  adopted_by_string_.clear();
+  for (TopicDefinition& topic : topics) {
+    longest_string_ = std::max(longest_string_, topic.topic_string.size());
+    adopted_by_string_.emplace(std::string(topic.topic_string), std::move(topic));
+  }
+  broker_.authorities.note_change();
+}
+
+const TopicDefinition* Topics::adopted(std::string_view name) const {
+  const auto found = std::ranges::find_if(adopted_by_string_, [&](const auto& one) { return one.second.name == name; });
+  return found != adopted_by_string_.end() ? &found->second : nullptr;
+}
+
 void Topics::for_each_ancestor(std::string_view topic, const auto& visit) const {
   std::size_t end = topic.size() <= longest_string_ ? topic.size() : topic.rfind('/', longest_string_);
   for (; end != 0 && end != std::string_view::npos; end = topic.rfind('/', end - 1)) {
-    if (const auto found = by_string_.find(topic.substr(0, end)); found != by_string_.end()) visit(*found->second);
+    if (const auto own = by_string_.find(topic.substr(0, end)); own != by_string_.end()) {
+      visit(*own->second);
+    } else if (const auto other = adopted_by_string_.find(topic.substr(0, end)); other != adopted_by_string_.end()) {
+      visit(other->second);
+    }
   }
   visit(*base_);
 }

@@ -31,6 +31,10 @@ class Topics {
   void attach(const TopicDefinition& topic);
   void detach(const TopicDefinition& topic) { by_string_.erase(topic.topic_string); }
 
+  // Replaces the objects that clusters have brought. Each counts where this gateway has none with its string.
+  void adopt(std::vector<TopicDefinition> topics);
+  [[nodiscard]] const TopicDefinition* adopted(std::string_view name) const;
+
   // The objects at and above a string, the nearest first. The last is always the base topic.
   [[nodiscard]] std::vector<const TopicDefinition*> ancestors(std::string_view topic) const;
 
@@ -54,6 +58,7 @@ class Topics {
   Broker& broker_;
   const TopicDefinition* base_ = nullptr;
   std::map<std::string, const TopicDefinition*, std::less<>> by_string_;
+  std::map<std::string, TopicDefinition, std::less<>> adopted_by_string_;
   std::size_t longest_string_ = 0;
   std::list<Activity> activity_;  // The longest idle first.
   std::unordered_map<std::string_view, std::list<Activity>::iterator> activity_by_topic_;

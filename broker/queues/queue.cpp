@@ -183,7 +183,7 @@ void Queue::forget_taken() {
 }
 
 Position Queue::position_for(const Entry& entry) const {
-  const bool fifo = definition_.fifo || is_command_queue_;
+  const bool fifo = definition_.fifo || is_command_queue_ || name() == names::outbox;
   return {static_cast<std::int8_t>(fifo ? 0 : highest_priority - entry.envelope.priority), entry.sequence};
 }
 

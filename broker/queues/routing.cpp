@@ -27,7 +27,7 @@ Result<Route> resolve_here(const Catalog& catalog, std::string_view name) {
   if (!route.named) return refuse(Reason::unknown_object_name, "there is no queue {}", name);
   route.target = route.named;
   if (const auto& alias = route.named->definition(); alias.type == QueueType::alias) {
-    const auto* topic = alias.target_type == TargetType::topic ? catalog.find<TopicDefinition>(alias.target) : nullptr;
+    const auto* topic = alias.target_type == TargetType::topic ? catalog.find_topic(alias.target) : nullptr;
     if (topic != nullptr) return Route{.named = route.named, .topic = topic->topic_string};
     route.target = alias.target_type == TargetType::queue ? catalog.queue(alias.target) : nullptr;
     if (!route.target) return refuse(Reason::unknown_alias_base_q, "alias {} has no TARGET '{}'", name, alias.target);
@@ -152,7 +152,9 @@ Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destinat
   const QueueManagerDefinition& q_mgr = broker.catalog.queue_manager();
   if (q_mgr.dead_letter_queue.empty()) return refuse(Reason::unknown_object_name, "the queue manager has no DEADQ");
   const Address named{destination.queue, destination.q_mgr.empty() ? q_mgr.name : destination.q_mgr};
-  return send(unit, {q_mgr.dead_letter_queue}, broker.admit(broker.formats.dead_letter(entry, named, cause)));
+  return send(unit, {q_mgr.dead_letter_queue}, broker.admit(broker.formats.dead_letter(entry, named, cause))).map([&] {
+    ++broker.statistics.dead_letters;
+  });
 }
 
 void send_or_dead_letter(UnitOfWork& unit, AddressedDraft message) {

@@ -1,5 +1,8 @@
 #include "codec/pubsub/publication.hpp"
 
+#include <fmt/format.h>
+
+#include "codec/chain.hpp"
 #include "codec/pubsub/dialects.hpp"
 
 namespace psgate::codec {
@@ -59,7 +62,29 @@ Result<Spliced> render_with_command(CommandMessage& publication, const Rendering
   return encode_command(std::move(publication), rendering.header_coding);
 }
 
+// PCF has no body: its data rides as parameters.
+Result<std::string> text_of(const Pcf& pcf, Coding coding) {
+  std::vector<std::string> pieces;
+  for (const PcfParameter& data : pcf.parameters) {
+    for (const std::int64_t integer : data.integers) pieces.push_back(std::to_string(integer));
+    for (const Bytes& text : data.strings) {
+      PSGATE_TRY(pieces.emplace_back(), data.holds_text() ? decode_text(text, data.text_coding(coding)) : text);
+    }
+  }
+  return fmt::to_string(fmt::join(pieces, " "));
+}
+
 }  // namespace
+
+Result<std::string> plain_body(const CommandMessage& message) {
+  if (message.pcf) return text_of(*message.pcf, message.body.label.coding);
+  const auto [label, data] = read_chain(message.body).body;
+  if (is_pcf(label.format)) {
+    PSGATE_TRY(const Pcf pcf, read_pcf(data, label.coding));
+    return text_of(pcf, label.coding);
+  }
+  return is_text(label.format) ? decode_text(data, label.coding) : std::string(data);
+}
 
 CommandMessage bare_publication(Payload message) {
   CommandMessage publication{.body = message};

@@ -26,6 +26,9 @@ struct Rendering {
 // A message that was published with no command: the folders of any leading MQRFH2 are its properties.
 [[nodiscard]] CommandMessage bare_publication(Payload message);
 
+// The data with no header: text and the values of PCF in UTF-8, and anything else as it is.
+[[nodiscard]] Result<std::string> plain_body(const CommandMessage& message);
+
 [[nodiscard]] Result<Spliced> render_publication(CommandMessage publication, const Rendering& rendering);
 
 }  // namespace psgate::codec

@@ -44,6 +44,8 @@ constexpr Command commands[] = {
     {"DISPLAY", "TPSTATUS", display_topic_status},
     {"DISPLAY", "SBSTATUS", display_subscription_status},
     {"DISPLAY", "PUBSUB", display_pubsub},
+    {"DISPLAY", "TCLUSTER", display_cluster_topics},
+    {"DISPLAY", "CLUSQMGR", display_cluster_members},
     {"DISPLAY", "CONN", display_connections},
     {"DISPLAY", "QSTATUS", display_queue_status},
     {"DISPLAY", "CHSTATUS", display_channel_status},
@@ -56,6 +58,7 @@ constexpr Command commands[] = {
     {"STOP", "CONN", stop_connection},
     {"PING", "QMGR", ping},
     {"REFRESH", "SECURITY", refresh_security},
+    {"RESET", "CLUSTER", reset_cluster},
     {"DUMP", "QMGR", dump_configuration},
     {"EXPLAIN", "TOPICSTR", explain_topic},
 };

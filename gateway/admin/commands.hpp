@@ -18,8 +18,13 @@ Result<Reply> display_objects(Request& request);
 // pubsub_status.cpp
 Result<Reply> display_topic_status(Request& request);
 Result<Reply> display_subscription_status(Request& request);
-Result<Reply> display_pubsub(Request& request);
+
 Result<Reply> clear_topic_string(Request& request);
+// network_status.cpp
+Result<Reply> display_pubsub(Request& request);
+Result<Reply> display_cluster_topics(Request& request);
+Result<Reply> display_cluster_members(Request& request);
+Result<Reply> reset_cluster(Request& request);
 // connection_status.cpp
 Result<Reply> display_connections(Request& request);
 Result<Reply> display_queue_status(Request& request);

@@ -52,7 +52,13 @@ Result<Reply> display_subscriptions(Request& request, const ObjectType& type) {
 Result<Reply> display_objects(Request& request) {
   const ObjectType& type = *find_object_type(request.object.keyword);
   if (type.kind == Kind::subscription) return display_subscriptions(request, type);
-  if (type.kind == Kind::user) PSGATE_CHECK(request.check_administrator("see users"));
+  const auto asks_for_cluster = [](const Term& term) {
+    return term.keyword == "TYPE" && single_value(term) == "CLUSTER";
+  };
+  if (type.kind == Kind::topic && std::ranges::any_of(request.rest, asks_for_cluster))
+    return display_cluster_topics(request);
+  if (type.kind == Kind::user || type.kind == Kind::link)
+    PSGATE_CHECK(request.check_administrator("see users and links"));
   const broker::Broker& broker = request.broker();
   PSGATE_TRY(std::string name, type.kind == Kind::queue_manager ? broker.catalog.queue_manager().name : request.name());
   const NamePattern pattern(name);

@@ -88,7 +88,7 @@ Result<Question> take_question(Request& request) {
     if (equals == std::string::npos) return fault(request.object, Reason::attr_value_error, "a property is NAME=VALUE");
     question.properties[property.substr(0, equals)] = typed(property.substr(equals + 1));
   }
-  const auto* object = broker.catalog.find<broker::TopicDefinition>(question.stream);
+  const auto* object = broker.catalog.find_topic(question.stream);
   question.topic = broker::join_topic(object != nullptr ? object->topic_string : question.stream, question.asked);
   question.publisher = static_cast<Publisher>(publisher);
   question.pub_level = static_cast<std::int32_t>(level);
@@ -133,6 +133,7 @@ std::string why_passed_over(const broker::Broker& broker, const Question& questi
       return fmt::format("stream: it is registered on {}", wants.stream);
     case Obstacle::selector:
       return fmt::format("selector: {} is not true for the properties given", wants.selector);
+    case Obstacle::scope:
     case Obstacle::none:
       break;
   }

@@ -43,7 +43,7 @@ std::string_view foreign_attributes_of(Kind kind) {
              "IPADDRV "
              "KEYRPWD LOCALEV LOGGEREV LSTRTMR LU62ARM LU62CHL LUGROUP LUNAME MARKINT MAXCHL MAXPROPL MONACLS MONCHL "
              "MONQ "
-             "OPORTMAX OPORTMIN OTELPCTL OTELTRAC PARENT PERFMEV PSCLUS RCVTIME RCVTMIN RCVTTYPE REMOTEEV REPOS "
+             "OPORTMAX OPORTMIN OTELPCTL OTELTRAC PERFMEV PSCLUS RCVTIME RCVTMIN RCVTTYPE REMOTEEV REPOS "
              "REPOSNL "
              "REVDNS ROUTEREC SCHINIT SCMDSERV SCYCASE SPLCAP SQQMNAME SSLEV SSLKEYR SSLRKEYC SSLTASKS STATACLS "
              "STATCHL "
@@ -67,7 +67,7 @@ const std::map<std::string_view, std::string_view>& security_attributes_of(Kind 
 
 constexpr std::string_view foreign_verbs = "DEFINE ALTER DELETE DISPLAY START STOP RESET REFRESH RESUME SUSPEND SET";
 constexpr std::string_view foreign_objects =
-    "ARCHIVE BUFFPOOL CFSTRUCT CHINIT CLUSQMGR CLUSTER CMDSERV COMMINFO LISTENER LOG LSSTATUS MAXSMSGS PSID QCLUSTER "
+    "ARCHIVE BUFFPOOL CFSTRUCT CHINIT CMDSERV COMMINFO LISTENER LOG LSSTATUS MAXSMSGS PSID QCLUSTER "
     "SERVICE "
     "SMDS STGCLASS SVSTATUS SYSTEM TRACE";
 constexpr std::string_view security_objects = "AUTHINFO CHLAUTH POLICY";
@@ -132,6 +132,7 @@ std::optional<Result<Reply>> skip_foreign_command(const Request& request) {
   }
   std::string what;
   if (is_among(object, foreign_objects) || is_among(object, security_objects)) what = object;
+  if (object == "CLUSTER" && verb == "REFRESH") what = "REFRESH CLUSTER";
   if (object == "CHANNEL" && is_among(verb, "START RESET")) what = verb + " CHANNEL";
   if (object == "QMGR" && is_among(verb, "RESET REFRESH RESUME SUSPEND")) what = verb + " QMGR";
   if (const std::string type = text_of(request, "CHLTYPE");

@@ -54,7 +54,16 @@ Status check_may_change(const Request& request, const Definition* before, const 
   const Definition& object = after != nullptr ? *after : *before;
   const Kind kind = kind_of(object);
   if (request.authorities().is_administrator(request.caller.principal)) return {};
-  if (kind == Kind::user || kind == Kind::channel) return request.check_administrator("change users and channels");
+  if (kind == Kind::user || kind == Kind::channel || kind == Kind::link) {
+    return request.check_administrator("change users, channels and links");
+  }
+  // These send publications to whoever is on NATS, and let theirs in.
+  for (const std::string_view keyword : {"CLUSTER", "CLUSTERS", "PARENT"}) {
+    const Definition blank = blank_definition(kind);
+    if (after != nullptr && changes(before != nullptr ? before : &blank, *after, keyword)) {
+      return request.check_administrator("change clusters and hierarchies");
+    }
+  }
   if (kind == Kind::subscription) return check_subscription(request, before, after);
   PSGATE_CHECK(request.check(kind, name_of(object),
                              before == nullptr  ? rights::crt

@@ -1,4 +1,4 @@
-// DISPLAY TPSTATUS, SBSTATUS and PUBSUB, and CLEAR TOPICSTR.
+// DISPLAY TPSTATUS and SBSTATUS, and CLEAR TOPICSTR.
 #include "broker/pubsub/publishing.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/display.hpp"
@@ -80,16 +80,6 @@ const Cells<Publisher>& publisher_cells() {
       {{"LPUBTIME", 3162, text(8)},   PSGATE_CELL(time_of(it.last, ':'))},
       {{"ACTCONN",  7006, bytes(24)}, PSGATE_CELL(it.connection)},
       {{"NUMPUBS",  1304, number()},  PSGATE_CELL(it.publications)}};
-  return cells;
-}
-
-const Cells<broker::QueueManagerDefinition>& pubsub_cells() {
-  using Subject = broker::QueueManagerDefinition;
-  using enum broker::PubSubMode;
-  static const Cells<Subject> cells{
-      {{"QMNAME", 2015, name()}, PSGATE_CELL(it.name)},
-      {{"TYPE",   1314, choice({{"LOCAL", 1}, {"PARENT", 2}, {"CHILD", 3}})},      PSGATE_CELL(1)},
-      {{"STATUS", 1311, choice({{"INACTIVE", 0}, {"ACTIVE", 3}, {"COMPAT", 4}})}, PSGATE_CELL(it.pubsub_mode == enabled ? 3 : it.pubsub_mode == compat ? 4 : 0)}};
   return cells;
 }
 // clang-format on
@@ -208,18 +198,11 @@ Result<Reply> display_subscription_status(Request& request) {
   return narrow(request, {columns_of(subscriber_cells()), "SUB SUBID", !found.is_generic}, std::move(listing));
 }
 
-Result<Reply> display_pubsub(Request& request) {
-  PSGATE_CHECK(request.check(broker::Kind::queue_manager, {}, broker::rights::dsp));
-  const Row local = row_of(pubsub_cells(), request.broker().catalog.queue_manager());
-  return narrow(request, {columns_of(pubsub_cells()), "QMNAME TYPE STATUS", true},
-                listing_of("AMQ8723: Display pub/sub status details.", {local},
-                           fault(request.object, Reason::none_found, "there is no such status").value()));
-}
-
 Result<Reply> clear_topic_string(Request& request) {
   PSGATE_TRY(const std::string topic, request.name());
   PSGATE_CHECK(request.take<std::int64_t>({"CLRTYPE", 1305, choice({{"RETAINED", 1}})}, 1));
-  PSGATE_CHECK(request.take<std::int64_t>({"SCOPE", 1306, choice({{"LOCAL", 1}, {"GLOBAL", 2}})}, 1));
+  constexpr std::int64_t local = 1;
+  PSGATE_TRY(const std::int64_t scope, request.take({"SCOPE", 1306, choice({{"LOCAL", local}, {"GLOBAL", 2}})}, local));
   PSGATE_CHECK(request.check_all_taken());
   // An asterisk at the end stands for any rest, and nothing else is a wildcard.
   const NamePattern name(topic);
@@ -230,7 +213,8 @@ Result<Reply> clear_topic_string(Request& request) {
   const std::vector<broker::Entry> retained = request.broker().retained.matching(pattern);
   if (retained.empty())
     return fault(request.object, Reason::no_retained_msg, "{} has no retained publication", codec::quoted(topic));
-  for (const broker::Entry& entry : retained) request.broker().retained.forget(unit, entry.delivery->topics.front());
+  for (const broker::Entry& entry : retained)
+    PSGATE_CHECK(at(request.object, forget_retained(unit, entry, scope == local)));
   unit.commit();
   return Reply{"PSG1005: Topic string cleared."};
 }

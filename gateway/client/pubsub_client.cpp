@@ -1,8 +1,5 @@
 #include "gateway/client/pubsub_client.hpp"
 
-#include <fmt/format.h>
-
-#include "codec/chain.hpp"
 #include "codec/pubsub/parameters.hpp"
 #include "codec/pubsub/publication.hpp"
 #include "codec/pubsub/response.hpp"
@@ -13,28 +10,6 @@ namespace {
 constexpr const char* control_queue = "SYSTEM.BROKER.CONTROL.QUEUE";
 constexpr const char* default_stream = "SYSTEM.BROKER.DEFAULT.STREAM";
 constexpr std::int32_t response_wait_ms = 30'000;
-
-// PCF has no body: its data rides as parameters.
-Result<std::string> text_of(const codec::Pcf& pcf, codec::Coding coding) {
-  std::vector<std::string> pieces;
-  for (const codec::PcfParameter& data : pcf.parameters) {
-    for (const std::int64_t integer : data.integers) pieces.push_back(std::to_string(integer));
-    for (const codec::Bytes& text : data.strings) {
-      PSGATE_TRY(pieces.emplace_back(), data.holds_text() ? codec::decode_text(text, data.text_coding(coding)) : text);
-    }
-  }
-  return fmt::to_string(fmt::join(pieces, " "));
-}
-
-Result<std::string> text_of(const codec::CommandMessage& message) {
-  if (message.pcf) return text_of(*message.pcf, message.body.label.coding);
-  const auto [label, data] = codec::read_chain(message.body).body;
-  if (codec::is_pcf(label.format)) {
-    PSGATE_TRY(const codec::Pcf pcf, codec::read_pcf(data, label.coding));
-    return text_of(pcf, label.coding);
-  }
-  return codec::is_text(label.format) ? codec::decode_text(data, label.coding) : std::string(data);
-}
 
 std::vector<std::string> topics_in(const std::vector<codec::FolderText>& folders) {
   const auto mqps = std::ranges::find(folders, "mqps", codec::folder_name);
@@ -97,14 +72,14 @@ Result<Publication> PubSubClient::receive(std::int32_t wait_ms) {
   if (!settings_.dialect) {
     const codec::CommandMessage bare = codec::bare_publication(publication.message.payload());
     publication.topics = topics_in(bare.folders);
-    PSGATE_TRY(publication.text, text_of(bare));
+    PSGATE_TRY(publication.text, codec::plain_body(bare));
     return publication;
   }
   const auto decoded = codec::decode_command(publication.message.payload());
   if (!decoded) return tl::make_unexpected(decoded.error().error);
   publication.topics = decoded->command.topics;
   publication.dialect = decoded->dialect;
-  PSGATE_TRY(publication.text, text_of(*decoded));
+  PSGATE_TRY(publication.text, codec::plain_body(*decoded));
   return publication;
 }
 

@@ -74,7 +74,7 @@ broker::PropertyLookup MqFormats::properties_of(const broker::Entry& entry) cons
 
 bool MqFormats::fits(const broker::Entry& entry, std::size_t limit) const {
   std::size_t size = entry.content().data.size();
-  if (!entry.delivery) return size <= limit;
+  if (!entry.delivery || !entry.delivery->style) return size <= limit;
   // Rendering is needed only near the limit. The worst growth is that of one-byte pairs into escaped XML elements.
   constexpr std::size_t worst_growth = 32, fixed_headers = 1024;
   size += entry.delivery->style->user_data.size();

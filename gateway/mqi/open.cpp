@@ -58,7 +58,7 @@ Result<OpenObject> open_topic(Application& application, wire::OpenCall& call) {
   if ((call.options & (any_access | save_all_context)) != output) {
     return fail(Reason::option_not_valid_for_type, "a topic can be opened only for output; to read it, use MQSUB");
   }
-  const auto* object = application.broker().catalog.find<broker::TopicDefinition>(od.object_name);
+  const auto* object = application.broker().catalog.find_topic(od.object_name);
   if (object == nullptr && !od.object_name.empty()) {
     return fail(Reason::unknown_object_name, "there is no topic {}", codec::quoted(od.object_name));
   }

@@ -11,10 +11,11 @@ Checked<Response> publish(const CommandRequest& request) {
   const codec::Command& command = request.command;
   PSGATE_TRY(const Identity publisher, request.identity());
   // The command's ReplyToQ is where its response goes, and no business of the subscribers.
-  broker::Publication publication{
-      .entry = request.entry,
-      .stream = request.space.stream,
-      .options = {.retain = (command.pub_options & codec::pub_options::retain) != 0, .suppress_reply_to = true}};
+  broker::Publication publication{.entry = request.entry,
+                                  .stream = request.space.stream,
+                                  .options = {.retain = (command.pub_options & codec::pub_options::retain) != 0,
+                                              .suppress_reply_to = true,
+                                              .local = command.has(codec::reg_options::local)}};
   for (const std::string& topic : command.topics) {
     PSGATE_CHECK(request.check_authority(topic, broker::rights::pub));
     publication.topics.push_back(request.space.whole(topic));
@@ -34,7 +35,8 @@ Checked<Response> delete_publications(const CommandRequest& request) {
     const std::string whole = request.space.whole(topic);
     const broker::Pattern pattern{whole, request.wildcards(), request.space.prefix_size()};
     PSGATE_CHECK(request.check_authority(pattern, broker::rights::pub));
-    broker::delete_retained(request.unit, pattern, request.is_v6() ? request.space.stream : "");
+    PSGATE_CHECK(lift(broker::delete_retained(request.unit, pattern, request.is_v6() ? request.space.stream : "",
+                                              (request.command.del_options & codec::del_options::local) != 0)));
   }
   return Response();
 }

@@ -42,7 +42,7 @@ Checked<std::string> stream_of(const broker::Catalog& catalog, const codec::Comm
 
 Checked<void> check_sub_point(const broker::Catalog& catalog, const std::string& point) {
   for (const std::string& name : catalog.find<broker::NamelistDefinition>(names::sub_point_list)->names) {
-    const auto* topic = catalog.find<broker::TopicDefinition>(name);
+    const auto* topic = catalog.find_topic(name);
     if (topic != nullptr && topic->topic_string == point) return {};
   }
   return fail_on(Param::sub_point, point, Reason::subscription_point_err,
@@ -101,7 +101,7 @@ Checked<Identity> CommandRequest::identity_with_queue() const {
 Checked<TopicSpace> space_of(const broker::Catalog& catalog, const codec::CommandMessage& message,
                              const std::string& queue) {
   PSGATE_TRY(std::string stream, stream_of(catalog, message, queue));
-  const auto* topic = catalog.find<broker::TopicDefinition>(stream);
+  const auto* topic = catalog.find_topic(stream);
   TopicSpace space{stream, topic != nullptr ? topic->topic_string : stream};
   if (const std::string point = message.command.sub_point.value_or(""); !point.empty()) {
     PSGATE_CHECK(check_sub_point(catalog, point));

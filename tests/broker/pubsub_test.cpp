@@ -332,7 +332,7 @@ TEST_F(Retaining, EndsByDeletionOrExpiry) {
   publish("a/deleted", {.persistent = true, .retain = true});
   publish("a/expired", {.persistent = true, .retain = true, .expires = after(1s)});
   UnitOfWork unit(broker());
-  EXPECT_EQ(delete_retained(unit, {"+/deleted"}, {}), 1U);
+  EXPECT_TRUE(delete_retained(unit, {"+/deleted"}, {}));
   unit.commit();
   advance(1s);
   subscribe(wanting("#", "Q"));

@@ -55,7 +55,7 @@ TEST(Segment, IsRefusedAsSoonAsItIsKnownToBeBad) {
   const std::pair<Bytes, std::string_view> cases[] = {
       {"G", "found X'47'"},
       {hex("1603"), "TLS"},
-      {"TSHM", "found X'5453484D'"},
+      {"TSHX", "found X'54534858'"},
       {with_byte(good, 7, 27), "length is 27"},
       {with_byte(good, 7, 101), "length is 101"},
       {with_byte(good, 4, '\xFF'), "length is 4278190108"},

@@ -8,7 +8,6 @@ target_link_libraries(faulty_gateway PRIVATE psgate_crash psgate_gateway SQLite:
 target_link_options(faulty_gateway PRIVATE LINKER:--wrap=fsync)
 
 add_executable(crash_driver
-  ../support/gateway_process.cpp
   client.cpp
   crowd.cpp
   driver.cpp
@@ -17,7 +16,7 @@ add_executable(crash_driver
   trial.cpp
   workload.cpp)
 psgate_target(crash_driver)
-target_link_libraries(crash_driver PRIVATE psgate_client psgate_crash Threads::Threads)
+target_link_libraries(crash_driver PRIVATE psgate_processes psgate_crash Threads::Threads)
 add_dependencies(crash_driver faulty_gateway psgate)
 
 # A build without tests has the programs above for scripts/crash-test.

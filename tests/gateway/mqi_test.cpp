@@ -104,10 +104,10 @@ TEST_F(Mqi, BadPutsGetTheirReasons) {
 }
 
 TEST_F(Mqi, BadOpensAndGetsGetTheirReasons) {
-  for (const std::int32_t options : {0, 0x3, 0x90, 0x802, 0x200010}) {
+  for (const std::int32_t options : {0, 0x3, 0x90, 0x802, 0x800010}) {
     EXPECT_EQ(code(app().open_queue({.object_name = "Q"}, options)), 2046) << options;
   }
-  EXPECT_EQ(code(app().open_queue({.object_type = 8, .object_name = "Q"}, open::output)), 2043);
+  EXPECT_EQ(code(app().open_queue({.object_type = 6, .object_name = "Q"}, open::output)), 2043);
   EXPECT_EQ(code(app().open_queue({.version = 2, .object_name = "Q", .recs_present = 2}, open::output)), 2154);
   EXPECT_EQ(code(app().open_queue({.object_name = "Q", .object_q_mgr_name = "FAR"}, open::output)), 2087);
   for (const std::int32_t options : {0x8, browse_first | syncpoint, lock, browse_first | browse_next})

@@ -1,6 +1,5 @@
 psgate_test(peers_tests
   SOURCES
-    ../support/gateway_process.cpp
     bad_peers_test.cpp
     client.cpp
     limits_test.cpp
@@ -8,6 +7,6 @@ psgate_test(peers_tests
     rig.cpp
     sandbox.cpp
     socket.cpp
-  LIBRARIES psgate_client Threads::Threads)
+  LIBRARIES psgate_processes Threads::Threads)
 set_source_files_properties(rig.cpp PROPERTIES COMPILE_DEFINITIONS PSGATE_BINARY="$<TARGET_FILE:psgate>")
 add_dependencies(peers_tests psgate)

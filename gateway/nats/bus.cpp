@@ -1,0 +1,138 @@
+#include "gateway/nats/bus.hpp"
+
+#include <boost/algorithm/string.hpp>
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+
+#include "codec/text.hpp"
+#include "gateway/log.hpp"
+
+namespace psgate::gateway::nats {
+namespace {
+
+namespace json = boost::json;
+
+constexpr std::string_view connecting = "connecting";
+constexpr const char* not_connected = "not connected";
+constexpr broker::Duration patience = std::chrono::seconds(3);
+
+json::value find(const json::object& body, std::string_view pointer) {
+  json::error_code ignored;
+  const json::value whole = body;
+  const json::value* found = whole.find_pointer(pointer, ignored);
+  return found != nullptr ? *found : json::value();
+}
+
+Answer answer_in(const Message& message) {
+  if (message.header("Status") != nullptr)
+    return {.error = "JetStream does not answer; is it enabled, and has it a quorum?"};
+  json::error_code ignored;
+  json::value parsed = json::parse(message.data, ignored);
+  if (!parsed.is_object()) return {.error = "the answer is not JetStream's"};
+  Answer answer{std::move(parsed.get_object())};
+  answer.error = answer.text("/error/description");
+  answer.error_code = static_cast<std::int64_t>(answer.number("/error/err_code"));
+  if (answer.error.empty() && answer.body.contains("error")) answer.error = "JetStream refused";
+  return answer;
+}
+
+}  // namespace
+
+std::uint64_t Answer::number(std::string_view pointer) const {
+  json::error_code ignored;
+  return find(body, pointer).to_number<std::uint64_t>(ignored);
+}
+
+std::string Answer::text(std::string_view pointer) const {
+  const json::value found = find(body, pointer);
+  return found.is_string() ? std::string(found.get_string()) : "";
+}
+
+// Later servers put a domain and an account after the second token, and may add more at the end.
+std::optional<Receipt> Receipt::of(const Message& message) {
+  if (!message.reply.starts_with("$JS.ACK.")) return std::nullopt;
+  std::vector<std::string> tokens;
+  boost::split(tokens, message.reply, boost::is_any_of("."));
+  if (tokens.size() >= 11) tokens.erase(tokens.begin() + 2, tokens.begin() + 4);
+  if (tokens.size() < 9) return std::nullopt;
+  const auto number = [&](std::size_t index) { return codec::parse_number<std::uint64_t>(tokens[index]).value_or(0); };
+  return Receipt{tokens[3], number(5), number(6), number(8)};
+}
+
+Bus::Bus(broker::Scheduler& scheduler, const Options& options, const std::string& name,
+         std::function<void(broker::Task)> post)
+    : scheduler(scheduler),
+      connection_(options, name, std::move(post),
+                  {lifeline_.guard([this](std::size_t max_payload) {
+                     max_payload_ = max_payload;
+                     log::info("NATS: connected");
+                     problems_.erase(std::string(connecting));
+                   }),
+                   lifeline_.guard([this](std::string cause) {
+                     max_payload_ = 0;
+                     report(connecting, std::move(cause));
+                     for (auto& [token, request] : std::exchange(requests_, {}))
+                       request.answered({.error = not_connected});
+                   }),
+                   lifeline_.guard([this](const Message& message) { on_message(message); })}) {}
+
+void Bus::publish(Message message) {
+  if (connected()) connection_.publish(std::move(message));
+}
+
+void Bus::request(Message message, Answered answered) {
+  const std::string token = std::to_string(++tokens_);
+  Request& request = requests_[token] = {std::move(answered), std::make_unique<broker::Timer>(scheduler)};
+  request.deadline->start(connected() ? patience : broker::Duration(1), [this, token, sent = connected()] {
+    finish(token, {.error = sent ? "no answer came; check NATS's quorum, and this user's permissions" : not_connected});
+  });
+  message.reply = reply_to(token);
+  publish(std::move(message));
+}
+
+void Bus::ask(std::string_view api, const json::object& question, Answered answered) {
+  request({.subject = fmt::format("$JS.API.{}", api), .data = question.empty() ? "" : json::serialize(question)},
+          std::move(answered));
+}
+
+std::string Bus::listen(Heard heard) {
+  std::string name = fmt::format(
+      "{}-{}", boost::erase_all_copy(connection_.inbox().substr(connection_.inbox().find('.')), "."), ++tokens_);
+  listeners_.emplace(name, std::move(heard));
+  return name;
+}
+
+void Bus::on_message(const Message& message) {
+  const auto receipt = Receipt::of(message);
+  const std::string token = receipt ? receipt->consumer : message.subject.substr(message.subject.rfind('.') + 1);
+  if (const auto listener = listeners_.find(token); listener != listeners_.end()) {
+    return Heard(listener->second)(message);  // A copy, since it may be forgotten meanwhile.
+  }
+  if (requests_.contains(token)) finish(token, answer_in(message));
+}
+
+void Bus::finish(const std::string& token, const Answer& answer) {
+  if (auto request = requests_.extract(token)) request.mapped().answered(answer);
+}
+
+void Bus::report(std::string_view activity, std::string problem) {
+  const auto known = problems_.find(activity);
+  if (problem == not_connected) return;  // That is reported once, as what it is.
+  if (problem.empty()) {
+    if (known == problems_.end()) return;
+    log::info("NATS: {} works again", activity);
+    problems_.erase(known);
+  } else if ((connected() || activity == connecting) && (known == problems_.end() || known->second != problem)) {
+    log::warning("NATS: {}: {}", activity, problem);
+    problems_[std::string(activity)] = std::move(problem);
+  }
+}
+
+std::vector<std::string> Bus::problems() const {
+  std::vector<std::string> lines;
+  lines.reserve(problems_.size());
+  for (const auto& [activity, problem] : problems_) lines.push_back(fmt::format("{}: {}", activity, problem));
+  return lines;
+}
+
+}  // namespace psgate::gateway::nats

@@ -1,0 +1,120 @@
+#include "gateway/nats/follower.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
+namespace psgate::gateway::nats {
+namespace {
+
+using namespace std::chrono_literals;
+namespace json = boost::json;
+
+constexpr std::uint64_t messages_per_pull = 512;
+constexpr std::size_t bytes_per_pull = std::size_t{8} << 20;
+constexpr std::chrono::nanoseconds pull_life = 1s, consumer_life = 30s;
+constexpr broker::Duration silence_allowed = 3s;
+
+}  // namespace
+
+void Follower::start(std::uint64_t after, std::vector<std::string> filters) {
+  stop();
+  filters_ = std::move(filters);
+  run_ = std::make_unique<broker::Lifeline>();
+  consumer_ = bus_.listen([this](const Message& message) { on_message(message); });
+  place_ = after;
+  received_ = 0;
+  json::object config{{"name", consumer_},
+                      {"deliver_policy", "by_start_sequence"},
+                      {"opt_start_seq", after + 1},
+                      {"ack_policy", "none"},
+                      {"mem_storage", true},
+                      {"num_replicas", 1},
+                      {"inactive_threshold", consumer_life.count()}};
+  if (!filters_.empty()) config["filter_subjects"] = json::array(filters_.begin(), filters_.end());
+  bus_.ask(fmt::format("CONSUMER.CREATE.{}.{}", stream_, consumer_),
+           {{"stream_name", stream_}, {"config", std::move(config)}},
+           run_->guard([this](const Answer& answer) { answer.error.empty() ? pull() : fail(answer.error); }));
+}
+
+void Follower::stop() {
+  if (!std::exchange(run_, nullptr)) return;
+  watchdog_.cancel();
+  bus_.forget(consumer_);
+  bus_.ask(fmt::format("CONSUMER.DELETE.{}.{}", stream_, consumer_), {}, [](const Answer&) {});
+}
+
+void Follower::pull() {
+  awaited_ = messages_per_pull;
+  const json::object wish{{"batch", awaited_},
+                          {"max_bytes", std::max(bytes_per_pull, 2 * bus_.max_payload())},
+                          {"expires", pull_life.count()}};
+  bus_.publish({fmt::format("$JS.API.CONSUMER.MSG.NEXT.{}.{}", stream_, consumer_),
+                bus_.reply_to(consumer_),
+                {},
+                json::serialize(wish)});
+  watchdog_.start(silence_allowed, [this] { fail("the consumer has fallen silent"); });
+}
+
+void Follower::on_message(const Message& message) {
+  const auto receipt = Receipt::of(message);
+  if (!receipt) {  // The pull has run out of time or bytes, or the consumer has gone.
+    if (std::exchange(awaited_, 0) > 0) look_ahead();
+    return;
+  }
+  if (receipt->consumer_sequence != ++received_) return fail("a delivery went missing");
+  backlog_ = receipt->pending;
+  if (receipt->stream_sequence > place_) {
+    // The owner may start or stop it from there.
+    auto note = run_->guard([this, receipt](bool taken) {
+      if (!taken) return fail({});
+      place_ = receipt->stream_sequence;
+      if (receipt->pending == 0) owner_.reached(place_);
+    });
+    const std::string consumer = consumer_;
+    note(owner_.take(message, receipt->stream_sequence));
+    if (!run_ || consumer != consumer_) return;
+  }
+  if (awaited_ == 0 || --awaited_ > 0)
+    return watchdog_.start(silence_allowed, [this] { fail("the consumer has fallen silent"); });
+  watchdog_.cancel();
+  owner_.digest(run_->guard([this] { pull(); }));
+}
+
+void Follower::look_ahead() {
+  watchdog_.cancel();
+  bus_.ask(fmt::format("CONSUMER.INFO.{}.{}", stream_, consumer_), {}, run_->guard([this](const Answer& answer) {
+    if (!answer.error.empty()) return fail(answer.error);
+    if (answer.number("/delivered/consumer_seq") != received_) return fail("a delivery went missing");
+    backlog_ = answer.number("/num_pending");
+    if (backlog_ > 0 || filters_.empty()) return go_on();
+    bus_.ask("STREAM.INFO." + stream_, {},
+             run_->guard([this](const Answer& stream) { skip_to(stream.number("/state/last_seq"), 0); }));
+  }));
+}
+
+// The stream can be trimmed only as far as all have read it, and a consumer does not say how far it has looked in
+// vain. So the stream is asked for the next match of each filter.
+void Follower::skip_to(std::uint64_t sequence, std::size_t filter) {
+  constexpr std::int64_t no_message_found = 10037;
+  if (filter == filters_.size()) place_ = std::max(place_, sequence);
+  if (sequence <= place_) return go_on();
+  bus_.ask("STREAM.MSG.GET." + stream_, {{"seq", place_ + 1}, {"next_by_subj", filters_[filter]}},
+           run_->guard([this, sequence, filter](const Answer& answer) {
+             answer.error_code == no_message_found ? skip_to(sequence, filter + 1) : go_on();
+           }));
+}
+
+void Follower::go_on() {
+  auto next = run_->guard([this] { pull(); });
+  if (backlog_ == 0) owner_.reached(place_);
+  owner_.digest(std::move(next));
+}
+
+void Follower::fail(const std::string& cause) {
+  stop();
+  owner_.broken(cause);
+}
+
+}  // namespace psgate::gateway::nats

@@ -1,0 +1,46 @@
+// Publishes here what was published elsewhere.
+#pragma once
+
+#include "broker/pubsub/publishing.hpp"
+#include "gateway/errors.hpp"
+#include "gateway/log.hpp"
+#include "gateway/nats/directory.hpp"
+#include "gateway/nats/records.hpp"
+
+namespace psgate::gateway::nats {
+
+// A failure means "not now": what was done stays done, and the same message must be offered again.
+class Importer {
+ public:
+  Importer(broker::Broker& broker, const Directory& directory, std::string plain_user)
+      : broker_(broker), directory_(directory), plain_user_(std::move(plain_user)) {}
+
+  // Skips the records that it has had, however long ago.
+  [[nodiscard]] Status take_batch(const Message& message, std::uint64_t place);
+  [[nodiscard]] Status take_plain(const Message& message, std::uint64_t place);
+
+  // The place of the first piece that is only in memory, if there is one.
+  [[nodiscard]] std::optional<std::uint64_t> earliest_piece() const;
+  void forget_pieces() { unfinished_.clear(); }
+
+ private:
+  struct Unfinished {
+    Piece so_far;
+    std::uint64_t place = 0;
+  };
+
+  // The whole record, once this piece has completed it.
+  [[nodiscard]] std::optional<std::string> join(const std::string& origin, Piece piece, std::uint64_t place);
+  [[nodiscard]] Status apply(broker::UnitOfWork& unit, const std::string& origin, std::uint64_t sequence,
+                             Record record);
+  [[nodiscard]] Status publish(broker::UnitOfWork& unit, broker::Publication publication);
+  void discard(const Message& message, std::string_view why);
+
+  broker::Broker& broker_;
+  const Directory& directory_;
+  const std::string plain_user_;
+  std::map<std::string, Unfinished> unfinished_;
+  log::Throttle log_;
+};
+
+}  // namespace psgate::gateway::nats

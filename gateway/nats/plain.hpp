@@ -1,0 +1,17 @@
+// Publications as ordinary NATS clients send and get them.
+#pragma once
+
+#include "broker/broker.hpp"
+#include "gateway/errors.hpp"
+#include "gateway/nats/connection.hpp"
+
+namespace psgate::gateway::nats {
+
+// With no subject. Its headers keep it out of the stream, and so from coming back.
+[[nodiscard]] Message plain_copy(const broker::Broker& broker, const broker::Entry& publication);
+[[nodiscard]] bool is_plain_copy(const Message& message);
+
+[[nodiscard]] broker::Draft draft_of(const broker::Broker& broker, const Message& message,
+                                     broker::Provenance provenance);
+
+}  // namespace psgate::gateway::nats

@@ -1,0 +1,183 @@
+#include "gateway/nats/sender.hpp"
+
+#include "broker/record.hpp"
+#include "gateway/nats/plain.hpp"
+
+namespace psgate::gateway::nats {
+namespace {
+
+using namespace std::chrono_literals;
+using broker::Sharing;
+
+constexpr std::string_view sending = "sending";
+constexpr std::size_t most_entries = 1000, largest_batch = std::size_t{512} << 10;
+constexpr std::size_t batch_overhead = 768, piece_overhead = 48;
+constexpr std::size_t longest_subject = 2048;  // A server closes the connection at 4,096 bytes of subject and reply.
+
+broker::QueuePtr open_outbox(broker::Broker& broker, const Directory& directory) {
+  auto outbox =
+      broker.outbox.open([&directory](std::string_view topic) { return directory.topology().is_shared(topic); });
+  if (!outbox) throw std::runtime_error(outbox.error().detail);
+  return std::move(*outbox);
+}
+
+std::size_t size_of(const Message& message) {
+  std::size_t size = message.data.size() + 16;
+  for (const auto& [name, value] : message.headers) size += name.size() + value.size() + 4;
+  return size;
+}
+
+}  // namespace
+
+Sender::Sender(broker::Broker& broker, Bus& bus, const Directory& directory)
+    : broker_(broker),
+      bus_(bus),
+      directory_(directory),
+      outbox_(open_outbox(broker, directory)),
+      watch_(outbox_, {}, [this] { proceed(); }),
+      routes_(broker.notes.get("nats routes")),
+      pause_(broker.scheduler) {
+  outbox_->wake_all();
+}
+
+void Sender::proceed() {
+  if (busy_ || pause_.running() || outbox_->entries().size() == 0) return;
+  if (!bus_.connected() || !directory_.is_current()) return retry({});
+  if (!load_.entries.empty() || gather()) send();
+}
+
+bool Sender::gather() {
+  const std::size_t room = std::max(std::min(bus_.max_payload(), largest_batch), 2 * batch_overhead) - batch_overhead;
+  const broker::EntryList& entries = outbox_->entries();
+  Batch batch{.origin = broker_.catalog.queue_manager().name};
+  std::size_t used = 0;
+  load_.id = broker_.ids.next();
+  auto next = entries.first();
+  for (; next && next.entry->message->in_memory() && load_.entries.size() < most_entries;
+       next = entries.first({}, next.position)) {
+    std::string record = record_of(*next.entry);
+    used += std::max(record.size(), next.entry->message->size()) + piece_overhead;
+    if (used > room && !load_.entries.empty()) break;
+    add(*next.entry, next.position);
+    if (record.size() + piece_overhead > room) {
+      cut_up(next.entry->sequence, record, room - piece_overhead);
+      return true;
+    }
+    if (!record.empty()) batch.pieces.push_back({next.entry->sequence, 0, 0, record.size(), std::move(record)});
+  }
+  if (!load_.entries.empty()) {
+    outbox_->read_ahead({}, load_.entries.back());
+    load_.messages.push_back(broker::pack(batch));
+    return true;
+  }
+  if (!next) return false;
+  busy_ = true;
+  broker_.bodies.load(next.entry->message, lifeline_.guard([this](const broker::Status& loaded) {
+    busy_ = false;
+    loaded ? proceed() : retry(loaded.error().detail);
+  }));
+  outbox_->read_ahead({}, next.position);
+  return false;
+}
+
+// Empty if no other gateway is within reach.
+std::string Sender::record_of(const broker::Entry& entry) const {
+  if (!entry.delivery) return {};
+  const broker::Delivery& delivery = *entry.delivery;
+  Record record{delivery.sharing, {}, delivery.stream, delivery.retained, delivery.suppress_reply_to, entry.envelope};
+  for (const std::string& topic : delivery.topics) {
+    const std::set<std::string>& gateways = directory_.topology().from_here(topic).gateways;
+    if (gateways.size() > 1) record.topics.push_back({topic, {gateways.begin(), gateways.end()}});
+  }
+  if (record.topics.empty()) return {};
+  const broker::Content& content = entry.content();
+  record.user = content.provenance.principal.user;
+  record.pub_level = content.provenance.pub_level;
+  record.descriptor = content.descriptor;
+  record.data = content.data;
+  return broker::pack(record);
+}
+
+void Sender::add(const broker::Entry& entry, broker::Position position) {
+  load_.entries.push_back(position);
+  if (!entry.delivery) return log::warning("a message that an application put on {} is discarded", outbox_->name());
+  const broker::Delivery& delivery = *entry.delivery;
+  for (const std::string& topic : delivery.topics) {
+    // What is retained goes to all, whether they have a subscriber or not.
+    const Path path = delivery.sharing == Sharing::publication && !delivery.retained ? Path::of_topic(topic) : Path();
+    load_.path ? load_.path->meet(path) : void(load_.path = path);
+    if (delivery.sharing != Sharing::publication) continue;
+    for (const std::string& cluster : directory_.topology().from_here(topic).clusters) {
+      Message copy = plain_copy(broker_, entry);
+      copy.subject = plain_subject({cluster, topic});
+      if (size_of(copy) <= bus_.max_payload() && copy.subject.size() <= longest_subject) {
+        load_.plain_copies.push_back(std::move(copy));
+      } else {
+        log_.write(log::Level::warning,
+                   fmt::format("NATS: a publication on {} is too long, or its topic is, to have a plain copy",
+                               codec::quoted(topic)));
+      }
+    }
+  }
+}
+
+void Sender::cut_up(std::uint64_t sequence, std::string_view record, std::size_t room) {
+  for (std::size_t offset = 0; offset < record.size(); offset += room) {
+    load_.messages.push_back(broker::pack(
+        Batch{.origin = broker_.catalog.queue_manager().name,
+              .pieces = {{sequence, load_.id, offset, record.size(), std::string(record.substr(offset, room))}}}));
+  }
+}
+
+void Sender::send() {
+  busy_ = true;
+  const std::string id = fmt::format("{}-{}-{}", broker_.catalog.queue_manager().name, load_.id, load_.messages.size());
+  bus_.request({batch_subject(load_.path.value_or(Path())), {}, {{"Nats-Msg-Id", id}}, load_.messages.front()},
+               lifeline_.guard([this](const Answer& answer) {
+                 busy_ = false;
+                 if (!answer.error.empty()) return retry(answer.error);
+                 bus_.report(sending);
+                 load_.messages.pop_front();
+                 if (load_.messages.empty()) finish();
+                 proceed();
+               }));
+}
+
+void Sender::finish() {
+  Load sent = std::exchange(load_, {});
+  for (Message& copy : sent.plain_copies) bus_.publish(std::move(copy));
+  broker::UnitOfWork unit(broker_);
+  for (const broker::Position position : sent.entries) {
+    if (outbox_->entries().at(position)) unit.take(outbox_, position);  // Unless it has expired.
+  }
+  unit.commit();
+}
+
+void Sender::retry(std::string problem) {
+  if (!problem.empty()) bus_.report(sending, std::move(problem));
+  pause_.start(200ms, [this] { proceed(); });
+}
+
+void Sender::on_topology() {
+  if (!directory_.is_current()) return;
+  broker::Packer routes;
+  for (const auto& [name, member] : directory_.topology().members()) {
+    routes(name, member.id, member.parent, member.clusters);
+    for (const broker::TopicDefinition& topic : member.topics) routes(topic.topic_string, topic.cluster);
+  }
+  const std::string before = std::exchange(routes_, routes.finish());
+  if (before == routes_) return;
+  broker_.notes.set("nats routes", routes_);
+  broker::UnitOfWork unit(broker_);
+  for (const auto& [topic, entry] : broker_.retained.all()) {
+    broker::Delivery offer = *entry.delivery;
+    if (std::exchange(offer.sharing, Sharing::catch_up) == Sharing::none) continue;
+    if (!broker_.outbox.takes(topic, broker_.topics.resolve(topic))) continue;
+    if (const auto put = broker_.outbox.put(unit, entry, std::move(offer)); !put) {
+      broker_.warn("a retained publication was not offered to a new gateway", put.error());
+    }
+  }
+  unit.commit();
+}
+
+}  // namespace psgate::gateway::nats

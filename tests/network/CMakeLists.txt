@@ -1,0 +1,12 @@
+# Gateways as processes, with NATS and with each other.
+psgate_test(network_tests
+  SOURCES
+    chaos_test.cpp
+    cluster_test.cpp
+    nats_server.cpp
+    node.cpp
+    plain_test.cpp
+    routing_test.cpp
+  LIBRARIES psgate_gateway psgate_processes PkgConfig::nats)
+set_source_files_properties(node.cpp PROPERTIES COMPILE_DEFINITIONS PSGATE_BINARY="$<TARGET_FILE:psgate>")
+add_dependencies(network_tests psgate)

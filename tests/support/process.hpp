@@ -1,0 +1,51 @@
+// A child process, for tests and benchmarks.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace psgate::tests {
+
+// What the system refuses, and a wait that runs out of patience, are thrown as std::runtime_error.
+class Process {
+ public:
+  static constexpr std::chrono::seconds usual_patience{60};
+
+  // Runs it with its output replacing the file `log`, and returns at once. The child is killed when the calling thread
+  // ends, so that a test that crashes leaves nothing running.
+  Process(const std::filesystem::path& binary, std::vector<std::string> arguments, std::filesystem::path log);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  [[nodiscard]] std::string log() const;
+  [[nodiscard]] std::size_t resident_bytes() const { return memory_bytes("VmRSS:"); }
+  [[nodiscard]] std::size_t peak_resident_bytes() const { return memory_bytes("VmHWM:"); }
+  [[nodiscard]] std::size_t descriptor_count() const;
+
+  // Does nothing once the exit has been seen, when the pid may be another process's.
+  void signal(int number) const;
+  // As a shell gives it: the exit code, or 128 plus the signal. Nothing while it runs.
+  [[nodiscard]] std::optional<int> exit_status();
+  int await_exit(std::chrono::seconds patience = usual_patience);
+
+  void await(std::string_view what, std::chrono::seconds patience, const std::function<bool()>& done) const;
+
+ private:
+  [[nodiscard]] std::size_t memory_bytes(std::string_view label) const;
+
+  std::filesystem::path log_;
+  pid_t pid_;
+  std::optional<int> exit_status_;
+};
+
+// On loopback, for a server that must come back on the same one.
+[[nodiscard]] std::uint16_t free_port();
+
+}  // namespace psgate::tests
