@@ -24,6 +24,7 @@ find_package(Threads REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)
+pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq>=14)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 
 # Gives a product target the project's include root and warnings.

@@ -39,10 +39,14 @@ target_link_libraries(psgate_broker PUBLIC Boost::headers fmt::fmt tl::expected)
 add_library(psgate_store
   store/disk.cpp
   store/folder_lock.cpp
+  store/location.cpp
+  store/postgres.cpp
+  store/postgres_store.cpp
   store/sqlite.cpp
   store/sqlite_format.cpp
   store/sqlite_store.cpp
   store/sqlite_tables.cpp
   store/store_thread.cpp)
 psgate_target(psgate_store)
-target_link_libraries(psgate_store PUBLIC Threads::Threads PRIVATE Boost::headers SQLite::SQLite3 ZLIB::ZLIB fmt::fmt)
+target_link_libraries(psgate_store PUBLIC Threads::Threads
+                                   PRIVATE Boost::headers PkgConfig::pq SQLite::SQLite3 ZLIB::ZLIB fmt::fmt)

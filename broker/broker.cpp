@@ -23,6 +23,7 @@ class Recovery final : public store::Loader {
   void object(const store::PutObject& stored) override {
     if (stored.kind == Ids::stored_kind && unpack(stored.record, reserved_ids_)) return;
     if (stored.kind == Notes::stored_kind) return broker_.notes.install(stored.name, stored.record);
+    if (stored.kind == store::unfinished_copy) throw store::Failure("this store is a copy that was cut short");
     auto definition = unpack_definition(stored.kind, stored.record);
     if (!definition) throw store::Failure(fmt::format("the store's {} {} is damaged", stored.kind, stored.name));
     broker_.catalog.install(std::move(*definition));

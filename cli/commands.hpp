@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "broker/store/location.hpp"
 #include "ccsid/settings.hpp"
 #include "codec/inspect/inspection.hpp"
 #include "codec/inspect/rewrite.hpp"
@@ -24,7 +25,7 @@ T require(codec::Result<T> result) {
 [[nodiscard]] std::filesystem::path data_folder(const std::filesystem::path& given, std::string q_mgr);
 
 struct StoreOptions {
-  std::filesystem::path data;
+  broker::store::Location location;
   std::string q_mgr;
 };
 void verify(const StoreOptions& options);
@@ -35,12 +36,18 @@ struct BackupOptions {
 };
 void backup(const BackupOptions& options);
 
+struct CopyStoreOptions {
+  std::string from, to;  // Each a folder or a URL.
+  std::string schema = "psgate";
+};
+void copy_store(const CopyStoreOptions& options);
+
 struct ServeOptions {
   gateway::nats::Options nats;
   gateway::ServerOptions server;
   std::string listen = "127.0.0.1:1414";
   std::vector<std::filesystem::path> mqsc;
-  bool allow_anonymous = false, ignore_security = false;
+  bool allow_anonymous = false, ignore_security = false, standby = false;
   gateway::tls::Files tls;
   gateway::log::Level log_level = gateway::log::Level::info;
   ccsid::Settings conversion;
@@ -65,7 +72,9 @@ struct ConnectOptions {
 
 struct ConsoleOptions {
   ConnectOptions connection;
-  std::filesystem::path data;  // If given, in place of a connection.
+  broker::store::Location store;  // If it has a folder or a URL, in place of a connection.
+
+  [[nodiscard]] bool names_store() const { return !store.folder.empty() || !store.url.empty(); }
 };
 
 struct MqscOptions {

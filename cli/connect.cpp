@@ -4,6 +4,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "cli/files.hpp"
+#include "gateway/client/dial.hpp"
 
 namespace psgate::cli {
 namespace {
@@ -34,26 +35,29 @@ std::string ask_password(const std::string& prompt) {
 std::unique_ptr<gateway::client::Connection> connect(const ConnectOptions& options, const std::string& appl_name,
                                                      gateway::client::Level level) {
   gateway::client::Options client{.q_mgr = options.q_mgr, .appl_name = appl_name, .level = level};
-  gateway::Endpoint endpoint;
+  gateway::client::Destination destination;
   if (const char* server = std::getenv("MQSERVER"); server != nullptr && *server != '\0') {
     // A channel's name may hold slashes of its own.
     const auto transport = boost::ifind_last(server, "/TCP/");
     if (!transport) throw std::runtime_error("MQSERVER must read CHANNEL/TCP/HOST(PORT)");
     client.channel.assign(server, transport.begin());
-    endpoint = require(gateway::Endpoint::parse(transport.end()));
+    destination.addresses = require(gateway::Endpoint::parse_list(transport.end()));
   }
-  if (!options.connect.empty()) endpoint = require(gateway::Endpoint::parse(options.connect));
+  if (!options.connect.empty()) destination.addresses = require(gateway::Endpoint::parse_list(options.connect));
   if (!options.channel.empty()) client.channel = options.channel;
   if (const passwd* account = ::getpwuid(::geteuid())) client.user = account->pw_name;
   if (!options.user.empty()) {
     client.user = options.user;
     client.password = password_for(options);
   }
-  auto transport = require(gateway::client::connect_tcp(endpoint));
+
   if (const auto& files = options.tls_files; options.tls || !files.authorities.empty() || !files.certificate.empty()) {
-    transport = require(gateway::client::add_tls(std::move(transport), files, endpoint.host));
+    destination.tls = files;
   }
-  auto connection = gateway::client::Connection::open(std::move(transport), std::move(client));
+  auto connection = gateway::client::dial(destination, client);
+  if (!connection && connection.error().reason == codec::Reason::host_not_available) {
+    connection.error().detail += "; is `psgate serve` running there?";
+  }
   if (!connection && connection.error().reason == codec::Reason::not_authorized) {
     connection.error().detail += options.user.empty() ? "; pass --user" : "; the gateway's log says why";
   }

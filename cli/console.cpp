@@ -3,6 +3,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "cli/scratch_folder.hpp"
 #include "gateway/admin/mqsc_text.hpp"
 #include "gateway/admin/script.hpp"
 #include "gateway/client/admin_client.hpp"
@@ -28,10 +29,14 @@ class RemoteConsole final : public Console {
   gateway::client::AdminClient client_;
 };
 
-// Whoever can write the folder is an administrator.
-class FolderConsole final : public Console {
+// Whoever can write the store is an administrator.
+class StoreConsole final : public Console {
  public:
-  explicit FolderConsole(const gateway::ServerOptions& options) : server_(options) {}
+  explicit StoreConsole(const ConsoleOptions& options)
+      : server_({.data = options.store.url.empty() ? options.store.folder : scratch_.emplace().path,
+                 .store_url = options.store.url,
+                 .store_schema = options.store.schema,
+                 .q_mgr = options.connection.q_mgr}) {}
 
   std::string q_mgr() override { return server_.broker().catalog.queue_manager().name; }
 
@@ -48,15 +53,15 @@ class FolderConsole final : public Console {
   }
 
  private:
+  std::optional<ScratchFolder> scratch_;
   gateway::Server server_;
 };
 
 }  // namespace
 
 std::unique_ptr<Console> Console::open(const ConsoleOptions& options, const std::string& appl_name) {
-  if (options.data.empty()) return std::make_unique<RemoteConsole>(options.connection, appl_name);
-  return std::make_unique<FolderConsole>(
-      gateway::ServerOptions{.data = options.data, .q_mgr = options.connection.q_mgr});
+  if (options.names_store()) return std::make_unique<StoreConsole>(options);
+  return std::make_unique<RemoteConsole>(options.connection, appl_name);
 }
 
 void Console::run(std::string_view command, const Print& print) {

@@ -25,6 +25,19 @@ const CLI::Validator is_endpoint(
     },
     "");
 
+const CLI::Validator is_endpoint_list(
+    [](const std::string& text) {
+      const auto endpoints = gateway::Endpoint::parse_list(text);
+      return endpoints ? std::string() : endpoints.error().detail;
+    },
+    "");
+
+const CLI::Validator is_store_url(
+    [](const std::string& text) {
+      return broker::store::Location::is_url(text) ? "" : "expected postgresql://…; for SQLite, use --data";
+    },
+    "");
+
 const CLI::Validator is_ccsid(
     [](const std::string& text) {
       const bool known = ccsid::is_supported(codec::parse_number<std::int32_t>(text).value_or(0));
@@ -44,9 +57,11 @@ void add_tls_files(CLI::App& command, gateway::tls::Files& files, const std::str
 }
 
 void add_connection(CLI::App& command, ConnectOptions& options) {
-  command.add_option("--connect", options.connect, "The gateway (default: from MQSERVER, else 127.0.0.1:1414)")
-      ->type_name("HOST:PORT")
-      ->check(is_endpoint);
+  command
+      .add_option("--connect", options.connect,
+                  "The gateway, or several to try in turn (default: from MQSERVER, else 127.0.0.1:1414)")
+      ->type_name("HOST:PORT[,…]")
+      ->check(is_endpoint_list);
   command.add_option("--channel", options.channel, "The channel (default: from MQSERVER, else SYSTEM.DEF.SVRCONN)")
       ->type_name("NAME");
   command.add_option("--qmgr", options.q_mgr, "Fail unless the queue manager has this name")->type_name("NAME");
@@ -59,11 +74,27 @@ void add_connection(CLI::App& command, ConnectOptions& options) {
                 "Use TLS, and trust these authorities");
 }
 
+void add_schema(CLI::App& command, std::string& schema) {
+  command.add_option("--store-schema", schema, "The store's schema in PostgreSQL")
+      ->type_name("NAME")
+      ->check([](const std::string& name) { return name.empty() || name.size() > 63 ? "expected 1 to 63 bytes" : ""; })
+      ->capture_default_str();
+}
+
+CLI::Option* add_database(CLI::App& command, std::string& url, std::string& schema, const std::string& description) {
+  CLI::Option* option = command.add_option("--store", url, description)->type_name("URL")->check(is_store_url);
+  add_schema(command, schema);
+  command.get_option("--store-schema")->needs(option);
+  return option;
+}
+
 void add_console(CLI::App& command, ConsoleOptions& options) {
   add_connection(command, options.connection);
-  command.add_option("--data", options.data, "Work on the data folder of a stopped gateway, with no password")
+  command.add_option("--data", options.store.folder, "Work on the data folder of a stopped gateway, with no password")
       ->type_name("DIR")
       ->excludes("--connect");
+  add_database(command, options.store.url, options.store.schema, "Or on its store in PostgreSQL")
+      ->excludes("--connect", "--data");
 }
 
 void add_ignore_security(CLI::App& command, bool& target) {
@@ -141,8 +172,9 @@ void add_limits(CLI::App& command, gateway::ServerOptions& options) {
 }
 
 void add_store(CLI::App& command, StoreOptions& options) {
-  CLI::Option* data = command.add_option("--data", options.data, "The data folder (default: as for serve)");
+  CLI::Option* data = command.add_option("--data", options.location.folder, "The data folder (default: as for serve)");
   data->type_name("DIR");
+  add_database(command, options.location.url, options.location.schema, "Or a store in PostgreSQL")->excludes(data);
   command.add_option("--qmgr", options.q_mgr, "Use the default data folder of this queue manager")
       ->type_name("NAME")
       ->excludes(data);
@@ -159,6 +191,14 @@ void add_backup(CLI::App& app, BackupOptions& options) {
   command.add_option("TARGET", options.target, "A new folder, which `serve --data` can then use")->required();
   add_store(command, options.store);
   command.callback([&] { backup(options); });
+}
+
+void add_copy_store(CLI::App& app, CopyStoreOptions& options) {
+  CLI::App& command = *app.add_subcommand("copy-store", "Copy a stopped gateway's store between SQLite and PostgreSQL");
+  command.add_option("FROM", options.from, "A data folder, or postgresql://…")->required();
+  command.add_option("TO", options.to, "Likewise, with no store in it yet")->required();
+  add_schema(command, options.schema);
+  command.callback([&] { copy_store(options); });
 }
 
 void add_nats(CLI::App& command, gateway::nats::Options& options) {
@@ -192,6 +232,8 @@ void add_serve(CLI::App& app, ServeOptions& options) {
       ->capture_default_str();
   command.add_option("--data", options.server.data, "The data folder (default: $XDG_STATE_HOME/psgate/NAME)")
       ->type_name("DIR");
+  add_database(command, options.server.store_url, options.server.store_schema, "Keep the store at postgresql://…");
+  command.add_flag("--standby", options.standby, "If another gateway has the store, wait, and take over when it ends");
   command.add_option("--mqsc", options.mqsc, "Run these definitions before listening (repeats)")->type_name("FILE");
   command.add_flag("--allow-anonymous", options.allow_anonymous,
                    "Listen beyond loopback with no users, trusting every caller");
@@ -407,6 +449,7 @@ int run(int argc, char** argv) {
   AuthOptions auth_options;
   StoreOptions verify_options;
   BackupOptions backup_options;
+  CopyStoreOptions copy_options;
   GetOptions get_options, browse_options{.browse = true};
   add_serve(app, serve_options);
   add_pub(app, pub_options);
@@ -423,6 +466,7 @@ int run(int argc, char** argv) {
   add_auth(app, auth_options);
   add_verify(app, verify_options);
   add_backup(app, backup_options);
+  add_copy_store(app, copy_options);
   app.add_subcommand("demo", "Start a private gateway, and show three dialects talking to each other")->callback(demo);
   try {
     app.parse(argc, argv);

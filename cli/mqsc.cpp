@@ -82,9 +82,9 @@ int run_commands(Console& console, const MqscOptions& options) {
 int check(const MqscOptions& options) {
   const ConsoleOptions& original = options.console;
   const ScratchFolder folder;
-  ConsoleOptions scratch{.connection = {.q_mgr = original.connection.q_mgr}, .data = folder.path};
+  ConsoleOptions scratch{.connection = {.q_mgr = original.connection.q_mgr}, .store = {folder.path}};
   std::string configuration;
-  if (!original.data.empty() || !original.connection.connect.empty()) {
+  if (original.names_store() || !original.connection.connect.empty()) {
     const auto console = Console::open(original, "psgate mqsc");
     scratch.connection.q_mgr = console->q_mgr();
     console->run("DUMP QMGR", [&](std::string_view lines) { configuration.append(lines) += '\n'; });

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <thread>
 
 #include "broker/objects/attributes.hpp"
 #include "cli/commands.hpp"
@@ -37,6 +38,19 @@ void run_scripts(gateway::Clients& clients, const ServeOptions& options) {
     throw std::runtime_error(fmt::format("not started, and nothing changed: {} MQSC command(s) failed", failed));
 }
 
+// A standby does not listen, so clients go on to the next address.
+std::unique_ptr<gateway::Server> take_over(const gateway::ServerOptions& settings, bool standby) {
+  for (std::string last_cause;; std::this_thread::sleep_for(std::chrono::milliseconds(200))) {
+    try {
+      return std::make_unique<gateway::Server>(settings);
+    } catch (const broker::store::Unavailable& unavailable) {
+      if (!standby) throw;
+      const std::string_view text = unavailable.what(), cause = text.substr(0, text.find("; stop that gateway"));
+      if (std::exchange(last_cause, cause) != cause) log::info("standing by: {}", cause);
+    }
+  }
+}
+
 void reload_certificates(const gateway::Clients& clients) {
   if (!clients.reload_certificates) return;
   const auto reloaded = clients.reload_certificates();
@@ -67,7 +81,8 @@ void serve(const ServeOptions& options) {
   raise_descriptor_limit(settings.clients.connections);
   // With a heap for each thread, bodies read from disk would not reuse the memory of those written to it.
   ::mallopt(M_ARENA_MAX, 1);
-  gateway::Server server(settings);
+  const auto running = take_over(settings, options.standby);
+  gateway::Server& server = *running;
   server.loop().on_signal(
       [&](int signal) { signal == SIGHUP ? reload_certificates(server.clients()) : server.stop(); });
   run_scripts(server.clients(), options);
@@ -75,7 +90,8 @@ void serve(const ServeOptions& options) {
   const gateway::Endpoint address =
       server.listen({require(gateway::Endpoint::parse(options.listen)), options.allow_anonymous, options.tls});
   log::info("queue manager {} is listening on {} (data in {})", server.broker().catalog.queue_manager().name,
-            address.to_string(), settings.data.string());
+            address.to_string(),
+            broker::store::Location{settings.data, settings.store_url, settings.store_schema}.to_string());
   server.run();
   log::info("stopped");
 }

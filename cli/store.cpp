@@ -1,4 +1,4 @@
-// verify and backup, and where a gateway's data is by default.
+// verify, backup and copy-store, and where a gateway's data is by default.
 #include "broker/store/sqlite_store.hpp"
 #include "cli/commands.hpp"
 #include "gateway/store_check.hpp"
@@ -6,8 +6,17 @@
 namespace psgate::cli {
 namespace {
 
-void print(const std::filesystem::path& folder, const gateway::StoreContents& contents) {
-  fmt::print("{} is sound: queue manager {}\n", codec::printable(folder.string()), contents.q_mgr);
+namespace store = broker::store;
+
+store::Location location_of(const StoreOptions& options) {
+  store::Location location = options.location;
+  if (location.url.empty()) location.folder = data_folder(location.folder, options.q_mgr);
+  return location;
+}
+
+void check(const store::Location& location) {
+  const gateway::StoreContents contents = gateway::check_store(location);
+  fmt::print("{} is sound: queue manager {}\n", codec::printable(location.to_string()), contents.q_mgr);
   fmt::print("{:>10} message(s) of {} bytes\n", contents.messages, contents.bytes);
   fmt::print("{:>10} durable subscription(s)\n", contents.subscriptions);
   fmt::print("{:>10} retained publication(s)\n", contents.retained);
@@ -29,14 +38,26 @@ std::filesystem::path data_folder(const std::filesystem::path& given, std::strin
          (q_mgr.empty() ? "QM1" : q_mgr);
 }
 
-void verify(const StoreOptions& options) {
-  const std::filesystem::path folder = data_folder(options.data, options.q_mgr);
-  print(folder, gateway::check_store(folder));
-}
+void verify(const StoreOptions& options) { check(location_of(options)); }
 
 void backup(const BackupOptions& options) {
-  broker::store::copy_snapshot(data_folder(options.store.data, options.store.q_mgr), options.target);
-  print(options.target, gateway::check_store(options.target));
+  const store::Location source = location_of(options.store), target{options.target};
+  if (source.url.empty()) {
+    store::copy_snapshot(source.folder, target.folder);
+  } else {
+    store::copy_store(*store::open_snapshot(source), target);
+  }
+  check(target);
+}
+
+void copy_store(const CopyStoreOptions& options) {
+  const auto location = [&](const std::string& text) {
+    return store::Location::is_url(text) ? store::Location{{}, text, options.schema} : store::Location{text};
+  };
+  const store::Location source = location(options.from), target = location(options.to);
+  std::ignore = store::open_snapshot(source);  // Or a mistyped source would be created.
+  store::copy_store(*store::open_store(source), target);
+  check(target);
 }
 
 }  // namespace psgate::cli

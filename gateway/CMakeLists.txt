@@ -2,6 +2,7 @@ add_library(psgate_client
   client/admin_client.cpp
   client/client_channel.cpp
   client/connection.cpp
+  client/dial.cpp
   client/pubsub_client.cpp
   client/tcp.cpp
   client/tls_transport.cpp
@@ -20,6 +21,7 @@ add_library(psgate_gateway
   admin/dump.cpp
   admin/explain.cpp
   admin/foreign.cpp
+  admin/link_status.cpp
   admin/lookup.cpp
   admin/mqsc_syntax.cpp
   admin/mqsc_text.cpp
@@ -40,6 +42,10 @@ add_library(psgate_gateway
   channel/negotiation.cpp
   clients.cpp
   event_loop.cpp
+  link/ferry.cpp
+  link/flow.cpp
+  link/links.cpp
+  link/siding.cpp
   log.cpp
   messages/descriptor.cpp
   messages/mq_formats.cpp

@@ -10,7 +10,9 @@
 namespace psgate::gateway {
 
 struct Application;
+namespace link {
 class Links;
+}
 namespace nats {
 class Backbone;
 }
@@ -34,7 +36,7 @@ struct Clients {
   bool allow_anonymous = false;                 // Whether other hosts are trusted as loopback is.
   std::function<Status()> reload_certificates;  // Empty if there is no TLS.
   nats::Backbone* backbone = nullptr;           // Null without --nats.
-  Links* links = nullptr;                       // Null unless the gateway is serving.
+  link::Links* links = nullptr;                 // Null unless the gateway is serving.
   std::size_t connections = 0, handles = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "gateway/endpoint.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string.hpp>
 
 #include "codec/text.hpp"
 
@@ -22,6 +23,17 @@ codec::Result<Endpoint> Endpoint::parse(std::string_view text) {
                        codec::quoted(text));
   }
   return Endpoint{std::string(host), *port};
+}
+
+codec::Result<std::vector<Endpoint>> Endpoint::parse_list(std::string_view text) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, boost::is_any_of(","));
+  std::vector<Endpoint> endpoints;
+  for (const std::string& part : parts) {
+    PSGATE_TRY(Endpoint endpoint, parse(boost::trim_copy(part)));
+    endpoints.push_back(std::move(endpoint));
+  }
+  return endpoints;
 }
 
 std::string Endpoint::to_string() const {

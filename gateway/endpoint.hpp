@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "codec/error.hpp"
 
 namespace psgate::gateway {
@@ -12,6 +14,8 @@ struct Endpoint {
 
   // HOST, HOST:PORT, [IPV6]:PORT, or MQ's HOST(PORT).
   [[nodiscard]] static codec::Result<Endpoint> parse(std::string_view text);
+  // With commas between.
+  [[nodiscard]] static codec::Result<std::vector<Endpoint>> parse_list(std::string_view text);
   [[nodiscard]] std::string to_string() const;
   friend bool operator==(const Endpoint&, const Endpoint&) = default;
 };

@@ -1,5 +1,6 @@
 #include "gateway/server.hpp"
 
+#include "broker/store/location.hpp"
 #include "broker/store/sqlite_store.hpp"
 #include "gateway/log.hpp"
 
@@ -8,10 +9,12 @@ namespace psgate::gateway {
 namespace store = broker::store;
 
 Server::Server(const ServerOptions& options)
-    : Server(store::open_sqlite_store(options.data, {options.max_store_size}), options) {}
+    : Server(store::open_store({options.data, options.store_url, options.store_schema}, {options.max_store_size}),
+             options) {}
 
 Server::Server(std::unique_ptr<store::Store> store, const ServerOptions& options)
-    : store_(std::move(store)),
+    : folder_lock_(options.store_url.empty() ? nullptr : std::make_unique<store::FolderLock>(options.data)),
+      store_(std::move(store)),
       overflow_(store::open_overflow(options.data, {options.max_store_size})),
       journal_(*store_, poster()),
       overflow_journal_(*overflow_, poster()),
@@ -33,11 +36,15 @@ void Server::join(const nats::Options& options) {
 
 Endpoint Server::listen(const ListenerOptions& options) {
   sync();
-  return listener_.emplace(loop_, queue_manager_.clients(), options).address();
+  listener_.emplace(loop_, queue_manager_.clients(), options);
+  clients().links = &links_.emplace(broker(), poster());
+  return listener_->address();
 }
 
 void Server::run() {
   loop_.run_until([this] { return stop_requests_ > 0; });
+  clients().links = nullptr;
+  links_.reset();
   quiesce();
   listener_.reset();
   clients().backbone = nullptr;

@@ -1,8 +1,10 @@
 // A running gateway: a queue manager on its store, with a listener.
 #pragma once
 
+#include "broker/store/folder_lock.hpp"
 #include "broker/store/store_thread.hpp"
 #include "gateway/channel/listener.hpp"
+#include "gateway/link/links.hpp"
 #include "gateway/nats/backbone.hpp"
 #include "gateway/queue_manager.hpp"
 
@@ -11,7 +13,7 @@ namespace psgate::gateway {
 // Whatever stops a gateway is thrown as a std::runtime_error that names the cause.
 class Server {
  public:
-  // On the store in the data folder.
+  // On the store that the options name. Throws broker::store::Unavailable if that is worth waiting for.
   explicit Server(const ServerOptions& options);
   Server(std::unique_ptr<broker::store::Store> store, const ServerOptions& options);
 
@@ -24,7 +26,7 @@ class Server {
 
   // Does not wait for NATS.
   void join(const nats::Options& options);
-  // Syncs first. Returns the address.
+  // Syncs first, and starts the links. Returns the address.
   Endpoint listen(const ListenerOptions& options);
   // Serves until stop(). Then lets applications finish, ends their connections and stores what is outstanding.
   void run();
@@ -36,10 +38,12 @@ class Server {
   [[nodiscard]] broker::store::StoreThread::Post poster();
 
   EventLoop loop_;
+  std::unique_ptr<broker::store::FolderLock> folder_lock_;  // For the overflow, unless the store has it.
   std::unique_ptr<broker::store::Store> store_, overflow_;
   broker::store::StoreThread journal_, overflow_journal_;
   QueueManager queue_manager_;
   std::optional<nats::Backbone> backbone_;
+  std::optional<link::Links> links_;
   std::optional<Listener> listener_;
   broker::Duration quiesce_timeout_;
   int stop_requests_ = 0;

@@ -17,6 +17,7 @@ struct ClientLimits {
 
 struct ServerOptions {
   std::filesystem::path data;
+  std::string store_url, store_schema = "psgate";  // With no URL, the store is in the data folder.
   std::string q_mgr;
   std::int64_t max_store_size = INT64_MAX;  // And, apart, of the overflow.
   std::size_t body_memory = std::size_t{64} << 20;

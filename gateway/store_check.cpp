@@ -1,6 +1,5 @@
 #include "gateway/store_check.hpp"
 
-#include "broker/store/sqlite_store.hpp"
 #include "gateway/event_loop.hpp"
 #include "gateway/queue_manager.hpp"
 
@@ -36,8 +35,8 @@ class NoJournal final : public store::Journal {
 
 }  // namespace
 
-StoreContents check_store(const std::filesystem::path& folder) {
-  const auto snapshot = store::open_snapshot(folder);
+StoreContents check_store(const store::Location& location) {
+  const auto snapshot = store::open_snapshot(location);
   StoreContents contents;
   MessageReader reader(*snapshot, contents);
   snapshot->load(reader);

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
+
+#include "broker/store/location.hpp"
 
 namespace psgate::gateway {
 
@@ -11,8 +12,8 @@ struct StoreContents {
   std::size_t subscriptions = 0, retained = 0, messages = 0, bytes = 0;
 };
 
-// Checks the pages of the store in a data folder, reads every row, and recovers a queue manager from them as a gateway
+// Checks the pages of an SQLite store, reads every row, and recovers a queue manager from them as a gateway
 // would. It changes nothing, and a gateway may be running. Throws broker::store::Failure at the first fault.
-[[nodiscard]] StoreContents check_store(const std::filesystem::path& folder);
+[[nodiscard]] StoreContents check_store(const broker::store::Location& location);
 
 }  // namespace psgate::gateway

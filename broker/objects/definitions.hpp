@@ -247,6 +247,8 @@ struct LinkDefinition {
   std::string mca_user;  // Whose authority the inbound messages have.
   std::int32_t batch_size = 50;
   WallTime altered{};
+
+  friend bool operator==(const LinkDefinition&, const LinkDefinition&) = default;
 };
 
 using Definition =

@@ -25,8 +25,9 @@ FolderLock::FolderLock(const std::filesystem::path& folder) {
     if (cause != EWOULDBLOCK) throw Failure(fmt::format("cannot lock {}: {}", file.string(), std::strerror(cause)));
     std::string holder;
     std::getline(std::ifstream(file), holder);
-    throw Failure(fmt::format("the data folder {} is in use by {}; stop that gateway, or give this one another --data",
-                              folder.string(), holder.empty() ? "another process" : holder));
+    throw Unavailable(
+        fmt::format("the data folder {} is in use by {}; stop that gateway, or give this one another --data",
+                    folder.string(), holder.empty() ? "another process" : holder));
   }
   std::array<char, 256> host{};
   ::gethostname(host.data(), host.size() - 1);

@@ -7,10 +7,6 @@
 
 namespace psgate::broker::store {
 
-struct Limits {
-  std::int64_t max_size = INT64_MAX;  // Of the pages in use.
-};
-
 // Opens the store in a folder, creating both if need be, and holds the folder's lock.
 [[nodiscard]] std::unique_ptr<Store> open_sqlite_store(const std::filesystem::path& folder, Limits limits = {});
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "broker/store/checksum.hpp"
 #include "broker/store/disk.hpp"
+#include "broker/store/rows.hpp"
 
 namespace psgate::broker::store::sqlite {
 
@@ -11,28 +11,7 @@ Tables::Tables(Database database, std::int64_t max_size)
     : database_(std::move(database)), max_size_(max_size), page_size_(database_.integer("PRAGMA page_size")) {}
 
 void Tables::load(Loader& loader) {
-  for (Statement row(database_, "SELECT kind, name, record, checksum FROM objects"); row.step();) {
-    const PutObject object{std::string(row.bytes(0)), std::string(row.bytes(1)), std::string(row.bytes(2))};
-    if (Checksum::of(object) != row.number(3)) throw damaged(fmt::format("{} {}", object.kind, object.name));
-    loader.object(object);
-  }
-  loader.objects_loaded();
-
-  Statement message(database_, "SELECT number, length(data) FROM messages ORDER BY number");
-  bool has_message = message.step();
-  const auto load_messages_up_to = [&](std::uint64_t last) {
-    for (; has_message && message.number(0) <= last; has_message = message.step()) {
-      loader.message(message.number(0), message.number(1));
-    }
-  };
-  for (Statement row(database_, "SELECT message, sequence, queue, record, checksum FROM entries ORDER BY message");
-       row.step();) {
-    const PutEntry entry{row.number(0), row.number(1), row.number(2), std::string(row.bytes(3))};
-    if (Checksum::of(entry) != row.number(4)) throw damaged(fmt::format("entry {}", entry.sequence));
-    load_messages_up_to(entry.message);
-    loader.entry(entry);
-  }
-  load_messages_up_to(UINT64_MAX);
+  load_rows(database_.file().native(), loader, [this](const char* sql) { return Statement(database_, sql); });
 }
 
 void Tables::commit(const Batch& batch) {
@@ -53,12 +32,7 @@ void Tables::apply(const PutEntry& put) {
 
 StoredMessage Tables::read(std::uint64_t number) {
   get_message_.bind(number);
-  if (!get_message_.step()) throw Failure(fmt::format("{} has lost message {}", database_.file().string(), number));
-  const std::uint64_t checksum = get_message_.number(0);
-  StoredMessage message{std::string(get_message_.bytes(1)), std::string(get_message_.bytes(2))};
-  get_message_.reset();
-  if (Checksum::of(number, message.record, message.data) != checksum) throw damaged(fmt::format("message {}", number));
-  return message;
+  return read_message(database_.file().native(), number, get_message_);
 }
 
 std::int64_t Tables::room() {
@@ -82,10 +56,6 @@ Tables::Usage Tables::usage() {
   const std::int64_t all = page_count_.integer() * page_size_, unused = unused_page_count_.integer() * page_size_;
   const std::int64_t only_in_log = std::max<std::int64_t>(all - database_.file_size(), 0);
   return {all - unused, unused, free_space(database_.file().parent_path()) - only_in_log - disk_headroom};
-}
-
-Failure Tables::damaged(std::string_view what) const {
-  return Failure(fmt::format("{}: {} is damaged: its checksum is wrong", database_.file().string(), what));
 }
 
 }  // namespace psgate::broker::store::sqlite

@@ -28,7 +28,7 @@ class Tables : public Store {
   void apply(const DropMessage& drop) { drop_message_.run(drop.number); }
   void apply(const PutEntry& put);
   void apply(const DropEntry& drop) { drop_entry_.run(drop.message, drop.sequence); }
-  [[nodiscard]] Failure damaged(std::string_view what) const;
+
   [[nodiscard]] Usage usage();
 
   Database database_;

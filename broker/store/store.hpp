@@ -33,12 +33,24 @@ struct DropEntry {
   std::uint64_t message, sequence;
 };
 
+// The kind of an object that is there only while a store is being filled from another.
+inline constexpr std::string_view unfinished_copy = "unfinished copy";
+
 using Change = std::variant<PutObject, DropObject, PutMessage, DropMessage, PutEntry, DropEntry>;
 using Batch = std::vector<Change>;
 
 // A store that cannot be opened, read or written. There is no going on after a write has failed.
 class Failure : public std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+// A store that another gateway holds, or whose server cannot be reached. A standby waits for it.
+class Unavailable : public Failure {
+  using Failure::Failure;
+};
+
+struct Limits {
+  std::int64_t max_size = INT64_MAX;  // Of the pages in use; in PostgreSQL, of the messages.
 };
 
 struct StoredMessage {

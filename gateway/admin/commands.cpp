@@ -46,6 +46,7 @@ constexpr Command commands[] = {
     {"DISPLAY", "PUBSUB", display_pubsub},
     {"DISPLAY", "TCLUSTER", display_cluster_topics},
     {"DISPLAY", "CLUSQMGR", display_cluster_members},
+    {"DISPLAY", "LINKSTATUS", display_link_status},
     {"DISPLAY", "CONN", display_connections},
     {"DISPLAY", "QSTATUS", display_queue_status},
     {"DISPLAY", "CHSTATUS", display_channel_status},
@@ -59,6 +60,7 @@ constexpr Command commands[] = {
     {"PING", "QMGR", ping},
     {"REFRESH", "SECURITY", refresh_security},
     {"RESET", "CLUSTER", reset_cluster},
+    {"RESOLVE", "LINK", resolve_link},
     {"DUMP", "QMGR", dump_configuration},
     {"EXPLAIN", "TOPICSTR", explain_topic},
 };

@@ -31,6 +31,9 @@ Result<Reply> display_queue_status(Request& request);
 Result<Reply> display_channel_status(Request& request);
 Result<Reply> display_q_mgr_status(Request& request);
 Result<Reply> stop_connection(Request& request);
+// link_status.cpp
+Result<Reply> display_link_status(Request& request);
+Result<Reply> resolve_link(Request& request);
 // authority_records.cpp
 Result<Reply> set_authority(Request& request);
 Result<Reply> delete_authority(Request& request);

@@ -79,7 +79,7 @@ Result<Reply> dump_configuration(Request& request) {
   PSGATE_CHECK(request.check_administrator("dump the configuration"));
   std::vector<Definition> objects;
   for (const Kind kind : {Kind::user, Kind::authority, Kind::queue_manager, Kind::queue, Kind::namelist, Kind::process,
-                          Kind::channel, Kind::topic, Kind::subscription}) {
+                          Kind::channel, Kind::link, Kind::topic, Kind::subscription}) {
     std::ranges::move(objects_of(request.broker(), kind), std::back_inserter(objects));
   }
   std::vector<std::string> closings;

@@ -24,7 +24,7 @@ Status ClientChannel::send(Type type, std::uint8_t segment_flags, const auto& st
 
 Status ClientChannel::post(wire::Handle handle, const wire::PutCall& call, codec::ByteView data) {
   PSGATE_TRY(const codec::Bytes structures, codec::write(call, options_.coding));
-  return status().map([&] { send_call(call.type, handle, structures, data); });
+  return status().map([&] { send_call(call.type, {.handle = handle}, structures, data); });
 }
 
 Status ClientChannel::request(const wire::RequestMessages& request) {
@@ -54,16 +54,20 @@ void ClientChannel::start(std::function<void(Status)> done) {
   }
 }
 
-void ClientChannel::exchange(Type type, wire::Handle handle, codec::ByteView structures, codec::ByteView data,
+void ClientChannel::exchange(Type type, wire::ApiHeader header, codec::ByteView structures, codec::ByteView data,
                              Completion done) {
   if (broken_) return done(tl::make_unexpected(*broken_));
   pending_ = std::move(done);
-  send_call(type, handle, structures, data);
+  send_call(type, header, structures, data);
 }
 
-void ClientChannel::send_call(Type type, wire::Handle handle, codec::ByteView structures, codec::ByteView data) {
-  const codec::Bytes header = codec::write(wire::ApiHeader{.handle = handle}, options_.coding).value();
-  wire::write_segments(output_, {type, flags::whole, options_.coding, addressee_}, {header, structures, data},
+void ClientChannel::send_call(Type type, wire::ApiHeader header, codec::ByteView structures, codec::ByteView data) {
+  // As IBM's client counts it: the whole request under one short segment header, and a get's buffer.
+  constexpr std::size_t segment_header = 28;
+  header.reply_length +=
+      static_cast<std::uint32_t>(segment_header + wire::ApiHeader::size + structures.size() + data.size());
+  const codec::Bytes start = codec::write(header, options_.coding).value();
+  wire::write_segments(output_, {type, flags::whole, options_.coding, addressee_}, {start, structures, data},
                        static_cast<std::size_t>(agreed_.max_transmission_size));
 }
 

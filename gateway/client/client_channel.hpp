@@ -54,13 +54,16 @@ class ClientChannel {
             std::function<void(Result<Answer<Call>>)> done) {
     auto structures = codec::write(call, options_.coding);
     if (!structures) return done(tl::make_unexpected(std::move(structures.error())));
-    exchange(Call::type, handle, *structures, data, [done = std::move(done)](Result<codec::Reader> reader) {
-      done(reader.and_then([](codec::Reader& reply) -> Result<Answer<Call>> {
-        PSGATE_TRY(const auto header, codec::read<wire::ApiHeader>(reply));
-        PSGATE_TRY(Call answered, codec::read<Call>(reply));
-        return Answer<Call>{header, std::move(answered), codec::Bytes(reply.rest())};
-      }));
-    });
+    std::uint32_t buffer_length = 0;
+    if constexpr (Call::type == wire::SegmentType::get) buffer_length = static_cast<std::uint32_t>(call.length);
+    exchange(Call::type, {.reply_length = buffer_length, .handle = handle}, *structures, data,
+             [done = std::move(done)](Result<codec::Reader> reader) {
+               done(reader.and_then([](codec::Reader& reply) -> Result<Answer<Call>> {
+                 PSGATE_TRY(const auto header, codec::read<wire::ApiHeader>(reply));
+                 PSGATE_TRY(Call answered, codec::read<Call>(reply));
+                 return Answer<Call>{header, std::move(answered), codec::Bytes(reply.rest())};
+               }));
+             });
   }
 
   // A put that asks for no reply.
@@ -81,15 +84,16 @@ class ClientChannel {
   [[nodiscard]] codec::Bytes take_output() { return std::exchange(output_, {}); }
   [[nodiscard]] Status status() const { return broken_ ? Status(tl::make_unexpected(*broken_)) : Status(); }
   [[nodiscard]] bool is_v7() const { return wire::is_v7(agreed_.fap_level); }
+  [[nodiscard]] std::int32_t max_message_length() const { return agreed_.max_message_size; }
   // The server's name for itself.
   [[nodiscard]] const std::string& q_mgr() const { return agreed_.q_mgr; }
 
  private:
   using Completion = std::function<void(Result<codec::Reader>)>;
 
-  void exchange(wire::SegmentType type, wire::Handle handle, codec::ByteView structures, codec::ByteView data,
+  void exchange(wire::SegmentType type, wire::ApiHeader header, codec::ByteView structures, codec::ByteView data,
                 Completion done);
-  void send_call(wire::SegmentType type, wire::Handle handle, codec::ByteView structures, codec::ByteView data);
+  void send_call(wire::SegmentType type, wire::ApiHeader header, codec::ByteView structures, codec::ByteView data);
   [[nodiscard]] Status process();
   [[nodiscard]] Status on_arrival(const wire::Segment& segment);
   [[nodiscard]] Status on_initial_data(const wire::Segment& segment);

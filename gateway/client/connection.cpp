@@ -3,6 +3,8 @@
 namespace psgate::gateway::client {
 namespace {
 
+constexpr wire::Handle no_handle = -1;
+
 wire::PutCall put_call(const codec::Md& md, codec::ByteView data, std::int32_t options) {
   return {.md = md, .pmo = {.options = options}, .length = static_cast<std::int32_t>(data.size())};
 }
@@ -23,7 +25,7 @@ Result<std::unique_ptr<Connection>> Connection::open(std::unique_ptr<Transport> 
 
 Result<Queue> Connection::open_queue(const wire::Od& od, std::int32_t options) {
   wire::OpenCall request{.od = od, .options = options};
-  if (channel_.is_v7()) request.fopa.emplace();
+  if (channel_.is_v7()) request.fopa = {{.read_ahead = 0, .property_control = 0}};
   const std::string& name = od.object_name.empty() ? od.object_string.text : od.object_name;
   PSGATE_TRY(const auto answer, succeed("MQOPEN of " + name, 0, request));
   return Queue{answer.header.handle, od.object_name.empty() ? name : answer.call.od.object_name};
@@ -52,14 +54,19 @@ Result<codec::Md> Connection::put(const Queue& queue, const codec::Md& md, codec
 
 Result<codec::Md> Connection::put1(const std::string& queue, const codec::Md& md, codec::ByteView data,
                                    std::int32_t options) {
-  const wire::Put1Call request{.od = {.object_name = queue}, .put = put_call(md, data, options)};
-  PSGATE_TRY(auto answer, succeed("MQPUT1 to " + queue, 0, request, data));
+  return put1(wire::Od{.object_name = queue}, md, data, options);
+}
+
+Result<codec::Md> Connection::put1(const wire::Od& od, const codec::Md& md, codec::ByteView data,
+                                   std::int32_t options) {
+  const wire::Put1Call request{.od = od, .put = put_call(md, data, options)};
+  PSGATE_TRY(auto answer, succeed("MQPUT1 to " + od.object_name, no_handle, request, data));
   return std::move(answer.call.put.md);
 }
 
-Result<Message> Connection::get(const Queue& queue, const wire::Gmo& gmo, const codec::Md& wanted) {
-  // Only the message's own bytes travel, so the largest buffer costs nothing.
-  const wire::GetCall request{.md = wanted, .gmo = gmo, .length = std::numeric_limits<std::int32_t>::max()};
+Result<Message> Connection::get(const Queue& queue, const wire::Gmo& gmo, const codec::Md& wanted,
+                                std::int32_t buffer_length) {
+  const wire::GetCall request{.md = wanted, .gmo = gmo, .length = buffer_length};
   PSGATE_TRY(auto answer, succeed("MQGET from " + queue.name, queue.handle, request));
   return Message{std::move(answer.call.md), std::move(answer.data), answer.reason()};
 }

@@ -1,7 +1,9 @@
 // The MQI as blocking calls, for programs that do one thing at a time.
 #pragma once
 
+#include <chrono>
 #include <memory>
+#include <stop_token>
 
 #include "codec/channel/subscribe.hpp"
 #include "gateway/client/client_channel.hpp"
@@ -18,7 +20,13 @@ class Transport {
   [[nodiscard]] virtual Result<codec::ByteView> receive() = 0;
 };
 
-[[nodiscard]] Result<std::unique_ptr<Transport>> connect_tcp(const Endpoint& endpoint);
+struct Patience {
+  std::chrono::seconds first{10};                        // To connect, and for the first answer.
+  std::chrono::seconds later = std::chrono::years(100);  // For any other read or write.
+  std::stop_token stop;                                  // Ends any wait, from another thread.
+};
+
+[[nodiscard]] Result<std::unique_ptr<Transport>> connect_tcp(const Endpoint& endpoint, const Patience& patience = {});
 // Shakes hands with a server whose certificate must be for that host.
 [[nodiscard]] Result<std::unique_ptr<Transport>> add_tls(std::unique_ptr<Transport> plain, const tls::Files& files,
                                                          const std::string& host);
@@ -57,8 +65,11 @@ class Connection {
                                       std::int32_t options = 0);
   [[nodiscard]] Result<codec::Md> put1(const std::string& queue, const codec::Md& md, codec::ByteView data,
                                        std::int32_t options = 0);
-  // Takes a message of any length.
-  [[nodiscard]] Result<Message> get(const Queue& queue, const wire::Gmo& gmo, const codec::Md& wanted = {});
+  [[nodiscard]] Result<codec::Md> put1(const wire::Od& od, const codec::Md& md, codec::ByteView data,
+                                       std::int32_t options);
+  // Only the message's own bytes travel, so the largest buffer costs nothing.
+  [[nodiscard]] Result<Message> get(const Queue& queue, const wire::Gmo& gmo, const codec::Md& wanted = {},
+                                    std::int32_t buffer_length = INT32_MAX);
   [[nodiscard]] Status commit() {
     return succeed("MQCMIT", 0, wire::CommitCall()).map([](const auto&) {});
   }

@@ -11,5 +11,6 @@ psgate_test(broker_tests
     putting_test.cpp
     rig.cpp
     sqlite_test.cpp
+    store_contract_test.cpp
     triggers_test.cpp
-  LIBRARIES psgate_broker psgate_store SQLite::SQLite3)
+  LIBRARIES psgate_broker psgate_processes psgate_store PkgConfig::pq SQLite::SQLite3)

@@ -1,4 +1,4 @@
-// What the SQLite store keeps or refuses.
+// What is particular to the SQLite store.
 #include <fstream>
 
 #include "broker/store/sqlite_format.hpp"
@@ -51,76 +51,11 @@ class SqliteStore : public BrokerTest {
   std::unique_ptr<store::Store> sqlite_;
 };
 
-TEST_F(SqliteStore, KeepsSyncedPersistentMessagesAndNoOthers) {
-  define(QueueDefinition{.name = "Q"});
-  const Letter urgent{.body = {"\0!", 2},
-                      .persistent = true,
-                      .priority = 9,
-                      .correl_id = correl(7),
-                      .expires = after(1h),
-                      .colour = "red"};
-  put("Q", {.body = "taken", .persistent = true});
-  put("Q", {.persistent = true});
-  put("Q", {"fleeting"});
-  put("Q", {.body = "expiring", .persistent = true, .expires = after(1s)});
-  sync();
-  EXPECT_EQ(client().get("Q", {.syncpoint = in_unit}), "taken");
-  put("Q", urgent);
-  put("Q", {.body = "uncommitted", .persistent = true, .syncpoint = true});
-  sync();
-  const MsgId id = entries("Q").at(0).envelope.msg_id;
-  put("Q", {.body = "unsynced", .persistent = true});
-  clock.advance(1s);
-  reopen();
-  EXPECT_EQ(contents("Q"), urgent.body + " taken ");
-  const Entry first = entries("Q").at(0);
-  EXPECT_TRUE(first.envelope.msg_id == id && first.envelope.correl_id == urgent.correl_id);
-  EXPECT_TRUE(first.envelope.expires == urgent.expires);
-  EXPECT_EQ(first.content().descriptor, "red");
-}
-
-TEST_F(SqliteStore, KeepsDefinitionsDurableSubscriptionsAndPersistentRetainedPublications) {
-  const std::size_t system_queues = broker().catalog.queues().size();
-  define(QueueDefinition{.name = "Q", .max_depth = 7});
-  define(topic_object("T", "t", {.publishing = Gate::disabled}));
-  ASSERT_EQ(client().open({.address = {std::string(names::default_model)}}), 0);
-  SubscriptionDefinition wanted = wanting("a/#", "");
-  wanted.destination_class = DestinationClass::managed;
-  subscribe(wanted);
-  wanted.durable = Durable::yes;
-  wanted.selector = "colour = 'red'";
-  const std::string managed = subscribe(wanted).destination;
-  publish("a/1", {.body = "kept", .persistent = true, .retain = true, .colour = "red"});
-  publish("a/2", {.body = "replaced", .persistent = true, .retain = true});
-  publish("a/2", {.body = "fleeting", .retain = true});
-  sync();
-  reopen();
-  EXPECT_EQ(broker().catalog.queues().size(), system_queues + 2);
-  EXPECT_EQ(broker().catalog.queue("Q")->definition().max_depth, 7);
-  EXPECT_EQ(broker().subscriptions.all().size(), 1U);
-  EXPECT_EQ(client().publish("t", {}), 2051);
-  for (const char* colour : {"red", "blue"}) publish("a/3", {.body = colour, .colour = colour});
-  subscribe(wanting("#", "Q"));
-  sync();
-  EXPECT_EQ(contents(managed), "kept red");
-  EXPECT_EQ(entries(managed).at(0).delivery->topics.at(0), "a/1");
-  EXPECT_EQ(contents("Q"), "kept");
-}
-
 TEST_F(SqliteStore, KeepsItsFolderToItself) {
   EXPECT_THAT([&] { std::ignore = store::open_sqlite_store(folder_.path); },
               ThrowsMessage<store::Failure>(HasSubstr("is in use by process")));
   EXPECT_NO_THROW(std::ignore = store::open_sqlite_store(folder_.path / "new/"));
   EXPECT_EQ(status(folder_.path / "new").permissions(), std::filesystem::perms::owner_all);
-}
-
-TEST_F(SqliteStore, RefusesAnotherQueueManager) {
-  EXPECT_THAT(failure_to_reopen("QM2"), HasSubstr("belongs to queue manager QM1"));
-}
-
-TEST_F(SqliteStore, RefusesANewerFormat) {
-  tamper("PRAGMA user_version = 99");
-  EXPECT_THAT(failure_to_reopen(), HasSubstr("has format 99"));
 }
 
 TEST_F(SqliteStore, RefusesForeignFiles) {

@@ -34,6 +34,7 @@ function(crash_test mode crashes)
 endfunction()
 
 crash_test(kill 25)
+crash_test(postgres 12)
 crash_test(power-loss 12)
 crash_test(failing-disk 8)
 crash_test(hasty 8)

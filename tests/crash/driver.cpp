@@ -7,10 +7,11 @@ namespace psgate::tests::crash {
 namespace {
 
 constexpr std::string_view usage =
-    "usage: crash_driver PSGATE FAULTY_GATEWAY FOLDER kill|power-loss|failing-disk|hasty CRASHES SEED\n";
+    "usage: crash_driver PSGATE FAULTY_GATEWAY FOLDER kill|postgres|power-loss|failing-disk|hasty CRASHES SEED\n";
 
 std::optional<Settings> parse(const std::vector<std::string_view>& words) {
   const std::map<std::string_view, Mode> modes{{"kill", Mode::kill},
+                                               {"postgres", Mode::postgres},
                                                {"power-loss", Mode::power_loss},
                                                {"failing-disk", Mode::failing_disk},
                                                {"hasty", Mode::hasty}};
@@ -57,7 +58,7 @@ bool passes(const Settings& settings, History& history, std::string_view name) {
 
   const bool enough = deliveries >= 20 * settings.crashes &&
                       std::min(units[Outcome::backed_out], units[Outcome::in_doubt]) > settings.crashes / 2 &&
-                      (settings.mode == Mode::kill || totals.sectors_lost > 0);
+                      (settings.mode == Mode::kill || settings.mode == Mode::postgres || totals.sectors_lost > 0);
   fmt::print("{}: {}\n", name, enough ? "clean" : "too little happened to show anything");
   return enough;
 }

@@ -1,9 +1,5 @@
 #include "tests/crash/trial.hpp"
 
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <csignal>
 #include <fstream>
 
@@ -56,6 +52,7 @@ Trial::Trial(Settings settings, History& history) : settings_(std::move(settings
   remove_all(notes_);
   create_directories(notes_);
   std::ofstream(script_) << definitions();
+  if (settings_.mode == Mode::postgres) postgres_.emplace();
 }
 
 Totals Trial::run() {
@@ -96,8 +93,14 @@ void Trial::kill_at_work() {
   require(put_to_work(gateway, crowd), gateway);
   const bool all_working = history_.await_units(dice_.between(1, 120));
   std::this_thread::sleep_for(std::chrono::microseconds(dice_.between(0, 2'000)));
-  gateway.signal(SIGKILL);
-  require_exit(killed, gateway);
+  if (postgres_ && round_ % 4 == 0) {
+    postgres_->crash();
+    require_exit(EXIT_FAILURE, gateway);
+    postgres_->start();
+  } else {
+    gateway.signal(SIGKILL);
+    require_exit(killed, gateway);
+  }
   for (const codec::Error& error : crowd.join()) require_cut_off(error, gateway);
   require(all_working, "a connection broke before the kill", gateway);
 }
@@ -131,7 +134,7 @@ void Trial::fail_disk() {
 
 void Trial::drain_and_verify() {
   verify();
-  GatewayProcess gateway(settings_.psgate, {"serve", "--data", data_}, log_);
+  GatewayProcess gateway(settings_.psgate, on_store({"serve", "--data", data_}), log_);
   require(gateway.await_listening(), "the gateway did not start", gateway);
   require(run_alone(drain, gateway, history_), gateway);
   gateway.signal(SIGTERM);
@@ -143,7 +146,7 @@ GatewayProcess Trial::start(std::vector<std::string> arguments) {
   const auto add = [&](const std::string& option, const std::string& value) {
     arguments.insert(arguments.end(), {option, value});
   };
-  const bool is_product = settings_.mode == Mode::kill;
+  const bool is_product = settings_.mode == Mode::kill || postgres_;
   arguments.insert(arguments.begin(), "serve");
   add("--data", data_);
   // Once they are known to be stored, the definitions too must survive by themselves.
@@ -151,7 +154,13 @@ GatewayProcess Trial::start(std::vector<std::string> arguments) {
   if (dice_.one_in(2)) add("--body-memory", "65536");
   if (!is_product) add("--notes", notes_);
   if (settings_.mode == Mode::hasty) add("--store", "hasty");
-  return {is_product ? settings_.psgate : settings_.faulty_gateway, std::move(arguments), log_};
+  return {is_product ? settings_.psgate : settings_.faulty_gateway, on_store(std::move(arguments)), log_};
+}
+
+// As a standby, since PostgreSQL frees a dead gateway's lock a moment after its death.
+std::vector<std::string> Trial::on_store(std::vector<std::string> arguments) const {
+  if (postgres_) arguments.insert(arguments.end(), {"--store", postgres_->url(), "--standby"});
+  return arguments;
 }
 
 Status Trial::put_to_work(GatewayProcess& gateway, Crowd& crowd) {
@@ -185,13 +194,10 @@ std::vector<std::string> Trial::choose_disk_failure() {
 }
 
 void Trial::verify() const {
-  const char* argv[] = {settings_.psgate.c_str(), "verify", "--data", data_.c_str(), nullptr};
-  pid_t child = 0;
-  int status = 0;
-  if (::posix_spawn(&child, argv[0], nullptr, nullptr, const_cast<char**>(argv), environ) != 0 ||
-      ::waitpid(child, &status, 0) != child || status != 0) {
-    throw std::runtime_error("psgate verify failed");
-  }
+  Process check(settings_.psgate,
+                {"verify", postgres_ ? "--store" : "--data", postgres_ ? postgres_->url() : data_.string()},
+                settings_.folder / "verify.log");
+  if (check.await_exit() != 0) throw std::runtime_error(check.log());
 }
 
 }  // namespace psgate::tests::crash

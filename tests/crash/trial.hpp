@@ -2,11 +2,13 @@
 #pragma once
 
 #include "tests/crash/crowd.hpp"
+#include "tests/support/postgres.hpp"
 
 namespace psgate::tests::crash {
 
 enum class Mode {
   kill,          // SIGKILL, on the product itself.
+  postgres,      // The same on PostgreSQL, which now and then crashes instead.
   power_loss,    // SIGKILL, and then unsynced writes are lost.
   failing_disk,  // A write or a sync fails, the gateway must exit, and then unsynced writes are lost.
   hasty,         // As power_loss, on a gateway that acknowledges too soon. The check should fail.
@@ -42,11 +44,13 @@ class Trial {
   [[nodiscard]] GatewayProcess start(std::vector<std::string> arguments = {});
   [[nodiscard]] Status put_to_work(GatewayProcess& gateway, Crowd& crowd);
   [[nodiscard]] std::vector<std::string> choose_disk_failure();
+  [[nodiscard]] std::vector<std::string> on_store(std::vector<std::string> arguments) const;
   void verify() const;
 
   const Settings settings_;
   const std::filesystem::path data_ = settings_.folder / "data", notes_ = settings_.folder / "unsynced";
   const std::filesystem::path script_ = settings_.folder / "queues.mqsc", log_ = settings_.folder / "gateway.log";
+  std::optional<Postgres> postgres_;
   History& history_;
   Dice dice_{settings_.seed};
   Workload workload_{dice_.fork()};

@@ -3,6 +3,7 @@ psgate_test(network_tests
   SOURCES
     chaos_test.cpp
     cluster_test.cpp
+    link_test.cpp
     nats_server.cpp
     node.cpp
     plain_test.cpp

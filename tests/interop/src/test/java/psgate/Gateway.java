@@ -32,19 +32,33 @@ final class Gateway implements AutoCloseable {
   private int port;
 
   Gateway(Path folder, String mqsc, String... options) throws Exception {
-    this.options = List.of(options);
-    this.folder = folder;
-    Files.writeString(folder.resolve("setup.mqsc"), mqsc);
+    this(folder, mqsc, List.of(options));
     start();
   }
 
+  /** Not yet started. */
+  Gateway(Path folder, String mqsc, List<String> options) throws IOException {
+    this.options = options;
+    this.folder = Files.createDirectories(folder);
+    Files.writeString(folder.resolve("setup.mqsc"), mqsc);
+  }
+
   void start() throws Exception {
+    launch(0, folder.resolve("data"));
+    awaitListening();
+  }
+
+  Process launch(int wantedPort, Path data) throws IOException {
     List<String> command = new ArrayList<>(List.of(System.getProperty("psgate.binary"), "serve",
-        "--listen", HOST + ":0", "--data", folder.resolve("data").toString(),
+        "--listen", HOST + ":" + wantedPort, "--data", data.toString(),
         "--mqsc", folder.resolve("setup.mqsc").toString()));
     command.addAll(options);
     process = new ProcessBuilder(command)
         .redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
+    return process;
+  }
+
+  void awaitListening() throws Exception {
     await("the gateway listens", () -> !process.isAlive() || LISTENING.matcher(log()).find());
     Matcher listening = LISTENING.matcher(log());
     if (!listening.find()) {

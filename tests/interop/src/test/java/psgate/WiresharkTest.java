@@ -5,19 +5,33 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.*;
 
+import com.ibm.mq.MQGetMessageOptions;
 import com.ibm.mq.MQMessage;
 import com.ibm.mq.MQPutMessageOptions;
+import com.ibm.mq.MQQueue;
+import com.ibm.mq.MQQueueManager;
 import com.ibm.mq.MQTopic;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class WiresharkTest {
   // tshark misreads every version 1 MQRFH, IBM's own included.
   private static final String MALFORMED = "_ws.malformed && !(frame contains \"MQPSCom\")";
+
+  // What each client chooses for itself, and what the queue manager does not read.
+  private static final String MAY_DIFFER = String.join("|", ".*tsh.ccsid", "MQ(GET|PUT)/mq.api.hobj", ".*pmo.timeout",
+      "MQCONN/mq.conn.(appname|apptype|options)", "MQOPEN/mq.fopa.(defreadahaed|propertycontrol)","MQGET/mq.gmo.(version|grpstat|sgmtstat|segmentation)",
+      "MQGET/mq.md.(ccsid|expiry|msgtype|origlength|persistence|priority)", "MQPUT1/mq.md.version",
+      "MQ(CONN|GET|PUT1)/mq.(tsh.seglength|api.replylength)");
 
   @TempDir Path folder;
 
@@ -29,7 +43,7 @@ class WiresharkTest {
     return output;
   }
 
-  private String tshark(List<Relay.Chunk> chunks, String filter) throws Exception {
+  private String tshark(List<Relay.Chunk> chunks, String filter, String... options) throws Exception {
     StringBuilder dump = new StringBuilder();
     for (Relay.Chunk chunk : chunks) {
       dump.append(chunk.fromClient() ? "I" : "O").append(" 000000 ")
@@ -37,7 +51,85 @@ class WiresharkTest {
     }
     Files.writeString(folder.resolve("dump"), dump);
     run("text2pcap", "-D", "-T", "50000,1414", "dump", "capture");
-    return run("tshark", "-r", "capture", "-d", "tcp.port==1414,mq", "-Y", filter);
+    List<String> command = new ArrayList<>(List.of("tshark", "-r", "capture", "-d", "tcp.port==1414,mq", "-Y", filter));
+    command.addAll(List.of(options));
+    return run(command.toArray(String[]::new));
+  }
+
+  // The fields of the first request of each kind that a link makes, as "MQGET/mq.gmo.version", with their values.
+  private Map<String, String> requests(List<Relay.Chunk> chunks) throws Exception {
+    Map<String, String> calls = Map.of("81", "MQCONN", "83", "MQOPEN", "85", "MQGET", "86", "MQPUT", "87", "MQPUT1",
+        "8a", "MQCMIT");
+    Map<String, String> fields = new TreeMap<>();
+    for (String segment : tshark(chunks, "mq", "-T", "pdml").split("<proto name=\"mq\"")) {
+      Matcher type = Pattern.compile("name=\"mq.tsh.type\".* show=\"0x(..)\"").matcher(segment);
+      // IBM's client opens the queue manager and a policy queue unasked.
+      boolean isUnasked = segment.contains("\"mq.open.options\"") && !segment.contains("PSGATE.LINK.SYNC");
+      String call = type.find() && !isUnasked ? calls.get(type.group(1)) : null;
+      Matcher field = Pattern.compile("name=\"(mq\\.\\w+\\.\\w+)\".* show=\"([^\"]*)\"").matcher(segment);
+      while (call != null && field.find()) {
+        fields.putIfAbsent(call + "/" + field.group(1), field.group(2).strip());
+      }
+    }
+    return fields;
+  }
+
+  @Test
+  void findsALinksRequestsToBeThoseOfIbmsClient() throws Exception {
+    String sync = "PSGATE.LINK.SYNC";
+    try (Gateway old = new Gateway(folder, "DEFINE QLOCAL(IN)\nDEFINE QLOCAL(" + sync + ")"
+            + "\nALTER CHANNEL(SYSTEM.DEF.SVRCONN) CHLTYPE(SVRCONN) SHARECNV(0)");
+        Relay ours = new Relay(old);
+        Relay ibms = new Relay(old);
+        Gateway gateway = new Gateway(folder.resolve("new"), """
+            DEFINE QLOCAL(QM1) USAGE(XMITQ)
+            DEFINE QREMOTE(IN) RNAME(IN) RQMNAME(QM1)
+            DEFINE LINK(OLD) CONNAME('127.0.0.1(%d)') RQMNAME(QM1) XMITQ(QM1)
+            """.formatted(ours.port()), "--qmgr", "NEW")) {
+      MQQueueManager sender = Gateway.connect(gateway.port(), "NEW", Gateway.CHANNEL);
+      MQMessage sent = Application.text("across");
+      sent.persistence = MQPER_PERSISTENT;
+      sender.put("IN", sent);
+      sender.disconnect();
+      Gateway.await("it has crossed", () -> gateway.mqsc("DISPLAY LINKSTATUS(OLD)").contains(" MSGS(1)"));
+      gateway.mqsc("DELETE LINK(OLD)");
+
+      // The same calls, with the same messages.
+      MQQueueManager reader = old.connect();
+      MQMessage record = new MQMessage();
+      MQMessage crossed = new MQMessage();
+      reader.accessQueue(sync, MQOO_INPUT_SHARED).get(record);
+      reader.accessQueue("IN", MQOO_INPUT_SHARED).get(crossed);
+      reader.disconnect();
+      MQQueueManager ibm = Gateway.connect(ibms.port(), "QM1", Gateway.CHANNEL);
+      MQQueue queue = ibm.accessQueue(sync, MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_FAIL_IF_QUIESCING);
+      String text = record.readStringOfByteLength(record.getMessageLength());
+      MQMessage copy = Application.text(text.replaceFirst("\\d+", "0"));
+      copy.persistence = MQPER_PERSISTENT;
+      copy.correlationId = record.correlationId;
+      MQPutMessageOptions put = new MQPutMessageOptions();
+      put.options = MQPMO_SYNCPOINT | MQPMO_FAIL_IF_QUIESCING | MQPMO_SYNC_RESPONSE;
+      queue.put(copy, put);
+      ibm.commit();
+      MQGetMessageOptions get = new MQGetMessageOptions();
+      get.options = MQGMO_WAIT | MQGMO_SYNCPOINT | MQGMO_FAIL_IF_QUIESCING | MQGMO_PROPERTIES_FORCE_MQRFH2;
+      get.waitInterval = 2000;
+      MQMessage wanted = new MQMessage();
+      wanted.correlationId = record.correlationId;
+      queue.get(wanted, get);
+      put.options |= MQPMO_SET_ALL_CONTEXT;
+      ibm.put("IN", "QM1", crossed, put);
+      ibm.disconnect();
+
+      assertEquals("", tshark(ours.chunks, MALFORMED));
+      Map<String, String> own = requests(ours.chunks);
+      Map<String, String> theirs = requests(ibms.chunks);
+      assertTrue(own.size() > 150 && own.containsKey("MQCONN/mq.conn.qm"), own.toString());
+      own.entrySet().removeIf(field -> field.getValue().equals(theirs.get(field.getKey())));
+      own.keySet().removeIf(name -> name.matches(MAY_DIFFER));
+      own.replaceAll((name, value) -> value + " for " + theirs.get(name) + "\n");
+      assertEquals(Map.of(), own);
+    }
   }
 
   private static void converse(Application application) throws Exception {

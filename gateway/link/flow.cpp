@@ -1,0 +1,115 @@
+#include "gateway/link/flow.hpp"
+
+#include <fstream>
+
+#include "ccsid/file_text.hpp"
+#include "gateway/client/dial.hpp"
+#include "gateway/link/ferry.hpp"
+#include "gateway/log.hpp"
+
+namespace psgate::gateway::link {
+namespace {
+
+using namespace std::chrono_literals;
+
+Result<std::string> password_in(const std::string& file) {
+  if (file.empty()) return "";
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream || !std::filesystem::is_regular_file(file))
+    return fail(Reason::channel_config_error, "cannot read PWFILE {}", codec::quoted(file));
+  const std::string text = ccsid::decode_file(std::string(std::istreambuf_iterator<char>(stream), {}));
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
+}  // namespace
+
+Flow::Flow(broker::Broker& broker, Post post, broker::LinkDefinition definition, std::string inbound)
+    : link(std::move(definition)),
+      inbound_queue(std::move(inbound)),
+      own_q_mgr(broker.catalog.queue_manager().name),
+      broker_(broker),
+      post_(std::move(post)),
+      siding_(broker, link, inbound_queue, [this] { raise(has_work_); }) {
+  if (!link.enabled) return;
+  progress_.state = State::starting;
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+void Flow::run(const std::stop_token& stop) {
+  constexpr broker::Duration shortest_pause = 100ms, longest_pause = 10s;
+  stop_ = stop;
+  for (broker::Duration back_off = shortest_pause;; back_off = std::min(back_off * 2, longest_pause)) {
+    const Progress before = progress();
+    const Status ended = connect().and_then([this](const auto& connection) { return ferry(*this, *connection); });
+    if (stop.stop_requested()) return;
+    const std::string cause = describe(ended.error());
+    const bool had_worked = progress().batches > before.batches;
+    if (had_worked || cause != before.last_error) {
+      log::warning("link {}, queue {}: {}", link.name, queue(), cause);
+      back_off = shortest_pause;
+    }
+    update([&](Progress& now) {
+      now.state = ended.error().reason == batch_in_doubt ? State::in_doubt : State::retrying;
+      now.last_error = cause;
+    });
+    pause(back_off);
+  }
+}
+
+Result<std::unique_ptr<client::Connection>> Flow::connect() const {
+  PSGATE_TRY(std::vector<Endpoint> addresses, Endpoint::parse_list(link.connection_names));
+  PSGATE_TRY(const std::string password, password_in(link.password_file));
+  client::Destination destination{.addresses = std::move(addresses), .patience = {.later = 60s, .stop = stop_}};
+  if (link.tls || !link.authorities_file.empty() || !link.certificate_file.empty()) {
+    destination.tls = {link.certificate_file, link.key_file, link.authorities_file};
+  }
+  PSGATE_TRY(auto connection, client::dial(destination, {.channel = link.channel,
+                                                         .q_mgr = link.remote_q_mgr,
+                                                         .user = link.user,
+                                                         .password = password,
+                                                         .appl_name = "psgate link",
+                                                         .level = client::Level::v7}));
+  if (connection->channel().q_mgr() != own_q_mgr) return connection;
+  return fail(Reason::q_mgr_name_error, "the other end is called {} too", own_q_mgr);
+}
+
+Progress Flow::progress() const {
+  const std::scoped_lock lock(mutex_);
+  return progress_;
+}
+
+void Flow::update(const std::function<void(Progress&)>& change) {
+  const std::scoped_lock lock(mutex_);
+  change(progress_);
+}
+
+Status Flow::ask(const std::function<Status(Siding&)>& work) {
+  Status result;
+  bool done = false;
+  const auto run_work = lifeline_.guard([&](const Status& prepared) {
+    result = prepared.and_then([&] { return work(siding_); });
+    broker_.committer.when_synced(broker_.committer.latest(), lifeline_.guard([&] { raise(done); }));
+  });
+  post_(lifeline_.guard([this, run_work] { siding_.prepare(run_work); }));
+  std::unique_lock lock(mutex_);
+  if (!changed_.wait(lock, stop_, [&] { return done; })) return fail(Reason::connection_broken, "the link is stopping");
+  return result;
+}
+
+void Flow::raise(bool& flag) {
+  const std::scoped_lock lock(mutex_);
+  flag = true;
+  changed_.notify_all();
+}
+
+void Flow::pause(broker::Duration time) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, stop_, time, [] { return false; });
+}
+
+void Flow::await_work(broker::Duration time) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, stop_, time, [this] { return std::exchange(has_work_, false); });
+}
+
+}  // namespace psgate::gateway::link

@@ -1,0 +1,71 @@
+// The broker's side of one flow of a link. A batch waits on the siding, a queue of its own, until the other queue
+// manager's sync record says whether it has crossed. That record holds the sequence of the last entry that has.
+#pragma once
+
+#include "broker/broker.hpp"
+#include "gateway/client/connection.hpp"
+#include "gateway/errors.hpp"
+
+namespace psgate::gateway::link {
+
+// A message from a transmission queue, out of its MQXQH.
+struct Parcel {
+  std::uint64_t sequence = 0;
+  broker::Address to;
+  codec::Md md;
+  codec::Bytes data;
+};
+
+// Whether a queue that refuses a message for this reason might take it in a moment.
+[[nodiscard]] bool may_pass(Reason reason);
+
+class Siding {
+ public:
+  // With no inbound queue, it serves the transmission queue, and calls `on_work` when that may have messages.
+  Siding(broker::Broker& broker, const broker::LinkDefinition& link, std::string inbound_queue, broker::Task on_work);
+  Siding(const Siding&) = delete;
+  Siding& operator=(const Siding&) = delete;
+  ~Siding();
+
+  // Opens the queues if need be, and reads the first waiting message. All below but the counts need that.
+  void prepare(const std::function<void(Status)>& ready);
+
+  [[nodiscard]] std::size_t staged() const;
+  [[nodiscard]] std::size_t backlog() const;
+  // 0 if nothing is staged.
+  [[nodiscard]] std::uint64_t last_sequence() const;
+  void discard_up_to(std::uint64_t sequence) { discard(0, sequence); }
+  void discard_after(std::uint64_t sequence) { discard(sequence + 1, UINT64_MAX); }
+
+  // The CorrelId of the sync record. All zeros until there is one.
+  [[nodiscard]] codec::Id record_id() const;
+  [[nodiscard]] codec::Id unused_id() { return broker_.ids.next_id(); }
+  void set_record_id(const codec::Id& id);
+
+  // Outbound. Takes a batch off the transmission queue, unless one is waiting.
+  [[nodiscard]] Status refill();
+  // Those at the front that are in memory.
+  [[nodiscard]] Result<std::vector<Parcel>> parcels();
+  [[nodiscard]] Status reject(const Parcel& parcel, Reason cause);
+
+  // Inbound.
+  [[nodiscard]] Status stage(std::vector<client::Message> messages);
+  // Moves those at the front that are in memory to their queue.
+  [[nodiscard]] Status deliver();
+
+ private:
+  [[nodiscard]] Status open();
+  [[nodiscard]] Status deliver(broker::UnitOfWork& unit, const broker::Entry& entry);
+  [[nodiscard]] Status dead_letter(broker::UnitOfWork& unit, const broker::Entry& entry, const broker::Address& to,
+                                   const Error& cause);
+  void discard(std::uint64_t first, std::uint64_t last);
+
+  broker::Broker& broker_;
+  const broker::LinkDefinition& link_;
+  const std::string inbound_queue_, name_;
+  const broker::Task on_work_;
+  broker::QueuePtr queue_, transmission_queue_;
+  std::optional<broker::Queue::Watch> watch_;
+};
+
+}  // namespace psgate::gateway::link
