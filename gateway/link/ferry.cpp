@@ -1,5 +1,7 @@
 #include "gateway/link/ferry.hpp"
 
+#include <sstream>
+
 namespace psgate::gateway::link {
 namespace {
 
@@ -169,8 +171,7 @@ class Ferry {
 
   Result<std::uint64_t> take_record() {
     PSGATE_TRY(const client::Message record, take(sync_queue_, record_wait, record_id_));
-    if (const auto position = codec::parse_number<std::uint64_t>(record.data.substr(0, record.data.find(' '))))
-      return *position;
+    if (std::uint64_t position = 0; std::istringstream(record.data) >> position) return position;
     return fail(Reason::format_error, "the sync record on {} is damaged; remove it", sync_queue_.name);
   }
 

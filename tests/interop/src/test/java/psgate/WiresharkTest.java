@@ -22,6 +22,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WiresharkTest {
   // tshark misreads every version 1 MQRFH, IBM's own included.
@@ -29,7 +31,7 @@ class WiresharkTest {
 
   // What each client chooses for itself, and what the queue manager does not read.
   private static final String MAY_DIFFER = String.join("|", ".*tsh.ccsid", "MQ(GET|PUT)/mq.api.hobj", ".*pmo.timeout",
-      "MQCONN/mq.conn.(appname|apptype|options)", "MQOPEN/mq.fopa.(defreadahaed|propertycontrol)","MQGET/mq.gmo.(version|grpstat|sgmtstat|segmentation)",
+      "MQCONN/mq.conn.(appname|apptype|options)","MQGET/mq.gmo.(version|grpstat|sgmtstat|segmentation)",
       "MQGET/mq.md.(ccsid|expiry|msgtype|origlength|persistence|priority)", "MQPUT1/mq.md.version",
       "MQ(CONN|GET|PUT1)/mq.(tsh.seglength|api.replylength)");
 
@@ -74,13 +76,14 @@ class WiresharkTest {
     return fields;
   }
 
-  @Test
-  void findsALinksRequestsToBeThoseOfIbmsClient() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void findsALinksRequestsToBeThoseOfIbmsClient(boolean v7) throws Exception {
     String sync = "PSGATE.LINK.SYNC";
     try (Gateway old = new Gateway(folder, "DEFINE QLOCAL(IN)\nDEFINE QLOCAL(" + sync + ")"
             + "\nALTER CHANNEL(SYSTEM.DEF.SVRCONN) CHLTYPE(SVRCONN) SHARECNV(0)");
-        Relay ours = new Relay(old);
-        Relay ibms = new Relay(old);
+        Relay ours = v7 ? new Relay(old) : Relay.toV6(old);
+        Relay ibms = v7 ? new Relay(old) : Relay.toV6(old);
         Gateway gateway = new Gateway(folder.resolve("new"), """
             DEFINE QLOCAL(QM1) USAGE(XMITQ)
             DEFINE QREMOTE(IN) RNAME(IN) RQMNAME(QM1)
@@ -108,11 +111,11 @@ class WiresharkTest {
       copy.persistence = MQPER_PERSISTENT;
       copy.correlationId = record.correlationId;
       MQPutMessageOptions put = new MQPutMessageOptions();
-      put.options = MQPMO_SYNCPOINT | MQPMO_FAIL_IF_QUIESCING | MQPMO_SYNC_RESPONSE;
+      put.options = MQPMO_SYNCPOINT | MQPMO_FAIL_IF_QUIESCING | (v7 ? MQPMO_SYNC_RESPONSE : 0);
       queue.put(copy, put);
       ibm.commit();
       MQGetMessageOptions get = new MQGetMessageOptions();
-      get.options = MQGMO_WAIT | MQGMO_SYNCPOINT | MQGMO_FAIL_IF_QUIESCING | MQGMO_PROPERTIES_FORCE_MQRFH2;
+      get.options = MQGMO_WAIT | MQGMO_SYNCPOINT | MQGMO_FAIL_IF_QUIESCING | (v7 ? MQGMO_PROPERTIES_FORCE_MQRFH2 : 0);
       get.waitInterval = 2000;
       MQMessage wanted = new MQMessage();
       wanted.correlationId = record.correlationId;
@@ -127,6 +130,7 @@ class WiresharkTest {
       assertTrue(own.size() > 150 && own.containsKey("MQCONN/mq.conn.qm"), own.toString());
       own.entrySet().removeIf(field -> field.getValue().equals(theirs.get(field.getKey())));
       own.keySet().removeIf(name -> name.matches(MAY_DIFFER));
+      own.keySet().removeIf(name -> v7 && name.startsWith("MQOPEN"));  // There IBM's client opens by an SPI call.
       own.replaceAll((name, value) -> value + " for " + theirs.get(name) + "\n");
       assertEquals(Map.of(), own);
     }
