@@ -1,7 +1,7 @@
 // The command line. This is the only file that sees CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/files.hpp"
 
 namespace psgate::cli {
 namespace {
@@ -241,11 +241,21 @@ void add_serve(CLI::App& app, ServeOptions& options) {
   add_tls_files(command, options.tls, "Offer TLS with this certificate chain, in PEM; SIGHUP reloads it",
                 "Accept client certificates from these authorities");
   command.get_option("--tls-ca")->needs("--tls-cert");
+  command.add_option("--http", options.http, "Serve the console, the API and metrics here")
+      ->type_name("HOST:PORT")
+      ->check(is_endpoint);
+  command.add_option("--http-name", options.http_names, "A host name by which browsers reach it (repeats)")
+      ->type_name("NAME")
+      ->needs("--http");
+  command.add_flag("--https", options.https, "Serve those with the TLS certificate")->needs("--http", "--tls-cert");
   add_nats(command, options.nats);
   add_limits(command, options.server);
   add_choice(command, "--log-level", options.log_level,
              {{"debug", debug}, {"info", info}, {"warning", warning}, {"error", error}}, "(default: info)");
+  add_choice(command, "--log-format", options.log_json, {{"text", false}, {"json", true}}, "(default: text)");
   add_conversion(command, options.conversion);
+  command.footer("--config FILE reads these options from the [serve] section of a TOML file.");
+  command.fallthrough();
   command.callback([&] { serve(options); });
 }
 
@@ -432,9 +442,19 @@ void add_get(CLI::App& app, GetOptions& options) {
   command.callback([&] { get(options); });
 }
 
+class ConfigFile final : public CLI::ConfigTOML {
+ public:
+  std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
+    std::istringstream text(read_text(input));
+    return CLI::ConfigTOML::from_config(text);
+  }
+};
+
 int run(int argc, char** argv) {
   CLI::App app("A gateway for IBM MQ queued publish/subscribe.", "psgate");
   app.set_version_flag("--version", "psgate " PSGATE_VERSION);
+  app.set_config("--config", "", "Options for serve, in TOML")->type_name("FILE");
+  app.config_formatter(std::make_shared<ConfigFile>())->allow_config_extras(false);
   app.require_subcommand(0, 1);
   ServeOptions serve_options;
   PubOptions pub_options;

@@ -57,22 +57,21 @@ void reload_certificates(const gateway::Clients& clients) {
   reloaded ? log::info("certificates reloaded") : log::error("the old certificates stay: {}", reloaded.error().detail);
 }
 
-void configure_conversion(ccsid::Settings settings) {
-  settings.on_substitution = [total = std::size_t{0}](const ccsid::Substitution& event) mutable {
-    total += event.characters;
+// Gives the count of substituted characters so far.
+std::function<std::size_t()> configure_conversion(ccsid::Settings settings) {
+  const auto total = std::make_shared<std::atomic<std::size_t>>();
+  settings.on_substitution = [total](const ccsid::Substitution& event) {
     log::warning(
         "{} character(s) substituted converting CCSID {} to {} ({} since the start); see --refuse-substitution",
-        event.characters, event.from_ccsid, event.to_ccsid, total);
+        event.characters, event.from_ccsid, event.to_ccsid, *total += event.characters);
   };
   if (const auto configured = ccsid::configure(std::move(settings)); !configured)
     throw std::runtime_error(configured.error());
+  return [total] { return total->load(); };
 }
 
-}  // namespace
-
-void serve(const ServeOptions& options) {
-  log::set_level(options.log_level);
-  configure_conversion(options.conversion);
+void run_gateway(const ServeOptions& options) {
+  const auto substituted = configure_conversion(options.conversion);
   gateway::ServerOptions settings = options.server;
   if (!settings.q_mgr.empty() && !broker::is_valid_name(settings.q_mgr)) {
     throw std::runtime_error("--qmgr takes 1 to 48 letters, digits and . _ / %");
@@ -89,11 +88,32 @@ void serve(const ServeOptions& options) {
   server.join(options.nats);
   const gateway::Endpoint address =
       server.listen({require(gateway::Endpoint::parse(options.listen)), options.allow_anonymous, options.tls});
+  if (!options.http.empty()) {
+    const gateway::tls::Files tls =
+        options.https ? gateway::tls::Files{options.tls.certificate, options.tls.key} : gateway::tls::Files();
+    const gateway::Endpoint site =
+        server.serve_http({require(gateway::Endpoint::parse(options.http)), options.http_names, tls, substituted});
+    log::info("the console is at {}://{}/", options.https ? "https" : "http", site.to_string());
+  }
   log::info("queue manager {} is listening on {} (data in {})", server.broker().catalog.queue_manager().name,
             address.to_string(),
             broker::store::Location{settings.data, settings.store_url, settings.store_schema}.to_string());
   server.run();
   log::info("stopped");
+}
+
+}  // namespace
+
+void serve(const ServeOptions& options) {
+  log::set_level(options.log_level);
+  if (options.log_json) log::use_json();
+  try {
+    run_gateway(options);
+  } catch (const std::runtime_error& error) {
+    if (!options.log_json) throw;
+    log::error("{}", error.what());
+    throw Failed();
+  }
 }
 
 }  // namespace psgate::cli

@@ -11,6 +11,11 @@ add_library(psgate_client
 psgate_target(psgate_client)
 target_link_libraries(psgate_client PUBLIC psgate_codec PRIVATE Boost::headers OpenSSL::SSL Threads::Threads)
 
+file(GLOB console_files CONFIGURE_DEPENDS http/console/* http/openapi.json)
+add_custom_command(OUTPUT http_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=http_files.cpp "-DFILES=${console_files}" -P ${CMAKE_CURRENT_SOURCE_DIR}/http/embed.cmake
+  DEPENDS ${console_files} http/embed.cmake VERBATIM)
+
 add_library(psgate_gateway
   admin/authority_records.cpp
   admin/command_server.cpp
@@ -42,6 +47,15 @@ add_library(psgate_gateway
   channel/negotiation.cpp
   clients.cpp
   event_loop.cpp
+  http/api.cpp
+  http/listener.cpp
+  http/metrics.cpp
+  http/objects.cpp
+  http/overview.cpp
+  http/reading.cpp
+  http/sending.cpp
+  http/site.cpp
+  http_files.cpp
   link/ferry.cpp
   link/flow.cpp
   link/links.cpp
@@ -91,5 +105,6 @@ add_library(psgate_gateway
   store_check.cpp)
 psgate_target(psgate_gateway)
 target_link_libraries(psgate_gateway PUBLIC psgate_broker psgate_client psgate_codec psgate_store
-                                     PRIVATE Boost::json PkgConfig::nats PkgConfig::sodium spdlog::spdlog)
+                                     PRIVATE psgate_inspect Boost::json Boost::url PkgConfig::nats PkgConfig::prometheus
+                                             PkgConfig::sodium spdlog::spdlog)
 target_precompile_headers(psgate_gateway PRIVATE <algorithm> <fmt/ranges.h> clients.hpp)

@@ -3,12 +3,15 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <boost/json/serialize.hpp>
 #include <utility>
 
 #include "codec/text.hpp"
 
 namespace psgate::gateway::log {
 namespace {
+
+bool as_json = false;
 
 spdlog::logger& logger() {
   static const auto instance = [] {
@@ -28,9 +31,17 @@ spdlog::level::level_enum translate(Level level) {
 
 void set_level(Level level) { logger().set_level(translate(level)); }
 
+void use_json() {
+  as_json = true;
+  logger().set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":%v})", spdlog::pattern_time_type::utc);
+}
+
 bool enabled(Level level) { return logger().should_log(translate(level)); }
 
-void write(Level level, std::string_view line) { logger().log(translate(level), codec::printable(line)); }
+void write(Level level, std::string_view line) {
+  const std::string text = codec::printable(line);
+  logger().log(translate(level), as_json ? boost::json::serialize(boost::json::string_view(text)) : text);
+}
 
 void Throttle::write(Level level, std::string_view line) {
   constexpr std::size_t lines_per_period = 100;

@@ -10,6 +10,8 @@ namespace psgate::gateway::log {
 enum class Level { debug, info, warning, error };
 
 void set_level(Level level);
+// From now on, each line is an object with a time, a level and a message.
+void use_json();
 [[nodiscard]] bool enabled(Level level);
 void write(Level level, std::string_view line);
 

@@ -46,6 +46,7 @@ void Server::run() {
   clients().links = nullptr;
   links_.reset();
   quiesce();
+  http_.reset();
   listener_.reset();
   clients().backbone = nullptr;
   backbone_.reset();

@@ -4,6 +4,7 @@
 #include "broker/store/folder_lock.hpp"
 #include "broker/store/store_thread.hpp"
 #include "gateway/channel/listener.hpp"
+#include "gateway/http/listener.hpp"
 #include "gateway/link/links.hpp"
 #include "gateway/nats/backbone.hpp"
 #include "gateway/queue_manager.hpp"
@@ -28,6 +29,8 @@ class Server {
   void join(const nats::Options& options);
   // Syncs first, and starts the links. Returns the address.
   Endpoint listen(const ListenerOptions& options);
+  // After listen(). Returns the address.
+  Endpoint serve_http(const http::Options& options) { return http_.emplace(loop_, clients(), options).address(); }
   // Serves until stop(). Then lets applications finish, ends their connections and stores what is outstanding.
   void run();
   // From any thread. Called again, it cuts the applications' time short.
@@ -45,6 +48,7 @@ class Server {
   std::optional<nats::Backbone> backbone_;
   std::optional<link::Links> links_;
   std::optional<Listener> listener_;
+  std::optional<http::Listener> http_;
   broker::Duration quiesce_timeout_;
   int stop_requests_ = 0;
 };

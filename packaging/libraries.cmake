@@ -9,7 +9,7 @@ set_target_properties(psgate_ccsid PROPERTIES EXPORT_NAME ccsid)
 set_target_properties(psgate_codec PROPERTIES EXPORT_NAME codec)
 target_compile_features(psgate_ccsid PUBLIC cxx_std_20)
 install(TARGETS psgate_ccsid psgate_codec EXPORT psgate INCLUDES DESTINATION ${header_folder})
-install(TARGETS psgate)
+
 
 # Whatever is listed here must keep working in every later release.
 foreach(header

@@ -6,6 +6,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/write.hpp>
 
+#include "gateway/bind.hpp"
 #include "gateway/channel/channel.hpp"
 #include "gateway/log.hpp"
 
@@ -147,20 +148,7 @@ class Listener::Acceptor {
       : clients_(clients), acceptor_(loop.io()), pause_(loop.scheduler()) {
     clients.allow_anonymous = options.allow_anonymous;
     if (!options.tls.certificate.empty()) start_tls(options.tls);
-    const std::string wanted = options.address.to_string();
-    try {
-      const tcp::endpoint endpoint =
-          *tcp::resolver(loop.io()).resolve(options.address.host, std::to_string(options.address.port)).begin();
-      if (!endpoint.address().is_loopback() && !options.allow_anonymous && !clients.broker.authorities.has_users()) {
-        throw std::runtime_error(fmt::format(
-            "will not listen on {}: callers are not authenticated, so anyone who can reach it could read and write "
-            "every queue; add a user with `psgate user`, or pass --allow-anonymous if the network is trusted",
-            wanted));
-      }
-      acceptor_ = tcp::acceptor(loop.io(), endpoint);
-    } catch (const boost::system::system_error& error) {
-      throw std::runtime_error(fmt::format("cannot listen on {}: {}; see --listen", wanted, error.code().message()));
-    }
+    acceptor_ = gateway::bind(loop.io(), clients, options.address, "--listen");
     accept();
   }
   Acceptor(const Acceptor&) = delete;

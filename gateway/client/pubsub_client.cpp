@@ -18,7 +18,25 @@ std::vector<std::string> topics_in(const std::vector<codec::FolderText>& folders
   return {topic != nullptr ? topic->value : ""};
 }
 
+codec::Wildcards wildcards_of(codec::Dialect dialect) {
+  return dialect == codec::Dialect::rfh2 ? codec::Wildcards::levels : codec::Wildcards::characters;
+}
+
 }  // namespace
+
+codec::CommandMessage publish_command(codec::Dialect dialect, const std::string& topic, std::string_view text,
+                                      const codec::Payload& body, bool retain) {
+  codec::CommandMessage message{.dialect = dialect, .command = {.topics = {topic}}};
+  message.command.wildcards = wildcards_of(dialect);
+  if (retain) message.command.pub_options |= codec::pub_options::retain;
+  if (dialect != codec::Dialect::rfh2) message.command.pub_options |= codec::pub_options::no_registration;
+  if (dialect == codec::Dialect::pcf) {
+    message.command.data = {std::string(text)};
+  } else {
+    message.body = body;
+  }
+  return message;
+}
 
 Result<PubSubClient> PubSubClient::open(Connection& connection, Settings settings) {
   if (settings.stream && settings.dialect.value_or(codec::Dialect::rfh2) == codec::Dialect::rfh2) {
@@ -33,16 +51,9 @@ Status PubSubClient::publish(const std::string& topic, std::string_view text, Pu
   const codec::Coding coding{.ccsid = settings_.ccsid};
   const auto body = ccsid::convert_exactly(text, ccsid::utf8, coding.page());
   if (!body) return fail(Reason::not_converted, "the text is not UTF-8, or CCSID {} cannot hold it", settings_.ccsid);
-  if (!settings_.dialect) return put(topic, {{std::string(codec::formats::string), coding}, *body}, options);
-  codec::CommandMessage message{.command = {.topics = {topic}}};
-  if (options.retain) message.command.pub_options |= codec::pub_options::retain;
-  if (settings_.dialect != codec::Dialect::rfh2) message.command.pub_options |= codec::pub_options::no_registration;
-  if (settings_.dialect == codec::Dialect::pcf) {
-    message.command.data = {std::string(text)};
-  } else {
-    message.body = {{std::string(codec::formats::string), coding}, *body};
-  }
-  return run(std::move(message), options.persistent);
+  const codec::Payload payload{{std::string(codec::formats::string), coding}, *body};
+  if (!settings_.dialect) return put(topic, payload, options);
+  return run(publish_command(*settings_.dialect, topic, text, payload, options.retain), options.persistent);
 }
 
 Status PubSubClient::put(const std::string& topic, const codec::Payload& body, PublishOptions options) {
@@ -86,8 +97,7 @@ Result<Publication> PubSubClient::receive(std::int32_t wait_ms) {
 Status PubSubClient::run(codec::CommandMessage message, bool persistent) {
   const codec::Verb verb = message.command.verb;
   message.dialect = *settings_.dialect;
-  message.command.wildcards =
-      settings_.dialect == codec::Dialect::rfh2 ? codec::Wildcards::levels : codec::Wildcards::characters;
+  message.command.wildcards = wildcards_of(message.dialect);
   message.command.stream = settings_.stream;
   PSGATE_TRY(const codec::Spliced encoded, codec::encode_command(std::move(message), {.ccsid = settings_.ccsid}));
   const codec::Md md{.msg_type = codec::msg_types::request,

@@ -13,6 +13,10 @@ struct Publication {
   std::optional<codec::Dialect> dialect;
 };
 
+// PCF carries the text as a parameter, and the others carry the body.
+[[nodiscard]] codec::CommandMessage publish_command(codec::Dialect dialect, const std::string& topic,
+                                                    std::string_view text, const codec::Payload& body, bool retain);
+
 // Responses and publications come to a temporary queue, so the subscriptions end with the connection.
 class PubSubClient {
  public:

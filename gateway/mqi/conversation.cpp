@@ -201,10 +201,10 @@ Status Conversation::put1(Request& request) {
   return {};
 }
 
-// A V6 client passes the option on, and waits for the reply all the same.
+// At the V6 level IBM's client passes the option on, and waits for MQPUT's reply all the same, but not for MQPUT1's.
 bool Conversation::ends_unanswered(const Request& request, const wire::Pmo& pmo, const Result<Reason>& outcome,
                                    const wire::Od* od) {
-  if (!peer_.is_v7 || (pmo.options & wire::put_options::async_response) == 0) return false;
+  if ((!peer_.is_v7 && od == nullptr) || (pmo.options & wire::put_options::async_response) == 0) return false;
   wire::Sts destination{.resolved_object_name = pmo.resolved_q_name, .resolved_q_mgr_name = pmo.resolved_q_mgr_name};
   if (od != nullptr) {
     destination.object_type = od->object_type;

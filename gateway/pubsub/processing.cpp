@@ -33,10 +33,12 @@ class Processing {
   Verdict run() {
     if (entry_.envelope.report_delivery) broker::send_report(unit_, entry_, broker::Report::delivery);
     if (const auto allowed = check_may_answer(); !allowed) {
+      count("refused");
       return give_up_or_retry({Reason::command_not_authorized, allowed.error().detail});
     }
     const auto mark = unit_.mark();
     const auto response = run_command(unit_, entry_, md_, queue_);
+    count(!response ? "refused" : response->completion == Completion::ok ? "ok" : "warning");
     if (!response) {
       unit_.roll_back_to(mark);
       return refuse(response.error());
@@ -54,6 +56,11 @@ class Processing {
   }
 
  private:
+  void count(std::string_view result) {
+    const auto dialect = codec::dialect_of(md_.next.format);
+    ++broker_.statistics.commands[{dialect ? codec::name_of(*dialect) : "none", result}];
+  }
+
   [[nodiscard]] bool wants_response(Completion completion) const {
     if (!codec::dialect_of(md_.next.format)) return false;
     const std::int32_t asking = completion == Completion::ok       ? reports::pan

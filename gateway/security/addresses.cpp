@@ -74,6 +74,8 @@ bool address_matches(const std::string& pattern, const std::string& address) {
          std::ranges::equal(*bytes, range->high, std::less_equal());
 }
 
+bool is_address(const std::string& text) { return parse_address(text).has_value(); }
+
 bool is_loopback(const std::string& address) {
   return address_matches("127.0.0.0/8", address) || address_matches("::1", address);
 }

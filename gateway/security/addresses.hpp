@@ -8,6 +8,7 @@ namespace psgate::gateway {
 [[nodiscard]] bool is_address_pattern(const std::string& pattern);
 // An IPv4 address matches alike in its IPv6 form.
 [[nodiscard]] bool address_matches(const std::string& pattern, const std::string& address);
+[[nodiscard]] bool is_address(const std::string& text);
 [[nodiscard]] bool is_loopback(const std::string& address);
 
 }  // namespace psgate::gateway

@@ -68,6 +68,21 @@ Result<Principal> if_may_connect(const broker::Broker& broker, Principal who) {
   return allowed.map([&] { return std::move(who); });
 }
 
+void identify(Clients& clients, const ChannelDefinition& channel, const Peer& peer, const Claim& claim,
+              std::function<void(Result<Principal>)> done) {
+  const broker::Broker& broker = clients.broker;
+  if (claim.password.empty() || !broker.authorities.has_users()) {
+    return done(identify_without_password(clients, channel, peer, claim).and_then([&](Principal who) {
+      return if_may_connect(broker, std::move(who));
+    }));
+  }
+  clients.authenticator.check(
+      {claim.user, claim.password, peer.address.host,
+       [&broker, user = claim.user, done = std::move(done)](const Status& proved) {
+         done(proved.and_then([&] { return if_may_connect(broker, {user, Trust::authenticated}); }));
+       }});
+}
+
 }  // namespace
 
 Status check_tls(const ChannelDefinition& channel, const Peer& peer) {
@@ -90,16 +105,12 @@ void admit(Clients& clients, const Peer& peer, const Claim& claim, std::function
   if (auto allowed = check_tls(*channel, peer).and_then([&] { return check_address(*channel, peer); }); !allowed) {
     return done(tl::make_unexpected(std::move(allowed.error())));
   }
-  if (claim.password.empty() || !broker.authorities.has_users()) {
-    return done(identify_without_password(clients, *channel, peer, claim).and_then([&](Principal who) {
-      return if_may_connect(broker, std::move(who));
-    }));
-  }
-  clients.authenticator.check(
-      {claim.user, claim.password, peer.address.host,
-       [&broker, user = claim.user, done = std::move(done)](const Status& proved) {
-         done(proved.and_then([&] { return if_may_connect(broker, {user, Trust::authenticated}); }));
-       }});
+  identify(clients, *channel, peer, claim, std::move(done));
+}
+
+void admit(Clients& clients, const std::string& address, const Claim& claim,
+           std::function<void(Result<Principal>)> done) {
+  identify(clients, {}, {.address = {address}}, claim, std::move(done));
 }
 
 Status check_security_attributes(const broker::Definition& definition) {

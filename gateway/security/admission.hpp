@@ -14,6 +14,10 @@ namespace psgate::gateway {
 // users, whoever the client says it is.
 void admit(Clients& clients, const Peer& peer, const Claim& claim, std::function<void(Result<broker::Principal>)> done);
 
+// The same for a caller on no channel.
+void admit(Clients& clients, const std::string& address, const Claim& claim,
+           std::function<void(Result<broker::Principal>)> done);
+
 // Checks what the broker cannot: a channel's addresses, cipher and peer name, and a user's hash and peer name.
 [[nodiscard]] Status check_security_attributes(const broker::Definition& definition);
 

@@ -111,7 +111,7 @@ class WiresharkTest {
       copy.persistence = MQPER_PERSISTENT;
       copy.correlationId = record.correlationId;
       MQPutMessageOptions put = new MQPutMessageOptions();
-      put.options = MQPMO_SYNCPOINT | MQPMO_FAIL_IF_QUIESCING | (v7 ? MQPMO_SYNC_RESPONSE : 0);
+      put.options = MQPMO_SYNCPOINT | MQPMO_FAIL_IF_QUIESCING | MQPMO_SYNC_RESPONSE;
       queue.put(copy, put);
       ibm.commit();
       MQGetMessageOptions get = new MQGetMessageOptions();
@@ -130,7 +130,8 @@ class WiresharkTest {
       assertTrue(own.size() > 150 && own.containsKey("MQCONN/mq.conn.qm"), own.toString());
       own.entrySet().removeIf(field -> field.getValue().equals(theirs.get(field.getKey())));
       own.keySet().removeIf(name -> name.matches(MAY_DIFFER));
-      own.keySet().removeIf(name -> v7 && name.startsWith("MQOPEN"));  // There IBM's client opens by an SPI call.
+      // At V7 IBM's client opens by an SPI call. At V6 it sends V7's options, which a link leaves out.
+      own.keySet().removeIf(name -> v7 ? name.startsWith("MQOPEN") : name.matches(".*[pg]mo.(options|getmsgopt)"));
       own.replaceAll((name, value) -> value + " for " + theirs.get(name) + "\n");
       assertEquals(Map.of(), own);
     }
@@ -146,6 +147,7 @@ class WiresharkTest {
     MQPutMessageOptions syncpoint = new MQPutMessageOptions();
     syncpoint.options = MQPMO_SYNCPOINT;
     application.queue.put(Application.text("large ".repeat(20_000)), syncpoint);
+    application.connection.put("SYSTEM.DEFAULT.LOCAL.QUEUE", Application.text("by MQPUT1"), syncpoint);
     application.connection.commit();
     application.get(new MQMessage(), MQGMO_SYNCPOINT);
     application.connection.backout();

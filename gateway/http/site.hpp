@@ -1,0 +1,30 @@
+// Who may ask, and what answers each path.
+#pragma once
+
+#include "gateway/http/exchange.hpp"
+#include "gateway/http/metrics.hpp"
+
+namespace psgate::gateway::http {
+
+[[nodiscard]] Response refusal(unsigned status, const std::string& detail);
+
+class Site {
+ public:
+  Site(Clients& clients, Options options);
+
+  void handle(Request request, const Respond& respond);
+
+  Clients& clients;
+
+ private:
+  [[nodiscard]] std::optional<Response> check_origin(const Request& request) const;
+  [[nodiscard]] std::optional<Response> open_page(const Request& request) const;
+  void identify(const Request& request, const std::function<void(Result<broker::Principal>)>& done);
+  void dispatch(const Request& request, const broker::Principal& who, const Respond& respond);
+
+  const Options options_;
+  const Metrics metrics_;
+  broker::Lifeline lifeline_;
+};
+
+}  // namespace psgate::gateway::http

@@ -1,0 +1,102 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
+import { tmpdir } from 'node:os';
+import { text } from 'node:stream/consumers';
+import test from 'node:test';
+import { addUsers, binary, root, running } from './gateway.js';
+
+function ask(gateway, method, path, body, { headers, ...options } = {}) {
+  return new Promise((resolve, reject) => {
+    const url = new URL(path.startsWith('/') ? path : `api/v1/${path}`, gateway.url);
+    (url.protocol === 'https:' ? https : http).request(url, { method, headers: { 'Content-Type': 'application/json', ...headers }, ...options }, async (response) => {
+      const content = await text(response);
+      const isJson = response.headers['content-type'] === 'application/json';
+      resolve({ status: response.statusCode, headers: response.headers, body: isJson ? JSON.parse(content) : content });
+    }).on('error', reject).end(typeof body === 'object' ? JSON.stringify(body) : body);
+  });
+}
+
+function scratch(t) {
+  const folder = mkdtempSync(`${tmpdir()}/psgate-`);
+  t.after(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+test('metrics count what happened, have bounded labels, and pass promtool', async (t) => {
+  const gateway = await running(t, `DEFINE QLOCAL(Q); DEFINE SUB(S) TOPICSTR('a') DEST(Q); DEFINE SUB(M) TOPICSTR('a') DESTCLAS(MANAGED)
+    DEFINE LINK(L) ENABLED(NO) CONNAME('127.0.0.1') XMITQ(X)`);
+  gateway.run(['pub', 'a', 'text', '--dialect', 'rfh1', '--persistent']);
+  gateway.run(['pub', 'b', 'text', '--dialect', 'pcf']);
+  const { body } = await ask(gateway, 'GET', '/metrics');
+  execFileSync(`${root}scripts/promtool`, ['check', 'metrics'], { input: body });
+  for (const line of ['commands_total{dialect="RFH1",result="ok"} 1', 'publications_total 2', 'unmatched_publications_total 1', 'deliveries_total 2',
+    'queue_depth{queue="Q"} 1', 'queued_messages 2', 'link_running{link="L",direction="out",queue="X"} 0']) {
+    assert.ok(body.includes(`\npsgate_${line}\n`), `${line} is not in\n${body}`);
+  }
+  assert.match(body, /commit_seconds_count [1-9]/);
+  assert.doesNotMatch(body, /MANAGED/);
+});
+
+test('objects are defined, altered, paged and deleted, and their text stays text', async (t) => {
+  const gateway = await running(t, '');
+  const description = "') PUT(DISABLED) DESCR('\"<é>";
+  for (const name of ['a.1', 'a.2', 'a.3']) {
+    assert.equal((await ask(gateway, 'PUT', `objects/qlocal?name=${name}`, { DESCR: description, TRIGGER: true })).status, 200);
+  }
+  await ask(gateway, 'PATCH', 'objects/QLOCAL?name=a.1', { MAXDEPTH: 7 });
+  const { rows, next } = (await ask(gateway, 'GET', 'objects/QLOCAL?name=a.*&limit=2')).body;
+  assert.deepEqual(rows.map((row) => [row.QUEUE, row.DESCR, row.PUT, row.MAXDEPTH]), [['a.1', description, 'ENABLED', 7], ['a.2', description, 'ENABLED', 5000]]);
+  assert.equal((await ask(gateway, 'GET', `objects/QLOCAL?name=a.*&start=${next}`)).body.rows[0].QUEUE, 'a.3');
+  assert.match((await ask(gateway, 'PATCH', 'objects/QLOCAL?name=a.1', { MAXDEPTH: 'many' })).body.error, /MAXDEPTH/);
+  for (const status of [200, 404]) assert.equal((await ask(gateway, 'DELETE', 'objects/QLOCAL?name=a.1')).status, status);
+});
+
+test('other sites, other names and oversized or malformed requests are refused', async (t) => {
+  const gateway = await running(t, '', '--http-name', 'mq.example');
+  const statusOf = async (headers, body = { script: 'PING QMGR' }) => (await ask(gateway, 'POST', 'mqsc', body, { headers })).status;
+  assert.equal(await statusOf({ Host: 'MQ.example:8414', Origin: 'http://MQ.example:8414' }), 200);
+  assert.equal(await statusOf({ Host: 'other.example' }), 421);
+  assert.equal(await statusOf({ Origin: 'http://other.example' }), 403);
+  assert.equal(await statusOf({ Origin: 'null' }), 403);
+  assert.equal(await statusOf({ 'Content-Type': 'text/plain' }), 415);
+  assert.equal(await statusOf({}, ' '.repeat(3 << 20)), 413);
+  for (const body of ['[', '[]', '{"script": 1}', '['.repeat(100_000)]) assert.equal(await statusOf({}, body), 400);
+  assert.equal((await ask(gateway, 'GET', 'message?queue=SYSTEM.DEFAULT.LOCAL.QUEUE&id=x')).status, 400);
+  assert.match((await ask(gateway, 'GET', '/')).headers['content-security-policy'], /default-src 'self'/);
+  assert.throws(() => execFileSync(binary, ['serve', '--data', scratch(t), '--listen', '127.0.0.1:0', '--http', '0.0.0.0:0'], { stdio: 'pipe' }), /--allow-anonymous/);
+});
+
+test('each operation of the OpenAPI file exists, and needs a user with authority', async (t) => {
+  const gateway = await running(t, "DEFINE QLOCAL(Q); DEFINE TOPIC(T) TOPICSTR('t')");
+  addUsers(gateway);
+  for (const path of ['/healthz', '/readyz', '/']) assert.equal((await ask(gateway, 'GET', path)).status, 200);
+  const operations = Object.entries((await ask(gateway, 'GET', 'openapi.json')).body.paths).flatMap(([path, methods]) =>
+    Object.keys(methods).filter((method) => method !== 'parameters').map((method) => [method.toUpperCase(), path.slice(1)]));
+  assert.equal(operations.length, 14);
+  for (const [method, path] of [...operations, ['GET', '/metrics']]) {
+    const isObject = path.includes('{type}');
+    const target = isObject ? 'objects/QLOCAL?name=Q' : path === 'explain' ? 'explain?topic=t' : `${path}?queue=Q&topic=t&id=9-1`;
+    const body = method === 'POST' ? { queue: 'Q', script: 'CLEAR QLOCAL(Q)', dump: '00 01' } : undefined;
+    assert.equal((await ask(gateway, method, target, body)).status, 401, `${method} ${path}`);
+    const answer = await ask(gateway, method, target, body, { auth: 'guest:guest' });
+    if (path === 'mqsc') assert.match(answer.body.results[0].output, /Not authorized/);
+    else assert.equal(answer.status, path === 'inspect' ? 200 : 403, `${method} ${path}`);
+  }
+  assert.equal((await ask(gateway, 'GET', '/metrics', undefined, { auth: 'admin:sécret' })).status, 200);
+  assert.equal((await ask(gateway, 'GET', '/metrics', undefined, { auth: 'admin:wrong' })).status, 401);
+});
+
+test('HTTPS is set up by a configuration file as an editor on Windows saves it', async (t) => {
+  const keys = scratch(t);
+  execFileSync(`${root}tests/support/make_certificates`, [keys]);
+  const example = readFileSync(`${root}packaging/psgate.toml`, 'utf8');
+  writeFileSync(`${keys}/psgate.toml`, `\uFEFF${example}tls-cert = "${keys}/server.pem"\nhttps = true\n`.replaceAll('\n', '\r\n'));
+  const gateway = await running(t, '', '--config', `${keys}/psgate.toml`);
+  assert.match(gateway.url, /^https/);
+  assert.equal((await ask(gateway, 'GET', 'overview', undefined, { ca: readFileSync(`${keys}/ca.crt`) })).body.qmgr, 'QM1');
+  writeFileSync(`${keys}/psgate.toml`, '[serve]\nlisen = "x"\n');
+  assert.throws(() => execFileSync(binary, ['serve', '--config', `${keys}/psgate.toml`], { stdio: 'pipe' }), /lisen/);
+});
