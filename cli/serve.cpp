@@ -40,6 +40,7 @@ void run_scripts(gateway::Clients& clients, const ServeOptions& options) {
 
 // A standby does not listen, so clients go on to the next address.
 std::unique_ptr<gateway::Server> take_over(const gateway::ServerOptions& settings, bool standby) {
+  std::ignore = std::signal(SIGHUP, SIG_IGN);  // There are no certificates to reload yet.
   for (std::string last_cause;; std::this_thread::sleep_for(std::chrono::milliseconds(200))) {
     try {
       return std::make_unique<gateway::Server>(settings);

@@ -31,7 +31,7 @@ class WiresharkTest {
 
   // What each client chooses for itself, and what the queue manager does not read.
   private static final String MAY_DIFFER = String.join("|", ".*tsh.ccsid", "MQ(GET|PUT)/mq.api.hobj", ".*pmo.timeout",
-      "MQCONN/mq.conn.(appname|apptype|options)","MQGET/mq.gmo.(version|grpstat|sgmtstat|segmentation)",
+      "MQCONN/mq.conn.(appname|apptype|options)", "MQGET/mq.gmo.(version|grpstat|sgmtstat|segmentation)",
       "MQGET/mq.md.(ccsid|expiry|msgtype|origlength|persistence|priority)", "MQPUT1/mq.md.version",
       "MQ(CONN|GET|PUT1)/mq.(tsh.seglength|api.replylength)");
 
