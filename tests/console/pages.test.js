@@ -65,7 +65,8 @@ test('an operator uses every page', async (t) => {
   await page.sees('NUMMSGS');
   await page.keyboard.press('Escape');
   await page.go('PRICES.SUBSCRIBER');
-  for (const words of [markup, 'by rfh1', 'MQPCF']) await page.sees(words);
+  for (const words of [markup, 'by rfh1']) await page.sees(words);
+  assert.equal(await page.getByRole('link', { name: 'Inspect', exact: true }).count(), 4);
   await page.picture('queue');
   await page.go('Inspect');
   await page.getByRole('row', { name: 'StrucId' }).first().hover();
