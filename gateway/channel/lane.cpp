@@ -7,7 +7,7 @@ using Type = wire::SegmentType;
 namespace flags = wire::segment_flags;
 
 // With an MQSD's strings, each of which may grow when it is converted.
-constexpr std::size_t room_for_structures = 4096, room_for_strings = 8 * broker::longest_text;
+constexpr std::size_t room_for_structures = 4096, room_for_strings = std::size_t{8} * broker::longest_text;
 
 }  // namespace
 

@@ -84,7 +84,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
  private:
   // The buffers must outlive an operation that close() has cut short.
-  auto then(auto step) {
+  auto then(const auto& step) {
     return [self = shared_from_this(), step](error_code error, std::size_t size) {
       if (self->socket_.is_open()) error ? self->close() : step(size);
     };

@@ -102,7 +102,7 @@ class Ferry {
     PSGATE_CHECK(claim_record());
     std::uint64_t reached = position_, sent = 0;
     for (const Parcel& parcel : parcels) {
-      if (const Status put = put_parcel(parcel); put) {
+      if (Status put = put_parcel(parcel); put) {
         ++sent;
       } else if (!connection_.channel().status() || is_general(put.error().reason)) {
         return put;

@@ -92,11 +92,10 @@ void Directory::hear(const Message& message) {
 // One thing at a time, until the stream says what it should.
 void Directory::speak() {
   if (!is_current_ || speaking_ || pause_.running()) return;
+  if (to_remove_.empty() && (name_is_taken_ || !own_progress_)) return;
   Message message;
   if (!to_remove_.empty()) {
     message = {subject_of(*to_remove_.begin(), of_member)};
-  } else if (name_is_taken_ || !own_progress_) {
-    return;
   } else if (own_record_heard_ != own_record_ && progress_.contains(name_)) {
     message = {.subject = subject_of(name_, of_member), .data = own_record_};
   } else if (!progress_.contains(name_) || progress_.at(name_) != *own_progress_) {

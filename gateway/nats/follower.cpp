@@ -76,8 +76,9 @@ void Follower::on_message(const Message& message) {
     note(owner_.take(message, receipt->stream_sequence));
     if (!run_ || consumer != consumer_) return;
   }
-  if (awaited_ == 0 || --awaited_ > 0)
-    return watchdog_.start(silence_allowed, [this] { fail("the consumer has fallen silent"); });
+  const bool is_last = awaited_ == 1;
+  if (awaited_ > 0) --awaited_;
+  if (!is_last) return watchdog_.start(silence_allowed, [this] { fail("the consumer has fallen silent"); });
   watchdog_.cancel();
   owner_.digest(run_->guard([this] { pull(); }));
 }

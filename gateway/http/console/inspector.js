@@ -60,7 +60,7 @@ export function inspection({ message, places, hex }) {
   const fields = (part, where) => h('table', {}, h('tbody', {}, linesOf(part, where).map(row)));
   return h('div', {},
     message.summary.map((/** @type {string} */ words) => h('p', {}, h('strong', {}, words))),
-    message.faults.map((/** @type {Row} */ fault) => failure([fault.field && `${fault.field} at byte ${fault.offset}:`, `${fault.detail}.`, fault.reason_name, fault.cause].filter(Boolean).join(' '))),
+    message.faults.map((/** @type {Row} */ fault) => failure([fault.field && `${fault.field} at byte ${fault.offset}:`, `${fault.detail}.`, fault.reason_name && `MQ would give ${fault.reason_name}.`, fault.cause && `Likely cause: ${fault.cause}.`].filter(Boolean).join(' '))),
     [...message.warnings, ...message.inferred.map((/** @type {string} */ guess) => `Inferred: ${guess}`)].map((words) => h('div', { className: 'faint' }, words)),
     h('div', { className: 'inspection' },
       h('div', { className: 'fields' },
