@@ -130,8 +130,10 @@ class WiresharkTest {
       assertTrue(own.size() > 150 && own.containsKey("MQCONN/mq.conn.qm"), own.toString());
       own.entrySet().removeIf(field -> field.getValue().equals(theirs.get(field.getKey())));
       own.keySet().removeIf(name -> name.matches(MAY_DIFFER));
-      // At V7 IBM's client opens by an SPI call. At V6 it sends V7's options, which a link leaves out.
-      own.keySet().removeIf(name -> v7 ? name.startsWith("MQOPEN") : name.matches(".*[pg]mo.(options|getmsgopt)"));
+      // At V7 IBM's client opens by an SPI call. At V6 it still sends V7's options and FOPA, which a link leaves out,
+      // and an MQCONN that tshark cannot read.
+      String atV6 = ".*[pg]mo.(options|getmsgopt)|MQCONN/.*|MQOPEN/mq.(tsh.seglength|api.replylength)";
+      own.keySet().removeIf(name -> name.matches(v7 ? "MQOPEN/.*" : atV6));
       own.replaceAll((name, value) -> value + " for " + theirs.get(name) + "\n");
       assertEquals(Map.of(), own);
     }
@@ -147,7 +149,9 @@ class WiresharkTest {
     MQPutMessageOptions syncpoint = new MQPutMessageOptions();
     syncpoint.options = MQPMO_SYNCPOINT;
     application.queue.put(Application.text("large ".repeat(20_000)), syncpoint);
-    application.connection.put("SYSTEM.DEFAULT.LOCAL.QUEUE", Application.text("by MQPUT1"), syncpoint);
+    MQMessage unanswered = Application.text("by MQPUT1");
+    unanswered.messageId = new byte[] {1};  // At V6 the client cannot reserve one.
+    application.connection.put("SYSTEM.DEFAULT.LOCAL.QUEUE", unanswered, syncpoint);
     application.connection.commit();
     application.get(new MQMessage(), MQGMO_SYNCPOINT);
     application.connection.backout();
