@@ -89,7 +89,7 @@ class FailoverTest {
     MQConnectionFactory factory = new MQConnectionFactory();
     factory.setTransportType(WMQ_CM_CLIENT);
     factory.setQueueManager("*GROUP");
-    if (System.getProperty("mq.version", "").startsWith("9.0")) {
+    if (Gateway.OLDEST_CLIENT) {
       factory.setChannel(Gateway.CHANNEL);
       factory.setConnectionNameList("127.0.0.1(%d),127.0.0.1(%d)".formatted(ports[0], ports[1]));
     } else {

@@ -24,6 +24,7 @@ import java.util.regex.Pattern;
 final class Gateway implements AutoCloseable {
   static final String HOST = "127.0.0.1";
   static final String CHANNEL = "SYSTEM.DEF.SVRCONN";
+  static final boolean OLDEST_CLIENT = System.getProperty("mq.version", "").startsWith("9.0");
   private static final Pattern LISTENING = Pattern.compile("listening on 127\\.0\\.0\\.1:(\\d+) ");
 
   private final Path folder;

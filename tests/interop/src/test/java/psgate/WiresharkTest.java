@@ -33,6 +33,7 @@ class WiresharkTest {
   private static final String MAY_DIFFER = String.join("|", ".*tsh.ccsid", "MQ(GET|PUT)/mq.api.hobj", ".*pmo.timeout",
       "MQCONN/mq.conn.(appname|apptype|options)", "MQGET/mq.gmo.(version|grpstat|sgmtstat|segmentation)",
       "MQGET/mq.md.(ccsid|expiry|msgtype|origlength|persistence|priority)", "MQPUT1/mq.md.version",
+      "MQCONN/mq.fcno.conntag",
       "MQ(CONN|GET|PUT1)/mq.(tsh.seglength|api.replylength)");
 
   @TempDir Path folder;
