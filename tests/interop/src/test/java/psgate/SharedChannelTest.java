@@ -161,6 +161,7 @@ class SharedChannelTest extends JmsFixture {
 
   @Test
   void aListenerGoesOnAfterItsNeighbourClosesItselfAndThroughStops() throws Exception {
+    assumeFalse(Gateway.OLDEST_CLIENT, "known gap: 9.0.4.0 then hangs in stop() and close()");
     Connection connection = connect(null);
     connection.stop();
     Session session = session(connection);
@@ -170,7 +171,7 @@ class SharedChannelTest extends JmsFixture {
     connection.start();
     send("POISON", "last");
     assertEquals("last", next());
-    assumeFalse(Gateway.OLDEST_CLIENT, "known gap: 9.0.4.0 can hang in stop()");
+    
     String[] texts = IntStream.range(0, 50).mapToObj(String::valueOf).toArray(String[]::new);
     send("WORK", texts);
     for (String text : texts) {
