@@ -54,6 +54,10 @@ void Follower::pull() {
                 bus_.reply_to(consumer_),
                 {},
                 json::serialize(wish)});
+  expect_more();
+}
+
+void Follower::expect_more() {
   watchdog_.start(silence_allowed, [this] { fail("the consumer has fallen silent"); });
 }
 
@@ -78,7 +82,7 @@ void Follower::on_message(const Message& message) {
   }
   const bool is_last = awaited_ == 1;
   if (awaited_ > 0) --awaited_;
-  if (!is_last) return watchdog_.start(silence_allowed, [this] { fail("the consumer has fallen silent"); });
+  if (!is_last) return expect_more();
   watchdog_.cancel();
   owner_.digest(run_->guard([this] { pull(); }));
 }

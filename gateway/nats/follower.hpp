@@ -34,6 +34,7 @@ class Follower {
 
  private:
   void pull();
+  void expect_more();
   void on_message(const Message& message);
   void look_ahead();
   void skip_to(std::uint64_t sequence, std::size_t filter);
