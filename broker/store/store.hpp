@@ -103,6 +103,8 @@ class Journal {
   for (const std::uint64_t number : numbers) {
     try {
       messages.emplace_back(store.read(number));
+    } catch (const Unavailable&) {
+      throw;  // It says nothing of the message, which must not be taken for damaged.
     } catch (const Failure& failure) {
       messages.emplace_back(failure);
     }

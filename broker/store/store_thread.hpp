@@ -18,7 +18,7 @@ class StoreThread final : public Journal {
   // Runs a task on the broker's thread. It is called from this one.
   using Post = std::function<void(Task)>;
 
-  // After a write fails, nothing more is written or acknowledged, and the Failure is thrown on the broker's thread.
+  // After a write fails or the store goes away, nothing more is done, and the Failure is thrown on the broker's thread.
   StoreThread(Store& store, Post post);
 
   void append(Batch batch, Task synced) override;

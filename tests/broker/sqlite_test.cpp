@@ -178,5 +178,19 @@ TEST_F(SqliteStore, ItsThreadAcknowledgesNothingOnceACommitFails) {
   EXPECT_THAT(failure_to_reopen("QM2"), HasSubstr("belongs to queue manager QM1"));
 }
 
+TEST(StoreThread, DoesNotCallAMessageDamagedBecauseItsServerIsGone) {
+  struct Gone : store::Store {
+    void load(store::Loader& /*loader*/) override {}
+    void commit(const store::Batch& /*batch*/) override {}
+    store::StoredMessage read(std::uint64_t /*number*/) override { throw store::Unavailable("no connection"); }
+    std::int64_t room() override { return 0; }
+    bool tidy() override { return false; }
+  } gone;
+  std::vector<Task> posted;
+  store::StoreThread(gone, [&](Task task) { posted.push_back(std::move(task)); }).read({1}, [](const auto&) {});
+  ASSERT_EQ(posted.size(), 1U);
+  EXPECT_THROW(posted[0](), store::Failure);
+}
+
 }  // namespace
 }  // namespace psgate::broker
