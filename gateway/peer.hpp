@@ -17,6 +17,7 @@ struct Peer {
   Endpoint address;
   std::optional<tls::Agreement> tls;
   std::string channel;
+  std::string product;  // As in MQJM09030500. V6 clients give none.
   bool is_v7 = false;
   codec::Coding coding;
   std::size_t max_message_length = 0;

@@ -179,6 +179,7 @@ Status Channel::on_initial_data(const wire::Segment& segment) {
                                codec::quoted(offer.channel), broker::names::default_channel)});
   }
   peer_.channel = offer.channel;
+  peer_.product = offer.product;
   if (Status secure = check_tls(*definition, peer_); !secure) {
     const wire::StatusCode code = status_for_tls(secure.error().reason);
     return refuse(code, std::move(secure.error()));

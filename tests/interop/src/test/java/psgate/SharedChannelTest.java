@@ -3,7 +3,6 @@ package psgate;
 import static com.ibm.msg.client.wmq.WMQConstants.*;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.*;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.ibm.mq.MQException;
 import com.ibm.mq.jms.MQConnectionFactory;
@@ -161,7 +160,6 @@ class SharedChannelTest extends JmsFixture {
 
   @Test
   void aListenerGoesOnAfterItsNeighbourClosesItselfAndThroughStops() throws Exception {
-    assumeFalse(Gateway.OLDEST_CLIENT, "known gap: 9.0.4.0 then hangs in stop() and close()");
     Connection connection = connect(null);
     connection.stop();
     Session session = session(connection);
@@ -171,7 +169,10 @@ class SharedChannelTest extends JmsFixture {
     connection.start();
     send("POISON", "last");
     assertEquals("last", next());
-    
+    // The oldest client hangs if it is stopped while that listener is still returning.
+    send("WORK", "next");
+    assertEquals("next", next());
+
     String[] texts = IntStream.range(0, 50).mapToObj(String::valueOf).toArray(String[]::new);
     send("WORK", texts);
     for (String text : texts) {

@@ -2,7 +2,6 @@ package psgate;
 
 import static com.ibm.mq.constants.MQConstants.*;
 import static org.junit.jupiter.api.Assertions.*;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static psgate.Application.assertReason;
 import static psgate.Application.text;
 import static psgate.Application.textOf;
@@ -128,7 +127,6 @@ class TopicTest extends JmsFixture {
     assertEmpty(asking);
     assertEmpty(subscribe("Prices/+", MANAGED | MQSO_NEW_PUBLICATIONS_ONLY));
     assertEquals("1.20", next(subscribe("Prices/Apple", MANAGED)));
-    assumeFalse(Gateway.OLDEST_CLIENT, "known gap: 9.0.4.0 cannot read MQSUBRQ's reply");
     assertEquals(2, asking.getSubscriptionReference().requestPublicationUpdate(0));
     assertEquals(List.of("1.20", "0.95"), List.of(next(asking), next(asking)));
   }
@@ -190,8 +188,9 @@ class TopicTest extends JmsFixture {
     Message heard = jms.receive(WAIT);
     assertEquals("Sport", got.getStringProperty("mqps.Top"));
     if (publisher.equals("PCF")) {
-      assumeFalse(Gateway.OLDEST_CLIENT, "known gap: 9.0.4.0 hands this over as MQHRF2");
-      assertEquals("Ippon!", Dialect.body(got, got.format, got.encoding, got.characterSet));
+      // The oldest client takes the RFH2 off any PCF message, and leaves its Format.
+      assertEquals(Gateway.OLDEST_CLIENT ? MQFMT_RF_HEADER_2 : MQFMT_PCF, got.format);
+      assertEquals("Ippon!", Dialect.body(got, MQFMT_PCF, got.encoding, got.characterSet));
       assertEquals(MQFMT_PCF, heard.getStringProperty("JMS_IBM_Format"));
       assertTrue(new String(heard.getBody(byte[].class)).contains("Ippon!"));
     } else {
