@@ -24,6 +24,11 @@ std::vector<std::int32_t> read_integers(codec::Reader& reader, std::string_view 
   return integers;
 }
 
+// Before 9.3.0.1, IBM's Java client looks for the MQSRO in MQSUBRQ's reply four bytes too far on.
+bool reads_sro_late(std::string_view product) {
+  return product.size() == 12 && product.starts_with("MQJ") && product.substr(4) < "09030001";
+}
+
 Status check_counts(const wire::InquireCall& call) {
   if (call.selector_count < 0) return fail(Reason::selector_count_error, "SelectorCount is {}", call.selector_count);
   if (call.selector_count > max_selectors)
@@ -245,7 +250,10 @@ Status Conversation::subscribe(Request& request) {
 Status Conversation::request_publications(Request& request) {
   PSGATE_TRY(auto call, codec::read<wire::SubRequestCall>(request.reader));
   const Status requested = mqsubrq(*application_, request.handle, call);
-  reply(request.type, request.handle, outcome_of(requested), writer_with(call));
+  codec::Writer body = writer();
+  if (reads_sro_late(peer_.product)) body.reserved(4);
+  body.structure(call);
+  reply(request.type, request.handle, outcome_of(requested), std::move(body));
   return {};
 }
 
