@@ -1,12 +1,25 @@
-add_executable(psgate_capacity
+add_library(psgate_bench STATIC
   ../tests/peers/client.cpp
   ../tests/peers/sandbox.cpp
   ../tests/peers/socket.cpp
-  connections.cpp
-  depth.cpp
   load.cpp
-  main.cpp
-  scorecard.cpp
-  soak.cpp)
+  scorecard.cpp)
+psgate_target(psgate_bench)
+target_link_libraries(psgate_bench PUBLIC psgate_processes)
+
+add_executable(psgate_capacity size/connections.cpp size/depth.cpp size/main.cpp size/soak.cpp)
 psgate_target(psgate_capacity)
-target_link_libraries(psgate_capacity PRIVATE psgate_processes)
+target_link_libraries(psgate_capacity PRIVATE psgate_bench)
+
+add_executable(psgate_speed
+  speed/codecs.cpp
+  speed/group_commit.cpp
+  speed/growth.cpp
+  speed/idle_server.cpp
+  speed/java.cpp
+  speed/jms.cpp
+  speed/line.cpp
+  speed/main.cpp
+  speed/round_trip.cpp)
+psgate_target(psgate_speed)
+target_link_libraries(psgate_speed PRIVATE psgate_bench psgate_store PkgConfig::nats SQLite::SQLite3)

@@ -24,4 +24,18 @@ void check_body(const tests::Answer<wire::GetCall>& got, std::uint64_t number);
 // Throws if there is a message on the queue, committed or not.
 void check_empty(Client& client, const std::string& queue);
 
+// Makes so many calls, in units of work, sending ahead no more than the sockets' buffers hold.
+template <class Call>
+void pipeline(Client& client, std::size_t count, const auto& request_for, const auto& on_answer) {
+  constexpr std::size_t calls_ahead = 50, unit_size = 1000;
+  for (std::size_t first = 0; first < count; first += calls_ahead) {
+    const std::size_t end = std::min(first + calls_ahead, count);
+    codec::Bytes calls;
+    for (std::size_t number = first; number < end; ++number) calls += request_for(number).bytes;
+    must(client.socket().send(calls));
+    for (std::size_t number = first; number < end; ++number) on_answer(client.success<Call>(), number);
+    if (end % unit_size == 0 || end == count) must(client->commit());
+  }
+}
+
 }  // namespace psgate::bench

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <string_view>
+#include <vector>
 
 namespace psgate::bench {
 
@@ -13,18 +14,33 @@ struct Unit {
 
 namespace units {
 inline constexpr Unit mebibytes{"MiB", 1}, seconds{"s", 1}, microseconds{"us"}, per_second{"a second"};
-inline constexpr Unit times{"times", 2}, count{""};
+inline constexpr Unit times{"times", 2}, count{""}, kilobytes{"KB", 1}, milliseconds{"ms"}, fine_microseconds{"us", 1};
 }  // namespace units
 
+// One for each round.
+using Samples = std::vector<double>;
+
+[[nodiscard]] double median(Samples samples);
+// Round by round, since those of one round were taken under the same conditions.
+[[nodiscard]] Samples ratios(const Samples& numerators, const Samples& denominators);
+
+// Of several samples it prints the median and the range, and judges the median.
 class Scorecard {
  public:
   void heading(std::string_view text) const;
-  void note(std::string_view what, double value, Unit unit) const;
-  void at_most(double goal, std::string_view what, double value, Unit unit);
+  void note(std::string_view what, const Samples& samples, Unit unit) const;
+  void note(std::string_view what, double value, Unit unit) const { note(what, Samples{value}, unit); }
+  void at_most(double goal, std::string_view what, const Samples& samples, Unit unit);
+  void at_most(double goal, std::string_view what, double value, Unit unit) {
+    at_most(goal, what, Samples{value}, unit);
+  }
+  void at_least(double goal, std::string_view what, const Samples& samples, Unit unit);
 
   [[nodiscard]] bool all_met() const { return all_met_; }
 
  private:
+  void judge(std::string_view figure, std::string_view bound, double goal, bool met);
+
   bool all_met_ = true;
 };
 

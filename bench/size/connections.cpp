@@ -1,6 +1,6 @@
 // What thousands of working connections cost. In each step all of them have a call under way before any reply is read.
-#include "bench/benchmarks.hpp"
 #include "bench/load.hpp"
+#include "bench/size/benchmarks.hpp"
 
 namespace psgate::bench {
 namespace {

@@ -7,8 +7,8 @@
 #include <random>
 #include <thread>
 
-#include "bench/benchmarks.hpp"
 #include "bench/load.hpp"
+#include "bench/size/benchmarks.hpp"
 
 namespace psgate::bench {
 namespace {
@@ -53,7 +53,7 @@ class Backlog {
       return traffic_.published ? publish_request(stream, topic_of(stretch_of(number)), md, body_for(number), options)
                                 : put_request(queue_, md, body_for(number), options);
     };
-    pipeline<wire::PutCall>(request, [](const auto&, std::size_t) {});
+    pipeline<wire::PutCall>(*client_, depth_, request, [](const auto&, std::size_t) {});
     if (traffic_.published) await_delivery();
   }
 
@@ -95,7 +95,7 @@ class Backlog {
 
   void drain() {
     const auto request = get_request(queue_, {.options = wire::get_options::syncpoint});
-    pipeline<wire::GetCall>([&](std::size_t) -> const auto& { return request; }, check_body);
+    pipeline<wire::GetCall>(*client_, depth_, [&](std::size_t) -> const auto& { return request; }, check_body);
     check_empty(*client_, "Q");
   }
 
@@ -122,20 +122,6 @@ class Backlog {
     queue_ = client_->open("Q");
   }
 
-  // Makes a call for each message, in units of work, sending ahead no more than the sockets' buffers hold.
-  template <class Call>
-  void pipeline(const auto& request_for, const auto& on_answer) {
-    constexpr std::size_t calls_ahead = 50, unit_size = 1000;
-    for (std::size_t first = 0; first < depth_; first += calls_ahead) {
-      const std::size_t end = std::min(first + calls_ahead, depth_);
-      codec::Bytes calls;
-      for (std::size_t number = first; number < end; ++number) calls += request_for(number).bytes;
-      must(client_->socket().send(calls));
-      for (std::size_t number = first; number < end; ++number) on_answer(client_->success<Call>(), number);
-      if (end % unit_size == 0 || end == depth_) must((*client_)->commit());
-    }
-  }
-
   void await_delivery() {
     std::size_t delivered = 0;
     for (auto progressed = Clock::now(); delivered < depth_; std::this_thread::sleep_for(10ms)) {
@@ -155,11 +141,6 @@ class Backlog {
   std::optional<Client> client_;
   Queue queue_;
 };
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
 
 // The two take turns, so that whatever else the machine is doing slows both alike.
 void compare_lookups(Backlog& deep, Backlog& shallow, bool cached, std::mt19937& random, Scorecard& scorecard) {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "bench/benchmarks.hpp"
+#include "bench/size/benchmarks.hpp"
 #include "codec/text.hpp"
 
 namespace psgate::bench {

@@ -2,8 +2,8 @@
 #include <deque>
 #include <thread>
 
-#include "bench/benchmarks.hpp"
 #include "bench/load.hpp"
+#include "bench/size/benchmarks.hpp"
 
 namespace psgate::bench {
 namespace {

@@ -15,8 +15,7 @@ NatsServer::NatsServer(std::string more_configuration, std::uint16_t port) : por
 void NatsServer::start() {
   static const std::string binary = shell("scripts/nats-server");
   process_.emplace(binary, Texts{"--config", folder_.path / "nats.conf"}, folder_.path / "log");
-  process_->await("start", Process::usual_patience,
-                  [this] { return process_->log().find("Server is ready") != std::string::npos; });
+  process_->await_log("Server is ready");
 }
 
 Node& Network::gateway(const std::string& name, std::string_view mqsc, Texts options) {

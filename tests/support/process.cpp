@@ -84,11 +84,20 @@ int Process::await_exit(std::chrono::seconds patience) {
   return *exit_status_;
 }
 
-std::size_t Process::memory_bytes(std::string_view label) const {
-  const std::string status = contents_of(fmt::format("/proc/{}/status", pid_));
-  const std::size_t found = status.find(label);
+std::size_t Process::number_in(std::string_view file, std::string_view label) const {
+  const std::string text = contents_of(fmt::format("/proc/{}/{}", pid_, file));
+  const std::size_t found = text.find(label);
   if (found == std::string::npos) throw std::runtime_error("the process has ended. Its log:\n" + log());
-  return std::stoul(status.substr(found + label.size())) * 1024;
+  return std::stoul(text.substr(found + label.size()));
+}
+
+double Process::cpu_seconds() const {
+  clockid_t clock = 0;
+  timespec used{};
+  if (::clock_getcpuclockid(pid_, &clock) != 0 || ::clock_gettime(clock, &used) != 0) {
+    throw std::runtime_error("the process has ended. Its log:\n" + log());
+  }
+  return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
 }
 
 void Process::await(std::string_view what, std::chrono::seconds patience, const std::function<bool()>& done) const {

@@ -25,8 +25,11 @@ class Process {
 
   [[nodiscard]] pid_t pid() const { return pid_; }
   [[nodiscard]] std::string log() const;
-  [[nodiscard]] std::size_t resident_bytes() const { return memory_bytes("VmRSS:"); }
-  [[nodiscard]] std::size_t peak_resident_bytes() const { return memory_bytes("VmHWM:"); }
+  [[nodiscard]] std::size_t resident_bytes() const { return number_in("status", "VmRSS:") * 1024; }
+  [[nodiscard]] std::size_t peak_resident_bytes() const { return number_in("status", "VmHWM:") * 1024; }
+  // To files, and not to sockets.
+  [[nodiscard]] std::size_t bytes_written() const { return number_in("io", "wchar:"); }
+  [[nodiscard]] double cpu_seconds() const;
   [[nodiscard]] std::size_t descriptor_count() const;
 
   // Does nothing once the exit has been seen, when the pid may be another process's.
@@ -36,9 +39,12 @@ class Process {
   int await_exit(std::chrono::seconds patience = usual_patience);
 
   void await(std::string_view what, std::chrono::seconds patience, const std::function<bool()>& done) const;
+  void await_log(const std::string& text) const {
+    await("log '" + text + "'", usual_patience, [&] { return log().find(text) != std::string::npos; });
+  }
 
  private:
-  [[nodiscard]] std::size_t memory_bytes(std::string_view label) const;
+  [[nodiscard]] std::size_t number_in(std::string_view file, std::string_view label) const;
 
   std::filesystem::path log_;
   pid_t pid_;

@@ -1,0 +1,102 @@
+import static com.ibm.msg.client.wmq.WMQConstants.WMQ_CM_CLIENT;
+
+import com.ibm.mq.jms.MQConnectionFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import javax.jms.ConnectionFactory;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+
+/** Lets two servers take turns under the same load: ROUNDS SECONDS PSGATE_PORT PID ARTEMIS_PORT PID. */
+public final class JmsContest {
+  private record Server(String name, ConnectionFactory factory, ProcessHandle process) {
+    double residentMebibytes() throws Exception {
+      String status = Files.readString(Path.of("/proc/" + process.pid() + "/status"));
+      return Long.parseLong(status.replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1")) / 1024.0;
+    }
+  }
+
+  private static final double WARM_UP_SECONDS = 6;
+
+  private JmsContest() { }
+
+  public static void main(String[] arguments) {
+    try {
+      run(Integer.parseInt(arguments[0]), Double.parseDouble(arguments[1]), arguments);
+    } catch (Exception failure) {
+      failure.printStackTrace();
+      System.exit(1);
+    }
+    System.exit(0);
+  }
+
+  private static void run(int rounds, double seconds, String[] arguments) throws Exception {
+    for (boolean persistent : new boolean[] {false, true}) {
+      List<Server> servers = List.of(new Server("psgate", ibm(arguments[2]), process(arguments[3])),
+          new Server("Artemis", artemis(arguments[4], persistent), process(arguments[5])));
+      for (Server server : servers) {
+        try (Fanout fanout = new Fanout(server.factory, 4, persistent)) {
+          fanout.flatOut(WARM_UP_SECONDS);
+        }
+      }
+      for (int subscribers : new int[] {1, 8, 100}) {
+        try (Fanout first = new Fanout(servers.get(0).factory, subscribers, persistent);
+            Fanout second = new Fanout(servers.get(1).factory, subscribers, persistent)) {
+          String scenario = (persistent ? "persistent " : "non-persistent ") + subscribers;
+          first.flatOut(seconds);
+          second.flatOut(seconds);
+          for (int round = 0; round < rounds; round++) {
+            measure(scenario, servers.get(0), first, seconds);
+            measure(scenario, servers.get(1), second, seconds);
+          }
+        }
+      }
+    }
+  }
+
+  private static void measure(String scenario, Server server, Fanout fanout, double seconds) throws Exception {
+    double serverBefore = cpuMicroseconds(server.process);
+    double clientBefore = cpuMicroseconds(ProcessHandle.current());
+    long start = System.nanoTime();
+    long deliveries = fanout.flatOut(seconds);
+    double rate = deliveries * 1e9 / (System.nanoTime() - start);
+    double cpu = (cpuMicroseconds(server.process) - serverBefore) / deliveries;
+    double client = (cpuMicroseconds(ProcessHandle.current()) - clientBefore) / deliveries;
+    double memory = server.residentMebibytes();
+
+    long[] latencies = fanout.paced(rate / 2, seconds);
+    Arrays.sort(latencies);
+    Map.of("rate", rate, "cpu", cpu, "client", client, "memory", memory, "p50", percentile(latencies, 0.5),
+        "p99", percentile(latencies, 0.99), "p99.9", percentile(latencies, 0.999))
+        .forEach((name, value) -> System.out.println(scenario + " " + server.name + " " + name + " = " + value));
+  }
+
+  private static ConnectionFactory ibm(String port) throws Exception {
+    MQConnectionFactory factory = new MQConnectionFactory();
+    factory.setTransportType(WMQ_CM_CLIENT);
+    factory.setHostName("127.0.0.1");
+    factory.setPort(Integer.parseInt(port));
+    factory.setChannel("SYSTEM.DEF.SVRCONN");
+    return factory;
+  }
+
+  /** As IBM's client does, it waits for each send, and for the acknowledgement of each persistent message. */
+  private static ConnectionFactory artemis(String port, boolean persistent) {
+    return new ActiveMQConnectionFactory("tcp://127.0.0.1:" + port
+        + "?blockOnDurableSend=true&blockOnNonDurableSend=true&blockOnAcknowledge=" + persistent);
+  }
+
+  private static ProcessHandle process(String pid) {
+    return ProcessHandle.of(Long.parseLong(pid)).orElseThrow();
+  }
+
+  private static double cpuMicroseconds(ProcessHandle process) {
+    return process.info().totalCpuDuration().orElseThrow().toNanos() / 1e3;
+  }
+
+  private static double percentile(long[] sortedNanoseconds, double share) {
+    return sortedNanoseconds[(int) (sortedNanoseconds.length * share)] / 1e3;
+  }
+}

@@ -1,0 +1,44 @@
+// Each starts its own servers, lets the contenders take turns, and throws if a message is lost or wrong.
+#pragma once
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "bench/scorecard.hpp"
+
+namespace psgate::bench {
+
+struct Effort {
+  int rounds = 7;
+  double seconds = 3;  // Of each turn.
+  std::size_t stored_messages = 1'000'000;
+};
+
+void round_trip(const Effort& effort, Scorecard& scorecard);
+void group_commit(const Effort& effort, Scorecard& scorecard);
+void jms(const Effort& effort, Scorecard& scorecard);
+void decoding(const Effort& effort, Scorecard& scorecard);
+void code_pages(const Effort& effort, Scorecard& scorecard);
+void matching(const Effort& effort, Scorecard& scorecard);
+void sharing(const Effort& effort, Scorecard& scorecard);
+void restart(const Effort& effort, Scorecard& scorecard);
+
+// bench/run names each program in a variable.
+[[nodiscard]] inline std::filesystem::path program(const std::string& variable) {
+  const char* path = std::getenv(variable.c_str());
+  if (path == nullptr) throw std::runtime_error(variable + " is not set; use bench/run");
+  return path;
+}
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+  [[nodiscard]] double rate_of(std::size_t count) const { return static_cast<double>(count) / seconds(); }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace psgate::bench
