@@ -6,9 +6,11 @@ add_executable(psgate
   convert.cpp
   demo.cpp
   files.cpp
+  gateway_arguments.cpp
   get.cpp
   inspect.cpp
   main.cpp
+  message_arguments.cpp
   mqsc.cpp
   pub.cpp
   put.cpp
