@@ -76,6 +76,12 @@ void note(std::string_view subject, std::string_view text) {
   std::cerr << codec::printable(fmt::format("psgate: {}: {}", subject, text)) << '\n';
 }
 
+void report(const std::exception& error) { std::cerr << "psgate: " << codec::printable(error.what()) << '\n'; }
+
+void flush_output() {
+  if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+}
+
 MessageWriter::MessageWriter(const OutputOptions& options) : file_(stdout, std::fflush), format_(options.format) {
   if (options.file.empty() || options.file == "-") return;
   file_ = {std::fopen(options.file.c_str(), "wbx"), std::fclose};

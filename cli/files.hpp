@@ -28,6 +28,10 @@ void for_each_whole_message(const InputOptions& options,
 
 // A line on standard error.
 void note(std::string_view subject, std::string_view text);
+void report(const std::exception& error);
+
+// Throws if anything given to std::cout was lost.
+void flush_output();
 
 class MessageWriter {
  public:

@@ -27,11 +27,11 @@ void inspect(const InspectOptions& options) {
     try {
       for_each_message({{file}, options.input.hints, options.input.raw}, show);
     } catch (const std::runtime_error& error) {
-      std::cerr << "psgate: " << codec::printable(error.what()) << '\n';
+      report(error);
       faulty = true;
     }
   }
-  if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+  flush_output();
   if (faulty) throw Failed();
 }
 

@@ -37,6 +37,7 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_usage;
   }
+  flush_output();
   if (!app.get_subcommands().empty()) return 0;
   std::cerr << app.help();
   return exit_usage;
@@ -87,7 +88,7 @@ int main(int argc, char** argv) {
   } catch (const psgate::cli::Failed& failed) {
     return failed.status;
   } catch (const std::exception& error) {
-    std::cerr << "psgate: " << psgate::codec::printable(error.what()) << '\n';
+    psgate::cli::report(error);
     return psgate::cli::exit_failed;
   }
 }

@@ -106,12 +106,12 @@ void mqsc(const MqscOptions& options) {
       Console::open(options.console, "psgate mqsc")->run("DUMP QMGR", [](std::string_view lines) {
         std::cout << lines << '\n';
       });
-      if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
     } else {
       status = options.check ? check(options) : run_commands(*Console::open(options.console, "psgate mqsc"), options);
     }
+    flush_output();
   } catch (const std::runtime_error& error) {
-    std::cerr << "psgate: " << codec::printable(error.what()) << '\n';
+    report(error);
     status = did_not_run;
   }
   if (status != 0) throw Failed(status);

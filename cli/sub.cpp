@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "cli/commands.hpp"
+#include "cli/files.hpp"
 
 namespace psgate::cli {
 
@@ -22,8 +22,8 @@ void sub(const SubOptions& options) {
     }
     const auto publication = require(std::move(next));
     if (options.show_topic) std::cout << codec::printable(publication.topics.at(0)) << '\t';
-    std::cout << (to_terminal ? codec::printable(publication.text) : publication.text) << '\n' << std::flush;
-    if (!std::cout) throw std::runtime_error("cannot write to standard output");
+    std::cout << (to_terminal ? codec::printable(publication.text) : publication.text) << '\n';
+    flush_output();
   }
   require(connection->disconnect());
 }
