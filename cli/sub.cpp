@@ -17,7 +17,7 @@ void sub(const SubOptions& options) {
   const bool to_terminal = ::isatty(STDOUT_FILENO) != 0;
   for (std::size_t received = 0; received != options.count; ++received) {
     auto next = client.receive(wait_ms);
-    if (!next && next.error().reason == codec::Reason::no_msg_available) {
+    if (!next && next.error().reason == codec::Reason::no_msg_available && options.timeout_seconds) {
       next.error().detail = fmt::format("nothing was published for {} s", *options.timeout_seconds);
     }
     const auto publication = require(std::move(next));
