@@ -117,19 +117,17 @@ void CommandServer::read() {
     broker.warn(fmt::format("an administrator's command was {}", kept ? "dead-lettered" : "discarded"), fit.error());
   }
   unit.commit();
-  if (fit) run(command);
+  if (fit) run(command, md);
   queue_->wake_all();
 }
 
-void CommandServer::run(const broker::Entry& command) {
-  const auto place =
-      responders_.emplace(responders_.end(), clients_, command, descriptor_of(command, clients_.broker.scheduler.now()),
-                          [this] { queue_->wake_all(); });
-  if (const auto& failure = place->failure(); failure && failure->reason == Reason::not_authorized) {
+void CommandServer::run(const broker::Entry& command, const codec::Md& md) {
+  Responder& responder = responders_.emplace_back(clients_, command, md, [this] { queue_->wake_all(); });
+  if (const auto& failure = responder.failure(); failure && failure->reason == Reason::not_authorized) {
     clients_.log.write(log::Level::warning,
                        "an administrator's command was refused: " + describe(Error{failure->reason, failure->detail}));
   }
-  place->start();
+  responder.start();
 }
 
 }  // namespace psgate::gateway::admin

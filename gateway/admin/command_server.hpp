@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "codec/md.hpp"
 #include "gateway/clients.hpp"
 
 namespace psgate::gateway::admin {
@@ -18,7 +19,7 @@ class CommandServer {
   class Responder;
 
   void read();
-  void run(const broker::Entry& command);
+  void run(const broker::Entry& command, const codec::Md& md);
 
   Clients& clients_;
   broker::QueuePtr queue_;
