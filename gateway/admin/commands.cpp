@@ -113,4 +113,8 @@ Result<Reply> run(Clients& clients, const Caller& caller, std::vector<Term> term
   return reply;
 }
 
+Result<Reply> run_text(Clients& clients, const Caller& caller, std::string_view text) {
+  return parse(text).and_then([&](std::vector<Term> terms) { return run(clients, caller, std::move(terms)); });
+}
+
 }  // namespace psgate::gateway::admin

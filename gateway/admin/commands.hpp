@@ -7,6 +7,8 @@ namespace psgate::gateway::admin {
 
 // The first term is the verb, and the second the object.
 [[nodiscard]] Result<Reply> run(Clients& clients, const Caller& caller, std::vector<Term> terms);
+// One MQSC statement.
+[[nodiscard]] Result<Reply> run_text(Clients& clients, const Caller& caller, std::string_view text);
 
 // objects.cpp
 Result<Reply> define_object(Request& request);
@@ -18,7 +20,6 @@ Result<Reply> display_objects(Request& request);
 // pubsub_status.cpp
 Result<Reply> display_topic_status(Request& request);
 Result<Reply> display_subscription_status(Request& request);
-
 Result<Reply> clear_topic_string(Request& request);
 // network_status.cpp
 Result<Reply> display_pubsub(Request& request);

@@ -5,13 +5,6 @@
 #include "gateway/admin/mqsc_text.hpp"
 
 namespace psgate::gateway::admin {
-namespace {
-
-Result<Reply> run_text(Clients& clients, const Caller& caller, std::string_view text) {
-  return parse(text).and_then([&](std::vector<Term> terms) { return run(clients, caller, std::move(terms)); });
-}
-
-}  // namespace
 
 Status run_statement(Clients& clients, const Caller& caller, std::string_view text,
                      const std::function<void(std::string_view)>& print) {

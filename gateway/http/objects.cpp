@@ -143,8 +143,7 @@ Result<json::value> run_mqsc(const Call& call) {
   for (const admin::Statement& statement : statements) {
     if (is_end(statement)) break;
     const auto output =
-        admin::parse(statement.text)
-            .and_then([&](Terms terms) { return admin::run(call.clients, {call.who}, std::move(terms)); })
+        admin::run_text(call.clients, {call.who}, statement.text)
             .and_then([&](admin::Reply reply) { return output_of(std::move(reply), budget); });
     results.emplace_back(json::object{{"command", text(statement.text)},
                                       {"ok", output.has_value()},
