@@ -76,7 +76,8 @@ void add_connection(CLI::App& command, ConnectOptions& options) {
 
 void add_word(CLI::App& command, const std::string& name, const std::vector<std::string>& words,
               const std::function<void(const std::string&)>& choose, const std::string& description) {
-  command.add_option_function<std::string>(name, choose, description)->transform(CLI::IsMember(words, CLI::ignore_case));
+  command.add_option_function<std::string>(name, choose, description)
+      ->transform(CLI::IsMember(words, CLI::ignore_case));
 }
 
 }  // namespace psgate::cli
