@@ -18,7 +18,7 @@ void admit(Clients& clients, const Peer& peer, const Claim& claim, std::function
 void admit(Clients& clients, const std::string& address, const Claim& claim,
            std::function<void(Result<broker::Principal>)> done);
 
-// Checks what the broker cannot: a channel's addresses, cipher and peer name, and a user's hash and peer name.
+// Checks what the broker cannot: a channel's addresses and peer name, and a user's hash and peer name.
 [[nodiscard]] Status check_security_attributes(const broker::Definition& definition);
 
 }  // namespace psgate::gateway
