@@ -1,4 +1,6 @@
 // DISPLAY of objects, from the attribute tables.
+#include <algorithm>
+
 #include "broker/objects/attributes.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/display.hpp"
