@@ -127,7 +127,7 @@ std::optional<Definition> unpack_definition(std::string_view noun, std::string_v
   if (!definition || !unpack(record, stored)) return std::nullopt;
   for (const StoredAttribute& one : stored) {
     const Attribute* attribute = find_attribute(kind_of(*definition), one.keyword);
-    if (attribute == nullptr) return std::nullopt;
+    if (attribute == nullptr || attribute->put == nullptr) return std::nullopt;
     Value value = attribute->get(*definition);
     if (!std::visit([&](auto& typed) { return unpack(one.value, typed); }, value)) return std::nullopt;
     attribute->put(*definition, std::move(value));
