@@ -73,6 +73,7 @@ void Directory::hear(const Message& message) {
   if (!message.data.empty() && (!member || member->name != name)) {
     return bus_.report("member " + name, "its record is damaged, or from a later psgate, and is ignored");
   }
+  bus_.report("member " + name);
   if (name == name_) {
     own_record_heard_ = message.data;
     name_is_taken_ = member && member->id != broker_.catalog.queue_manager().identifier;
