@@ -16,23 +16,16 @@ constexpr std::string_view connecting = "connecting";
 constexpr const char* not_connected = "not connected";
 constexpr broker::Duration patience = std::chrono::seconds(3);
 
-json::value find(const json::object& body, std::string_view pointer) {
-  json::error_code ignored;
-  const json::value whole = body;
-  const json::value* found = whole.find_pointer(pointer, ignored);
-  return found != nullptr ? *found : json::value();
-}
-
 Answer answer_in(const Message& message) {
   if (message.header("Status") != nullptr)
     return {.error = "JetStream does not answer; is it enabled, and has it a quorum?"};
   json::error_code ignored;
   json::value parsed = json::parse(message.data, ignored);
   if (!parsed.is_object()) return {.error = "the answer is not JetStream's"};
-  Answer answer{std::move(parsed.get_object())};
+  Answer answer{.body = std::move(parsed)};
   answer.error = answer.text("/error/description");
   answer.error_code = static_cast<std::int64_t>(answer.number("/error/err_code"));
-  if (answer.error.empty() && answer.body.contains("error")) answer.error = "JetStream refused";
+  if (answer.error.empty() && answer.body.get_object().contains("error")) answer.error = "JetStream refused";
   return answer;
 }
 
@@ -40,12 +33,14 @@ Answer answer_in(const Message& message) {
 
 std::uint64_t Answer::number(std::string_view pointer) const {
   json::error_code ignored;
-  return find(body, pointer).to_number<std::uint64_t>(ignored);
+  const json::value* found = body.find_pointer(pointer, ignored);
+  return found != nullptr ? found->to_number<std::uint64_t>(ignored) : 0;
 }
 
 std::string Answer::text(std::string_view pointer) const {
-  const json::value found = find(body, pointer);
-  return found.is_string() ? std::string(found.get_string()) : "";
+  json::error_code ignored;
+  const json::value* found = body.find_pointer(pointer, ignored);
+  return found != nullptr && found->is_string() ? std::string(found->get_string()) : "";
 }
 
 // Later servers put a domain and an account after the second token, and may add more at the end.

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <boost/json/object.hpp>
+#include <boost/json/value.hpp>
 
 #include "gateway/nats/connection.hpp"
 
 namespace psgate::gateway::nats {
 
 struct Answer {
-  boost::json::object body;
+  boost::json::value body;
   std::string error;  // Empty if all went well.
   std::int64_t error_code = 0;
 
