@@ -5,13 +5,15 @@
 
 namespace psgate::gateway::nats {
 
+[[nodiscard]] inline std::string percent_escape(char byte) { return "%" + codec::to_hex({&byte, 1}); }
+
 // Control characters and % are always escaped.
 [[nodiscard]] inline std::string percent_encode(std::string_view text, std::string_view also = {}) {
   std::string encoded;
   for (const char character : text) {
     const auto byte = static_cast<unsigned char>(character);
     const bool is_plain = byte >= ' ' && byte != 0x7F && byte != '%' && also.find(character) == std::string_view::npos;
-    encoded += is_plain ? std::string(1, character) : "%" + codec::to_hex({&character, 1});
+    encoded += is_plain ? std::string(1, character) : percent_escape(character);
   }
   return encoded;
 }

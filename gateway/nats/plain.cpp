@@ -20,21 +20,19 @@ bool is_reserved(std::string_view name) {
          boost::istarts_with(name, "Nmqtt-") || boost::iequals(name, "Status") || boost::iequals(name, "Description");
 }
 
-std::string escaped(char character) { return "%" + codec::to_hex({&character, 1}); }
-
 std::string header_name(std::string_view property) {
   std::string name;
   for (const char character : percent_encode(property, " :")) {
-    name += static_cast<unsigned char>(character) < 0x80 ? std::string(1, character) : escaped(character);
+    name += static_cast<unsigned char>(character) < 0x80 ? std::string(1, character) : percent_escape(character);
   }
-  return is_reserved(name) ? escaped(name.front()) + name.substr(1) : name;
+  return is_reserved(name) ? percent_escape(name.front()) + name.substr(1) : name;
 }
 
 // NATS trims blanks from both ends.
 std::string header_value(std::string_view text) {
   std::string value = percent_encode(text);
-  if (value.ends_with(' ')) value.replace(value.size() - 1, 1, escaped(' '));
-  if (value.starts_with(' ')) value.replace(0, 1, escaped(' '));
+  if (value.ends_with(' ')) value.replace(value.size() - 1, 1, percent_escape(' '));
+  if (value.starts_with(' ')) value.replace(0, 1, percent_escape(' '));
   return value;
 }
 

@@ -10,6 +10,7 @@ using namespace std::chrono_literals;
 using broker::Sharing;
 
 constexpr std::string_view sending = "sending";
+const std::string routes_note = "nats routes";
 constexpr std::size_t most_entries = 1000, largest_batch = std::size_t{512} << 10;
 constexpr std::size_t batch_overhead = 768, piece_overhead = 48;
 constexpr std::size_t longest_subject = 2048;  // A server closes the connection at 4,096 bytes of subject and reply.
@@ -35,7 +36,7 @@ Sender::Sender(broker::Broker& broker, Bus& bus, const Directory& directory)
       directory_(directory),
       outbox_(open_outbox(broker, directory)),
       watch_(outbox_, {}, [this] { proceed(); }),
-      routes_(broker.notes.get("nats routes")),
+      routes_(broker.notes.get(routes_note)),
       pause_(broker.scheduler) {
   outbox_->wake_all();
 }
@@ -167,7 +168,7 @@ void Sender::on_topology() {
   }
   const std::string before = std::exchange(routes_, routes.finish());
   if (before == routes_) return;
-  broker_.notes.set("nats routes", routes_);
+  broker_.notes.set(routes_note, routes_);
   broker::UnitOfWork unit(broker_);
   for (const auto& [topic, entry] : broker_.retained.all()) {
     broker::Delivery offer = *entry.delivery;

@@ -23,8 +23,8 @@ void create(Bus& bus, json::object config, int replicas, const Opened& done) {
   config["metadata"] = json::object{{"psgate-id", std::to_string(bus.scheduler.now().time_since_epoch().count())}};
   bus.ask("STREAM.CREATE." + std::string(config.at("name").as_string()), config,
           [&bus, config, replicas, done](const Answer& answer) {
-            answer.error_code == replicas_need_a_cluster&& replicas == 0 ? create(bus, config, 1, done)
-                                                                         : conclude(answer, done);
+            if (answer.error_code == replicas_need_a_cluster && replicas == 0) return create(bus, config, 1, done);
+            conclude(answer, done);
           });
 }
 
@@ -51,14 +51,10 @@ void open(Bus& bus, const json::object& wanted, int replicas, const Opened& done
 
 // When it is full it refuses what is new: nothing that a gateway has yet to read may go.
 void open_publications(Bus& bus, const Options& options, const std::set<std::string>& clusters, const Opened& done) {
-  json::array subjects{fmt::format("{}.batch.>", own_subjects)};
-  for (const std::string& cluster : clusters) {
-    const std::string one_topic = plain_subject({cluster, "x"});
-    subjects.emplace_back(one_topic.substr(0, one_topic.size() - 1) + ">");
-  }
+  const std::vector<std::string> subjects = stream_subjects(clusters);
   open(bus,
        {{"name", publications_stream},
-        {"subjects", std::move(subjects)},
+        {"subjects", json::array(subjects.begin(), subjects.end())},
         {"storage", "file"},
         {"discard", "new"},
         {"max_bytes", options.stream_size}},

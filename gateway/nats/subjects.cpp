@@ -30,7 +30,7 @@ std::string batches() { return fmt::format("{}.batch", own_subjects); }
 
 // NATS keeps _INBOX for replies.
 std::string cluster_token(std::string_view cluster) {
-  return cluster.starts_with('_') ? "%5F" + escape(cluster).substr(1) : escape(cluster);
+  return cluster.starts_with('_') ? percent_escape('_') + escape(cluster).substr(1) : escape(cluster);
 }
 
 std::set<std::string> filters_to_depth(const std::set<Path>& wanted, const std::set<std::string>& clusters,
@@ -108,6 +108,12 @@ Path Path::of_pattern(const broker::Pattern& pattern) {
 void Path::meet(const Path& other) { tokens.erase(std::ranges::mismatch(tokens, other.tokens).in1, tokens.end()); }
 
 std::string batch_subject(const Path& path) { return subject_of(batches(), path.tokens, end_of_path); }
+
+std::vector<std::string> stream_subjects(const std::set<std::string>& clusters) {
+  std::vector<std::string> subjects{batches() + ".>"};
+  for (const std::string& cluster : clusters) subjects.push_back(cluster_token(cluster) + ".>");
+  return subjects;
+}
 
 std::vector<std::string> filters_for(const std::set<Path>& wanted, const std::set<std::string>& clusters) {
   for (std::size_t depth = deepest_path;; --depth) {

@@ -38,6 +38,8 @@ struct Path {
 
 // Where gateways send a batch whose topics are all on or below the path.
 [[nodiscard]] std::string batch_subject(const Path& path);
+// What the stream of publications captures: every batch, and every plain subject of the clusters.
+[[nodiscard]] std::vector<std::string> stream_subjects(const std::set<std::string>& clusters);
 
 // Filters, none overlapping another, for every batch and every plain subject of the clusters that has a wanted topic.
 // They are widened until they are few.
