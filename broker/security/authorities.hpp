@@ -22,6 +22,10 @@ class Authorities {
   explicit Authorities(const Broker& broker) : broker_(broker) {}
 
   [[nodiscard]] bool has_users() const;
+  // For work done in a user's name with no proof of it, which is checked only if there are users.
+  [[nodiscard]] Principal acting_as(std::string user) const {
+    return {std::move(user), has_users() ? Trust::assigned : Trust::unchecked};
+  }
   [[nodiscard]] bool is_administrator(const Principal& who) const;
   // From each of the user and its groups, those of the most specific profile that matches.
   [[nodiscard]] Rights rights_of(const Principal& who, Kind kind, std::string_view name) const;

@@ -131,9 +131,8 @@ class Ferry {
   }
 
   Status receive_batch(const client::Queue& queue) {
-    constexpr std::size_t most_bytes = std::size_t{8} << 20;
     std::vector<client::Message> messages;
-    for (std::size_t bytes = 0; std::ssize(messages) < flow_.link.batch_size && bytes < most_bytes;) {
+    for (std::size_t bytes = 0; std::ssize(messages) < flow_.link.batch_size && bytes < full_batch_bytes;) {
       auto message = take(queue, messages.empty() ? idle_wait : 0s, {});
       // What has been got can cross. Whatever stopped the next will stop the next batch.
       if (!message && (!messages.empty() || message.error().reason == Reason::no_msg_available)) break;

@@ -65,7 +65,6 @@ Status Siding::open() {
         .name = name_,
         .description = "Crossing " + (inbound_queue_.empty() ? "outwards" : "from " + inbound_queue_),
         .put_inhibited = true,
-
         .fifo = true})));
   }
   if (!queue_) PSGATE_CHECK(hold(catalog.queue(name_)).map([&] { queue_ = catalog.queue(name_); }));
@@ -140,11 +139,10 @@ Status Siding::refill() {
 }
 
 Result<std::vector<Parcel>> Siding::parcels() {
-  constexpr std::size_t most_bytes = std::size_t{8} << 20;
   std::vector<Parcel> parcels;
   std::size_t bytes = 0;
   const broker::EntryList& entries = queue_->entries();
-  for (auto next = entries.first(); next && next.entry->message->in_memory() && bytes < most_bytes;
+  for (auto next = entries.first(); next && next.entry->message->in_memory() && bytes < full_batch_bytes;
        next = entries.first({}, next.position)) {
     bytes += next.entry->message->size();
     auto parcel = unwrap(*next.entry, broker_.scheduler.now());
@@ -171,9 +169,8 @@ Status Siding::reject(const Parcel& parcel, Reason cause) {
 
 Status Siding::stage(std::vector<client::Message> messages) {
   const std::string& user = link_.mca_user.empty() ? link_.user : link_.mca_user;
-  const broker::Principal principal{
-      user.empty() ? std::string(broker::entities::nobody) : user,
-      broker_.authorities.has_users() ? broker::Trust::assigned : broker::Trust::unchecked};
+  const broker::Principal principal =
+      broker_.authorities.acting_as(user.empty() ? std::string(broker::entities::nobody) : user);
   broker::UnitOfWork unit(broker_);
   for (client::Message& message : messages) {
     broker::Draft draft = draft_of(message.md, std::move(message.data), {principal}, broker_.scheduler.now());

@@ -8,6 +8,9 @@
 
 namespace psgate::gateway::link {
 
+// A batch in either direction ends at this size, whatever BATCHSZ is.
+inline constexpr std::size_t full_batch_bytes = std::size_t{8} << 20;
+
 // A message from a transmission queue, out of its MQXQH.
 struct Parcel {
   std::uint64_t sequence = 0;

@@ -128,8 +128,7 @@ Status Importer::take_plain(const Message& message, std::uint64_t place) {
   if (!directory_.topology().reaches_here(named->cluster, named->topic)) {
     return discard(message, "no topic object shares it with this gateway"), Status();
   }
-  const broker::Principal who{plain_user_,
-                              broker_.authorities.has_users() ? broker::Trust::assigned : broker::Trust::unchecked};
+  const broker::Principal who = broker_.authorities.acting_as(plain_user_);
   broker::Draft draft = draft_of(broker_, message, {who, "(NATS)", place});
   PSGATE_CHECK(lift(broker::check_space_for_put(broker_, message.data.size(), draft.envelope.persistent())));
   broker::Entry entry = broker_.admit(std::move(draft));
