@@ -1,4 +1,6 @@
 // MQINQ and MQSET, from the broker's attribute tables.
+#include <algorithm>
+
 #include "broker/objects/attributes.hpp"
 #include "codec/writer.hpp"
 #include "gateway/mqi/application.hpp"
@@ -24,23 +26,17 @@ Result<const broker::Attribute*> attribute_of(const OpenObject& object, std::int
   return fail(Reason::selector_error, "a {} has no attribute with selector {}", noun_of(object.kind), selector);
 }
 
-// INHIBIT_GET, INHIBIT_PUT and the five trigger attributes.
-bool is_settable(std::int32_t selector) { return std::set{9, 10, 24, 26, 28, 29, 2023}.contains(selector); }
-
-Reason reason_for_bad_value(std::int32_t selector) {
-  switch (selector) {
-    case 24:
-      return Reason::trigger_control_error;
-    case 26:
-      return Reason::trigger_msg_priority_err;
-    case 28:
-      return Reason::trigger_type_error;
-    case 29:
-      return Reason::trigger_depth_error;
-    default:
-      return selector < 24 ? Reason::inhibit_value_error : Reason::char_attr_length_error;
-  }
-}
+// All that MQSET can change.
+struct Settable {
+  std::string_view keyword;
+  Reason bad_value;
+};
+constexpr Settable settables[] = {
+    {"GET", Reason::inhibit_value_error},         {"PUT", Reason::inhibit_value_error},
+    {"TRIGGER", Reason::trigger_control_error},   {"TRIGMPRI", Reason::trigger_msg_priority_err},
+    {"TRIGTYPE", Reason::trigger_type_error},     {"TRIGDPTH", Reason::trigger_depth_error},
+    {"TRIGDATA", Reason::char_attr_length_error},
+};
 
 }  // namespace
 
@@ -92,7 +88,8 @@ Status mqset(Application& application, wire::Handle handle, const AttributeValue
   codec::ByteView characters = values.characters;
   for (const std::int32_t selector : values.selectors) {
     PSGATE_TRY(const broker::Attribute* attribute, attribute_of(*object, selector));
-    if (!is_settable(selector) || !attribute->applies_to(definition)) {
+    const Settable* settable = std::ranges::find(settables, attribute->keyword, &Settable::keyword);
+    if (settable == std::end(settables) || !attribute->applies_to(definition)) {
       return fail(Reason::selector_error, "MQSET cannot change {} of {}", attribute->keyword, object->name);
     }
     broker::Value value;
@@ -109,7 +106,7 @@ Status mqset(Application& application, wire::Handle handle, const AttributeValue
       value = *integer++;
     }
     if (const auto set = attribute->set(definition, std::move(value)); !set) {
-      return fail(reason_for_bad_value(selector), "{}", set.error().detail);
+      return fail(settable->bad_value, "{}", set.error().detail);
     }
   }
   PSGATE_CHECK(lift(application.broker().catalog.alter(std::move(definition))));

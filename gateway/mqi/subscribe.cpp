@@ -142,7 +142,6 @@ Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle&
       .create = has(create),
       .resume = has(resume),
       .alter = has(alter),
-
       .shares = extras.shares,
       .new_only = has(new_publications_only),
       .alternate = application.alternate(has(alternate_user_authority), sd.alternate_user_id)};
