@@ -1,5 +1,6 @@
 #include "gateway/messages/properties.hpp"
 
+#include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
 #include "gateway/messages/descriptor.hpp"
@@ -126,9 +127,7 @@ class Properties {
     const auto* id = std::get_if<broker::ByteString>(&value);
     if (id == nullptr) return value;
     if (id->bytes.find_first_not_of('\0') == std::string::npos) return {};
-    std::string text = "ID:";
-    for (const char byte : id->bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-    return text;
+    return "ID:" + boost::algorithm::hex_lower(id->bytes);
   }
 
   const broker::Entry& entry_;
