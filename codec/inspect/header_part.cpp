@@ -6,11 +6,6 @@
 namespace psgate::codec::inspect {
 namespace {
 
-std::int64_t number_in(const Part& part, std::string_view name) {
-  const auto field = std::ranges::find(part.fields, name, &Field::name);
-  return field == part.fields.end() ? 0 : std::get<std::int64_t>(field->value);
-}
-
 // Decodes what follows a header's fixed fields. In a cut header, running out of bytes is no further fault.
 struct VariablePart {
   Inspection& inspection;
@@ -135,7 +130,7 @@ std::optional<Label> add_header(Inspection& inspection, std::size_t offset, cons
       },
       header);
 
-  const bool is_cut = !link && link.error().truncated && link.error().detail.find("byte order") == std::string::npos;
+  const bool is_cut = !link && link.error().truncated && !blames_byte_order(link.error());
   if (!link) {
     add_fault(inspection, link.error());
     explain_mislabel(inspection, part);
@@ -149,7 +144,8 @@ std::optional<Label> add_header(Inspection& inspection, std::size_t offset, cons
                part.fields.back().name == (label.format == Rfh::format ? "Flags" : "NameValueCCSID"));
   const VariablePart variable{inspection, part, link.has_value()};
   if (has_fixed_part) std::visit(variable, header);
-  if (link && number_in(part, "StrucLength") % 4 != 0) variable.warn("StrucLength should be a multiple of 4");
+  if (link && value_in<std::int64_t>(part, "StrucLength") % 4 != 0)
+    variable.warn("StrucLength should be a multiple of 4");
   if (link && part.type == OtherHeader::name)
     variable.warn(fmt::format("format {} is unknown, and was stepped over", label.format));
   inspection.parts.push_back(std::move(part));

@@ -10,6 +10,11 @@ namespace psgate::codec::inspect {
 
 namespace json = boost::json;
 
+// Those whose value is an array.
+[[nodiscard]] constexpr bool is_list(PcfType type) {
+  return type == PcfType::integer_list || type == PcfType::integer64_list || type == PcfType::string_list;
+}
+
 [[nodiscard]] json::object part_to_json(const Inspection& inspection, const Part& part);
 
 // `following` is the Format for a header that gives none. Throws std::invalid_argument, naming the key at fault.

@@ -85,9 +85,9 @@ json::object object_of(const PcfParameter& parameter, Coding coding) {
     values.emplace_back(text.value_or(""));
     hex.emplace_back(to_hex(bytes));
   }
-  const bool is_list = parameter.type == PcfType::integer_list || parameter.type == PcfType::integer64_list ||
-                       parameter.type == PcfType::string_list;
-  const auto shaped = [&](json::array& list) { return is_list ? json::value(std::move(list)) : std::move(list.at(0)); };
+  const auto shaped = [&](json::array& list) {
+    return is_list(parameter.type) ? json::value(std::move(list)) : std::move(list.at(0));
+  };
   hex.empty() || is_text ? object["value"] = shaped(values) : object["hex"] = shaped(hex);
   if (has_meaning) object["meaning"] = shaped(meanings);
   return object;

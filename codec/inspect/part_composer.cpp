@@ -134,7 +134,7 @@ PcfParameter parameter_of(const json::value& value, Coding coding) {
     parameter.strings.push_back(is_hex ? as_hex(one, key)
                                        : encode_exactly(as_text(one, key), parameter.text_coding(coding), key));
   };
-  if (type == integer_list || type == integer64_list || type == string_list) {
+  if (is_list(type)) {
     std::ranges::for_each(as_array(required(object, key), key), add);
   } else {
     add(required(object, key));

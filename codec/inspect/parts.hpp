@@ -1,9 +1,28 @@
 // Reads one part of a message, with whatever is odd or wrong in it.
 #pragma once
 
+#include <algorithm>
+
 #include "codec/inspect/inspection.hpp"
 
 namespace psgate::codec::inspect {
+
+[[nodiscard]] inline const Field* find_field(const Part& part, std::string_view name) {
+  const auto found = std::ranges::find(part.fields, name, &Field::name);
+  return found == part.fields.end() ? nullptr : &*found;
+}
+
+// Zero or empty if the part has no such field.
+template <class T>
+[[nodiscard]] T value_in(const Part& part, std::string_view name) {
+  const Field* field = find_field(part, name);
+  return field != nullptr ? std::get<T>(field->value) : T();
+}
+
+// Whether Reader found that the number at fault makes sense swapped, which it says only in words.
+[[nodiscard]] inline bool blames_byte_order(const Error& error) {
+  return error.detail.find("other byte order") != std::string::npos;
+}
 
 // Each appends the part that starts at the offset. These two return the label of what follows, if that can be found.
 std::optional<Label> add_header(Inspection& inspection, std::size_t offset, const Label& label);

@@ -11,17 +11,6 @@
 namespace psgate::codec::inspect {
 namespace {
 
-const Field* find_field(const Part& part, std::string_view name) {
-  const auto found = std::ranges::find(part.fields, name, &Field::name);
-  return found == part.fields.end() ? nullptr : &*found;
-}
-
-template <class T>
-T value_in(const Part& part, std::string_view name) {
-  const Field* field = find_field(part, name);
-  return field != nullptr ? std::get<T>(field->value) : T();
-}
-
 // "MQRC_Q_FULL (2053)".
 std::string named_number(const Part& part, std::string_view name) {
   const Field* field = find_field(part, name);
