@@ -86,19 +86,19 @@ std::string in_words(const Command& command, const std::optional<Md>& md) {
 }
 
 void add_command(Inspection& inspection, const Part& part, const Payload& payload) {
-  auto decoded = decode_command(payload);
+  auto decoded = decode_valid_command(payload);
+  const std::optional<Problem> problem = decoded ? std::nullopt : std::optional<Problem>(decoded.error());
+  if (problem) decoded = decode_command(payload);  // One that breaks a rule can still be described.
   if (decoded) {
     inspection.command = decoded->command;
     inspection.summary.push_back(fmt::format("{} {}: {}.", name_of(decoded->dialect), word_of(decoded->command.verb),
                                              in_words(decoded->command, inspection.source.md)));
     if ((decoded->command.pub_options & pub_options::is_retained) != 0) return;  // From a broker, then, not to one.
-    decoded = decode_valid_command(payload);
   }
-  if (decoded || !inspection.faults.empty()) return;
-  Error error = decoded.error().error;
+  if (!problem || !inspection.faults.empty()) return;
+  Error error = problem->error;
   error.offset = error.offset ? part.offset + *error.offset : part.rest.offset;
-  if (error.field.empty())
-    error.field = decoded.error().parameter ? parameter(*decoded.error().parameter).display_name() : part.type;
+  if (error.field.empty()) error.field = problem->parameter ? parameter(*problem->parameter).display_name() : part.type;
   inspection.faults.push_back(
       {.error = std::move(error), .cause = "the structures are sound, but a broker refuses this command"});
 }
