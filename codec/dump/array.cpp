@@ -9,7 +9,7 @@ constexpr std::string_view openers = "[{", closers = "]}";
 void skip_separators(Input& input) {
   for (;;) {
     input.skip_any_of(" \t\r\n>,");
-    if (input.skip_if("(byte)") || input.skip_if("\xC2\xA0")) continue;
+    if (input.skip_if("(byte)") || input.skip_if(no_break_space)) continue;
     const std::string_view end = input.skip_if("/*") ? "*/" : input.skip_if("//") ? "\n" : "";
     if (end.empty()) return;
     while (!input.at_end() && !input.skip_if(end)) input.skip(1);

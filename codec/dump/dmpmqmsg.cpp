@@ -201,8 +201,7 @@ std::optional<std::size_t> find_dmpmqmsg(std::string_view head) {
     if (kind == 'A') return find_attribute(line.substr(0, code_size)) != nullptr;
     if (kind == 'X') return take_while(line, is_hex).size() >= 16;
     if (kind == 'S') return line.starts_with('"') && kind_of(take_line(rest)) == 'X';
-    take_while(rest, [](char c) { return is_one_of(c, " >\r\n"); });
-    return kind == 'N' && is_one_of(kind_of(take_line(rest)), "XST");
+    return kind == 'N' && is_one_of(kind_of(take_filled_line(rest)), "XST");
   });
 }
 

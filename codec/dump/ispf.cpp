@@ -112,10 +112,7 @@ class IspfReader {
 };
 
 std::optional<std::size_t> find_ispf(std::string_view head) {
-  const auto take_text = [](std::string_view& text) {
-    take_while(text, [](char c) { return is_one_of(c, " >\r\n"); });
-    return trimmed(take_line(text));
-  };
+  const auto take_text = [](std::string_view& text) { return trimmed(take_filled_line(text)); };
   std::string_view characters;
   while (!head.empty()) {
     const std::string_view line = take_text(head);

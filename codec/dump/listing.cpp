@@ -75,8 +75,7 @@ bool starts_listing(std::string_view line, std::string_view rest) {
   if (ListingHeader::is_title(line) || line.starts_with("AMQSBCG0 - starts here")) return true;
   const auto row = parse_row(line);
   if (!row || row->bytes.empty()) return false;
-  take_while(rest, [](char c) { return is_one_of(c, " >\r\n"); });
-  const auto next = parse_row(take_line(rest));
+  const auto next = parse_row(take_filled_line(rest));
   if (row->is_first()) {
     if (row->offset.size() < 4) return row->bytes.size() >= 4 && row->group_digits == 8;
     // Plain hex in groups can start with zeros too. rfhutil's rows have four words after the offset.

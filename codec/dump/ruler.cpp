@@ -54,9 +54,8 @@ class RulerReader {
 std::optional<std::size_t> find_ruler(std::string_view head) {
   return find_line(head, [](std::string_view line, std::string_view rest) {
     if (!is_ruler(line)) return false;
-    take_while(rest, [](char c) { return is_one_of(c, " >\r\n"); });
     // Hex editors put a ruler above rows that do have offsets.
-    const Row row = parse_groups(take_line(rest));
+    const Row row = parse_groups(take_filled_line(rest));
     return !row.bytes.empty() && row.bytes.size() <= row_size && (row.text.empty() || row.text.starts_with(':'));
   });
 }

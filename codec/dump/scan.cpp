@@ -5,8 +5,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::string_view no_break_space = "\xC2\xA0";
-
 // Large files spend their time here, and from_hex() neither stops at the first other character nor appends.
 constexpr auto hex_values = [] {
   std::array<std::int8_t, 256> values{};
@@ -35,6 +33,11 @@ std::string_view take_line(std::string_view& text) {
   take(text, 1);
   while (line.ends_with('\r')) line.remove_suffix(1);
   return without_margin(line);
+}
+
+std::string_view take_filled_line(std::string_view& text) {
+  take_while(text, [](char c) { return is_one_of(c, " >\r\n"); });
+  return take_line(text);
 }
 
 std::string_view without_margin(std::string_view line) {

@@ -8,7 +8,7 @@
 namespace psgate::codec::dump {
 
 inline constexpr std::size_t npos = std::string_view::npos;
-inline constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
+inline constexpr std::string_view replacement_character = "\xEF\xBF\xBD", no_break_space = "\xC2\xA0";
 
 constexpr bool is_one_of(char c, std::string_view characters) { return characters.find(c) != npos; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
@@ -42,6 +42,8 @@ std::size_t take_blanks(std::string_view& text);
 std::string_view take_word(std::string_view& text);
 // Without its margin and its line end.
 std::string_view take_line(std::string_view& text);
+// The same, after any lines that are blank or hold only quoting.
+std::string_view take_filled_line(std::string_view& text);
 
 // Without indentation and a mail program's quoting.
 [[nodiscard]] std::string_view without_margin(std::string_view line);
