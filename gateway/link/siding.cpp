@@ -1,5 +1,7 @@
 #include "gateway/link/siding.hpp"
 
+#include <fmt/format.h>
+
 #include <boost/uuid/name_generator_sha1.hpp>
 
 #include "broker/ledger.hpp"

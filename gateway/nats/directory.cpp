@@ -1,5 +1,7 @@
 #include "gateway/nats/directory.hpp"
 
+#include <fmt/format.h>
+
 #include "broker/record.hpp"
 #include "gateway/nats/streams.hpp"
 #include "gateway/nats/subjects.hpp"
