@@ -3,6 +3,7 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include "ccsid/file_text.hpp"
 #include "cli/files.hpp"
 #include "gateway/client/dial.hpp"
 
@@ -23,8 +24,7 @@ std::string password_for(const ConnectOptions& options) {
 }  // namespace
 
 std::string read_password(std::istream& stream) {
-  const std::string text = read_text(stream);
-  return text.substr(0, text.find_first_of("\r\n"));
+  return ccsid::first_line_of_file(std::string(std::istreambuf_iterator<char>(stream), {}));
 }
 
 std::string ask_password(const std::string& prompt) {

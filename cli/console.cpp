@@ -33,9 +33,8 @@ class RemoteConsole final : public Console {
 class StoreConsole final : public Console {
  public:
   explicit StoreConsole(const ConsoleOptions& options)
-      : server_({.data = options.store.url.empty() ? options.store.folder : scratch_.emplace().path,
-                 .store_url = options.store.url,
-                 .store_schema = options.store.schema,
+      : server_({.store = {options.store.url.empty() ? options.store.folder : scratch_.emplace().path,
+                           options.store.url, options.store.schema},
                  .q_mgr = options.connection.q_mgr}) {}
 
   std::string q_mgr() override { return server_.broker().catalog.queue_manager().name; }

@@ -52,7 +52,7 @@ void converse(const gateway::Endpoint& address) {
 
 void demo() {
   const ScratchFolder data;
-  gateway::Server server({.data = data.path, .q_mgr = "DEMO"});
+  gateway::Server server({.store = {data.path}, .q_mgr = "DEMO"});
   const gateway::Endpoint address = server.listen({.address = {.port = 0}});
   fmt::print("Queue manager DEMO is listening on {}.\n\n", address.to_string());
   auto conversation = std::async(std::launch::async, [&] {

@@ -124,9 +124,9 @@ void add_serve(CLI::App& app, ServeOptions& options) {
       ->type_name("HOST:PORT")
       ->check(is_endpoint)
       ->capture_default_str();
-  command.add_option("--data", options.server.data, "The data folder (default: $XDG_STATE_HOME/psgate/NAME)")
+  command.add_option("--data", options.server.store.folder, "The data folder (default: $XDG_STATE_HOME/psgate/NAME)")
       ->type_name("DIR");
-  add_database(command, options.server.store_url, options.server.store_schema, "Keep the store at postgresql://…");
+  add_database(command, options.server.store.url, options.server.store.schema, "Keep the store at postgresql://…");
   command.add_flag("--standby", options.standby, "If another gateway has the store, wait, and take over when it ends");
   command.add_option("--mqsc", options.mqsc, "Run these definitions before listening (repeats)")->type_name("FILE");
   command.add_flag("--allow-anonymous", options.allow_anonymous,

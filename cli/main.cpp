@@ -1,5 +1,6 @@
 // The entry point, and the options that commands of both kinds take.
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "cli/arguments.hpp"
 #include "cli/files.hpp"
@@ -17,7 +18,7 @@ const CLI::Validator is_endpoint_list(
 class ConfigFile final : public CLI::ConfigTOML {
  public:
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
-    std::istringstream text(read_text(input));
+    std::istringstream text(boost::replace_all_copy(read_text(input), "\r", "\n"));
     return CLI::ConfigTOML::from_config(text);
   }
 };

@@ -46,7 +46,7 @@ std::unique_ptr<gateway::Server> take_over(const gateway::ServerOptions& setting
       return std::make_unique<gateway::Server>(settings);
     } catch (const broker::store::Unavailable& unavailable) {
       if (!standby) throw;
-      const std::string_view text = unavailable.what(), cause = text.substr(0, text.find("; stop that gateway"));
+      const std::string_view cause = unavailable.cause();
       if (std::exchange(last_cause, cause) != cause) log::info("standing by: {}", cause);
     }
   }
@@ -77,7 +77,7 @@ void run_gateway(const ServeOptions& options) {
   if (!settings.q_mgr.empty() && !broker::is_valid_name(settings.q_mgr)) {
     throw std::runtime_error("--qmgr takes 1 to 48 letters, digits and . _ / %");
   }
-  settings.data = data_folder(settings.data, settings.q_mgr);
+  settings.store.folder = data_folder(settings.store.folder, settings.q_mgr);
   raise_descriptor_limit(settings.clients.connections);
   // With a heap for each thread, bodies read from disk would not reuse the memory of those written to it.
   ::mallopt(M_ARENA_MAX, 1);
@@ -97,8 +97,7 @@ void run_gateway(const ServeOptions& options) {
     log::info("the console is at {}://{}/", options.https ? "https" : "http", site.to_string());
   }
   log::info("queue manager {} is listening on {} (data in {})", server.broker().catalog.queue_manager().name,
-            address.to_string(),
-            broker::store::Location{settings.data, settings.store_url, settings.store_schema}.to_string());
+            address.to_string(), settings.store.to_string());
   server.run();
   log::info("stopped");
 }

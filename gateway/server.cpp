@@ -9,13 +9,12 @@ namespace psgate::gateway {
 namespace store = broker::store;
 
 Server::Server(const ServerOptions& options)
-    : Server(store::open_store({options.data, options.store_url, options.store_schema}, {options.max_store_size}),
-             options) {}
+    : Server(store::open_store(options.store, {options.max_store_size}), options) {}
 
 Server::Server(std::unique_ptr<store::Store> store, const ServerOptions& options)
-    : folder_lock_(options.store_url.empty() ? nullptr : std::make_unique<store::FolderLock>(options.data)),
+    : folder_lock_(options.store.url.empty() ? nullptr : std::make_unique<store::FolderLock>(options.store.folder)),
       store_(std::move(store)),
-      overflow_(store::open_overflow(options.data, {options.max_store_size})),
+      overflow_(store::open_overflow(options.store.folder, {options.max_store_size})),
       journal_(*store_, poster()),
       overflow_journal_(*overflow_, poster()),
       queue_manager_(loop_.scheduler(), *store_, {journal_, overflow_journal_, options.body_memory}, options.q_mgr,

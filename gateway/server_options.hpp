@@ -2,7 +2,8 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
+
+#include "broker/store/location.hpp"
 
 namespace psgate::gateway {
 
@@ -16,8 +17,7 @@ struct ClientLimits {
 };
 
 struct ServerOptions {
-  std::filesystem::path data;
-  std::string store_url, store_schema = "psgate";  // With no URL, the store is in the data folder.
+  broker::store::Location store;  // Its folder holds the overflow even if the store is elsewhere.
   std::string q_mgr;
   std::int64_t max_store_size = INT64_MAX;  // And, apart, of the overflow.
   std::size_t body_memory = std::size_t{64} << 20;

@@ -41,7 +41,7 @@ struct Attribute : Column {
 
 [[nodiscard]] Definition blank_definition(Kind kind);
 
-// Stored by keyword, so that attributes can come and go without a new format.
+// Stored by keyword, so that an attribute can be added without a new format.
 [[nodiscard]] std::string pack_definition(const Definition& definition);
 [[nodiscard]] std::optional<Definition> unpack_definition(std::string_view noun, std::string_view record);
 

@@ -27,6 +27,11 @@ class Catalog {
   }
   // This gateway's own, or else one that a cluster has brought.
   [[nodiscard]] const TopicDefinition* find_topic(std::string_view name) const;
+  // Where a stream's topics lie in the tree: under the string of the topic object of its name, or else under that name.
+  [[nodiscard]] std::string prefix_of_stream(const std::string& stream) const {
+    const TopicDefinition* topic = find_topic(stream);
+    return topic != nullptr ? topic->topic_string : stream;
+  }
   // With its status attributes.
   [[nodiscard]] Result<Definition> describe(Kind kind, std::string_view name) const;
   [[nodiscard]] SubscriptionDefinition describe(const SubscriptionDefinition& subscription) const;

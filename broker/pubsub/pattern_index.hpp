@@ -48,4 +48,19 @@ class PatternIndex {
   std::unique_ptr<Trie> levels_, characters_;
 };
 
+// Matches topics against one pattern.
+class TopicFilter {
+ public:
+  explicit TopicFilter(const Pattern& pattern) { index_.insert(pattern, 0); }
+
+  [[nodiscard]] bool matches(std::string_view topic) const {
+    std::vector<PatternIndex::Key> keys;
+    index_.match(topic, keys);
+    return !keys.empty();
+  }
+
+ private:
+  PatternIndex index_;
+};
+
 }  // namespace psgate::broker

@@ -24,16 +24,13 @@ void Retained::forget(UnitOfWork& unit, std::string topic) {
 
 std::vector<Entry> Retained::matching(const Pattern& pattern) {
   const Pattern::Start start = pattern.start();
-  PatternIndex index;
-  index.insert(pattern, 0);
+  const TopicFilter filter(pattern);
   std::vector<Entry> found;
   for (auto next = by_topic_.lower_bound(start.text); next != by_topic_.end() && next->first.starts_with(start.text);) {
     const auto& [topic, entry] = *next++;
-    std::vector<PatternIndex::Key> keys;
-    index.match(topic, keys);
     if (entry.envelope.expires <= broker_.scheduler.now()) {
       erase(std::string(topic));
-    } else if (!keys.empty()) {
+    } else if (filter.matches(topic)) {
       found.push_back(entry);
     }
     if (start.is_whole) break;

@@ -114,15 +114,7 @@ void Topics::note_publication(const std::string& topic) {
     activity_by_topic_.emplace(added->topic, added);
   }
   activity_.back().last = broker_.scheduler.now();
-  ++activity_.back().publications;
   if (activity_.size() > most_remembered || !sweep_.running()) forget_idle();
-}
-
-std::optional<std::uint64_t> Topics::publications_on(std::string_view topic) const {
-  if (const auto known = activity_by_topic_.find(topic); known != activity_by_topic_.end()) {
-    return known->second->publications;
-  }
-  return by_string_.contains(topic) ? std::optional<std::uint64_t>(0) : std::nullopt;
 }
 
 void Topics::forget_idle() {

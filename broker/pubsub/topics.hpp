@@ -42,14 +42,12 @@ class Topics {
 
   // A string with no object of its own is remembered for TREELIFE seconds after its last publication.
   void note_publication(const std::string& topic);
-  [[nodiscard]] std::optional<std::uint64_t> publications_on(std::string_view topic) const;
   [[nodiscard]] std::vector<std::string_view> lately_used() const;
 
  private:
   struct Activity {
     std::string topic;
     WallTime last;
-    std::uint64_t publications = 0;
   };
 
   void for_each_ancestor(std::string_view topic, const auto& visit) const;

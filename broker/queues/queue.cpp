@@ -57,6 +57,11 @@ const EntryList& Queue::entries() {
   return entries_;
 }
 
+Duration Queue::age_of_oldest() {
+  const auto oldest = entries().oldest();
+  return oldest ? broker_.scheduler.now() - oldest.entry->arrived : Duration();
+}
+
 void Queue::set_locked(Position position, bool locked) {
   entries_.set_locked(position, locked);
   if (!locked) ++comebacks_;

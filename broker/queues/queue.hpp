@@ -31,6 +31,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   // Discards what has expired first, so that no getter ever meets it.
   [[nodiscard]] const EntryList& entries();
+  [[nodiscard]] Duration age_of_oldest();
   void set_locked(Position position, bool locked);
   // Rises whenever an entry comes back to a place that getters may have passed: backed out, or unlocked.
   [[nodiscard]] std::uint64_t comebacks() const { return comebacks_; }

@@ -99,6 +99,12 @@ Result<Route> resolve(const Broker& broker, const Address& address) {
                                     renamed.transmission_queue);
 }
 
+Result<Route> resolve_queue(const Broker& broker, const Address& address) {
+  auto route = resolve(broker, address);
+  if (!route || (!route->topic && route->target->definition().type != QueueType::model)) return route;
+  return refuse(Reason::q_type_error, "{} leads to a topic or a model", address.queue);
+}
+
 Result<Route> resolve_destination(const Broker& broker, const Address& address) {
   auto route = resolve(broker, address);
   if (!route) return route;

@@ -17,6 +17,8 @@ struct Route {
 };
 
 [[nodiscard]] Result<Route> resolve(const Broker& broker, const Address& address);
+// The same, where a message is to be put as it is: not a model or a topic.
+[[nodiscard]] Result<Route> resolve_queue(const Broker& broker, const Address& address);
 // The same, for a place where the broker itself is to put messages: not a model, a topic or a command queue.
 [[nodiscard]] Result<Route> resolve_destination(const Broker& broker, const Address& address);
 

@@ -26,8 +26,8 @@ FolderLock::FolderLock(const std::filesystem::path& folder) {
     std::string holder;
     std::getline(std::ifstream(file), holder);
     throw Unavailable(
-        fmt::format("the data folder {} is in use by {}; stop that gateway, or give this one another --data",
-                    folder.string(), holder.empty() ? "another process" : holder));
+        fmt::format("the data folder {} is in use by {}", folder.string(), holder.empty() ? "another process" : holder),
+        "stop that gateway, or give this one another --data");
   }
   std::array<char, 256> host{};
   ::gethostname(host.data(), host.size() - 1);

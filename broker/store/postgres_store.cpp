@@ -78,8 +78,9 @@ void lock(Connection& connection, const std::string& schema) {
          WHERE locktype = 'advisory' AND granted AND datname = current_database()
                AND (classid::bigint << 32 | objid::bigint) = $1)",
       {key});
-  throw Unavailable(fmt::format("{} is in use by {}; stop that gateway, or give this one --standby", connection.name(),
-                                holder.step() ? holder.bytes(0) : "another gateway"));
+  throw Unavailable(
+      fmt::format("{} is in use by {}", connection.name(), holder.step() ? holder.bytes(0) : "another gateway"),
+      "stop that gateway, or give this one --standby");
 }
 
 void require_durability(Connection& connection) {

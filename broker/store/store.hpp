@@ -46,7 +46,14 @@ class Failure : public std::runtime_error {
 
 // A store that another gateway holds, or whose server cannot be reached. A standby waits for it.
 class Unavailable : public Failure {
-  using Failure::Failure;
+ public:
+  explicit Unavailable(const std::string& cause, const std::string& advice = {})
+      : Failure(advice.empty() ? cause : cause + "; " + advice), cause_size_(cause.size()) {}
+
+  [[nodiscard]] std::string_view cause() const { return {what(), cause_size_}; }
+
+ private:
+  std::size_t cause_size_;
 };
 
 struct Limits {

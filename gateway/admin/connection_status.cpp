@@ -20,11 +20,6 @@ constexpr std::int64_t of_connection = 1111, of_objects = 1112, of_both = 1113;
 
 std::string_view id_of(const Application& application) { return codec::view_of(application.identity.connection_id); }
 
-std::int64_t age_of_oldest(broker::Queue& queue, broker::WallTime now) {
-  const auto oldest = queue.entries().oldest();
-  return oldest ? std::chrono::floor<std::chrono::seconds>(now - oldest.entry->arrived).count() : 0;
-}
-
 int input_mode_of(const OpenObject& object) {
   return (object.options & wire::open_options::any_input) == 0 ? 0
          : object.queue->route().target->is_exclusive()        ? 2
@@ -264,7 +259,7 @@ Result<Reply> display_queue_status(Request& request) {
         !asker.check(Kind::queue, queue->name(), broker::rights::dsp)) {
       return std::nullopt;
     }
-    return row_of(queue_cells(), {*queue, age_of_oldest(*queue, asker.broker().scheduler.now())});
+    return row_of(queue_cells(), {*queue, queue->age_of_oldest() / std::chrono::seconds(1)});
   };
   return narrow(request, {columns_of(queue_cells()), "QUEUE TYPE", true}, std::move(listing));
 }

@@ -88,8 +88,7 @@ Result<Question> take_question(Request& request) {
     if (equals == std::string::npos) return fault(request.object, Reason::attr_value_error, "a property is NAME=VALUE");
     question.properties[property.substr(0, equals)] = typed(property.substr(equals + 1));
   }
-  const auto* object = broker.catalog.find_topic(question.stream);
-  question.topic = broker::join_topic(object != nullptr ? object->topic_string : question.stream, question.asked);
+  question.topic = broker::join_topic(broker.catalog.prefix_of_stream(question.stream), question.asked);
   question.publisher = static_cast<Publisher>(publisher);
   question.pub_level = static_cast<std::int32_t>(level);
   question.refusal = refusal_of(broker, question, user);
@@ -142,7 +141,9 @@ std::string why_passed_over(const broker::Broker& broker, const Question& questi
   return question.refusal;
 }
 
-bool matches(const broker::Pattern& pattern, std::string_view topic) { return TopicFilter(pattern).matches(topic); }
+bool matches(const broker::Pattern& pattern, std::string_view topic) {
+  return broker::TopicFilter(pattern).matches(topic);
+}
 
 // For one whose pattern does not: the one slip that would explain it, if there is one.
 std::string slip_of(const Question& question, const Subscription& subscription) {

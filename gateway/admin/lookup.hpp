@@ -22,21 +22,6 @@ class NamePattern {
   std::string start_;
 };
 
-// Matches topics against one pattern.
-class TopicFilter {
- public:
-  explicit TopicFilter(const broker::Pattern& pattern) { index_.insert(pattern, 0); }
-
-  [[nodiscard]] bool matches(std::string_view topic) const {
-    std::vector<broker::PatternIndex::Key> keys;
-    index_.match(topic, keys);
-    return !keys.empty();
-  }
-
- private:
-  broker::PatternIndex index_;
-};
-
 // Who that name would be once connected: a user, or else an MCAUSER.
 [[nodiscard]] broker::Principal principal_named(const broker::Catalog& catalog, const std::string& name);
 

@@ -122,7 +122,7 @@ Result<Reply> list_nodes(const Request& request, const std::string& pattern, Rep
   std::vector<std::string> nodes = nodes_of(request.clients, publishers, {pattern});
   listing.count = nodes.size();
   listing.row = [&broker = request.broker(), caller = request.caller.principal,
-                 filter = std::make_shared<TopicFilter>(broker::Pattern{pattern}), nodes = std::move(nodes),
+                 filter = std::make_shared<broker::TopicFilter>(broker::Pattern{pattern}), nodes = std::move(nodes),
                  counts = std::move(counts)](std::size_t index) -> std::optional<Row> {
     const std::string& topic = nodes[index];
     if (!filter->matches(topic) || !broker.authorities.check_topic(caller, topic, broker::rights::dsp))
@@ -153,7 +153,7 @@ std::vector<std::uint64_t> subscribers_to(const broker::Broker& broker, const st
       numbers.push_back(one->definition.number);
     return numbers;
   }
-  const TopicFilter filter(broker::Pattern{pattern});
+  const broker::TopicFilter filter(broker::Pattern{pattern});
   for (const auto& [number, one] : broker.subscriptions.all()) {
     if (filter.matches(one.pattern().subtree())) numbers.push_back(number);
   }
@@ -180,7 +180,7 @@ Result<Reply> display_topic_status(Request& request) {
     list_subscribers(request, subscribers_to(request.broker(), pattern), listing);
     return narrow(request, {columns_of(subscriber_cells()), "TOPICSTR SUBID", true}, std::move(listing));
   }
-  const TopicFilter filter(broker::Pattern{pattern});
+  const broker::TopicFilter filter(broker::Pattern{pattern});
   std::vector<Row> rows;
   for (const Publisher& publisher : publishers_of(request.clients)) {
     if (filter.matches(publisher.topic) && may_see(publisher.topic))

@@ -47,9 +47,7 @@ void add_queues(const broker::Broker& broker, const broker::Principal& who, std:
   MetricFamily depth = family("queue_depth", "Messages on the queue.");
   MetricFamily age = family("queue_oldest_age_seconds", "How long the queue's oldest message has been on it.");
   for (broker::Queue* queue : named) {
-    const auto oldest = queue->entries().oldest();
-    const std::chrono::duration<double> waited =
-        oldest ? broker.scheduler.now() - oldest.entry->arrived : broker::Duration();
+    const std::chrono::duration<double> waited = queue->age_of_oldest();
     add(depth, queue->depth(), {{"queue", queue->name()}});
     add(age, waited.count(), {{"queue", queue->name()}});
   }

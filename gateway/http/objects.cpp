@@ -142,9 +142,9 @@ Result<json::value> run_mqsc(const Call& call) {
   std::size_t budget = most_rows;
   for (const admin::Statement& statement : statements) {
     if (is_end(statement)) break;
-    const auto output =
-        admin::run_text(call.clients, {call.who}, statement.text)
-            .and_then([&](admin::Reply reply) { return output_of(std::move(reply), budget); });
+    const auto output = admin::run_text(call.clients, {call.who}, statement.text).and_then([&](admin::Reply reply) {
+      return output_of(std::move(reply), budget);
+    });
     results.emplace_back(json::object{{"command", text(statement.text)},
                                       {"ok", output.has_value()},
                                       {"output", text(output ? *output : admin::text_of(output.error()))}});

@@ -28,10 +28,7 @@ Result<json::value> put_back(broker::Broker& broker, const broker::Principal& wh
   const auto& header = std::get<codec::Dlh>(first.header);
   const broker::Address to{header.dest_q_name, header.dest_q_mgr_name};
   PSGATE_CHECK(lift(broker.authorities.check_destination(who, to)));
-  PSGATE_TRY(const broker::Route route, lift(broker::resolve(broker, to)));
-  if (route.topic || route.target->definition().type == broker::QueueType::model) {
-    return fail(Reason::q_type_error, "{} leads to a topic or a model", to.queue);
-  }
+  PSGATE_TRY(const broker::Route route, lift(broker::resolve_queue(broker, to)));
   md.next = first.next;
   // It keeps its putter's authority, so a command that was refused for the lack of it is refused again.
   broker::Entry bare = broker.admit(draft_of(md, content.data.substr(first.end), content.provenance, now));

@@ -17,8 +17,7 @@ Result<std::string> password_in(const std::string& file) {
   std::ifstream stream(file, std::ios::binary);
   if (!stream || !std::filesystem::is_regular_file(file))
     return fail(Reason::channel_config_error, "cannot read PWFILE {}", codec::quoted(file));
-  const std::string text = ccsid::decode_file(std::string(std::istreambuf_iterator<char>(stream), {}));
-  return text.substr(0, text.find_first_of("\r\n"));
+  return ccsid::first_line_of_file(std::string(std::istreambuf_iterator<char>(stream), {}));
 }
 
 }  // namespace

@@ -200,10 +200,7 @@ Status Siding::deliver(broker::UnitOfWork& unit, const broker::Entry& entry) {
   const broker::Address to{inbound_queue_};
   const Status put =
       lift(broker_.authorities.check_destination(entry.content().provenance.principal, to)).and_then([&]() -> Status {
-        PSGATE_TRY(const broker::Route route, lift(broker::resolve(broker_, to)));
-        if (route.topic || route.target->definition().type == broker::QueueType::model) {
-          return fail(Reason::q_type_error, "{} leads to a topic or a model", to.queue);
-        }
+        PSGATE_TRY(const broker::Route route, lift(broker::resolve_queue(broker_, to)));
         broker::Entry fresh = entry;
         fresh.backout_count = 0;
         return lift(broker::enqueue(unit, route, std::move(fresh)));

@@ -101,8 +101,7 @@ Checked<Identity> CommandRequest::identity_with_queue() const {
 Checked<TopicSpace> space_of(const broker::Catalog& catalog, const codec::CommandMessage& message,
                              const std::string& queue) {
   PSGATE_TRY(std::string stream, stream_of(catalog, message, queue));
-  const auto* topic = catalog.find_topic(stream);
-  TopicSpace space{stream, topic != nullptr ? topic->topic_string : stream};
+  TopicSpace space{stream, catalog.prefix_of_stream(stream)};
   if (const std::string point = message.command.sub_point.value_or(""); !point.empty()) {
     PSGATE_CHECK(check_sub_point(catalog, point));
     space.prefix = space.whole(point);

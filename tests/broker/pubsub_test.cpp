@@ -102,9 +102,7 @@ TEST_F(TopicTree, ForgetsAnIdleStringAfterTreelife) {
   advance(9s);
   publish("busy", {});
   advance(1s);
-  EXPECT_FALSE(broker().topics.publications_on("idle"));
-  EXPECT_EQ(broker().topics.publications_on("busy"), 2U);
-  EXPECT_TRUE(broker().topics.publications_on("kept"));
+  EXPECT_EQ(broker().topics.lately_used(), std::vector<std::string_view>{"busy"});
 }
 
 TEST_F(Subscribing, RefusesWhatCouldNeverWorkAndLeavesNothing) {

@@ -97,6 +97,6 @@ test('HTTPS is set up by a configuration file as an editor on Windows saves it',
   const gateway = await running(t, '', '--config', `${keys}/psgate.toml`);
   assert.match(gateway.url, /^https/);
   assert.equal((await ask(gateway, 'GET', 'overview', undefined, { ca: readFileSync(`${keys}/ca.crt`) })).body.qmgr, 'QM1');
-  writeFileSync(`${keys}/psgate.toml`, '[serve]\nlisen = "x"\n');
-  assert.throws(() => execFileSync(binary, ['serve', '--config', `${keys}/psgate.toml`], { stdio: 'pipe' }), /lisen/);
+  writeFileSync(`${keys}/psgate.toml`, '# Lines that end in CR alone.\r[serve]\rlisen = "x"\r');
+  assert.throws(() => execFileSync(binary, ['serve', '--config', `${keys}/psgate.toml`], { stdio: 'pipe', timeout: 20_000 }), /lisen/);
 });

@@ -1,8 +1,9 @@
 // Chromium on each page. With PSGATE_SCREENSHOTS set to a folder, it leaves a picture of each there.
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
 import test from 'node:test';
 import { chromium } from 'playwright-core';
-import { addUsers, running } from './gateway.js';
+import { addUsers, binary, running } from './gateway.js';
 
 const markup = '<img src=x onerror=alert(1)>';
 const setup = `DEFINE QLOCAL(PRICES.SUBSCRIBER) DESCR('Fruit prices for the tills'); DEFINE TOPIC(PRICES) TOPICSTR('Prices') DEFPRTY(7)
@@ -12,7 +13,6 @@ const setup = `DEFINE QLOCAL(PRICES.SUBSCRIBER) DESCR('Fruit prices for the till
 async function open(t, gateway) {
   const browser = await chromium.launch({ executablePath: '/usr/bin/chromium', args: ['--disable-background-networking'] });
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  
   const trouble = [];
   page.on('pageerror', (error) => trouble.push(error.message));
   page.on('dialog', () => trouble.push('a script ran'));
@@ -85,6 +85,13 @@ test('an operator uses every page', async (t) => {
   await page.picture('network');
   await page.go('Connections');
   await page.sees('No application is connected');
+  const subscriber = spawn(binary, ['sub', 'Last', '--count', '1', '--connect', gateway.address]);
+  t.after(() => subscriber.kill());
+  while (!gateway.run(['mqsc'], 'DISPLAY SUB(*) TOPICSTR').includes('Last'));
+  await page.reload();
+  await page.getByRole('row', { name: 'SYSTEM.DEF.SVRCONN' }).filter({ hasText: 'psgate sub' }).getByRole('button').click();
+  await page.sees('UOWSTATE');
+  await page.keyboard.press('Escape');
 
   await page.push('Light or dark');
   await page.go('Inspector');

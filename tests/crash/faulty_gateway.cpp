@@ -30,9 +30,9 @@ void run_script(gateway::Clients& clients, const std::string& file) {
 
 void serve(const Options& options) {
   install_faulty_vfs(options.at("--notes"), failure_in(options));
-  gateway::ServerOptions settings{.data = options.at("--data")};
+  gateway::ServerOptions settings{.store = {options.at("--data")}};
   if (options.contains("--body-memory")) settings.body_memory = std::stoul(options.at("--body-memory"));
-  auto store = broker::store::open_sqlite_store(settings.data);
+  auto store = broker::store::open_sqlite_store(settings.store.folder);
   if (options.contains("--store")) store = std::make_unique<HastyStore>(std::move(store));
 
   gateway::Server server(std::move(store), settings);
