@@ -12,10 +12,6 @@ namespace {
 
 auto fail(Fault fault, std::string detail) { return tl::make_unexpected(Error{fault, std::move(detail)}); }
 
-bool is_printable_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
-}
-
 bool is_iso_8859(std::int32_t ccsid) {
   constexpr std::int32_t pages[] = {813, 819, 912, 913, 914, 915, 916, 920, 921, 923, 1089};
   return std::ranges::binary_search(pages, ccsid);
@@ -68,8 +64,6 @@ tl::expected<std::string, Error> transcode(std::string_view text, CodePage from,
   Converter* target = Converter::find(to);
   if (!target) return fail(Fault::unsupported_target, fmt::format("CCSID {} is not supported", to.ccsid));
   if (text.empty() || source == target) return std::string(text);
-  if (source->extends_ascii() && target->extends_ascii() && is_printable_ascii(text)) return std::string(text);
-
   if (const auto at = source->shifts() ? find_unpaired_shift(text) : std::nullopt) {
     return fail(Fault::unpaired_shift, fmt::format("the shift byte at {} of the CCSID {} text has no partner, or "
                                                    "closes half a character",
@@ -90,9 +84,32 @@ tl::expected<std::string, Error> transcode(std::string_view text, CodePage from,
   return bytes;
 }
 
+std::optional<std::string> convert_in_full(std::string_view text, CodePage from, CodePage to) {
+  std::size_t substituted = 0;
+  auto converted = transcode(text, from, to, substituted);
+  if (!converted || substituted > 0) return std::nullopt;
+  return std::move(*converted);
+}
+
+// The table is made by the full conversion, and so cannot disagree with it.
+std::optional<std::string> convert_by_table(std::string_view text, CodePage from, CodePage to) {
+  Converter* source = Converter::find(from);
+  const Converter* target = Converter::find(to);
+  if (!source || !target) return std::nullopt;
+  if (source == target) return std::string(text);
+  auto table = source->byte_tables.find(target);
+  if (table == source->byte_tables.end()) {
+    if (!source->has_plain_bytes() || !target->has_plain_bytes()) return std::nullopt;
+    const auto convert_byte = [&](std::string_view byte) { return convert_in_full(byte, from, to); };
+    table = source->byte_tables.try_emplace(target, convert_byte).first;
+  }
+  return table->second.translate(text);
+}
+
 }  // namespace
 
 tl::expected<std::string, Error> convert(std::string_view text, CodePage from, CodePage to) {
+  if (auto translated = convert_by_table(text, from, to)) return std::move(*translated);
   std::size_t substituted = 0;
   auto converted = transcode(text, from, to, substituted);
   if (substituted == 0) return converted;
@@ -108,10 +125,8 @@ tl::expected<std::string, Error> convert(std::string_view text, CodePage from, C
 }
 
 std::optional<std::string> convert_exactly(std::string_view text, CodePage from, CodePage to) {
-  std::size_t substituted = 0;
-  auto converted = transcode(text, from, to, substituted);
-  if (!converted || substituted > 0) return std::nullopt;
-  return std::move(*converted);
+  if (auto translated = convert_by_table(text, from, to)) return translated;
+  return convert_in_full(text, from, to);
 }
 
 std::string cut(std::string_view text, CodePage page, std::size_t limit_bytes) {

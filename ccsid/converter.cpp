@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -64,18 +63,31 @@ std::unique_ptr<Converter> open(CodePage page) {
   return std::make_unique<Converter>(icu, page.ccsid == 943 && chosen == tables.end());
 }
 
+Converter* open_once(std::int32_t key, CodePage page) {
+  thread_local std::unordered_map<std::int32_t, std::unique_ptr<Converter>> cache;
+  thread_local unsigned generation = 0;
+  if (std::exchange(generation, settings_generation) != settings_generation) cache.clear();
+  const auto [slot, is_new] = cache.try_emplace(key);
+  if (is_new) slot->second = open(page);
+  return slot->second.get();
+}
+
 }  // namespace
 
 Converter* Converter::find(CodePage page) {
-  thread_local std::unordered_map<std::int32_t, std::unique_ptr<Converter>> cache;
-  thread_local unsigned generation = 0;
+  // It is asked for every field of every header, so the last answers are kept where they cost no hashing.
+  struct Recent {
+    std::int32_t key = 0;
+    unsigned generation = 0;
+    Converter* converter = nullptr;
+  };
+  thread_local constinit std::array<Recent, 32> recent{};
   if (page.ccsid <= 0 || page.ccsid > 0xFFFF) return nullptr;
-  if (std::exchange(generation, settings_generation()) != settings_generation()) cache.clear();
-
-  const bool swapped = page.little_endian && takes_order_from_encoding(page.ccsid);
-  const auto [slot, is_new] = cache.try_emplace(swapped ? -page.ccsid : page.ccsid);
-  if (is_new) slot->second = open(page);
-  return slot->second.get();
+  const std::int32_t key = page.little_endian && takes_order_from_encoding(page.ccsid) ? -page.ccsid : page.ccsid;
+  Recent& slot = recent[static_cast<std::size_t>(key) % recent.size()];
+  if (slot.key != key || slot.generation != settings_generation)
+    slot = {key, settings_generation, open_once(key, page)};
+  return slot.converter;
 }
 
 Converter::Converter(UConverter* icu, bool yen_is_backslash) : icu_(icu) {
@@ -90,10 +102,7 @@ Converter::Converter(UConverter* icu, bool yen_is_backslash) : icu_(icu) {
   }
   if (ucnv_getMaxCharSize(icu) > 1) accept_twins();
 
-  std::u16string printable(u'~' - u' ' + 1, u' ');
-  std::iota(printable.begin(), printable.end(), u' ');
   std::size_t ignored = 0;
-  extends_ascii_ = std::ranges::equal(encode(printable, ignored), printable);
   ebcdic_ = encode(u"A", ignored) == "\xC1";
 }
 
@@ -114,6 +123,12 @@ void Converter::accept_twins() {
     if (holds(ibm) == holds(microsoft)) continue;
     before_encoding_.push_back(holds(ibm) ? Respelling{microsoft, ibm} : Respelling{ibm, microsoft});
   }
+}
+
+bool Converter::has_plain_bytes() const {
+  constexpr UConverterType plain[] = {UCNV_SBCS,     UCNV_MBCS, UCNV_LATIN_1,
+                                      UCNV_US_ASCII, UCNV_UTF8, UCNV_EBCDIC_STATEFUL};
+  return std::ranges::count(plain, ucnv_getType(icu_.getAlias())) > 0;
 }
 
 void Converter::respell(std::u16string& text, const std::vector<Respelling>& respellings) {

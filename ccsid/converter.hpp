@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "ccsid/byte_table.hpp"
 #include "ccsid/convert.hpp"
 #include "ccsid/settings.hpp"
 
@@ -13,7 +14,7 @@ namespace psgate::ccsid {
 
 const Settings& current_settings();
 // Changes with each configure(), so that threads drop their cached converters.
-unsigned settings_generation();
+extern unsigned settings_generation;
 
 inline bool takes_order_from_encoding(std::int32_t ccsid) { return ccsid == 1200 || ccsid == 13488 || ccsid == 17584; }
 
@@ -36,8 +37,10 @@ class Converter {
   [[nodiscard]] bool ebcdic() const { return ebcdic_; }
   [[nodiscard]] bool wide() const { return ucnv_getMinCharSize(icu_.getAlias()) > 1; }
   [[nodiscard]] bool shifts() const { return ucnv_getType(icu_.getAlias()) == UCNV_EBCDIC_STATEFUL; }
-  // Whether printable ASCII characters are their own bytes.
-  [[nodiscard]] bool extends_ascii() const { return extends_ascii_; }
+  // Whether a byte that is a character by itself is that character wherever it stands among such bytes.
+  [[nodiscard]] bool has_plain_bytes() const;
+
+  std::map<const Converter*, ByteTable> byte_tables;  // To the pages that it has been converted to.
 
  private:
   struct Respelling {
@@ -50,7 +53,6 @@ class Converter {
   std::size_t substituted_ = 0;  // Written by ICU's callbacks.
   std::vector<Respelling> after_decoding_, before_encoding_;
   bool ebcdic_ = false;
-  bool extends_ascii_ = false;
 };
 
 }  // namespace psgate::ccsid

@@ -8,12 +8,11 @@ namespace psgate::ccsid {
 namespace {
 
 Settings settings;
-unsigned generation = 0;
 
 }  // namespace
 
 const Settings& current_settings() { return settings; }
-unsigned settings_generation() { return generation; }
+unsigned settings_generation = 0;
 
 tl::expected<void, std::string> configure(Settings wanted) {
   for (const auto& [ccsid, table] : wanted.tables) {
@@ -24,7 +23,7 @@ tl::expected<void, std::string> configure(Settings wanted) {
     }
   }
   settings = std::move(wanted);
-  ++generation;
+  ++settings_generation;
   return {};
 }
 
