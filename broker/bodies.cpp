@@ -132,7 +132,7 @@ bool Bodies::has_room_for(std::size_t size) const {
 }
 
 void Bodies::when_within_limit(Task task) {
-  if (bytes_ <= limit_) return task();
+  if (is_within_limit()) return task();
   waiting_.push_back(std::move(task));
   schedule_trim();
 }

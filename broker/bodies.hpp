@@ -1,6 +1,8 @@
 // Where the content of each message is: in memory while it is in use, and otherwise in the store or in the overflow.
 #pragma once
 
+#include <deque>
+
 #include "broker/committer.hpp"
 #include "broker/message.hpp"
 #include "broker/refusal.hpp"
@@ -42,6 +44,7 @@ class Bodies {
 
   // Whether memory or the overflow can take a non-persistent message.
   [[nodiscard]] bool has_room_for(std::size_t size) const;
+  [[nodiscard]] bool is_within_limit() const { return bytes_ <= limit_; }
   // Calls back, at once if it can, when the bodies in memory are within the limit.
   void when_within_limit(Task task);
   [[nodiscard]] std::size_t bytes_in_memory() const { return bytes_; }

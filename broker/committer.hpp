@@ -20,12 +20,19 @@ class Committer {
 
   // All that one task records lands in one group, and so is stored wholly or not at all.
   void record(store::Change change);
+  // For an entry that the store has never had; they come in the order of their sequence numbers. One that is dropped
+  // in the same group, as a command usually is, never reaches the store.
+  void record_new(store::PutEntry entry);
 
   // The group of the last change recorded.
   [[nodiscard]] Ticket latest() const { return sent_ + (open_.empty() ? 0 : 1); }
   [[nodiscard]] std::uint64_t changes_recorded() const { return changes_recorded_; }
 
   [[nodiscard]] bool is_synced(Ticket ticket) const { return ticket <= synced_; }
+  // Whether it is synced, and all who waited for it have been told.
+  [[nodiscard]] bool is_past(Ticket ticket) const {
+    return is_synced(ticket) && (waiting_.empty() || waiting_.begin()->first > ticket);
+  }
   // Tasks run in the order of their tickets and then of these calls: at once, if nothing is outstanding.
   void when_synced(Ticket ticket, Task task);
 
@@ -39,12 +46,14 @@ class Committer {
   std::function<void(SteadyTime::duration)> on_commit;
 
  private:
+  [[nodiscard]] store::PutEntry* find_new(std::uint64_t sequence);
   void send();
   void on_synced();
 
   Scheduler& scheduler_;
   store::Journal& journal_;
   store::Batch open_;
+  std::vector<std::pair<std::uint64_t, std::size_t>> new_entries_;  // Sequence number, and place in the open group.
   Ticket sent_ = 0, synced_ = 0;
   SteadyTime sent_at_;
   std::uint64_t changes_recorded_ = 0;

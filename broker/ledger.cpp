@@ -16,7 +16,7 @@ Status no_space(std::string_view what) {
 void record_added(Broker& broker, std::uint64_t queue, const Entry& entry) {
   if (!entry.envelope.persistent()) return;
   broker.bodies.count_stored_entry(*entry.message);
-  record_changed(broker, queue, entry);
+  broker.committer.record_new({entry.message->number(), entry.sequence, queue, pack(entry)});
 }
 
 void record_changed(Broker& broker, std::uint64_t queue, const Entry& entry) {

@@ -21,10 +21,14 @@ concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
 
 class Packer {
  public:
+  Packer() { bytes_.reserve(usual_size); }
+
   void operator()(const auto&... values) { (pack(values), ...); }
   [[nodiscard]] std::string finish() { return std::move(bytes_); }
 
  private:
+  static constexpr std::size_t usual_size = 120;
+
   void pack(Number auto value) {
     // The sign moves to the lowest bit, so that small negative numbers stay short.
     const auto wide = static_cast<std::int64_t>(value);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <chrono>
-#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace psgate::broker {
 
@@ -47,7 +47,7 @@ class Scheduler {
   const Clock& clock_;
   Task on_work_;
   std::map<Key, Task> timers_;
-  std::deque<Task> ready_;  // Destroyed first, since a task may own a Timer.
+  std::vector<Task> ready_;  // Destroyed first, since a task may own a Timer.
   std::uint64_t timers_started_ = 0;
   SteadyTime next_run_ = SteadyTime::max();
 };

@@ -46,7 +46,12 @@ void Session::back_out() {
   unit_.back_out();
 }
 
-void Session::when_settled(Task task) {
+bool Session::is_settled() {
+  awaits_memory_ = awaits_memory_ && !broker_.bodies.is_within_limit();
+  return !awaits_memory_ && broker_.committer.is_past(ticket_);
+}
+
+void Session::await_settled(Task task) {
   Task settle = lifeline_.guard([this, task = std::move(task)]() mutable {
     broker_.committer.when_synced(ticket_, lifeline_.guard(std::move(task)));
   });

@@ -42,13 +42,19 @@ class Session {
   // Makes it wait for memory as well, which keeps a putter to the pace of the disk.
   void await_memory() { awaits_memory_ = true; }
   // Calls back when the session's work is durable and visible, unless the session has ended by then.
-  void when_settled(Task task);
+  template <class Callback>
+  void when_settled(Callback&& callback) {
+    is_settled() ? callback() : await_settled(std::forward<Callback>(callback));
+  }
   [[nodiscard]] bool has_open_unit() const { return uncommitted_ > 0; }
   [[nodiscard]] WallTime unit_started() const { return has_open_unit() ? unit_started_ : WallTime(); }
 
   Principal principal;
 
  private:
+  [[nodiscard]] bool is_settled();
+  void await_settled(Task task);
+
   Broker& broker_;
   SessionId id_;
   UnitOfWork unit_;

@@ -72,7 +72,7 @@ tl::expected<std::string, Error> transcode(std::string_view text, CodePage from,
   honour_byte_order_mark(text, from);
   std::u16string unicode = Converter::find(from)->decode(text, substituted);
   const auto undecodable = substituted;
-  if (source->ebcdic() && !target->ebcdic() && newline_becomes_lf(to.ccsid)) {
+  if (source->traits().ebcdic && !target->traits().ebcdic && newline_becomes_lf(to.ccsid)) {
     std::ranges::replace(unicode, u'\u0085', u'\n');
   }
   std::size_t unencodable = 0;
@@ -140,16 +140,9 @@ std::string cut(std::string_view text, CodePage page, std::size_t limit_bytes) {
   return std::string(start.substr(0, start.size() - converter->unfinished_size(characters)));
 }
 
-bool is_supported(std::int32_t ccsid) { return Converter::find({ccsid}) != nullptr; }
-
-bool is_ebcdic(std::int32_t ccsid) {
+Traits traits_of(std::int32_t ccsid) {
   const Converter* converter = Converter::find({ccsid});
-  return converter && converter->ebcdic();
-}
-
-bool is_wide(std::int32_t ccsid) {
-  const Converter* converter = Converter::find({ccsid});
-  return converter && converter->wide();
+  return converter ? converter->traits() : Traits();
 }
 
 bool is_valid_utf8(std::string_view text) {

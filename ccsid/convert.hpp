@@ -32,10 +32,17 @@ struct Error {
 // The longest start of the text that fits the limit, in whole characters and with its shift bytes paired.
 [[nodiscard]] std::string cut(std::string_view text, CodePage page, std::size_t limit_bytes);
 
-[[nodiscard]] bool is_supported(std::int32_t ccsid);
-[[nodiscard]] bool is_ebcdic(std::int32_t ccsid);
-// UTF-16 and UTF-32, in which MQ's fixed-width text fields cannot be written.
-[[nodiscard]] bool is_wide(std::int32_t ccsid);
+// All false for a CCSID that is not supported.
+struct Traits {
+  bool supported = false, ebcdic = false;
+  bool wide = false;           // UTF-16 and UTF-32, in which MQ's fixed-width text fields cannot be written.
+  bool extends_ascii = false;  // Printable ASCII characters are their own bytes.
+};
+[[nodiscard]] Traits traits_of(std::int32_t ccsid);
+[[nodiscard]] inline bool is_supported(std::int32_t ccsid) { return traits_of(ccsid).supported; }
+[[nodiscard]] inline bool is_ebcdic(std::int32_t ccsid) { return traits_of(ccsid).ebcdic; }
+[[nodiscard]] inline bool is_wide(std::int32_t ccsid) { return traits_of(ccsid).wide; }
+
 [[nodiscard]] bool is_valid_utf8(std::string_view text);
 
 }  // namespace psgate::ccsid

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -102,8 +103,13 @@ Converter::Converter(UConverter* icu, bool yen_is_backslash) : icu_(icu) {
   }
   if (ucnv_getMaxCharSize(icu) > 1) accept_twins();
 
+  std::u16string printable(u'~' - u' ' + 1, u' ');
+  std::iota(printable.begin(), printable.end(), u' ');
   std::size_t ignored = 0;
-  ebcdic_ = encode(u"A", ignored) == "\xC1";
+  traits_ = {.supported = true,
+             .ebcdic = encode(u"A", ignored) == "\xC1",
+             .wide = ucnv_getMinCharSize(icu) > 1,
+             .extends_ascii = std::ranges::equal(encode(printable, ignored), printable)};
 }
 
 // IBM and Microsoft give the same Japanese characters different code points. ICU's fallbacks would bridge them, but

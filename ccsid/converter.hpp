@@ -34,8 +34,7 @@ class Converter {
   // How many bytes at the end are only the start of a character.
   std::size_t unfinished_size(std::string_view bytes);
 
-  [[nodiscard]] bool ebcdic() const { return ebcdic_; }
-  [[nodiscard]] bool wide() const { return ucnv_getMinCharSize(icu_.getAlias()) > 1; }
+  [[nodiscard]] Traits traits() const { return traits_; }
   [[nodiscard]] bool shifts() const { return ucnv_getType(icu_.getAlias()) == UCNV_EBCDIC_STATEFUL; }
   // Whether a byte that is a character by itself is that character wherever it stands among such bytes.
   [[nodiscard]] bool has_plain_bytes() const;
@@ -52,7 +51,7 @@ class Converter {
   icu::LocalUConverterPointer icu_;
   std::size_t substituted_ = 0;  // Written by ICU's callbacks.
   std::vector<Respelling> after_decoding_, before_encoding_;
-  bool ebcdic_ = false;
+  Traits traits_;
 };
 
 }  // namespace psgate::ccsid

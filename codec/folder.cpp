@@ -38,6 +38,7 @@ bool append_entity(std::string& text, std::string_view name) {
 }
 
 bool has_repeated_name(const std::vector<NameValue>& attributes) {
+  if (attributes.size() < 2) return false;
   std::set<std::string_view> names;
   return !std::ranges::all_of(attributes,
                               [&](const NameValue& attribute) { return names.insert(attribute.name).second; });
@@ -64,8 +65,8 @@ class Parser {
     const auto parsed =
         document.load_buffer(folder_.xml.data(), folder_.xml.size(), parse_options, pugi::encoding_utf8);
     if (!parsed) return fault(parsed.offset, parsed.description());
-
-    PSGATE_TRY(Element outside, convert(document, 0));
+    Element outside;
+    PSGATE_CHECK(convert(document, 0, outside));
     if (outside.children.size() != 1) {
       return fault(0, fmt::format("expected one folder but found {}", outside.children.size()));
     }
@@ -80,8 +81,7 @@ class Parser {
         Error{Reason::rfh_format_error, std::move(detail), "MQRFH2.NameValueData", folder_.offset + inside});
   }
 
-  Result<std::string> unescape(std::string_view text, pugi::xml_node place) const {
-    std::string plain;
+  Status append_unescaped(std::string& plain, std::string_view text, pugi::xml_node place) const {
     for (auto start = text.find('&'); start != std::string_view::npos; start = text.find('&')) {
       plain += text.substr(0, start);
       const auto end = text.find(';', start);
@@ -90,37 +90,38 @@ class Parser {
       }
       text.remove_prefix(end + 1);
     }
-    return plain.append(text);
+    plain += text;
+    return {};
   }
 
-  Result<Element> convert(pugi::xml_node node, std::size_t depth) const {
+  Status convert(pugi::xml_node node, std::size_t depth, Element& element) const {
     if (depth > max_nesting) return fault(node.offset_debug(), fmt::format("nested more than {} deep", max_nesting));
-    Element element{.name = node.name()};
-    for (const pugi::xml_attribute attribute : node.attributes()) {
-      PSGATE_TRY(std::string value, unescape(attribute.value(), node));
-      element.attributes.push_back({attribute.name(), std::move(value)});
+    element.name += node.name();
+    for (auto attribute = node.first_attribute(); attribute; attribute = attribute.next_attribute()) {
+      element.attributes.push_back({attribute.name()});
+      PSGATE_CHECK(append_unescaped(element.attributes.back().value, attribute.value(), node));
     }
     if (has_repeated_name(element.attributes)) {
       return fault(node.offset_debug(), fmt::format("{} has an attribute twice", quoted(element.name)));
     }
-    for (const pugi::xml_node child : node.children()) {
-      if (child.type() == pugi::node_element) {
-        PSGATE_TRY(Element converted, convert(child, depth + 1));
-        element.children.push_back(std::move(converted));
-      } else if (child.type() == pugi::node_cdata) {
+    for (auto child = node.first_child(); child; child = child.next_sibling()) {
+      if (const pugi::xml_node_type type = child.type(); type == pugi::node_element) {
+        constexpr std::size_t usual_folder = 6;
+        if (depth == 1) element.children.reserve(usual_folder);
+        PSGATE_CHECK(convert(child, depth + 1, element.children.emplace_back()));
+      } else if (type == pugi::node_cdata) {
         element.value += child.value();
       } else {
-        PSGATE_TRY(const std::string text, unescape(child.value(), child));
-        element.value += text;
+        PSGATE_CHECK(append_unescaped(element.value, child.value(), child));
       }
     }
-    if (element.children.empty()) return element;
+    if (element.children.empty()) return {};
     if (element.value.find_first_not_of(xml_space) != std::string::npos) {
       return fault(node.offset_debug(), depth == 0 ? "there is text outside the folder"
                                                    : fmt::format("{} mixes text and elements", quoted(element.name)));
     }
     element.value.clear();
-    return element;
+    return {};
   }
 
   const FolderText& folder_;
@@ -132,13 +133,12 @@ void append_escaped(std::string& xml, std::string_view text, std::string_view sp
   if (text.find('\0') != std::string_view::npos || !ccsid::is_valid_utf8(text)) {
     return append_escaped(xml, printable(text), special);
   }
-  for (const char character : text) {
-    if (special.find(character) == std::string_view::npos) {
-      xml += character;
-    } else {
-      xml.append("&").append(std::ranges::find(entities, character, &Entity::character)->name).append(";");
-    }
+  for (auto at = text.find_first_of(special); at != std::string_view::npos; at = text.find_first_of(special)) {
+    const std::string_view entity = std::ranges::find(entities, text[at], &Entity::character)->name;
+    xml.append(text.substr(0, at)).append("&").append(entity).append(";");
+    text.remove_prefix(at + 1);
   }
+  xml += text;
 }
 
 void append_element(std::string& xml, const Element& element) {
@@ -178,9 +178,11 @@ FolderText write_folder(const Element& folder) {
 
 std::string_view folder_name(const FolderText& folder) {
   const std::string_view xml = folder.xml;
-  const auto start = xml.find_first_not_of(xml_space);
-  if (start == std::string_view::npos || xml[start] != '<') return {};
-  return xml.substr(start + 1, xml.find_first_of(" \t\r\n/>", start) - start - 1);
+  const auto is_space = [](char byte) { return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n'; };
+  const auto start = std::ranges::find_if_not(xml, is_space);
+  if (start == xml.end() || *start != '<') return {};
+  return {start + 1,
+          std::find_if(start, xml.end(), [&](char byte) { return is_space(byte) || byte == '/' || byte == '>'; })};
 }
 
 }  // namespace psgate::codec

@@ -10,12 +10,11 @@ auto syntax_error(std::size_t position, std::string detail) {
 }
 
 // Reads the token at `at`, and leaves `at` on the next one or past the end.
-Result<std::string> read_token(std::string_view text, std::size_t& at) {
+Status read_token(std::string_view text, std::size_t& at, std::string& token) {
   const std::size_t start = at;
-  std::string token;
   if (text[start] != '"') {
     at = text.find(' ', start);
-    token = text.substr(start, at - start);
+    token += text.substr(start, at - start);
   } else {
     for (;;) {
       const std::size_t quote = text.find('"', ++at);
@@ -30,12 +29,12 @@ Result<std::string> read_token(std::string_view text, std::size_t& at) {
     }
   }
   at = text.find_first_not_of(' ', at);
-  return token;
+  return {};
 }
 
 void write_token(std::string& text, std::string_view token) {
   if (!text.empty()) text += ' ';
-  if (!token.empty() && token.find_first_of(" \"") == std::string_view::npos) {
+  if (!token.empty() && token.find(' ') == std::string_view::npos && token.find('"') == std::string_view::npos) {
     text += token;
     return;
   }
@@ -47,13 +46,15 @@ void write_token(std::string& text, std::string_view token) {
 }  // namespace
 
 Result<std::vector<PlacedNameValue>> parse_name_values(std::string_view text) {
+  constexpr std::size_t usual_command = 6;
   std::vector<PlacedNameValue> pairs;
+  pairs.reserve(usual_command);
   for (std::size_t at = text.find_first_not_of(' '); at < text.size();) {
-    PlacedNameValue pair{.position = at};
-    PSGATE_TRY(pair.name, read_token(text, at));
+    PlacedNameValue& pair = pairs.emplace_back();
+    pair.position = at;
+    PSGATE_CHECK(read_token(text, at, pair.name));
     if (at >= text.size()) return syntax_error(pair.position, fmt::format("{} has no value", quoted(pair.name)));
-    PSGATE_TRY(pair.value, read_token(text, at));
-    pairs.push_back(std::move(pair));
+    PSGATE_CHECK(read_token(text, at, pair.value));
   }
   return pairs;
 }

@@ -132,6 +132,8 @@ PcfParameter read_parameter(Reader& reader, std::size_t depth) {
 }
 
 void read_parameters(Reader& reader, std::size_t count, std::size_t depth, std::vector<PcfParameter>& parameters) {
+  constexpr std::size_t usual_command = 6;
+  parameters.reserve(std::min(count, usual_command));
   for (std::size_t i = 0; i < count && reader.ok(); ++i) {
     if (PcfParameter next = read_parameter(reader, depth); next.size > 0) parameters.push_back(std::move(next));
   }

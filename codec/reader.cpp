@@ -1,8 +1,20 @@
 #include "codec/reader.hpp"
 
 #include <boost/endian/conversion.hpp>
+#include <cstring>
 
 namespace psgate::codec {
+namespace {
+
+ByteView without_padding(ByteView field, bool ebcdic) {
+  // Most of most fields is blank.
+  const ByteView blanks = ebcdic ? "\x40\x40\x40\x40\x40\x40\x40\x40" : "        ";
+  while (field.size() >= 8 && std::memcmp(&field[field.size() - 8], blanks.data(), 8) == 0) field.remove_suffix(8);
+  field = field.substr(0, field.find('\0'));
+  return field.substr(0, field.find_last_not_of(blanks.front()) + 1);
+}
+
+}  // namespace
 
 std::string byte_order_hint(std::int32_t value, std::size_t highest_sensible) {
   const std::int32_t reversed = boost::endian::endian_reverse(value);
@@ -11,19 +23,9 @@ std::string byte_order_hint(std::int32_t value, std::size_t highest_sensible) {
                      reversed);
 }
 
-Reader::Context Reader::enter(std::string_view structure, Reason reason) {
-  return std::exchange(context_, {structure, reason, offset_, offset_});
-}
-
-ByteView Reader::take(std::string_view field, std::size_t size) {
-  if (error_) return {};
-  field_ = field;
-  field_offset_ = offset_;
-  if (size > remaining()) {
-    reject(fmt::format("needs {} bytes but {} remain", size, remaining()), {}, true);
-    return {};
-  }
-  return message_.substr(std::exchange(offset_, offset_ + size), size);
+ByteView Reader::reject_truncated(std::size_t size) {
+  reject(fmt::format("needs {} bytes but {} remain", size, remaining()), {}, true);
+  return {};
 }
 
 void Reader::reject(std::string detail, std::optional<Reason> reason, bool truncated) {
@@ -32,21 +34,14 @@ void Reader::reject(std::string detail, std::optional<Reason> reason, bool trunc
                  field_offset_, truncated};
 }
 
-std::uint64_t Reader::unsigned_integer(std::string_view field, std::size_t size, bool little_endian) {
-  const ByteView bytes = take(field, size);
-  std::uint64_t value = 0;
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    value = value << 8 | static_cast<std::uint8_t>(bytes[little_endian ? bytes.size() - 1 - i : i]);
-  }
-  return value;
-}
-
 void Reader::text(std::string_view field, std::string& value, std::size_t width) {
-  ByteView bytes = take(field, width);
-  bytes = bytes.substr(0, bytes.find('\0'));
-  bytes = bytes.substr(0, bytes.find_last_not_of(blank_of(coding_)) + 1);
+  const ByteView bytes = without_padding(take(field, width), page_.ebcdic);
   value.clear();
   if (bytes.empty()) return;
+  if (page_.extends_ascii && is_printable_ascii(bytes)) {
+    value.append(bytes);
+    return;
+  }
   auto decoded = decode_text(bytes, coding_);
   if (!decoded) return reject(std::move(decoded.error().detail), decoded.error().reason);
   value = std::move(*decoded);
@@ -54,8 +49,8 @@ void Reader::text(std::string_view field, std::string& value, std::size_t width)
 
 void Reader::eye_catcher(std::string_view id) {
   const ByteView found = take("StrucId", id.size());
-  if (!ok()) return;
-  if (!ccsid::is_supported(coding_.ccsid) || ccsid::is_wide(coding_.ccsid)) {
+  if (!ok() || (page_.extends_ascii && found == id)) return;
+  if (!page_.supported || page_.wide) {
     return reject(fmt::format("a header cannot be read in CCSID {}", coding_.ccsid), Reason::source_ccsid_error);
   }
   const auto reads_in = [&](std::int32_t ccsid) { return ccsid::convert_exactly(id, ccsid::utf8, {ccsid}) == found; };

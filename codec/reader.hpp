@@ -13,7 +13,8 @@ namespace psgate::codec {
 // later reads do nothing, so that field lists need no error handling.
 class Reader {
  public:
-  Reader(ByteView message, Coding coding, std::size_t start = 0) : message_(message), coding_(coding), offset_(start) {}
+  Reader(ByteView message, Coding coding, std::size_t start = 0)
+      : message_(message), coding_(coding), page_(ccsid::traits_of(coding.ccsid)), offset_(start) {}
 
   // Reads a structure that has a `name`, the `reason` that MQ gives when it is malformed, and `fields`.
   template <class Structure>
@@ -26,10 +27,10 @@ class Reader {
   template <class T>
     requires std::integral<T> || std::is_enum_v<T>
   void integer(std::string_view field, T& value) {
-    value = static_cast<T>(unsigned_integer(field, sizeof(T), coding_.little_endian()));
+    value = static_cast<T>(unsigned_integer<sizeof(T)>(field, coding_.little_endian()));
   }
   void big_endian(std::string_view field, std::uint32_t& value) {
-    value = static_cast<std::uint32_t>(unsigned_integer(field, sizeof value, false));
+    value = static_cast<std::uint32_t>(unsigned_integer<sizeof value>(field, false));
   }
   template <std::size_t Size>
   void bytes(std::string_view field, ByteArray<Size>& value) {
@@ -47,7 +48,13 @@ class Reader {
   // Whether a structure that has grown over the releases goes on for so many bytes.
   [[nodiscard]] bool has(std::size_t size) const { return remaining() >= size; }
 
-  ByteView take(std::string_view field, std::size_t size);
+  ByteView take(std::string_view field, std::size_t size) {
+    if (error_) return {};
+    field_ = field;
+    field_offset_ = offset_;
+    if (size > remaining()) return reject_truncated(size);
+    return {message_.data() + std::exchange(offset_, offset_ + size), size};
+  }
   // Blames the field that was read last.
   void reject(std::string detail, std::optional<Reason> reason = {}, bool truncated = false);
 
@@ -64,13 +71,29 @@ class Reader {
     std::size_t start = 0, end = 0, length_offset = 0;
   };
   // For structures too irregular for a field list. Returns the enclosing context.
-  Context enter(std::string_view structure, Reason reason);
+  Context enter(std::string_view structure, Reason reason) {
+    return std::exchange(context_, {structure, reason, offset_, offset_});
+  }
 
  private:
-  std::uint64_t unsigned_integer(std::string_view field, std::size_t size, bool little_endian);
+  template <std::size_t Size>
+  std::uint64_t unsigned_integer(std::string_view field, bool little_endian) {
+    const ByteView bytes = take(field, Size);
+    if (bytes.empty()) return 0;
+    std::uint64_t as_big = 0, as_little = 0;
+#pragma GCC unroll 8
+    for (std::size_t index = 0; index < Size; ++index) {
+      const std::uint64_t byte = static_cast<std::uint8_t>(bytes[index]);
+      as_big |= byte << 8 * (Size - 1 - index);
+      as_little |= byte << 8 * index;
+    }
+    return little_endian ? as_little : as_big;
+  }
+  ByteView reject_truncated(std::size_t size);
 
   ByteView message_;
   Coding coding_;
+  ccsid::Traits page_;
   std::size_t offset_;
   Context context_;
   std::string_view field_;
@@ -80,9 +103,9 @@ class Reader {
 
 template <class Structure>
 [[nodiscard]] Result<Structure> read(Reader& reader) {
-  Structure value;
-  reader.structure(value);
-  PSGATE_CHECK(reader.status());
+  Result<Structure> value;  // The one thing returned, so that it is never moved.
+  reader.structure(*value);
+  if (!reader.ok()) value = tl::make_unexpected(reader.status().error());
   return value;
 }
 

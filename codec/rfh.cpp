@@ -92,6 +92,7 @@ Result<std::vector<FolderText>> read_folders(const Rfh2& header, Coding coding, 
   const Coding text_coding{coding.encoding, header.name_value_ccsid};
   const bool is_utf16 = text_coding.ccsid != ccsids::utf8;
   std::vector<FolderText> folders;
+  folders.reserve(pieces.size());
   for (const ByteView piece : pieces) {
     const auto position = static_cast<std::size_t>(piece.data() - header.name_value_data.data());
     const std::size_t offset = header_offset + Rfh2::fixed_size + position;
@@ -134,8 +135,9 @@ Result<std::vector<FolderText>> take_folders(ByteView message, Payload& rest) {
   std::vector<FolderText> all;
   Payload after = rest;
   while (after.label.format == formats::rfh2) {
-    PSGATE_TRY(const Link link, read_header(message, message.size() - after.data.size(), after.label));
+    PSGATE_TRY(const Link& link, read_header(message, message.size() - after.data.size(), after.label));
     PSGATE_TRY(auto folders, read_folders(std::get<Rfh2>(link.header), link.label.coding, link.offset));
+    if (all.empty()) all.swap(folders);
     std::ranges::move(folders, std::back_inserter(all));
     after = {link.next, message.substr(link.end)};
   }

@@ -41,6 +41,13 @@ std::string quoted(std::string_view text) {
   return fmt::format("'{}{}'", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
 }
 
+std::string_view trim_space(std::string_view text) {
+  const auto is_space = [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 std::string_view trim_padding(std::string_view text) {
   text = text.substr(0, text.find('\0'));
   return text.substr(0, text.find_last_not_of(' ') + 1);

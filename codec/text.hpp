@@ -34,6 +34,15 @@ template <std::size_t Size>
 // MQ's text ends at a NUL, and is padded with blanks.
 [[nodiscard]] std::string_view trim_padding(std::string_view text);
 
+[[nodiscard]] std::string_view trim_space(std::string_view text);
+
+[[nodiscard]] constexpr bool is_printable_ascii(std::string_view text) {
+  for (const char byte : text) {
+    if (byte < ' ' || byte > '~') return false;
+  }
+  return true;
+}
+
 [[nodiscard]] constexpr std::size_t padded_to_word(std::size_t size) { return (size + 3) & ~std::size_t{3}; }
 
 // Nothing unless the whole text is one number that fits.

@@ -2,15 +2,19 @@
 
 namespace psgate::codec {
 
-void Writer::unsigned_integer(std::uint64_t value, std::size_t size, bool little_endian) {
-  for (std::size_t i = 0; i < size; ++i) {
-    bytes_.push_back(static_cast<char>(value >> 8 * (little_endian ? i : size - 1 - i)));
-  }
+void Writer::grow(std::size_t size) {
+  constexpr std::size_t spare = 600;  // The structures of most calls.
+  bytes_.resize(size_ + size + spare);
 }
 
 void Writer::text(std::string_view field, std::string_view value, std::size_t width) {
+  const auto pad = [&](ByteView bytes) {
+    char* const place = extend(width);
+    std::fill(std::ranges::copy(bytes, place).out, place + width, page_.ebcdic ? '\x40' : ' ');
+  };
+  if (page_.extends_ascii && value.size() <= width && is_printable_ascii(value)) return pad(value);
   Result<Bytes> encoded = value.empty() ? Bytes() : encode_text(value, coding_);
-  if (ccsid::is_wide(coding_.ccsid)) {
+  if (page_.wide) {
     encoded = fail(Reason::target_ccsid_error, "a header cannot be written in CCSID {}", coding_.ccsid);
   } else if (encoded && encoded->size() > width && overflow_ == Overflow::cut) {
     encoded = ccsid::cut(*encoded, coding_.page(), width);
@@ -19,7 +23,7 @@ void Writer::text(std::string_view field, std::string_view value, std::size_t wi
                    quoted(value), encoded->size(), coding_.ccsid, width);
   }
   if (encoded) {
-    bytes_.append(*encoded).append(width - encoded->size(), blank_of(coding_));
+    pad(*encoded);
   } else if (!error_) {
     error_ = std::move(encoded.error());
     error_->field = fmt::format("{}.{}", context_.structure, field);
@@ -28,18 +32,17 @@ void Writer::text(std::string_view field, std::string_view value, std::size_t wi
 
 std::size_t Writer::length_placeholder() {
   reserved(4);
-  return bytes_.size() - 4;
+  return size_ - 4;
 }
 
 void Writer::patch_length(std::size_t offset, std::size_t length) {
-  Writer patch(coding_);
-  patch.integer({}, static_cast<std::int32_t>(length));
-  bytes_.replace(offset, 4, patch.bytes_);
+  store<4>(&bytes_.at(offset), length, coding_.little_endian());
 }
 
 Result<Bytes> Writer::finish() {
   if (error_) return tl::make_unexpected(*error_);
-  return std::move(bytes_);
+  bytes_.resize(std::exchange(size_, 0));
+  return std::exchange(bytes_, {});
 }
 
 Label writable_label(Label label, Coding coding) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <type_traits>
 #include <utility>
@@ -14,22 +15,25 @@ class Writer {
   // What to do with text that no longer fits its field in the new code page.
   enum class Overflow { refuse, cut };
 
-  explicit Writer(Coding coding, Overflow overflow = Overflow::refuse) : coding_(coding), overflow_(overflow) {}
+  explicit Writer(Coding coding, Overflow overflow = Overflow::refuse)
+      : coding_(coding), page_(ccsid::traits_of(coding.ccsid)), overflow_(overflow) {}
 
   template <class Structure>
   void structure(const Structure& value) {
-    const Context outer = std::exchange(context_, {Structure::name, bytes_.size()});
+    const Context outer = std::exchange(context_, {Structure::name, size_});
     Structure::fields(value, *this);
-    if (context_.length_offset) patch_length(*context_.length_offset, bytes_.size() - context_.start);
+    if (context_.length_offset) patch_length(*context_.length_offset, size_ - context_.start);
     context_ = outer;
   }
 
   template <class T>
     requires std::integral<T> || std::is_enum_v<T>
   void integer(std::string_view /*field*/, T value) {
-    unsigned_integer(static_cast<std::uint64_t>(value), sizeof(T), coding_.little_endian());
+    store<sizeof(T)>(extend(sizeof(T)), static_cast<std::uint64_t>(value), coding_.little_endian());
   }
-  void big_endian(std::string_view /*field*/, std::uint32_t value) { unsigned_integer(value, sizeof value, false); }
+  void big_endian(std::string_view /*field*/, std::uint32_t value) {
+    store<sizeof value>(extend(sizeof value), value, false);
+  }
   template <std::size_t Size>
   void bytes(std::string_view /*field*/, const ByteArray<Size>& value) {
     append(view_of(value));
@@ -37,19 +41,21 @@ class Writer {
   void text(std::string_view field, std::string_view value, std::size_t width);
   void eye_catcher(std::string_view id) { text("StrucId", id, id.size()); }
   void version(std::int32_t value, std::int32_t /*lowest*/, std::int32_t /*highest*/) { integer("Version", value); }
-  void reserved(std::size_t size) { bytes_.append(size, '\0'); }
+  void reserved(std::size_t size) { extend(size); }
   void struc_length(std::size_t /*fixed_size*/) { context_.length_offset = length_placeholder(); }
   void tail(std::string_view /*field*/, ByteView value) { append(value); }
   [[nodiscard]] static bool has(std::size_t /*size*/) { return true; }
 
-  void append(ByteView bytes) { bytes_.append(bytes); }
-  void pad_to_word(char padding) { bytes_.resize(padded_to_word(bytes_.size()), padding); }
+  void append(ByteView bytes) { std::ranges::copy(bytes, extend(bytes.size())); }
+  void pad_to_word(char padding) {
+    while (size_ % 4 != 0) *extend(1) = padding;
+  }
   // Leaves room for a length that is known later, and returns its offset.
   std::size_t length_placeholder();
   void patch_length(std::size_t offset, std::size_t length);
 
   [[nodiscard]] Coding coding() const { return coding_; }
-  [[nodiscard]] std::size_t size() const { return bytes_.size(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] Result<Bytes> finish();
 
  private:
@@ -59,11 +65,29 @@ class Writer {
     std::optional<std::size_t> length_offset;
   };
 
-  void unsigned_integer(std::uint64_t value, std::size_t size, bool little_endian);
+  template <std::size_t Size>
+  static void store(char* place, std::uint64_t value, bool little_endian) {
+    const auto store_each = [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      if (little_endian) {
+        ((place[Index] = static_cast<char>(value >> 8 * Index)), ...);
+      } else {
+        ((place[Index] = static_cast<char>(value >> 8 * (Size - 1 - Index))), ...);
+      }
+    };
+    store_each(std::make_index_sequence<Size>());
+  }
+  // Adds so many zeros, and says where they start.
+  char* extend(std::size_t size) {
+    if (size > bytes_.size() - size_) grow(size);
+    return bytes_.data() + std::exchange(size_, size_ + size);
+  }
+  void grow(std::size_t size);
 
   Coding coding_;
+  ccsid::Traits page_;
   Overflow overflow_;
-  Bytes bytes_;
+  Bytes bytes_;  // Zeros from size_ on.
+  std::size_t size_ = 0;
   Context context_;
   std::optional<Error> error_;
 };

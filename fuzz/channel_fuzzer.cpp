@@ -4,6 +4,8 @@
 #include "fuzz/rig.hpp"
 #include "gateway/channel/channel.hpp"
 
+#include <deque>
+
 namespace psgate::fuzz {
 namespace {
 

@@ -10,8 +10,8 @@ namespace psgate::bench {
 
 Figures run_java(std::vector<std::string> arguments) {
   const tests::ScratchFolder folder;
-  arguments.insert(arguments.begin(),
-                   {"-XX:+UseParallelGC", "-Dcom.ibm.msg.client.commonservices.log.status=OFF", "-Xms1g"});
+  arguments.insert(arguments.begin(), {"-XX:+UseParallelGC", "-Dcom.ibm.msg.client.commonservices.log.status=OFF",
+                                       "-Xms1g", "-XX:+AlwaysPreTouch"});
   tests::Process java(program("JAVA"), std::move(arguments), folder.path / "log");
   if (java.await_exit(std::chrono::hours(1)) != 0) throw std::runtime_error("Java failed. Its log:\n" + java.log());
   Figures figures;

@@ -35,7 +35,7 @@ void inherit(ResolvedTopic& topic, const TopicDefinition& ancestor) {
 }  // namespace
 
 std::string join_topic(std::string_view object_string, std::string_view rest) {
-  return fmt::format("{}{}{}", object_string, object_string.empty() || rest.empty() ? "" : "/", rest);
+  return std::string(object_string).append(object_string.empty() || rest.empty() ? "" : "/").append(rest);
 }
 
 Topics::Topics(Broker& broker) : broker_(broker), sweep_(broker.scheduler) {}

@@ -101,7 +101,7 @@ class Journal {
   // Calls back only if the batch is safe.
   virtual void append(Batch batch, std::function<void()> synced) = 0;
   virtual void read(std::vector<std::uint64_t> numbers, std::function<void(std::vector<Read>)> done) = 0;
-  // As of the last batch synced, and at most a second old.
+  // At most a second old and, unless it is plenty, as of the last batch synced.
   [[nodiscard]] virtual std::int64_t room() const = 0;
 };
 

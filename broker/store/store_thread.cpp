@@ -10,7 +10,7 @@ StoreThread::StoreThread(Store& store, Post post)
 void StoreThread::append(Batch batch, Task synced) {
   request([this, batch = std::move(batch), synced = std::move(synced)]() mutable {
     store_.commit(batch);
-    room_ = store_.room();
+    refresh_room();
     post_(std::move(synced));
   });
 }
@@ -20,6 +20,16 @@ void StoreThread::read(std::vector<std::uint64_t> numbers, std::function<void(st
   request([this, numbers = std::move(numbers), done = std::move(done)]() mutable {
     post_([done = std::move(done), messages = read_each(store_, numbers)]() mutable { done(std::move(messages)); });
   });
+}
+
+// Asking costs a good part of a small commit, and no disk can use up so much room in so short a time.
+void StoreThread::refresh_room() {
+  constexpr std::int64_t plenty = std::int64_t{1} << 30;
+  constexpr std::chrono::milliseconds moment(20);
+  const auto now = std::chrono::steady_clock::now();
+  if (room_ > plenty && now - room_measured_ < moment) return;
+  room_ = store_.room();
+  room_measured_ = now;
 }
 
 void StoreThread::request(Task job) {

@@ -26,6 +26,7 @@ class StoreThread final : public Journal {
   [[nodiscard]] std::int64_t room() const override { return room_; }
 
  private:
+  void refresh_room();
   void request(Task job);
   void run(const std::stop_token& stop);
   // Empty if none comes in time.
@@ -34,6 +35,7 @@ class StoreThread final : public Journal {
   Store& store_;
   Post post_;
   std::atomic<std::int64_t> room_;
+  std::chrono::steady_clock::time_point room_measured_;
   // So that a get does not wait behind the sync of others' work.
   std::unique_ptr<Store> reader_;
   std::unique_ptr<StoreThread> reader_thread_;

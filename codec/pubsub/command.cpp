@@ -9,9 +9,10 @@
 namespace psgate::codec {
 namespace {
 
-constexpr std::string_view special_characters = "*?%";
 constexpr std::size_t longest_text = 10240;
 constexpr std::size_t longest_identity = 128;
+
+bool is_special(char character) { return character == '*' || character == '?' || character == '%'; }
 
 std::int32_t allowed_reg_options(Verb verb) {
   using namespace reg_options;
@@ -64,6 +65,7 @@ Checked<void> check_options(const Command& command) {
 }
 
 bool has_wildcard_level(std::string_view topic) {
+  if (topic.find('#') == std::string_view::npos && topic.find('+') == std::string_view::npos) return false;
   const std::string enclosed = fmt::format("/{}/", topic);
   return enclosed.find("/#/") != std::string::npos || enclosed.find("/+/") != std::string::npos;
 }
@@ -74,11 +76,12 @@ auto bad_topic(std::string_view topic, std::string_view why) {
 
 // Returns the plain characters, which make a topic if `wildcards_allowed` is false.
 Checked<std::string> read_escapes(std::string_view spelling, bool wildcards_allowed) {
+  if (std::ranges::none_of(spelling, is_special)) return std::string(spelling);
   std::string plain;
   for (std::size_t at = 0; at < spelling.size(); ++at) {
     if (spelling[at] == '%') {
       ++at;
-      if (at == spelling.size() || special_characters.find(spelling[at]) == std::string_view::npos) {
+      if (at == spelling.size() || !is_special(spelling[at])) {
         return bad_topic(spelling, "has a % that escapes nothing; write a plain one as %%");
       }
     } else if (!wildcards_allowed && (spelling[at] == '*' || spelling[at] == '?')) {
@@ -161,9 +164,10 @@ Checked<void> check_rules(const Command& command) {
 }
 
 std::string escape_topic(std::string_view topic) {
+  if (std::ranges::none_of(topic, is_special)) return std::string(topic);
   std::string spelling;
   for (const char character : topic) {
-    if (special_characters.find(character) != std::string_view::npos) spelling += '%';
+    if (is_special(character)) spelling += '%';
     spelling += character;
   }
   return spelling;

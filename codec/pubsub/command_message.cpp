@@ -22,6 +22,22 @@ tl::unexpected<Problem> in_dialect(Problem problem, Dialect dialect) {
   return tl::make_unexpected(std::move(problem));
 }
 
+Checked<void> decode_into(CommandMessage& decoded, const Payload& message) {
+  const auto dialect = dialect_of(message.label.format);
+  if (!dialect) {
+    return fail(Reason::md_format_error, "the Format is {}, and a command needs MQHRF, MQHRF2 or MQPCF",
+                quoted(message.label.format));
+  }
+  auto read = *dialect == Dialect::rfh1   ? rfh1_dialect::decode_command(message, decoded)
+              : *dialect == Dialect::rfh2 ? rfh2_dialect::decode_command(message, decoded)
+                                          : pcf_dialect::decode_command(message, decoded);
+  if (!read) return in_dialect(std::move(read.error()), *dialect);
+  decoded.dialect = *dialect;
+  decoded.command.wildcards = *dialect == Dialect::rfh2 ? Wildcards::levels : Wildcards::characters;
+  std::erase_if(decoded.folders, [](const FolderText& folder) { return folder_name(folder) == "psc"; });
+  return {};
+}
+
 void add_to_folder(std::vector<FolderText>& folders, Element addition) {
   if (addition.children.empty()) return;
   const auto existing = std::ranges::find(folders, addition.name, folder_name);
@@ -46,25 +62,17 @@ std::optional<Dialect> dialect_of(std::string_view format) {
   return std::nullopt;
 }
 
-Checked<CommandMessage> decode_command(Payload message) {
-  const auto dialect = dialect_of(message.label.format);
-  if (!dialect) {
-    return fail(Reason::md_format_error, "the Format is {}, and a command needs MQHRF, MQHRF2 or MQPCF",
-                quoted(message.label.format));
-  }
-  auto decoded = *dialect == Dialect::rfh1   ? rfh1_dialect::decode_command(message)
-                 : *dialect == Dialect::rfh2 ? rfh2_dialect::decode_command(message)
-                                             : pcf_dialect::decode_command(message);
-  if (!decoded) return in_dialect(std::move(decoded.error()), *dialect);
-  decoded->dialect = *dialect;
-  decoded->command.wildcards = *dialect == Dialect::rfh2 ? Wildcards::levels : Wildcards::characters;
-  std::erase_if(decoded->folders, [](const FolderText& folder) { return folder_name(folder) == "psc"; });
+Checked<CommandMessage> decode_command(const Payload& message) {
+  Checked<CommandMessage> decoded;  // The one thing returned, so that it is never moved.
+  if (auto read = decode_into(*decoded, message); !read) decoded = tl::make_unexpected(std::move(read.error()));
   return decoded;
 }
 
-Checked<CommandMessage> decode_valid_command(Payload message) {
-  PSGATE_TRY(CommandMessage decoded, decode_command(message));
-  if (auto valid = check_rules(decoded.command); !valid) return in_dialect(std::move(valid.error()), decoded.dialect);
+Checked<CommandMessage> decode_valid_command(const Payload& message) {
+  Checked<CommandMessage> decoded = decode_command(message);
+  if (auto valid = decoded ? check_rules(decoded->command) : Checked<void>(); !valid) {
+    decoded = in_dialect(std::move(valid.error()), decoded->dialect);
+  }
   return decoded;
 }
 

@@ -20,10 +20,10 @@ struct CommandMessage {
 [[nodiscard]] std::optional<Dialect> dialect_of(std::string_view format);
 
 // Reads a command or a delivered publication.
-[[nodiscard]] Checked<CommandMessage> decode_command(Payload message);
+[[nodiscard]] Checked<CommandMessage> decode_command(const Payload& message);
 
 // The same, and holds it to the rules for a command to a broker.
-[[nodiscard]] Checked<CommandMessage> decode_valid_command(Payload message);
+[[nodiscard]] Checked<CommandMessage> decode_valid_command(const Payload& message);
 
 // Writes the message in its `dialect`. Headers are written as `coding` says, but in UTF-8 where that code page cannot
 // hold their text; PCF data stays in the coding that it has.

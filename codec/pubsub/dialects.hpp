@@ -14,21 +14,21 @@ namespace psgate::codec {
 [[nodiscard]] bool names_parameter(Reason reason);
 
 namespace rfh1_dialect {
-Checked<CommandMessage> decode_command(Payload message);
+Checked<void> decode_command(const Payload& message, CommandMessage& decoded);
 Result<Spliced> encode_command(const CommandMessage& message, Coding coding);
 Result<Response> decode_response(Payload message);
 Result<Spliced> encode_response(const Response& response, Payload command, Coding coding);
 }  // namespace rfh1_dialect
 
 namespace rfh2_dialect {
-Checked<CommandMessage> decode_command(Payload message);
+Checked<void> decode_command(const Payload& message, CommandMessage& decoded);
 Result<Spliced> encode_command(const CommandMessage& message, Coding coding);
 Result<Response> decode_response(Payload message);
 Result<Spliced> encode_response(const Response& response, Payload command, Coding coding);
 }  // namespace rfh2_dialect
 
 namespace pcf_dialect {
-Checked<CommandMessage> decode_command(Payload message);
+Checked<void> decode_command(const Payload& message, CommandMessage& decoded);
 Result<Spliced> encode_command(CommandMessage message, Coding coding);
 Result<Response> decode_response(Payload message);
 Result<Spliced> encode_response(const Response& response, Payload command, Coding coding);

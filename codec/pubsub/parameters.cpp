@@ -1,7 +1,6 @@
 #include "codec/pubsub/parameters.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 
 #include "codec/text.hpp"
 
@@ -105,7 +104,7 @@ struct Store {
   }
   [[nodiscard]] std::optional<std::int32_t> number() const {
     if (const auto* integer = std::get_if<std::int32_t>(&item.value)) return *integer;
-    return parse_number<std::int32_t>(boost::trim_copy(text()));
+    return parse_number<std::int32_t>(trim_space(text()));
   }
   template <class T>
   Checked<void> once(std::optional<T>& slot, T value) const {
@@ -119,7 +118,7 @@ struct Store {
       command.*options.member |= *sum;
       return {};
     }
-    const std::string word = boost::trim_copy(text());
+    const std::string_view word = trim_space(text());
     const auto known = std::ranges::find(options.words, word, &OptionWord::word);
     if (known != options.words.end() && (known->in_psc || dialect != Dialect::rfh2)) {
       command.*options.member |= known->bit;
@@ -228,7 +227,9 @@ Checked<void> add_item(Command& command, Item item, Dialect dialect) {
 }
 
 std::vector<Item> items_of(const Command& command, Dialect dialect) {
+  constexpr std::size_t usual_command = 4;
   std::vector<Item> items;
+  items.reserve(usual_command);
   for (const Parameter& parameter : parameters) std::visit(Load{command, parameter, dialect, items}, parameter.slot);
   return items;
 }

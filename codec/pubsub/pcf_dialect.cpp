@@ -41,7 +41,8 @@ Checked<Value> value_of(const PcfParameter& structure, const Parameter* known, C
   if (is_integer) return static_cast<std::int32_t>(structure.integers.front());
   auto text = decode_text(structure.strings.front(), structure.text_coding(coding));
   if (!text) return fail_on(known->id, {}, Reason::ccsid_error, std::move(text.error().detail));
-  return text->substr(0, text->find('\0'));
+  text->resize(std::min(text->size(), text->find('\0')));
+  return std::move(*text);
 }
 
 Checked<void> add_structure(Command& command, const PcfParameter& structure, Coding coding, std::vector<Param>& seen) {
@@ -106,14 +107,14 @@ void add_problem(Pcf& pcf, const Problem& problem, Coding coding) {
 
 }  // namespace
 
-Checked<CommandMessage> decode_command(Payload message) {
+Checked<void> decode_command(const Payload& message, CommandMessage& decoded) {
   const Coding coding = message.label.coding;
   if (!coding.has_byte_order()) return fail(Reason::encoding_error, "Encoding {} gives no byte order", coding.encoding);
-  PSGATE_TRY(Pcf pcf, read_pcf(message.data, coding));
+  PSGATE_TRY(Pcf && pcf, read_pcf(message.data, coding));
   PSGATE_CHECK(check_header(pcf.header));
 
-  CommandMessage decoded{.command = {.verb = static_cast<Verb>(pcf.header.command)},
-                         .body = {message.label, pcf.trailing}};
+  decoded.command.verb = static_cast<Verb>(pcf.header.command);
+  decoded.body = {message.label, pcf.trailing};
   const bool is_publication = decoded.command.verb == Verb::publish;
   if (!is_publication && !pcf.trailing.empty()) {
     return tl::make_unexpected(Error{Reason::msg_length_error,
@@ -136,7 +137,7 @@ Checked<CommandMessage> decode_command(Payload message) {
   } else {
     decoded.body.label.format = formats::none;
   }
-  return decoded;
+  return {};
 }
 
 Result<Spliced> encode_command(CommandMessage message, Coding coding) {

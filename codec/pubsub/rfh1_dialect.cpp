@@ -32,8 +32,8 @@ struct Pairs {
   }
 };
 
-Checked<Pairs> read_pairs(Payload message) {
-  PSGATE_TRY(const Link link, read_header(message.data, 0, message.label));
+Checked<Pairs> read_pairs(const Payload& message) {
+  PSGATE_TRY(const Link& link, read_header(message.data, 0, message.label));
   Pairs pairs{.coding = message.label.coding, .rest = {link.next, message.data.substr(link.end)}};
   auto text = read_name_value_string(std::get<Rfh>(link.header), pairs.coding);
   if (!text) return pairs.at(0, text.error());
@@ -108,17 +108,18 @@ Result<Spliced> prepend_pairs(std::span<const NameValue> pairs, Coding coding, S
 
 }  // namespace
 
-Checked<CommandMessage> decode_command(Payload message) {
-  PSGATE_TRY(const Pairs pairs, read_pairs(message));
+Checked<void> decode_command(const Payload& message, CommandMessage& decoded) {
+  PSGATE_TRY(const Pairs& pairs, read_pairs(message));
   PSGATE_TRY(const PlacedNameValue* command, find_command(pairs));
-  CommandMessage decoded{.command = {.verb = *find_verb(command->value)}, .body = pairs.rest};
+  decoded.command.verb = *find_verb(command->value);
+  decoded.body = pairs.rest;
   for (const PlacedNameValue& pair : pairs.list) {
     if (&pair == command) continue;
     if (auto added = add_pair(decoded.command, pair); !added) return pairs.at(pair.position, std::move(added.error()));
   }
   // An MQRFH2 that cannot be read stays part of the body: it is the application's business.
   if (auto folders = take_folders(message.data, decoded.body)) decoded.folders = std::move(*folders);
-  return decoded;
+  return {};
 }
 
 Result<Spliced> encode_command(const CommandMessage& message, Coding coding) {
@@ -126,6 +127,8 @@ Result<Spliced> encode_command(const CommandMessage& message, Coding coding) {
   for (NameValue& pair : pairs) {
     if (pair.name.starts_with("MQ")) pair.name.replace(0, 1, "_x4D_");  // As escape_property_name() spells an M.
   }
+  constexpr std::size_t usual_command = 4;
+  pairs.reserve(usual_command);
   add(pairs, command_tag, std::string(word_of(message.command.verb)));
   add_items(pairs, message.command);
   pairs.insert(pairs.end(), message.command.user_pairs.begin(), message.command.user_pairs.end());

@@ -1,6 +1,5 @@
 // Commands and responses as the <psc> and <pscr> folders of an MQRFH2.
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 
 #include "codec/folder.hpp"
 #include "codec/pubsub/dialects.hpp"
@@ -18,17 +17,17 @@ const FolderText* find_folder(const std::vector<FolderText>& folders, std::strin
 Checked<Verb> read_verb(const Element& psc) {
   const Element* command = psc.child("Command");
   if (!command) return fail(Reason::rfh_command_error, "<psc> has no <Command>");
-  const auto verb = find_verb(boost::trim_copy(command->value));
+  const auto verb = find_verb(trim_space(command->value));
   if (verb && verb != Verb::reg_pub && verb != Verb::dereg_pub) return *verb;
   Problem problem(Error{Reason::rfh_command_error, fmt::format("{} is not a <psc> command", quoted(command->value))});
   problem.value = command->value;
   return tl::make_unexpected(std::move(problem));
 }
 
-Checked<void> add_element(Command& command, const Element& element) {
+Checked<void> add_element(Command& command, Element&& element) {
   const Parameter* known = find_psc_parameter(element.name);
   const bool is_value = element.children.empty();
-  if (known && is_value) return add_item(command, {known, element.value}, Dialect::rfh2);
+  if (known && is_value) return add_item(command, {known, std::move(element.value)}, Dialect::rfh2);
   if (command.verb == Verb::publish && is_value && element.name != "Command") {
     command.extensions.push_back({element.name, element.value});
     return {};
@@ -40,15 +39,14 @@ Checked<void> add_element(Command& command, const Element& element) {
   return tl::make_unexpected(std::move(problem));
 }
 
-Checked<Command> read_psc(const FolderText& folder) {
-  PSGATE_TRY(const Element psc, parse_folder(folder));
-  Command command;
+Checked<void> read_psc(const FolderText& folder, Command& command) {
+  PSGATE_TRY(Element && psc, parse_folder(folder));
   PSGATE_TRY(command.verb, read_verb(psc));
   const Element* verb = psc.child("Command");
-  for (const Element& element : psc.children) {
-    if (&element != verb) PSGATE_CHECK(add_element(command, element));
+  for (Element& element : psc.children) {
+    if (&element != verb) PSGATE_CHECK(add_element(command, std::move(element)));
   }
-  return command;
+  return {};
 }
 
 FolderText write_psc(const Command& command) {
@@ -72,8 +70,8 @@ Element write_problem(const Problem& problem) {
 
 }  // namespace
 
-Checked<CommandMessage> decode_command(Payload message) {
-  CommandMessage decoded{.body = message};
+Checked<void> decode_command(const Payload& message, CommandMessage& decoded) {
+  decoded.body = message;
   PSGATE_TRY(decoded.folders, take_folders(message.data, decoded.body));
   const FolderText* psc = find_folder(decoded.folders, "psc");
   if (!psc) {
@@ -81,14 +79,12 @@ Checked<CommandMessage> decode_command(Payload message) {
     return tl::make_unexpected(
         Error{Reason::rfh_command_error, "there is no <psc> folder", "MQRFH2.NameValueData", Rfh2::fixed_size});
   }
-  auto command = read_psc(*psc);
-  if (!command) {
-    command.error().error.field = "MQRFH2.NameValueData";
-    if (!command.error().error.offset) command.error().error.offset = psc->offset;
-    return tl::make_unexpected(std::move(command.error()));
+  auto read = read_psc(*psc, decoded.command);
+  if (!read) {
+    read.error().error.field = "MQRFH2.NameValueData";
+    if (!read.error().error.offset) read.error().error.offset = psc->offset;
   }
-  decoded.command = std::move(*command);
-  return decoded;
+  return read;
 }
 
 Result<Spliced> encode_command(const CommandMessage& message, Coding coding) {
@@ -118,7 +114,7 @@ Result<Response> decode_response(Payload message) {
     response.problem = Error{static_cast<Reason>(*number)};
   }
   if (const FolderText* psc = find_folder(folders, "psc"); psc && response.completion != Completion::failed) {
-    if (auto subscription = read_psc(*psc)) response.subscription = std::move(*subscription);
+    if (!read_psc(*psc, response.subscription.emplace())) response.subscription.reset();
   }
   return response;
 }

@@ -1,6 +1,8 @@
 // One PCF command from its bytes to its responses.
 #pragma once
 
+#include <deque>
+
 #include "codec/pcf.hpp"
 #include "gateway/admin/request.hpp"
 

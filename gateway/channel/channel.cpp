@@ -14,6 +14,7 @@ namespace flags = wire::segment_flags;
 
 constexpr int max_negotiation_rounds = 8;
 constexpr std::size_t idle_input_capacity = 4096;
+constexpr std::size_t replies_per_write = 8192;  // In bytes.
 
 wire::StatusCode status_for_tls(Reason reason) {
   if (reason == Reason::ssl_peer_name_mismatch) return wire::StatusCode::peer_name;
@@ -98,7 +99,7 @@ bool Channel::has_been_busy() {
 Status Channel::process() {
   codec::ByteView rest = input_;
   stalled_ = false;
-  while (!ended_ && output_.empty() && !sending_) {
+  while (!ended_ && output_.size() < replies_per_write && !sending_) {
     PSGATE_TRY(const auto segment, wire::read_segment(rest, max_transmission_size));
     stalled_ = segment && !can_take(*segment);
     if (!segment || stalled_) break;

@@ -62,10 +62,23 @@ class Connection : public std::enable_shared_from_this<Connection> {
   [[nodiscard]] bool has_been_busy() { return channel_->has_been_busy(); }
 
  private:
+  // Later, so that all that one turn has for this socket leaves in one write.
   void on_change() {
     if (channel_->abandoned())
       return asio::post(socket_.get_executor(), [self = shared_from_this()] { self->close(); });
-    write();
+    if (!std::exchange(changed_, true) && !serving_) {
+      asio::post(socket_.get_executor(), [self = shared_from_this()] { self->serve([] {}); });
+    }
+  }
+
+  // Handles an event, and then whatever that has given the channel to say.
+  void serve(const auto& handle_event) {
+    if (!channel_) return;
+    serving_ = true;
+    handle_event();
+    while (channel_ && !writing_ && std::exchange(changed_, false)) write();
+    serving_ = false;
+    await_input();
   }
 
   // Waits before it reads, so that idle connections need no buffer.
@@ -74,7 +87,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     reading_ = true;
     socket_.async_wait(tcp::socket::wait_read, [self = shared_from_this()](error_code error) {
       self->reading_ = false;
-      if (!error && self->channel_) self->read();
+      if (!error) self->serve([&] { self->read(); });
     });
   }
 
@@ -86,9 +99,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (const Status taken = size == 0 ? Status() : take_in({buffer.data(), size}); !taken) {
       clients_.log.write(log::Level::warning,
                          fmt::format("{}: closed: {}", channel_->peer().description(), describe(taken.error())));
-      return close();
+      close();
     }
-    await_input();
   }
 
   Status take_in(codec::ByteView bytes) {
@@ -103,31 +115,33 @@ class Connection : public std::enable_shared_from_this<Connection> {
     PSGATE_TRY(const codec::Bytes plain, tls_->receive(bytes));
     if (tls_->established() && !channel_->peer().tls) channel_->secure(tls_->agreement());
     if (!plain.empty()) channel_->receive(plain);
-    if (tls_->output_size() > 0) write();
+    changed_ = changed_ || tls_->output_size() > 0;
     return {};
   }
 
   void write() {
-    if (writing_) return;
-    writing_ = true;
     output_ = channel_->take_output();
     if (tls_) {
       // If it fails, the write that follows fails too.
       if (error_code ignored; !tls_->send(output_)) socket_.shutdown(tcp::socket::shutdown_both, ignored);
       output_ = tls_->take_output();
     }
-    asio::async_write(socket_, asio::buffer(output_),
-                      [self = shared_from_this()](error_code error, std::size_t) { self->written(error); });
+    error_code error;
+    const std::size_t sent = output_.empty() ? 0 : socket_.write_some(asio::buffer(output_), error);
+    if (sent == output_.size() || (error && error != asio::error::would_block)) return written(error);
+    writing_ = true;
+    asio::async_write(socket_, asio::buffer(output_) + sent,
+                      [self = shared_from_this()](error_code outcome, std::size_t) {
+                        self->writing_ = false;
+                        self->serve([&] { self->written(outcome); });
+                      });
   }
 
   void written(error_code error) {
-    writing_ = false;
     const bool wrote_nothing = std::exchange(output_, {}).empty();
-    if (!channel_) return;
     if (error || (channel_->ended() && wrote_nothing)) return close();
     channel_->resume();
-    if (tls_ && tls_->output_size() > 0) write();
-    await_input();
+    changed_ = changed_ || (tls_ && tls_->output_size() > 0);
   }
 
   tcp::socket socket_;
@@ -137,7 +151,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::optional<tls::Session> tls_;
   std::optional<Channel> channel_;
   codec::Bytes output_;
-  bool has_spoken_ = false, reading_ = false, writing_ = false;
+  bool has_spoken_ = false, reading_ = false, writing_ = false, changed_ = false, serving_ = false;
 };
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "gateway/messages/descriptor.hpp"
 
-#include <fmt/chrono.h>
-
 #include "broker/record.hpp"
 
 namespace psgate::gateway {
@@ -16,6 +14,16 @@ void carried_fields(auto& md, auto& io) {
      md.identity.appl_identity_data, md.put.appl_type, md.put.appl_name, md.put.date, md.put.time, md.appl_origin_data,
      md.grouping.group_id, md.grouping.msg_seq_number, md.grouping.offset, md.grouping.msg_flags,
      md.grouping.original_length);
+}
+
+// Two for each number. fmt's formats for times take ten times as long, which every put and get would pay.
+std::string digits_of(std::initializer_list<std::int64_t> numbers) {
+  std::string digits;
+  for (const std::int64_t number : numbers) {
+    digits += static_cast<char>('0' + number / 10);
+    digits += static_cast<char>('0' + number % 10);
+  }
+  return digits;
 }
 
 broker::Shared<broker::Grouping> grouping_of(const codec::Grouping& fields, std::size_t size) {
@@ -66,9 +74,13 @@ codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now) {
 }
 
 codec::PutContext put_context(std::int32_t appl_type, std::string_view appl_name, broker::WallTime time) {
-  const std::tm utc = fmt::gmtime(std::chrono::system_clock::to_time_t(time));
-  return {appl_type, std::string(appl_name.substr(0, 28)), fmt::format("{:%Y%m%d}", utc),
-          fmt::format("{:%H%M%S}{:02}", utc, time.time_since_epoch().count() % 1000 / 10)};
+  const auto midnight = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day date(midnight);
+  const std::chrono::hh_mm_ss clock(time - midnight);
+  return {appl_type, std::string(appl_name.substr(0, 28)),
+          digits_of({int{date.year()} / 100, int{date.year()} % 100, unsigned{date.month()}, unsigned{date.day()}}),
+          digits_of({clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
+                     clock.subseconds().count() / 10})};
 }
 
 codec::Md answering(const codec::Md& original, std::int32_t msg_type) {

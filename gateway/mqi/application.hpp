@@ -82,7 +82,7 @@ struct Got {
   Rendered data;  // No more than the buffer holds.
 };
 // Calls back once, now or when the wait ends.
-void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got)> done);
+void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got&)> done);
 
 struct AttributeValues {
   std::vector<std::int32_t> selectors, integers;

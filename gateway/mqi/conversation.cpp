@@ -188,7 +188,7 @@ Status Conversation::close(Request& request) {
 }
 
 Status Conversation::put(Request& request) {
-  PSGATE_TRY(auto call, codec::read<wire::PutCall>(request.reader));
+  PSGATE_TRY(auto&& call, codec::read<wire::PutCall>(request.reader));
   PSGATE_CHECK(check_data_length(request, call.length));
   const auto outcome = put_to(request, call, false);
   if (!ends_unanswered(request, call.pmo, outcome)) reply(request.type, request.handle, outcome, writer_with(call));
@@ -282,9 +282,10 @@ Status Conversation::check_data_fits(const Request& request, std::int32_t length
 }
 
 Status Conversation::get(Request& request) {
-  PSGATE_TRY(const auto call, codec::read<wire::GetCall>(request.reader));
-  mqget(*application_, request.handle, call, [this, handle = request.handle](Got got) {
-    reply(Type::get, handle, got.outcome, writer_with(got.call), std::move(got.data));
+  PSGATE_TRY(const auto& call, codec::read<wire::GetCall>(request.reader));
+  mqget(*application_, request.handle, call, [this, handle = request.handle](Got& got) {
+    reply(Type::get, handle, got.outcome, writer_with(got.call), std::move(got.data.message),
+          std::move(got.data.body_owner));
   });
   return {};
 }
@@ -315,19 +316,19 @@ Status Conversation::inquire_or_set(Request& request) {
 }
 
 void Conversation::reply(Type call, wire::Handle handle, const Result<Reason>& outcome, codec::Writer body,
-                         Rendered data) {
+                         codec::Spliced message, std::shared_ptr<const void> body_owner) {
   if (!outcome) log_failure(call, outcome.error());
-  const codec::Bytes structures = body.finish().value_or("");
-  const std::size_t size = wire::ApiHeader::size + structures.size() + data.message.size();
+  codec::Bytes structures = body.finish().value_or("");
+  const std::size_t size = wire::ApiHeader::size + structures.size() + message.size();
   const wire::ApiHeader header{.reply_length = static_cast<std::uint32_t>(wire::segment_header_size + size),
                                .completion = !outcome                   ? codec::Completion::failed
                                              : *outcome == Reason::none ? codec::Completion::ok
                                                                         : codec::Completion::warning,
                                .reason_code = outcome ? *outcome : outcome.error().reason,
                                .handle = handle};
-  broker::Task send = [this, call, start = codec::write(header, peer_.coding).value() + structures,
-                       message = std::move(data.message), owner = std::move(data.body_owner)] {
-    outlet_.reply(wire::reply_to(call), {start, message.headers, message.body});
+  auto send = [this, call, start = codec::write(header, peer_.coding).value(), structures = std::move(structures),
+               message = std::move(message), owner = std::move(body_owner)] {
+    outlet_.reply(wire::reply_to(call), {start, structures, message.headers, message.body});
   };
   application_ ? application_->session.when_settled(std::move(send)) : send();
 }

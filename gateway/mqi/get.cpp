@@ -190,8 +190,9 @@ Result<broker::Getter*> getter_for(OpenObject& object, const broker::GetRequest&
 
 }  // namespace
 
-void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got)> done) {
-  const auto got = std::make_shared<Got>(Got{call});
+void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got&)> done) {
+  const auto got = std::make_shared<Got>();
+  got->call = call;
   auto finish = [got, done = std::move(done)](const Status& status) {
     if (!status) got->outcome = tl::make_unexpected(status.error());
     if (!status && is(status.error().reason, broker::Reason::no_msg_locked)) got->outcome = status.error().reason;
@@ -199,7 +200,7 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
       got->call.length = 0;
       got->data = {};
     }
-    done(std::move(*got));
+    done(*got);
   };
   broker::GetRequest request = request_of(call);
   const auto object = application.object(handle);

@@ -111,7 +111,7 @@ Status set_context(Application& application, const wire::Pmo& pmo, codec::Md& md
 // A reply queue that is a remote definition stands for what that definition names.
 void settle_reply_address(const broker::Catalog& catalog, codec::Md& md) {
   if (!md.reply_to_q_mgr.empty()) return;
-  const broker::QueuePtr alias = catalog.queue(md.reply_to_q);
+  const broker::QueuePtr alias = md.reply_to_q.empty() ? nullptr : catalog.queue(md.reply_to_q);
   if (alias && alias->definition().type == broker::QueueType::remote) {
     md.reply_to_q = alias->definition().remote_name;
     md.reply_to_q_mgr = alias->definition().remote_q_mgr;
@@ -167,7 +167,6 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   PSGATE_CHECK(object.groups.prepare(md, data.size(), (options & logical_order) != 0, in_unit, broker.ids));
   if ((options & new_msg_id) != 0 || md.msg_id == codec::Id()) md.msg_id = broker.ids.next_id();
   if ((options & new_correl_id) != 0) md.correl_id = broker.ids.next_id();
-  codec::Md answer = md;
   settle_reply_address(broker.catalog, md);
 
   broker::Draft draft = draft_of(md, codec::Bytes(data),
@@ -178,13 +177,15 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   PSGATE_TRY(const std::size_t matched,
              lift(object.queue->put(std::move(draft), request_of(application, options, deferred))));
   object.groups.advance(md, data.size(), in_unit);
-  answer.next = call.md.next;
-  call.md = std::move(answer);
+  // The caller's own spelling of these stays.
+  std::tie(md.next, md.reply_to_q, md.reply_to_q_mgr) =
+      std::tie(call.md.next, call.md.reply_to_q, call.md.reply_to_q_mgr);
+  call.md = std::move(md);
   call.pmo.known_dest_count = 1;
   call.pmo.resolved_q_name = object.resolved.queue;
   call.pmo.resolved_q_mgr_name = object.resolved.q_mgr;
   if (matched == 0 && (options & warn_if_no_subs_matched) != 0) return Reason::no_subs_matched;
-  return md.priority > broker::highest_priority ? Reason::priority_exceeds_maximum : Reason::none;
+  return call.md.priority > broker::highest_priority ? Reason::priority_exceeds_maximum : Reason::none;
 }
 
 Result<Reason> mqput1(Application& application, wire::Put1Call& call, codec::ByteView data) {

@@ -87,11 +87,11 @@ void Receiver::serve_getter(wire::Handle handle, Consumer& consumer, const Reque
   // A client that reads ahead takes its request to stand, unless it is told of a failure.
   const bool must_hear_of_nothing = is_last_try && !request.has(Request::ends);
   consumer.is_getting = true;
-  mqget(application_, handle, consumer.call, [=, this, &consumer](Got got) {
+  mqget(application_, handle, consumer.call, [=, this, &consumer](Got& got) {
     consumer.is_getting = false;
     const Reason reason = got.outcome ? *got.outcome : got.outcome.error().reason;
     if (has_message(got)) {
-      send(handle, consumer, std::move(got));
+      send(handle, consumer, got);
     } else if (reason != Reason::no_msg_available || must_hear_of_nothing) {
       if (!got.outcome) log_failure_(got.outcome.error());
       notify({handle, Code::get_failed, static_cast<std::int32_t>(reason)});
@@ -119,12 +119,12 @@ void Receiver::listen(wire::Handle handle, Consumer& consumer) {
   // For a listener, both mean "from the first on".
   if ((call.gmo.options & browse_next) != 0) call.gmo.options &= ~browse_first;
   consumer.is_getting = true;
-  mqget(application_, handle, call, [this, handle, &consumer](Got got) {
+  mqget(application_, handle, call, [this, handle, &consumer](Got& got) {
     consumer.is_getting = false;
     if (has_message(got)) {
       consumer.listens = false;
       last_served_ = handle;
-      return send(handle, consumer, std::move(got));
+      return send(handle, consumer, got);
     }
     const Error cause =
         got.outcome ? Error{Reason::options_error, "a listener's options take no message"} : got.outcome.error();
@@ -193,7 +193,7 @@ void Receiver::cancel_listeners(bool only_transactional) {
   }
 }
 
-void Receiver::send(wire::Handle handle, Consumer& consumer, Got got) {
+void Receiver::send(wire::Handle handle, Consumer& consumer, Got& got) {
   consumer.unconsumed = *got.outcome != Reason::truncated_msg_failed;
   consumer.last_index = ++sent_;
   if (consumer.is_transactional()) {

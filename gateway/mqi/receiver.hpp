@@ -41,7 +41,7 @@ class Receiver {
   void note_idle(std::uint32_t messages_received);
   void cancel(wire::Handle handle, Consumer& consumer);
   void cancel_listeners(bool only_transactional);
-  void send(wire::Handle handle, Consumer& consumer, Got got);
+  void send(wire::Handle handle, Consumer& consumer, Got& got);
   void notify(wire::Notification notification, std::uint32_t request = wire::unanswered_request);
 
   Application& application_;

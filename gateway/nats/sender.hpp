@@ -1,6 +1,8 @@
 // Empties the outbox into JetStream, and gives plain subscribers their copies.
 #pragma once
 
+#include <deque>
+
 #include "gateway/log.hpp"
 #include "gateway/nats/directory.hpp"
 #include "gateway/nats/records.hpp"

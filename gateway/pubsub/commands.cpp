@@ -55,7 +55,7 @@ Checked<Response> run_command(broker::UnitOfWork& unit, const broker::Entry& ent
   if (md.msg_type != codec::msg_types::request && md.msg_type != codec::msg_types::datagram) {
     return fail(Reason::msg_type_error, "MsgType is {}, and a command is a request or a datagram", md.msg_type);
   }
-  PSGATE_TRY(const codec::CommandMessage message, codec::decode_valid_command({md.next, entry.content().data}));
+  PSGATE_TRY(const codec::CommandMessage& message, codec::decode_valid_command({md.next, entry.content().data}));
   PSGATE_TRY(TopicSpace space, space_of(unit.broker().catalog, message, queue));
   const CommandRequest request{unit, entry, md, message.dialect, message.command, std::move(space)};
   switch (message.command.verb) {

@@ -1,6 +1,8 @@
 // Checks passwords one at a time, off the broker's thread, and slows down those who guess.
 #pragma once
 
+#include <deque>
+
 #include "broker/broker.hpp"
 #include "gateway/errors.hpp"
 
