@@ -27,6 +27,11 @@ pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)
 pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq>=14)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+# With the C library's, the broker's thread and the store's either share a lock or cannot share memory. Sanitizers bring
+# their own.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  find_library(allocator mimalloc REQUIRED)
+endif()
 
 # Gives a product target the project's include root and warnings.
 function(psgate_target name)

@@ -13,6 +13,7 @@ target_link_libraries(psgate_capacity PRIVATE psgate_bench)
 
 add_executable(psgate_speed
   speed/codecs.cpp
+  speed/fan_out.cpp
   speed/group_commit.cpp
   speed/growth.cpp
   speed/idle_server.cpp
@@ -22,4 +23,4 @@ add_executable(psgate_speed
   speed/main.cpp
   speed/round_trip.cpp)
 psgate_target(psgate_speed)
-target_link_libraries(psgate_speed PRIVATE psgate_bench psgate_store PkgConfig::nats SQLite::SQLite3)
+target_link_libraries(psgate_speed PRIVATE psgate_bench psgate_store PkgConfig::nats SQLite::SQLite3 ${allocator})

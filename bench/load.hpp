@@ -19,6 +19,9 @@ using tests::waiting;
 
 [[nodiscard]] inline codec::Bytes body_for(std::uint64_t number) { return tests::numbered_body(number, 1024); }
 
+// MQSC for so many subscriptions, with the queues Q0, Q1 and so on.
+[[nodiscard]] std::string subscriptions_to(std::string_view topic, std::size_t count);
+
 // Throws unless what follows the message's headers is the body for that number.
 void check_body(const tests::Answer<wire::GetCall>& got, std::uint64_t number);
 // Throws if there is a message on the queue, committed or not.

@@ -1,4 +1,3 @@
-#include <malloc.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -79,8 +78,6 @@ void run_gateway(const ServeOptions& options) {
   }
   settings.store.folder = data_folder(settings.store.folder, settings.q_mgr);
   raise_descriptor_limit(settings.clients.connections);
-  // With a heap for each thread, bodies read from disk would not reuse the memory of those written to it.
-  ::mallopt(M_ARENA_MAX, 1);
   const auto running = take_over(settings, options.standby);
   gateway::Server& server = *running;
   server.loop().on_signal(

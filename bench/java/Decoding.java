@@ -8,7 +8,7 @@ import java.util.HexFormat;
 
 /** How often a second IBM's header classes read a command's verb, topic and options: DIALECT HEX TOPIC SECONDS. */
 public final class Decoding {
-  private static final double WARM_UP_SECONDS = 2.5;
+  private static final double WARM_UP_SECONDS = 2;
 
   private final String dialect;
   private final String topic;

@@ -18,7 +18,7 @@ public final class JmsContest {
     }
   }
 
-  private static final double WARM_UP_SECONDS = 6;
+  private static final int WARM_UP_TURNS = 7;
 
   private JmsContest() { }
 
@@ -38,7 +38,7 @@ public final class JmsContest {
           new Server("Artemis", artemis(arguments[4], persistent), process(arguments[5])));
       for (Server server : servers) {
         try (Fanout fanout = new Fanout(server.factory, 4, persistent)) {
-          fanout.flatOut(WARM_UP_SECONDS);
+          fanout.flatOut(WARM_UP_TURNS * seconds);
         }
       }
       for (int subscribers : new int[] {1, 8, 100}) {

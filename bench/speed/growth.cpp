@@ -65,11 +65,7 @@ class Market {
 // To the store and its log, for each publication, until they are all synced.
 double kilobytes_written(std::size_t subscribers) {
   constexpr std::size_t publications = 300, size = std::size_t{64} * 1024;
-  std::string setup;
-  for (std::size_t index = 0; index < subscribers; ++index) {
-    setup += fmt::format("DEFINE QLOCAL(Q{0})\nDEFINE SUB(S{0}) TOPICSTR('Films') DEST(Q{0})\n", index);
-  }
-  Sandbox gateway(program("PSGATE_BINARY"), setup);
+  Sandbox gateway(program("PSGATE_BINARY"), subscriptions_to("Films", subscribers));
   Client client = gateway.connect();
   const Queue stream = client.open(tests::default_stream, wire::open_options::output);
   const std::size_t before = gateway.process().bytes_written();
