@@ -1,4 +1,6 @@
 // What waits for a sync.
+#include "broker/objects/attributes.hpp"
+#include "broker/record.hpp"
 #include "tests/broker/rig.hpp"
 
 namespace psgate::broker {
@@ -6,6 +8,42 @@ namespace {
 
 using namespace std::chrono_literals;
 using Syncing = BrokerTest;
+
+TEST(GroupCommit, StoresOnlyTheLastStateOfANewEntryAndStillDropsAnOldOne) {
+  struct Recorder : store::Journal {
+    void append(store::Batch batch, Task /*synced*/) override { sent = std::move(batch); }
+    void read(std::vector<std::uint64_t> /*numbers*/, std::function<void(std::vector<Read>)> /*done*/) override {}
+    [[nodiscard]] std::int64_t room() const override { return 0; }
+    store::Batch sent;
+  } journal;
+  const tests::FakeClock clock;
+  Scheduler scheduler(clock, [] {});
+  Committer committer(scheduler, journal);
+  committer.record(store::PutEntry{1, 5, 1, "old, backed out"});
+  for (const std::uint64_t sequence : {10U, 11U}) {
+    committer.record_new({2, sequence, 1, "new"});
+    committer.record(store::PutEntry{2, sequence, 1, "backed out"});
+  }
+  committer.record(store::DropEntry{2, 10});
+  committer.record(store::DropEntry{1, 5});
+  while (scheduler.run()) {
+  }
+
+  ASSERT_EQ(journal.sent.size(), 3U);
+  EXPECT_EQ(std::get<store::PutEntry>(journal.sent[1]).sequence, 11U);
+  EXPECT_EQ(std::get<store::PutEntry>(journal.sent[1]).record, "backed out");
+  EXPECT_EQ(std::get<store::DropEntry>(journal.sent[2]).sequence, 5U);
+}
+
+TEST(StoredDefinition, IsRefusedIfItSetsAnAttributeThatIsOnlyDerived) {
+  const auto record_of = [](std::string_view keyword, const std::string& value) {
+    Packer record;
+    record(1, keyword, value);
+    return record.finish();
+  };
+  EXPECT_TRUE(unpack_definition(noun_of(Kind::topic), record_of("DEFPRTY", pack(0))));
+  EXPECT_FALSE(unpack_definition(noun_of(Kind::topic), record_of("TYPE", pack(0))));
+}
 
 TEST_F(Syncing, APersistentPutIsNeitherSeenNorSettledBeforeItsSync) {
   const auto waiting = client(1).start_get("Q", {.wait = 1h});

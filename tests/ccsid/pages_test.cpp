@@ -52,6 +52,12 @@ TEST(Pages, EachEbcdicPageHasItsOwnTable) {
                    true);
 }
 
+TEST(Pages, TheSecondByteOfACharacterIsNeverConvertedAlone) {
+  EXPECT_EQ(convert_exactly("\\A", {943}, {939}), hex("E0 C1"));
+  EXPECT_EQ(convert_exactly(hex("95 5C 83 41"), {943}, utf8), "表ア");
+  EXPECT_EQ(convert_exactly(hex("0E 42 C1 0F"), {939}, utf8), "Ａ");
+}
+
 TEST(Pages, MixedEbcdicShiftsOutAndIn) {
   expect_both_ways({{{930, 1390, 5026}, "a日本", "62 0E 4562 4566 0F"},
                     {{939, 1399, 5035}, "a日本", "81 0E 4562 4566 0F"},

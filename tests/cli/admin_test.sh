@@ -22,10 +22,12 @@ expect 0 AMQ8008 mqsc --check --connect "127.0.0.1:$port" <<<'ALTER QLOCAL(ORDER
 expect 10 'pass --ignore-security' mqsc <<<"SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)"
 expect 0 'NOT enforced' mqsc --ignore-security <<<"SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)"
 expect 0 'a leading slash' explain a
+if "$psgate" mqsc <<<'DISPLAY QLOCAL(ORDERS)' >/dev/full 2>output; then fail 'a full disk went unnoticed'; fi
 
 expect 1 'must be in group mqm' user add bob <<<'p4ss word'
 expect 0 'User created' user add admin --group mqm <<<'s3cret'
 expect 20 'pass --user' mqsc </dev/null
+expect 20 'there is no password' mqsc --user admin </dev/null
 printf 's3cret\r\n' >password
 admin=(--user admin --password-file password --tls-ca ca.crt)
 expect 0 'User created' user add bob --group apps "${admin[@]}" <<<'p4ss word'
