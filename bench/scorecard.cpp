@@ -8,7 +8,7 @@ namespace psgate::bench {
 namespace {
 
 std::string figure(std::string_view what, const Samples& samples, Unit unit) {
-  const std::string text = fmt::format("  {:<44}{:>10.{}f} {}", what, median(samples), unit.decimals, unit.name);
+  std::string text = fmt::format("  {:<44}{:>10.{}f} {}", what, median(samples), unit.decimals, unit.name);
   if (samples.size() == 1) return text;
   const auto [least, most] = std::ranges::minmax(samples);
   return fmt::format("{:<66}({:.{}f} to {:.{}f})", text, least, unit.decimals, most, unit.decimals);

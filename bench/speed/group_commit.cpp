@@ -117,6 +117,7 @@ class JetStream {
     const codec::Bytes body = body_for(0);
     const Stopwatch stopwatch;
     std::vector<std::future<std::size_t>> counts;
+    counts.reserve(publishers);
     for (const Publisher& publisher : publishers_) {
       counts.push_back(std::async(std::launch::async, [&] {
         std::size_t sent = 0;
@@ -130,7 +131,8 @@ class JetStream {
     std::size_t sent = 0;
     for (auto& count : counts) sent += count.get();
     const double rate = stopwatch.rate_of(sent);
-    if (stored() != (acknowledged_ += sent)) throw std::runtime_error("JetStream lacks messages that it acknowledged");
+    acknowledged_ += sent;
+    if (stored() != acknowledged_) throw std::runtime_error("JetStream lacks messages that it acknowledged");
     return rate;
   }
 
