@@ -63,7 +63,8 @@ tl::expected<std::string, Error> transcode(std::string_view text, CodePage from,
   if (!source) return fail(Fault::unsupported_source, fmt::format("CCSID {} is not supported", from.ccsid));
   Converter* target = Converter::find(to);
   if (!target) return fail(Fault::unsupported_target, fmt::format("CCSID {} is not supported", to.ccsid));
-  if (text.empty() || source == target) return std::string(text);
+  if (text.empty()) return std::string();
+
   if (const auto at = source->shifts() ? find_unpaired_shift(text) : std::nullopt) {
     return fail(Fault::unpaired_shift, fmt::format("the shift byte at {} of the CCSID {} text has no partner, or "
                                                    "closes half a character",

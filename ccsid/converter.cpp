@@ -76,7 +76,7 @@ Converter* open_once(std::int32_t key, CodePage page) {
 }  // namespace
 
 Converter* Converter::find(CodePage page) {
-  // It is asked for every field of every header, so the last answers are kept where they cost no hashing.
+  // It is asked for every structure and every text, so the last answers are kept where they cost no hashing.
   struct Recent {
     std::int32_t key = 0;
     unsigned generation = 0;

@@ -110,7 +110,7 @@ void add_problem(Pcf& pcf, const Problem& problem, Coding coding) {
 Checked<void> decode_command(const Payload& message, CommandMessage& decoded) {
   const Coding coding = message.label.coding;
   if (!coding.has_byte_order()) return fail(Reason::encoding_error, "Encoding {} gives no byte order", coding.encoding);
-  PSGATE_TRY(Pcf && pcf, read_pcf(message.data, coding));
+  PSGATE_TRY(auto&& pcf, read_pcf(message.data, coding));
   PSGATE_CHECK(check_header(pcf.header));
 
   decoded.command.verb = static_cast<Verb>(pcf.header.command);

@@ -40,7 +40,7 @@ Checked<void> add_element(Command& command, Element&& element) {
 }
 
 Checked<void> read_psc(const FolderText& folder, Command& command) {
-  PSGATE_TRY(Element && psc, parse_folder(folder));
+  PSGATE_TRY(auto&& psc, parse_folder(folder));
   PSGATE_TRY(command.verb, read_verb(psc));
   const Element* verb = psc.child("Command");
   for (Element& element : psc.children) {

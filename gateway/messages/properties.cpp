@@ -1,7 +1,6 @@
 #include "gateway/messages/properties.hpp"
 
 #include <boost/algorithm/hex.hpp>
-#include <boost/algorithm/string/trim.hpp>
 
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/messages/rendering.hpp"
@@ -38,7 +37,7 @@ constexpr Synonym synonyms[] = {
 
 template <class Number>
 PropertyValue number_in(const std::string& text) {
-  const auto number = codec::parse_number<Number>(boost::trim_copy(text));
+  const auto number = codec::parse_number<Number>(codec::trim_space(text));
   return number ? PropertyValue(*number) : PropertyValue();
 }
 

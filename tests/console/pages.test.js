@@ -87,7 +87,8 @@ test('an operator uses every page', async (t) => {
   await page.sees('No application is connected');
   const subscriber = spawn(binary, ['sub', 'Last', '--count', '1', '--connect', gateway.address]);
   t.after(() => subscriber.kill());
-  while (!gateway.run(['mqsc'], 'DISPLAY SUB(*) TOPICSTR').includes('Last'));
+  const deadline = Date.now() + 30_000;
+  while (!gateway.run(['mqsc'], 'DISPLAY SUB(*) TOPICSTR').includes('Last')) assert.ok(Date.now() < deadline, 'it never subscribed');
   await page.reload();
   await page.getByRole('row', { name: 'SYSTEM.DEF.SVRCONN' }).filter({ hasText: 'psgate sub' }).getByRole('button').click();
   await page.sees('UOWSTATE');
