@@ -20,6 +20,14 @@ store::PutMessage row_of(const Message& message) {
   return {message.number(), record.finish(), {content, &content->data}};
 }
 
+Result<Content> content_of(const Message& message, store::StoredMessage stored) {
+  Content content{.data = std::move(stored.data), .provenance = {Principal::nobody()}};
+  Unpacker unpacker(stored.record);
+  unpacker(content.descriptor, content.provenance);
+  if (unpacker.read_whole()) return content;
+  return refuse(Reason::object_damaged, "the store's message {} is damaged", message.number());
+}
+
 }  // namespace
 
 Message::~Message() {
@@ -47,15 +55,14 @@ MessagePtr Bodies::add_stored(std::uint64_t number, std::size_t size) {
   return new Message(shelf_, number, size, Home::store);
 }
 
-Status Bodies::restore(Message& message, store::StoredMessage stored) {
-  if (message.in_memory_) return {};
-  Content content{.data = std::move(stored.data)};
-  Unpacker unpacker(stored.record);
-  unpacker(content.descriptor, content.provenance);
-  if (!unpacker.read_whole())
-    return refuse(Reason::object_damaged, "the store's message {} is damaged", message.number_);
-  hold(message, std::make_shared<const Content>(std::move(content)));
-  return {};
+Result<Provenance> Bodies::restore(Message& message, store::StoredMessage stored) {
+  return content_of(message, std::move(stored)).map([&](Content content) {
+    Provenance provenance = content.provenance;
+    if (!message.in_memory_ && bytes_ + memory_for(message.size_) <= limit_ / 4) {
+      hold(message, std::make_shared<const Content>(std::move(content)));
+    }
+    return provenance;
+  });
 }
 
 void Bodies::destine_for_store(Message& message) {
@@ -72,22 +79,9 @@ void Bodies::count_stored_entry(Message& message) {
 }
 
 void Bodies::discount_stored_entry(Message& message) {
-  if (--message.stored_entries_ > 0 || !message.in_memory_) return;
+  if (--message.stored_entries_ > 0 || !message.in_memory_ || message.stays_stored_) return;
   store_.record(store::DropMessage{message.number_});
   message.home_ = Home::memory;
-}
-
-void Bodies::pin(Message& message) {
-  if (message.held_->pins++ > 0) return;
-  bytes_ -= memory_for(message.size_);
-  move_to(Place::pinned, message);
-}
-
-void Bodies::unpin(Message& message) {
-  if (--message.held_->pins > 0) return;
-  bytes_ += memory_for(message.size_);
-  move_to(Place::recent, message);
-  schedule_trim();
 }
 
 void Bodies::write_to_store(Message& message) {
@@ -107,7 +101,7 @@ void Bodies::hold(Message& message, std::shared_ptr<const Content> content) {
 }
 
 void Bodies::release(Message& message) {
-  if (message.held_->place != Place::pinned) bytes_ -= memory_for(message.size_);
+  bytes_ -= memory_for(message.size_);
   shelf_->at(message.held_->place).erase(message.held_);
   message.in_memory_ = false;
   ++absent_;
@@ -231,7 +225,9 @@ void Bodies::finish_reading(std::vector<store::Journal::Read> results) {
     if (one.content) {
       if (!message.in_memory_) hold(message, std::move(one.content));
     } else if (auto* stored = std::get_if<store::StoredMessage>(&*result++)) {
-      outcome->second = restore(message, std::move(*stored));
+      outcome->second = content_of(message, std::move(*stored)).map([&](Content content) {
+        if (!message.in_memory_) hold(message, std::make_shared<const Content>(std::move(content)));
+      });
     } else {
       outcome->second = refuse(Reason::object_damaged, "{}", std::get<store::Failure>(result[-1]).what());
     }

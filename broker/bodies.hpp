@@ -23,17 +23,16 @@ class Bodies {
   [[nodiscard]] MessagePtr add(std::uint64_t number, Content content);
   // One that the store holds. If it gets no entry, the store drops it.
   [[nodiscard]] MessagePtr add_stored(std::uint64_t number, std::size_t size);
-  // For recovery, which may wait for the disk.
-  [[nodiscard]] Status restore(Message& message, store::StoredMessage stored);
+  // For recovery, which may wait for the disk. The content stays in memory only while there is plenty.
+  [[nodiscard]] Result<Provenance> restore(Message& message, store::StoredMessage stored);
 
   // It is to have a persistent entry, so if it leaves memory, it leaves for the store. It must be in one of the two.
   void destine_for_store(Message& message);
   // The store holds the message from its first entry to its last, and then for as long as it is not in memory.
   void count_stored_entry(Message& message);
   void discount_stored_entry(Message& message);
-  // A message stays in memory, outside the limit, until it has been unpinned as often as pinned.
-  void pin(Message& message);
-  void unpin(Message& message);
+  // Once the store has it, it stays there while anything refers to it: another unit of work may yet give it an entry.
+  void keep_in_store(Message& message) { message.stays_stored_ = true; }
 
   // Calls back later, with the content in memory unless it cannot be read.
   void load(MessagePtr message, std::function<void(const Status&)> done);

@@ -1,124 +1,70 @@
 #include "broker/broker.hpp"
 
-#include <fmt/chrono.h>
-
-#include <algorithm>
-#include <unordered_map>
-
 #include "broker/ledger.hpp"
-#include "broker/objects/attributes.hpp"
-#include "broker/objects/system_objects.hpp"
-#include "broker/record.hpp"
 
 namespace psgate::broker {
 namespace {
 
-constexpr const char* default_name = "QM1";
-
-class Recovery final : public store::Loader {
+// Each leaves its queue as it is recorded, so that nothing can take it afterwards and leave the record behind.
+class Keeper : public std::enable_shared_from_this<Keeper> {
  public:
-  Recovery(Broker& broker, store::Store& store, const std::string& name)
-      : broker_(broker), store_(store), name_(name) {}
-
-  void object(const store::PutObject& stored) override {
-    if (stored.kind == Ids::stored_kind && unpack(stored.record, reserved_ids_)) return;
-    if (stored.kind == Notes::stored_kind) return broker_.notes.install(stored.name, stored.record);
-    if (stored.kind == store::unfinished_copy) throw store::Failure("this store is a copy that was cut short");
-    auto definition = unpack_definition(stored.kind, stored.record);
-    if (!definition) throw store::Failure(fmt::format("the store's {} {} is damaged", stored.kind, stored.name));
-    broker_.catalog.install(std::move(*definition));
-  }
-
-  void objects_loaded() override {
-    Catalog& catalog = broker_.catalog;
-    const std::string stored_name = catalog.queue_manager().name;
-    if (stored_name.empty() && reserved_ids_ != 0) throw store::Failure("the store has lost its queue manager");
-    if (!stored_name.empty() && !name_.empty() && stored_name != name_) {
-      throw store::Failure(
-          fmt::format("the store belongs to queue manager {}, not {}; check --qmgr and --data", stored_name, name_));
-    }
-    const std::string name = !stored_name.empty() ? stored_name : name_.empty() ? default_name : name_;
-    const WallTime now = broker_.scheduler.now();
-    broker_.ids.start(name, reserved_ids_, now);
-    std::ignore = broker_.ids.next();  // Reserves the first block.
-    if (stored_name.empty()) {
-      // Finer than MQ's: it tells apart two gateways of one name that one script has started.
-      const auto identifier =
-          fmt::format("{:.24}_{:%F_%H.%M.%S}.{:03}", name, fmt::gmtime(now), now.time_since_epoch().count() % 1000);
-      require(catalog.define(QueueManagerDefinition{.name = name, .identifier = identifier}));
-    }
-    for (Definition& object : system_objects()) {
-      if (!catalog.describe(kind_of(object), name_of(object))) require(catalog.define(std::move(object)));
-    }
-    for (const auto& [queue_name, queue] : catalog.queues()) queues_.emplace(queue->definition().number, queue);
-    drop_unowned_managed_queues();
-    catalog.mark_command_queues();  // Now, so that stored commands keep their order whatever their priority.
-  }
-
-  void message(std::uint64_t number, std::size_t size) override {
-    finish_message();
-    message_ = broker_.bodies.add_stored(number, size);
-  }
-
-  void entry(const store::PutEntry& stored) override {
-    Entry entry = load_entry(broker_, stored, message_);
-    if (stored.queue == Retained::queue_number && entry.delivery && !entry.delivery->topics.empty()) {
-      require(broker_.bodies.restore(*message_, store_.read(stored.message)));
-      broker_.bodies.pin(*message_);
-      broker_.retained.install(std::move(entry));
-    } else if (const auto queue = queues_.find(stored.queue); queue != queues_.end() && !queue->second->deleted()) {
-      queue->second->install(std::move(entry));
-    } else {
-      orphans_.push_back(std::move(entry));  // Its queue was deleted while it was in a unit of work.
+  Keeper(Broker& broker, Task done) : broker_(broker), done_(std::move(done)) {
+    for (const auto& [name, queue] : broker.catalog.queues()) {
+      if (queue->definition().npm_class == NpmClass::high && !queue->is_temporary()) queues_.push_back(queue);
     }
   }
 
-  // Only when all the entries of a message are counted is it known whether the message goes with an orphan.
-  void finish_message() {
-    for (const Entry& orphan : std::exchange(orphans_, {})) record_removed(broker_, orphan);
+  void proceed() {
+    const Task again = [self = shared_from_this()] { self->proceed(); };
+    for (Turn turn(broker_.scheduler); !queues_.empty();) {
+      Queue& queue = *queues_.back();
+      const auto next = queue.entries().first({}, after_);
+      if (!next) {
+        queues_.pop_back();
+        after_.reset();
+        continue;
+      }
+      if (!next.entry->is_stored()) {
+        if (!next.entry->message->in_memory()) return queue.load(next, again);
+        queue.read_ahead({}, next.position);
+        keep(queue, next);
+      }
+      after_ = next.position;
+      if (!turn.is_over()) continue;
+      return broker_.committer.when_synced(broker_.committer.latest(),
+                                           [&broker = broker_, again] { broker.scheduler.soon(again); });
+    }
+    if (lost_ > 0) {
+      broker_.warn(fmt::format("{} non-persistent message(s) were not kept, despite NPMCLASS(HIGH)", lost_),
+                   {Reason::q_space_not_available, "the store is full"});
+    }
+    done_();
   }
 
  private:
-  static void require(const Status& status) {
-    if (!status) throw store::Failure(status.error().detail);
-  }
-
-  // Those of non-durable subscriptions, which ended with the last run.
-  void drop_unowned_managed_queues() {
-    for (const auto& [number, queue] : queues_) {
-      const QueueDefinition& definition = queue->definition();
-      if (definition.is_dynamic() && definition.name.starts_with(Subscriptions::non_durable_queue_prefix)) {
-        broker_.catalog.destroy(queue);
-      }
-    }
+  void keep(Queue& queue, EntryList::Found found) {
+    if (broker_.committer.room() < space_for(found.entry->message->size())) return void(++lost_);
+    Entry entry = queue.withdraw(found.position);
+    entry.kept = true;
+    broker_.bodies.count_stored_entry(*entry.message);
+    record_changed(broker_, queue.definition().number, entry);
   }
 
   Broker& broker_;
-  store::Store& store_;
-  const std::string& name_;
-  std::uint64_t reserved_ids_ = 0;
-  std::unordered_map<std::uint64_t, QueuePtr> queues_;
-  MessagePtr message_;
-  std::vector<Entry> orphans_;
+  Task done_;
+  std::vector<QueuePtr> queues_;
+  std::optional<Position> after_;
+  std::size_t lost_ = 0;
 };
 
 }  // namespace
 
-void Broker::recover(store::Store& store, const std::string& name) {
-  Recovery recovery(*this, store, name);
-  store.load(recovery);
-  recovery.finish_message();
-  // The sessions that deferred these ended with the last run.
-  for (const auto& [queue_name, queue] : catalog.queues()) queue->activate_all_deferred();
+void Broker::note_set_aside(std::string_view what, const Refusal& cause) {
+  ++statistics.set_aside;
+  warn(fmt::format("{} is set aside, and `psgate repair` can save what is left of it", what), cause);
 }
 
-Entry Broker::admit(Draft draft) {
-  const std::uint64_t number = ids.next();
-  if (draft.envelope.msg_id.empty()) draft.envelope.msg_id = {ids.id_of(number)};
-  return {.message = bodies.add(number, std::move(draft.content)),
-          .envelope = draft.envelope,
-          .grouping = std::move(draft.grouping)};
-}
+void Broker::keep_non_persistent(Task done) { std::make_shared<Keeper>(*this, std::move(done))->proceed(); }
 
 void Broker::quiesce() {
   quiescing_ = true;

@@ -5,6 +5,7 @@
 #include "broker/committer.hpp"
 #include "broker/formats.hpp"
 #include "broker/ids.hpp"
+#include "broker/limits.hpp"
 #include "broker/notes.hpp"
 #include "broker/objects/catalog.hpp"
 #include "broker/pubsub/delivery_pool.hpp"
@@ -30,10 +31,11 @@ class Broker {
   // Told what happened and why, when no caller is there to be told.
   using Warn = std::function<void(std::string_view event, const Refusal& cause)>;
 
-  Broker(Scheduler& scheduler, const Storage& storage, const Formats& formats, Warn warn)
+  Broker(Scheduler& scheduler, const Storage& storage, const Formats& formats, Warn warn, Limits limits = {})
       : scheduler(scheduler),
         formats(formats),
         warn(std::move(warn)),
+        limits(limits),
         committer(scheduler, storage.journal),
         bodies(scheduler, committer, storage.overflow, storage.body_memory) {}
   Broker(const Broker&) = delete;
@@ -44,17 +46,21 @@ class Broker {
   // left empty, it is, or QM1 in a new store. Throws store::Failure.
   void recover(store::Store& store, const std::string& name);
 
-  [[nodiscard]] Entry admit(Draft draft);
+  // Counts and logs a damaged message, which its finder has taken out of use. The store keeps it for `psgate repair`.
+  void note_set_aside(std::string_view what, const Refusal& cause);
 
   // Ends every wait for a message, now and from now on.
   void quiesce();
   [[nodiscard]] bool quiescing() const { return quiescing_; }
   // Fails once it is quiescing.
   [[nodiscard]] Status check_running() const;
+  // The last act of a clean stop: records the non-persistent messages of NPMCLASS(HIGH) queues, and calls back.
+  void keep_non_persistent(Task done);
 
   Scheduler& scheduler;
   const Formats& formats;
   const Warn warn;
+  const Limits limits;
   Committer committer;
   Bodies bodies;
   DeliveryPool deliveries;

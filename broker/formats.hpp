@@ -24,6 +24,9 @@ class Formats {
  public:
   virtual ~Formats() = default;
 
+  // Whether a message from outside is sound in all that the broker cannot read itself, and within the limits.
+  [[nodiscard]] virtual Status check(const Content& content) const = 0;
+
   // Valid for as long as the entry is. Reads nothing until it is called.
   [[nodiscard]] virtual PropertyLookup properties_of(const Entry& entry) const = 0;
   // Whether the message, with the headers that a getter would receive, takes at most so many bytes.

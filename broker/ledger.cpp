@@ -1,6 +1,7 @@
 #include "broker/ledger.hpp"
 
 #include "broker/broker.hpp"
+#include "broker/intake.hpp"
 #include "broker/record.hpp"
 
 namespace psgate::broker {
@@ -14,35 +15,43 @@ Status no_space(std::string_view what) {
 }  // namespace
 
 void record_added(Broker& broker, std::uint64_t queue, const Entry& entry) {
-  if (!entry.envelope.persistent()) return;
+  if (!entry.is_stored()) return;
   broker.bodies.count_stored_entry(*entry.message);
   broker.committer.record_new({entry.message->number(), entry.sequence, queue, pack(entry)});
 }
 
 void record_changed(Broker& broker, std::uint64_t queue, const Entry& entry) {
-  if (!entry.envelope.persistent()) return;
+  if (!entry.is_stored()) return;
   broker.committer.record(store::PutEntry{entry.message->number(), entry.sequence, queue, pack(entry)});
 }
 
 void record_removed(Broker& broker, const Entry& entry) {
-  if (!entry.envelope.persistent()) return;
+  if (!entry.is_stored()) return;
   broker.committer.record(store::DropEntry{entry.message->number(), entry.sequence});
   broker.bodies.discount_stored_entry(*entry.message);
 }
 
-Entry load_entry(Broker& broker, const store::PutEntry& stored, MessagePtr message) {
-  if (!message || message->number() != stored.message) {
-    throw store::Failure(fmt::format("the store has lost message {}, which a queue still holds", stored.message));
+Result<Entry> unpack_entry(const store::PutEntry& stored) {
+  Entry entry{.sequence = stored.sequence};
+  const Status sound = unpack(stored.record, entry) ? check_fields(entry.envelope, nullptr)
+                                                    : refuse(Reason::object_damaged, "it cannot be read");
+  if (!sound) {
+    return refuse(Reason::object_damaged, "the store's entry {} is damaged: {}", stored.sequence, sound.error().detail);
   }
-  Entry entry{.message = std::move(message), .sequence = stored.sequence};
-  const Envelope& envelope = entry.envelope;
-  if (!unpack(stored.record, entry) || !envelope.persistent() || envelope.priority < 0 ||
-      envelope.priority > highest_priority) {
-    throw store::Failure(fmt::format("the store's entry {} is damaged", stored.sequence));
-  }
-  if (entry.delivery) entry.delivery = broker.deliveries.share_loaded(*entry.delivery);
-  broker.bodies.count_stored_entry(*entry.message);
+  entry.kept = !entry.envelope.persistent();
   return entry;
+}
+
+Result<Entry> load_entry(Broker& broker, const store::PutEntry& stored, MessagePtr message) {
+  if (!message || message->number() != stored.message) {
+    return refuse(Reason::object_damaged, "the store has lost message {}, which a queue still holds", stored.message);
+  }
+  return unpack_entry(stored).map([&](Entry entry) {
+    entry.message = std::move(message);
+    if (entry.delivery) entry.delivery = broker.deliveries.share_loaded(*entry.delivery);
+    broker.bodies.count_stored_entry(*entry.message);
+    return entry;
+  });
 }
 
 Status check_space_for_put(const Broker& broker, std::size_t size, bool persistent) {

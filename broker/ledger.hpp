@@ -9,13 +9,14 @@ namespace psgate::broker {
 
 class Broker;
 
-// These do nothing for a non-persistent entry.
+// These do nothing for an entry that is not stored.
 void record_added(Broker& broker, std::uint64_t queue, const Entry& entry);
 void record_changed(Broker& broker, std::uint64_t queue, const Entry& entry);
 void record_removed(Broker& broker, const Entry& entry);
 
-// Throws store::Failure if the record is damaged.
-[[nodiscard]] Entry load_entry(Broker& broker, const store::PutEntry& stored, MessagePtr message);
+// These fail if the record is damaged. The second counts the entry as one of its message.
+[[nodiscard]] Result<Entry> unpack_entry(const store::PutEntry& stored);
+[[nodiscard]] Result<Entry> load_entry(Broker& broker, const store::PutEntry& stored, MessagePtr message);
 
 // Whether an application may add a message of this size. The last of the store is kept for what the broker makes of
 // the messages that it has already accepted.

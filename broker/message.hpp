@@ -58,18 +58,17 @@ class Message;
 
 // The contents that are in memory. Messages share it with their keeper, since a pending task may outlive the broker.
 struct Shelf : Counter<Shelf> {
-  enum class Place { recent, stuck, pinned };  // The longest in memory first; with no room on disk; retained.
+  enum class Place { recent, stuck };  // The longest in memory first; with no room on disk.
   struct Held {
     Message* message;
     std::shared_ptr<const Content> content;
     std::uint64_t written = 0;  // The ticket of the write that gave it its home.
     Place place = Place::recent;
-    std::uint32_t pins = 0;
   };
 
   [[nodiscard]] std::list<Held>& at(Place place) { return places.at(static_cast<std::size_t>(place)); }
 
-  std::array<std::list<Held>, 3> places;
+  std::array<std::list<Held>, 2> places;
   Bodies* keeper = nullptr;
 };
 
@@ -107,7 +106,7 @@ class Message final : public Counter<Message> {
   std::list<Shelf::Held>::iterator held_;
   std::uint32_t stored_entries_ = 0;
   Home home_;
-  bool in_memory_ = false, wanted_ = false;
+  bool in_memory_ = false, wanted_ = false, stays_stored_ = false;
 };
 using MessagePtr = boost::intrusive_ptr<Message>;
 
@@ -204,6 +203,9 @@ struct Entry {
   std::uint64_t sequence = 0;  // Given at commit.
   std::int32_t backout_count = 0;
   bool deferred = false;  // Hidden until its session activates it or ends.
+  bool kept = false;      // It is not persistent, but NPMCLASS(HIGH) had it stored when the gateway last stopped.
+
+  [[nodiscard]] bool is_stored() const { return envelope.persistent() || kept; }
 
   // It must be in memory: see Bodies::load().
   [[nodiscard]] const Content& content() const { return *message->content(); }

@@ -12,6 +12,7 @@ namespace psgate::broker {
 enum class Reason : std::int32_t {
   alias_base_q_type_error = 2001,
   dynamic_q_name_error = 2011,
+  expiry_error = 2013,
   get_inhibited = 2016,
   syncpoint_limit_reached = 2024,
   msg_too_big_for_q = 2030,
@@ -25,7 +26,9 @@ enum class Reason : std::int32_t {
   object_in_use = 2042,
   option_not_valid_for_type = 2045,
   options_error = 2046,
+  persistence_error = 2047,
   persistent_not_allowed = 2048,
+  priority_error = 2050,
   put_inhibited = 2051,
   q_deleted = 2052,
   q_full = 2053,
@@ -38,12 +41,16 @@ enum class Reason : std::int32_t {
   xmit_q_usage_error = 2092,
   object_already_exists = 2100,
   object_damaged = 2101,
+  resource_problem = 2102,
   q_mgr_quiescing = 2161,
   q_mgr_stopping = 2162,
   remote_q_name_error = 2184,
   unknown_xmit_q = 2196,
   no_msg_locked = 2209,
+  call_in_progress = 2219,
   match_options_error = 2247,
+  msg_seq_number_error = 2250,
+  offset_error = 2251,
   topic_string_error = 2425,
   no_subscription = 2428,
   subscription_in_use = 2429,
@@ -53,6 +60,8 @@ enum class Reason : std::int32_t {
   durability_not_allowed = 2436,
   no_retained_msg = 2437,
   selector_syntax_error = 2459,
+  properties_too_big = 2478,
+  put_not_retained = 2479,
   publication_failure = 2502,
   sub_inhibited = 2503,
   durability_not_alterable = 2509,
@@ -95,3 +104,9 @@ template <class T>
 }
 
 }  // namespace psgate::broker
+
+// Returns a refusal to the caller.
+#define PSGATE_REQUIRE(expression)                                               \
+  do {                                                                           \
+    if (const auto required = (expression); !required) return refused(required); \
+  } while (false)

@@ -52,6 +52,21 @@ class Scheduler {
   SteadyTime next_run_ = SteadyTime::max();
 };
 
+// How much of a long job one task may do before the others have their turn.
+class Turn {
+ public:
+  explicit Turn(const Scheduler& scheduler, int steps = 500)
+      : scheduler_(scheduler), end_(scheduler.steady_now() + std::chrono::milliseconds(4)), steps_left_(steps) {}
+
+  // To be asked after each step, so that every turn makes progress.
+  [[nodiscard]] bool is_over() { return --steps_left_ <= 0 || scheduler_.steady_now() >= end_; }
+
+ private:
+  const Scheduler& scheduler_;
+  SteadyTime end_;
+  int steps_left_;
+};
+
 // Cancelled when destroyed or started again.
 class Timer {
  public:

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
-#include "broker/pubsub/publishing.hpp"
+#include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
 
 Session::Session(Broker& broker, Principal principal)
-    : principal(std::move(principal)), broker_(broker), id_(broker.ids.next()), unit_(broker) {
+    : principal(std::move(principal)),
+      broker_(broker),
+      id_(broker.ids.next()),
+      unit_(std::make_unique<UnitOfWork>(broker)) {
   broker_.sessions.emplace(id_, this);
 }
 
@@ -23,7 +26,7 @@ Status Session::perform(bool syncpoint, const std::function<Status(UnitOfWork&)>
     return refuse(Reason::syncpoint_limit_reached, "the unit of work already holds MAXUMSGS({}) messages", limit);
   }
   UnitOfWork own(broker_);
-  UnitOfWork& unit = syncpoint ? unit_ : own;
+  UnitOfWork& unit = syncpoint ? *unit_ : own;
   const auto mark = unit.mark();
   Status done = work(unit);
   if (!done) {
@@ -38,12 +41,13 @@ Status Session::perform(bool syncpoint, const std::function<Status(UnitOfWork&)>
 
 void Session::commit() {
   uncommitted_ = 0;
-  ticket_ = std::max(ticket_, unit_.commit());
+  ticket_ = std::max(ticket_, unit_->commit());
 }
 
 void Session::back_out() {
   uncommitted_ = 0;
-  unit_.back_out();
+  for (const MsgId& id : unit_->deferred_puts()) deferred_.extract(id);
+  unit_->back_out();
 }
 
 bool Session::is_settled() {
@@ -66,15 +70,41 @@ Result<Principal> Session::acting_as(const std::optional<Principal>& alternate) 
 Result<const Subscription*> Session::subscribe(SubscriptionDefinition definition, bool new_only, bool shares) {
   if (auto joined = join_topic_object(broker_.catalog, definition); !joined) return refused(joined);
   UnitOfWork unit(broker_);
-  auto created = broker_.subscriptions.create(unit, std::move(definition), id_);
+  const auto created = catch_up().subscribe(unit, std::move(definition), id_).and_then([&](const Subscription* made) {
+    const bool wants_retained = !new_only && made->definition.publications == Publications::all;
+    return catch_up_->send(unit, {wants_retained ? std::vector{made} : std::vector<const Subscription*>()})
+        .map([made](std::size_t) { return made; });
+  });
+  if (!created) unit.back_out();
+  if (!is_catching_up()) catch_up_.reset();
   if (!created) return created;
-  const Subscription& subscription = **created;
-  if (!new_only && subscription.definition.publications == Publications::all) {
-    if (auto sent = send_retained(unit, {&subscription}); !sent) return refused(sent);
-  }
   unit.commit();
   await_store();
-  return hold(subscription.definition.number, shares).map([&] { return &subscription; });
+  return hold((*created)->definition.number, shares).map([&] { return *created; });
+}
+
+Result<std::size_t> Session::send_retained(const Subscription& subscription) {
+  UnitOfWork unit(broker_);
+  auto sent = catch_up().send(unit, {{&subscription}});
+  if (!is_catching_up()) catch_up_.reset();
+  ticket_ = std::max(ticket_, unit.commit());
+  return sent;
+}
+
+void Session::run_until_caught_up(Task call) {
+  Task attempt = call;  // A copy, so that each attempt starts from the same state.
+  attempt();
+  if (is_catching_up()) return void(unfinished_call_ = std::move(call));
+  catch_up_.reset();
+}
+
+CatchUp& Session::catch_up() {
+  if (!catch_up_) {
+    catch_up_ = std::make_unique<CatchUp>(broker_, [this] {
+      if (unfinished_call_) run_until_caught_up(std::exchange(unfinished_call_, nullptr));
+    });
+  }
+  return *catch_up_;
 }
 
 Status Session::hold(std::uint64_t number, bool shares) {
@@ -99,14 +129,18 @@ void Session::unsubscribe(std::uint64_t number) {
 }
 
 Status Session::settle_deferred(const MsgId& id, bool activate) {
-  auto deferred = deferred_.extract(id);
+  Session* putter = this;
   // JMS may settle it on another of its connections, and names no queue.
-  for (auto other = broker_.sessions.begin(); !deferred && other != broker_.sessions.end(); ++other) {
-    if (other->second->principal.user == principal.user) deferred = other->second->deferred_.extract(id);
+  for (auto other = broker_.sessions.begin(); !putter->deferred_.contains(id) && other != broker_.sessions.end();
+       ++other) {
+    if (other->second->principal.user == principal.user) putter = other->second;
   }
-  if (!deferred || !deferred.mapped()->settle_deferred(id, activate)) {
+  const auto deferred = putter->deferred_.extract(id);
+  if (!deferred ||
+      !(putter->unit_->settle_deferred(id, activate) || deferred.mapped()->settle_deferred(id, activate))) {
     return refuse(Reason::no_msg_available, "no deferred message has that MsgId");
   }
+
   await_store();
   return {};
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "broker/broker.hpp"
+#include "broker/pubsub/catch_up.hpp"
 
 namespace psgate::broker {
 
 // Operations take effect in memory at once. Their caller must not tell the application until when_settled() says so.
 class Session {
  public:
-  explicit Session(Broker& broker, Principal principal = {});
+  Session(Broker& broker, Principal principal);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   // Backs out, releases its subscriptions and activates the deferred messages.
@@ -29,6 +30,12 @@ class Session {
   // it asks for.
   [[nodiscard]] Result<const Subscription*> subscribe(SubscriptionDefinition definition, bool new_only = false,
                                                       bool shares = false);
+  // Sends it the retained publications that it matches, and says how many those were.
+  [[nodiscard]] Result<std::size_t> send_retained(const Subscription& subscription);
+  // Runs a call that uses one of those two. If that leaves the session catching up, the call has done nothing and must
+  // not answer: it is run again when the retained publications have been read.
+  void run_until_caught_up(Task call);
+  [[nodiscard]] bool is_catching_up() const { return catch_up_ && catch_up_->is_pending(); }
   [[nodiscard]] Status hold(std::uint64_t number, bool shares);
   // A non-durable subscription ends with its last holder.
   void release(std::uint64_t number);
@@ -52,12 +59,15 @@ class Session {
   Principal principal;
 
  private:
+  [[nodiscard]] CatchUp& catch_up();
   [[nodiscard]] bool is_settled();
   void await_settled(Task task);
 
   Broker& broker_;
   SessionId id_;
-  UnitOfWork unit_;
+  std::unique_ptr<UnitOfWork> unit_;
+  std::unique_ptr<CatchUp> catch_up_;
+  Task unfinished_call_;
   std::int32_t uncommitted_ = 0;
   WallTime unit_started_{};
   Ticket ticket_ = 0;

@@ -14,6 +14,7 @@ std::int64_t space_promised_for(const Entry& entry) { return entry.envelope.pers
 
 void UnitOfWork::put(QueuePtr queue, Entry entry) {
   ++queue->reserved_;
+  entry.kept = false;
   if (entry.envelope.persistent()) broker_.bodies.destine_for_store(*entry.message);
   broker_.committer.promise(space_promised_for(entry));
   steps_.emplace_back(Put{std::move(queue), std::move(entry)});
@@ -21,14 +22,46 @@ void UnitOfWork::put(QueuePtr queue, Entry entry) {
 
 Entry UnitOfWork::take(QueuePtr queue, Position position) {
   ++queue->taken_;
-  queue->marks.forget_entry(position.sequence);
-  Entry entry = queue->entries_.extract(position);
+  Entry entry = queue->withdraw(position);
   steps_.emplace_back(Take{std::move(queue), entry, position});
   return entry;
 }
 
 void UnitOfWork::add(Task on_commit, Task on_undo) {
   steps_.emplace_back(Other{std::move(on_commit), std::move(on_undo)});
+}
+
+void UnitOfWork::absorb(UnitOfWork& other) {
+  auto steps = std::exchange(other.steps_, {});
+  std::ranges::move(steps, std::back_inserter(steps_));
+}
+
+bool UnitOfWork::settle_deferred(const MsgId& id, bool activate) {
+  for (auto& step : steps_) {
+    auto* put = std::get_if<Put>(&step);
+    if (put == nullptr || !put->entry.deferred || put->entry.envelope.msg_id != id) continue;
+    put->entry.deferred = false;
+    if (!activate) {
+      release(*put);
+      step = Other();
+    }
+    return true;
+  }
+  return false;
+}
+
+std::vector<MsgId> UnitOfWork::deferred_puts() const {
+  std::vector<MsgId> ids;
+  for (const auto& step : steps_) {
+    const auto* put = std::get_if<Put>(&step);
+    if (put != nullptr && put->entry.deferred) ids.push_back(put->entry.envelope.msg_id);
+  }
+  return ids;
+}
+
+void UnitOfWork::release(const Put& put) {
+  --put.queue->reserved_;
+  broker_.committer.promise(-space_promised_for(put.entry));
 }
 
 Ticket UnitOfWork::commit() {
@@ -90,8 +123,7 @@ void UnitOfWork::undo(Mark mark, bool counts) {
     auto step = std::move(steps_.back());
     steps_.pop_back();
     if (const auto* put = std::get_if<Put>(&step)) {
-      --put->queue->reserved_;
-      broker_.committer.promise(-space_promised_for(put->entry));
+      release(*put);
     } else if (auto* take = std::get_if<Take>(&step)) {
       if (counts && take->entry.backout_count < greatest_count) {
         ++take->entry.backout_count;

@@ -1,5 +1,9 @@
 #pragma once
 
+#ifndef PSGATE_INSIDE_BROKER
+#error "A UnitOfWork checks nothing. Outside broker/, use a Session's handles or a Transaction."
+#endif
+
 #include "broker/committer.hpp"
 #include "broker/queues/queue.hpp"
 
@@ -17,12 +21,17 @@ class UnitOfWork {
 
   [[nodiscard]] Broker& broker() const { return broker_; }
 
-  // Unchecked: see enqueue(). The entry counts towards the depth from now, and is seen once the commit is synced.
+  // Unchecked: see accept(). The entry counts towards the depth from now, and is seen once the commit is synced.
   void put(QueuePtr queue, Entry entry);
   // Hides the entry from now, and returns a copy.
   Entry take(QueuePtr queue, Position position);
   // For anything else. `on_commit` may record changes. Either may be empty.
   void add(Task on_commit, Task on_undo);
+  // Takes over the other's steps, as if they had been made here just now.
+  void absorb(UnitOfWork& other);
+  // Makes a deferred put an ordinary one, or else undoes it. False if there is none with this id.
+  bool settle_deferred(const MsgId& id, bool activate);
+  [[nodiscard]] std::vector<MsgId> deferred_puts() const;
 
   // Undoes what came after the mark as if it had never been tried.
   [[nodiscard]] Mark mark() const { return steps_.size(); }
@@ -48,6 +57,7 @@ class UnitOfWork {
   };
 
   void undo(Mark mark, bool counts);
+  void release(const Put& put);
   void show(std::vector<Put> puts, Ticket ticket);
 
   Broker& broker_;

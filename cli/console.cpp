@@ -40,11 +40,12 @@ class StoreConsole final : public Console {
   std::string q_mgr() override { return server_.broker().catalog.queue_manager().name; }
 
   std::optional<codec::Error> attempt(std::string_view command, bool ignore_security, const Print& print) override {
-    auto done = gateway::admin::run_statement(server_.clients(), {.ignore_security = ignore_security}, command,
-                                              [&](std::string_view lines) {
-                                                server_.sync();
-                                                print(lines);
-                                              });
+    auto done = gateway::admin::run_statement(
+        server_.clients(), {.principal = broker::Principal::queue_manager(), .ignore_security = ignore_security},
+        command, [&](std::string_view lines) {
+          server_.sync();
+          print(lines);
+        });
     server_.sync();
     if (done) return std::nullopt;
     done.error().detail = gateway::admin::text_of(done.error());

@@ -89,6 +89,15 @@ void add_limits(CLI::App& command, gateway::ServerOptions& options) {
       ->type_name("N")
       ->check(at_least_one)
       ->capture_default_str();
+  command.add_option("--max-subscriptions", clients.pubsub.subscriptions, "Refuse new subscriptions past so many")
+      ->type_name("N")
+      ->check(at_least_one)
+      ->capture_default_str();
+  command
+      .add_option("--max-retained", clients.pubsub.retained, "Refuse to retain publications on more topics than this")
+      ->type_name("N")
+      ->check(at_least_one)
+      ->capture_default_str();
   add_seconds(command, "--peer-timeout", clients.timeout, 0.01,
               "Time to finish a handshake, send a call or take a reply (default: 30)");
   add_seconds(command, "--quiesce-timeout", options.quiesce_timeout, 0,

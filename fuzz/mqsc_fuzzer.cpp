@@ -56,7 +56,8 @@ void check_pcf(std::string_view command) {
   constexpr codec::Coding coding{codec::encodings::big_endian, codec::ccsids::utf8};
   Rig rig(first_store());
   int last_ones = 0;
-  for (mqsc::PcfExchange exchange(rig.clients(), {}, command, coding); !exchange.is_over();) {
+  for (mqsc::PcfExchange exchange(rig.clients(), {broker::Principal::queue_manager()}, command, coding);
+       !exchange.is_over();) {
     const codec::Pcf* response = exchange.ready();
     if (response == nullptr) {
       exchange.advance();
@@ -75,9 +76,9 @@ void check_script(std::string_view script) {
   Rig rig(first_store());
   for (const mqsc::Remark& fault : mqsc::run_script(rig.clients(), script).faults) check_fault(fault, script);
   for (const mqsc::Statement& statement : mqsc::split(script)) {  // Again, so that listings are made.
-    std::ignore = mqsc::run_statement(rig.clients(), {}, statement.text, [](std::string_view lines) {
-      require(ccsid::is_valid_utf8(lines), "a reply is text");
-    });
+    std::ignore =
+        mqsc::run_statement(rig.clients(), {broker::Principal::queue_manager()}, statement.text,
+                            [](std::string_view lines) { require(ccsid::is_valid_utf8(lines), "a reply is text"); });
   }
   rig.settle();
 

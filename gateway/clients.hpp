@@ -22,7 +22,8 @@ struct Clients {
       : broker(broker),
         limits(limits),
         buffers(broker.scheduler, limits.buffer_memory, limits.timeout),
-        authenticator(broker, std::move(offload)) {}
+        offload(std::move(offload)),
+        authenticator(broker, this->offload) {}
 
   // Closes the connections of the applications that are picked. Returns how many those were.
   std::size_t cut_off(std::string_view cause, const std::function<bool(const Application&)>& pick);
@@ -30,6 +31,7 @@ struct Clients {
   broker::Broker& broker;
   const ClientLimits limits;
   Buffers buffers;
+  const Offload offload;
   Authenticator authenticator;
   log::Throttle log;
   std::map<broker::SessionId, Application*> applications;

@@ -16,6 +16,14 @@ using codec::Status;
   return {static_cast<Reason>(refusal.reason), refusal.detail};
 }
 
+// The broker has no place for the field or the offset but in the text.
+[[nodiscard]] inline broker::Refusal refusal_of(const Error& error) {
+  const std::string place = error.field.empty() ? ""
+                            : error.offset      ? fmt::format("{} at byte {}: ", error.field, *error.offset)
+                                                : error.field + ": ";
+  return {static_cast<broker::Reason>(error.reason), place + error.detail};
+}
+
 template <class T>
 [[nodiscard]] Result<T> lift(broker::Result<T> result) {
   return std::move(result).map_error(error_of);

@@ -17,10 +17,12 @@ Offload in_place(broker::Scheduler& scheduler) {
 
 QueueManager::QueueManager(broker::Scheduler& scheduler, broker::store::Store& store, const broker::Storage& storage,
                            const std::string& name, const ClientLimits& limits, Offload offload)
-    : broker_(scheduler, storage, formats_,
-              [throttle = log::Throttle()](std::string_view event, const broker::Refusal& cause) mutable {
-                throttle.write(log::Level::warning, fmt::format("{}: {}", event, describe(error_of(cause))));
-              }),
+    : broker_(
+          scheduler, storage, formats_,
+          [throttle = log::Throttle()](std::string_view event, const broker::Refusal& cause) mutable {
+            throttle.write(log::Level::warning, fmt::format("{}: {}", event, describe(error_of(cause))));
+          },
+          limits.pubsub),
       clients_(broker_, limits, offload ? std::move(offload) : in_place(scheduler)) {
   broker_.recover(store, name);
   readers_.emplace(broker_);

@@ -50,7 +50,7 @@ StoreContents check_store(const store::Location& location) {
     if (queue->depth() > 0) contents.depths.emplace(name, queue->depth());
   }
   contents.subscriptions = broker.subscriptions.all().size();
-  contents.retained = broker.retained.all().size();
+  contents.retained = broker.retained.by_topic().size();
   return contents;
 }
 

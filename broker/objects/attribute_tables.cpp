@@ -105,6 +105,7 @@ Table queue_table() {
       ROW(strict_order,       "STRICTORD", 0,    no_yes(), alterable, holding),
       ROW(transmission,       "USAGE",     12,   choice({{"NORMAL", 0}, {"XMITQ", 1}}), alterable, holding),
       ROW(harden_backout,     "HARDENBO",  8,    flag("HARDENBO", "NOHARDENBO"), alterable, holding),
+      ROW(npm_class,          "NPMCLASS",  78,   choice({{"NORMAL", 0}, {"HIGH", 10}}), alterable, holding),
       ROW(backout_threshold,  "BOTHRESH",  22,   number(), alterable, holding),
       ROW(backout_queue,      "BOQNAME",   2019, name(), alterable, holding),
       ROW(retention_hours,    "RETINTVL",  21,   number(), alterable, holding),

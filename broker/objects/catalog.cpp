@@ -6,7 +6,8 @@
 #include "broker/ledger.hpp"
 #include "broker/objects/attributes.hpp"
 #include "broker/objects/system_objects.hpp"
-#include "broker/pubsub/publishing.hpp"
+#include "broker/pubsub/catch_up.hpp"
+#include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -71,13 +72,16 @@ Status check_unchanged(const Definition& before, const Definition& after) {
   return {};
 }
 
+// An administrator's command is answered at once, so many retained publications follow it.
 Status define_subscription(Broker& broker, SubscriptionDefinition definition) {
+  auto catch_up = std::make_unique<CatchUp>(broker);
   UnitOfWork unit(broker);
-  const auto created = broker.subscriptions.create(unit, std::move(definition));
+  const auto created = catch_up->subscribe(unit, std::move(definition), 0);
   if (!created) return refused(created);
-  if ((*created)->definition.publications == Publications::all) {
-    if (const auto sent = send_retained(unit, {*created}); !sent) return refused(sent);
-  }
+  const bool wants_retained = (*created)->definition.publications == Publications::all;
+  const auto sent = catch_up->send(unit, {wants_retained ? std::vector{*created} : std::vector<const Subscription*>()});
+  if (!sent && !catch_up->is_pending()) return refused(sent);
+  if (!sent) broker.retained.go_on_catching_up(unit, (*created)->definition.number, std::move(catch_up));
   unit.commit();
   return {};
 }
@@ -94,6 +98,15 @@ Status alter_subscription(Broker& broker, const SubscriptionDefinition& before, 
 QueuePtr Catalog::queue(std::string_view name) const {
   const auto found = queues_.find(name);
   return found == queues_.end() ? nullptr : found->second;
+}
+
+std::vector<QueuePtr> Catalog::queues_initiated_by(const std::string& initiation_queue) const {
+  std::vector<QueuePtr> found;
+  for (auto next = by_initiation_queue_.lower_bound({initiation_queue, {}});
+       next != by_initiation_queue_.end() && next->first == initiation_queue; ++next) {
+    found.push_back(queue(next->second));
+  }
+  return found;
 }
 
 const TopicDefinition* Catalog::find_topic(std::string_view name) const {
@@ -245,6 +258,7 @@ Result<QueuePtr> Catalog::create_from_model(QueueDefinition model, std::string_v
 void Catalog::destroy(const QueuePtr& queue) {
   if (queue->deleted()) return;
   const QueuePtr kept = std::move(queues_.extract(queue->name()).mapped());
+  by_initiation_queue_.erase({kept->definition().initiation_queue, kept->name()});
   if (kept->is_temporary()) {
     broker_.subscriptions.remove_all_for(kept->name());
   } else {
@@ -264,6 +278,8 @@ void Catalog::install(Definition definition) {
       [this]<class Object>(Object& object) {
         if constexpr (std::is_same_v<Object, QueueDefinition>) {
           QueuePtr& queue = queues_[object.name];
+          if (queue) by_initiation_queue_.erase({queue->definition().initiation_queue, object.name});
+          if (!object.initiation_queue.empty()) by_initiation_queue_.emplace(object.initiation_queue, object.name);
           if (queue) return queue->redefine(std::move(object));
           queue = std::make_shared<Queue>(broker_, std::move(object));
         } else if constexpr (std::is_same_v<Object, QueueManagerDefinition>) {

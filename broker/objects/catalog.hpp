@@ -38,6 +38,8 @@ class Catalog {
   // In order. Not for subscriptions, which need no name.
   [[nodiscard]] std::vector<std::string> names_starting(Kind kind, std::string_view start) const;
   [[nodiscard]] const auto& queues() const { return queues_; }
+  // Those whose INITQ it is.
+  [[nodiscard]] std::vector<QueuePtr> queues_initiated_by(const std::string& initiation_queue) const;
 
   [[nodiscard]] Status define(Definition definition);
   // A subscription is found by its number, and all else by name.
@@ -74,6 +76,7 @@ class Catalog {
   Broker& broker_;
   QueueManagerDefinition queue_manager_;
   ByName<QueuePtr> queues_;
+  std::set<std::pair<std::string, std::string>> by_initiation_queue_;
   std::tuple<ByName<TopicDefinition>, ByName<NamelistDefinition>, ByName<ProcessDefinition>, ByName<ChannelDefinition>,
              ByName<UserDefinition>, ByName<AuthorityDefinition>, ByName<LinkDefinition>>
       others_;

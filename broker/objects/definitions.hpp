@@ -35,6 +35,7 @@ enum class PropertyControl { compat = 0, none = 1, all = 2, force = 3, v6_compat
 enum class TargetType { queue = 1, topic = 8 };
 enum class PutResponse { as_parent = 0, sync = 1, async = 2 };
 enum class ReadAhead { no = 0, yes = 1, disabled = 2 };
+enum class NpmClass { normal = 0, high = 10 };  // Whether non-persistent messages outlast a clean stop.
 
 struct QueueDefinition {
   std::string name, description;
@@ -53,6 +54,7 @@ struct QueueDefinition {
   InputMode default_input = InputMode::shared;
   bool fifo = false, strict_order = false, transmission = false;
   bool harden_backout = false;
+  NpmClass npm_class = NpmClass::normal;
   std::int32_t backout_threshold = 0;
   std::string backout_queue;
   std::int32_t retention_hours = greatest_count;

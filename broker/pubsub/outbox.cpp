@@ -2,6 +2,7 @@
 
 #include "broker/broker.hpp"
 #include "broker/ledger.hpp"
+#include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
 
@@ -39,6 +40,19 @@ Status Outbox::put(UnitOfWork& unit, const Entry& original, Delivery delivery) {
   unit.put(queue_,
            {original.message, envelope, broker_.deliveries.share(std::move(delivery)), {}, broker_.scheduler.now()});
   return {};
+}
+
+void Outbox::offer_retained() {
+  UnitOfWork unit(broker_);
+  for (const auto& [topic, publication] : broker_.retained.by_topic()) {
+    Delivery offer = *publication->delivery;
+    if (std::exchange(offer.sharing, Sharing::catch_up) == Sharing::none) continue;
+    if (!takes(topic, broker_.topics.resolve(topic))) continue;
+    if (const auto offered = put(unit, *publication, std::move(offer)); !offered) {
+      broker_.warn("a retained publication was not offered to a new gateway", offered.error());
+    }
+  }
+  unit.commit();
 }
 
 }  // namespace psgate::broker

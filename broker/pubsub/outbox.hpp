@@ -1,7 +1,7 @@
 // Publications and deletions on their way to other gateways. They wait on a queue, put in their maker's unit of work.
 #pragma once
 
-#include "broker/unit_of_work.hpp"
+#include "broker/queues/queue.hpp"
 
 namespace psgate::broker {
 
@@ -19,6 +19,8 @@ class Outbox {
     return queue_ && policy.pub_scope != Scope::q_mgr && is_shared_(topic);
   }
   [[nodiscard]] Status put(UnitOfWork& unit, const Entry& original, Delivery delivery);
+  // For gateways that have come to be within reach of the retained publications that were made here.
+  void offer_retained();
 
  private:
   Broker& broker_;

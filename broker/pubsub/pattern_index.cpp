@@ -1,65 +1,65 @@
 #include "broker/pubsub/pattern_index.hpp"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 namespace psgate::broker {
 namespace {
 
+// Plain text is unescaped and, between levels, has a slash after each of them.
 struct Token {
   enum class Kind { plain, any_one, any_run };
 
   Kind kind;
-  std::string_view text;
+  std::string text;
 };
 
-// Calls `visit` with each level, or each UTF-8 character, and its offset, until it returns false.
-void split(std::string_view text, Wildcards scheme, const auto& visit) {
-  if (scheme == Wildcards::levels) {
-    for (std::size_t at = 0, end = 0; end != std::string_view::npos; at = end + 1) {
-      end = text.find('/', at);
-      if (!visit(text.substr(at, end - at), at)) return;
-    }
-    return;
-  }
-  for (std::size_t at = 0, end = 1; at < text.size(); at = end++) {
-    while (end < text.size() && (text[end] & 0xC0) == 0x80) ++end;
-    if (!visit(text.substr(at, end - at), at)) return;
-  }
+// Where the level, with its slash, or the UTF-8 character that starts there ends.
+std::size_t end_of_piece(std::string_view text, std::size_t at, Wildcards scheme) {
+  if (scheme == Wildcards::levels) return std::min(text.find('/', at), text.size()) + 1;
+  do {
+    ++at;
+  } while (at < text.size() && (text[at] & 0xC0) == 0x80);
+  return at;
 }
 
 std::vector<Token> tokens_of(const Pattern& pattern) {
+  using enum Token::Kind;
   const bool by_level = pattern.wildcards == Wildcards::levels;
+  const std::size_t slash = by_level ? 1 : 0;
   std::vector<Token> tokens;
   bool escaped = false;
-  split(pattern.text, pattern.wildcards, [&](std::string_view piece, std::size_t offset) {
-    const bool may_be_special = offset >= pattern.prefix_size && !std::exchange(escaped, false);
-    if (may_be_special && !by_level && piece == "%") {
+  for (std::size_t at = 0, end = 0; at < pattern.text.size() + slash; at = end) {
+    end = end_of_piece(pattern.text, at, pattern.wildcards);
+    const std::string_view piece = pattern.text.substr(at, end - slash - at);
+    const bool may_be_special = at >= pattern.prefix_size && !std::exchange(escaped, false) && piece.size() == 1;
+    if (may_be_special && !by_level && piece[0] == '%') {
       escaped = true;
-    } else if (may_be_special && piece == (by_level ? "#" : "*")) {
-      if (tokens.empty() || tokens.back().kind != Token::Kind::any_run) tokens.push_back({Token::Kind::any_run});
+    } else if (may_be_special && piece[0] == (by_level ? '#' : '*')) {
+      if (tokens.empty() || tokens.back().kind != any_run) tokens.push_back({any_run});
+    } else if (may_be_special && piece[0] == (by_level ? '+' : '?')) {
+      tokens.push_back({any_one});
     } else {
-      const bool any_one = may_be_special && piece == (by_level ? "+" : "?");
-      tokens.push_back({any_one ? Token::Kind::any_one : Token::Kind::plain, piece});
+      if (tokens.empty() || tokens.back().kind != plain) tokens.push_back({plain});
+      tokens.back().text.append(piece).append(slash, '/');
     }
-    return true;
-  });
+  }
   return tokens;
 }
 
 }  // namespace
 
 Pattern::Start Pattern::start() const {
-  Start start;
-  bool first = true;
-  for (const Token& token : tokens_of(*this)) {
-    start.is_whole = token.kind == Token::Kind::plain;
-    if (!start.is_whole) break;
-    if (wildcards == Wildcards::levels && !std::exchange(first, false)) start.text += '/';
-    start.text += token.text;
-  }
+  std::vector<Token> tokens = tokens_of(*this);
+  if (tokens.empty()) return {};
+  Start start{std::move(tokens.front().text), tokens.size() == 1 && tokens.front().kind == Token::Kind::plain};
+  if (wildcards == Wildcards::levels && !start.text.empty()) start.text.pop_back();
   return start;
+}
+
+std::size_t Pattern::wildcard_count() const {
+  const std::vector<Token> tokens = tokens_of(*this);
+  return tokens.size() - static_cast<std::size_t>(std::ranges::count(tokens, Token::Kind::plain, &Token::kind));
 }
 
 std::string Pattern::subtree() const {
@@ -76,7 +76,7 @@ class PatternIndex::Trie {
   Trie(const Trie&) = delete;
   Trie& operator=(const Trie&) = delete;
   ~Trie() {
-    // Not by recursion: a pattern can be thousands of nodes deep.
+    // Not by recursion: a stored pattern can be thousands of nodes deep.
     for (std::vector<Node*> doomed = root_.children(); !doomed.empty();) {
       const std::unique_ptr<Node> node(doomed.back());
       doomed.pop_back();
@@ -87,8 +87,14 @@ class PatternIndex::Trie {
   void insert(const std::vector<Token>& tokens, Key key) {
     Node* node = &root_;
     for (const Token& token : tokens) {
-      Node*& child = node->edge(token);
-      if (child == nullptr) child = new Node{.is_run = token.kind == Token::Kind::any_run};
+      if (token.kind == Token::Kind::plain) {
+        for (std::string_view rest = token.text; !rest.empty(); rest.remove_prefix(node->text.size())) {
+          node = node->child_for(rest);
+        }
+        continue;
+      }
+      Node*& child = node->wildcard(token.kind);
+      if (child == nullptr) child = new Node;
       node = child;
     }
     node->keys.insert(key);
@@ -96,71 +102,107 @@ class PatternIndex::Trie {
 
   void erase(const std::vector<Token>& tokens, Key key) {
     std::vector<Node*> path{&root_};
-    for (const Token& token : tokens) path.push_back(path.back()->edge(token));
-    path.back()->keys.erase(key);
-    for (std::size_t depth = tokens.size(); depth > 0 && path[depth]->is_unused(); --depth) {
-      const Token& token = tokens[depth - 1];
-      delete std::exchange(path[depth - 1]->edge(token), nullptr);
-      if (token.kind == Token::Kind::plain) path[depth - 1]->plain.erase(std::string(token.text));
+    for (const Token& token : tokens) {
+      if (token.kind != Token::Kind::plain) path.push_back(path.back()->wildcard(token.kind));
+      for (std::string_view rest = token.text; !rest.empty(); rest.remove_prefix(path.back()->text.size())) {
+        path.push_back(path.back()->plain_child(rest.front()));
+      }
     }
+    path.back()->keys.erase(key);
+    for (; path.size() > 1 && path.back()->is_unused(); path.pop_back()) path[path.size() - 2]->drop(path.back());
+    path.back()->absorb_only_child();
   }
 
   void match(std::string_view topic, std::vector<Key>& keys) {
     if (root_.is_unused()) return;
-    begin_step();
-    reach(&root_);
-    split(topic, scheme_, [this](std::string_view piece, std::size_t /*offset*/) {
-      begin_step();
-      for (Node* node : before_) {
-        if (node->is_run) reach(node);
-        reach(node->any_one);
-        if (const auto next = node->plain.find(piece); next != node->plain.end()) reach(next->second);
+    ++match_;
+    topic_.assign(topic).append(scheme_ == Wildcards::levels ? 1 : 0, '/');
+    for (to_try_.push_back({&root_, 0, 1}); !to_try_.empty();) {
+      const auto [node, at, end] = to_try_.back();
+      const std::size_t next = at < topic_.size() ? end_of_piece(topic_, at, scheme_) : at + 1;
+      next < end ? void(to_try_.back().at = next) : to_try_.pop_back();
+      if (at == topic_.size()) {
+        keys.insert(keys.end(), node->keys.begin(), node->keys.end());
+      } else {
+        Node* child = node->plain_child(topic_[at]);
+        if (child != nullptr && topic_.compare(at, child->text.size(), child->text) == 0) {
+          to_try_.push_back({child, at + child->text.size(), 0});
+        }
+        if (node->any_one != nullptr) to_try_.push_back({node->any_one, next, 0});
       }
-      return !live_.empty();
-    });
-    for (const Node* node : live_) keys.insert(keys.end(), node->keys.begin(), node->keys.end());
+      if (node->any_run != nullptr) reach_run(*node->any_run, at);
+    }
   }
 
  private:
   struct Node {
-    bool is_run = false;
-    std::uint64_t reached_in_step = 0;
-    std::map<std::string, Node*, std::less<>> plain;
+    std::string text;          // That leads here; empty after a wildcard.
+    std::vector<Node*> plain;  // Their first bytes differ, and are in order.
     Node *any_one = nullptr, *any_run = nullptr;
     std::set<Key> keys;
+    // For a run: in which match it was last reached, and from where on it has then been tried.
+    std::uint64_t reached_in = 0;
+    std::size_t tried_from = 0;
 
-    Node*& edge(const Token& token) {
-      if (token.kind == Token::Kind::plain) return plain[std::string(token.text)];
-      return token.kind == Token::Kind::any_one ? any_one : any_run;
+    Node*& wildcard(Token::Kind kind) { return kind == Token::Kind::any_one ? any_one : any_run; }
+    [[nodiscard]] auto place_of(char first) {
+      return std::ranges::lower_bound(plain, first, {}, [](const Node* child) { return child->text.front(); });
     }
-    [[nodiscard]] bool is_unused() const {
-      return keys.empty() && plain.empty() && any_one == nullptr && any_run == nullptr;
+    [[nodiscard]] Node* plain_child(char first) {
+      const auto place = place_of(first);
+      return place != plain.end() && (*place)->text.front() == first ? *place : nullptr;
     }
+    // The child whose text the wanted one starts with, made or split off if need be.
+    Node* child_for(std::string_view wanted) {
+      const auto place = place_of(wanted.front());
+      if (plain_child(wanted.front()) == nullptr) return *plain.insert(place, new Node{std::string(wanted)});
+      Node* child = *place;
+      const auto common =
+          static_cast<std::size_t>(std::ranges::mismatch(child->text, wanted).in1 - child->text.begin());
+      if (common == child->text.size()) return child;
+      child->text = child->text.substr(common);
+      return *place = new Node{std::string(wanted.substr(0, common)), {child}};
+    }
+    void drop(Node* child) {
+      std::erase(plain, child);
+      if (any_one == child) any_one = nullptr;
+      if (any_run == child) any_run = nullptr;
+      delete child;
+    }
+    // Undoes a split that no pattern needs any longer.
+    void absorb_only_child() {
+      if (text.empty() || !keys.empty() || plain.size() != 1 || any_one != nullptr || any_run != nullptr) return;
+      const std::unique_ptr<Node> child(plain.front());
+      child->text.insert(0, text);
+      *this = std::move(*child);
+    }
+    [[nodiscard]] bool is_leaf() const { return plain.empty() && any_one == nullptr && any_run == nullptr; }
+    [[nodiscard]] bool is_unused() const { return keys.empty() && is_leaf(); }
     [[nodiscard]] std::vector<Node*> children() const {
-      std::vector<Node*> all{any_one, any_run};
-      for (const auto& [text, child] : plain) all.push_back(child);
+      std::vector<Node*> all = plain;
+      all.insert(all.end(), {any_one, any_run});
       std::erase(all, nullptr);
       return all;
     }
   };
 
-  void begin_step() {
-    ++step_;
-    before_.swap(live_);
-    live_.clear();
-  }
+  // The node is to be tried at this place in the topic, and at each later one before the end.
+  struct Attempt {
+    Node* node;
+    std::size_t at, end;
+  };
 
-  // A run may be empty, so reaching a node reaches the run after it too.
-  void reach(Node* node) {
-    for (; node != nullptr && std::exchange(node->reached_in_step, step_) != step_; node = node->any_run) {
-      live_.push_back(node);
-    }
+  void reach_run(Node& run, std::size_t at) {
+    if (std::exchange(run.reached_in, match_) != match_) run.tried_from = topic_.size() + 1;
+    if (run.is_leaf()) at = topic_.size();
+    if (at < run.tried_from) to_try_.push_back({&run, at, std::exchange(run.tried_from, at)});
   }
 
   Wildcards scheme_;
   Node root_;
-  std::uint64_t step_ = 0;
-  std::vector<Node*> before_, live_;
+  std::uint64_t match_ = 0;
+  std::string topic_;
+  std::vector<Attempt> to_try_;
 };
 
 PatternIndex::PatternIndex()

@@ -19,14 +19,17 @@ struct Pattern {
   struct Start {
     std::string text;
     bool is_whole = true;
+
+    friend auto operator<=>(const Start&, const Start&) = default;
   };
   [[nodiscard]] Start start() const;
   // The lowest topic that is at or above all that it can match.
   [[nodiscard]] std::string subtree() const;
+  [[nodiscard]] std::size_t wildcard_count() const;
 };
 
-// Plain topics are hashed. The others form two tries, of levels and of characters, which are run as automata: a match
-// takes at most the topic's length times the number of nodes that are live at once.
+// Plain topics are hashed. The others form a trie for each wildcard scheme, with a node for each wildcard and each run
+// of plain text. A match never backtracks: it tries each wildcard that it reaches once at each place in the topic.
 class PatternIndex {
  public:
   using Key = std::uint64_t;

@@ -1,59 +1,142 @@
 #include "broker/pubsub/retained.hpp"
 
 #include "broker/broker.hpp"
+#include "broker/intake.hpp"
 #include "broker/ledger.hpp"
+#include "broker/pubsub/catch_up.hpp"
+#include "broker/pubsub/obstacles.hpp"
 
 namespace psgate::broker {
+namespace {
 
-void Retained::keep(UnitOfWork& unit, Entry entry) {
-  const MessagePtr message = entry.message;
-  broker_.bodies.pin(*message);  // So that a new subscription is served without a wait.
+std::size_t weight_of(const Entry& entry) { return broker::weight_of(entry.delivery->topics.front().size()); }
+
+}  // namespace
+
+Retained::Retained(Broker& broker) : broker_(broker), expiry_timer_(broker.scheduler) {}
+
+Retained::~Retained() = default;
+
+Status Retained::keep(UnitOfWork& unit, Entry entry, bool is_from_elsewhere) {
+  const bool is_new = !by_topic_.contains(entry.delivery->topics.front());
+  const std::size_t added = is_new ? weight_of(entry) : 0;
+  if (is_new && weight_ + added > broker_.limits.retained) {
+    return refuse(Reason::put_not_retained,
+                  "as many topics have a retained publication as --max-retained {} allows; see CLEAR TOPICSTR",
+                  broker_.limits.retained);
+  }
+  weight_ += added;
+  if (entry.envelope.persistent()) broker_.bodies.destine_for_store(*entry.message);
   unit.add(
-      [this, entry = std::move(entry)]() mutable {
+      [this, added, is_from_elsewhere, entry = std::move(entry)]() mutable {
+        weight_ -= added;
         entry.sequence = broker_.ids.next();
         record_added(broker_, queue_number, entry);
-        erase(entry.delivery->topics.front());
-        install(std::move(entry));
+        install(std::move(entry), is_from_elsewhere);
       },
-      [this, message] { broker_.bodies.unpin(*message); });
+      [this, added] { weight_ -= added; });
+  return {};
 }
 
 void Retained::forget(UnitOfWork& unit, std::string topic) {
   unit.add([this, topic = std::move(topic)] { erase(topic); }, {});
 }
 
-std::vector<Entry> Retained::matching(const Pattern& pattern) {
-  const Pattern::Start start = pattern.start();
-  const TopicFilter filter(pattern);
-  std::vector<Entry> found;
-  for (auto next = by_topic_.lower_bound(start.text); next != by_topic_.end() && next->first.starts_with(start.text);) {
-    const auto& [topic, entry] = *next++;
-    if (entry.envelope.expires <= broker_.scheduler.now()) {
-      erase(std::string(topic));
-    } else if (filter.matches(topic)) {
-      found.push_back(entry);
+Result<std::size_t> Retained::remove(UnitOfWork& unit, const Deletion& deletion) {
+  const Pattern::Start start = deletion.pattern.start();
+  const TopicFilter filter(deletion.pattern);
+  const WallTime now = broker_.scheduler.now();
+  const auto end = start.is_whole ? by_topic_.upper_bound(start.text) : by_topic_.end();
+  std::vector<std::uint64_t> doomed;
+  for (auto next = by_topic_.lower_bound(start.text); next != end && next->first.starts_with(start.text); ++next) {
+    const auto& [topic, publication] = *next;
+    if (publication->envelope.expires <= now || !same_stream(deletion.stream, publication->delivery->stream) ||
+        !filter.matches(topic)) {
+      continue;
     }
-    if (start.is_whole) break;
+    const ResolvedTopic policy = broker_.topics.resolve(topic);
+    if (deletion.heeds_blocking && !start.is_whole && start.text.size() < policy.blocked_before) continue;
+    doomed.push_back(publication->sequence);
+    if (deletion.local || !broker_.outbox.takes(topic, policy)) continue;
+    const Entry notice = entry_of(broker_, {.content = {.provenance = {Principal::queue_manager()}},
+                                            .envelope = {.priority = 0, .persistence = Persistence::yes}});
+    PSGATE_REQUIRE(broker_.outbox.put(unit, notice, {.topics = {publication->topic()}, .sharing = Sharing::deletion}));
   }
-  return found;
+  const std::size_t count = doomed.size();
+  unit.add(
+      [this, doomed = std::move(doomed)] {
+        for (const std::uint64_t sequence : doomed) {
+          const auto found = by_sequence_.find(sequence);
+          if (found != by_sequence_.end()) record_removed(broker_, withdraw(found->second));
+        }
+      },
+      {});
+  return count;
 }
 
-const Entry* Retained::find(std::string_view topic) const {
+const Retained::Publication* Retained::find(std::string_view topic) const {
   const auto found = by_topic_.find(topic);
-  return found != by_topic_.end() && found->second.envelope.expires > broker_.scheduler.now() ? &found->second
-                                                                                              : nullptr;
+  return found != by_topic_.end() && found->second->envelope.expires > broker_.scheduler.now() ? found->second
+                                                                                               : nullptr;
 }
 
-void Retained::install(Entry entry) {
-  std::string topic = entry.delivery->topics.front();
-  by_topic_.insert_or_assign(std::move(topic), std::move(entry));
+void Retained::load(const Publication& publication, Task done) {
+  broker_.bodies.load(publication.message, [this, sequence = publication.sequence,
+                                            done = std::move(done)](const Status& loaded) {
+    if (const auto found = by_sequence_.find(sequence); !loaded && found != by_sequence_.end()) {
+      broker_.note_set_aside(fmt::format("the retained publication on '{}'", found->second.topic()), loaded.error());
+      withdraw(found->second);
+    }
+    done();
+  });
 }
 
-void Retained::erase(const std::string& topic) {
-  const auto node = by_topic_.extract(topic);
-  if (!node) return;
-  record_removed(broker_, node.mapped());
-  broker_.bodies.unpin(*node.mapped().message);
+void Retained::go_on_catching_up(UnitOfWork& unit, std::uint64_t subscription, std::unique_ptr<CatchUp> catch_up) {
+  std::erase_if(catching_up_, [](const auto& earlier) { return !earlier->is_pending(); });
+  catching_up_.emplace_back(std::move(catch_up))->go_on_alone(unit, subscription);
+}
+
+void Retained::resume_catching_up() { catching_up_ = CatchUp::resume_all(broker_); }
+
+// The store has two for one topic if the older was once set aside.
+void Retained::install(Entry entry, bool is_from_elsewhere) {
+  const auto rival = by_topic_.find(entry.delivery->topics.front());
+  if (rival != by_topic_.end() && rival->second->sequence > entry.sequence) return record_removed(broker_, entry);
+  if (rival != by_topic_.end()) record_removed(broker_, withdraw(*rival->second));
+  const std::uint64_t sequence = entry.sequence;
+  const Publication& kept =
+      by_sequence_.emplace_hint(by_sequence_.end(), sequence, Publication{std::move(entry), is_from_elsewhere})->second;
+  by_topic_.emplace(kept.topic(), &kept);
+  weight_ += weight_of(kept);
+  if (kept.envelope.expires == never) return;
+  if (const auto added = by_expiry_.emplace(kept.envelope.expires, sequence).first; added == by_expiry_.begin()) {
+    schedule_expiry();
+  }
+}
+
+void Retained::erase(std::string_view topic) {
+  const auto found = by_topic_.find(topic);
+  if (found != by_topic_.end()) record_removed(broker_, withdraw(*found->second));
+}
+
+Entry Retained::withdraw(const Publication& publication) {
+  weight_ -= weight_of(publication);
+  by_expiry_.erase({publication.envelope.expires, publication.sequence});
+  by_topic_.erase(publication.topic());
+  return std::move(by_sequence_.extract(publication.sequence).mapped());
+}
+
+void Retained::schedule_expiry() {
+  if (by_expiry_.empty()) return;
+  expiry_timer_.start(std::max(by_expiry_.begin()->first - broker_.scheduler.now(), Duration(1)), [this] {
+    constexpr int most_in_a_turn = 2000;
+    const WallTime now = broker_.scheduler.now();
+    for (Turn turn(broker_.scheduler, most_in_a_turn); !by_expiry_.empty() && by_expiry_.begin()->first <= now;) {
+      record_removed(broker_, withdraw(by_sequence_.at(by_expiry_.begin()->second)));
+      if (turn.is_over()) break;
+    }
+    schedule_expiry();
+  });
 }
 
 }  // namespace psgate::broker

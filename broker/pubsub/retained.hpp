@@ -1,36 +1,70 @@
 // The last retained publication on each topic. One that is persistent survives a restart, as in MQ.
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "broker/pubsub/pattern_index.hpp"
-#include "broker/unit_of_work.hpp"
+#include "broker/queues/queue.hpp"
 
 namespace psgate::broker {
 
+class CatchUp;
+
+// Their contents leave memory as those of queued messages do.
 class Retained {
  public:
   static constexpr std::uint64_t queue_number = 0;  // Under which the store keeps these entries.
 
-  explicit Retained(Broker& broker) : broker_(broker) {}
+  struct Publication : Entry {
+    bool is_from_elsewhere = false;
+
+    [[nodiscard]] const std::string& topic() const { return delivery->topics.front(); }
+  };
+
+  struct Deletion {
+    Pattern pattern;
+    std::string_view stream;     // Those of other streams stay, unless this is empty.
+    bool local = false;          // Other gateways keep theirs.
+    bool heeds_blocking = true;  // Whether WILDCARD(BLOCK) stops the pattern.
+  };
+
+  explicit Retained(Broker& broker);
+  ~Retained();
 
   // These take effect at commit. The entry's delivery holds its one topic, whole.
-  void keep(UnitOfWork& unit, Entry entry);
+  [[nodiscard]] Status keep(UnitOfWork& unit, Entry entry, bool is_from_elsewhere);
   void forget(UnitOfWork& unit, std::string topic);
+  [[nodiscard]] Result<std::size_t> remove(UnitOfWork& unit, const Deletion& deletion);
 
-  [[nodiscard]] std::vector<Entry> matching(const Pattern& pattern);
-
-  // With those that have expired and not yet been noticed.
-  [[nodiscard]] const auto& all() const { return by_topic_; }
+  // These two may still hold some that have just expired.
+  [[nodiscard]] const auto& by_topic() const { return by_topic_; }
+  [[nodiscard]] const auto& by_sequence() const { return by_sequence_; }
   // Null if there is none.
-  [[nodiscard]] const Entry* find(std::string_view topic) const;
+  [[nodiscard]] const Publication* find(std::string_view topic) const;
+  // Calls back later, when its content is in memory or, if that is damaged, it has been set aside.
+  void load(const Publication& publication, Task done);
 
-  // Puts a stored entry back. Its message must be pinned.
-  void install(Entry entry);
+  // Commits what has been sent to a new subscription with the unit, and sends the rest by degrees, across a restart
+  // too.
+  void go_on_catching_up(UnitOfWork& unit, std::uint64_t subscription, std::unique_ptr<CatchUp> catch_up);
+  void resume_catching_up();
+
+  // Puts a stored entry back.
+  void install(Entry entry, bool is_from_elsewhere);
 
  private:
-  void erase(const std::string& topic);
+  void erase(std::string_view topic);
+  Entry withdraw(const Publication& publication);
+  void schedule_expiry();
 
   Broker& broker_;
-  std::map<std::string, Entry, std::less<>> by_topic_;
+  std::map<std::uint64_t, Publication> by_sequence_;
+  std::map<std::string_view, const Publication*> by_topic_;
+  std::set<std::pair<WallTime, std::uint64_t>> by_expiry_;
+  std::size_t weight_ = 0;  // With that of uncommitted ones.
+  std::vector<std::unique_ptr<CatchUp>> catching_up_;
+  Timer expiry_timer_;
 };
 
 }  // namespace psgate::broker

@@ -1,6 +1,6 @@
 #include "broker/pubsub/subscription_handle.hpp"
 
-#include "broker/pubsub/publishing.hpp"
+#include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -160,12 +160,8 @@ Result<const Subscription*> SubscriptionHandle::subscription() const {
 Result<std::size_t> SubscriptionHandle::request_publications() {
   const auto subscriber = subscription();
   if (!subscriber) return refused(subscriber);
-  std::size_t sent = 0;
-  const Status done = session_.perform(false, [&](UnitOfWork& unit) {
-    return send_retained(unit, {*subscriber}).map([&](std::size_t count) { sent = count; });
-  });
-  if (!done) return refused(done);
-  if (sent > 0) return sent;
+  if (auto sent = session_.send_retained(**subscriber); !sent || *sent > 0) return sent;
+
   return refuse(Reason::no_retained_msg, "no retained publication matches '{}'",
                 (*subscriber)->definition.topic_string);
 }

@@ -7,6 +7,7 @@
 #include "broker/objects/attributes.hpp"
 #include "broker/pubsub/topic_check.hpp"
 #include "broker/queues/routing.hpp"
+#include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -33,15 +34,19 @@ bool has_stray_escape(const Pattern& pattern) {
   return false;
 }
 
-Result<Subscription> compile(SubscriptionDefinition definition, SessionId session) {
-  Subscription subscription{.definition = std::move(definition), .session = session};
-  subscription.style = std::make_shared<Style>(subscription.definition);
-  const Pattern::Start start = subscription.pattern().start();
-  subscription.plain_size = start.is_whole ? std::string::npos : start.text.size();
-  auto selector = Selector::compile(subscription.definition.selector);
-  if (!selector) return refused(selector);
-  if (!selector->takes_all()) subscription.selector = std::make_shared<Selector>(std::move(*selector));
-  return subscription;
+// A wildcard takes two nodes of the index, and a selector is many times as large once it is compiled.
+std::size_t weight_of(const SubscriptionDefinition& definition) {
+  constexpr std::size_t per_wildcard = 256, selector_growth = 16;
+  std::size_t bytes = definition.name.size() + 2 * (definition.topic_string.size() + definition.user_data.size()) +
+                      selector_growth * definition.selector.size() +
+                      per_wildcard * pattern_of(definition).wildcard_count();
+  for (const std::string& member : definition.members) bytes += sizeof member + member.size();
+  return broker::weight_of(bytes);
+}
+
+Status check_weight(std::size_t total, std::size_t limit) {
+  if (total <= limit) return {};
+  return refuse(Reason::resource_problem, "there are as many subscriptions as --max-subscriptions {} allows", limit);
 }
 
 }  // namespace
@@ -69,18 +74,19 @@ std::optional<std::string> own_topic_string(const Catalog& catalog, const Subscr
 
 Subscriptions::Subscriptions(Broker& broker) : broker_(broker), expiry_timer_(broker.scheduler) {}
 
+Status Subscriptions::check_new(const SubscriptionDefinition& definition) const {
+  if (definition.durable == Durable::yes) PSGATE_REQUIRE(check_space(broker_));
+  PSGATE_REQUIRE(check_topic(definition));
+  return check_weight(weight_ + weight_of(definition), broker_.limits.subscriptions);
+}
+
 Result<const Subscription*> Subscriptions::create(UnitOfWork& unit, SubscriptionDefinition definition,
                                                   SessionId session) {
-  if (auto space = check_space(broker_); !space && definition.durable == Durable::yes) return refused(space);
-  definition.number = broker_.ids.next();
   definition.created = broker_.scheduler.now();
-  const auto mark = unit.mark();
-  auto subscription = check_topic(definition).and_then([&] { return provide_queue(unit, definition); }).and_then([&] {
-    return prepare(std::move(definition), session);
-  });
-  if (subscription) return add(unit, std::move(*subscription));
-  unit.roll_back_to(mark);
-  return refused(subscription);
+  auto subscription = prepare(std::move(definition), session);
+  if (!subscription) return refused(subscription);
+  if (subscription->selector) PSGATE_REQUIRE(subscription->selector->check_limits());
+  return add(unit, std::move(*subscription));
 }
 
 Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionDefinition definition) {
@@ -90,7 +96,14 @@ Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionD
     return prepare(std::move(definition), before.session);
   });
   if (!subscription) return refused(subscription);
+  if (subscription->selector && subscription->definition.selector != before.definition.selector) {
+    PSGATE_REQUIRE(subscription->selector->check_limits());
+  }
+  if (const std::size_t was = weight_of(before.definition), is = weight_of(subscription->definition); is > was) {
+    PSGATE_REQUIRE(check_weight(weight_ + is - was, broker_.limits.subscriptions));
+  }
   subscription->deliveries = before.deliveries;
+
   subscription->last_delivery = before.last_delivery;
   drop(unit, subscription->definition.number);
   return add(unit, std::move(*subscription));
@@ -177,13 +190,47 @@ std::vector<const Subscription*> Subscriptions::matching(std::string_view topic)
   return found;
 }
 
+std::vector<std::string> Subscriptions::names_by_administrators() const {
+  std::vector<std::string> names;
+  for (const auto& [key, subscription] : by_name_) {
+    if (subscription->definition.type == SubscriptionType::admin) names.emplace_back(key.second);
+  }
+  return names;
+}
+
 void Subscriptions::install(SubscriptionDefinition definition) {
   auto subscription = compile(std::move(definition), 0);
   if (!subscription) throw store::Failure("a stored subscription is damaged: " + subscription.error().detail);
   index(std::move(*subscription));
 }
 
-Result<Subscription> Subscriptions::prepare(SubscriptionDefinition definition, SessionId session) const {
+void Subscriptions::replace_lost_queues() {
+  for (const auto& [number, subscription] : by_number_) {
+    const SubscriptionDefinition& definition = subscription.definition;
+    if (definition.destination_class != DestinationClass::managed || broker_.catalog.queue(definition.destination))
+      continue;
+    if (const auto created = create_queue(definition, definition.destination); !created) {
+      broker_.warn(fmt::format("subscription '{}' has lost its queue", definition.name), created.error());
+    }
+  }
+}
+
+Result<Subscription> Subscriptions::compile(SubscriptionDefinition definition, SessionId session) {
+  Subscription subscription{.definition = std::move(definition), .session = session};
+  subscription.style = std::make_shared<Style>(subscription.definition);
+  const Pattern::Start start = subscription.pattern().start();
+  subscription.plain_size = start.is_whole ? std::string::npos : start.text.size();
+  const std::string& text = subscription.definition.selector;
+  if (text == last_selector_.first) subscription.selector = last_selector_.second.lock();
+  if (subscription.selector) return subscription;
+  auto selector = Selector::compile(text);
+  if (!selector) return refused(selector);
+  if (!selector->takes_all())
+    last_selector_ = {text, subscription.selector = std::make_shared<Selector>(std::move(*selector))};
+  return subscription;
+}
+
+Result<Subscription> Subscriptions::prepare(SubscriptionDefinition definition, SessionId session) {
   const Subscription* namesake = find_by_name(definition.name, definition.stream);
   if (namesake != nullptr && namesake->definition.number != definition.number) {
     return refuse(Reason::sub_already_exists, "subscription '{}' already exists", definition.name);
@@ -207,6 +254,9 @@ Status Subscriptions::check_topic(const SubscriptionDefinition& definition) cons
   if (has_stray_escape(pattern)) {
     return refuse(Reason::topic_string_error, "in topic '{}', each % must be followed by *, ? or %", topic);
   }
+  if (const std::size_t count = pattern.wildcard_count(); count > most_wildcards) {
+    return refuse(Reason::topic_string_error, "a topic has at most {} wildcards, not {}", most_wildcards, count);
+  }
   const ResolvedTopic policy = broker_.topics.resolve(pattern.start().text);
   if (policy.subscribing == Gate::disabled) return refuse(Reason::sub_inhibited, "topic '{}' has SUB(DISABLED)", topic);
   if (definition.durable == Durable::yes && policy.durability == Durability::inhibited) {
@@ -215,23 +265,25 @@ Status Subscriptions::check_topic(const SubscriptionDefinition& definition) cons
   return {};
 }
 
-Status Subscriptions::provide_queue(UnitOfWork& unit, SubscriptionDefinition& definition) {
-  if (definition.destination_class != DestinationClass::managed) return {};
-  const bool durable = definition.durable == Durable::yes;
+Result<std::string> Subscriptions::provide_queue(UnitOfWork& unit, const SubscriptionDefinition& definition) {
+  if (definition.destination_class != DestinationClass::managed) return "";
+  const std::string_view prefix =
+      definition.durable == Durable::yes ? "SYSTEM.MANAGED.DURABLE." : non_durable_queue_prefix;
+  return create_queue(definition, fmt::format("{}*", prefix)).map([&](const QueuePtr& queue) {
+    unit.add({}, [this, queue] { broker_.catalog.destroy(queue); });
+    return queue->name();
+  });
+}
+
+Result<QueuePtr> Subscriptions::create_queue(const SubscriptionDefinition& definition, std::string_view name) {
   const ResolvedTopic policy = broker_.topics.resolve(pattern_of(definition).start().text);
-  const std::string_view model_name = durable ? policy.durable_model : policy.non_durable_model;
+  const std::string_view model_name =
+      definition.durable == Durable::yes ? policy.durable_model : policy.non_durable_model;
   const QueuePtr model = broker_.catalog.queue(model_name);
   if (!model || model->definition().type != QueueType::model) {
     return refuse(Reason::unknown_object_name, "there is no model queue {}", model_name);
   }
-  const std::string_view prefix = durable ? "SYSTEM.MANAGED.DURABLE." : non_durable_queue_prefix;
-  const auto queue =
-      broker_.catalog.create_from_model(model->definition(), fmt::format("{}*", prefix), definition.user);
-  if (!queue) return refused(queue);
-  definition.destination = (*queue)->name();
-  definition.destination_q_mgr.clear();
-  unit.add({}, [this, queue = *queue] { broker_.catalog.destroy(queue); });
-  return {};
+  return broker_.catalog.create_from_model(model->definition(), name, definition.user);
 }
 
 const Subscription* Subscriptions::add(UnitOfWork& unit, Subscription subscription) {
@@ -263,6 +315,8 @@ const Subscription* Subscriptions::index(Subscription subscription) {
   if (!definition.name.empty()) by_name_.emplace(name_key(definition.name, definition.stream), &kept);
   by_destination_.insert(destination_key(definition));
   by_pattern_.insert(kept.pattern(), number);
+  numbers_.insert(numbers_.end(), number);
+  weight_ += weight_of(definition);
   if (on_change) on_change(kept, true);
   if (definition.expires != never) {
     by_expiry_.emplace(definition.expires, number);
@@ -278,6 +332,8 @@ Subscription Subscriptions::unindex(std::uint64_t number) {
   by_destination_.erase(destination_key(definition));
   by_pattern_.erase(node.mapped().pattern(), number);
   by_expiry_.erase({definition.expires, number});
+  numbers_.erase(number);
+  weight_ -= weight_of(definition);
   if (on_change) on_change(node.mapped(), false);
   return std::move(node.mapped());
 }
@@ -286,8 +342,9 @@ void Subscriptions::schedule_expiry() {
   if (by_expiry_.empty()) return;
   expiry_timer_.start(std::max(by_expiry_.begin()->first - broker_.scheduler.now(), Duration(1)), [this] {
     UnitOfWork unit(broker_);
-    while (!by_expiry_.empty() && by_expiry_.begin()->first <= broker_.scheduler.now()) {
+    for (Turn turn(broker_.scheduler); !by_expiry_.empty() && by_expiry_.begin()->first <= broker_.scheduler.now();) {
       remove(unit, by_expiry_.begin()->second);
+      if (turn.is_over()) break;
     }
     unit.commit();
     schedule_expiry();

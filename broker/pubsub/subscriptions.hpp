@@ -2,8 +2,8 @@
 #pragma once
 
 #include "broker/pubsub/pattern_index.hpp"
+#include "broker/queues/queue.hpp"
 #include "broker/selector/selector.hpp"
-#include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
 
@@ -45,9 +45,12 @@ class Subscriptions {
 
   explicit Subscriptions(Broker& broker);
 
-  // Creates its queue too, if that is managed.
+  // The three steps of making one, which CatchUp::subscribe() takes. The second gives the name of a new managed queue,
+  // or none. The third needs the definition's number.
+  [[nodiscard]] Status check_new(const SubscriptionDefinition& definition) const;
+  [[nodiscard]] Result<std::string> provide_queue(UnitOfWork& unit, const SubscriptionDefinition& definition);
   [[nodiscard]] Result<const Subscription*> create(UnitOfWork& unit, SubscriptionDefinition definition,
-                                                   SessionId session = 0);
+                                                   SessionId session);
   // Replaces the subscription that has the definition's number.
   [[nodiscard]] Result<const Subscription*> alter(UnitOfWork& unit, SubscriptionDefinition definition);
   // A managed queue goes with it, once that is closed.
@@ -70,6 +73,10 @@ class Subscriptions {
   [[nodiscard]] const Subscription* find_owner(const std::string& queue) const;
   // Those whose pattern matches, oldest first.
   [[nodiscard]] std::vector<const Subscription*> matching(std::string_view topic) const;
+  // Of those that DEFINE SUB has made, in order.
+  [[nodiscard]] std::vector<std::string> names_by_administrators() const;
+  // Oldest first.
+  [[nodiscard]] std::vector<std::uint64_t> numbers() const { return {numbers_.begin(), numbers_.end()}; }
   [[nodiscard]] const auto& all() const { return by_number_; }
 
   // If set, is told of each that comes or goes, be it only for a moment.
@@ -77,6 +84,8 @@ class Subscriptions {
 
   // Puts a stored definition back.
   void install(SubscriptionDefinition definition);
+  // The first release let an application delete the managed queue of a durable subscription.
+  void replace_lost_queues();
 
  private:
   struct Holder {
@@ -86,9 +95,10 @@ class Subscriptions {
   using NameKey = std::pair<std::string_view, std::string_view>;
   using DestinationKey = std::tuple<std::string_view, std::string_view, CorrelId, std::string_view, std::uint64_t>;
 
-  [[nodiscard]] Result<Subscription> prepare(SubscriptionDefinition definition, SessionId session) const;
+  [[nodiscard]] Result<Subscription> prepare(SubscriptionDefinition definition, SessionId session);
+  [[nodiscard]] Result<Subscription> compile(SubscriptionDefinition definition, SessionId session);
+  [[nodiscard]] Result<QueuePtr> create_queue(const SubscriptionDefinition& definition, std::string_view name);
   [[nodiscard]] Status check_topic(const SubscriptionDefinition& definition) const;
-  [[nodiscard]] Status provide_queue(UnitOfWork& unit, SubscriptionDefinition& definition);
   const Subscription* add(UnitOfWork& unit, Subscription subscription);
   void drop(UnitOfWork& unit, std::uint64_t number);
   const Subscription* index(Subscription subscription);
@@ -97,11 +107,15 @@ class Subscriptions {
 
   Broker& broker_;
   std::unordered_map<std::uint64_t, Subscription> by_number_;
+  std::set<std::uint64_t> numbers_;
   std::map<NameKey, const Subscription*> by_name_;
   std::set<DestinationKey> by_destination_;
   std::set<std::pair<WallTime, std::uint64_t>> by_expiry_;
   std::multimap<std::uint64_t, Holder> holders_;
   PatternIndex by_pattern_;
+  std::size_t weight_ = 0;
+  // The last one compiled, which the subscriptions of one command share.
+  std::pair<std::string, std::weak_ptr<const Selector>> last_selector_;
   Timer expiry_timer_;
 };
 

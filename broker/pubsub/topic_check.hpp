@@ -1,9 +1,18 @@
 #pragma once
 
+#include <algorithm>
+
+#include "broker/limits.hpp"
 #include "broker/objects/definitions.hpp"
 #include "broker/refusal.hpp"
 
 namespace psgate::broker {
+
+[[nodiscard]] inline Status check_topic_levels(std::string_view topic) {
+  const auto levels = static_cast<std::size_t>(std::ranges::count(topic, '/')) + 1;
+  if (levels <= most_topic_levels) return {};
+  return refuse(Reason::topic_string_error, "a topic string has at most {} levels, not {}", most_topic_levels, levels);
+}
 
 // What publishing and subscribing both ask of a topic string.
 [[nodiscard]] inline Status check_topic_usable(const QueueManagerDefinition& q_mgr, std::string_view topic) {
@@ -13,7 +22,7 @@ namespace psgate::broker {
   if (topic.empty() || topic.size() > longest_text) {
     return refuse(Reason::topic_string_error, "a topic string has 1 to {} bytes, not {}", longest_text, topic.size());
   }
-  return {};
+  return check_topic_levels(topic);
 }
 
 }  // namespace psgate::broker

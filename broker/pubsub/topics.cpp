@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "broker/broker.hpp"
+#include "broker/pubsub/topic_check.hpp"
 
 namespace psgate::broker {
 namespace {
 
 // However long TREELIFE is, publishers that never repeat a topic must not use up the memory.
-constexpr std::size_t most_remembered = 100'000;
+constexpr std::size_t most_remembered = 100'000, most_bytes_remembered = std::size_t{8} << 20;
 
 // Calls `visit` with each member pointer.
 void for_each_inherited(const auto& visit) {
@@ -50,8 +51,10 @@ Status Topics::check(const TopicDefinition& topic) const {
     if (topic.name.starts_with("SYSTEM.")) return {};
     return refuse(Reason::topic_string_error, "topic {} needs a TOPICSTR", topic.name);
   }
+
   const auto owner = by_string_.find(topic.topic_string);
-  if (owner == by_string_.end() || owner->second->name == topic.name) return {};
+  if (owner == by_string_.end()) return check_topic_levels(topic.topic_string);
+  if (owner->second->name == topic.name) return {};
   return refuse(Reason::topicstr_already_exists, "topic {} already has that TOPICSTR", owner->second->name);
 }
 
@@ -100,10 +103,16 @@ ResolvedTopic Topics::resolve(std::string_view topic) const {
   return resolved;
 }
 
-std::vector<std::string_view> Topics::lately_used() const {
-  std::vector<std::string_view> topics;
-  for (const Activity& one : activity_) topics.emplace_back(one.topic);
+std::vector<std::string> Topics::lately_used(std::string_view start) const {
+  std::vector<std::string> topics;
+  for (const Activity& one : activity_) {
+    if (one.topic.starts_with(start)) topics.push_back(one.topic);
+  }
   return topics;
+}
+
+bool Topics::remembers_too_much() const {
+  return activity_.size() > most_remembered || activity_bytes_ > most_bytes_remembered;
 }
 
 void Topics::note_publication(const std::string& topic) {
@@ -112,15 +121,17 @@ void Topics::note_publication(const std::string& topic) {
   } else {
     const auto added = activity_.insert(activity_.end(), {topic});
     activity_by_topic_.emplace(added->topic, added);
+    activity_bytes_ += topic.size();
   }
   activity_.back().last = broker_.scheduler.now();
-  if (activity_.size() > most_remembered || !sweep_.running()) forget_idle();
+  if (remembers_too_much() || !sweep_.running()) forget_idle();
 }
 
 void Topics::forget_idle() {
   const Duration life = std::chrono::seconds(broker_.catalog.queue_manager().tree_life_seconds);
   const WallTime now = broker_.scheduler.now();
-  while (!activity_.empty() && (activity_.front().last + life <= now || activity_.size() > most_remembered)) {
+  while (!activity_.empty() && (activity_.front().last + life <= now || remembers_too_much())) {
+    activity_bytes_ -= activity_.front().topic.size();
     activity_by_topic_.erase(activity_.front().topic);
     activity_.pop_front();
   }

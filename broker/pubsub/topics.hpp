@@ -42,7 +42,7 @@ class Topics {
 
   // A string with no object of its own is remembered for TREELIFE seconds after its last publication.
   void note_publication(const std::string& topic);
-  [[nodiscard]] std::vector<std::string_view> lately_used() const;
+  [[nodiscard]] std::vector<std::string> lately_used(std::string_view start) const;
 
  private:
   struct Activity {
@@ -52,12 +52,13 @@ class Topics {
 
   void for_each_ancestor(std::string_view topic, const auto& visit) const;
   void forget_idle();
+  [[nodiscard]] bool remembers_too_much() const;
 
   Broker& broker_;
   const TopicDefinition* base_ = nullptr;
   std::map<std::string, const TopicDefinition*, std::less<>> by_string_;
   std::map<std::string, TopicDefinition, std::less<>> adopted_by_string_;
-  std::size_t longest_string_ = 0;
+  std::size_t longest_string_ = 0, activity_bytes_ = 0;
   std::list<Activity> activity_;  // The longest idle first.
   std::unordered_map<std::string_view, std::list<Activity>::iterator> activity_by_topic_;
   Timer sweep_;

@@ -35,9 +35,9 @@ using Index = intrusive::set<Node, intrusive::member_hook<Node, Hook, Member>, i
 EntryList::Found found(const Node& node) { return {&node.entry, node.position()}; }
 
 // Walks an index for as long as `in_range` holds.
-EntryList::Found scan(auto at, const auto& end, const Match& match, const auto& in_range) {
+EntryList::Found scan(auto at, const auto& end, const auto& is_wanted, const auto& in_range) {
   for (; at != end && in_range(at->entry.envelope); ++at) {
-    if (!at->locked && match.accepts(at->entry)) return found(*at);
+    if (is_wanted(*at)) return found(*at);
   }
   return {};
 }
@@ -56,8 +56,7 @@ bool Match::accepts(const Entry& entry) const {
   const GroupPlace place = entry.grouping ? entry.grouping->place : GroupPlace();
   const auto agrees = [](const auto& wanted, const auto& actual) { return !wanted || *wanted == actual; };
   return agrees(msg_id, entry.envelope.msg_id) && agrees(correl_id, entry.envelope.correl_id) &&
-         agrees(group_id, place.id) && agrees(group_sequence, place.sequence) && agrees(group_offset, place.offset) &&
-         (!also || also(entry));
+         agrees(group_id, place.id) && agrees(group_sequence, place.sequence) && agrees(group_offset, place.offset);
 }
 
 EntryList::EntryList() : indexes_(std::make_unique<Indexes>()) {}
@@ -100,20 +99,24 @@ EntryList::Found EntryList::at(Position position) const {
 EntryList::Found EntryList::first(const Match& match, std::optional<Position> after) const {
   const auto& [order, msg_ids, correl_ids] = *indexes_;
   const Position start = after.value_or(Position());
+  const auto is_wanted = [&](const Node& node) {
+    return !node.locked && node.entry.envelope.expires > expired_by_ && match.accepts(node.entry);
+  };
   const auto eligible = [&](Position position) {
     const auto node = indexes_->order.find(position);
-    return node != indexes_->order.end() && position > start && !node->locked && match.accepts(node->entry);
+    return node != indexes_->order.end() && position > start && is_wanted(*node);
   };
   if (match.position) return eligible(*match.position) ? at(*match.position) : Found();
   if (match.msg_id) {
-    return scan(msg_ids.upper_bound({*match.msg_id, start}), msg_ids.end(), match,
+    return scan(msg_ids.upper_bound({*match.msg_id, start}), msg_ids.end(), is_wanted,
                 [&](const Envelope& envelope) { return envelope.msg_id == *match.msg_id; });
   }
   if (match.correl_id) {
-    return scan(correl_ids.upper_bound({*match.correl_id, start}), correl_ids.end(), match,
+    return scan(correl_ids.upper_bound({*match.correl_id, start}), correl_ids.end(), is_wanted,
                 [&](const Envelope& envelope) { return envelope.correl_id == *match.correl_id; });
   }
-  if (!match.group_id) return scan(order.upper_bound(start), order.end(), match, [](const Envelope&) { return true; });
+  if (!match.group_id)
+    return scan(order.upper_bound(start), order.end(), is_wanted, [](const Envelope&) { return true; });
 
   std::optional<Position> earliest;
   for (auto piece = by_group_.lower_bound({{*match.group_id, match.group_sequence.value_or(0), 0}, {}});

@@ -24,7 +24,6 @@ struct Match {
   std::optional<GroupId> group_id;
   std::optional<std::int32_t> group_sequence, group_offset;
   std::optional<Position> position;
-  std::function<bool(const Entry&)> also;
 
   [[nodiscard]] bool accepts(const Entry& entry) const;
 };
@@ -47,6 +46,8 @@ class EntryList {
   Entry extract(Position position);
   // A locked entry is found only by its position.
   void set_locked(Position position, bool locked);
+  // So is one that expires by this time.
+  void hide_expired(WallTime now) { expired_by_ = now; }
 
   [[nodiscard]] Found at(Position position) const;
   [[nodiscard]] Found first(const Match& match = {}, std::optional<Position> after = {}) const;
@@ -67,6 +68,7 @@ class EntryList {
   std::set<std::pair<GroupPlace, Position>> by_group_;
   std::set<std::pair<WallTime, Position>> by_expiry_;
   std::array<std::size_t, highest_priority + 1> count_by_priority_{};
+  WallTime expired_by_ = WallTime::min();
 };
 
 }  // namespace psgate::broker

@@ -1,5 +1,6 @@
 #include "broker/queues/getter.hpp"
 
+#include "broker/intake.hpp"
 #include "broker/ledger.hpp"
 
 namespace psgate::broker {
@@ -16,21 +17,23 @@ bool is_empty_handed(const Status& status) { return !status && status.error().re
 // Judges whether all of an entry's group, or of its message, is there. It walks each only once.
 class Wholeness {
  public:
-  Wholeness(const EntryList& entries, bool of_group, const std::optional<GroupPlace>& next_piece)
-      : entries_(entries), of_group_(of_group) {
+  Wholeness(const EntryList& entries, bool of_group, const std::optional<GroupPlace>& next_piece,
+            std::set<GroupPlace>& incomplete)
+      : entries_(entries), of_group_(of_group), incomplete_(incomplete) {
     // The handle has had the first pieces of this one, so their absence means nothing.
-    if (next_piece && (of_group || next_piece->offset > 0)) verdicts_[start_of(*next_piece)] = true;
+    if (next_piece && (of_group || next_piece->offset > 0)) whole_.insert(start_of(*next_piece));
   }
 
   bool holds_for(const Entry& entry) {
     if (!entry.grouping) return true;
     const GroupPlace start = start_of(entry.grouping->place);
-    const auto [verdict, is_new] = verdicts_.try_emplace(start, false);
-    if (is_new) {
-      const auto first = entries_.first({.group_id = start.id, .group_sequence = start.sequence, .group_offset = 0});
-      verdict->second = first && entries_.has_rest_of(*first.entry, of_group_);
-    }
-    return verdict->second;
+    if (whole_.contains(start)) return true;
+    if (incomplete_.contains(start)) return false;
+    const auto first = entries_.first({.group_id = start.id, .group_sequence = start.sequence, .group_offset = 0});
+    const bool is_whole = first && entries_.has_rest_of(*first.entry, of_group_);
+    // Only one that was long to walk is worth remembering.
+    if (is_whole || entry.grouping->place != start) (is_whole ? whole_ : incomplete_).insert(start);
+    return is_whole;
   }
 
  private:
@@ -40,7 +43,8 @@ class Wholeness {
 
   const EntryList& entries_;
   bool of_group_;
-  std::map<GroupPlace, bool> verdicts_;
+  std::set<GroupPlace> whole_;  // For this turn alone, since others may take the pieces.
+  std::set<GroupPlace>& incomplete_;
 };
 
 }  // namespace
@@ -49,11 +53,10 @@ Getter::Getter(Session& session, Route route, Selector selector, bool co_operate
     : session_(session),
       route_(std::move(route)),
       queue_(*route_.target),
+      search_(std::move(selector)),
       co_operates_(co_operates),
       own_marks_(session.broker().ids.next()),
-      timeout_(session.broker().scheduler) {
-  if (!selector.takes_all()) selection_.emplace(std::move(selector));
-}
+      timeout_(session.broker().scheduler) {}
 
 Getter::~Getter() {
   unlock();
@@ -70,6 +73,7 @@ void Getter::get(GetRequest request, Done done) {
 void Getter::cancel() {
   watch_.reset();
   timeout_.cancel();
+  search_.stop();
   call_.reset();
 }
 
@@ -82,7 +86,10 @@ void Getter::proceed() {
   const GetRequest& request = call_->request;
   Status status = attempt(request);
   if (call_->paused) return;
+  const bool has_missed_changes =
+      std::exchange(call_->searched_from, {}).value_or(queue_.changes()) != queue_.changes();
   if (!is_empty_handed(status) || !call_->may_wait) return finish(std::move(status));
+  if (has_missed_changes) yield();
   if (session_.broker().quiescing())
     return finish(refuse(Reason::q_mgr_stopping, "the queue manager is being stopped"));
   if (request.reserve) request.reserve(0, {});
@@ -102,17 +109,21 @@ void Getter::resume() {
   proceed();
 }
 
-bool Getter::pause_for(const MessagePtr& message) {
-  const auto& reserve = call_->request.reserve;
-  if (reserve && !reserve(message->size(), call_->lifeline->guard([this] { resume(); }))) return true;
-  if (message->in_memory()) return false;
-  load(message);
-  return true;
+Task Getter::resumption() {
+  return call_->lifeline->guard([this] { resume(); });
 }
 
-void Getter::load(const MessagePtr& message) {
-  session_.broker().bodies.load(
-      message, call_->lifeline->guard([this](const Status& loaded) { loaded ? resume() : finish(loaded); }));
+void Getter::yield() {
+  call_->paused = true;
+  session_.broker().scheduler.soon(resumption());
+}
+
+bool Getter::must_pause_for(EntryList::Found found) {
+  const GetRequest& request = call_->request;
+  const Message& message = *found.entry->message;
+  if (request.reserve && !request.reserve(message.size(), resumption())) return true;
+  if (!message.in_memory()) return queue_.load(found, resumption()), true;
+  return request.prepare && !request.prepare(*found.entry, resumption());
 }
 
 // The longer it has been asking for the same, the further: a single lookup reads nothing but its own message.
@@ -145,7 +156,7 @@ Status Getter::attempt(const GetRequest& request) {
   const auto found = find(request);
   if (call_->paused) return {};
   if (!found) return refused(found);
-  call_->paused = pause_for(found->entry->message);
+  call_->paused = must_pause_for(*found);
   if (call_->paused) return {};
   read_ahead(request.match, found->position);
   if (request.removes()) return remove(request, *found);
@@ -155,6 +166,7 @@ Status Getter::attempt(const GetRequest& request) {
 
 Result<EntryList::Found> Getter::find(const GetRequest& request) {
   const EntryList& entries = queue_.entries();
+  if (queue_.is_discarding()) return yield(), EntryList::Found();
   if (request.removes() && queue_.definition().strict_order && queue_.has_uncommitted_gets()) {
     return refuse(Reason::no_msg_available, "queue {} has STRICTORD(YES) and an uncommitted get", queue_.name());
   }
@@ -178,38 +190,38 @@ Result<EntryList::Found> Getter::find(const GetRequest& request) {
     match.group_offset = next_piece->offset;
     after.reset();
   }
-  Wholeness wholeness(entries, request.whole_groups, next_piece);
+  if (!call_->searched_from) call_->incomplete.clear();
+  Wholeness wholeness(entries, request.whole_groups, next_piece, call_->incomplete);
+  Search::Condition condition;
   if (request.logical_order || request.whole_groups || request.whole_messages || request.only_unmarked) {
-    match.also = [&](const Entry& entry) {
+    condition = [&](const Entry& entry) {
       if (request.only_unmarked && (queue_.marks.has(entry.sequence, own_marks_) ||
                                     (co_operates_ && queue_.marks.has(entry.sequence, Marks::everyone)))) {
         return false;
       }
       const GroupPlace place = entry.grouping ? entry.grouping->place : GroupPlace();
       if (request.logical_order && !continues && (place.sequence != 1 || place.offset != 0)) return false;
-      if ((request.whole_groups || request.whole_messages) && !wholeness.holds_for(entry)) return false;
-      return !request.match.also || request.match.also(entry);
+      return (!request.whole_groups && !request.whole_messages) || wholeness.holds_for(entry);
     };
   }
-  auto found = selection_ ? first_selected(match, after) : entries.first(match, after);
+  auto found = search_.has_selector() || condition ? search(match, condition, after) : entries.first(match, after);
   // A lock hides a message from other handles only.
   if (const auto own = locked_ ? entries.at(*locked_) : EntryList::Found();
       own && (!found || own.position < found.position) && match.position.value_or(own.position) == own.position &&
-      match.accepts(*own.entry)) {
+      match.accepts(*own.entry) && (!condition || condition(*own.entry))) {
     found = own;
   }
   if (!found) return refuse(Reason::no_msg_available, "no message matches");
   return found;
 }
 
-EntryList::Found Getter::first_selected(const Match& match, std::optional<Position> after) {
-  const auto [found, judged] = selection_->first(session_.broker(), queue_, match, after);
-  if (judged) {
-    if (match.also) selection_->start_again();
-    return found;
-  }
+EntryList::Found Getter::search(const Match& match, const Search::Condition& condition, std::optional<Position> after) {
+  const auto [found, is_final] = search_.first(session_.broker(), queue_, match, condition, after);
+  if (is_final) return found;
+  if (!call_->searched_from) call_->searched_from = queue_.changes();
+  if (!found) return yield(), EntryList::Found();
   call_->paused = true;
-  load(found.entry->message);
+  queue_.load(found, resumption());
   queue_.read_ahead({.correl_id = match.correl_id}, found.position);
   return {};
 }
@@ -245,7 +257,7 @@ Status Getter::remove(const GetRequest& request, EntryList::Found found) {
       next_to_get_ = place_after(entry);
     }
     if (entry.envelope.report_delivery) send_report(unit, entry, Report::delivery);
-    if (syncpoint && entry.envelope.persistent() && queue_.definition().harden_backout) {
+    if (syncpoint && entry.is_stored() && queue_.definition().harden_backout) {
       ++entry.backout_count;  // What it will be if the gateway dies before the commit.
       record_changed(unit.broker(), queue_.definition().number, entry);
       session_.await_store();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "broker/queues/routing.hpp"
-#include "broker/queues/selection.hpp"
+#include "broker/queues/search.hpp"
 #include "broker/session.hpp"
 
 namespace psgate::broker {
@@ -23,6 +23,8 @@ struct GetRequest {
   bool fail_if_quiescing = false;
   // If set, is asked to set aside the memory for a message of this size, or 0. If it cannot, it calls `retry` later.
   std::function<bool(std::size_t size, Task retry)> reserve;
+  // If set, may have slow work done on the message elsewhere. Then it says no, and calls `retry` when that is done.
+  std::function<bool(const Entry&, Task retry)> prepare;
   // Is shown the message before anything happens to it. False leaves it where it is: it does not fit the buffer.
   std::function<bool(const Entry&, Position)> accept;
 
@@ -53,7 +55,9 @@ class Getter {
     GetRequest request;
     Done done;
     bool may_wait;
-    bool paused = false;  // For a body or for memory. The message is not reserved, so the get then starts again.
+    bool paused = false;  // For a body, memory or its next turn. No message is reserved meanwhile.
+    std::optional<std::uint64_t> searched_from;  // The queue's changes() when a search of several turns began.
+    std::set<GroupPlace> incomplete;             // The groups and messages that this search has found to be so.
     std::unique_ptr<Lifeline> lifeline = std::make_unique<Lifeline>();
   };
 
@@ -61,10 +65,12 @@ class Getter {
   void resume();
   // The outcome means nothing if it has paused the call.
   [[nodiscard]] Status attempt(const GetRequest& request);
-  [[nodiscard]] bool pause_for(const MessagePtr& message);
-  void load(const MessagePtr& message);
+  [[nodiscard]] bool must_pause_for(EntryList::Found found);
+  [[nodiscard]] Task resumption();
+  void yield();
   [[nodiscard]] Result<EntryList::Found> find(const GetRequest& request);
-  [[nodiscard]] EntryList::Found first_selected(const Match& match, std::optional<Position> after);
+  [[nodiscard]] EntryList::Found search(const Match& match, const Search::Condition& condition,
+                                        std::optional<Position> after);
   [[nodiscard]] Result<Marks::Owner> owner_of(GetRequest::Mark mark) const;
   [[nodiscard]] Status unmark(const GetRequest& request);
   [[nodiscard]] Status remove(const GetRequest& request, EntryList::Found found);
@@ -76,7 +82,7 @@ class Getter {
   Session& session_;
   Route route_;
   Queue& queue_;
-  std::optional<Selection> selection_;
+  Search search_;
   const bool co_operates_;
   const Marks::Owner own_marks_;
   std::optional<Position> browsed_to_, under_cursor_, locked_;

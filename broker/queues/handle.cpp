@@ -1,6 +1,6 @@
 #include "broker/queues/handle.hpp"
 
-#include "broker/ledger.hpp"
+#include "broker/intake.hpp"
 #include "broker/pubsub/topic_check.hpp"
 
 namespace psgate::broker {
@@ -48,6 +48,7 @@ Result<std::unique_ptr<Handle>> Handle::open(Session& session, const OpenRequest
   if (!route) return refused(route);
   auto selector = Selector::compile(request.selector);
   if (!selector) return refused(selector);
+  PSGATE_REQUIRE(selector->check_limits());
   if (auto allowed = authorise(session, request.alternate, *route, rights_for(request)); !allowed)
     return refused(allowed);
   const bool creates = route->named && route->named->definition().type == QueueType::model;
@@ -102,43 +103,20 @@ Status Handle::check_authority() {
 
 Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
   if (!output_) return refuse(Reason::not_open_for_output, "{} is not open for output", name());
-  if (auto allowed = check_authority().and_then([&] { return route_.check_put_allowed(); }); !allowed)
-    return refused(allowed);
-  if (request.deferred && (route_.topic || route_.remote)) {
-    return refuse(Reason::option_not_valid_for_type, "only a put to a local queue can be deferred");
-  }
   Broker& broker = session_.broker();
-  const std::int32_t longest = broker.catalog.queue_manager().max_message_length;
-  if (draft.content.data.size() > static_cast<std::size_t>(longest)) {
-    return refuse(Reason::msg_too_big_for_q_mgr, "the message has {} bytes, and the queue manager has MAXMSGL({})",
-                  draft.content.data.size(), longest);
-  }
-
-  route_.named ? apply_defaults(draft.envelope, route_.named->definition())
-               : apply_defaults(draft.envelope, broker.topics.resolve(*route_.topic));
-  // An administrator must be able to clear a queue when all is full.
-  constexpr std::size_t longest_command = std::size_t{32} << 10;
-  const bool is_exempt = route_.named && name() == names::admin_queue && draft.content.data.size() <= longest_command &&
-                         !draft.envelope.persistent();
-  if (auto space = check_space_for_put(broker, draft.content.data.size(), draft.envelope.persistent());
-      !space && !is_exempt) {
-    return refused(space);
-  }
-
-  Entry entry = broker.admit(std::move(draft));
-  entry.deferred = request.deferred;
-  const MsgId id = entry.envelope.msg_id;
-  std::size_t matched = 1;
-  const Status done = session_.perform(request.syncpoint, [&](UnitOfWork& unit) -> Status {
-    if (!route_.topic) return enqueue(unit, route_, std::move(entry));
-    return publish(unit, {std::move(entry), {*route_.topic}, {}, std::move(request.publishing)})
+  if (draft.envelope.msg_id.empty()) draft.envelope.msg_id = {broker.ids.next_id()};
+  const MsgId id = draft.envelope.msg_id;
+  std::size_t matched = 0;
+  PSGATE_REQUIRE(session_.perform(request.syncpoint, [&](UnitOfWork& unit) {
+    return accept(unit, {std::move(draft), this, session_.principal, Source::outside, request.deferred,
+                         std::move(request.publishing)})
         .map([&](std::size_t count) { matched = count; });
-  });
-  if (!done) return refused(done);
+  }));
   ++puts_;
   if (route_.topic) last_put_ = broker.scheduler.now();
   session_.await_memory();
   if (request.deferred) session_.note_deferred(route_.target, id);
+
   return matched;
 }
 
@@ -162,6 +140,9 @@ Status Handle::dispose(Disposal disposal) {
   const Principal& who = alternate_ ? *alternate_ : session_.principal;
   if (auto allowed = session_.broker().authorities.check_queue(who, queue.definition(), rights::dlt); !allowed)
     return allowed;
+  if (session_.broker().subscriptions.find_owner(queue.name()) != nullptr) {
+    return refuse(Reason::object_in_use, "queue {} belongs to a subscription, and goes with that", queue.name());
+  }
   if (!queue.is_temporary() &&
       (queue.has_uncommitted_work() || (disposal == Disposal::delete_if_empty && queue.entries().size() > 0))) {
     return refuse(Reason::q_not_empty, "queue {} holds messages or uncommitted work", queue.name());

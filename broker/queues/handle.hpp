@@ -1,8 +1,8 @@
 // A queue or a topic that a session has open.
 #pragma once
 
-#include "broker/pubsub/publishing.hpp"
 #include "broker/queues/getter.hpp"
+#include "broker/submission.hpp"
 
 namespace psgate::broker {
 

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <limits>
 
+#include <fmt/ranges.h>
 #include "broker/broker.hpp"
+#include "broker/intake.hpp"
 #include "broker/ledger.hpp"
-#include "broker/queues/routing.hpp"
 #include "broker/queues/triggers.hpp"
 
 namespace psgate::broker {
@@ -42,7 +43,7 @@ QueueDefinition Queue::describe() const {
 
 void Queue::read_ahead(const Match& match, Position after, std::size_t most_entries) {
   const std::size_t budget = broker_.bodies.prefetch_budget();
-  if (budget == 0 || most_entries == 0 || match.also) return;  // A search by content could be long.
+  if (budget == 0 || most_entries == 0) return;
   auto next = entries_.first(match, after);
   if (!next || next.entry->message->is_at_hand()) return;
   for (std::size_t count = 0, bytes = 0; next && count < most_entries && bytes < budget; ++count) {
@@ -53,8 +54,37 @@ void Queue::read_ahead(const Match& match, Position after, std::size_t most_entr
 }
 
 const EntryList& Queue::entries() {
-  discard_expired(std::numeric_limits<std::size_t>::max());
+  constexpr int on_the_way = 64;  // The timer sees to the rest.
+  discard_expired(on_the_way);
   return entries_;
+}
+
+bool Queue::is_discarding() const { return next_expiry_ != never && next_expiry_ <= broker_.scheduler.now(); }
+
+void Queue::load(EntryList::Found found, Task done) {
+  broker_.bodies.load(found.entry->message, [queue = shared_from_this(), position = found.position,
+                                             done = std::move(done)](const Status& loaded) {
+    if (!loaded && queue->entries_.at(position)) {
+      const MsgId id = queue->withdraw(position).envelope.msg_id;
+      queue->broker_.note_set_aside(fmt::format("message {:02X} on queue {}", fmt::join(id.bytes, ""), queue->name()),
+                                    loaded.error());
+    }
+    done();
+  });
+}
+
+Entry Queue::withdraw(Position position) {
+  marks.forget_entry(position.sequence);
+  return entries_.extract(position);
+}
+
+void Queue::note_comeback(Position position) {
+  constexpr std::size_t remembered = 256;
+  if (latest_comebacks_.size() == 2 * remembered) {
+    latest_comebacks_.erase(latest_comebacks_.begin(), latest_comebacks_.begin() + remembered);
+  }
+  latest_comebacks_.push_back(position);
+  ++comebacks_;
 }
 
 Duration Queue::age_of_oldest() {
@@ -64,7 +94,7 @@ Duration Queue::age_of_oldest() {
 
 void Queue::set_locked(Position position, bool locked) {
   entries_.set_locked(position, locked);
-  if (!locked) ++comebacks_;
+  if (!locked) note_comeback(position);
   if (const auto found = entries_.at(position); found && !locked) wake(found.entry->envelope.correl_id);
 }
 
@@ -91,6 +121,7 @@ Queue::Watch::Watch(QueuePtr queue, const CorrelId& correl_id, Task retry)
 }
 
 void Queue::wake_all() {
+  ++changes_;
   // Not through wake(), which leaves watchers asleep while the queue is empty.
   broker_.scheduler.soon([queue = shared_from_this()] {
     for (const auto& [key, retry] : std::map(queue->watchers_)) {
@@ -167,7 +198,7 @@ void Queue::arrive(Entry entry) {
 
 void Queue::give_back(Entry entry, Position position) {
   forget_taken();
-  ++comebacks_;
+  note_comeback(position);
   const std::int32_t priority = entry.envelope.priority;
   insert(std::move(entry), position);
   // Its reader may have closed the queue while it looked empty.
@@ -192,19 +223,22 @@ Position Queue::position_for(const Entry& entry) const {
   return {static_cast<std::int8_t>(fifo ? 0 : highest_priority - entry.envelope.priority), entry.sequence};
 }
 
-void Queue::discard_expired(std::size_t at_most) {
-  if (next_expiry_ == never || broker_.scheduler.now() < next_expiry_) return;
+void Queue::discard_expired(int at_most) {
+  if (!is_discarding()) return entries_.hide_expired(WallTime::min());
   const WallTime now = broker_.scheduler.now();
+  entries_.hide_expired(now);
   UnitOfWork unit(broker_);
-  for (auto found = entries_.first_to_expire(); found && found.entry->envelope.expires <= now && at_most-- > 0;
+  Turn turn(broker_.scheduler, at_most);
+  for (auto found = entries_.first_to_expire(); found && found.entry->envelope.expires <= now;
        found = entries_.first_to_expire()) {
     if (found.entry->envelope.report_expiry && !found.entry->message->in_memory()) {
-      discard_with_report(entries_.extract(found.position));
-      continue;
+      discard_with_report(withdraw(found.position));
+    } else if (const Entry expired = unit.take(shared_from_this(), found.position); expired.envelope.report_expiry) {
+      send_report(unit, expired, Report::expiry);
     }
-    const Entry expired = unit.take(shared_from_this(), found.position);
-    if (expired.envelope.report_expiry) send_report(unit, expired, Report::expiry);
+    if (turn.is_over()) break;
   }
+
   schedule_expiry();
   unit.commit();
 }
@@ -221,7 +255,7 @@ void Queue::discard_with_report(Entry expired) {
 }
 
 void Queue::schedule_expiry() {
-  constexpr std::size_t discards_per_turn = 1000;
+  constexpr int discards_per_turn = 2000;
   const auto first = entries_.first_to_expire();
   next_expiry_ = first ? first.entry->envelope.expires : never;
   if (!first) return expiry_timer_.cancel();
@@ -232,6 +266,7 @@ void Queue::schedule_expiry() {
 }
 
 void Queue::wake(const CorrelId& correl_id) {
+  ++changes_;
   if (watchers_.empty()) return;
   if (woken_.empty()) broker_.scheduler.soon([queue = shared_from_this()] { queue->retry_watchers(); });
   woken_.insert({CorrelId(), correl_id});

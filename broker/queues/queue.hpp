@@ -10,6 +10,7 @@ namespace psgate::broker {
 
 class Broker;
 class Queue;
+class UnitOfWork;
 using QueuePtr = std::shared_ptr<Queue>;
 
 class Queue : public std::enable_shared_from_this<Queue> {
@@ -29,12 +30,21 @@ class Queue : public std::enable_shared_from_this<Queue> {
   [[nodiscard]] std::size_t uncommitted() const { return taken_ + reserved_ - syncing_ - deferred_.size(); }
   [[nodiscard]] bool has_uncommitted_work() const { return taken_ + reserved_ > 0; }
 
-  // Discards what has expired first, so that no getter ever meets it.
+  // Discards what has expired first or, if that is much, some of it, and hides the rest.
   [[nodiscard]] const EntryList& entries();
+  // Whether there is such a rest, which a search would have to step over.
+  [[nodiscard]] bool is_discarding() const;
+  // Calls back later, when the entry's content is in memory or, if that is damaged, the entry has been set aside.
+  void load(EntryList::Found found, Task done);
   [[nodiscard]] Duration age_of_oldest();
   void set_locked(Position position, bool locked);
-  // Rises whenever an entry comes back to a place that getters may have passed: backed out, or unlocked.
+  // Counts the entries that have come back to a place that getters may have passed: backed out, or unlocked.
   [[nodiscard]] std::uint64_t comebacks() const { return comebacks_; }
+  // The places of the last few, the latest last.
+  [[nodiscard]] const std::vector<Position>& latest_comebacks() const { return latest_comebacks_; }
+  // Rises whenever a get might end differently than before.
+  [[nodiscard]] std::uint64_t changes() const { return changes_; }
+
   // Has some of the bodies read that a reader who asks for `match` will want after this position.
   static constexpr std::size_t furthest_ahead = 256;
   void read_ahead(const Match& match, Position after, std::size_t most_entries = furthest_ahead);
@@ -72,6 +82,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   // Puts a stored entry back.
   void install(Entry entry);
+  // Takes an entry off the queue, and tells the store nothing.
+  Entry withdraw(Position position);
   void redefine(QueueDefinition definition);
   void mark_deleted();
   // Their queue must be gone from the store, or have a new number.
@@ -89,7 +101,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void insert(Entry entry, Position position);
   void forget_taken();
   [[nodiscard]] Position position_for(const Entry& entry) const;
-  void discard_expired(std::size_t at_most);
+  void note_comeback(Position position);
+  void discard_expired(int at_most);
   void discard_with_report(Entry expired);
   void schedule_expiry();
   void wake(const CorrelId& correl_id);
@@ -102,7 +115,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::size_t reserved_ = 0;  // Put, and not yet visible;
   std::size_t syncing_ = 0;   // of those, committed.
   std::size_t taken_ = 0;
-  std::uint64_t comebacks_ = 0;
+  std::uint64_t comebacks_ = 0, changes_ = 0;
+  std::vector<Position> latest_comebacks_;
   std::int32_t input_handles_ = 0, output_handles_ = 0, open_handles_ = 0;
   bool exclusive_ = false, deleted_ = false, is_command_queue_ = false;
 

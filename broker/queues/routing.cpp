@@ -1,7 +1,6 @@
 #include "broker/queues/routing.hpp"
 
 #include "broker/broker.hpp"
-#include "broker/ledger.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -52,22 +51,6 @@ void settle(Envelope& envelope, std::int32_t priority, bool persistent) {
   if (envelope.persistence == Persistence::as_destination) {
     envelope.persistence = persistent ? Persistence::yes : Persistence::no;
   }
-}
-
-Status check_room(const Broker& broker, const Queue& queue, const Entry& entry) {
-  const QueueDefinition& limits = queue.definition();
-  if (entry.envelope.persistent() && queue.is_temporary()) {
-    return refuse(Reason::persistent_not_allowed, "{} is temporary, and takes no persistent messages", limits.name);
-  }
-  if (!broker.formats.fits(entry, static_cast<std::size_t>(limits.max_message_length))) {
-    return refuse(Reason::msg_too_big_for_q, "with its headers, the message exceeds MAXMSGL({}) of queue {}",
-                  limits.max_message_length, limits.name);
-  }
-  if (queue.depth() >= static_cast<std::size_t>(limits.max_depth)) {
-    return refuse(Reason::q_full, "queue {} is at its MAXDEPTH({})", limits.name, limits.max_depth);
-  }
-  // Reports, responses and dead letters are as few as the messages that they are about. Deliveries are not.
-  return entry.delivery && entry.envelope.persistent() ? check_space(broker) : Status();
 }
 
 }  // namespace
@@ -125,56 +108,6 @@ void apply_defaults(Envelope& envelope, const QueueDefinition& destination) {
 
 void apply_defaults(Envelope& envelope, const TopicPolicy& destination) {
   settle(envelope, destination.default_priority, destination.default_persistence == Persistence::yes);
-}
-
-Status enqueue(UnitOfWork& unit, const Route& route, Entry entry) {
-  Broker& broker = unit.broker();
-  if (auto allowed = route.check_put_allowed(); !allowed) return allowed;
-  apply_defaults(entry.envelope, route.named->definition());
-  if (route.remote) entry = broker.admit(broker.formats.transmission(entry, *route.remote));
-  if (auto room = check_room(broker, *route.target, entry); !room) return room;
-
-  const std::optional<Entry> reported = entry.envelope.report_arrival ? std::optional(entry) : std::nullopt;
-  unit.put(route.target, std::move(entry));
-  if (reported) send_report(unit, *reported, Report::arrival);
-  return {};
-}
-
-Status send(UnitOfWork& unit, const Address& address, Entry entry) {
-  const auto route = resolve_destination(unit.broker(), address);
-  if (!route) return refused(route);
-  if (route->target->is_temporary()) entry.envelope.persistence = Persistence::no;
-  return enqueue(unit, *route, std::move(entry));
-}
-
-Status send_on_behalf(UnitOfWork& unit, const Address& address, Entry entry) {
-  const Principal& asker = entry.content().provenance.principal;
-  if (auto allowed = unit.broker().authorities.check_destination(asker, address); !allowed) return allowed;
-  return send(unit, address, std::move(entry));
-}
-
-Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destination, Reason cause) {
-  Broker& broker = unit.broker();
-  const QueueManagerDefinition& q_mgr = broker.catalog.queue_manager();
-  if (q_mgr.dead_letter_queue.empty()) return refuse(Reason::unknown_object_name, "the queue manager has no DEADQ");
-  const Address named{destination.queue, destination.q_mgr.empty() ? q_mgr.name : destination.q_mgr};
-  return send(unit, {q_mgr.dead_letter_queue}, broker.admit(broker.formats.dead_letter(entry, named, cause))).map([&] {
-    ++broker.statistics.dead_letters;
-  });
-}
-
-void send_or_dead_letter(UnitOfWork& unit, AddressedDraft message) {
-  Broker& broker = unit.broker();
-  const Entry entry = broker.admit(std::move(message.draft));
-  const auto sent = send_on_behalf(unit, message.to, entry);
-  if (sent) return;
-  const auto kept = dead_letter(unit, entry, message.to, sent.error().reason);
-  broker.warn(fmt::format("a report for {} was {}", message.to.queue, kept ? "dead-lettered" : "discarded"),
-              sent.error());
-}
-
-void send_report(UnitOfWork& unit, const Entry& about, Report kind) {
-  send_or_dead_letter(unit, unit.broker().formats.report(about, kind));
 }
 
 }  // namespace psgate::broker

@@ -1,8 +1,7 @@
-// From an address to the queue that takes the message, and what happens when none will.
+// From an address to the queue that takes the message.
 #pragma once
 
-#include "broker/formats.hpp"
-#include "broker/unit_of_work.hpp"
+#include "broker/queues/queue.hpp"
 
 namespace psgate::broker {
 
@@ -25,17 +24,5 @@ struct Route {
 // Settles the priority and the persistence that the sender left to the destination.
 void apply_defaults(Envelope& envelope, const QueueDefinition& destination);
 void apply_defaults(Envelope& envelope, const TopicPolicy& destination);
-
-// Puts the entry on the route's queue, if the queue's attributes allow.
-[[nodiscard]] Status enqueue(UnitOfWork& unit, const Route& route, Entry entry);
-// For a message of the broker's own making. It loses its persistence if the queue is temporary.
-[[nodiscard]] Status send(UnitOfWork& unit, const Address& address, Entry entry);
-// For a response or a report, which goes only where the principal in its provenance could put it.
-[[nodiscard]] Status send_on_behalf(UnitOfWork& unit, const Address& address, Entry entry);
-[[nodiscard]] Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destination, Reason cause);
-
-// Sends the message, or else dead-letters it, or else logs its loss.
-void send_or_dead_letter(UnitOfWork& unit, AddressedDraft message);
-void send_report(UnitOfWork& unit, const Entry& about, Report kind);
 
 }  // namespace psgate::broker

@@ -1,6 +1,7 @@
 #include "broker/queues/triggers.hpp"
 
 #include "broker/broker.hpp"
+#include "broker/intake.hpp"
 #include "broker/queues/routing.hpp"
 
 namespace psgate::broker {
@@ -30,10 +31,11 @@ bool takes_dead_letters(const Broker& broker, const Queue& queue) {
 
 void send_trigger(Broker& broker, const Queue& queue, AddressedDraft message) {
   UnitOfWork unit(broker);
+  const Principal authority = Principal::queue_manager();  // Whoever set INITQ had to be allowed to put there.
   // Dead-lettered, the dead-letter queue's own trigger would trigger it again, without end.
   if (!takes_dead_letters(broker, queue)) {
-    send_or_dead_letter(unit, std::move(message));
-  } else if (const auto sent = send(unit, message.to, broker.admit(std::move(message.draft))); !sent) {
+    send_or_dead_letter(unit, std::move(message), authority);
+  } else if (const auto sent = accept(unit, {std::move(message.draft), message.to, authority, Source::broker}); !sent) {
     broker.warn(fmt::format("queue {} was not triggered", queue.name()), sent.error());
   }
   unit.commit();
@@ -78,8 +80,8 @@ void trigger_for_backlog(Broker& broker, Queue& queue) {
 
 void trigger_queues_served_by(Broker& broker, const Queue& initiation_queue) {
   if (initiation_queue.definition().lifetime != Lifetime::predefined) return;
-  for (const auto& [name, queue] : broker.catalog.queues()) {
-    if (queue->definition().initiation_queue == initiation_queue.name()) trigger_for_backlog(broker, *queue);
+  for (const QueuePtr& queue : broker.catalog.queues_initiated_by(initiation_queue.name())) {
+    trigger_for_backlog(broker, *queue);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 namespace psgate::broker {
 
@@ -12,16 +13,23 @@ enum class Trust : std::int8_t {
   authenticated,
 };
 
-struct Principal {
-  std::string user;
-  Trust trust = Trust::unchecked;
-};
-
 namespace entities {
 inline constexpr std::string_view administrators = "mqm";  // As a group or a user.
 inline constexpr std::string_view nobody = "nobody";       // As a user, the unauthenticated; as a group, everyone.
 inline constexpr std::string_view everyone = "everyone", authenticated = "authenticated";
 }  // namespace entities
+
+// There is no default, so that nothing comes by an authority through an omission.
+struct Principal {
+  Principal(std::string user, Trust trust) : user(std::move(user)), trust(trust) {}
+
+  [[nodiscard]] static Principal nobody() { return {std::string(entities::nobody), Trust::assigned}; }
+  // For what the queue manager does on its own account, and for whoever holds its store. It may do everything.
+  [[nodiscard]] static Principal queue_manager() { return {{}, Trust::unchecked}; }
+
+  std::string user;
+  Trust trust;
+};
 
 // Each is the bit that its MQAUTH constant numbers.
 using Rights = std::uint32_t;

@@ -75,34 +75,7 @@ PropertyValue is_between(bool negated, const PropertyValue& value, const Propert
                  compare(negated ? greater : less_or_equal, value, high));
 }
 
-std::string_view take_character(std::string_view& text) {
-  std::size_t size = std::min<std::size_t>(1, text.size());
-  while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;
-  const std::string_view character = text.substr(0, size);
-  text.remove_prefix(size);
-  return character;
-}
-
-// Backs up only to the last %, which bounds the work by the product of the two lengths.
-bool is_like(std::string_view text, std::string_view pattern, std::string_view escape) {
-  std::optional<std::pair<std::string_view, std::string_view>> retry;
-  while (!text.empty() || !pattern.empty()) {
-    std::string_view wanted = take_character(pattern);
-    const bool escaped = !escape.empty() && wanted == escape && !pattern.empty();
-    if (escaped) wanted = take_character(pattern);
-    if (!escaped && wanted == "%") {
-      retry = {text, pattern};
-      continue;
-    }
-    const std::string_view actual = take_character(text);
-    if (!actual.empty() && (actual == wanted || (!escaped && wanted == "_"))) continue;
-    if (!retry || take_character(retry->first).empty()) return false;
-    std::tie(text, pattern) = *retry;
-  }
-  return true;
-}
-
-PropertyValue apply_unary(const Selector::Step& step, const PropertyValue& value) {
+PropertyValue apply_unary(const Selector::Program& program, Selector::Step step, const PropertyValue& value) {
   if (step.operation == Operation::is_null) return is_null(value);
   if (step.operation == Operation::negate) return calculate(Operation::multiply, value, std::int64_t{-1});
   if (step.operation == Operation::logical_not) {
@@ -111,37 +84,53 @@ PropertyValue apply_unary(const Selector::Step& step, const PropertyValue& value
   if (is_null(value)) return {};
   const auto* text = std::get_if<std::string>(&value);
   if (text == nullptr) return false;
-  if (step.operation == Operation::in) return std::ranges::binary_search(step.texts, *text);
-  return is_like(*text, step.texts[0], step.texts[1]);
+  if (step.operation == Operation::in) return std::ranges::binary_search(program.lists[step.operand], *text);
+  return program.patterns[step.operand].matches(*text);
 }
+
+// A property may be long, so it is looked up once and never copied.
+class Operand {
+ public:
+  explicit Operand(const PropertyValue* kept) : kept_(kept) {}
+  explicit Operand(PropertyValue result) : result_(std::move(result)) {}
+
+  const PropertyValue& operator*() const { return kept_ != nullptr ? *kept_ : result_; }
+
+ private:
+  const PropertyValue* kept_ = nullptr;
+  PropertyValue result_;
+};
 
 }  // namespace
 
 bool Selector::selects(const PropertyLookup& properties) const {
-  std::vector<PropertyValue> stack;
+  std::vector<PropertyValue> values;
+  values.reserve(program_.names.size());
+  for (const std::string& name : program_.names) values.push_back(properties(name));
+  std::vector<Operand> stack;
   const auto pop = [&] {
-    PropertyValue top = std::move(stack.back());
+    Operand top = std::move(stack.back());
     stack.pop_back();
     return top;
   };
-  for (const Step& step : program_) {
+  for (const Step step : program_.steps) {
     using enum Operation;
     const Operation operation = step.operation;
     if (operation == constant || operation == property) {
-      stack.push_back(operation == constant ? step.constant : properties(step.texts.front()));
+      stack.emplace_back(&(operation == constant ? program_.constants : values)[step.operand]);
     } else if (operation == negate || (operation >= in && operation <= logical_not)) {
-      stack.back() = apply_unary(step, stack.back());
+      stack.back() = Operand(apply_unary(program_, step, *stack.back()));
     } else if (operation == between) {
-      const PropertyValue high = pop(), low = pop();
-      stack.back() = is_between(std::get<bool>(step.constant), stack.back(), low, high);
+      const Operand high = pop(), low = pop();
+      stack.back() = Operand(is_between(step.operand != 0, *stack.back(), *low, *high));
     } else {
-      const PropertyValue right = pop();
-      stack.back() = operation >= logical_and ? combine(operation == logical_or, stack.back(), right)
-                     : operation >= equal     ? compare(operation, stack.back(), right)
-                                              : calculate(operation, stack.back(), right);
+      const Operand right = pop();
+      stack.back() = Operand(operation >= logical_and ? combine(operation == logical_or, *stack.back(), *right)
+                             : operation >= equal     ? compare(operation, *stack.back(), *right)
+                                                      : calculate(operation, *stack.back(), *right));
     }
   }
-  return stack.empty() || is(stack.back(), true);
+  return stack.empty() || is(*stack.back(), true);
 }
 
 }  // namespace psgate::broker

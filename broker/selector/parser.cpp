@@ -40,7 +40,7 @@ class Parser {
  public:
   explicit Parser(std::vector<Token> tokens) : tokens_(std::move(tokens)) {}
 
-  Result<std::vector<Selector::Step>> parse() {
+  Result<Selector::Program> parse() {
     if (peek().kind != Token::Kind::end) require(disjunction(), Type::truth);
     if (peek().kind != Token::Kind::end) reject("an operator or the end is expected");
     if (fault_) return tl::make_unexpected(std::move(*fault_));
@@ -101,7 +101,7 @@ class Parser {
       require(sum(), Type::number);
       expect("AND");
       require(sum(), Type::number);
-      program_.push_back({Operation::between, negated});
+      emit(Operation::between, negated ? 1 : 0);
       return true;
     }
     if (accept("IN")) {
@@ -111,7 +111,8 @@ class Parser {
       while (accept(",")) list.push_back(string());
       expect(")");
       std::ranges::sort(list);
-      program_.push_back({Operation::in, {}, std::move(list)});
+      emit(Operation::in, program_.lists.size());
+      program_.lists.push_back(std::move(list));
     } else if (accept("LIKE")) {
       require(left, Type::text);
       like();
@@ -123,14 +124,16 @@ class Parser {
   }
 
   void like() {
-    std::vector<std::string> texts{string(), {}};
+    const std::string pattern = string();
+    std::string escape;
     if (accept("ESCAPE")) {
-      texts[1] = string();
-      if (std::ranges::count_if(texts[1], [](char byte) { return (byte & 0xC0) != 0x80; }) != 1) {
+      escape = string();
+      if (std::ranges::count_if(escape, [](char byte) { return (byte & 0xC0) != 0x80; }) != 1) {
         reject("ESCAPE takes one character");
       }
     }
-    program_.push_back({Operation::like, {}, std::move(texts)});
+    emit(Operation::like, program_.patterns.size());
+    program_.patterns.emplace_back(pattern, escape);
   }
 
   Type signed_term() {
@@ -153,9 +156,9 @@ class Parser {
         fault_ = refuse(Reason::selection_not_available, "{} is in the body; a selector sees only headers", token.text)
                      .value();
       }
-      program_.push_back({Operation::property, {}, {token.text}});
+      emit(Operation::property, index_in(program_.names, token.text));
     } else if (token.kind == Token::Kind::literal) {
-      program_.push_back({Operation::constant, token.value});
+      emit(Operation::constant, index_in(program_.constants, token.value));
     } else {
       reject("a name, a value or ( is expected");
       return Type::unknown;
@@ -206,11 +209,20 @@ class Parser {
   void reject(std::string_view problem) {
     if (!fault_) fault_ = selector::syntax_error(peek().offset, problem).value();
   }
-  void emit(Operation operation) { program_.push_back({operation}); }
+  void emit(Operation operation, std::size_t operand = 0) {
+    program_.steps.push_back({operation, static_cast<std::uint16_t>(operand)});  // The text is too short for more.
+  }
+
+  template <class T>
+  static std::size_t index_in(std::vector<T>& pool, const T& value) {
+    const auto index = static_cast<std::size_t>(std::ranges::find(pool, value) - pool.begin());
+    if (index == pool.size()) pool.push_back(value);
+    return index;
+  }
 
   std::vector<Token> tokens_;
   std::size_t next_ = 0, depth_ = 0;
-  std::vector<Selector::Step> program_;
+  Selector::Program program_;
   std::optional<Refusal> fault_;
 };
 
@@ -220,11 +232,22 @@ Result<Selector> Selector::compile(std::string_view text) {
   if (text.size() > longest_text) return selector::syntax_error(longest_text, "it is too long");
   return selector::tokenize(text)
       .and_then([](std::vector<Token> tokens) { return Parser(std::move(tokens)).parse(); })
-      .map([](std::vector<Step> program) {
+      .map([](Program program) {
         Selector compiled;
         compiled.program_ = std::move(program);
         return compiled;
       });
+}
+
+Status Selector::check_limits() const {
+  constexpr std::ptrdiff_t most_searches = 32;
+  if (std::ranges::count_if(program_.patterns, &LikePattern::searches) > most_searches) {
+    return refuse(Reason::selector_syntax_error, "a selector has at most {} LIKE patterns with text between two %",
+                  most_searches);
+  }
+  if (std::ranges::none_of(program_.patterns, &LikePattern::has_too_wide_part)) return {};
+  return refuse(Reason::selector_syntax_error,
+                "between two % of a LIKE pattern, text with a _ has at most {} characters", LikePattern::widest_part);
 }
 
 }  // namespace psgate::broker

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "broker/refusal.hpp"
+#include "broker/selector/like.hpp"
 
 namespace psgate::broker {
 
@@ -24,11 +25,13 @@ class Selector {
   // An empty selector takes every message.
   [[nodiscard]] static Result<Selector> compile(std::string_view text);
 
-  [[nodiscard]] bool takes_all() const { return program_.empty(); }
+  [[nodiscard]] bool takes_all() const { return program_.steps.empty(); }
+  // For a new one, so that no message takes it long. One that is stored need not pass.
+  [[nodiscard]] Status check_limits() const;
   [[nodiscard]] bool selects(const PropertyLookup& properties) const;
 
   // The program is in postfix order, so that running it needs no recursion.
-  enum class Operation {
+  enum class Operation : std::uint8_t {
     constant,
     property,
     negate,
@@ -52,12 +55,19 @@ class Selector {
   };
   struct Step {
     Operation operation;
-    PropertyValue constant;
-    std::vector<std::string> texts;  // A property's name, IN's list, or LIKE's pattern and escape.
+    std::uint16_t operand = 0;  // The index of its constant, name, list or pattern; for BETWEEN, whether it has NOT.
+  };
+
+  struct Program {
+    std::vector<Step> steps;
+    std::vector<PropertyValue> constants;
+    std::vector<std::string> names;
+    std::vector<std::vector<std::string>> lists;  // Each in order.
+    std::vector<LikePattern> patterns;
   };
 
  private:
-  std::vector<Step> program_;
+  Program program_;
 };
 
 }  // namespace psgate::broker

@@ -15,8 +15,9 @@ namespace psgate::broker::store {
 void load_rows(std::string_view store, Loader& loader, const auto& query) {
   for (auto row = query("SELECT kind, name, record, checksum FROM objects"); row.step();) {
     const PutObject object{std::string(row.bytes(0)), std::string(row.bytes(1)), std::string(row.bytes(2))};
-    if (Checksum::of(object) != row.number(3)) throw damaged(store, fmt::format("{} {}", object.kind, object.name));
-    loader.object(object);
+    Checksum::of(object) == row.number(3)
+        ? loader.object(object)
+        : loader.damaged_object(object, damaged(store, fmt::format("{} {}", object.kind, object.name)));
   }
   loader.objects_loaded();
 
@@ -30,7 +31,10 @@ void load_rows(std::string_view store, Loader& loader, const auto& query) {
   for (auto row = query("SELECT message, sequence, queue, record, checksum FROM entries ORDER BY message");
        row.step();) {
     const PutEntry entry{row.number(0), row.number(1), row.number(2), std::string(row.bytes(3))};
-    if (Checksum::of(entry) != row.number(4)) throw damaged(store, fmt::format("entry {}", entry.sequence));
+    if (Checksum::of(entry) != row.number(4)) {
+      loader.damaged_entry(entry, damaged(store, fmt::format("entry {}", entry.sequence)));
+      continue;  // Its message's number may be what is wrong, and must not skip those before it.
+    }
     load_messages_up_to(entry.message);
     loader.entry(entry);
   }

@@ -73,6 +73,15 @@ class Loader {
   virtual void message(std::uint64_t number, std::size_t size) = 0;
   // Follows its message.
   virtual void entry(const PutEntry& entry) = 0;
+
+  // In place of the above, for a row whose checksum is wrong. Any part of it may be what is damaged.
+  virtual void damaged_object(const PutObject& /*object*/, const Failure& failure) { throw needing_repair(failure); }
+  virtual void damaged_entry(const PutEntry& /*entry*/, const Failure& failure) { throw needing_repair(failure); }
+
+ private:
+  static Failure needing_repair(const Failure& failure) {
+    return Failure(std::string(failure.what()) + "; restore a backup, or see `psgate repair`");
+  }
 };
 
 // Used by one thread at a time. Throws Failure.

@@ -19,6 +19,7 @@ class CommandServer {
   class Responder;
 
   void read();
+  [[nodiscard]] bool make_room();
   void run(const broker::Entry& command, const codec::Md& md);
 
   Clients& clients_;

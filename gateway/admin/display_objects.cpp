@@ -39,11 +39,10 @@ Result<Reply> present(const Request& request, const ObjectType& type, bool is_ge
 }
 
 Result<Reply> display_subscriptions(Request& request, const ObjectType& type) {
-  PSGATE_TRY(Subscriptions found, find_subscriptions(request));
+  PSGATE_TRY(const Subscriptions found, find_subscriptions(request));
   Reply listing{.count = found.numbers.size()};
-  listing.row = [&broker = request.broker(), caller = request.caller.principal,
-                 numbers = std::move(found.numbers)](std::size_t index) {
-    const broker::Subscription* one = visible_subscription(broker, caller, numbers[index]);
+  listing.row = [&broker = request.broker(), caller = request.caller.principal, found](std::size_t index) {
+    const broker::Subscription* one = found.at(index, broker, caller);
     return one != nullptr ? std::optional(row_of(broker.catalog.describe(one->definition))) : std::nullopt;
   };
   return present(request, type, found.is_generic, std::move(listing));

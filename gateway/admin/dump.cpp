@@ -42,34 +42,41 @@ std::string as_command(const Definition& definition) {
   return fmt::to_string(fmt::join(lines, " +\n   "));
 }
 
-// Those that applications made are their state, and no configuration.
-std::vector<Definition> subscriptions_of(const broker::Broker& broker) {
-  std::vector<Definition> found;
-  for (const auto& [number, subscription] : broker.subscriptions.all()) {
-    if (subscription.definition.type != broker::SubscriptionType::admin) continue;
-    broker::SubscriptionDefinition copy = subscription.definition;
-    unjoin_topic_object(broker.catalog, copy);
-    if (copy.destination_class == broker::DestinationClass::managed) copy.destination.clear();
-    found.emplace_back(std::move(copy));
+// An object as it is to be dumped; nothing if it has gone, or is an application's state and no configuration.
+std::optional<Definition> configuration_of(const broker::Broker& broker, Kind kind, const std::string& name) {
+  auto definition = broker.catalog.describe(kind, name);
+  if (!definition) return std::nullopt;
+  if (const auto* queue = std::get_if<broker::QueueDefinition>(&*definition); queue != nullptr && queue->is_dynamic()) {
+    return std::nullopt;
   }
-  std::ranges::sort(found, {}, broker::name_of);
-  return found;
+  if (auto* subscription = std::get_if<broker::SubscriptionDefinition>(&*definition)) {
+    unjoin_topic_object(broker.catalog, *subscription);
+    if (subscription->destination_class == broker::DestinationClass::managed) subscription->destination.clear();
+  }
+  return std::move(*definition);
 }
 
-std::vector<Definition> objects_of(const broker::Broker& broker, Kind kind) {
-  if (kind == Kind::subscription) return subscriptions_of(broker);
-  std::vector<Definition> found;
-  for (const std::string& name : broker.catalog.names_starting(kind, "")) {
-    Definition definition = *broker.catalog.describe(kind, name);
-    const auto* queue = std::get_if<broker::QueueDefinition>(&definition);
-    if (queue == nullptr || !queue->is_dynamic()) found.push_back(std::move(definition));
-  }
+std::vector<std::string> names_of(const broker::Broker& broker, Kind kind) {
+  if (kind == Kind::subscription) return broker.subscriptions.names_by_administrators();
+  std::vector<std::string> names = broker.catalog.names_starting(kind, "");
   // The first user must be an administrator.
-  const auto administrator = std::ranges::find_if(found, [&](const Definition& one) {
-    return kind == Kind::user && broker.authorities.is_administrator({name_of(one), broker::Trust::authenticated});
+  const auto administrator = std::ranges::find_if(names, [&](const std::string& name) {
+    return kind == Kind::user && broker.authorities.is_administrator({name, broker::Trust::authenticated});
   });
-  if (administrator != found.end()) std::ranges::rotate(found.begin(), administrator, administrator + 1);
-  return found;
+  if (administrator != names.end()) std::ranges::rotate(names.begin(), administrator, administrator + 1);
+  return names;
+}
+
+// Opens the object's closed gates, and gives the commands that close them again.
+std::vector<std::string> open_gates(Definition& object) {
+  std::vector<std::string> closings;
+  for (const Gate& gate : gates) {
+    const broker::Attribute* attribute = find_attribute(gate.kind, gate.keyword);
+    if (kind_of(object) != gate.kind || attribute->get(object) != Value(gate.closed)) continue;
+    closings.push_back(start_of("ALTER", object) + " " + text_of({attribute, gate.closed}));
+    attribute->put(object, gate.open);
+  }
+  return closings;
 }
 
 }  // namespace
@@ -77,26 +84,31 @@ std::vector<Definition> objects_of(const broker::Broker& broker, Kind kind) {
 Result<Reply> dump_configuration(Request& request) {
   PSGATE_CHECK(request.check_all_taken());
   PSGATE_CHECK(request.check_administrator("dump the configuration"));
-  std::vector<Definition> objects;
+  struct Item {
+    Kind kind;
+    std::string name;
+    bool closes = false;  // It stands for the commands that close the object's gates.
+  };
+  std::vector<Item> items;
   for (const Kind kind : {Kind::user, Kind::authority, Kind::queue_manager, Kind::queue, Kind::namelist, Kind::process,
                           Kind::channel, Kind::link, Kind::topic, Kind::subscription}) {
-    std::ranges::move(objects_of(request.broker(), kind), std::back_inserter(objects));
+    for (std::string& name : names_of(request.broker(), kind)) items.push_back({kind, std::move(name)});
   }
-  std::vector<std::string> closings;
-  for (Definition& object : objects) {
-    for (const Gate& gate : gates) {
-      const broker::Attribute* attribute = find_attribute(gate.kind, gate.keyword);
-      if (kind_of(objects.back()) != Kind::subscription || kind_of(object) != gate.kind ||
-          attribute->get(object) != Value(gate.closed))
-        continue;
-      closings.push_back(start_of("ALTER", object) + " " + text_of({attribute, gate.closed}));
-      attribute->put(object, gate.open);
-    }
+  const bool has_subscriptions = items.back().kind == Kind::subscription;
+  for (const Kind kind : has_subscriptions ? std::vector{Kind::queue_manager, Kind::topic} : std::vector<Kind>()) {
+    for (std::string& name : names_of(request.broker(), kind)) items.push_back({kind, std::move(name), true});
   }
-  Reply reply{.count = objects.size() + closings.size()};
-  reply.row = [objects = std::move(objects), closings = std::move(closings)](std::size_t index) {
-    return Row{.text = index < objects.size() ? as_command(objects[index]) : closings[index - objects.size()]};
+  Reply reply{.count = items.size()};
+  reply.row = [&broker = request.broker(), items = std::move(items),
+               has_subscriptions](std::size_t index) -> std::optional<Row> {
+    const auto& [kind, name, closes] = items[index];
+    std::optional<Definition> object = configuration_of(broker, kind, name);
+    if (!object) return std::nullopt;
+    const std::vector<std::string> closings = has_subscriptions ? open_gates(*object) : std::vector<std::string>();
+    if (!closes) return Row{.text = as_command(*object)};
+    return closings.empty() ? std::nullopt : std::optional(Row{.text = fmt::to_string(fmt::join(closings, "\n"))});
   };
+
   return reply;
 }
 

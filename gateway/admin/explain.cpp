@@ -3,7 +3,7 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "broker/pubsub/publishing.hpp"
+#include "broker/pubsub/obstacles.hpp"
 #include "broker/queues/routing.hpp"
 #include "codec/text.hpp"
 #include "gateway/admin/commands.hpp"
@@ -180,6 +180,62 @@ Row line_about(const Subscription& subscription, std::string_view verdict) {
                               codec::printable(verdict))};
 }
 
+// Sorts the subscriptions whose patterns match, one at each step, and then gives the lines about them and about all
+// others.
+class Explanation {
+ public:
+  Explanation(const broker::Broker& broker, broker::Principal caller, Question question, std::vector<Row> head)
+      : broker_(broker),
+        caller_(std::move(caller)),
+        question_(std::move(question)),
+        head_(std::move(head)),
+        all_(broker.subscriptions.numbers()) {
+    for (const Subscription* one : broker.subscriptions.matching(question_.topic))
+      matching_.push_back(one->definition.number);
+  }
+
+  // The first round finds the level that gets the publication, and the second who does.
+  std::optional<std::size_t> gather() {
+    if (steps_ == 2 * matching_.size()) return head_.size() + 2 + takers_.size() + passed_over_.size() + all_.size();
+    const bool is_first_round = steps_ < matching_.size();
+    const Subscription* one = broker_.subscriptions.find(matching_[steps_++ % matching_.size()]);
+    if (one != nullptr && !is_first_round) {
+      (why_passed_over(broker_, question_, *one).empty() ? takers_ : passed_over_).push_back(one->definition.number);
+    } else if (one != nullptr && question_.obstacle_to(broker_, *one) == Obstacle::none) {
+      question_.top_level = std::max(question_.top_level, one->definition.level);
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Row> row(std::size_t index) const {
+    const auto lies_in = [&](std::size_t size) { return index < size || (index -= size, false); };
+    if (lies_in(head_.size())) return head_[index];
+    if (lies_in(1)) return Row{.text = fmt::format("Subscriptions that match: {}", takers_.size())};
+    if (lies_in(takers_.size())) return about_match(takers_[index]);
+    if (lies_in(1)) return Row{.text = "Subscriptions that nearly match, if any:"};
+    if (lies_in(passed_over_.size())) return about_match(passed_over_[index]);
+    const bool is_judged = std::ranges::binary_search(matching_, all_[index]);
+    const Subscription* other = is_judged ? nullptr : visible_subscription(broker_, caller_, all_[index]);
+    const std::string slip = other != nullptr ? slip_of(question_, *other) : "";
+    return slip.empty() ? std::nullopt : std::optional(line_about(*other, slip));
+  }
+
+ private:
+  [[nodiscard]] std::optional<Row> about_match(std::uint64_t number) const {
+    const Subscription* one = broker_.subscriptions.find(number);
+    if (one == nullptr) return std::nullopt;
+    const std::string why = why_passed_over(broker_, question_, *one);
+    return line_about(*one, why.empty() ? fate_of_match(broker_, *one, question_.publisher) : why);
+  }
+
+  const broker::Broker& broker_;
+  broker::Principal caller_;
+  Question question_;
+  std::vector<Row> head_;
+  std::vector<std::uint64_t> all_, matching_, takers_, passed_over_;
+  std::size_t steps_ = 0;
+};
+
 std::vector<Row> describe_topic(const broker::Broker& broker, const Question& question) {
   std::vector<Row> lines{{.text = fmt::format("Topic {}{}{}", codec::quoted(question.topic),
                                               question.stream.empty() ? "" : ", published on ", question.stream)}};
@@ -196,40 +252,11 @@ std::vector<Row> describe_topic(const broker::Broker& broker, const Question& qu
 Result<Reply> explain_topic(Request& request) {
   const broker::Broker& broker = request.broker();
   const broker::Principal& caller = request.caller.principal;
-  PSGATE_TRY(Question question, take_question(request));
+  PSGATE_TRY(const Question question, take_question(request));
   PSGATE_CHECK(at(request.object, broker.authorities.check_topic(caller, question.topic, broker::rights::dsp)));
-  const std::vector<const Subscription*> matching = broker.subscriptions.matching(question.topic);
-  for (const Subscription* one : matching) {
-    if (question.obstacle_to(broker, *one) == Obstacle::none)
-      question.top_level = std::max(question.top_level, one->definition.level);
-  }
-  std::vector<Row> lines = describe_topic(broker, question), takers, passed_over;
-  std::set<std::uint64_t> judged;
-  for (const Subscription* one : matching) {
-    judged.insert(one->definition.number);
-    const std::string why = why_passed_over(broker, question, *one);
-    (why.empty() ? takers : passed_over)
-        .push_back(line_about(*one, why.empty() ? fate_of_match(broker, *one, question.publisher) : why));
-  }
-  lines.push_back({.text = fmt::format("Subscriptions that match: {}", takers.size())});
-  lines.insert(lines.end(), takers.begin(), takers.end());
-  lines.push_back({.text = "Subscriptions that nearly match, if any:"});
-  lines.insert(lines.end(), passed_over.begin(), passed_over.end());
-
-  std::vector<std::uint64_t> others;
-  for (const auto& [number, subscription] : broker.subscriptions.all()) {
-    if (!judged.contains(number)) others.push_back(number);
-  }
-  std::ranges::sort(others);
-  Reply reply{.count = lines.size() + others.size()};
-  reply.row = [&broker, caller, question = std::move(question), lines = std::move(lines),
-               others = std::move(others)](std::size_t index) -> std::optional<Row> {
-    if (index < lines.size()) return lines[index];
-    const Subscription* other = visible_subscription(broker, caller, others[index - lines.size()]);
-    const std::string slip = other != nullptr ? slip_of(question, *other) : "";
-    return slip.empty() ? std::nullopt : std::optional(line_about(*other, slip));
-  };
-  return reply;
+  const auto explanation = std::make_shared<Explanation>(broker, caller, question, describe_topic(broker, question));
+  return Reply{.row = [explanation](std::size_t index) { return explanation->row(index); },
+               .gather = [explanation] { return explanation->gather(); }};
 }
 
 }  // namespace psgate::gateway::admin

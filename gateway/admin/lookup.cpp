@@ -45,12 +45,13 @@ Result<Subscriptions> find_subscriptions(Request& request) {
                                                                         broker::rights::dsp)));
     return Subscriptions{{one->definition.number}, false};
   }
-  Subscriptions found{{}, true};
-  for (const auto& [number, subscription] : request.broker().subscriptions.all()) {
-    if (pattern.matches(subscription.definition.name)) found.numbers.push_back(number);
-  }
-  std::ranges::sort(found.numbers);
-  return found;
+  return Subscriptions{request.broker().subscriptions.numbers(), true, pattern.start()};
+}
+
+const broker::Subscription* Subscriptions::at(std::size_t index, const broker::Broker& broker,
+                                              const broker::Principal& caller) const {
+  const broker::Subscription* found = visible_subscription(broker, caller, numbers[index]);
+  return found != nullptr && found->definition.name.starts_with(start) ? found : nullptr;
 }
 
 const broker::Subscription* visible_subscription(const broker::Broker& broker, const broker::Principal& caller,

@@ -34,6 +34,11 @@ void unjoin_topic_object(const broker::Catalog& catalog, broker::SubscriptionDef
 struct Subscriptions {
   std::vector<std::uint64_t> numbers;  // Oldest first.
   bool is_generic;
+  std::string start;  // Of the names that are wanted. Some of the numbers may be those of others.
+
+  // Null if that one is gone or unwanted, or the caller may not see it.
+  [[nodiscard]] const broker::Subscription* at(std::size_t index, const broker::Broker& broker,
+                                               const broker::Principal& caller) const;
 };
 // The same for DISPLAY.
 [[nodiscard]] Result<Subscriptions> find_subscriptions(Request& request);

@@ -34,6 +34,7 @@ class Scanner {
   Result<std::vector<Term>> terms() {
     std::vector<Term> terms;
     while (skip(" \t,"), at_ < text_.size() || terms.empty()) {
+      if (terms.size() == most_terms) return fault(at_, fmt::format("a command has at most {} keywords", most_terms));
       Term term{at_, word()};
       if (term.keyword.empty()) return fault(at_, "a keyword is expected");
       if (term.keyword.find("\xC2\xA0") != std::string::npos)
@@ -69,6 +70,7 @@ class Scanner {
       if (next == '"' || next == '`' || (next != '\'' && value->starts_with("\xE2\x80"))) {
         return fault(start, "only the plain apostrophe (') quotes a value");
       }
+      if (++values_ > most_values) return fault(start, fmt::format("a command has at most {} values", most_values));
       list.push_back(*value);
     }
     ++at_;
@@ -90,7 +92,7 @@ class Scanner {
   }
 
   std::string_view text_;
-  std::size_t at_ = 0;
+  std::size_t at_ = 0, values_ = 0;
 };
 
 }  // namespace
@@ -125,7 +127,8 @@ std::vector<Statement> Splitter::finish() {
   const std::string_view text = joined.text;
   continuation_ = 0;
   std::vector<Statement> statements;
-  for (std::size_t begin = text.find_first_not_of(" \t,;"); begin != text.npos && text[begin] != '*';) {
+  for (std::size_t begin = text.find_first_not_of(" \t,;");
+       begin != text.npos && text[begin] != '*' && statements.size() < most_in_a_line_;) {
     const std::size_t end = find_terminator(text, begin);
     statements.push_back(part_of(joined, begin, end));
     begin = text.find_first_not_of(" \t,;", end);
@@ -133,10 +136,10 @@ std::vector<Statement> Splitter::finish() {
   return statements;
 }
 
-std::vector<Statement> split(std::string_view script) {
-  Splitter splitter;
+std::vector<Statement> split(std::string_view script, std::size_t most) {
+  Splitter splitter(most);
   std::vector<Statement> statements;
-  while (!script.empty()) {
+  while (!script.empty() && statements.size() < most) {
     const std::string_view line = script.substr(0, script.find_first_of("\r\n"));
     script.remove_prefix(line.size());
     script.remove_prefix(script.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, script.size()));

@@ -23,18 +23,21 @@ struct Statement {
 
 class Splitter {
  public:
+  explicit Splitter(std::size_t most_in_a_line = SIZE_MAX) : most_in_a_line_(most_in_a_line) {}
   // These give the statements that have become whole.
   [[nodiscard]] std::vector<Statement> add_line(std::string_view line);
   [[nodiscard]] std::vector<Statement> finish();
   [[nodiscard]] bool is_continuing() const { return continuation_ != 0; }
 
  private:
+  std::size_t most_in_a_line_;
   Statement joined_;
   char continuation_ = 0;
   std::size_t line_number_ = 0;
 };
 
-[[nodiscard]] std::vector<Statement> split(std::string_view script);
+// It stops once it has so many.
+[[nodiscard]] std::vector<Statement> split(std::string_view script, std::size_t most = SIZE_MAX);
 
 // KEYWORD or KEYWORD(value, ...). The keyword, and any value that was not quoted, is in upper case.
 // A PCF parameter is a term too, with a selector and a typed value.
@@ -45,6 +48,9 @@ struct Term {
   std::int32_t selector = 0;
   std::optional<broker::Value> typed;
 };
+
+// In one command. Each is far more than any command of MQ's can have.
+inline constexpr std::size_t most_terms = 1000, most_values = 10'000;
 
 // At least one. An error has its offset in the text.
 [[nodiscard]] codec::Result<std::vector<Term>> parse(std::string_view text);

@@ -5,6 +5,7 @@
 
 #include "broker/objects/attributes.hpp"
 #include "broker/session.hpp"
+#include "broker/transaction.hpp"
 #include "ccsid/convert.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/lookup.hpp"
@@ -187,9 +188,9 @@ Result<Reply> delete_object(Request& request) {
       return fault(request.object, static_cast<Reason>(broker::Reason::subscription_in_use),
                    "an application has the subscription open; see DISPLAY SBSTATUS and STOP CONN");
     }
-    broker::UnitOfWork unit(request.broker());
-    request.broker().subscriptions.remove(unit, subscription->number);
-    unit.commit();
+    broker::Transaction transaction(request.broker());
+    transaction.unsubscribe(subscription->number);
+    transaction.commit();
   } else {
     PSGATE_CHECK(at(request.object, request.broker().catalog.remove(type.kind, name_of(doomed), purges)));
   }

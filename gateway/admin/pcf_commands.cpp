@@ -112,7 +112,7 @@ Result<Translation> translate_escape(std::vector<Term> parameters) {
   if (take<std::int64_t>(parameters, codec::escape::type) != codec::escape::mqsc)
     return fail(Reason::escape_type_error, "EscapeType must be MQET_MQSC");
   const bool ignore_security = take<std::int64_t>(parameters, codec::escape::ignore_security) == 1;
-  const auto statements = split(take<std::string>(parameters, codec::escape::text).value_or(""));
+  const auto statements = split(take<std::string>(parameters, codec::escape::text).value_or(""), 2);
   if (!parameters.empty()) return unknown(parameters.front());
   if (statements.size() != 1) return fail(Reason::parm_syntax_error, "EscapeText must hold one command");
   PSGATE_TRY(std::vector<Term> terms, parse(statements.front().text));
@@ -141,6 +141,9 @@ Result<Translation> translate(const codec::Pcf& pcf, codec::Coding coding) {
   constexpr auto extended_command = static_cast<PcfType>(16);
   if (pcf.header.type != PcfType::command && pcf.header.type != extended_command)
     return fail(Reason::cfh_type_error, "the message is not a command");
+  if (pcf.parameters.size() > most_terms) {
+    return fail(Reason::cfh_parm_count_error, "a command has at most {} parameters", most_terms);
+  }
   std::vector<Term> parameters;
   for (const PcfParameter& parameter : pcf.parameters) {
     PSGATE_TRY(parameters.emplace_back(), term_of(parameter, coding));

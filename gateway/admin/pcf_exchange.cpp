@@ -66,6 +66,7 @@ Result<Reply> PcfExchange::start(Clients& clients, Caller caller, codec::ByteVie
 }
 
 void PcfExchange::advance() {
+  if (!reply_.is_gathered()) return;
   if (next_row_ == reply_.count) return finish();
   if (const std::optional<Row> row = reply_.row(next_row_++)) add_row(*row);
 }

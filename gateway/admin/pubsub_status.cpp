@@ -1,5 +1,7 @@
 // DISPLAY TPSTATUS and SBSTATUS, and CLEAR TOPICSTR.
-#include "broker/pubsub/publishing.hpp"
+#include <deque>
+
+#include "broker/transaction.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/display.hpp"
 #include "gateway/admin/inheritance.hpp"
@@ -97,34 +99,90 @@ std::vector<Publisher> publishers_of(const Clients& clients) {
   return publishers;
 }
 
-// Each string that something uses, and each above those, in order.
-std::vector<std::string> nodes_of(const Clients& clients, const std::vector<Publisher>& publishers,
-                                  const broker::Pattern& wanted) {
-  const broker::Broker& broker = clients.broker;
-  const std::string start = wanted.start().text;
-  std::set<std::string, std::less<>> nodes{""};
-  const auto add = [&](std::string_view topic) {
-    if (!topic.starts_with(start)) return;
-    while (nodes.emplace(topic).second && topic.find('/') != topic.npos) topic = topic.substr(0, topic.rfind('/'));
-  };
-  for (const auto& [name, object] : broker.catalog.all<broker::TopicDefinition>()) add(object.topic_string);
-  for (const auto& [number, subscription] : broker.subscriptions.all()) add(subscription.pattern().subtree());
-  for (const auto& [topic, entry] : broker.retained.all()) add(topic);
-  for (const std::string_view topic : broker.topics.lately_used()) add(topic);
-  for (const Publisher& publisher : publishers) add(publisher.topic);
-  return {nodes.begin(), nodes.end()};
-}
+// Each string that something uses, and each above those, in order. It looks at one user at each step.
+class TreeWalk {
+ public:
+  TreeWalk(const broker::Broker& broker, const std::vector<Publisher>& publishers, const broker::Pattern& wanted)
+      : broker_(broker),
+        start_(wanted.start().text),
+        subscriptions_(broker.subscriptions.numbers()),
+        others_(broker.topics.lately_used(start_)) {
+    for (const Publisher& publisher : publishers) others_.push_back(publisher.topic);
+  }
+
+  std::optional<std::size_t> gather() {
+    if (add_subscription() || add_other() || add_object() || add_retained()) return std::nullopt;
+    constexpr std::size_t listed_in_a_step = 1000;
+    for (std::size_t count = 0; count < listed_in_a_step && !found_.empty(); ++count) {
+      nodes_.push_back(found_.extract(found_.begin()).value());
+    }
+    return found_.empty() ? std::optional(nodes_.size()) : std::nullopt;
+  }
+
+  [[nodiscard]] std::string_view operator[](std::size_t index) const { return nodes_[index]; }
+
+ private:
+  // These are false once there are no more of their kind.
+  bool add_subscription() {
+    if (subscriptions_.empty()) return false;
+    if (const broker::Subscription* one = broker_.subscriptions.find(subscriptions_.back()))
+      add(one->pattern().subtree());
+    subscriptions_.pop_back();
+    return true;
+  }
+
+  bool add_other() {
+    if (others_.empty()) return false;
+    add(others_.back());
+    others_.pop_back();
+    return true;
+  }
+
+  bool add_object() {
+    if (!last_object_) return false;
+    const auto& objects = broker_.catalog.all<broker::TopicDefinition>();
+    const auto next = objects.upper_bound(*last_object_);
+    if (next == objects.end()) return last_object_.reset(), false;
+    last_object_ = next->first;
+    return add(next->second.topic_string), true;
+  }
+
+  bool add_retained() {
+    if (!last_retained_) return false;
+    const auto& retained = broker_.retained.by_topic();
+    const auto next = last_retained_->empty() ? retained.lower_bound(start_) : retained.upper_bound(*last_retained_);
+    if (next == retained.end() || !next->first.starts_with(start_)) return last_retained_.reset(), false;
+    last_retained_ = next->first;
+    return add(next->first), true;
+  }
+
+  // The strings above a topic are views of it, since a deep one has many.
+  void add(std::string_view topic) {
+    if (!topic.starts_with(start_) || found_.contains(topic)) return;
+    topic = strings_.emplace_back(topic);
+    while (found_.insert(topic).second && topic.find('/') != topic.npos) topic = topic.substr(0, topic.rfind('/'));
+  }
+
+  const broker::Broker& broker_;
+  const std::string start_;
+  std::vector<std::uint64_t> subscriptions_;
+  std::vector<std::string> others_;
+  std::optional<std::string> last_object_ = "", last_retained_ = "";
+  std::deque<std::string> strings_;
+  std::set<std::string_view> found_{""};
+  std::deque<std::string_view> nodes_;
+};
 
 Result<Reply> list_nodes(const Request& request, const std::string& pattern, Reply listing) {
   const std::vector<Publisher> publishers = publishers_of(request.clients);
   std::map<std::string, std::size_t> counts;
   for (const Publisher& publisher : publishers) ++counts[publisher.topic];
-  std::vector<std::string> nodes = nodes_of(request.clients, publishers, {pattern});
-  listing.count = nodes.size();
+  const auto walk = std::make_shared<TreeWalk>(request.broker(), publishers, broker::Pattern{pattern});
+  listing.gather = [walk] { return walk->gather(); };
   listing.row = [&broker = request.broker(), caller = request.caller.principal,
-                 filter = std::make_shared<broker::TopicFilter>(broker::Pattern{pattern}), nodes = std::move(nodes),
+                 filter = std::make_shared<broker::TopicFilter>(broker::Pattern{pattern}), walk,
                  counts = std::move(counts)](std::size_t index) -> std::optional<Row> {
-    const std::string& topic = nodes[index];
+    const std::string topic((*walk)[index]);
     if (!filter->matches(topic) || !broker.authorities.check_topic(caller, topic, broker::rights::dsp))
       return std::nullopt;
     Row row = row_of(node_cells(), {broker, topic, counts.contains(topic) ? counts.at(topic) : 0});
@@ -136,29 +194,28 @@ Result<Reply> list_nodes(const Request& request, const std::string& pattern, Rep
   return narrow(request, layout, std::move(listing));
 }
 
-void list_subscribers(const Request& request, std::vector<std::uint64_t> numbers, Reply& listing) {
-  listing.count = numbers.size();
-  listing.row = [&broker = request.broker(), caller = request.caller.principal,
-                 numbers = std::move(numbers)](std::size_t index) {
-    const broker::Subscription* one = visible_subscription(broker, caller, numbers[index]);
-    return one != nullptr ? std::optional(row_of(subscriber_cells(), {broker, *one})) : std::nullopt;
+void list_subscribers(const Request& request, Subscriptions found, Reply& listing,
+                      std::shared_ptr<const broker::TopicFilter> within = nullptr) {
+  listing.count = found.numbers.size();
+  listing.row = [&broker = request.broker(), caller = request.caller.principal, found = std::move(found),
+                 within = std::move(within)](std::size_t index) {
+    const broker::Subscription* one = found.at(index, broker, caller);
+    const bool is_wanted = one != nullptr && (!within || within->matches(one->pattern().subtree()));
+    return is_wanted ? std::optional(row_of(subscriber_cells(), {broker, *one})) : std::nullopt;
   };
 }
 
 // For one topic, those who would get its publications; for a pattern, those who subscribe within it.
-std::vector<std::uint64_t> subscribers_to(const broker::Broker& broker, const std::string& pattern) {
-  std::vector<std::uint64_t> numbers;
-  if (broker::Pattern{pattern}.start().is_whole) {
-    for (const broker::Subscription* one : broker.subscriptions.matching(pattern))
-      numbers.push_back(one->definition.number);
-    return numbers;
+void list_subscribers_to(const Request& request, const std::string& pattern, Reply& listing) {
+  const broker::Subscriptions& subscriptions = request.broker().subscriptions;
+  if (!broker::Pattern{pattern}.start().is_whole) {
+    return list_subscribers(request, {subscriptions.numbers(), true}, listing,
+                            std::make_shared<broker::TopicFilter>(broker::Pattern{pattern}));
   }
-  const broker::TopicFilter filter(broker::Pattern{pattern});
-  for (const auto& [number, one] : broker.subscriptions.all()) {
-    if (filter.matches(one.pattern().subtree())) numbers.push_back(number);
-  }
-  std::ranges::sort(numbers);
-  return numbers;
+  Subscriptions found{{}, true};
+  for (const broker::Subscription* one : subscriptions.matching(pattern))
+    found.numbers.push_back(one->definition.number);
+  list_subscribers(request, std::move(found), listing);
 }
 
 }  // namespace
@@ -177,7 +234,7 @@ Result<Reply> display_topic_status(Request& request) {
                 .if_no_rows = fault(request.object, Reason::topic_string_not_found, "nothing matches{}", hint).value()};
   if (type == of_topic) return list_nodes(request, pattern, std::move(listing));
   if (type == of_subscribers) {
-    list_subscribers(request, subscribers_to(request.broker(), pattern), listing);
+    list_subscribers_to(request, pattern, listing);
     return narrow(request, {columns_of(subscriber_cells()), "TOPICSTR SUBID", true}, std::move(listing));
   }
   const broker::TopicFilter filter(broker::Pattern{pattern});
@@ -191,10 +248,10 @@ Result<Reply> display_topic_status(Request& request) {
 }
 
 Result<Reply> display_subscription_status(Request& request) {
-  PSGATE_TRY(Subscriptions found, find_subscriptions(request));
+  PSGATE_TRY(const Subscriptions found, find_subscriptions(request));
   Reply listing{.heading = "AMQ8099: WebSphere MQ subscription status inquired.",
                 .if_no_rows = fault(request.object, Reason::no_subscription, "no subscription matches").value()};
-  list_subscribers(request, std::move(found.numbers), listing);
+  list_subscribers(request, found, listing);
   return narrow(request, {columns_of(subscriber_cells()), "SUB SUBID", !found.is_generic}, std::move(listing));
 }
 
@@ -209,13 +266,14 @@ Result<Reply> clear_topic_string(Request& request) {
   const broker::Pattern pattern{topic, broker::Wildcards::characters, name.start().size()};
   PSGATE_CHECK(
       at(request.object, request.authorities().check_pattern(request.caller.principal, pattern, broker::rights::clr)));
-  broker::UnitOfWork unit(request.broker());
-  const std::vector<broker::Entry> retained = request.broker().retained.matching(pattern);
-  if (retained.empty())
+  broker::Transaction transaction(request.broker());
+  PSGATE_TRY(const std::size_t cleared,
+             at(request.object,
+                transaction.delete_retained({.pattern = pattern, .local = scope == local, .heeds_blocking = false})));
+  if (cleared == 0)
     return fault(request.object, Reason::no_retained_msg, "{} has no retained publication", codec::quoted(topic));
-  for (const broker::Entry& entry : retained)
-    PSGATE_CHECK(at(request.object, forget_retained(unit, entry, scope == local)));
-  unit.commit();
+  transaction.commit();
+
   return Reply{"PSG1005: Topic string cleared."};
 }
 

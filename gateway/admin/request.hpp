@@ -34,6 +34,17 @@ struct Reply {
   std::size_t count = 0;
   std::function<std::optional<Row>(std::size_t)> row;
   std::optional<Error> if_no_rows;
+  // If set, finds out what there is to list, a step at a time. The last step gives the count.
+  std::function<std::optional<std::size_t>()> gather;
+
+  // Takes such a step, if one is left. No row may be asked for until this is true.
+  [[nodiscard]] bool is_gathered() {
+    if (const auto found = gather ? gather() : count) {
+      count = *found;
+      gather = nullptr;
+    }
+    return !gather;
+  }
 };
 
 template <class... Args>

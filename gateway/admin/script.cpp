@@ -10,6 +10,8 @@ Status run_statement(Clients& clients, const Caller& caller, std::string_view te
                      const std::function<void(std::string_view)>& print) {
   PSGATE_TRY(Reply reply, run_text(clients, caller, text));
   if (const std::string preamble = preamble_of(reply); !preamble.empty()) print(preamble);
+  while (!reply.is_gathered()) {
+  }
   for (std::size_t index = 0; index < reply.count; ++index) {
     const std::optional<Row> row = reply.row(index);
     if (!row) continue;
@@ -23,7 +25,10 @@ ScriptReport run_script(Clients& clients, std::string_view script, bool ignore_s
   ScriptReport report;
   for (const Statement& statement : split(script)) {
     if (is_end(statement)) break;
-    const auto reply = run_text(clients, {.ignore_security = ignore_security, .keep_existing = true}, statement.text);
+    const auto reply = run_text(
+        clients,
+        {.principal = broker::Principal::queue_manager(), .ignore_security = ignore_security, .keep_existing = true},
+        statement.text);
     if (reply) {
       for (const std::string& note : reply->notes)
         report.notes.push_back({statement.place_of(0), codec::printable(note)});

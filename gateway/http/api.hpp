@@ -41,15 +41,15 @@ using Done = std::function<void(const Result<json::value>&)>;
 // overview.cpp
 Result<json::value> overview(const Call& call);
 // objects.cpp
-Result<json::value> list_objects(const Call& call);
+void list_objects(const Call& call, const Done& done);
 Result<json::value> change_object(const Call& call);
 Result<json::value> clear_queue(const Call& call);
-Result<json::value> explain(const Call& call);
-Result<json::value> run_mqsc(const Call& call);
+void explain(const Call& call, const Done& done);
+void run_mqsc(const Call& call, const Done& done);
 // reading.cpp
 void browse(const Call& call, const Done& done);
 void show_message(const Call& call, const Done& done);
-Result<json::value> show_retained(const Call& call);
+void show_retained(const Call& call, const Done& done);
 Result<json::value> inspect_dump(const Call& call);
 // sending.cpp
 Result<json::value> send_message(const Call& call);

@@ -61,46 +61,98 @@ Result<json::value> perform(const Call& call, Terms terms) {
   return json::object{{"output", text(admin::preamble_of(reply))}};
 }
 
-// Long listings are cut, since they would hold up the broker.
-Result<std::string> output_of(admin::Reply reply, std::size_t& budget) {
-  std::string output = admin::preamble_of(reply);
-  for (std::size_t index = 0; index < reply.count; ++index) {
-    const auto row = reply.row(index);
-    if (!row) continue;
-    reply.if_no_rows.reset();
-    if (budget == 0) return output + "\nThe rest is left out; `psgate mqsc` shows all.";
-    --budget;
-    output += (output.empty() ? "" : "\n") + admin::text_of(*row, reply.heading);
-  }
-  if (reply.if_no_rows) return tl::make_unexpected(*reply.if_no_rows);
-  return output;
-}
-
 constexpr std::size_t most_rows = 1000;
 
-}  // namespace
+// Calls `step` until it returns true, in as many turns as that takes.
+void step_until_done(broker::Scheduler& scheduler, std::function<bool()> step) {
+  for (broker::Turn turn(scheduler); !step();) {
+    if (!turn.is_over()) continue;
+    return scheduler.soon(
+        [&scheduler, step = std::move(step)]() mutable { step_until_done(scheduler, std::move(step)); });
+  }
+}
 
-Result<json::value> list_objects(const Call& call) {
-  PSGATE_TRY(std::uint64_t next, call.number("start", 0, INT32_MAX));
+// A reply as runmqsc would print it. Long listings are cut.
+class Printout {
+ public:
+  explicit Printout(Result<admin::Reply> reply) {
+    reply_ = reply ? std::move(*reply) : admin::Reply{.if_no_rows = reply.error()};
+    output_ = admin::preamble_of(reply_);
+  }
+
+  // True once it is whole.
+  bool step(std::size_t& rows_left) {
+    if (!reply_.is_gathered()) return false;
+    if (next_ == reply_.count) return true;
+    const auto row = reply_.row(next_++);
+    if (!row) return false;
+    reply_.if_no_rows.reset();
+    if (rows_left == 0) return output_ += "\nThe rest is left out; `psgate mqsc` shows all.", true;
+    --rows_left;
+    output_ += (output_.empty() ? "" : "\n") + admin::text_of(*row, reply_.heading);
+    return false;
+  }
+
+  [[nodiscard]] Result<std::string> output() const {
+    return reply_.if_no_rows ? Result<std::string>(tl::make_unexpected(*reply_.if_no_rows)) : output_;
+  }
+
+ private:
+  admin::Reply reply_;
+  std::size_t next_ = 0;
+  std::string output_;
+};
+
+struct Page {
+  admin::Reply reply;
+  std::uint64_t next, limit;
+  json::array rows;
+
+  // True once it is whole.
+  bool step() {
+    if (!reply.is_gathered()) return false;
+    if (next >= reply.count || rows.size() >= limit) return true;
+    const auto row = reply.row(next++);
+    if (!row) return false;
+    json::object& fields = rows.emplace_back(json::object()).get_object();
+    for (const admin::Field& field : row->fields) {
+      if (!field.column->keyword.empty()) fields[field.column->keyword] = value_of(field);
+    }
+    return false;
+  }
+
+  Result<json::value> answer() {
+    if (rows.empty() && reply.if_no_rows && reply.if_no_rows->reason == Reason::not_authorized)
+      return tl::make_unexpected(*reply.if_no_rows);
+    return json::object{{"rows", std::move(rows)}, {"next", next < reply.count ? json::value(next) : json::value()}};
+  }
+};
+
+Result<Page> page_for(const Call& call) {
+  PSGATE_TRY(const std::uint64_t start, call.number("start", 0, INT32_MAX));
   PSGATE_TRY(const std::uint64_t limit, call.number("limit", 100, most_rows));
   Terms terms{term("DISPLAY"), object_of(call)};
   add_parameters(call, {"name", "start", "limit"}, terms);
   terms.push_back(term("ALL"));
   auto found = admin::run(call.clients, {call.who}, std::move(terms));
   if (!found && !means_absence(found.error().reason)) return tl::make_unexpected(found.error());
-  const admin::Reply reply = std::move(found).value_or(admin::Reply());
-  json::array rows;
-  for (; next < reply.count && rows.size() < limit; ++next) {
-    const auto row = reply.row(next);
-    if (!row) continue;
-    json::object& fields = rows.emplace_back(json::object()).get_object();
-    for (const admin::Field& field : row->fields) {
-      if (!field.column->keyword.empty()) fields[field.column->keyword] = value_of(field);
-    }
-  }
-  if (rows.empty() && reply.if_no_rows && reply.if_no_rows->reason == Reason::not_authorized)
-    return tl::make_unexpected(*reply.if_no_rows);
-  return json::object{{"rows", std::move(rows)}, {"next", next < reply.count ? json::value(next) : json::value()}};
+  return Page{std::move(found).value_or(admin::Reply()), start, limit};
+}
+
+Result<std::vector<admin::Statement>> statements_of(const Call& call) {
+  PSGATE_TRY(const std::string script, call.member<std::string>("script", ""));
+  std::vector<admin::Statement> statements = admin::split(script, most_rows + 1);
+  if (statements.size() <= most_rows) return statements;
+  return fail(Reason::parm_syntax_error, "a script here has at most {} commands; use `psgate mqsc`", most_rows);
+}
+
+}  // namespace
+
+void list_objects(const Call& call, const Done& done) {
+  auto page = page_for(call);
+  if (!page) return done(tl::make_unexpected(page.error()));
+  step_until_done(call.broker().scheduler,
+                  [page = std::move(*page), done]() mutable { return page.step() && (done(page.answer()), true); });
 }
 
 Result<json::value> change_object(const Call& call) {
@@ -124,32 +176,36 @@ Result<json::value> clear_queue(const Call& call) {
   return perform(call, {term("CLEAR"), term("QLOCAL", {call.request.parameter("queue")})});
 }
 
-Result<json::value> explain(const Call& call) {
+void explain(const Call& call, const Done& done) {
   Terms terms{term("EXPLAIN"), term("TOPICSTR", {call.request.parameter("topic")})};
   add_parameters(call, {"topic"}, terms);
-  std::size_t budget = most_rows;
-  PSGATE_TRY(admin::Reply reply, admin::run(call.clients, {call.who}, std::move(terms)));
-  PSGATE_TRY(const std::string output, output_of(std::move(reply), budget));
-  return json::object{{"output", text(output)}};
+  Printout printout(admin::run(call.clients, {call.who}, std::move(terms)));
+  step_until_done(call.broker().scheduler, [printout = std::move(printout), rows_left = most_rows, done]() mutable {
+    if (!printout.step(rows_left)) return false;
+    done(printout.output().map(
+        [](const std::string& output) { return json::value(json::object{{"output", text(output)}}); }));
+    return true;
+  });
 }
 
-Result<json::value> run_mqsc(const Call& call) {
-  PSGATE_TRY(const std::string script, call.member<std::string>("script", ""));
-  const std::vector<admin::Statement> statements = admin::split(script);
-  if (statements.size() > most_rows)
-    return fail(Reason::parm_syntax_error, "a script here has at most {} commands; use `psgate mqsc`", most_rows);
-  json::array results;
-  std::size_t budget = most_rows;
-  for (const admin::Statement& statement : statements) {
-    if (is_end(statement)) break;
-    const auto output = admin::run_text(call.clients, {call.who}, statement.text).and_then([&](admin::Reply reply) {
-      return output_of(std::move(reply), budget);
-    });
-    results.emplace_back(json::object{{"command", text(statement.text)},
+void run_mqsc(const Call& call, const Done& done) {
+  auto script = statements_of(call);
+  if (!script) return done(tl::make_unexpected(script.error()));
+  step_until_done(call.broker().scheduler, [&clients = call.clients, who = call.who, statements = std::move(*script),
+                                            done, results = json::array(), printout = std::optional<Printout>(),
+                                            rows_left = most_rows]() mutable {
+    if (results.size() == statements.size() || (!printout && is_end(statements[results.size()]))) {
+      return done(json::object{{"results", std::move(results)}}), true;
+    }
+    const std::string& command = statements[results.size()].text;
+    if (!printout) printout.emplace(admin::run_text(clients, {who}, command));
+    if (!printout->step(rows_left)) return false;
+    const auto output = std::exchange(printout, std::nullopt)->output();
+    results.emplace_back(json::object{{"command", text(command)},
                                       {"ok", output.has_value()},
                                       {"output", text(output ? *output : admin::text_of(output.error()))}});
-  }
-  return json::object{{"results", std::move(results)}};
+    return false;
+  });
 }
 
 }  // namespace psgate::gateway::http

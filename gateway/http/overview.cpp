@@ -17,6 +17,10 @@ json::array concerns_of(const Call& call) {
   if (const std::int64_t room = broker.committer.room(); room < little_room) {
     add(fmt::format("The store has room for {} MiB.", std::max<std::int64_t>(room, 0) >> 20));
   }
+  if (const std::uint64_t damaged = broker.statistics.set_aside; damaged > 0) {
+    add(fmt::format("{} damaged message{} been set aside. Run psgate verify.", damaged,
+                    damaged == 1 ? " has" : "s have"));
+  }
   if (call.clients.backbone != nullptr) {
     for (const std::string& problem : call.clients.backbone->status().problems) add("NATS: " + problem);
   }
@@ -49,7 +53,7 @@ Result<json::value> overview(const Call& call) {
       {"deliveries", broker.statistics.deliveries},         {"unmatched", broker.statistics.unmatched},
       {"dead_letters", broker.statistics.dead_letters},     {"connections", call.clients.applications.size()},
       {"subscriptions", broker.subscriptions.all().size()}, {"queues", broker.catalog.queues().size()},
-      {"retained", broker.retained.all().size()},           {"attention", concerns_of(call)}};
+      {"retained", broker.retained.by_topic().size()},      {"attention", concerns_of(call)}};
 }
 
 }  // namespace psgate::gateway::http

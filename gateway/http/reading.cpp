@@ -12,7 +12,7 @@ namespace {
 
 namespace inspect = codec::inspect;
 
-constexpr std::size_t longest_shown = std::size_t{64} << 10;
+constexpr std::size_t longest_shown = std::size_t{64} << 10, longest_converted = std::size_t{1} << 20;
 
 inspect::Inspection inspection_of(codec::DumpedMessage message) {
   if (message.data.size() > longest_shown) {
@@ -24,8 +24,14 @@ inspect::Inspection inspection_of(codec::DumpedMessage message) {
 }
 
 inspect::Inspection inspection_of(const broker::Broker& broker, const broker::Entry& entry) {
-  const Rendered rendered = render(broker, entry, codec::PropertyControl::all);
-  return inspection_of({.form = "raw", .md = rendered.md, .data = rendered.message.joined()});
+  const Rendered rendered = entry.message->size() <= longest_converted
+                                ? render(broker, entry, codec::PropertyControl::all)
+                                : render_unconverted(broker, entry, codec::PropertyControl::all);
+  codec::Spliced start = rendered.message;
+  start.body = start.body.substr(0, longest_shown + 1);
+  codec::DumpedMessage message{.form = "raw", .md = rendered.md, .data = start.joined()};
+  if (message.data.size() > longest_shown) message.declared_size = rendered.message.size();
+  return inspection_of(std::move(message));
 }
 
 json::array spans_of(const auto& things) {
@@ -110,14 +116,20 @@ void show_message(const Call& call, const Done& done) {
                });
 }
 
-Result<json::value> show_retained(const Call& call) {
+void show_retained(const Call& call, const Done& done) {
+  broker::Broker& broker = call.broker();
   const std::string topic = call.request.parameter("topic");
-  PSGATE_CHECK(lift(call.broker().authorities.check_topic(call.who, topic, broker::rights::sub)));
-  const broker::Entry* entry = call.broker().retained.find(topic);
-  if (entry == nullptr) return fail(Reason::no_retained_msg, "{} has no retained publication", codec::quoted(topic));
-  broker::Entry as_published = *entry;
+  if (const Status allowed = lift(broker.authorities.check_topic(call.who, topic, broker::rights::sub)); !allowed) {
+    return done(tl::make_unexpected(allowed.error()));
+  }
+  const broker::Entry* retained = broker.retained.find(topic);
+  if (retained == nullptr)
+    return done(fail(Reason::no_retained_msg, "{} has no retained publication", codec::quoted(topic)));
+  broker::Entry as_published = *retained;
   as_published.delivery = nullptr;
-  return view_of(inspection_of(call.broker(), as_published));
+  broker.bodies.load(retained->message, [&broker, as_published, done](const broker::Status& loaded) {
+    done(lift(loaded).map([&] { return view_of(inspection_of(broker, as_published)); }));
+  });
 }
 
 Result<json::value> inspect_dump(const Call& call) {

@@ -1,5 +1,6 @@
 // Putting a test message, and putting a dead letter back.
 #include "broker/queues/handle.hpp"
+#include "broker/transaction.hpp"
 #include "codec/chain.hpp"
 #include "gateway/client/pubsub_client.hpp"
 #include "gateway/http/api.hpp"
@@ -27,15 +28,14 @@ Result<json::value> put_back(broker::Broker& broker, const broker::Principal& wh
   PSGATE_TRY(const codec::Link first, codec::read_header(content.data, 0, md.next));
   const auto& header = std::get<codec::Dlh>(first.header);
   const broker::Address to{header.dest_q_name, header.dest_q_mgr_name};
-  PSGATE_CHECK(lift(broker.authorities.check_destination(who, to)));
-  PSGATE_TRY(const broker::Route route, lift(broker::resolve_queue(broker, to)));
   md.next = first.next;
   // It keeps its putter's authority, so a command that was refused for the lack of it is refused again.
-  broker::Entry bare = broker.admit(draft_of(md, content.data.substr(first.end), content.provenance, now));
-  broker::UnitOfWork unit(broker);
-  PSGATE_CHECK(lift(broker::enqueue(unit, route, std::move(bare))));
-  unit.take(queue, found.position);
-  unit.commit();
+  broker::Transaction transaction(broker);
+  PSGATE_CHECK(
+      lift(transaction.accept({draft_of(md, content.data.substr(first.end), content.provenance, now), to, who})));
+  transaction.take(queue, found.position);
+  transaction.commit();
+
   return json::object{{"queue", text(to.queue)}};
 }
 

@@ -26,18 +26,18 @@ void at_once(const Call& call, const Done& done) {
 // Below /api/v1, as openapi.json describes them. One that ends in a slash takes a type after it.
 constexpr Route routes[] = {
     {"GET", "/overview", at_once<overview>},
-    {"GET", "/objects/", at_once<list_objects>},
+    {"GET", "/objects/", list_objects},
     {"PUT", "/objects/", at_once<change_object>},
     {"PATCH", "/objects/", at_once<change_object>},
     {"DELETE", "/objects/", at_once<change_object>},
-    {"POST", "/mqsc", at_once<run_mqsc>},
-    {"GET", "/explain", at_once<explain>},
+    {"POST", "/mqsc", run_mqsc},
+    {"GET", "/explain", explain},
     {"GET", "/messages", browse},
     {"POST", "/messages", at_once<send_message>},
     {"DELETE", "/messages", at_once<clear_queue>},
     {"GET", "/message", show_message},
     {"POST", "/retry", retry_dead_letter},
-    {"GET", "/retained", at_once<show_retained>},
+    {"GET", "/retained", show_retained},
     {"POST", "/inspect", at_once<inspect_dump>},
 };
 

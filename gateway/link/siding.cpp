@@ -4,11 +4,11 @@
 
 #include <boost/uuid/name_generator_sha1.hpp>
 
-#include "broker/ledger.hpp"
 #include "broker/queues/routing.hpp"
 #include "codec/chain.hpp"
 #include "gateway/log.hpp"
 #include "gateway/messages/descriptor.hpp"
+#include "gateway/messages/validation.hpp"
 
 namespace psgate::gateway::link {
 namespace {
@@ -21,6 +21,9 @@ std::string siding_name(const std::string& link, const std::string& inbound_queu
 }
 
 Status hold(const broker::QueuePtr& queue) {
+  if (queue->definition().type != broker::QueueType::local) {
+    return fail(Reason::q_type_error, "{} must be a local queue", queue->name());
+  }
   return lift(queue->open_input(broker::InputMode::exclusive)).map([&] { queue->count_handle(+1); });
 }
 
@@ -31,10 +34,12 @@ Result<Parcel> unwrap(const broker::Entry& entry, broker::WallTime now) {
   auto& header = std::get<codec::Xqh>(first.header);
   header.md.next = first.next;
   header.md.expiry = outer.expiry;
+  PSGATE_CHECK(check_descriptor(header.md));
   return Parcel{entry.sequence,
                 {header.remote_q_name, header.remote_q_mgr_name},
                 header.md,
-                entry.content().data.substr(first.end)};
+                entry.content().data.substr(first.end),
+                entry.content().provenance};
 }
 
 }  // namespace
@@ -67,7 +72,8 @@ Status Siding::open() {
         .name = name_,
         .description = "Crossing " + (inbound_queue_.empty() ? "outwards" : "from " + inbound_queue_),
         .put_inhibited = true,
-        .fifo = true})));
+        .fifo = true,
+        .npm_class = broker::NpmClass::high})));
   }
   if (!queue_) PSGATE_CHECK(hold(catalog.queue(name_)).map([&] { queue_ = catalog.queue(name_); }));
   if (!inbound_queue_.empty()) return lift(broker::resolve(broker_, {inbound_queue_})).map([](const auto&) {});
@@ -86,7 +92,8 @@ void Siding::prepare(const std::function<void(Status)>& ready) {
   if (const Status opened = open(); !opened) return ready(opened);
   const auto first = queue_->entries().first();
   if (!first || first.entry->message->in_memory()) return ready({});
-  broker_.bodies.load(first.entry->message, [ready](const broker::Status& loaded) { ready(lift(loaded)); });
+  queue_->load(first, lifeline_.guard([this, ready] { prepare(ready); }));
+
   queue_->read_ahead({}, first.position);
 }
 
@@ -108,12 +115,12 @@ std::uint64_t Siding::last_sequence() const {
 }
 
 void Siding::discard(std::uint64_t first, std::uint64_t last) {
-  broker::UnitOfWork unit(broker_);
+  broker::Transaction transaction(broker_);
   const broker::EntryList& entries = queue_->entries();
   for (auto next = entries.first(); next; next = entries.first({}, next.position)) {
-    if (next.entry->sequence >= first && next.entry->sequence <= last) unit.take(queue_, next.position);
+    if (next.entry->sequence >= first && next.entry->sequence <= last) transaction.take(queue_, next.position);
   }
-  unit.commit();
+  transaction.commit();
 }
 
 codec::Id Siding::record_id() const {
@@ -130,13 +137,13 @@ Status Siding::refill() {
     return fail(static_cast<Reason>(broker::Reason::get_inhibited), "queue {} has GET(DISABLED)",
                 link_.transmission_queue);
   }
-  broker::UnitOfWork unit(broker_);
+  broker::Transaction transaction(broker_);
   for (std::int32_t count = 0; count < link_.batch_size; ++count) {
     const auto next = transmission_queue_->entries().first();
     if (!next) break;
-    unit.put(queue_, unit.take(transmission_queue_, next.position));
+    PSGATE_CHECK(hold_back(transaction, transaction.take(transmission_queue_, next.position)));
   }
-  unit.commit();
+  transaction.commit();
   return {};
 }
 
@@ -152,70 +159,83 @@ Result<std::vector<Parcel>> Siding::parcels() {
       parcels.push_back(std::move(*parcel));
       continue;
     }
-    broker::UnitOfWork unit(broker_);
-    PSGATE_CHECK(dead_letter(unit, unit.take(queue_, next.position), {link_.transmission_queue}, parcel.error()));
-    unit.commit();
+    broker::Transaction transaction(broker_);
+    const broker::Entry entry = transaction.take(queue_, next.position);
+    const broker::Address to{link_.transmission_queue};
+    PSGATE_CHECK(
+        conclude(transaction.dead_letter(entry, to, refusal_of(parcel.error()).reason), entry, to, parcel.error()));
+    transaction.commit();
   }
   return parcels;
 }
 
 Status Siding::reject(const Parcel& parcel, Reason cause) {
-  const auto found =
-      queue_->entries().first({.also = [&](const broker::Entry& one) { return one.sequence == parcel.sequence; }});
+  const broker::EntryList& entries = queue_->entries();
+  auto found = entries.first();
+  while (found && found.entry->sequence != parcel.sequence) found = entries.first({}, found.position);
   if (!found) return {};  // It has expired.
-  broker::UnitOfWork unit(broker_);
-  unit.take(queue_, found.position);
-  const broker::Entry bare = broker_.admit(draft_of(parcel.md, parcel.data, {}, broker_.scheduler.now()));
-  return dead_letter(unit, bare, parcel.to, {cause, "the other queue manager refused it"}).map([&] { unit.commit(); });
+  broker::Transaction transaction(broker_);
+  const broker::Entry entry = transaction.take(queue_, found.position);
+  // With its sender's authority, which is what a report about it, or a retry, will have.
+  broker::Draft bare = draft_of(parcel.md, parcel.data, parcel.provenance, broker_.scheduler.now());
+  if (entry.envelope.persistent()) bare.envelope.persistence = broker::Persistence::yes;
+  const auto kept = transaction.dead_letter(std::move(bare), parcel.to, static_cast<broker::Reason>(cause));
+  return conclude(kept, entry, parcel.to, {cause, "the other queue manager refused it"}).map([&] {
+    transaction.commit();
+  });
+}
+
+Status Siding::hold_back(broker::Transaction& transaction, std::variant<broker::Draft, broker::Entry> message) {
+  return lift(transaction.accept({std::move(message), broker::ToHolding{queue_}, broker::Principal::queue_manager()}))
+      .map([](std::size_t) {});
 }
 
 Status Siding::stage(std::vector<client::Message> messages) {
   const std::string& user = link_.mca_user.empty() ? link_.user : link_.mca_user;
   const broker::Principal principal =
       broker_.authorities.acting_as(user.empty() ? std::string(broker::entities::nobody) : user);
-  broker::UnitOfWork unit(broker_);
+  broker::Transaction transaction(broker_);
   for (client::Message& message : messages) {
     broker::Draft draft = draft_of(message.md, std::move(message.data), {principal}, broker_.scheduler.now());
     // The other queue manager has reported both.
     draft.envelope.report_arrival = draft.envelope.report_delivery = false;
-    PSGATE_CHECK(lift(check_space_for_put(broker_, draft.content.data.size(), draft.envelope.persistent())));
-    unit.put(queue_, broker_.admit(std::move(draft)));
+    PSGATE_CHECK(hold_back(transaction, std::move(draft)));
   }
-  unit.commit();
+  transaction.commit();
   return {};
 }
 
 Status Siding::deliver() {
   for (auto next = queue_->entries().first(); next && next.entry->message->in_memory();
        next = queue_->entries().first()) {
-    broker::UnitOfWork unit(broker_);
-    PSGATE_CHECK(deliver(unit, unit.take(queue_, next.position)));
-    unit.commit();
+    broker::Transaction transaction(broker_);
+    PSGATE_CHECK(deliver(transaction, transaction.take(queue_, next.position)));
+    transaction.commit();
   }
   return {};
 }
 
 // A full queue is waited for: no other queue's messages are behind these.
-Status Siding::deliver(broker::UnitOfWork& unit, const broker::Entry& entry) {
+Status Siding::deliver(broker::Transaction& transaction, const broker::Entry& entry) {
   const broker::Address to{inbound_queue_};
-  const Status put =
-      lift(broker_.authorities.check_destination(entry.content().provenance.principal, to)).and_then([&]() -> Status {
-        PSGATE_TRY(const broker::Route route, lift(broker::resolve_queue(broker_, to)));
-        broker::Entry fresh = entry;
-        fresh.backout_count = 0;
-        return lift(broker::enqueue(unit, route, std::move(fresh)));
-      });
-  return put || may_pass(put.error().reason) ? put : dead_letter(unit, entry, to, put.error());
+  broker::Entry fresh = entry;
+  fresh.backout_count = 0;
+  const auto put = transaction.accept({std::move(fresh), to, entry.content().provenance.principal});
+  if (put) return {};
+  const Error cause = error_of(put.error());
+  if (may_pass(cause.reason)) return tl::make_unexpected(cause);
+  return conclude(transaction.dead_letter(entry, to, put.error().reason), entry, to, cause);
 }
 
-Status Siding::dead_letter(broker::UnitOfWork& unit, const broker::Entry& entry, const broker::Address& to,
-                           const Error& cause) {
+Status Siding::conclude(const broker::Status& dead_lettered, const broker::Entry& entry, const broker::Address& to,
+                        const Error& cause) const {
   const std::string what =
       fmt::format("message {} for {}", codec::to_hex(codec::view_of(entry.envelope.msg_id.bytes)), to.queue);
-  if (const auto kept = broker::dead_letter(unit, entry, to, static_cast<broker::Reason>(cause.reason)); !kept) {
+  if (!dead_lettered) {
     return fail(cause.reason, "{} holds up the rest: {}; nor can it be dead-lettered: {}", what, cause.detail,
-                kept.error().detail);
+                dead_lettered.error().detail);
   }
+
   log::warning("link {}: {} was dead-lettered: {}", link_.name, what, describe(cause));
   return {};
 }

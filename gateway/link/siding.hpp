@@ -2,7 +2,7 @@
 // manager's sync record says whether it has crossed. That record holds the sequence of the last entry that has.
 #pragma once
 
-#include "broker/broker.hpp"
+#include "broker/transaction.hpp"
 #include "gateway/client/connection.hpp"
 #include "gateway/errors.hpp"
 
@@ -17,6 +17,7 @@ struct Parcel {
   broker::Address to;
   codec::Md md;
   codec::Bytes data;
+  broker::Provenance provenance;
 };
 
 // Whether a queue that refuses a message for this reason might take it in a moment.
@@ -58,9 +59,11 @@ class Siding {
 
  private:
   [[nodiscard]] Status open();
-  [[nodiscard]] Status deliver(broker::UnitOfWork& unit, const broker::Entry& entry);
-  [[nodiscard]] Status dead_letter(broker::UnitOfWork& unit, const broker::Entry& entry, const broker::Address& to,
-                                   const Error& cause);
+  [[nodiscard]] Status deliver(broker::Transaction& transaction, const broker::Entry& entry);
+  // What becomes of a message that had to be dead-lettered.
+  [[nodiscard]] Status conclude(const broker::Status& dead_lettered, const broker::Entry& entry,
+                                const broker::Address& to, const Error& cause) const;
+  [[nodiscard]] Status hold_back(broker::Transaction& transaction, std::variant<broker::Draft, broker::Entry> message);
   void discard(std::uint64_t first, std::uint64_t last);
 
   broker::Broker& broker_;
@@ -69,6 +72,7 @@ class Siding {
   const broker::Task on_work_;
   broker::QueuePtr queue_, transmission_queue_;
   std::optional<broker::Queue::Watch> watch_;
+  broker::Lifeline lifeline_;
 };
 
 }  // namespace psgate::gateway::link

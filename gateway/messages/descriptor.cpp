@@ -26,13 +26,17 @@ std::string digits_of(std::initializer_list<std::int64_t> numbers) {
   return digits;
 }
 
-broker::Shared<broker::Grouping> grouping_of(const codec::Grouping& fields, std::size_t size) {
+broker::Shared<broker::Grouping> grouping_of(const codec::Md& md, std::size_t size) {
   using namespace codec::msg_flags;
+  const codec::Grouping& fields = md.grouping;
+  // A report stands for the whole of the segment that it is about.
+  const bool stands_in = md.msg_type == codec::msg_types::report && fields.original_length > 0;
+  const std::int32_t length = stands_in ? fields.original_length : static_cast<std::int32_t>(size);
   const std::int32_t flags = fields.msg_flags;
   if ((flags & (segment | last_segment | in_group | last_in_group)) == 0) return nullptr;
   const bool more_segments = (flags & (segment | last_segment)) == segment;
   return broker::share(broker::Grouping{.place = {{fields.group_id}, fields.msg_seq_number, fields.offset},
-                                        .segment_length = more_segments ? static_cast<std::int32_t>(size) : 0,
+                                        .segment_length = more_segments ? length : 0,
                                         .more_in_group = (flags & (in_group | last_in_group)) == in_group});
 }
 
@@ -42,17 +46,29 @@ broker::Draft draft_of(const codec::Md& md, codec::Bytes data, broker::Provenanc
   using namespace codec::report_options;
   broker::Packer descriptor;
   carried_fields(md, descriptor);
-  auto grouping = grouping_of(md.grouping, data.size());
-  return {{descriptor.finish(), std::move(data), std::move(provenance)},
-          {.msg_id = {md.msg_id},
-           .correl_id = {md.correl_id},
-           .expires = md.expiry == codec::unlimited ? broker::never : now + Tenths(md.expiry),
-           .priority = static_cast<std::int8_t>(std::min(md.priority, broker::highest_priority)),
-           .persistence = static_cast<broker::Persistence>(md.persistence),
-           .report_arrival = (md.report & coa) != 0,
-           .report_delivery = (md.report & cod) != 0,
-           .report_expiry = (md.report & expiration) != 0},
-          std::move(grouping)};
+  auto grouping = grouping_of(md, data.size());
+  return {
+      {descriptor.finish(), std::move(data), std::move(provenance)},
+      {.msg_id = {md.msg_id},
+       .correl_id = {md.correl_id},
+       .expires = md.expiry == codec::unlimited ? broker::never
+                  : md.expiry > 0               ? now + Tenths(md.expiry)
+                                                : broker::WallTime(),
+       .priority =
+           static_cast<std::int8_t>(std::clamp(md.priority, codec::priority_as_queue - 1, broker::highest_priority)),
+       .persistence = static_cast<broker::Persistence>(std::clamp(md.persistence, -1, codec::persistence_as_queue + 1)),
+       .report_arrival = (md.report & coa) != 0,
+       .report_delivery = (md.report & cod) != 0,
+       .report_expiry = (md.report & expiration) != 0},
+      std::move(grouping)};
+}
+
+std::optional<codec::Md> carried_descriptor_of(const broker::Content& content) {
+  std::optional<codec::Md> md(std::in_place);
+  broker::Unpacker descriptor(content.descriptor);
+  carried_fields(*md, descriptor);
+  if (!descriptor.read_whole()) md.reset();
+  return md;
 }
 
 codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now) {
@@ -62,7 +78,7 @@ codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now) {
   const broker::Envelope& envelope = entry.envelope;
   md.msg_id = envelope.msg_id.bytes;
   md.correl_id = envelope.correl_id.bytes;
-  if (envelope.expires != broker::never) {
+  if (envelope.expires != broker::never && envelope.expires > broker::WallTime()) {
     const std::int64_t left = std::chrono::ceil<Tenths>(envelope.expires - now).count();
     md.expiry = static_cast<std::int32_t>(std::clamp<std::int64_t>(left, 1, std::numeric_limits<std::int32_t>::max()));
   }

@@ -6,9 +6,12 @@
 
 namespace psgate::gateway {
 
+// A field that is out of range stays so, for the gate to refuse.
 [[nodiscard]] broker::Draft draft_of(const codec::Md& md, codec::Bytes data, broker::Provenance provenance,
                                      broker::WallTime now);
 
+// What the content itself carries: no ids, persistence or expiry. Nothing if it is not what draft_of() made.
+[[nodiscard]] std::optional<codec::Md> carried_descriptor_of(const broker::Content& content);
 // The MQMD of the message as it was put, with the entry's own ids, priority, persistence and counts.
 [[nodiscard]] codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now);
 

@@ -5,6 +5,7 @@
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/messages/properties.hpp"
 #include "gateway/messages/rendering.hpp"
+#include "gateway/messages/validation.hpp"
 
 namespace psgate::gateway {
 namespace {
@@ -58,7 +59,8 @@ broker::AddressedDraft make_report(const broker::Broker& broker, const broker::E
   md.next = original.md.next;
   md.reply_to_q_mgr = broker.catalog.queue_manager().name;
   md.put = own_context(broker);
-  md.grouping.original_length = static_cast<std::int32_t>(original.message.size());
+  md.grouping = original.md.grouping;
+  if (md.grouping.original_length < 0) md.grouping.original_length = static_cast<std::int32_t>(original.message.size());
   if ((original.md.report & pass_discard_and_expiry) != 0) {
     constexpr std::int32_t life_of_expiry_report = 600;  // The original has none left to pass on.
     md.report = original.md.report & discard_msg;
@@ -72,15 +74,35 @@ broker::PropertyLookup MqFormats::properties_of(const broker::Entry& entry) cons
   return gateway::properties_of(broker_, entry);
 }
 
+broker::Status MqFormats::check(const broker::Content& content) const {
+  const std::optional<codec::Md> md = carried_descriptor_of(content);
+  const Status sound = md ? check_descriptor(*md).and_then([&] { return check_data(*md, content.data); })
+                          : fail(Reason::md_error, "its descriptor cannot be read");
+  return sound.map_error(refusal_of);
+}
+
+// As in MQ, a message is judged before any conversion.
 bool MqFormats::fits(const broker::Entry& entry, std::size_t limit) const {
-  std::size_t size = entry.content().data.size();
+  const std::size_t size = entry.message->size();
   if (!entry.delivery || !entry.delivery->style) return size <= limit;
   // Rendering is needed only near the limit. The worst growth is that of one-byte pairs into escaped XML elements.
   constexpr std::size_t worst_growth = 32, fixed_headers = 1024;
-  size += entry.delivery->style->user_data.size();
-  for (const std::string& topic : entry.delivery->topics) size += topic.size();
-  return (size + fixed_headers) * worst_growth <= limit ||
-         render(broker_, entry, codec::PropertyControl::all).message.size() <= limit;
+  const broker::Style& style = *entry.delivery->style;
+  std::size_t text_size = style.user_data.size() + style.sub_point.size();
+  for (const std::string& topic : entry.delivery->topics) text_size += 1 + topic.size();
+  if ((size + text_size + fixed_headers) * worst_growth <= limit) return true;
+
+  if (std::exchange(measured_message_, entry.message->number()) != entry.message->number()) measures_.clear();
+  const broker::Style shape{
+      .psprop = style.psprop, .psformat = style.psformat, .header_ccsid = style.header_ccsid, .queued = style.queued};
+  const auto known = std::ranges::find(measures_, shape, &Measure::shape);
+  if (known != measures_.end()) {
+    const std::size_t doubt = (known->text_size + text_size) * worst_growth + fixed_headers;
+    if (known->size + doubt <= limit || known->size > limit + doubt) return known->size <= limit;
+  }
+  const std::size_t rendered = render_unconverted(broker_, entry, codec::PropertyControl::all).message.size();
+  if (known == measures_.end()) measures_.push_back({shape, rendered, text_size});
+  return rendered <= limit;
 }
 
 broker::Draft MqFormats::dead_letter(const broker::Entry& entry, const broker::Address& destination,
@@ -124,7 +146,7 @@ broker::Draft MqFormats::trigger(const broker::QueueDefinition& queue, const bro
                      .persistence = 0,
                      .reply_to_q_mgr = broker_.catalog.queue_manager().name,
                      .put = own_context(broker_)};
-  return draft_of(md, write_own(message), {}, broker_.scheduler.now());
+  return draft_of(md, write_own(message), {broker::Principal::nobody()}, broker_.scheduler.now());
 }
 
 }  // namespace psgate::gateway

@@ -13,6 +13,7 @@ class MqFormats final : public broker::Formats {
  public:
   explicit MqFormats(const broker::Broker& broker) : broker_(broker) {}
 
+  [[nodiscard]] broker::Status check(const broker::Content& content) const override;
   [[nodiscard]] broker::PropertyLookup properties_of(const broker::Entry& entry) const override;
   [[nodiscard]] bool fits(const broker::Entry& entry, std::size_t limit) const override;
   [[nodiscard]] broker::Draft dead_letter(const broker::Entry& entry, const broker::Address& destination,
@@ -24,7 +25,15 @@ class MqFormats final : public broker::Formats {
                                       const broker::ProcessDefinition& process) const override;
 
  private:
+  // What rendering one copy of a publication has shown, so that the other copies need not be rendered.
+  struct Measure {
+    broker::Style shape;  // With none of the texts that differ from copy to copy.
+    std::size_t size, text_size;
+  };
+
   const broker::Broker& broker_;
+  mutable std::uint64_t measured_message_ = 0;
+  mutable std::vector<Measure> measures_;
 };
 
 }  // namespace psgate::gateway

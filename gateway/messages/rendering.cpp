@@ -60,11 +60,7 @@ void render_delivery(Rendered& rendered, const broker::Broker& broker, const bro
                        {static_cast<broker::Reason>(message.error().reason), message.error().detail});
   }
   rendered.message = std::move(*message);
-  if (const std::int32_t ccsid = entry.delivery->style->pub_ccsid; ccsid != 0) {
-    const codec::Label label = rendered.message.label;
-    auto converted = codec::convert_message({label, rendered.message.joined()}, {label.coding.encoding, ccsid});
-    rendered.replace(std::move(converted.label), std::move(converted.data));
-  }
+  rendered.pub_ccsid = entry.delivery->style->pub_ccsid;
 }
 
 }  // namespace
@@ -76,7 +72,22 @@ void Rendered::replace(codec::Label label, codec::Bytes data) {
   body_owner = owned;
 }
 
+void convert_for_subscription(Rendered& rendered) {
+  if (rendered.pub_ccsid == 0) return;
+  const codec::Label label = rendered.message.label;
+  auto converted = codec::convert_message({label, rendered.message.joined()},
+                                          {label.coding.encoding, std::exchange(rendered.pub_ccsid, 0)});
+  rendered.replace(std::move(converted.label), std::move(converted.data));
+}
+
 Rendered render(const broker::Broker& broker, const broker::Entry& entry, codec::PropertyControl properties) {
+  Rendered rendered = render_unconverted(broker, entry, properties);
+  convert_for_subscription(rendered);
+  return rendered;
+}
+
+Rendered render_unconverted(const broker::Broker& broker, const broker::Entry& entry,
+                            codec::PropertyControl properties) {
   Rendered rendered{descriptor_of(entry, broker.scheduler.now()), {}, entry.message->content()};
   const codec::Payload stored{rendered.md.next, entry.content().data};
   rendered.message = codec::Spliced::of(stored);

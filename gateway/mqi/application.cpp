@@ -39,6 +39,18 @@ Status Application::check_room_for_objects(std::size_t count) const {
   return fail(Reason::handle_not_available, "{} objects are open in all; see --max-handles", clients.handles);
 }
 
+Status Application::check_room_for(const wire::Od& object) const {
+  using namespace broker::names;
+  constexpr std::size_t kept_for_administration = 4;
+  const std::string& name = object.object_name;
+  const bool administers = object.object_type == wire::object_types::queue_manager || name == admin_queue ||
+                           name == admin_reply_model || name == default_model;
+  return administers && objects.size() < kept_for_administration && clients.handles >= clients.limits.handles &&
+                 broker().authorities.is_administrator(session.principal)
+             ? Status()
+             : check_room_for_objects(1);
+}
+
 wire::Handle Application::keep(OpenObject object) {
   ++clients.handles;
   do {

@@ -39,6 +39,8 @@ struct Application {
   [[nodiscard]] Result<OpenObject*> object(wire::Handle handle);
   // Fails unless so many more can be kept.
   [[nodiscard]] Status check_room_for_objects(std::size_t count) const;
+  // The same for one. An administrator can still open what it takes to end the application that has used them up.
+  [[nodiscard]] Status check_room_for(const wire::Od& object) const;
   wire::Handle keep(OpenObject object);
   // Whose authority is to count in place of its own, if it names someone.
   [[nodiscard]] std::optional<broker::Principal> alternate(bool is_named, const std::string& user) const;

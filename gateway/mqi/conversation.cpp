@@ -241,19 +241,25 @@ Status Conversation::report_status(Request& request) {
 
 Status Conversation::subscribe(Request& request) {
   PSGATE_TRY(auto call, codec::read<wire::SubscribeCall>(request.reader));
-  const auto handle = mqsub(*application_, call.sd, request.handle);
-  call.subscription = handle.value_or(unusable_handle);
-  reply(request.type, request.handle, outcome_of(handle), writer_with(call));
+  application_->session.run_until_caught_up([this, call, queue = request.handle]() mutable {
+    const auto handle = mqsub(*application_, call.sd, queue);
+    if (application_->session.is_catching_up()) return;
+    call.subscription = handle.value_or(unusable_handle);
+    reply(Type::subscribe, queue, outcome_of(handle), writer_with(call));
+  });
   return {};
 }
 
 Status Conversation::request_publications(Request& request) {
   PSGATE_TRY(auto call, codec::read<wire::SubRequestCall>(request.reader));
-  const Status requested = mqsubrq(*application_, request.handle, call);
-  codec::Writer body = writer();
-  if (reads_sro_late(peer_.product)) body.reserved(4);
-  body.structure(call);
-  reply(request.type, request.handle, outcome_of(requested), std::move(body));
+  application_->session.run_until_caught_up([this, call, handle = request.handle]() mutable {
+    const Status requested = mqsubrq(*application_, handle, call);
+    if (application_->session.is_catching_up()) return;
+    codec::Writer body = writer();
+    if (reads_sro_late(peer_.product)) body.reserved(4);
+    body.structure(call);
+    reply(Type::sub_request, handle, outcome_of(requested), std::move(body));
+  });
   return {};
 }
 

@@ -132,14 +132,27 @@ Reason convert_for(Got& got, codec::Coding target, std::size_t buffer, bool may_
   return Reason::truncated_msg_accepted;
 }
 
-// Fills the reply, and says whether the message is to count as got.
-bool fill(Got& got, const Application& application) {
-  constexpr std::int32_t java_appl_type = 28;
-  const Peer& peer = application.peer;
+// What fill() needs to know of the application, by value, since it may run on another thread.
+struct Getting {
+  explicit Getting(const Application& application)
+      : coding(application.peer.coding),
+        max_message_length(application.peer.max_message_length),
+        is_java(application.identity.appl_type == java_appl_type) {}
+
+  static constexpr std::int32_t java_appl_type = 28;
+
+  codec::Coding coding;
+  std::size_t max_message_length;
+  bool is_java;
+};
+
+// Fills the reply from its unconverted data, and says whether the message is to count as got.
+bool fill(Got& got, const Getting& peer) {
   wire::GetCall& call = got.call;
   const auto has = [&](std::int32_t option) { return (call.gmo.options & option) != 0; };
   const auto buffer = static_cast<std::size_t>(call.length);
   Rendered& rendered = got.data;
+  convert_for_subscription(rendered);
   if (has(complete_msg) && (rendered.md.grouping.msg_flags & codec::msg_flags::segment) != 0) {
     got.outcome = fail(Reason::function_not_supported, "segments are not joined; get them one by one");
     return false;
@@ -160,8 +173,7 @@ bool fill(Got& got, const Application& application) {
   if (has(convert) && warning != Reason::truncated_msg_failed && size > 0 && buffer > 0 &&
       !codec::needs_no_conversion(rendered.message.label, target)) {
     // IBM's Java client picks a buffer unknown to the application, and retries after 2080 but not after 2120.
-    const bool is_java = application.identity.appl_type == java_appl_type;
-    warning = convert_for(got, target, buffer, has(accept_truncated_msg), is_java);
+    warning = convert_for(got, target, buffer, has(accept_truncated_msg), peer.is_java);
   }
   cut_to_buffer(rendered.message, buffer);
   got.outcome = warning;
@@ -183,6 +195,45 @@ void describe(Got& got, const OpenObject& object, broker::Position position) {
   gmo.returned_length = static_cast<std::int32_t>(got.data.message.size());
 }
 
+Rendered render_for(const Application& application, const OpenObject& object, const Got& got,
+                    const broker::Entry& entry) {
+  return render_unconverted(application.broker(), entry,
+                            property_control(got.call.gmo.options, object.queue->route().named->definition()));
+}
+
+// A reply that a worker has filled. The message stays on its queue meanwhile, so it may prove to be of no use.
+struct Prepared {
+  Got got;
+  std::uint64_t sequence;
+  std::int32_t backout_count;
+  bool accepted = false;
+
+  [[nodiscard]] bool is_for(const broker::Entry& entry) const {
+    return entry.sequence == sequence && entry.backout_count == backout_count;
+  }
+};
+
+struct PendingGet : Got {
+  std::shared_ptr<Prepared> prepared;
+};
+
+bool prepare(Application& application, const OpenObject& object, PendingGet& get, const broker::Entry& entry,
+             broker::Task retry) {
+  constexpr std::size_t longest_in_place = std::size_t{128} << 10;
+  const bool converts = (get.call.gmo.options & convert) != 0 ||
+                        (entry.delivery && entry.delivery->style && entry.delivery->style->pub_ccsid != 0);
+  if (!converts || entry.message->size() <= longest_in_place || (get.prepared && get.prepared->is_for(entry)))
+    return true;
+  get.prepared = std::make_shared<Prepared>(Prepared{
+      {.call = get.call, .data = render_for(application, object, get, entry)}, entry.sequence, entry.backout_count});
+  application.clients.offload(
+      [wanted = std::weak_ptr(get.prepared), getting = Getting(application)] {
+        if (const auto prepared = wanted.lock()) prepared->accepted = fill(prepared->got, getting);
+      },
+      std::move(retry));
+  return false;
+}
+
 Result<broker::Getter*> getter_for(OpenObject& object, const broker::GetRequest& request) {
   if (!object.queue) return fail(Reason::not_open_for_input, "only a queue has messages");
   return lift(object.queue->getter_for(request));
@@ -191,7 +242,7 @@ Result<broker::Getter*> getter_for(OpenObject& object, const broker::GetRequest&
 }  // namespace
 
 void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got&)> done) {
-  const auto got = std::make_shared<Got>();
+  const auto got = std::make_shared<PendingGet>();
   got->call = call;
   auto finish = [got, done = std::move(done)](const Status& status) {
     if (!status) got->outcome = tl::make_unexpected(status.error());
@@ -211,11 +262,17 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
   request.reserve = [&outlet = application.outlet](std::size_t size, broker::Task retry) {
     return outlet.reserve(size, std::move(retry));
   };
+  request.prepare = [&application, &open = **object, got](const broker::Entry& entry, broker::Task retry) {
+    return prepare(application, open, *got, entry, std::move(retry));
+  };
   request.accept = [&application, &open = **object, got, removes = request.removes()](const broker::Entry& entry,
                                                                                       broker::Position position) {
-    const auto properties = property_control(got->call.gmo.options, open.queue->route().named->definition());
-    got->data = render(application.broker(), entry, properties);
-    const bool accepted = fill(*got, application);
+    const std::shared_ptr<Prepared> prepared = std::move(got->prepared);
+    const bool is_prepared = prepared && prepared->is_for(entry);
+    if (is_prepared) static_cast<Got&>(*got) = std::move(prepared->got);
+    if (!is_prepared) got->data = render_for(application, open, *got, entry);
+    const bool accepted = is_prepared ? prepared->accepted : fill(*got, Getting(application));
+
     if (got->outcome) describe(*got, open, position);
     if (accepted && (open.options & wire::open_options::save_all_context) != 0) {
       open.saved_context = removes ? std::optional(got->data.md) : std::nullopt;

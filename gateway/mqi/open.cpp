@@ -159,7 +159,7 @@ wire::ObjectDefaults defaults_of(const Application& application, const OpenObjec
 }
 
 Result<wire::Handle> mqopen(Application& application, wire::OpenCall& call) {
-  PSGATE_CHECK(application.check_room_for_objects(1));
+  PSGATE_CHECK(application.check_room_for(call.od));
   PSGATE_TRY(OpenObject object, open_object(application, call));
   if (call.fopa) call.fopa->defaults = defaults_of(application, object);
   return application.keep(std::move(object));

@@ -28,40 +28,6 @@ Status check_options(const wire::Pmo& pmo, const broker::Route& route) {
   return {};
 }
 
-Status check_report(const codec::Md& md) {
-  using namespace codec::report_options;
-  std::int32_t asking = pan | nan;
-  for (const std::int32_t option : {coa, cod, expiration, exception}) {
-    const std::int32_t bits = md.report / option & 0x7;
-    if (md.report >= 0 && bits != 0 && bits != 1 && bits != 3 && bits != 7) {
-      return fail(Reason::report_options_error, "Report is {:#x}", md.report);
-    }
-    asking |= option;
-  }
-  constexpr std::int32_t rejected_if_unknown = 0x101C0000;
-  if ((md.report & rejected_if_unknown) != 0) return fail(Reason::report_options_error, "Report is {:#x}", md.report);
-  if (md.reply_to_q.empty() && (md.msg_type == codec::msg_types::request || (md.report & asking) != 0)) {
-    return fail(Reason::missing_reply_to_q, "a request, or a message that asks for a report, needs a ReplyToQ");
-  }
-  return {};
-}
-
-Status check_descriptor(const codec::Md& md) {
-  const auto in_range = [](std::int32_t value, std::int32_t lowest) {
-    return value >= lowest && value <= broker::greatest_count;
-  };
-  if (!in_range(md.msg_type, 1)) return fail(Reason::msg_type_error, "MsgType is {}", md.msg_type);
-  if (!in_range(md.feedback, 0)) return fail(Reason::feedback_error, "Feedback is {}", md.feedback);
-  if (md.expiry <= 0 && md.expiry != codec::unlimited) {
-    return fail(Reason::expiry_error, "Expiry is {}; it must be positive, or -1 for none", md.expiry);
-  }
-  if (md.priority < codec::priority_as_queue) return fail(Reason::priority_error, "Priority is {}", md.priority);
-  if (md.persistence < 0 || md.persistence > codec::persistence_as_queue) {
-    return fail(Reason::persistence_error, "Persistence is {}", md.persistence);
-  }
-  return check_report(md);
-}
-
 // Each way of opening allows the lesser ones too.
 Status check_context_allowed(std::int32_t wanted, std::int32_t opened) {
   constexpr struct {
@@ -152,16 +118,11 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   PSGATE_CHECK(application.check_quiescing(options));
   PSGATE_CHECK(check_options(call.pmo, object.queue->route()));
   PSGATE_CHECK(check_context_allowed(options, object.options));
-  PSGATE_CHECK(check_descriptor(call.md));
 
   codec::Md md = call.md;
   std::int32_t& ccsid = md.next.coding.ccsid;
   if (ccsid == codec::ccsids::undefined || ccsid == codec::ccsids::inherit) ccsid = application.peer.coding.ccsid;
   PSGATE_CHECK(absorb_extension(md, data));
-  // A report, or a later segment, carries any part of another message's data.
-  const bool is_fragment = md.msg_type == codec::msg_types::report ||
-                           (md.grouping.msg_flags & (codec::msg_flags::segment | codec::msg_flags::last_segment)) != 0;
-  if (!is_fragment) PSGATE_CHECK(codec::check_headers({md.next, data}));
   PSGATE_CHECK(set_context(application, call.pmo, md));
   const bool in_unit = (options & syncpoint) != 0;
   PSGATE_CHECK(object.groups.prepare(md, data.size(), (options & logical_order) != 0, in_unit, broker.ids));

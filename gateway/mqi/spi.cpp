@@ -101,12 +101,16 @@ Status Conversation::spi_v7(Request& request, const wire::SpiCall& call) {
     case wire::SpiVerb::subscribe: {
       PSGATE_TRY(const auto in_out, codec::read<wire::SpiBlock>(reader));
       PSGATE_TRY(auto block, codec::read<wire::SpiSubscribeBlock>(reader));
-      const auto handle =
-          mqsub(application, block.sd, request.handle,
-                {.shares = (block.lsd.options & wire::Lsd::join_shared) != 0, .open_options = block.lsd.open_options});
-      block.id = "SPBO";
-      block.subscription = handle.value_or(unusable_handle);
-      reply(request.type, request.handle, outcome_of(handle), writer_with(call, in_out, block));
+      application.session.run_until_caught_up([this, call, in_out, block, queue = request.handle]() mutable {
+        const auto handle = mqsub(
+            *application_, block.sd, queue,
+            {.shares = (block.lsd.options & wire::Lsd::join_shared) != 0, .open_options = block.lsd.open_options});
+        if (application_->session.is_catching_up()) return;
+        block.id = "SPBO";
+        block.subscription = handle.value_or(unusable_handle);
+        reply(call.type, queue, outcome_of(handle), writer_with(call, in_out, block));
+      });
+
       return {};
     }
     case wire::SpiVerb::notify: {

@@ -1,6 +1,7 @@
 // Follows the stream of publications from a place that is stored with what was made of them, and trims it.
 #pragma once
 
+#include "gateway/nats/directory.hpp"
 #include "gateway/nats/importer.hpp"
 #include "gateway/nats/interest.hpp"
 #include "gateway/nats/streams.hpp"

@@ -1,6 +1,7 @@
 #include "gateway/nats/sender.hpp"
 
 #include "broker/record.hpp"
+#include "broker/transaction.hpp"
 #include "gateway/nats/plain.hpp"
 
 namespace psgate::gateway::nats {
@@ -73,9 +74,9 @@ bool Sender::gather() {
   }
   if (!next) return false;
   busy_ = true;
-  broker_.bodies.load(next.entry->message, lifeline_.guard([this](const broker::Status& loaded) {
+  outbox_->load(next, lifeline_.guard([this] {
     busy_ = false;
-    loaded ? proceed() : retry(loaded.error().detail);
+    proceed();
   }));
   outbox_->read_ahead({}, next.position);
   return false;
@@ -147,11 +148,11 @@ void Sender::send() {
 void Sender::finish() {
   Load sent = std::exchange(load_, {});
   for (Message& copy : sent.plain_copies) bus_.publish(std::move(copy));
-  broker::UnitOfWork unit(broker_);
+  broker::Transaction transaction(broker_);
   for (const broker::Position position : sent.entries) {
-    if (outbox_->entries().at(position)) unit.take(outbox_, position);  // Unless it has expired.
+    if (outbox_->entries().at(position)) transaction.take(outbox_, position);  // Unless it has expired.
   }
-  unit.commit();
+  transaction.commit();
 }
 
 void Sender::retry(std::string problem) {
@@ -169,16 +170,7 @@ void Sender::on_topology() {
   const std::string before = std::exchange(routes_, routes.finish());
   if (before == routes_) return;
   broker_.notes.set(routes_note, routes_);
-  broker::UnitOfWork unit(broker_);
-  for (const auto& [topic, entry] : broker_.retained.all()) {
-    broker::Delivery offer = *entry.delivery;
-    if (std::exchange(offer.sharing, Sharing::catch_up) == Sharing::none) continue;
-    if (!broker_.outbox.takes(topic, broker_.topics.resolve(topic))) continue;
-    if (const auto put = broker_.outbox.put(unit, entry, std::move(offer)); !put) {
-      broker_.warn("a retained publication was not offered to a new gateway", put.error());
-    }
-  }
-  unit.commit();
+  broker_.outbox.offer_retained();
 }
 
 }  // namespace psgate::gateway::nats

@@ -1,7 +1,5 @@
 #include "gateway/pubsub/command_readers.hpp"
 
-#include "gateway/errors.hpp"
-#include "gateway/log.hpp"
 #include "gateway/pubsub/processing.hpp"
 
 namespace psgate::gateway {
@@ -22,41 +20,56 @@ class CommandReaders::Reader {
   // Never waits for a sync: whatever depends on a command is synced with it or after it.
   void read() {
     constexpr int commands_per_turn = 256;
-    if (loading_ || pause_.running() || !queue_->is_command_queue() || queue_->definition().get_inhibited) return;
+    if (loading_ || pause_.running() || (catch_up_ && catch_up_->is_pending())) return;
+    if (!queue_->is_command_queue() || queue_->definition().get_inhibited) return catch_up_.reset();
     open_ = open_ || queue_->open_input(broker::InputMode::exclusive);
     if (!open_) return pause();
-    for (int count = 0; count < commands_per_turn; ++count) {
+    for (broker::Turn turn(broker_.scheduler, commands_per_turn);;) {
       const auto next = queue_->entries().first();
+      if (!next || next.position != catching_up_for_) catch_up_.reset();
       if (!next) return;
-      if (!next.entry->message->in_memory()) return load(next.entry->message);
+      if (!next.entry->message->in_memory()) return load(next);
       queue_->read_ahead({}, next.position);
-      broker::UnitOfWork unit(broker_);
-      const broker::Entry command = unit.take(queue_, next.position);
-      if (process_command(unit, command, queue_->name()) == Verdict::retry_later) return pause();
-      unit.commit();
+      if (!run(next.position)) return;
+      if (turn.is_over()) return queue_->wake_all();
     }
-    queue_->wake_all();
   }
 
-  void load(const broker::MessagePtr& command) {
+  // False if the command is still on its queue.
+  bool run(broker::Position position) {
+    if (!catch_up_) catch_up_.emplace(broker_, [this] { read(); });
+    catching_up_for_ = position;
+    Verdict verdict{};
+    {
+      broker::Transaction transaction(broker_);
+      const broker::Entry command = transaction.take(queue_, position);
+      verdict = process_command(transaction, *catch_up_, command, queue_->name());
+      if (verdict == Verdict::done) transaction.commit();
+      if (verdict == Verdict::catching_up) transaction.roll_back_to(0);
+    }
+    if (verdict != Verdict::catching_up) catch_up_.reset();
+    if (verdict == Verdict::retry_later) pause();
+    return verdict == Verdict::done;
+  }
+
+  void load(broker::EntryList::Found command) {
     loading_ = true;
-    broker_.bodies.load(command, lifeline_.guard([this](const broker::Status& loaded) {
+    queue_->load(command, lifeline_.guard([this] {
       loading_ = false;
-      if (loaded) return read();
-      log::error("a command on {} cannot be read, and holds up those behind it: {}", queue_->name(),
-                 describe(error_of(loaded.error())));
-      pause(std::chrono::minutes(1));
+      read();
     }));
   }
 
-  void pause(broker::Duration time = std::chrono::seconds(1)) {
-    pause_.start(time, [this] { read(); });
+  void pause() {
+    pause_.start(std::chrono::seconds(1), [this] { read(); });
   }
 
   broker::Broker& broker_;
   broker::QueuePtr queue_;
   broker::Queue::Watch watch_;
   broker::Timer pause_;
+  std::optional<broker::CatchUp> catch_up_;
+  broker::Position catching_up_for_;
   bool open_ = false, loading_ = false;
   broker::Lifeline lifeline_;
 };

@@ -1,7 +1,5 @@
 #include "gateway/pubsub/commands.hpp"
 
-#include "broker/pubsub/publishing.hpp"
-
 namespace psgate::gateway {
 namespace {
 
@@ -11,23 +9,26 @@ Checked<Response> publish(const CommandRequest& request) {
   const codec::Command& command = request.command;
   PSGATE_TRY(const Identity publisher, request.identity());
   // The command's ReplyToQ is where its response goes, and no business of the subscribers.
-  broker::Publication publication{.entry = request.entry,
-                                  .stream = request.space.stream,
-                                  .options = {.retain = (command.pub_options & codec::pub_options::retain) != 0,
-                                              .suppress_reply_to = true,
-                                              .local = command.has(codec::reg_options::local)}};
-  for (const std::string& topic : command.topics) {
-    PSGATE_CHECK(request.check_authority(topic, broker::rights::pub));
-    publication.topics.push_back(request.space.whole(topic));
-  }
+  broker::PublishOptions options{.retain = (command.pub_options & codec::pub_options::retain) != 0,
+                                 .suppress_reply_to = true,
+                                 .local = command.has(codec::reg_options::local)};
+  broker::ToTopics to{.stream = request.space.stream};
+  for (const std::string& topic : command.topics) to.topics.push_back(request.space.whole(topic));
+
   if ((command.pub_options & codec::pub_options::other_subscribers_only) != 0) {
-    publication.options.is_own = [&](const broker::Subscription& subscription) {
+    options.is_own = [&](const broker::Subscription& subscription) {
       return subscription.destination() == publisher.address &&
              subscription.definition.correl_id == publisher.correl_id;
     };
   }
-  PSGATE_CHECK(lift(broker::publish(request.unit, std::move(publication))));
-  return Response();
+  auto published = lift(request.transaction.accept({.message = request.entry,
+                                                    .to = std::move(to),
+                                                    .authority = request.principal(),
+                                                    .source = broker::Source::broker,
+                                                    .publishing = std::move(options)}));
+  if (published) return Response();
+  if (published.error().reason == Reason::not_authorized) published.error().reason = Reason::command_not_authorized;
+  return tl::make_unexpected(std::move(published.error()));
 }
 
 Checked<Response> delete_publications(const CommandRequest& request) {
@@ -35,8 +36,9 @@ Checked<Response> delete_publications(const CommandRequest& request) {
     const std::string whole = request.space.whole(topic);
     const broker::Pattern pattern{whole, request.wildcards(), request.space.prefix_size()};
     PSGATE_CHECK(request.check_authority(pattern, broker::rights::pub));
-    PSGATE_CHECK(lift(broker::delete_retained(request.unit, pattern, request.is_v6() ? request.space.stream : "",
-                                              (request.command.del_options & codec::del_options::local) != 0)));
+    PSGATE_CHECK(lift(
+        request.transaction.delete_retained({pattern, request.is_v6() ? std::string_view(request.space.stream) : "",
+                                             (request.command.del_options & codec::del_options::local) != 0})));
   }
   return Response();
 }
@@ -50,14 +52,14 @@ Checked<Response> check_publisher(const CommandRequest& request) {
 
 }  // namespace
 
-Checked<Response> run_command(broker::UnitOfWork& unit, const broker::Entry& entry, const codec::Md& md,
-                              const std::string& queue) {
+Checked<Response> run_command(broker::Transaction& transaction, broker::CatchUp& catch_up, const broker::Entry& entry,
+                              const codec::Md& md, const std::string& queue) {
   if (md.msg_type != codec::msg_types::request && md.msg_type != codec::msg_types::datagram) {
     return fail(Reason::msg_type_error, "MsgType is {}, and a command is a request or a datagram", md.msg_type);
   }
   PSGATE_TRY(const codec::CommandMessage& message, codec::decode_valid_command({md.next, entry.content().data}));
-  PSGATE_TRY(TopicSpace space, space_of(unit.broker().catalog, message, queue));
-  const CommandRequest request{unit, entry, md, message.dialect, message.command, std::move(space)};
+  PSGATE_TRY(TopicSpace space, space_of(transaction.broker().catalog, message, entry.message->size(), queue));
+  const CommandRequest request{transaction, catch_up, entry, md, message.dialect, message.command, std::move(space)};
   switch (message.command.verb) {
     case codec::Verb::publish:
       return publish(request);

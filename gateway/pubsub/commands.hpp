@@ -10,7 +10,8 @@ namespace psgate::gateway {
 [[nodiscard]] Checked<codec::Response> request_update(const CommandRequest& request);
 
 // Decodes the message that was taken from `queue`, and runs it.
-[[nodiscard]] Checked<codec::Response> run_command(broker::UnitOfWork& unit, const broker::Entry& entry,
-                                                   const codec::Md& md, const std::string& queue);
+[[nodiscard]] Checked<codec::Response> run_command(broker::Transaction& transaction, broker::CatchUp& catch_up,
+                                                   const broker::Entry& entry, const codec::Md& md,
+                                                   const std::string& queue);
 
 }  // namespace psgate::gateway

@@ -1,5 +1,4 @@
 // DeregSub and ReqUpdate, which act on what RegSub made.
-#include "broker/pubsub/publishing.hpp"
 #include "gateway/pubsub/commands.hpp"
 #include "gateway/pubsub/registrations.hpp"
 
@@ -92,16 +91,15 @@ Checked<codec::Response> deregister_subscriber(const CommandRequest& request) {
                                           : command.has(dereg_all) ? all_of_subscriber(request)
                                                                    : by_topics(request));
   codec::Response response;
-  broker::Subscriptions& subscriptions = request.broker().subscriptions;
   for (const broker::Subscription* target : targets) {
     broker::SubscriptionDefinition registration = target->definition;
     PSGATE_CHECK(check_may_change(request, registration));
     PSGATE_TRY(const bool stays, leave(command, registration));
     if (command.has(full_response)) response.subscription = describe_registration(request, registration);
     if (stays) {
-      PSGATE_CHECK(lift(subscriptions.alter(request.unit, std::move(registration))));
+      PSGATE_CHECK(lift(request.transaction.alter_subscription(std::move(registration))));
     } else {
-      subscriptions.remove(request.unit, registration.number);
+      request.transaction.unsubscribe(registration.number);
     }
   }
   return response;
@@ -119,7 +117,7 @@ Checked<codec::Response> request_update(const CommandRequest& request) {
     PSGATE_CHECK(check_owner(request, target->definition));
     PSGATE_CHECK(request.check_authority(target->pattern(), broker::rights::sub));
   }
-  PSGATE_TRY(const std::size_t sent, lift(broker::send_retained(request.unit, targets, only)));
+  PSGATE_TRY(const std::size_t sent, lift(request.transaction.send_retained(request.catch_up, {targets, only, true})));
   if (sent == 0) return fail(Reason::no_retained_msg, "no retained publication matches");
   return codec::Response();
 }

@@ -1,6 +1,5 @@
 #include "gateway/pubsub/processing.hpp"
 
-#include "broker/queues/routing.hpp"
 #include "gateway/log.hpp"
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/messages/mq_formats.hpp"
@@ -22,36 +21,39 @@ bool is_transient(Reason reason) {
 
 class Processing {
  public:
-  Processing(broker::UnitOfWork& unit, const broker::Entry& entry, const std::string& queue)
-      : unit_(unit),
-        broker_(unit.broker()),
+  Processing(broker::Transaction& transaction, broker::CatchUp& catch_up, const broker::Entry& entry,
+             const std::string& queue)
+      : transaction_(transaction),
+        catch_up_(catch_up),
+        broker_(transaction.broker()),
         settings_(broker_.catalog.queue_manager()),
         entry_(entry),
         md_(descriptor_of(entry, broker_.scheduler.now())),
         queue_(queue) {}
 
   Verdict run() {
-    if (entry_.envelope.report_delivery) broker::send_report(unit_, entry_, broker::Report::delivery);
+    if (entry_.envelope.report_delivery) transaction_.report(entry_, broker::Report::delivery);
     if (const auto allowed = check_may_answer(); !allowed) {
       count("refused");
       return give_up_or_retry({Reason::command_not_authorized, allowed.error().detail});
     }
-    const auto mark = unit_.mark();
-    const auto response = run_command(unit_, entry_, md_, queue_);
+    const auto mark = transaction_.mark();
+    const auto response = run_command(transaction_, catch_up_, entry_, md_, queue_);
+    if (catch_up_.is_pending()) return Verdict::catching_up;
     count(!response ? "refused" : response->completion == Completion::ok ? "ok" : "warning");
     if (!response) {
-      unit_.roll_back_to(mark);
+      transaction_.roll_back_to(mark);
       return refuse(response.error());
     }
     if (!wants_response(response->completion)) return Verdict::done;
     const auto reply = reply_for(*response);
-    const Status sent = reply.and_then([&](const broker::Entry& one) { return send(one); });
+    const Status sent = reply.and_then([&](const broker::Draft& one) { return send(one); });
     if (sent) return Verdict::done;
     // A publication stands without its response; a subscriber that was not told must not stay registered.
     if (reply && (!entry_.envelope.persistent() || queue_ != broker::names::control_queue)) {
       return without_response(*reply, sent.error());
     }
-    unit_.roll_back_to(mark);
+    transaction_.roll_back_to(mark);
     return give_up_or_retry(sent.error());
   }
 
@@ -76,7 +78,7 @@ class Processing {
     return broker_.authorities.check_destination(entry_.content().provenance.principal, reply_address());
   }
 
-  Result<broker::Entry> reply_for(const codec::Response& response) {
+  Result<broker::Draft> reply_for(const codec::Response& response) {
     PSGATE_TRY(const codec::Spliced message, codec::encode_response(response, {md_.next, entry_.content().data}));
     const broker::WallTime now = broker_.scheduler.now();
     codec::Md md = answering(md_, codec::msg_types::reply);
@@ -84,14 +86,18 @@ class Processing {
     md.next = message.label;
     md.reply_to_q_mgr = settings_.name;
     md.put = put_context(codec::appl_types::broker, settings_.name, now);
-    return broker_.admit(draft_of(md, message.joined(), entry_.content().provenance, now));
+    return draft_of(md, message.joined(), entry_.content().provenance, now);
   }
 
-  Status send(const broker::Entry& reply) { return lift(broker::send(unit_, reply_address(), reply)); }
+  Status send(const broker::Draft& reply) {
+    return lift(transaction_.accept(
+                    {reply, reply_address(), entry_.content().provenance.principal, broker::Source::broker}))
+        .map([](std::size_t) {});
+  }
 
   Verdict refuse(const codec::Problem& problem) {
     if (wants_response(Completion::failed) &&
-        reply_for({Completion::failed, problem}).and_then([&](const broker::Entry& one) { return send(one); })) {
+        reply_for({Completion::failed, problem}).and_then([&](const broker::Draft& one) { return send(one); })) {
       const bool is_unauthorised = problem.error.reason == Reason::command_not_authorized;
       report(is_unauthorised ? log::Level::warning : log::Level::info, "was refused", problem.error);
       return Verdict::done;
@@ -99,10 +105,10 @@ class Processing {
     return give_up_or_retry(problem.error);
   }
 
-  Verdict without_response(const broker::Entry& reply, const Error& cause) {
+  Verdict without_response(const broker::Draft& reply, const Error& cause) {
     const Undelivered rule = entry_.envelope.persistent() ? Undelivered::safe : settings_.non_persistent_response;
     const bool kept = (rule == Undelivered::normal || rule == Undelivered::safe) &&
-                      broker::dead_letter(unit_, reply, reply_address(), static_cast<broker::Reason>(cause.reason));
+                      transaction_.dead_letter(reply, reply_address(), static_cast<broker::Reason>(cause.reason));
     if (!kept && (rule == Undelivered::safe || rule == Undelivered::keep)) return retry(cause);
     report(log::Level::warning,
            kept ? "ran, but its response was dead-lettered" : "ran, but its response was discarded", cause);
@@ -117,14 +123,14 @@ class Processing {
 
     const bool discard = (md_.report & reports::discard_msg) != 0;
     const auto kept = discard ? broker::Status()
-                              : broker::dead_letter(unit_, entry_, {queue_}, static_cast<broker::Reason>(cause.reason));
+                              : transaction_.dead_letter(entry_, {queue_}, static_cast<broker::Reason>(cause.reason));
     if (!kept && (persistent || settings_.non_persistent_input == Undelivered::keep)) {
       return retry(
           {cause.reason, fmt::format("{}; nor can it be dead-lettered: {}", cause.detail, kept.error().detail)});
     }
     if ((md_.report & reports::exception) != 0) {
-      broker::send_or_dead_letter(
-          unit_, make_report(broker_, entry_, reports::exception, static_cast<std::int32_t>(cause.reason)));
+      transaction_.report(entry_,
+                          make_report(broker_, entry_, reports::exception, static_cast<std::int32_t>(cause.reason)));
     }
     report(log::Level::warning, kept && !discard ? "was dead-lettered" : "was discarded", cause);
     return Verdict::done;
@@ -139,13 +145,15 @@ class Processing {
   }
 
   void report(log::Level level, std::string_view fate, const Error& cause) const {
-    log::write(level,
-               fmt::format("a command on {} from {} (user {}, MsgId {}) {}: {}", queue_,
+    static log::Throttle throttle;  // A sender can cause these at will.
+    throttle.write(
+        level, fmt::format("a command on {} from {} (user {}, MsgId {}) {}: {}", queue_,
                            codec::quoted(md_.put.appl_name), codec::quoted(entry_.content().provenance.principal.user),
                            codec::to_hex(codec::view_of(md_.msg_id)), fate, describe(cause)));
   }
 
-  broker::UnitOfWork& unit_;
+  broker::Transaction& transaction_;
+  broker::CatchUp& catch_up_;
   broker::Broker& broker_;
   const broker::QueueManagerDefinition& settings_;
   const broker::Entry& entry_;
@@ -155,8 +163,9 @@ class Processing {
 
 }  // namespace
 
-Verdict process_command(broker::UnitOfWork& unit, const broker::Entry& entry, const std::string& queue) {
-  return Processing(unit, entry, queue).run();
+Verdict process_command(broker::Transaction& transaction, broker::CatchUp& catch_up, const broker::Entry& entry,
+                        const std::string& queue) {
+  return Processing(transaction, catch_up, entry, queue).run();
 }
 
 }  // namespace psgate::gateway

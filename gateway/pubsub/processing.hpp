@@ -1,13 +1,15 @@
 // One command from start to end: running it, answering it, and deciding what becomes of it if either fails.
 #pragma once
 
-#include "broker/unit_of_work.hpp"
+#include "broker/transaction.hpp"
 
 namespace psgate::gateway {
 
-enum class Verdict { done, retry_later };
+enum class Verdict { done, retry_later, catching_up };
 
-// The entry has been taken from the queue in this unit of work. Commit if done; otherwise back out.
-[[nodiscard]] Verdict process_command(broker::UnitOfWork& unit, const broker::Entry& entry, const std::string& queue);
+// The entry has been taken from the queue in this transaction. Commit if done, and back out to retry later. If it is
+// catching up, roll back, and process it again with the same CatchUp when that is ready.
+[[nodiscard]] Verdict process_command(broker::Transaction& transaction, broker::CatchUp& catch_up,
+                                      const broker::Entry& entry, const std::string& queue);
 
 }  // namespace psgate::gateway

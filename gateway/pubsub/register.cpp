@@ -1,7 +1,6 @@
 // RegSub.
 #include <algorithm>
 
-#include "broker/pubsub/publishing.hpp"
 #include "gateway/pubsub/commands.hpp"
 #include "gateway/pubsub/registrations.hpp"
 
@@ -102,6 +101,10 @@ Checked<bool> join(const codec::Command& command, Registration& registration, bo
     if (identity.empty() || is_member) return false;
     return fail_on(Param::sub_identity, identity, Reason::sub_identity_error, "it is not a member, and does not join");
   }
+  if (constexpr std::size_t most_members = 1000; !is_member && members.size() >= most_members) {
+    return fail_on(Param::sub_identity, identity, Reason::sub_identity_error,
+                   fmt::format("a subscription has at most {} identities", most_members));
+  }
   if (!is_member) members.push_back(identity);
   return std::exchange(registration.locked, command.has(join_exclusive)) == command.has(join_exclusive) && is_member;
 }
@@ -151,12 +154,11 @@ Checked<Registered> register_topic(const CommandRequest& request, const std::str
     wanted.durable = temporary ? broker::Durable::no : broker::Durable::yes;
   }
 
-  broker::Subscriptions& subscriptions = request.broker().subscriptions;
   const bool is_new = existing == nullptr;
   const broker::SessionId holder =
       wanted.durable == broker::Durable::no ? request.entry.content().provenance.session : 0;
-  const auto saved = is_new ? subscriptions.create(request.unit, std::move(wanted), holder)
-                            : subscriptions.alter(request.unit, std::move(wanted));
+  const auto saved = is_new ? request.transaction.subscribe(request.catch_up, std::move(wanted), holder)
+                            : request.transaction.alter_subscription(std::move(wanted));
   if (!saved) return as_problem(saved.error(), command);
   return Registered{*saved, is_new, already_joined};
 }
@@ -179,12 +181,9 @@ Checked<codec::Response> register_subscriber(const CommandRequest& request) {
     if (command.has(full_response))
       response.subscription = describe_registration(request, registered.subscription->definition);
   }
-  if (command.has(new_pubs_only | pub_on_request_only)) return response;
-  if (request.is_v6()) {
-    PSGATE_CHECK(lift(broker::send_retained(request.unit, created)));
-  } else {
-    for (const broker::Subscription* one : created) PSGATE_CHECK(lift(broker::send_retained(request.unit, {one})));
-  }
+  if (command.has(new_pubs_only | pub_on_request_only)) created.clear();
+  PSGATE_CHECK(lift(
+      request.transaction.send_retained(request.catch_up, {.subscriptions = created, .one_copy = request.is_v6()})));
   return response;
 }
 

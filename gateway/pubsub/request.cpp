@@ -1,6 +1,7 @@
 #include "gateway/pubsub/request.hpp"
 
 #include "broker/objects/attributes.hpp"
+#include "broker/pubsub/topic_check.hpp"
 #include "broker/queues/routing.hpp"
 #include "codec/pubsub/parameters.hpp"
 
@@ -54,6 +55,38 @@ Checked<void> as_command_refusal(const broker::Status& allowed) {
   return fail(Reason::command_not_authorized, "{}", allowed.error().detail);
 }
 
+// Each topic is matched, and judged by selectors, on its own, and becomes a subscription with its own copy of the
+// texts.
+Checked<void> check_limits(const codec::CommandMessage& message, std::size_t message_size) {
+  constexpr std::size_t most_topics = 256, most_topic_bytes = std::size_t{64} << 10, most_wildcards = 1024;
+  constexpr std::size_t most_reread = std::size_t{4} << 20, most_copied = std::size_t{256} << 10;
+  const codec::Command& command = message.command;
+  const std::size_t count = command.topics.size();
+  if (count <= 1) return {};
+  const auto too_much = [](const std::string& limit) {
+    return fail_on(Param::topic, {}, Reason::topic_error, limit + "; send several commands");
+  };
+  if (count > most_topics) return too_much(fmt::format("a command has at most {} topics, not {}", most_topics, count));
+  std::size_t bytes = 0, wildcards = 0;
+  for (const std::string& topic : command.topics) {
+    bytes += topic.size();
+    wildcards += broker::Pattern{topic, message.dialect == codec::Dialect::rfh2 ? broker::Wildcards::levels
+                                                                                : broker::Wildcards::characters}
+                     .wildcard_count();
+  }
+  if (bytes > most_topic_bytes || (command.takes_patterns() && wildcards > most_wildcards)) {
+    return too_much(fmt::format("a command's topics have at most {} bytes and {} wildcards in all", most_topic_bytes,
+                                most_wildcards));
+  }
+  if (count * (command.filter.value_or("").size() + command.sub_user_data.value_or("").size()) > most_copied) {
+    return too_much(fmt::format("its filter and user data, taken once for each topic, exceed {} bytes", most_copied));
+  }
+  if ((count - 1) * (message.pcf ? message_size : message_size - message.body.data.size()) > most_reread) {
+    return too_much(fmt::format("its headers, taken once for each further topic, exceed {} bytes", most_reread));
+  }
+  return {};
+}
+
 bool is_metatopic(std::string_view topic, codec::Dialect dialect) {
   if (dialect != codec::Dialect::rfh2) return topic.starts_with("MQ/");
   return topic.starts_with("MQ/S/") || topic.starts_with("MQ/SA/");
@@ -99,7 +132,8 @@ Checked<Identity> CommandRequest::identity_with_queue() const {
 }
 
 Checked<TopicSpace> space_of(const broker::Catalog& catalog, const codec::CommandMessage& message,
-                             const std::string& queue) {
+                             std::size_t message_size, const std::string& queue) {
+  PSGATE_CHECK(check_limits(message, message_size));
   PSGATE_TRY(std::string stream, stream_of(catalog, message, queue));
   TopicSpace space{stream, catalog.prefix_of_stream(stream)};
   if (const std::string point = message.command.sub_point.value_or(""); !point.empty()) {
@@ -113,6 +147,9 @@ Checked<TopicSpace> space_of(const broker::Catalog& catalog, const codec::Comman
     }
     if (space.prefix_size() + name.size() > broker::longest_text) {
       return fail_on(Param::topic, {}, Reason::topic_error, "with its stream's prefix, the topic is too long");
+    }
+    if (const auto shallow = broker::check_topic_levels(name); !shallow) {
+      return fail_on(Param::topic, {}, Reason::topic_error, shallow.error().detail);
     }
   }
   return space;

@@ -1,7 +1,7 @@
 // A command that has been taken off its queue, and what it refers to.
 #pragma once
 
-#include "broker/broker.hpp"
+#include "broker/transaction.hpp"
 #include "codec/pubsub/command_message.hpp"
 #include "codec/pubsub/response.hpp"
 #include "gateway/errors.hpp"
@@ -27,14 +27,15 @@ struct Identity {
 };
 
 struct CommandRequest {
-  broker::UnitOfWork& unit;
+  broker::Transaction& transaction;
+  broker::CatchUp& catch_up;
   const broker::Entry& entry;
   const codec::Md& md;
   codec::Dialect dialect;
   const codec::Command& command;
   TopicSpace space;
 
-  [[nodiscard]] broker::Broker& broker() const { return unit.broker(); }
+  [[nodiscard]] broker::Broker& broker() const { return transaction.broker(); }
   [[nodiscard]] const broker::Principal& principal() const { return entry.content().provenance.principal; }
   [[nodiscard]] const std::string& user() const { return principal().user; }
   // RFH1 and PCF registrations behave as in V6, and RFH2 ones as in V7.
@@ -53,9 +54,10 @@ struct CommandRequest {
   [[nodiscard]] Checked<Identity> identity_with_queue() const;
 };
 
-// Checks that the command came on the right queue, and names a stream, a subscription point and topics that exist.
+// Checks that the command is within the limits, came on the right queue, and names a stream, a subscription point and
+// topics that exist.
 [[nodiscard]] Checked<TopicSpace> space_of(const broker::Catalog& catalog, const codec::CommandMessage& message,
-                                           const std::string& queue);
+                                           std::size_t message_size, const std::string& queue);
 
 // Checks that publications can be put there, and says whether the queue is temporary.
 [[nodiscard]] Checked<bool> check_destination(const broker::Broker& broker, const broker::Address& address);

@@ -14,3 +14,4 @@ psgate_test(broker_tests
     store_contract_test.cpp
     triggers_test.cpp
   LIBRARIES psgate_broker psgate_processes psgate_store PkgConfig::pq SQLite::SQLite3)
+target_compile_definitions(broker_tests PRIVATE PSGATE_INSIDE_BROKER)

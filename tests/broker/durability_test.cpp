@@ -105,7 +105,7 @@ TEST_F(Syncing, CommandsAreReadAtOnceInOrderButTheirEffectsWait) {
   EXPECT_EQ(contents(stream), "1 2");
   UnitOfWork unit(broker());
   const QueuePtr queue = broker().catalog.queue(stream);
-  EXPECT_EQ(code(broker::publish(unit, {unit.take(queue, queue->entries().first().position), {"a"}})), 0);
+  EXPECT_EQ(code(publish_on(unit, unit.take(queue, queue->entries().first().position), {{"a"}})), 0);
   unit.commit();
   EXPECT_EQ(contents("Q"), "");
   sync();

@@ -4,8 +4,9 @@ namespace psgate::broker {
 namespace {
 
 Draft about(const Entry& entry, std::string_view what) {
-  return {.content = {.data = fmt::format("{}({})", what, entry.content().data)},
-          .envelope = {.priority = entry.envelope.priority, .persistence = entry.envelope.persistence}};
+  return {
+      .content = {.data = fmt::format("{}({})", what, entry.content().data), .provenance = entry.content().provenance},
+      .envelope = {.priority = entry.envelope.priority, .persistence = entry.envelope.persistence}};
 }
 
 }  // namespace
@@ -32,7 +33,7 @@ AddressedDraft FakeFormats::report(const Entry& entry, Report kind) const {
 }
 
 Draft FakeFormats::trigger(const QueueDefinition& queue, const ProcessDefinition& process) const {
-  return {.content = {.data = fmt::format("{}({})", process.appl_id, queue.name)},
+  return {.content = {.data = fmt::format("{}({})", process.appl_id, queue.name), .provenance = {Principal::nobody()}},
           .envelope = {.persistence = Persistence::no}};
 }
 

@@ -13,6 +13,7 @@ class FakeFormats final : public Formats {
  public:
   static constexpr const char* report_queue = "REPORTS";
 
+  [[nodiscard]] Status check(const Content& /*content*/) const override { return {}; }
   [[nodiscard]] PropertyLookup properties_of(const Entry& entry) const override;
   [[nodiscard]] bool fits(const Entry& entry, std::size_t limit) const override;
   [[nodiscard]] Draft dead_letter(const Entry& entry, const Address& destination, Reason cause) const override;

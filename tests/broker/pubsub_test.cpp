@@ -30,7 +30,7 @@ TEST_F(TopicTree, InheritsEachAttributeFromTheNearestAncestorThatSetsIt) {
   subscribe(wanting("#", "Q"));
   for (const char* topic : {"a", "/a/b", "/a/b/c/"}) {
     UnitOfWork unit(broker());
-    EXPECT_EQ(code(broker::publish(unit, {broker().admit({}), {topic}})), 0);
+    EXPECT_EQ(code(publish_on(unit, plain(), {{topic}})), 0);
     unit.commit();
   }
   sync();
@@ -196,7 +196,7 @@ TEST_F(Publishing, GivesEachSubscriptionItsOwnEnvelope) {
 
 TEST_F(Publishing, NeedsATopic) {
   UnitOfWork unit(broker());
-  EXPECT_EQ(code(broker::publish(unit, {broker().admit({})})), 2425);
+  EXPECT_EQ(code(publish_on(unit, plain(), {})), 2425);
   EXPECT_EQ(client().publish("", {}), 2425);
   EXPECT_EQ(client().publish(std::string(longest_text + 1, 'a'), {}), 2425);
 }
@@ -216,14 +216,14 @@ TEST_F(Publishing, IsInterceptedAtTheHighestLevelAndRetainedAtTheLast) {
   subscribe(wanting("a", "Q2"));
   subscribe(wanting("#", "REPORTS", [](auto& wanted) { wanted.level = 0; }));
   publish("a", {.body = "7", .retain = true, .pub_level = 7});
-  EXPECT_TRUE(broker().retained.matching({"a"}).empty());
+  EXPECT_EQ(broker().retained.find("a"), nullptr);
   publish("a", {.body = "6", .retain = true, .pub_level = 6});
   publish("b", {"unclaimed"});
   subscribe(wanting("a", "Q", [](auto& wanted) { wanted.level = 5; }));
   EXPECT_EQ(contents("Q"), "7");
   EXPECT_EQ(contents("Q2"), "6");
   EXPECT_EQ(contents("REPORTS"), "unclaimed");
-  EXPECT_EQ(broker().retained.matching({"a"}).size(), 1U);
+  EXPECT_NE(broker().retained.find("a"), nullptr);
 }
 
 TEST_F(Publishing, SkipsThePublishersOwnAndThoseThatSelectOtherwise) {
@@ -246,7 +246,7 @@ TEST_F(Publishing, StaysOnItsStreamAndHidesThePrefix) {
   }));
   UnitOfWork unit(broker());
   for (const char* stream : {"SPORT", "OTHER"}) {
-    EXPECT_EQ(code(broker::publish(unit, {broker().admit(Letter{stream}.draft()), {"sport/judo"}, stream})), 0);
+    EXPECT_EQ(code(publish_on(unit, Letter{stream}.draft(), {{"sport/judo"}, stream})), 0);
   }
   unit.commit();
   EXPECT_EQ(contents("Q"), "SPORT");
@@ -282,7 +282,7 @@ TEST_F(Publishing, IsAllOrNothingAsTheTopicSays) {
         EXPECT_EQ(client().publish(topic, {.body = "1", .persistent = persistent, .retain = true}), fails ? 2502 : 0);
         sync();
         EXPECT_EQ(client().drain("Q"), fails ? "" : "1");
-        EXPECT_EQ(broker().retained.matching({topic}).empty(), fails);
+        EXPECT_EQ(broker().retained.find(topic) == nullptr, fails);
       }
     }
   }
@@ -320,8 +320,8 @@ TEST_F(Retaining, SendsOnlyOnRequestIfAsked) {
   publish("a/2", {.body = "2", .retain = true});
   EXPECT_EQ(contents("Q"), "");
   UnitOfWork unit(broker());
-  EXPECT_EQ(send_retained(unit, {broker().subscriptions.find(asking.number)}).value(), 2U);
-  EXPECT_EQ(send_retained(unit, {broker().subscriptions.find(asking.number)}, Pattern{"+/2"}).value(), 1U);
+  EXPECT_EQ(CatchUp(broker()).send(unit, {{broker().subscriptions.find(asking.number)}}).value(), 2U);
+  EXPECT_EQ(CatchUp(broker()).send(unit, {{broker().subscriptions.find(asking.number)}, Pattern{"+/2"}}).value(), 1U);
   unit.commit();
   EXPECT_EQ(contents("Q"), "1 2 2");
 }
@@ -330,7 +330,7 @@ TEST_F(Retaining, EndsByDeletionOrExpiry) {
   publish("a/deleted", {.persistent = true, .retain = true});
   publish("a/expired", {.persistent = true, .retain = true, .expires = after(1s)});
   UnitOfWork unit(broker());
-  EXPECT_TRUE(delete_retained(unit, {"+/deleted"}, {}));
+  EXPECT_TRUE(broker().retained.remove(unit, {{"+/deleted"}}));
   unit.commit();
   advance(1s);
   subscribe(wanting("#", "Q"));

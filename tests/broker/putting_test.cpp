@@ -61,7 +61,7 @@ TEST_F(Putting, PermanentDynamicQueueIsDeletedOnlyIfEmptyOrPurged) {
 
 TEST_F(Routing, AliasGivesItsOwnDefaultsAndInhibits) {
   define(QueueDefinition{.name = "A", .type = QueueType::alias, .default_priority = 7, .target = "Q"});
-  EXPECT_EQ(client().put({"A"}, Draft{{.data = "a"}}), 0);
+  EXPECT_EQ(client().put({"A"}, plain("a")), 0);
   EXPECT_EQ(entries("Q").at(0).envelope.priority, 7);
   EXPECT_EQ(client().get("A"), "a");
   const auto waiting = client().start_get("A", {.wait = 1h});

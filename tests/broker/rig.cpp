@@ -10,11 +10,24 @@ void append_word(std::string& words, const std::string& word) { words += words.e
 CorrelId correl(std::uint8_t number) { return {{number}}; }
 
 Draft Letter::draft() const {
-  return {.content = {.descriptor = colour, .data = body, .provenance = {.pub_level = pub_level}},
+  return {.content = {.descriptor = colour,
+                      .data = body,
+                      .provenance = {.principal = Principal::queue_manager(), .pub_level = pub_level}},
           .envelope = {.correl_id = correl_id,
                        .expires = expires,
                        .priority = priority,
                        .persistence = persistent ? Persistence::yes : Persistence::no}};
+}
+
+Draft plain(std::string body) { return {{.data = std::move(body), .provenance = {Principal::queue_manager()}}}; }
+
+Result<std::size_t> publish_on(UnitOfWork& unit, std::variant<Draft, Entry> message, ToTopics to,
+                               PublishOptions options) {
+  return accept(unit, {.message = std::move(message),
+                       .to = std::move(to),
+                       .authority = Principal::queue_manager(),
+                       .source = Source::broker,
+                       .publishing = std::move(options)});
 }
 
 int Client::open(const OpenRequest& request) {
@@ -42,7 +55,7 @@ int Client::put(const std::string& queue, const Letter& letter) {
 int Client::publish(const std::string& topic, const Letter& letter, PublishOptions options) {
   options.retain = letter.retain;
   return code(session.perform(letter.syncpoint, [&](UnitOfWork& unit) {
-    const auto matched = broker::publish(unit, {session.broker().admit(letter.draft()), {topic}, {}, options});
+    const auto matched = publish_on(unit, letter.draft(), {{topic}}, options);
     return matched ? Status() : refused(matched);
   }));
 }
@@ -91,8 +104,9 @@ std::shared_ptr<const bool> Client::settled() {
 Rig::Running::Running(Rig& rig, store::Store& store)
     : scheduler(rig.clock, [] {}),
       storage(store),
-      broker(scheduler, storage.with(rig.body_memory), formats,
-             [&rig](std::string_view event, const Refusal& /*cause*/) { rig.warnings.emplace_back(event); }) {}
+      broker(
+          scheduler, storage.with(rig.body_memory), formats,
+          [&rig](std::string_view event, const Refusal& /*cause*/) { rig.warnings.emplace_back(event); }, rig.limits) {}
 
 void Rig::start(store::Store& store, const std::string& name) {
   crash();

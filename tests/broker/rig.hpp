@@ -1,6 +1,7 @@
 // A broker whose time, turns and syncs a test controls, and short ways to use it.
 #pragma once
 
+#include "broker/intake.hpp"
 #include "broker/queues/handle.hpp"
 #include "tests/broker/fakes.hpp"
 #include "tests/support/fake_clock.hpp"
@@ -27,6 +28,13 @@ struct Letter {
   [[nodiscard]] Draft draft() const;
 };
 
+// One that leaves its priority and persistence to its destination.
+Draft plain(std::string body = {});
+
+// Through the gate, with every authority.
+Result<std::size_t> publish_on(UnitOfWork& unit, std::variant<Draft, Entry> message, ToTopics to,
+                               PublishOptions options = {});
+
 // A get that may still be waiting.
 struct Got {
   std::string text = "waiting";  // Then the body, or the reason code.
@@ -36,7 +44,7 @@ struct Got {
 // An application. Unless it has opened a queue itself, it does so for everything when it first names it.
 class Client {
  public:
-  Client(Broker& broker, ManualStorage& storage) : session(broker), storage_(storage) {}
+  Client(Broker& broker, ManualStorage& storage) : session(broker, Principal::queue_manager()), storage_(storage) {}
 
   int open(const OpenRequest& request);
   Handle& handle(const std::string& queue);
@@ -91,6 +99,7 @@ class Rig {
   tests::FakeClock clock;
   std::vector<std::string> warnings;
   std::size_t body_memory = SIZE_MAX;  // From the next start.
+  Limits limits;                       // Likewise.
 
  private:
   struct Running {

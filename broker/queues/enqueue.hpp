@@ -1,0 +1,12 @@
+// Behind the gate: an entry that has been accepted, or a subscriber's copy of one, onto its queue.
+#pragma once
+
+#include "broker/queues/routing.hpp"
+#include "broker/unit_of_work.hpp"
+
+namespace psgate::broker {
+
+// If the queue's attributes allow. On the way to another queue manager, it gains an MQXQH.
+[[nodiscard]] Status enqueue(UnitOfWork& unit, const Route& route, Entry entry);
+
+}  // namespace psgate::broker

@@ -1,0 +1,69 @@
+#include "broker/queues/search.hpp"
+
+#include <span>
+
+namespace psgate::broker {
+namespace {
+
+auto ids_of(const Match& match) {
+  return std::tie(match.msg_id, match.correl_id, match.group_id, match.group_sequence, match.group_offset,
+                  match.position);
+}
+
+}  // namespace
+
+void Search::start(const Queue& queue, const Match& match, Position after) {
+  const std::vector<Position>& latest = queue.latest_comebacks();
+  const std::uint64_t returned = queue.comebacks() - std::exchange(comebacks_, queue.comebacks());
+  if (had_condition_ || ids_of(match) != ids_of(match_) || after < after_ ||
+      returned + missed_.size() > latest.size()) {
+    passed_ = {};
+    missed_.clear();
+  } else {
+    for (const Position position : std::span(latest).last(returned)) {
+      if (position.sequence <= passed_.at(static_cast<std::size_t>(position.lateness))) missed_.insert(position);
+    }
+  }
+  match_ = match;
+  after_ = after;
+}
+
+Search::Outcome Search::first(const Broker& broker, Queue& queue, const Match& match, const Condition& condition,
+                              std::optional<Position> after) {
+  Position from = after.value_or(Position());
+  if (!is_under_way_ || ids_of(match) != ids_of(match_)) start(queue, match, from);
+  had_condition_ = condition != nullptr;
+  is_under_way_ = true;
+  const EntryList& entries = queue.entries();
+  for (Turn turn(broker.scheduler);;) {
+    EntryList::Found next = entries.first(match, from);
+    if (next) {
+      const std::uint64_t passed = passed_.at(static_cast<std::size_t>(next.position.lateness));
+      if (next.position.sequence <= passed) {
+        from = {next.position.lateness, passed};
+        continue;
+      }
+    }
+    const bool is_missed = !missed_.empty() && (!next || *missed_.begin() < next.position);
+    if (is_missed) {
+      Match there = match;
+      there.position = match.position.value_or(*missed_.begin());
+      next = there.position == *missed_.begin() ? entries.first(there, after) : EntryList::Found();
+    }
+    const bool is_candidate = next && (!condition || condition(*next.entry));
+    if (is_candidate && has_selector() && !next.entry->message->in_memory()) return {next, false};
+    if ((!next && !is_missed) || (is_candidate && selector_.selects(broker.formats.properties_of(*next.entry)))) {
+      is_under_way_ = false;
+      return {next};
+    }
+    if (is_missed) {
+      missed_.erase(missed_.begin());
+    } else {
+      from = next.position;
+      passed_.at(static_cast<std::size_t>(from.lateness)) = from.sequence;
+    }
+    if (turn.is_over()) return {{}, false};
+  }
+}
+
+}  // namespace psgate::broker

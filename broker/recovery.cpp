@@ -1,0 +1,157 @@
+// Broker::recover(): from the rows of a store to a queue manager.
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "broker/broker.hpp"
+#include "broker/ledger.hpp"
+#include "broker/objects/attributes.hpp"
+#include "broker/objects/system_objects.hpp"
+#include "broker/record.hpp"
+
+namespace psgate::broker {
+namespace {
+
+constexpr const char* default_name = "QM1";
+
+class Recovery final : public store::Loader {
+ public:
+  Recovery(Broker& broker, store::Store& store, const std::string& name)
+      : broker_(broker), store_(store), name_(name) {}
+
+  void object(const store::PutObject& stored) override {
+    if (stored.kind == Ids::stored_kind && unpack(stored.record, reserved_ids_)) return;
+    if (stored.kind == Notes::stored_kind) return broker_.notes.install(stored.name, stored.record);
+    if (stored.kind == store::unfinished_copy) throw store::Failure("this store is a copy that was cut short");
+    auto definition = unpack_definition(stored.kind, stored.record);
+    if (!definition) {
+      return damaged_object(stored,
+                            store::Failure(fmt::format("the store's {} {} is damaged", stored.kind, stored.name)));
+    }
+    broker_.catalog.install(std::move(*definition));
+  }
+
+  void objects_loaded() override {
+    Catalog& catalog = broker_.catalog;
+    const std::string stored_name = catalog.queue_manager().name;
+    if (stored_name.empty() && reserved_ids_ != 0) throw store::Failure("the store has lost its queue manager");
+    if (!stored_name.empty() && !name_.empty() && stored_name != name_) {
+      throw store::Failure(
+          fmt::format("the store belongs to queue manager {}, not {}; check --qmgr and --data", stored_name, name_));
+    }
+    const std::string name = !stored_name.empty() ? stored_name : name_.empty() ? default_name : name_;
+    const WallTime now = broker_.scheduler.now();
+    broker_.ids.start(name, reserved_ids_, now);
+    std::ignore = broker_.ids.next();  // Reserves the first block.
+    if (stored_name.empty()) {
+      // Finer than MQ's: it tells apart two gateways of one name that one script has started.
+      const auto identifier =
+          fmt::format("{:.24}_{:%F_%H.%M.%S}.{:03}", name, fmt::gmtime(now), now.time_since_epoch().count() % 1000);
+      require(catalog.define(QueueManagerDefinition{.name = name, .identifier = identifier}));
+    }
+    for (Definition& object : system_objects()) {
+      if (!catalog.describe(kind_of(object), name_of(object))) require(catalog.define(std::move(object)));
+    }
+    for (const auto& [queue_name, queue] : catalog.queues()) queues_.emplace(queue->definition().number, queue);
+    drop_unowned_managed_queues();
+
+    catalog.mark_command_queues();  // Now, so that stored commands keep their order whatever their priority.
+  }
+
+  void message(std::uint64_t number, std::size_t size) override {
+    finish_message();
+    message_ = broker_.bodies.add_stored(number, size);
+  }
+
+  void entry(const store::PutEntry& stored) override {
+    auto entry = load_entry(broker_, stored, message_);
+    if (!entry) return set_aside(stored, entry.error());
+    if (stored.queue == Retained::queue_number) return retained(stored, std::move(*entry));
+    const auto queue = queues_.find(stored.queue);
+    if (queue != queues_.end() && !queue->second->deleted() &&
+        (!entry->kept || queue->second->definition().npm_class == NpmClass::high)) {
+      queue->second->install(std::move(*entry));
+    } else {
+      orphans_.push_back(std::move(*entry));  // Such as one whose queue was deleted while it was in a unit of work.
+    }
+  }
+
+  void damaged_entry(const store::PutEntry& stored, const store::Failure& failure) override {
+    set_aside(stored, {Reason::object_damaged, failure.what()});
+  }
+
+  void finish() {
+    finish_message();
+    // A damaged entry may have been that of any of them.
+    if (!has_damaged_entries_) return;
+    for (const MessagePtr& message : unclaimed_) broker_.bodies.count_stored_entry(*message);
+  }
+
+ private:
+  void retained(const store::PutEntry& stored, Entry entry) {
+    if (!entry.delivery || entry.delivery->topics.empty()) {
+      return set_aside(stored, {Reason::object_damaged, "it has no topic"});
+    }
+    auto read = store::read_each(store_, {stored.message});
+    auto* body = std::get_if<store::StoredMessage>(&read.front());
+    const auto provenance = body != nullptr
+                                ? broker_.bodies.restore(*message_, std::move(*body))
+                                : refuse(Reason::object_damaged, "{}", std::get<store::Failure>(read.front()).what());
+    if (provenance) return broker_.retained.install(std::move(entry), !provenance->origin.empty());
+    broker_.note_set_aside(fmt::format("the retained publication on '{}'", entry.delivery->topics.front()),
+                           provenance.error());
+  }
+
+  void set_aside(const store::PutEntry& stored, const Refusal& cause) {
+    has_damaged_entries_ = true;
+    if (message_ && message_->number() == stored.message) broker_.bodies.count_stored_entry(*message_);
+    const auto queue = queues_.find(stored.queue);
+    broker_.note_set_aside(queue != queues_.end() ? "a message on queue " + queue->second->name() : "a message", cause);
+  }
+
+  // Only when all the entries of a message are counted is it known whether the message goes with an orphan.
+  void finish_message() {
+    if (message_ && !message_->has_stored_entries()) unclaimed_.push_back(message_);
+    for (const Entry& orphan : std::exchange(orphans_, {})) record_removed(broker_, orphan);
+  }
+
+  static void require(const Status& status) {
+    if (!status) throw store::Failure(status.error().detail);
+  }
+
+  // Those of non-durable subscriptions, which ended with the last run.
+  void drop_unowned_managed_queues() {
+    for (const auto& [number, queue] : queues_) {
+      const QueueDefinition& definition = queue->definition();
+      if (definition.is_dynamic() && definition.name.starts_with(Subscriptions::non_durable_queue_prefix)) {
+        broker_.catalog.destroy(queue);
+      }
+    }
+  }
+
+  Broker& broker_;
+  store::Store& store_;
+  const std::string& name_;
+  std::uint64_t reserved_ids_ = 0;
+  std::unordered_map<std::uint64_t, QueuePtr> queues_;
+  MessagePtr message_;
+  std::vector<Entry> orphans_;
+  std::vector<MessagePtr> unclaimed_;  // Written ahead for units of work that never committed. They go with this.
+  bool has_damaged_entries_ = false;
+};
+
+}  // namespace
+
+void Broker::recover(store::Store& store, const std::string& name) {
+  Recovery recovery(*this, store, name);
+  store.load(recovery);
+  recovery.finish();
+  subscriptions.replace_lost_queues();
+  // The sessions that deferred these ended with the last run.
+  for (const auto& [queue_name, queue] : catalog.queues()) queue->activate_all_deferred();
+  retained.resume_catching_up();
+}
+
+}  // namespace psgate::broker

@@ -1,0 +1,149 @@
+#include "broker/selector/like.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+#include <cstring>
+#include <map>
+
+namespace psgate::broker {
+namespace {
+
+constexpr char any_run = '\xFF', any_one = '\xFE';
+constexpr std::size_t nowhere = std::string_view::npos;
+
+bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
+
+std::string_view take_character(std::string_view& text) {
+  std::size_t size = std::min<std::size_t>(1, text.size());
+  while (size < text.size() && !starts_character(text[size])) ++size;
+  const std::string_view character = text.substr(0, size);
+  text.remove_prefix(size);
+  return character;
+}
+
+std::size_t length_of(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
+
+// Removes the part from the start of the text, if it is there.
+bool take_part(std::string_view& text, std::string_view part) {
+  for (const char wanted : part) {
+    if (text.empty() || (wanted != any_one && wanted != text.front())) return false;
+    wanted == any_one ? void(take_character(text)) : text.remove_prefix(1);
+  }
+  return true;
+}
+
+bool take_last_part(std::string_view& text, std::string_view part) {
+  for (auto wanted = part.rbegin(); wanted != part.rend(); ++wanted) {
+    while (*wanted == any_one && text.size() > 1 && !starts_character(text.back())) text.remove_suffix(1);
+    if (text.empty() || (*wanted != any_one && *wanted != text.back())) return false;
+    text.remove_suffix(1);
+  }
+  return true;
+}
+
+// The shift-and algorithm: bit N says that the first N + 1 characters of the part end here.
+class PartFinder {
+ public:
+  explicit PartFinder(std::string_view part) {
+    for (rest_ = part; !rest_.empty() && width_ < LikePattern::widest_part; ++width_) {
+      const std::string_view character = take_character(rest_);
+      const auto first = static_cast<unsigned char>(character.front());
+      (character.front() == any_one ? any_
+       : character.size() == 1      ? of_byte_.at(first)
+                                    : of_longer_[character])
+          .set(width_);
+    }
+  }
+
+  bool take_through(std::string_view& text) const {
+    for (Bits ended; !text.empty();) {
+      const std::string_view character = take_character(text);
+      ended <<= 1;
+      ended[0] = true;
+      ended &= any_ | places_of(character);
+      if (std::string_view after = text; ended[width_ - 1] && take_part(after, rest_)) return text = after, true;
+    }
+    return false;
+  }
+
+ private:
+  using Bits = std::bitset<LikePattern::widest_part>;
+
+  [[nodiscard]] Bits places_of(std::string_view character) const {
+    if (character.size() == 1) return of_byte_[static_cast<unsigned char>(character.front())];
+    const auto found = of_longer_.find(character);
+    return found != of_longer_.end() ? found->second : Bits();
+  }
+
+  std::size_t width_ = 0;
+  std::string_view rest_;  // What the bits have no room for.
+  Bits any_;
+  std::array<Bits, 256> of_byte_;
+  std::map<std::string_view, Bits> of_longer_;
+};
+
+// Removes the text up to the end of the part's first occurrence, if it has one.
+bool take_through_part(std::string_view& text, std::string_view part) {
+  if (part.find(any_one) != nowhere) return PartFinder(part).take_through(text);
+  if (part.empty() || text.empty()) return part.empty();
+  // Unlike string_view::find(), the C library's search is linear.
+  const void* found = ::memmem(text.data(), text.size(), part.data(), part.size());
+  if (found == nullptr) return false;
+  text.remove_prefix(static_cast<std::size_t>(static_cast<const char*>(found) - text.data()) + part.size());
+  return true;
+}
+
+std::string_view take_until_run(std::string_view& parts) {
+  const std::string_view part = parts.substr(0, parts.find(any_run));
+  parts.remove_prefix(std::min(part.size() + 1, parts.size()));
+  return part;
+}
+
+// What lies between the first % and the last.
+std::string_view middle_of(std::string_view parts) {
+  const std::size_t first = parts.find(any_run), last = parts.rfind(any_run);
+  return first == last ? std::string_view() : parts.substr(first + 1, last - first - 1);
+}
+
+}  // namespace
+
+LikePattern::LikePattern(std::string_view pattern, std::string_view escape) {
+  while (!pattern.empty()) {
+    const std::string_view character = take_character(pattern);
+    if (character == escape && !pattern.empty()) {
+      parts_ += take_character(pattern);
+    } else if (character == "%" || character == "_") {
+      parts_ += character == "%" ? any_run : any_one;
+    } else {
+      parts_ += character;
+    }
+  }
+}
+
+// Taking each part at its first occurrence leaves the most text for the others, so nothing is ever tried again.
+bool LikePattern::matches(std::string_view text) const {
+  const std::string_view parts = parts_;
+  const std::size_t first = parts.find(any_run);
+  if (!take_part(text, parts.substr(0, first))) return false;
+  if (first == nowhere) return text.empty();
+  if (!take_last_part(text, parts.substr(parts.rfind(any_run) + 1))) return false;
+  for (std::string_view middle = middle_of(parts); !middle.empty();) {
+    if (!take_through_part(text, take_until_run(middle))) return false;
+  }
+  return true;
+}
+
+bool LikePattern::searches() const { return !middle_of(parts_).empty(); }
+
+bool LikePattern::has_too_wide_part() const {
+  for (std::string_view middle = middle_of(parts_); !middle.empty();) {
+    const std::string_view part = take_until_run(middle);
+    if (part.find(any_one) != nowhere && length_of(part) > widest_part) return true;
+  }
+  return false;
+}
+
+}  // namespace psgate::broker

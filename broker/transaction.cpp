@@ -1,0 +1,56 @@
+#include "broker/transaction.hpp"
+
+#include "broker/intake.hpp"
+
+namespace psgate::broker {
+
+Transaction::Transaction(Broker& broker) : broker_(broker), unit_(std::make_unique<UnitOfWork>(broker)) {}
+
+Transaction::~Transaction() = default;
+
+Result<std::size_t> Transaction::accept(Submission submission) { return broker::accept(*unit_, std::move(submission)); }
+
+Entry Transaction::take(QueuePtr queue, Position position) { return unit_->take(std::move(queue), position); }
+
+Status Transaction::dead_letter(const Entry& entry, const Address& destination, Reason cause) {
+  return broker::dead_letter(*unit_, entry, destination, cause);
+}
+
+Status Transaction::dead_letter(Draft draft, const Address& destination, Reason cause) {
+  return dead_letter(entry_of(broker_, std::move(draft)), destination, cause);
+}
+
+void Transaction::report(const Entry& about, Report kind) { send_report(*unit_, about, kind); }
+
+void Transaction::report(const Entry& about, AddressedDraft report) {
+  send_or_dead_letter(*unit_, std::move(report), about.content().provenance.principal);
+}
+
+Result<const Subscription*> Transaction::subscribe(CatchUp& catch_up, SubscriptionDefinition definition,
+                                                   SessionId session) {
+  return catch_up.subscribe(*unit_, std::move(definition), session);
+}
+
+Result<std::size_t> Transaction::send_retained(CatchUp& catch_up, const CatchUp::Request& request) {
+  return catch_up.send(*unit_, request);
+}
+
+Result<const Subscription*> Transaction::alter_subscription(SubscriptionDefinition definition) {
+  return broker_.subscriptions.alter(*unit_, std::move(definition));
+}
+
+void Transaction::unsubscribe(std::uint64_t number) { broker_.subscriptions.remove(*unit_, number); }
+
+Result<std::size_t> Transaction::delete_retained(const Retained::Deletion& deletion) {
+  return broker_.retained.remove(*unit_, deletion);
+}
+
+void Transaction::forget_retained(std::string topic) { broker_.retained.forget(*unit_, std::move(topic)); }
+
+Transaction::Mark Transaction::mark() const { return unit_->mark(); }
+
+void Transaction::roll_back_to(Mark mark) { unit_->roll_back_to(mark); }
+
+void Transaction::commit() { unit_->commit(); }
+
+}  // namespace psgate::broker
