@@ -82,8 +82,7 @@ std::optional<std::string> Importer::join(const std::string& origin, Piece piece
 std::optional<std::uint64_t> Importer::earliest_piece() const {
   std::optional<std::uint64_t> earliest;
   for (const auto& [origin, record] : unfinished_) {
-    if (directory_.topology().find(origin) != nullptr)
-      earliest = std::min(earliest.value_or(record.place), record.place);
+    if (topology_.find(origin) != nullptr) earliest = std::min(earliest.value_or(record.place), record.place);
   }
   return earliest;
 }
@@ -125,7 +124,7 @@ Status Importer::take_plain(const Message& message, std::uint64_t place) {
   if (is_plain_copy(message)) return {};
   const auto named = topic_of(message.subject);
   if (!named) return discard(message, "its subject is not escaped as the manual says"), Status();
-  if (!directory_.topology().reaches_here(named->cluster, named->topic)) {
+  if (!topology_.reaches_here(named->cluster, named->topic)) {
     return discard(message, "no topic object shares it with this gateway"), Status();
   }
   const broker::Principal who = broker_.authorities.acting_as(plain_user_);

@@ -4,16 +4,17 @@
 #include "broker/pubsub/publishing.hpp"
 #include "gateway/errors.hpp"
 #include "gateway/log.hpp"
-#include "gateway/nats/directory.hpp"
+#include "gateway/nats/connection.hpp"
 #include "gateway/nats/records.hpp"
+#include "gateway/nats/topology.hpp"
 
 namespace psgate::gateway::nats {
 
 // A failure means "not now": what was done stays done, and the same message must be offered again.
 class Importer {
  public:
-  Importer(broker::Broker& broker, const Directory& directory, std::string plain_user)
-      : broker_(broker), directory_(directory), plain_user_(std::move(plain_user)) {}
+  Importer(broker::Broker& broker, const Topology& topology, std::string plain_user)
+      : broker_(broker), topology_(topology), plain_user_(std::move(plain_user)) {}
 
   // Skips the records that it has had, however long ago.
   [[nodiscard]] Status take_batch(const Message& message, std::uint64_t place);
@@ -37,7 +38,7 @@ class Importer {
   void discard(const Message& message, std::string_view why);
 
   broker::Broker& broker_;
-  const Directory& directory_;
+  const Topology& topology_;
   const std::string plain_user_;
   std::map<std::string, Unfinished> unfinished_;
   log::Throttle log_;

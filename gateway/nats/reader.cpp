@@ -17,7 +17,7 @@ Reader::Reader(broker::Broker& broker, Bus& bus, const Options& options, Directo
       bus_(bus),
       options_(options),
       directory_(directory),
-      importer_(broker, directory, options.user),
+      importer_(broker, directory.topology(), options.user),
       follower_(bus, publications_stream,
                 {.take = std::bind_front(&Reader::take, this),
                  .reached = std::bind_front(&Reader::advance, this),
