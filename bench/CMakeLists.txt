@@ -24,3 +24,16 @@ add_executable(psgate_speed
   speed/round_trip.cpp)
 psgate_target(psgate_speed)
 target_link_libraries(psgate_speed PRIVATE psgate_bench psgate_store PkgConfig::nats SQLite::SQLite3 ${allocator})
+
+add_executable(psgate_abuse
+  hostile/caller.cpp
+  hostile/crowding.cpp
+  hostile/headers.cpp
+  hostile/main.cpp
+  hostile/queues.cpp
+  hostile/retained.cpp
+  hostile/selectors.cpp
+  hostile/topics.cpp
+  hostile/trial.cpp)
+psgate_target(psgate_abuse)
+target_link_libraries(psgate_abuse PRIVATE psgate_bench)

@@ -1,0 +1,64 @@
+// Selectors that are slow to evaluate, or that have much to look through.
+#include <thread>
+
+#include "bench/hostile/trial.hpp"
+
+namespace psgate::bench::hostile {
+namespace {
+
+constexpr std::size_t large_property = 4'000'000;
+constexpr Reason no_match = Reason::no_msg_available;
+
+// The property is all a, and the selector does not match it.
+void select(Trial& trial, std::optional<Reason> answer, const std::string& selector, std::size_t property_size) {
+  trial.start();
+  Caller caller = trial.connect();
+  const Message message = with_folders({"<usr><p>" + std::string(property_size, 'a') + "</p></usr>"});
+  trial.measure({.answer = answer}, [&]() -> Status {
+    PSGATE_TRY(const Queue queue, caller.open("Q", wire::open_options::input_shared, selector));
+    PSGATE_CHECK(caller.put("Q", message));
+    return status_of(caller->get(queue, {}));
+  });
+}
+
+std::string like(const std::string& pattern) { return "p LIKE '" + pattern + "'"; }
+
+void scan_beside_back_outs(Trial& trial) {
+  constexpr std::size_t depth = 50'000;
+  trial.start();
+  Caller caller = trial.connect(), rival = trial.connect();
+  const Queue all = must(rival.open("Q")), some = must(caller.open("Q", wire::open_options::input_shared, "p = 2"));
+  const Message message = with_folders({"<usr><p dt='i4'>1</p></usr>"});
+  must(rival.fill(all, depth, [&](std::size_t) -> const Message& { return message; }));
+  const auto back_one_out = [&] {
+    return rival->get(all, {.options = wire::get_options::syncpoint}) && rival->back_out();
+  };
+  trial.measure({.answer = no_match, .memory = memory_noise}, [&] {
+    const std::jthread backing_out([&](const std::stop_token& stop) {
+      while (!stop.stop_requested() && back_one_out()) {
+      }
+    });
+    return status_of(caller->get(some, {}));
+  });
+}
+
+}  // namespace
+
+Cases selectors_cases() {
+  return {
+      {"like", "LIKE '%aaa...ab' of 5 KB against 100 KB",
+       [](Trial& trial) { select(trial, no_match, like("%" + std::string(5000, 'a') + "b"), 100'000); }},
+      {"like-underscores", "LIKE '%a_a_...b%' of 10 KB against 4 MB",
+       [](Trial& trial) { select(trial, any_answer, like("%" + repeated("a_", 5000) + "b%"), large_property); }},
+      {"scan-beside-back-outs", "a get with a selector over 50,000 messages, while another keeps backing one out",
+       scan_beside_back_outs},
+      {"limit-like", "LIKE '%aaa...ab%' of 10 KB against 4 MB",
+       [](Trial& trial) { select(trial, no_match, like("%" + std::string(10'220, 'a') + "b%"), large_property); }},
+      {"limit-like-underscores", "LIKE '%a_a_...b%' of 256 characters against 4 MB",
+       [](Trial& trial) { select(trial, no_match, like("%" + repeated("a_", 127) + "ab%"), large_property); }},
+      {"limit-many-likes", "450 LIKEs against 4 MB",
+       [](Trial& trial) { select(trial, no_match, joined(numbered(like("%a_a{0}%"), 450), " OR "), large_property); }},
+  };
+}
+
+}  // namespace psgate::bench::hostile
