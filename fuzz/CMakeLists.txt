@@ -14,7 +14,7 @@ foreach(layer ccsid codec broker gateway)
   psgate_instrument(${PROJECT_SOURCE_DIR}/${layer})
 endforeach()
 
-add_library(psgate_fuzz_support STATIC checks.cpp input.cpp mutator.cpp rig.cpp)
+add_library(psgate_fuzz_support STATIC application.cpp checks.cpp input.cpp mutator.cpp plan.cpp rig.cpp)
 psgate_target(psgate_fuzz_support)
 target_link_libraries(psgate_fuzz_support PUBLIC psgate_gateway $<TARGET_NAME_IF_EXISTS:psgate_inspect>)
 
@@ -32,6 +32,8 @@ foreach(source IN LISTS sources)
   set(runs 2000)
   if(name MATCHES "^(channel|mqsc)$")
     set(runs 200) # Each of their inputs starts a queue manager twice.
+  elseif(name MATCHES "^(gateway|link|nats)$")
+    set(runs 60) # Theirs also read the queues back.
   endif()
   # libFuzzer writes into the first folder that it is given. That starts empty, so that each run tries the same inputs.
   set(scratch ${CMAKE_CURRENT_BINARY_DIR}/scratch/${name})
@@ -42,6 +44,6 @@ foreach(source IN LISTS sources)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
-add_executable(write_seeds seeds/conversations.cpp seeds/main.cpp seeds/messages.cpp)
+add_executable(write_seeds seeds/conversations.cpp seeds/main.cpp seeds/messages.cpp seeds/network.cpp seeds/plans.cpp)
 psgate_target(write_seeds)
 target_link_libraries(write_seeds PRIVATE psgate_fuzz_support)

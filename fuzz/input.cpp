@@ -57,4 +57,25 @@ Bytes write_step(const Step& step) {
   return writer.finish().value();
 }
 
+std::int64_t Part::number() const { return parse_number<std::int64_t>(data).value_or(0); }
+
+std::optional<std::pair<Md, ByteView>> Part::message() const {
+  Reader reader(data, {});
+  auto md = read<Md>(reader);
+  if (!md) return std::nullopt;
+  return std::pair(std::move(*md), reader.rest());
+}
+
+std::vector<Part> read_parts(ByteView input) {
+  constexpr std::size_t most_parts = 128;
+  std::vector<Part> parts;
+  for (std::size_t at = input.find(Part::mark); at != ByteView::npos && parts.size() < most_parts;) {
+    const std::size_t start = at + Part::mark.size();
+    at = input.find(Part::mark, start);
+    const ByteView part = input.substr(start, at - start);
+    if (!part.empty()) parts.push_back({part.front(), part.substr(1)});
+  }
+  return parts;
+}
+
 }  // namespace psgate::fuzz

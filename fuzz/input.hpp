@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "codec/label.hpp"
+#include "codec/md.hpp"
 
 namespace psgate::fuzz {
 
@@ -48,5 +48,69 @@ struct Step {
 
 [[nodiscard]] std::vector<Step> read_steps(codec::ByteView input);
 [[nodiscard]] codec::Bytes write_step(const Step& step);
+
+// A mark, a letter for the kind, and data up to the next mark. With no length to repair, any edit leaves it whole.
+struct Part {
+  static constexpr std::string_view mark = "\n@";
+
+  char kind = 0;
+  codec::ByteView data;
+
+  // The data as a decimal number, or else 0.
+  [[nodiscard]] std::int64_t number() const;
+  // The data as an MQMD, big-endian and in UTF-8, and what follows that.
+  [[nodiscard]] std::optional<std::pair<codec::Md, codec::ByteView>> message() const;
+};
+
+[[nodiscard]] std::vector<Part> read_parts(codec::ByteView input);
+
+// Capitals act. The others set what the next actions use, and stay set.
+enum class NatsPart : char {
+  // Of a record or a plain message. A message sets the descriptor, the envelope and the data.
+  message = 'm',
+  descriptor = 'd',
+  topic = 't',  // Adds one. Each action that uses the topics clears them.
+  kind = 'k',
+  flags = 'f',  // 1 retains, 2 suppresses the reply address, 4 is for another gateway; 8, 16 and 32 ask for reports.
+  stream = 's',
+  user = 'u',
+  priority = 'p',
+  persistence = 'q',
+  expires = 'e',
+  level = 'l',
+  header = 'h',  // Adds NAME:VALUE.
+  // Of a batch or a member.
+  origin = 'o',
+  sequence = 'n',
+  attempt = 'a',
+  parent = 'g',
+  cluster = 'c',
+  damage = 'x',  // Two bytes: where to change the next thing that is packed, and to what.
+
+  record = 'R',      // Adds the record to the pieces that wait, cut to that size unless it is 0.
+  lose_piece = 'L',  // The waiting one with that number.
+  batch = 'B',       // Offers so many of them, or all for 0.
+  raw_batch = 'W',
+  plain = 'P',  // On that subject.
+  member = 'M',
+  raw_member = 'V',
+  advance = 'T',  // In tenths of a second.
+  crash = 'C',
+};
+
+enum class LinkPart : char {
+  // What the peer will send.
+  bytes = 'b',
+  segment = 's',  // Its type in a byte, and its body.
+  message = 'm',  // As the reply to a get.
+  reason = 'r',   // As the reply to a put.
+
+  connect = 'N',   // By reading the peer's handshake. Without this, a sound one is supplied.
+  receive = 'R',   // Gets a batch for the inbound queue with that number, stages it, and delivers what is staged.
+  transmit = 'X',  // An application puts this message on the transmission queue.
+  send = 'S',      // Sends a batch, and rejects what the peer does not take.
+  advance = 'T',   // In tenths of a second.
+  crash = 'C',
+};
 
 }  // namespace psgate::fuzz

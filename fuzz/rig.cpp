@@ -93,7 +93,8 @@ void Rig::run() {
 
 void Rig::settle() {
   run();
-  for (int turn = 0; journal_.step() || overflow_journal_.step(); ++turn) {
+  for (int turn = 0; !disk_has_stopped() && (journal_.step() || overflow_journal_.step()); ++turn) {
+    --requests_left_;
     require(turn < most_turns, "the broker stops writing");
     run();
   }
@@ -105,6 +106,7 @@ void Rig::crash_and_restart() {
   journal_.forget();
   overflow_journal_.forget();
   overflow_ = {};
+  requests_left_ = INT_MAX;
   scheduler_.emplace(clock, [] {});
   queue_manager_.emplace(*scheduler_, store_, broker::Storage{journal_, overflow_journal_, body_memory}, "QM1");
 }
@@ -129,6 +131,7 @@ std::vector<std::string> Rig::inventory() {
 }
 
 void Rig::check_recovery() {
+  requests_left_ = INT_MAX;
   settle();
   for (const auto& [name, queue] : broker().catalog.queues()) {
     require(!queue->has_uncommitted_work(), "no unit of work outlives its connection");

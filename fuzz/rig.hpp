@@ -1,6 +1,7 @@
 // A queue manager with no disk or real time, and a store that holds it to its contract.
 #pragma once
 
+#include <climits>
 #include <deque>
 #include <map>
 
@@ -53,6 +54,9 @@ class Rig {
   void run();
   // Does all that can be done without time passing.
   void settle();
+  // The disk does so many more requests, and then none until a restart.
+  void stop_disk_after(int requests) { requests_left_ = requests; }
+  [[nodiscard]] bool disk_has_stopped() const { return requests_left_ == 0; }
   // Loses all that is not synced. No channel may be open.
   void crash_and_restart();
   // Requires that a restart changes no queue, subscription or persistent message. No channel may be open.
@@ -63,6 +67,7 @@ class Rig {
  private:
   [[nodiscard]] std::vector<std::string> inventory();
 
+  int requests_left_ = INT_MAX;
   MemoryStore store_, overflow_;
   StepJournal journal_{store_}, overflow_journal_{overflow_};
   std::optional<broker::Scheduler> scheduler_;
