@@ -69,7 +69,8 @@ void reset_while_waiting(Trial& trial) {
   trial.measure({}, [&]() -> Status {
     PSGATE_CHECK(lost.socket().send(tests::get_request(queue, tests::waiting()).bytes));
     let_the_gateway_read();
-    PSGATE_CHECK(lost.socket().send(tests::get_request(queue, {}).bytes));
+    // It is longer than the gateway reads ahead.
+    PSGATE_CHECK(lost.socket().send(tests::put_request(queue, {}, Bytes(80'000, 'x')).bytes));
     let_the_gateway_read();
     lost.socket().reset();
     for (int tries = 0; tries < 10; ++tries) {
