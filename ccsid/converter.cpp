@@ -28,13 +28,13 @@ void count_unencodable(const void* count, UConverterFromUnicodeArgs* args, const
   ucnv_cbFromUWriteSub(args, 0, status);
 }
 
-// ICU lacks these pages; each stand-in is a superset.
+// ICU lacks these pages. Each stand-in is a superset, but for that of 1381, from which its table is made.
 std::int32_t stand_in(std::int32_t ccsid) {
   switch (ccsid) {
     case 1027:
       return 5123;
-    case 1381:
-      return 1383;
+    case PcChinese::ccsid:
+      return PcChinese::relative;
     case 5488:
       return 1392;
     default:
@@ -61,7 +61,7 @@ std::unique_ptr<Converter> open(CodePage page) {
     ucnv_close(icu);
     return nullptr;
   }
-  return std::make_unique<Converter>(icu, page.ccsid == 943 && chosen == tables.end());
+  return std::make_unique<Converter>(icu, chosen == tables.end() ? page.ccsid : 0);
 }
 
 Converter* open_once(std::int32_t key, CodePage page) {
@@ -91,15 +91,19 @@ Converter* Converter::find(CodePage page) {
   return slot.converter;
 }
 
-Converter::Converter(UConverter* icu, bool yen_is_backslash) : icu_(icu) {
+Converter::Converter(UConverter* icu, std::int32_t ccsid) : icu_(icu) {
   UErrorCode status = U_ZERO_ERROR;
   ucnv_setToUCallBack(icu, count_undecodable, &substituted_, nullptr, nullptr, &status);
   ucnv_setFromUCallBack(icu, count_unencodable, &substituted_, nullptr, nullptr, &status);
 
   // IBM's table for 943 has yen and overline where programs mean backslash and tilde, which ruins paths and JSON.
-  if (yen_is_backslash) {
+  if (ccsid == 943) {
     after_decoding_ = {{u'\u00A5', u'\\'}, {u'\u203E', u'~'}};
     before_encoding_ = {{u'\\', u'\u00A5'}, {u'~', u'\u203E'}};
+  }
+  if (ccsid == PcChinese::ccsid) {
+    std::size_t unassigned = 0;
+    pc_chinese_ = PcChinese([&](std::string_view bytes) { return decode(bytes, unassigned); });
   }
   if (ucnv_getMaxCharSize(icu) > 1) accept_twins();
 
@@ -142,6 +146,7 @@ void Converter::respell(std::u16string& text, const std::vector<Respelling>& res
 }
 
 std::u16string Converter::decode(std::string_view bytes, std::size_t& substituted) {
+  if (pc_chinese_) return pc_chinese_->decode(bytes, substituted);
   // ICU documents two UTF-16 units a byte as the most that any converter writes.
   std::u16string text(2 * bytes.size(), u'\0');
   UErrorCode status = U_ZERO_ERROR;
@@ -154,6 +159,7 @@ std::u16string Converter::decode(std::string_view bytes, std::size_t& substitute
 }
 
 std::size_t Converter::unfinished_size(std::string_view bytes) {
+  if (pc_chinese_) return PcChinese::unfinished_size(bytes);
   std::array<char16_t, 1024> discarded{};
   const char* source = bytes.data();
   const char* const end = source + bytes.size();
@@ -170,6 +176,7 @@ std::size_t Converter::unfinished_size(std::string_view bytes) {
 
 std::string Converter::encode(std::u16string text, std::size_t& substituted) {
   respell(text, before_encoding_);
+  if (pc_chinese_) return pc_chinese_->encode(text, substituted);
   const auto units = static_cast<int32_t>(text.size());
   const int32_t capacity = UCNV_GET_MAX_BYTES_FOR_STRING(units, ucnv_getMaxCharSize(icu_.getAlias()));
   std::string bytes(static_cast<std::size_t>(capacity), '\0');

@@ -8,6 +8,7 @@
 
 #include "ccsid/byte_table.hpp"
 #include "ccsid/convert.hpp"
+#include "ccsid/pc_chinese.hpp"
 #include "ccsid/settings.hpp"
 
 namespace psgate::ccsid {
@@ -23,7 +24,8 @@ class Converter {
   // This thread's converter for the page, or null if there is none.
   static Converter* find(CodePage page);
 
-  Converter(UConverter* icu, bool yen_is_backslash);
+  // `ccsid` is 0 for a table that the operator chose, which is taken as it is.
+  Converter(UConverter* icu, std::int32_t ccsid);
   Converter(const Converter&) = delete;
   Converter& operator=(const Converter&) = delete;
 
@@ -49,7 +51,8 @@ class Converter {
   void accept_twins();
 
   icu::LocalUConverterPointer icu_;
-  std::size_t substituted_ = 0;  // Written by ICU's callbacks.
+  std::optional<PcChinese> pc_chinese_;  // If so, it takes ICU's place.
+  std::size_t substituted_ = 0;          // Written by ICU's callbacks.
   std::vector<Respelling> after_decoding_, before_encoding_;
   Traits traits_;
 };

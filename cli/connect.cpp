@@ -51,7 +51,8 @@ std::unique_ptr<gateway::client::Connection> connect(const ConnectOptions& optio
     client.password = password_for(options);
   }
 
-  if (const auto& files = options.tls_files; options.tls || !files.authorities.empty() || !files.certificate.empty()) {
+  if (const auto& files = options.tls_files;
+      options.tls || !files.authorities.empty() || !files.certificate.empty() || !files.cipher_spec.empty()) {
     destination.tls = files;
   }
   auto connection = gateway::client::dial(destination, client);

@@ -15,6 +15,13 @@ const CLI::Validator is_endpoint_list(
     },
     "");
 
+const CLI::Validator is_cipher_spec(
+    [](const std::string& name) {
+      const codec::Status known = gateway::tls::check_cipher_spec(name);
+      return known ? std::string() : known.error().detail;
+    },
+    "");
+
 class ConfigFile final : public CLI::ConfigTOML {
  public:
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
@@ -73,6 +80,11 @@ void add_connection(CLI::App& command, ConnectOptions& options) {
   command.add_flag("--tls", options.tls, "Use TLS, and trust the system's certificate authorities");
   add_tls_files(command, options.tls_files, "Use TLS with this client certificate, in PEM",
                 "Use TLS, and trust these authorities");
+  command
+      .add_option("--tls-cipher", options.tls_files.cipher_spec,
+                  "Use TLS with this cipher, as the channel's SSLCIPH names it")
+      ->type_name("NAME")
+      ->check(is_cipher_spec);
 }
 
 void add_word(CLI::App& command, const std::string& name, const std::vector<std::string>& words,

@@ -65,6 +65,7 @@ add_library(psgate_gateway
   messages/mq_formats.cpp
   messages/properties.cpp
   messages/rendering.cpp
+  mqi/absent_attributes.cpp
   mqi/application.cpp
   mqi/conversation.cpp
   mqi/get.cpp

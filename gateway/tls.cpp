@@ -2,8 +2,10 @@
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
+#include <openssl/x509v3.h>
 
 #include <cstring>
+#include <map>
 
 namespace psgate::gateway::tls {
 namespace {
@@ -38,7 +40,71 @@ Name name_of(const X509_NAME* name) {
   return parts;
 }
 
+std::string serial_number_of(const X509* certificate) {
+  const ASN1_INTEGER* number = X509_get0_serialNumber(certificate);
+  char* digits = OPENSSL_buf2hexstr(ASN1_STRING_get0_data(number), ASN1_STRING_length(number));
+  std::string text = digits != nullptr ? digits : "";
+  OPENSSL_free(digits);
+  return text;
+}
+
+// Whether each is of TLS 1.3, by its standard name.
+const std::map<std::string, bool, std::less<>>& default_ciphers() {
+  static const auto ciphers = [] {
+    const std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)> context(SSL_CTX_new(TLS_method()), SSL_CTX_free);
+    if (!context) throw std::bad_alloc();
+    std::map<std::string, bool, std::less<>> found;
+    const STACK_OF(SSL_CIPHER)* all = SSL_CTX_get_ciphers(context.get());
+    for (int index = 0; index < sk_SSL_CIPHER_num(all); ++index) {
+      const SSL_CIPHER* cipher = sk_SSL_CIPHER_value(all, index);
+      found.emplace(SSL_CIPHER_standard_name(cipher), SSL_CIPHER_get_kx_nid(cipher) == NID_kx_any);
+    }
+    return found;
+  }();
+  return ciphers;
+}
+
+codec::Status offer_only(SSL_CTX* context, std::string_view cipher_spec) {
+  PSGATE_CHECK(check_cipher_spec(cipher_spec));
+  const CipherSpec wanted = find_cipher_spec(cipher_spec).value_or(CipherSpec());
+  if (!wanted.allows_tls12) SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION);
+  if (!wanted.allows_tls13) SSL_CTX_set_max_proto_version(context, TLS1_2_VERSION);
+  if (wanted.cipher.empty()) return {};
+  const auto set = wanted.allows_tls13 ? SSL_CTX_set_ciphersuites : SSL_CTX_set_cipher_list;
+  if (set(context, OPENSSL_cipher_name(wanted.cipher.c_str())) == 1) return {};
+  return fail(Reason::ssl_initialization_error, "cannot use cipher {}: {}", wanted.cipher, take_error());
+}
+
+bool is_address(const std::string& host) {
+  ASN1_OCTET_STRING* address = a2i_IPADDRESS(host.c_str());
+  const bool parsed = address != nullptr;
+  ASN1_OCTET_STRING_free(address);
+  return parsed;
+}
+
 }  // namespace
+
+std::optional<CipherSpec> find_cipher_spec(std::string_view name) {
+  if (name == "ANY" || name == "ANY_TLS12_OR_HIGHER") return CipherSpec();
+  if (name == "ANY_TLS12") return CipherSpec{.allows_tls13 = false};
+  if (name == "ANY_TLS13" || name == "ANY_TLS13_OR_HIGHER") return CipherSpec{.allows_tls12 = false};
+  std::string standard(name);
+  // MQ shortens these, as its names have 32 characters at most.
+  for (const std::string_view exchange : {"ECDHE_RSA_", "ECDHE_ECDSA_"}) {
+    if (name.starts_with(exchange)) standard = fmt::format("TLS_{}WITH_{}", exchange, name.substr(exchange.size()));
+  }
+  const auto found = default_ciphers().find(standard);
+  if (found == default_ciphers().end()) return std::nullopt;
+  return CipherSpec{!found->second, found->second, std::move(standard)};
+}
+
+codec::Status check_cipher_spec(std::string_view name) {
+  if (name.empty() || find_cipher_spec(name)) return {};
+  return fail(Reason::ssl_initialization_error,
+              "there is no cipher {} here; name one such as ECDHE_RSA_AES_256_GCM_SHA384, TLS_AES_128_GCM_SHA256 or "
+              "ANY_TLS12_OR_HIGHER",
+              codec::quoted(name));
+}
 
 codec::Result<Context> Context::for_server(const Files& files) { return load(files, true); }
 
@@ -50,6 +116,7 @@ codec::Result<Context> Context::load(const Files& files, bool is_server) {
   SSL_CTX* context = made.context_.get();
   if (context == nullptr) throw std::bad_alloc();
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+  if (!is_server) PSGATE_CHECK(offer_only(context, files.cipher_spec));
   // With no resumption, each connection is judged by the certificates then in force.
   SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
   SSL_CTX_set_num_tickets(context, 0);
@@ -83,7 +150,11 @@ Session::Session(const Context& context, const std::string& host) : ssl_(SSL_new
   if (ssl == nullptr) throw std::bad_alloc();
   SSL_set_bio(ssl, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
   host.empty() ? SSL_set_accept_state(ssl) : SSL_set_connect_state(ssl);
-  if (!host.empty() && SSL_set1_host(ssl, host.c_str()) != 1) throw std::invalid_argument("TLS cannot check " + host);
+  if (host.empty()) return;
+  if (SSL_set1_host(ssl, host.c_str()) != 1) throw std::invalid_argument("TLS cannot check " + host);
+  // Routers pick a certificate and a backend by this name. RFC 6066 allows no address there. Only a name too long for
+  // any certificate is refused.
+  if (!is_address(host)) SSL_set_tlsext_host_name(ssl, host.c_str());
 }
 
 codec::Result<codec::Bytes> Session::receive(codec::ByteView bytes) {
@@ -129,7 +200,8 @@ Agreement Session::agreement() const {
   const SSL* ssl = ssl_.get();
   const X509* certificate = SSL_get0_peer_certificate(ssl);
   return {SSL_version(ssl) >= TLS1_3_VERSION, SSL_CIPHER_standard_name(SSL_get_current_cipher(ssl)),
-          certificate != nullptr ? name_of(X509_get_subject_name(certificate)) : Name()};
+          certificate != nullptr ? name_of(X509_get_subject_name(certificate)) : Name(),
+          certificate != nullptr ? serial_number_of(certificate) : ""};
 }
 
 }  // namespace psgate::gateway::tls

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "codec/error.hpp"
@@ -17,6 +18,7 @@ namespace psgate::gateway::tls {
 struct Files {
   std::filesystem::path certificate, key;
   std::filesystem::path authorities;  // That vouch for the other end. A client with none uses the system's.
+  std::string cipher_spec;            // What a client offers, as in SSLCIPH. Empty for all that it has.
 };
 
 // The parts of a distinguished name, such as CN and O, the most specific first.
@@ -25,8 +27,19 @@ using Name = std::vector<std::pair<std::string, std::string>>;
 struct Agreement {
   bool is_tls13 = false;
   std::string cipher;
-  Name subject;  // Of the other end's certificate, which has been verified. Empty if it gave none.
+  Name subject;               // Of the other end's certificate, which has been verified. Empty if it gave none.
+  std::string serial_number;  // Of that certificate, as in 0A:1B.
 };
+
+// What one of MQ's CipherSpecs, or a cipher's standard name, asks for.
+struct CipherSpec {
+  bool allows_tls12 = true, allows_tls13 = true;
+  std::string cipher;  // As an Agreement names it. Empty for any.
+};
+// Nothing for a cipher that is not among OpenSSL's defaults.
+[[nodiscard]] std::optional<CipherSpec> find_cipher_spec(std::string_view name);
+// Fails, and says what the name may be, unless it is empty or can be found.
+[[nodiscard]] codec::Status check_cipher_spec(std::string_view name);
 
 class Context {
  public:
@@ -42,7 +55,7 @@ class Context {
 
 class Session {
  public:
-  // A client names the host that it expects. Its first output comes after receive({}).
+  // A client names the host that it expects, which the server is told too. Its first output comes after receive({}).
   explicit Session(const Context& context, const std::string& host = {});
 
   // Gives the plain bytes that have become whole.

@@ -76,6 +76,20 @@ Table with_dates(Table table) {
   return table;
 }
 
+// A channel that the first release stored with SSLPEER alone must not be open to all after an upgrade. It is given the
+// SSLCIPH that says what it required. A record is read in the order of its table, so SSLCIPH has been read by now.
+Attribute channel_peer_name(std::string_view keyword, std::int32_t selector, Syntax syntax) {
+  Attribute attribute = row<ChannelDefinition, &ChannelDefinition::peer_name>(keyword, selector, std::move(syntax));
+  attribute.put = [](Definition& definition, Value value) {
+    auto& channel = std::get<ChannelDefinition>(definition);
+    assign(channel.peer_name, value);
+    if (!channel.peer_name_needs_cipher && !channel.peer_name.empty() && channel.cipher_spec.empty()) {
+      channel.cipher_spec = "ANY_TLS12_OR_HIGHER";
+    }
+  };
+  return attribute;
+}
+
 // clang-format off
 #define ROW(member, ...) row<Object, &Object::member>(__VA_ARGS__)
 
@@ -192,12 +206,17 @@ Table channel_table() {
       ROW(description,        "DESCR",   3502, text(64)),
       ROW(max_message_length, "MAXMSGL", 1510, number(0, greatest_message_length)),
       ROW(heartbeat_seconds,  "HBINT",   1563, number(0, 999'999)),
-      ROW(conversations,      "SHARECNV", 1611, number()),
+      ROW(conversations,      "SHARECNV", 1615, number()),
+      ROW(max_instances,      "MAXINST", 1618, number()),
+      ROW(max_instances_per_client, "MAXINSTC", 1619, number()),
+      ROW(idle_seconds,       "DISCINT", 1503, number(0, 999'999)),
       ROW(mca_user,           "MCAUSER", 3527, text(64)),
       ROW(addresses,          "ADDRLIST", 0,   texts(64)),
+      ROW(password_check,     "CHCKCLNT", 258, choice({{"OPTIONAL", 0}, {"NONE", 1}})),
       ROW(cipher_spec,        "SSLCIPH", 3544, text(32)),
       ROW(certificate_optional, "SSLCAUTH", 1568, choice({{"REQUIRED", 0}, {"OPTIONAL", 1}})),
-      ROW(peer_name,          "SSLPEER", 3545, text(1024)),
+      ROW(peer_name_needs_cipher, "PEERCIPH", 0, no_yes(), internal),
+      channel_peer_name(      "SSLPEER", 3545, text(1024)),
       constant<2>(            "TRPTYPE", 1501, choice({{"TCP", 2}})),
   };
 }
@@ -306,6 +325,7 @@ Table link_table() {
       ROW(authorities_file,   "TLSCA",    0, text(1024)),
       ROW(certificate_file,   "TLSCERT",  0, text(1024)),
       ROW(key_file,           "TLSKEY",   0, text(1024)),
+      ROW(cipher_spec,        "SSLCIPH",  0, text(64)),
       ROW(inbound_queues,     "INQUEUES", 0, syntax::names()),
       ROW(transmission_queue, "XMITQ",    0, name()),
       ROW(sync_queue,         "SYNCQ",    0, name()),

@@ -121,19 +121,25 @@ struct ProcessDefinition {
 };
 
 enum class ChannelType { server_connection = 7 };
+enum class PasswordCheck { if_given = 0, none = 1 };
 
 struct ChannelDefinition {
   std::string name, description;
   ChannelType type = ChannelType::server_connection;
   std::int32_t max_message_length = greatest_message_length;
   std::int32_t heartbeat_seconds = 300;
-  std::int32_t conversations = 10;  // That may share a socket.
+  std::int32_t conversations = 10;                                                         // That may share a socket.
+  std::int32_t max_instances = greatest_count, max_instances_per_client = greatest_count;  // In sockets.
+  std::int32_t idle_seconds = 0;  // After which a socket is closed; 0 for never.
 
   std::string mca_user;                // For clients that prove no identity.
   std::vector<std::string> addresses;  // That may connect; empty for all.
-  std::string cipher_spec;             // Unless it is empty, TLS is required.
+  PasswordCheck password_check = PasswordCheck::if_given;
+  std::string cipher_spec;  // Unless it is empty, TLS is required.
   bool certificate_optional = false;
-  std::string peer_name;  // That the client's certificate must match.
+  std::string peer_name;  // That the client's certificate must match, if TLS is required.
+  // False in a record of the first release, in which a peer name by itself required TLS. Set by DEFINE and ALTER.
+  bool peer_name_needs_cipher = false;
   WallTime altered{};
 };
 
@@ -240,7 +246,7 @@ struct LinkDefinition {
   std::string connection_names, channel{names::default_channel}, remote_q_mgr;
   std::string user, password_file;
   bool tls = false;
-  std::string authorities_file, certificate_file, key_file;
+  std::string authorities_file, certificate_file, key_file, cipher_spec;
   std::vector<std::string> inbound_queues;  // There; each is emptied into its namesake here.
   std::string transmission_queue;           // Here; it is emptied into the queues there.
   std::string sync_queue = "PSGATE.LINK.SYNC";

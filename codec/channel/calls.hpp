@@ -27,6 +27,24 @@ struct ApiHeader {
   }
 };
 
+// XA's calls have this in its place.
+struct XaHeader {
+  static constexpr std::string_view name = "XA header";
+  static constexpr Reason reason = Reason::connection_broken;
+  static constexpr std::size_t size = 16;
+  static constexpr std::int32_t resource_manager_error = -3;  // XAER_RMERR.
+
+  std::uint32_t reply_length = 0;
+  std::int32_t return_value = 0, flags = 0, resource_manager = 0;
+
+  static void fields(auto& self, auto& io) {
+    io.big_endian("ReplyLen", self.reply_length);
+    io.integer("ReturnValue", self.return_value);
+    io.integer("Flags", self.flags);
+    io.integer("Rmid", self.resource_manager);
+  }
+};
+
 template <SegmentType Type>
 struct Call {
   static constexpr SegmentType type = Type;

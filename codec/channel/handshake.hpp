@@ -24,6 +24,9 @@ namespace objections {
 inline constexpr std::uint8_t ccsid = 0x01, transmission_size = 0x04, fap_level = 0x08, message_size = 0x10;
 inline constexpr std::uint8_t heartbeat = 0x80;
 }  // namespace objections
+namespace objections2 {
+inline constexpr std::uint8_t header_compression = 0x01, data_compression = 0x02;
+}
 
 // The 208 bytes that V7 has. V6 has 128, older peers send fewer, and later ones more.
 struct InitialData {

@@ -32,7 +32,9 @@ enum class SegmentType : std::uint8_t {
   sub_request = 0x8F,
 };
 
-[[nodiscard]] constexpr bool is_call(SegmentType type) { return (static_cast<std::uint8_t>(type) & 0xF0) == 0x80; }
+// Whether it is to be answered by a segment of the type that reply_to() gives, be it a call that psgate knows or not.
+[[nodiscard]] constexpr bool is_call(SegmentType type) { return (static_cast<std::uint8_t>(type) & 0x90) == 0x80; }
+[[nodiscard]] constexpr bool is_xa_call(SegmentType type) { return (static_cast<std::uint8_t>(type) & 0xF0) == 0xA0; }
 [[nodiscard]] constexpr SegmentType reply_to(SegmentType call) {
   return static_cast<SegmentType>(static_cast<std::uint8_t>(call) + 0x10);
 }

@@ -4,7 +4,21 @@ namespace psgate::codec::channel {
 namespace {
 
 constexpr std::size_t piece_header_size = 24;
-constexpr std::uint16_t must_ask_again = 1;
+
+// The client takes the MQGMO's GroupStatus, SegmentStatus and Segmentation from here, and not from the MQMD.
+std::uint16_t status_of(const Md& md) {
+  constexpr std::uint16_t must_ask_again = 0x01;
+  constexpr std::pair<std::int32_t, std::uint16_t> bits[] = {{msg_flags::segmentation_allowed, 0x02},
+                                                             {msg_flags::segment, 0x04},
+                                                             {msg_flags::last_segment, 0x08},
+                                                             {msg_flags::in_group, 0x10},
+                                                             {msg_flags::last_in_group, 0x20}};
+  std::uint16_t status = must_ask_again;
+  for (const auto& [flag, bit] : bits) {
+    if ((md.grouping.msg_flags & flag) != 0) status |= bit;
+  }
+  return status;
+}
 
 void piece_fields(auto& message, auto& io, std::uint32_t& size, std::uint16_t& piece) {
   std::int32_t version = 1;
@@ -18,8 +32,9 @@ void piece_fields(auto& message, auto& io, std::uint32_t& size, std::uint16_t& p
 }
 
 void first_piece_fields(auto& message, auto& io, std::uint32_t& data_size) {
-  std::uint16_t status = must_ask_again;
-  auto name_size = static_cast<std::uint8_t>(message.resolved_q_name.size());
+  std::uint16_t status = status_of(message.md);
+  // The length counts one byte after the name, which the client drops.
+  auto name_size = static_cast<std::uint8_t>(message.resolved_q_name.size() + 1);
   io.integer("Reason", message.warning);
   io.integer("TotalMsgLength", data_size);
   io.integer("ActualMsgLength", message.whole_length);

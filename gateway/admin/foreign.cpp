@@ -26,8 +26,7 @@ std::string_view foreign_attributes_of(Kind kind) {
     case Kind::namelist:
       return "NLTYPE";
     case Kind::channel:
-      return "CHLTABLE COMPHDR COMPMSG DEFCDISP DISCINT KAINT MAXINST MAXINSTC MONCHL PUTAUT RCVDATA SCYDATA SENDDATA "
-             "STATCHL";
+      return "CHLTABLE COMPHDR COMPMSG DEFCDISP KAINT MONCHL PUTAUT RCVDATA SCYDATA SENDDATA STATCHL";
     case Kind::subscription:
       return "DURABLE SELTYPE SUBTYPE";
     case Kind::queue_manager:
@@ -56,6 +55,29 @@ const std::map<std::string_view, std::string_view>& security_attributes_of(Kind 
                {"SUITEB", "NONE"}};
   return kind == Kind::channel ? of_channel : kind == Kind::queue_manager ? of_q_mgr : none;
 }
+
+// Foreign attributes whose effect somebody may rely on. A script still loads, but each gets a note of its own.
+struct Lack {
+  std::string_view keywords, idle_values, consequence;
+};
+constexpr Lack lacks[] = {
+    {"CAPEXPRY", "NOLIMIT ASPARENT", "messages live as long as their own Expiry says"},
+    {"CUSTOM", "", "none of its settings, such as CAPEXPRY, is read"},
+    {"STREAMQ", "", "no copy of a message goes to that queue"},
+    {"MAXFSIZE", "DEFAULT", "only MAXDEPTH and MAXMSGL bound the queue"},
+    {"MAXPROPL", "NOLIMIT", "only MAXMSGL bounds a message's properties"},
+    {"MAXCHL ACTCHL TCPCHL", "200", "use --max-connections, or a channel's MAXINST"},
+    {"MARKINT", "5000", "a browse mark lasts 5 s"},
+    {"PSCLUS", "ENABLED", "topics with a CLUSTER are still shared"},
+    {"PUTAUT", "DEF", "a client has the authority of the one user that it is taken for"},
+    {"KAINT", "AUTO 0", "the system's own keep-alive times apply"},
+    {"COMPHDR COMPMSG", "NONE", "nothing is compressed"},
+    {"SSLRKEYC", "0", "a connection keeps its TLS keys"},
+    {"CERTVPOL", "ANY", "certificates are verified as OpenSSL does by default"},
+    {"AUTHOREV CHLEV CMDEV CONFIGEV INHIBTEV LOCALEV PERFMEV QDPHIEV QDPLOEV QSVCIEV REMOTEEV SSLEV", "DISABLED NONE",
+     "no event message is written; see the log and the metrics"},
+    {"ACCTMQI ACCTQ ACTVTRC STATCHL STATMQI STATQ", "OFF QMGR", "no such record is written; see the metrics"},
+};
 
 constexpr std::string_view foreign_verbs = "DEFINE ALTER DELETE DISPLAY START STOP RESET REFRESH RESUME SUSPEND SET";
 constexpr std::string_view foreign_objects =
@@ -101,6 +123,14 @@ Result<std::string> unenforceable(const Request& request, const Term& term) {
       "{} is a security setting that psgate cannot enforce; use its users, MCAUSER and ADDRLIST instead, and then "
       "remove this or pass --ignore-security",
       term.keyword);
+}
+
+const Lack* lack_behind(const Term& term) {
+  const std::string value = text_of(term);
+  const Lack* found = std::ranges::find_if(lacks, [&](const Lack& lack) {
+    return is_among(term.keyword, lack.keywords) && !value.empty() && !is_among(value, lack.idle_values);
+  });
+  return found != std::end(lacks) ? found : nullptr;
 }
 
 Reply ignored(std::string note) { return {.notes = {std::move(note)}}; }
@@ -156,7 +186,11 @@ Result<std::vector<std::string>> drop_foreign_terms(Request& request) {
       PSGATE_TRY(notes.emplace_back(), unenforceable(request, term));
     } else if (harmless != guarded.end() || is_among(term.keyword, foreign) ||
                is_among(term.keyword, of_every_command)) {
-      dropped.push_back(term.keyword);
+      if (const Lack* lack = lack_behind(term)) {
+        notes.push_back(fmt::format("{} has NO effect here: {}", term.keyword, lack->consequence));
+      } else {
+        dropped.push_back(term.keyword);
+      }
     } else {
       kept.push_back(std::move(term));
     }

@@ -30,6 +30,10 @@ Status check_ccsid(const Term& term, const Attribute& attribute, const Value& va
   return fault(term, Reason::attr_value_error, "CCSID {} is not supported", number);
 }
 
+void follow_todays_rules(Definition& definition) {
+  if (auto* channel = std::get_if<broker::ChannelDefinition>(&definition)) channel->peer_name_needs_cipher = true;
+}
+
 // Gives the notes.
 Result<std::vector<std::string>> apply_terms(const Request& request, Definition& definition) {
   std::vector<std::string> notes;
@@ -61,6 +65,7 @@ Result<std::vector<std::string>> apply_terms(const Request& request, Definition&
     }
   }
   PSGATE_CHECK(at(request.object, check_security_attributes(definition)));
+  std::ranges::move(idle_security_attributes(definition), std::back_inserter(notes));
   return notes;
 }
 
@@ -86,6 +91,7 @@ Result<Definition> starting_point(Request& request, const ObjectType& type, cons
   const broker::Catalog& catalog = request.broker().catalog;
   Definition fresh = broker::blank_definition(type.kind);
   std::visit([&](auto& object) { object.name = name; }, fresh);
+  follow_todays_rules(fresh);
   PSGATE_TRY(const std::string like,
              request.take<std::string>({"LIKE", 0, broker::syntax::text(broker::longest_text)}, ""));
   if (!like.empty() || !type.defaults.empty()) {
@@ -167,6 +173,7 @@ Result<Reply> alter_object(Request& request) {
   PSGATE_TRY(const Definition before, find_object(request, type));
   PSGATE_CHECK(request.take_flag("FORCE", "NOFORCE", force_selector));
   Definition after = before;
+  follow_todays_rules(after);
   PSGATE_TRY(auto notes, apply_terms(request, after));
   PSGATE_CHECK(check_may_change(request, &before, &after));
   PSGATE_CHECK(at(request.object, request.broker().catalog.alter(std::move(after))));

@@ -13,7 +13,7 @@ using Kind = wire::Addressee::Kind;
 namespace flags = wire::segment_flags;
 
 constexpr int max_negotiation_rounds = 8;
-constexpr std::size_t idle_input_capacity = 4096;
+constexpr std::size_t idle_input_capacity = 4096, most_dismissed = 64;
 constexpr std::size_t replies_per_write = 8192;  // In bytes.
 
 wire::StatusCode status_for_tls(Reason reason) {
@@ -38,7 +38,8 @@ Channel::Channel(Clients& clients, Endpoint address, broker::Task on_change)
                 abandon(fmt::format("it did not {} within --peer-timeout",
                                     sending_ ? "take its reply" : "finish its call"));
               }),
-      handshake_deadline_(broker_.scheduler) {
+      handshake_deadline_(broker_.scheduler),
+      idleness_deadline_(broker_.scheduler) {
   if (admitted_) ++clients_.connections;
   await_handshake();
 }
@@ -49,6 +50,23 @@ Channel::~Channel() {
 
 void Channel::await_handshake() {
   handshake_deadline_.start(clients_.limits.timeout, [this] { abandon("no MQCONN came within --peer-timeout"); });
+}
+
+void Channel::note_activity() {
+  if (longest_idleness_ != broker::Duration::zero()) last_active_ = broker_.scheduler.steady_now();
+}
+
+// As in MQ, heartbeats are no activity, and a get that waits is no idleness.
+void Channel::watch_for_idleness(broker::Duration delay) {
+  idleness_deadline_.start(delay, [this] {
+    const auto waits = [](const auto& lane) {
+      return lane.second->has_call_in_progress() || lane.second->conversation.awaits_message();
+    };
+    if (stalled_ || std::ranges::any_of(lanes_, waits)) note_activity();
+    const auto left = last_active_ + longest_idleness_ - broker_.scheduler.steady_now();
+    if (left > broker::Duration::zero()) return watch_for_idleness(std::chrono::ceil<broker::Duration>(left));
+    abandon(fmt::format("it made no call for the channel's DISCINT({})", longest_idleness_ / std::chrono::seconds(1)));
+  });
 }
 
 void Channel::receive(codec::ByteView bytes) {
@@ -147,17 +165,35 @@ Status Channel::on_segment(const wire::Segment& segment) {
     return {};
   }
   if (is_shared && type == Type::socket_action) return on_socket_action(segment);
-  if (Lane* lane = lane_of(segment.header.to)) {
+  if (segment.header.to.kind == Kind::conversation && dismissed_.contains(segment.header.to.conversation)) return {};
+  Lane* lane = lane_of(segment.header.to);
+  if (lane != nullptr) {
     called_ = true;
+    note_activity();
     if (wire::is_call(type)) return lane->on_call(segment);
     if (type == Type::user_id || type == Type::credentials) return on_identity(segment, *lane);
     if (is_shared && (type == Type::request_messages || type == Type::notification)) {
       return lane->conversation.handle_signal(segment);
     }
   }
-  return refuse(wire::StatusCode::protocol_error,
-                {Reason::connection_broken, fmt::format("a segment of type {:#04x} is out of place, or not supported",
-                                                        static_cast<unsigned>(type))});
+  std::string cause =
+      fmt::format("a segment of type {:#04x} is out of place, or not supported", static_cast<unsigned>(type));
+  if (lane != nullptr && lanes_.size() > 1) return dismiss(segment.header.to.conversation, cause);
+  return refuse(wire::StatusCode::protocol_error, {Reason::connection_broken, std::move(cause)});
+}
+
+// What is not a call has no reply by which to fail, so its conversation ends. The others on the socket go on.
+Status Channel::dismiss(std::uint32_t conversation, std::string_view cause) {
+  using Action = wire::SocketAction;
+  clients_.log.write(log::Level::warning, fmt::format("{}: conversation {} ended, and any unit of work backed out: {}",
+                                                      peer_.description(), conversation, cause));
+  lanes_.erase(conversation);
+  dismissed_.insert(conversation);
+  if (dismissed_.size() > most_dismissed) dismissed_.erase(dismissed_.begin());
+  PSGATE_TRY(const codec::Bytes action, codec::write(Action{conversation, Action::Kind::end}, peer_.coding));
+  send({Kind::socket}, Type::socket_action, flags::whole, {action});
+  on_output();
+  return {};
 }
 
 Status Channel::on_initial_data(const wire::Segment& segment) {
@@ -189,6 +225,9 @@ Status Channel::on_initial_data(const wire::Segment& segment) {
     return refuse(wire::StatusCode::wrong_channel_type,
                   {Reason::channel_config_error, "the peer is a queue manager; only client channels are supported"});
   }
+  if (Status room = check_instances(clients_, *definition, peer_); !room) {
+    return refuse(wire::StatusCode::channel_unavailable, std::move(room.error()));
+  }
   if (++negotiation_rounds_ > max_negotiation_rounds) {
     return refuse(wire::StatusCode::negotiation_failed, {Reason::channel_config_error, "the negotiation does not end"});
   }
@@ -197,6 +236,9 @@ Status Channel::on_initial_data(const wire::Segment& segment) {
   peer_.heartbeat_seconds = agreed_->heartbeat_seconds;
   peer_.is_v7 = wire::is_v7(agreed_->fap_level);
   peer_.max_conversations = static_cast<std::size_t>(agreed_->conversations);
+  longest_idleness_ = std::chrono::seconds(definition->idle_seconds);
+  note_activity();
+  definition->idle_seconds > 0 ? watch_for_idleness(longest_idleness_) : idleness_deadline_.cancel();
   PSGATE_TRY(codec::Bytes answer, codec::write(*agreed_, peer_.coding));
   // As long as the offer: IBM's client reads fields of later levels whether or not they were sent.
   answer.resize(segment.body.size());
@@ -208,6 +250,7 @@ Status Channel::on_socket_action(const wire::Segment& segment) {
   using Action = wire::SocketAction;
   codec::Reader reader(segment.body, segment.header.coding);
   PSGATE_TRY(const Action action, codec::read<Action>(reader));
+  dismissed_.erase(action.conversation);
   if (action.kind == Action::Kind::end) {
     lanes_.erase(action.conversation);
     (segment.header.flags & flags::close_channel) != 0 ? end() : on_output();
@@ -250,6 +293,7 @@ Status Channel::on_identity(const wire::Segment& segment, Lane& lane) {
 }
 
 void Channel::on_output() {
+  note_activity();
   buffer_.hold(bytes_held());
   if (std::ranges::any_of(lanes_, [](const auto& lane) { return lane.second->conversation.connected(); })) {
     handshake_deadline_.cancel();
@@ -279,6 +323,7 @@ void Channel::end() {
   ended_ = true;
   lanes_.clear();
   handshake_deadline_.cancel();
+  idleness_deadline_.cancel();
   buffer_.release();
 }
 

@@ -1,6 +1,8 @@
 // The server's end of a client channel, with no socket: bytes in, bytes out.
 #pragma once
 
+#include <set>
+
 #include "codec/channel/handshake.hpp"
 #include "gateway/clients.hpp"
 #include "gateway/mqi/outlet.hpp"
@@ -41,10 +43,13 @@ class Channel {
   [[nodiscard]] Status process();
   [[nodiscard]] bool can_take(const wire::Segment& segment);
   void await_handshake();
+  void note_activity();
+  void watch_for_idleness(broker::Duration delay);
   [[nodiscard]] Status on_segment(const wire::Segment& segment);
   [[nodiscard]] Status on_initial_data(const wire::Segment& segment);
   [[nodiscard]] Status on_socket_action(const wire::Segment& segment);
   [[nodiscard]] Status on_identity(const wire::Segment& segment, Lane& lane);
+  [[nodiscard]] Status dismiss(std::uint32_t conversation, std::string_view cause);
   [[nodiscard]] Lane* lane_of(const wire::Addressee& addressee);
   // A lane has added to the output, or has finished a call.
   void on_output();
@@ -70,7 +75,10 @@ class Channel {
   Buffers::Share buffer_;
   bool negotiating_ = true, processing_ = false, stalled_ = false, awaits_memory_ = false, sending_ = false;
   bool called_ = false, ended_ = false, abandoned_ = false;
-  broker::Timer handshake_deadline_;
+  broker::Duration longest_idleness_{};  // DISCINT.
+  broker::SteadyTime last_active_;
+  broker::Timer handshake_deadline_, idleness_deadline_;
+  std::set<std::uint32_t> dismissed_;  // Conversations that were ended here, and may still have segments on their way.
   std::map<std::uint32_t, std::unique_ptr<Lane>> lanes_;
 };
 

@@ -37,6 +37,10 @@ wire::InitialData negotiate(const wire::InitialData& offer, const broker::Channe
          wire::objections::heartbeat);
   const bool usable = offer.ccsid == 0 || (ccsid::is_supported(offer.ccsid) && !ccsid::is_wide(offer.ccsid));
   settle(&Data::ccsid, usable ? offer.ccsid : codec::ccsids::latin1, wire::objections::ccsid);
+  // A client uses the first method of its own list, and takes the answer's, which has none, only if it is told to.
+  const auto compresses = [](const auto& methods) { return methods.front() != 0 && methods.front() != Data::unused; };
+  if (compresses(offer.header_compression)) answer.objections2 |= wire::objections2::header_compression;
+  if (compresses(offer.data_compression)) answer.objections2 |= wire::objections2::data_compression;
   if (!wire::is_v7(answer.fap_level)) return answer;
 
   answer.conversations = std::max(std::min(offer.conversations, channel.conversations), 0);

@@ -166,7 +166,8 @@ Status ClientChannel::on_status(const wire::Segment& segment) {
     return fail(Reason::unknown_channel_name, "the server has no channel {}", codec::quoted(options_.channel));
   }
   if (code == wire::StatusCode::cipher_spec)
-    return fail(Reason::ssl_initialization_error, "the channel requires TLS, or a later TLS");
+    return fail(Reason::ssl_initialization_error,
+                "the channel requires TLS, with the version or the cipher that its SSLCIPH names");
   if (code == wire::StatusCode::peer_name || code == wire::StatusCode::client_certificate) {
     return fail(Reason::jsse_error, "the channel requires a client certificate that matches its SSLPEER");
   }

@@ -59,8 +59,8 @@ Result<std::unique_ptr<client::Connection>> Flow::connect() const {
   PSGATE_TRY(std::vector<Endpoint> addresses, Endpoint::parse_list(link.connection_names));
   PSGATE_TRY(const std::string password, password_in(link.password_file));
   client::Destination destination{.addresses = std::move(addresses), .patience = {.later = 60s, .stop = stop_}};
-  if (link.tls || !link.authorities_file.empty() || !link.certificate_file.empty()) {
-    destination.tls = {link.certificate_file, link.key_file, link.authorities_file};
+  if (link.tls || !link.authorities_file.empty() || !link.certificate_file.empty() || !link.cipher_spec.empty()) {
+    destination.tls = {link.certificate_file, link.key_file, link.authorities_file, link.cipher_spec};
   }
   PSGATE_TRY(auto connection, client::dial(destination, {.channel = link.channel,
                                                          .q_mgr = link.remote_q_mgr,

@@ -44,6 +44,7 @@ Status check_counts(const wire::InquireCall& call) {
 
 Status Conversation::handle(const wire::Reassembler::Whole& whole) {
   codec::Reader reader(whole.body, whole.header.coding);
+  if (wire::is_xa_call(whole.header.type)) return decline_xa(whole.header.type, reader);
   PSGATE_TRY(const auto header, codec::read<wire::ApiHeader>(reader));
   Request request{whole.header.type, header.handle, reader, whole.dropped};
   Status handled = dispatch(request);
@@ -54,6 +55,18 @@ Status Conversation::handle(const wire::Reassembler::Whole& whole) {
   codec::Writer echo = writer();
   echo.append(reader.rest().substr(0, longest_structures));
   reply(request.type, request.handle, outcome_of(handled), std::move(echo));
+  return {};
+}
+
+// IBM's client sends these although the capability was refused.
+Status Conversation::decline_xa(Type call, codec::Reader& reader) {
+  PSGATE_TRY(const auto asked, codec::read<wire::XaHeader>(reader));
+  log_failure(call, {Reason::function_not_supported, "XA is not supported; use a connection factory without it"});
+  const wire::XaHeader header{.reply_length = wire::segment_header_size + wire::XaHeader::size,
+                              .return_value = wire::XaHeader::resource_manager_error,
+                              .resource_manager = asked.resource_manager};
+  PSGATE_TRY(const codec::Bytes answer, codec::write(header, peer_.coding));
+  outlet_.reply(wire::reply_to(call), {answer});
   return {};
 }
 
@@ -73,7 +86,7 @@ Status Conversation::handle_signal(const wire::Segment& segment) {
 Status Conversation::dispatch(Request& request) {
   if (request.type == Type::connect) return connect(request);
   if (!application_) return fail(Reason::hconn_error, "there has been no MQCONN");
-  if (request.type > Type::spi && !peer_.is_v7) {
+  if (request.type > Type::spi && request.type <= Type::sub_request && !peer_.is_v7) {
     return fail(Reason::function_not_supported, "{} needs a V7 channel", name_of(request.type));
   }
   switch (request.type) {
@@ -143,6 +156,8 @@ Status Conversation::connect(Request& request) {
   } else {
     admit(clients_, peer_, claim, lifeline_.guard([this, call, size](Result<broker::Principal> who) {
       if (!who) return answer_connect(call, size, tl::make_unexpected(std::move(who.error())));
+      // Others may have come in since the offer, or while the password was checked.
+      if (const Status room = check_channel_has_room(); !room) return answer_connect(call, size, outcome_of(room));
       application_.emplace(clients_, peer_, outlet_, call, std::move(*who));
       receiver_.emplace(*application_, [this](const Error& error) { log_failure(Type::get, error); });
       log::debug("{}: {} connected as {}", peer_.description(), call.appl_name, application_->user());
@@ -150,6 +165,11 @@ Status Conversation::connect(Request& request) {
     }));
   }
   return {};
+}
+
+Status Conversation::check_channel_has_room() const {
+  const auto* channel = broker_.catalog.find<broker::ChannelDefinition>(peer_.channel);
+  return channel != nullptr ? check_instances(clients_, *channel, peer_) : Status();
 }
 
 void Conversation::answer_connect(const wire::ConnectCall& call, std::size_t size, const Result<Reason>& outcome) {

@@ -20,6 +20,8 @@ class Conversation {
   [[nodiscard]] Status handle_signal(const wire::Segment& segment);
   [[nodiscard]] bool connected() const { return application_.has_value(); }
   [[nodiscard]] bool has_open_unit() const { return application_ && application_->session.has_open_unit(); }
+  // On a shared socket, where no call is in progress meanwhile.
+  [[nodiscard]] bool awaits_message() const { return receiver_ && receiver_->is_getting(); }
 
   Claim claim;
 
@@ -32,7 +34,9 @@ class Conversation {
   };
 
   [[nodiscard]] Status dispatch(Request& request);
+  [[nodiscard]] Status decline_xa(wire::SegmentType call, codec::Reader& reader);
   [[nodiscard]] Status connect(Request& request);
+  [[nodiscard]] Status check_channel_has_room() const;
   void answer_connect(const wire::ConnectCall& call, std::size_t size, const Result<Reason>& outcome);
   void disconnect(const Request& request);
   [[nodiscard]] Status open(Request& request);

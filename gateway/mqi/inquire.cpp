@@ -3,6 +3,7 @@
 
 #include "broker/objects/attributes.hpp"
 #include "codec/writer.hpp"
+#include "gateway/mqi/absent_attributes.hpp"
 #include "gateway/mqi/application.hpp"
 
 namespace psgate::gateway {
@@ -11,6 +12,7 @@ namespace {
 constexpr std::int32_t not_applicable = -1;
 // An application on a V6 channel must not think that it can make V7 calls.
 constexpr std::int32_t command_level_selector = 31, v6_command_level = 600;
+constexpr std::int32_t distribution_lists_selector = 34;
 
 Result<broker::Definition> definition_of(const Application& application, const OpenObject& object) {
   if (!object.queue) return lift(application.broker().catalog.describe(object.kind, object.name));
@@ -24,6 +26,25 @@ Result<const broker::Attribute*> attribute_of(const OpenObject& object, std::int
   const broker::Attribute* attribute = broker::find_attribute(object.kind, selector);
   if (attribute != nullptr) return attribute;
   return fail(Reason::selector_error, "a {} has no attribute with selector {}", noun_of(object.kind), selector);
+}
+
+Result<Inquired> inquire(const Application& application, const OpenObject& object, const broker::Definition& definition,
+                         std::int32_t selector) {
+  const auto attribute = attribute_of(object, selector);
+  if (!attribute) {
+    if (auto absent = inquire_absent(definition, selector)) return std::move(*absent);
+    return tl::make_unexpected(attribute.error());
+  }
+  const broker::Attribute& known = **attribute;
+  Inquired inquired{known.get(definition), static_cast<std::size_t>(known.syntax.highest),
+                    known.applies_to(definition)};
+  if (selector == command_level_selector && !application.peer.is_v7) inquired.value = v6_command_level;
+  // MQSC takes DISTL for any queue here, but MQ has it only for a local one.
+  if (const auto* queue = std::get_if<broker::QueueDefinition>(&definition);
+      queue != nullptr && selector == distribution_lists_selector) {
+    inquired.applies = queue->type == broker::QueueType::local;
+  }
+  return inquired;
 }
 
 // All that MQSET can change.
@@ -51,18 +72,15 @@ Result<Reason> mqinq(Application& application, wire::Handle handle, AttributeVal
   std::vector<std::int32_t> integers;
   codec::Writer writer(application.peer.coding, codec::Writer::Overflow::cut);
   for (const std::int32_t selector : values.selectors) {
-    PSGATE_TRY(const broker::Attribute* attribute, attribute_of(*object, selector));
-    const bool applies = attribute->applies_to(definition);
+    PSGATE_TRY(const Inquired inquired, inquire(application, *object, definition, selector));
+    const auto& [value, width, applies] = inquired;
     if (!applies) warning = Reason::selector_not_for_type;
-    const auto width = static_cast<std::size_t>(attribute->syntax.highest);
-    const bool shows_v6_level = selector == command_level_selector && !application.peer.is_v7;
-    const broker::Value value = shows_v6_level ? v6_command_level : attribute->get(definition);
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
       integers.push_back(applies ? static_cast<std::int32_t>(*number) : not_applicable);
     } else if (const auto* text = std::get_if<std::string>(&value)) {
-      writer.text(attribute->keyword, applies ? *text : std::string(width, '*'), width);
+      writer.text("CharAttrs", applies ? *text : std::string(width, '*'), width);
     } else {
-      for (const auto& name : std::get<std::vector<std::string>>(value)) writer.text(attribute->keyword, name, width);
+      for (const auto& name : std::get<std::vector<std::string>>(value)) writer.text("CharAttrs", name, width);
     }
   }
   PSGATE_TRY(const codec::Bytes characters, writer.finish());

@@ -179,6 +179,10 @@ void Receiver::on_notification(const wire::Notification& notification, std::opti
 
 void Receiver::forget(wire::Handle handle) { consumers_.erase(handle); }
 
+bool Receiver::is_getting() const {
+  return std::ranges::any_of(consumers_, [](const auto& consumer) { return consumer.second.is_getting; });
+}
+
 void Receiver::note_idle(std::uint32_t messages_received) {
   if (has_reached(messages_received, last_transactional_)) client_is_idle_ = true;
 }

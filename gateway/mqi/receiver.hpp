@@ -20,6 +20,7 @@ class Receiver {
   void on_notification(const wire::Notification& notification, std::optional<std::uint32_t> answer_to);
   // The handle has been closed.
   void forget(wire::Handle handle);
+  [[nodiscard]] bool is_getting() const;
 
  private:
   struct Consumer {

@@ -1,8 +1,10 @@
 #include "gateway/security/admission.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "broker/objects/attributes.hpp"
+#include "gateway/mqi/application.hpp"
 #include "gateway/security/addresses.hpp"
 #include "gateway/security/passwords.hpp"
 #include "gateway/security/peer_name.hpp"
@@ -16,7 +18,7 @@ using broker::Trust;
 using broker::UserDefinition;
 
 bool needs_certificate(const ChannelDefinition& channel) {
-  return !channel.peer_name.empty() || (!channel.cipher_spec.empty() && !channel.certificate_optional);
+  return !channel.cipher_spec.empty() && (!channel.peer_name.empty() || !channel.certificate_optional);
 }
 
 bool needs_tls13(std::string_view cipher_spec) {
@@ -31,11 +33,11 @@ Status check_address(const ChannelDefinition& channel, const Peer& peer) {
 }
 
 // The user whose pattern is longest, and so most specific. Null if none matches.
-const UserDefinition* owner_of(const broker::Catalog& catalog, const tls::Name& subject) {
+const UserDefinition* owner_of(const broker::Catalog& catalog, const tls::Agreement& tls) {
   const UserDefinition* owner = nullptr;
   for (const auto& [name, user] : catalog.all<UserDefinition>()) {
     if (user.peer_name.size() > (owner != nullptr ? owner->peer_name.size() : 0) &&
-        peer_name_matches(user.peer_name, subject)) {
+        peer_name_matches(user.peer_name, tls.subject, tls.serial_number)) {
       owner = &user;
     }
   }
@@ -45,7 +47,7 @@ const UserDefinition* owner_of(const broker::Catalog& catalog, const tls::Name& 
 Result<Principal> identify_without_password(const Clients& clients, const ChannelDefinition& channel, const Peer& peer,
                                             const Claim& claim) {
   const broker::Broker& broker = clients.broker;
-  if (const UserDefinition* owner = peer.tls ? owner_of(broker.catalog, peer.tls->subject) : nullptr) {
+  if (const UserDefinition* owner = peer.tls ? owner_of(broker.catalog, *peer.tls) : nullptr) {
     return Principal{owner->name, Trust::authenticated};
   }
   const bool is_trusted_place = clients.allow_anonymous || is_loopback(peer.address.host);
@@ -71,7 +73,8 @@ Result<Principal> if_may_connect(const broker::Broker& broker, Principal who) {
 void identify(Clients& clients, const ChannelDefinition& channel, const Peer& peer, const Claim& claim,
               std::function<void(Result<Principal>)> done) {
   const broker::Broker& broker = clients.broker;
-  if (claim.password.empty() || !broker.authorities.has_users()) {
+  if (claim.password.empty() || channel.password_check == broker::PasswordCheck::none ||
+      !broker.authorities.has_users()) {
     return done(identify_without_password(clients, channel, peer, claim).and_then([&](Principal who) {
       return if_may_connect(broker, std::move(who));
     }));
@@ -86,16 +89,43 @@ void identify(Clients& clients, const ChannelDefinition& channel, const Peer& pe
 }  // namespace
 
 Status check_tls(const ChannelDefinition& channel, const Peer& peer) {
-  if (channel.cipher_spec.empty() && channel.peer_name.empty()) return {};
+  if (channel.cipher_spec.empty()) return {};
   if (!peer.tls) return fail(Reason::ssl_initialization_error, "the channel requires TLS");
   if (needs_tls13(channel.cipher_spec) && !peer.tls->is_tls13) {
     return fail(Reason::ssl_initialization_error, "the channel requires TLS 1.3");
   }
+  if (const auto wanted = tls::find_cipher_spec(channel.cipher_spec);
+      wanted && !wanted->cipher.empty() && wanted->cipher != peer.tls->cipher) {
+    return fail(Reason::ssl_initialization_error, "the channel has SSLCIPH({}), and the client uses {}",
+                channel.cipher_spec, peer.tls->cipher);
+  }
   if (needs_certificate(channel) && peer.tls->subject.empty()) {
     return fail(Reason::jsse_error, "the channel requires a client certificate; see SSLCAUTH and --tls-ca");
   }
-  if (channel.peer_name.empty() || peer_name_matches(channel.peer_name, peer.tls->subject)) return {};
-  return fail(Reason::ssl_peer_name_mismatch, "{} does not match the channel's SSLPEER", to_string(peer.tls->subject));
+  const tls::Agreement& tls = *peer.tls;
+  if (channel.peer_name.empty() || peer_name_matches(channel.peer_name, tls.subject, tls.serial_number)) return {};
+  return fail(Reason::ssl_peer_name_mismatch, "SERIALNUMBER={},{} does not match the channel's SSLPEER",
+              tls.serial_number, to_string(tls.subject));
+}
+
+Status check_instances(const Clients& clients, const ChannelDefinition& channel, const Peer& peer) {
+  const std::int32_t lower_limit = std::min(channel.max_instances, channel.max_instances_per_client);
+  if (std::cmp_less(clients.applications.size(), lower_limit)) return {};
+  std::unordered_set<const Peer*> sockets;
+  std::int32_t from_there = 0;
+  for (const auto& [session, application] : clients.applications) {
+    const Peer& other = application->peer;
+    if (&other == &peer) return {};
+    if (other.channel != peer.channel || !sockets.insert(&other).second) continue;
+    if (other.address.host == peer.address.host) ++from_there;
+  }
+  if (std::cmp_greater_equal(sockets.size(), channel.max_instances)) {
+    return fail(Reason::channel_not_available, "the channel has MAXINST({}), and {} connections", channel.max_instances,
+                sockets.size());
+  }
+  if (from_there < channel.max_instances_per_client) return {};
+  return fail(Reason::channel_not_available, "the channel has MAXINSTC({}), and {} connections from that address",
+              channel.max_instances_per_client, from_there);
 }
 
 void admit(Clients& clients, const Peer& peer, const Claim& claim, std::function<void(Result<Principal>)> done) {
@@ -128,7 +158,24 @@ Status check_security_attributes(const broker::Definition& definition) {
     }
     PSGATE_CHECK(parse_peer_name(user->peer_name));
   }
+  if (const auto* link = std::get_if<broker::LinkDefinition>(&definition)) {
+    if (const Status known = tls::check_cipher_spec(link->cipher_spec); !known) {
+      return fail(Reason::attr_value_error, "{}", known.error().detail);
+    }
+  }
   return {};
+}
+
+std::vector<std::string> idle_security_attributes(const broker::Definition& definition) {
+  const auto* channel = std::get_if<ChannelDefinition>(&definition);
+  if (channel == nullptr) return {};
+  if (channel->cipher_spec.empty()) {
+    if (channel->peer_name.empty()) return {};
+    return {"SSLPEER is NOT enforced while SSLCIPH is blank; to require TLS, add SSLCIPH(ANY_TLS12_OR_HIGHER)"};
+  }
+  if (tls::find_cipher_spec(channel->cipher_spec)) return {};
+  return {fmt::format("there is no cipher {} here, so the channel requires TLS, but NOT that cipher",
+                      channel->cipher_spec)};
 }
 
 }  // namespace psgate::gateway

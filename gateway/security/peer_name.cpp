@@ -29,6 +29,18 @@ bool value_matches(std::string_view pattern, std::string_view value) {
   return open_end ? boost::istarts_with(value, pattern) : boost::iequals(value, pattern);
 }
 
+// MQ writes 0A:1B, OpenSSL 0A1B and Java a1b.
+bool serial_number_matches(std::string_view pattern, std::string_view serial_number) {
+  if (pattern.empty() || serial_number.empty()) return false;
+  const auto significant_digits = [](std::string_view number) {
+    std::string digits(number);
+    std::erase(digits, ':');
+    return digits.erase(0, digits.find_first_not_of('0'));
+  };
+  return value_matches(pattern, serial_number) ||
+         boost::iequals(significant_digits(pattern), significant_digits(serial_number));
+}
+
 }  // namespace
 
 codec::Result<tls::Name> parse_peer_name(std::string_view pattern) {
@@ -51,10 +63,11 @@ codec::Result<tls::Name> parse_peer_name(std::string_view pattern) {
   return name;
 }
 
-bool peer_name_matches(std::string_view pattern, const tls::Name& subject) {
+bool peer_name_matches(std::string_view pattern, const tls::Name& subject, std::string_view serial_number) {
   const tls::Name wanted = parse_peer_name(pattern).value_or(tls::Name());
   tls::Name left = subject;
   return !wanted.empty() && std::ranges::all_of(wanted, [&](const auto& part) {
+    if (part.first == "SERIALNUMBER" && serial_number_matches(part.second, serial_number)) return true;
     const auto found = std::ranges::find(left, part.first, [](const auto& one) { return usual_key(one.first); });
     if (found == left.end() || !value_matches(part.second, found->second)) return false;
     left.erase(found);

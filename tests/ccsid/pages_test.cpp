@@ -109,6 +109,20 @@ TEST(Pages, PagesThatIcuLacksHaveStandIns) {
   expect_both_ways({{{1381}, "日本", "C8D5 B1BE"}, {{5488}, "😀", "9439FC36"}}, false);
 }
 
+// The bytes are those of Java's x-IBM1381, and the controls and substitutes those of IBM's table.
+TEST(Pages, Ccsid1381IsNoSubsetOf1383) {
+  expect_both_ways({{{1381}, "£¬¥‾¦", "80 81 82 83 84"},
+                    {{1381}, "ⅰa▼〇", "8CE0 61 8CFE 8CF6"},
+                    {{1381}, "\uE000\uE05E\uE757", "8DA1 8EA1 A0FE"},
+                    {{1381}, "\x1C\x7F\x1A", "1A 1C 7F"},
+                    {{1383}, "ⅰ\uE000", "FEE0 A2A1"}},
+                   false);
+  EXPECT_EQ(convert_exactly(hex("8CE0 C8D5"), {1381}, {1383}), hex("FEE0 C8D5"));
+  EXPECT_EQ(convert(hex("FEE0 A2A1 85 8C41 C8"), {1381}, utf8), "\uFFFD\uFFFD\uFFFD\uFFFDA\uFFFD");
+  EXPECT_EQ(convert("Ä😀", utf8, {1381}), hex("7F FEFE"));
+  EXPECT_EQ(cut(hex("8CE0 8DA1"), {1381}, 3), hex("8CE0"));
+}
+
 TEST(Pages, AnUnsupportedPageIsAnErrorEvenWithNothingToDo) {
   for (const std::int32_t ccsid :
        {300,  301,  833,  834,  835,  836,  837,  897,  924,   941,   948, 951, 1041, 1043,   1046,

@@ -93,6 +93,54 @@ TEST_F(Channels, EndsAHandshakeThatTakesTooLong) {
   EXPECT_TRUE(channel->ended());
 }
 
+TEST_F(Channels, TellsAClientThatOffersCompressionToDoWithout) {
+  const codec::Bytes plain = offer();
+  codec::Reader reader(first(plain).body, aix);
+  wire::InitialData data = codec::read<wire::InitialData>(reader).value();
+  data.header_compression = {8, 0};
+  data.data_compression[0] = 2;
+  const codec::Bytes answer = say(segment(Type::initial_data, codec::write(data, aix).value()));
+  EXPECT_EQ(first(answer).header.flags, 0x02);
+  EXPECT_EQ(first(answer).body.substr(102, 6), codec::hex("03 00 00FF 00FF"));
+  EXPECT_EQ(first(say(plain)).header.flags, 0x00);
+}
+
+TEST_F(Channels, MaxinstAndMaxinstcBoundTheSockets) {
+  define("DEFINE CHANNEL(FEW) CHLTYPE(SVRCONN) MAXINST(3) MAXINSTC(2); DEFINE CHANNEL(SHUT) LIKE(FEW) MAXINST(0)");
+  crash_and_restart();
+  const auto from = [&](const char* address) { return try_connect({.channel = "FEW"}, {address}); };
+  EXPECT_EQ(say(offer("SHUT")), segment(Type::status, codec::hex("00000008 00000016"), 0x0A));
+  channel.reset();
+  say(offer("FEW"));
+  const auto earliest = from("127.0.0.2");
+  EXPECT_EQ(code(from("127.0.0.2")), 0);
+  EXPECT_EQ(code(from("127.0.0.2")), 2537);
+  EXPECT_EQ(code(from("127.0.0.3")), 0);
+  EXPECT_EQ(code(from("127.0.0.4")), 2537);
+  EXPECT_EQ(code(try_connect({})), 0);
+  // Its offer was taken while there was room.
+  EXPECT_EQ(reason(say(call(wire::ConnectCall()))), 2537);
+  drop(*earliest.value());
+  EXPECT_EQ(reason(say(call(wire::ConnectCall()))), 0);
+  EXPECT_THAT(mqsc("DUMP QMGR"), testing::HasSubstr("MAXINST(3) +\n   MAXINSTC(2)"));
+}
+
+TEST_F(Channels, DiscintEndsAnIdleSocketButNeverAGetThatWaits) {
+  define("ALTER CHANNEL(SMALL) DISCINT(10)");
+  connect_and_open();
+  advance(9s);
+  say(call(wire::GetCall{.gmo = {.options = 1, .wait_interval_ms = 25'000}}, 1));
+  for (int second = 0; second < 25; ++second) advance(1s);
+  say("");
+  advance(9s);
+  EXPECT_EQ(reason(say(call(wire::PutCall{.pmo = {.options = 2}}, 1))), 0);
+  advance(9s);
+  EXPECT_FALSE(channel->ended());
+  advance(1s);
+  EXPECT_TRUE(channel->ended());
+  EXPECT_EQ(broker().catalog.queue("Q")->depth(), 0U);
+}
+
 TEST_F(Channels, AnswersAPersistentPutOnlyAfterItsSync) {
   connect_and_open();
   const std::size_t commits = store.commits;

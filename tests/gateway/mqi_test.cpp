@@ -247,6 +247,15 @@ TEST_F(Mqi, InquiresAttributesInSelectorOrder) {
             codec::Wire(java).ints({19, 2020, 1}).text("SYSTEM.BROKER.DEFAULT.SUBPOINT", 48).bytes());
 }
 
+TEST_F(Mqi, InquiresAttributesOfFeaturesThatAreAbsent) {
+  EXPECT_EQ(attributes<wire::InquireCall>(queue, {40, 2022, 43}, 2, 8).data,
+            codec::Wire(java).ints({40, 2022, 43, 80, 0}).text("", 8).bytes());
+  const auto of_alias = attributes<wire::InquireCall>(opened("A", open::inquire), {40, 2022, 95}, 2, 8);
+  EXPECT_EQ(reason(of_alias), 2068);
+  EXPECT_EQ(of_alias.data, codec::Wire(java).ints({40, 2022, 95, -1, 0}).text("********", 8).bytes());
+  EXPECT_EQ(reason(attributes<wire::InquireCall>(queue, {47}, 1, 0)), 2067);
+}
+
 TEST_F(Mqi, SetsAllOrNothingAndDurably) {
   EXPECT_EQ(reason(attributes<wire::SetCall>(queue, {9, 28}, 2, 0, codec::Wire(java).ints({1, 7}).bytes())), 2078);
   EXPECT_EQ(reason(attributes<wire::SetCall>(queue, {15}, 1, 0, codec::Wire(java).ints({1}).bytes())), 2067);

@@ -82,6 +82,13 @@ TEST_F(Mqsc, AFaultHasItsPlaceAndCauseAndHidesNoOtherCommand) {
   EXPECT_EQ(broker().catalog.queue("X"), nullptr);
 }
 
+TEST_F(Mqsc, SaysWhatAnIgnoredAttributeWouldHaveDone) {
+  const std::string said = mqsc("DEFINE QLOCAL(Q) CAPEXPRY(600) STREAMQ(COPY) MAXFSIZE(DEFAULT) QDPHIEV(DISABLED)");
+  EXPECT_THAT(said, testing::HasSubstr("CAPEXPRY has NO effect here: messages live as long as"));
+  EXPECT_THAT(said, testing::HasSubstr("STREAMQ has NO effect here"));
+  EXPECT_THAT(said, testing::HasSubstr("ignored what means nothing here: MAXFSIZE QDPHIEV."));
+}
+
 TEST(Endpoints, AreReadInEachUsualSpelling) {
   EXPECT_EQ(Endpoint::parse("mq.example").value(), (Endpoint{"mq.example", 1414}));
   EXPECT_EQ(Endpoint::parse("localhost:1").value(), (Endpoint{"localhost", 1}));

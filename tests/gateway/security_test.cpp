@@ -1,4 +1,6 @@
 // Who a client is taken for, and the patterns that decide it.
+#include "broker/objects/attributes.hpp"
+#include "broker/record.hpp"
 #include "broker/security/profile.hpp"
 #include "gateway/admin/setmqaut.hpp"
 #include "gateway/mqi/application.hpp"
@@ -91,6 +93,66 @@ TEST_F(Admission, AChannelCanRequireTlsACertificateOrAnAddress) {
   EXPECT_THAT(mqsc("ALTER CHANNEL(LAN) ADDRLIST('example.org')"), HasSubstr("MQRCCF_IPADDR_ERROR"));
 }
 
+TEST_F(Admission, AChannelCanIgnoreAStalePassword) {
+  add_users();
+  define(R"(SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('legacy') AUTHADD(CONNECT)
+            DEFINE CHANNEL(OLD) CHLTYPE(SVRCONN) MCAUSER('legacy'))");
+  const client::Options stale{.channel = "OLD", .user = "admin", .password = "stale"};
+  EXPECT_EQ(who(stale), "2035");
+  define("ALTER CHANNEL(OLD) CHCKCLNT(NONE)");
+  EXPECT_EQ(who(stale), "legacy");
+  EXPECT_EQ(who({.channel = "OLD", .user = "bob", .password = "sésame"}), "legacy");
+  EXPECT_EQ(who(stale, {"10.0.0.1"}), "2035");
+  define("ALTER CHANNEL(OLD) MCAUSER(' ')");
+  EXPECT_EQ(who(stale), "2035");
+}
+
+TEST_F(Admission, AChannelThatNamesACipherTakesNoOther) {
+  define("DEFINE CHANNEL(ONE) CHLTYPE(SVRCONN) SSLCIPH(ECDHE_RSA_AES_256_GCM_SHA384) SSLCAUTH(OPTIONAL)");
+  const auto with = [&](const char* cipher) {
+    return who({.channel = "ONE", .user = "a"}, {"::1", {{false, cipher}}});
+  };
+  EXPECT_EQ(with("TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384"), "a");
+  EXPECT_EQ(with("TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"), "2393");
+  EXPECT_THAT(mqsc("ALTER CHANNEL(ONE) SSLCIPH(RC4_MD5_US)"), HasSubstr("requires TLS, but NOT that cipher"));
+  EXPECT_EQ(with("TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"), "a");
+  EXPECT_EQ(who({.channel = "ONE"}), "2393");
+  EXPECT_THAT(mqsc("DEFINE LINK(L) CONNAME(LOCALHOST) SSLCIPH(RC4_MD5_US)"), HasSubstr("(4005): there is no cipher"));
+}
+
+TEST_F(Admission, APeerNameCountsOnlyWithACipherAndMayHoldASerialNumber) {
+  EXPECT_THAT(mqsc("DEFINE CHANNEL(P) CHLTYPE(SVRCONN) SSLPEER('SERIALNUMBER=0A:1B,CN=bob')"),
+              HasSubstr("SSLPEER is NOT enforced while SSLCIPH is blank"));
+  define("DEFINE CHANNEL(COPY) LIKE(P)");
+  crash_and_restart();
+  EXPECT_EQ(who({.channel = "P", .user = "a"}), "a");
+  EXPECT_EQ(who({.channel = "COPY", .user = "a"}), "a");
+  define("ALTER CHANNEL(P) SSLCIPH(ANY)");
+  const auto with = [&](const char* serial_number) {
+    return who({.channel = "P", .user = "a"}, {"::1", {{true, "", {{"CN", "bob"}}, serial_number}}});
+  };
+  EXPECT_EQ(with("0A:1B"), "a");
+  EXPECT_EQ(with("0A:1C"), "2397");
+}
+
+struct StoredAttribute {
+  std::string keyword, value;
+
+  static void fields(auto& self, auto& io) { io(self.keyword, self.value); }
+};
+
+TEST_F(Admission, AChannelThatTheFirstReleaseStoredWithAPeerNameAloneStillRequiresIt) {
+  const auto text = [](const char* value) { return broker::pack(std::string(value)); };
+  const std::vector<StoredAttribute> record{
+      {"CHANNEL", text("KEPT")}, {"SSLCIPH", text("")}, {"SSLPEER", text("CN=bob")}};
+  ASSERT_TRUE(broker().catalog.define(broker::unpack_definition("channel", broker::pack(record)).value()));
+  EXPECT_THAT(mqsc("DISPLAY CHANNEL(KEPT)"), Shows("SSLCIPH(ANY_TLS12_OR_HIGHER) SSLPEER(CN=bob)"));
+  EXPECT_EQ(who({.channel = "KEPT"}), "2393");
+  define("ALTER CHANNEL(KEPT) SSLCIPH(' ')");
+  crash_and_restart();
+  EXPECT_EQ(who({.channel = "KEPT", .user = "a"}), "a");
+}
+
 TEST_F(Admission, NobodyCanHaveAnothersMessageRunAsACommand) {
   EXPECT_THAT(mqsc("DEFINE SUB(S) TOPICSTR('t') DEST(SYSTEM.ADMIN.COMMAND.QUEUE)"), HasSubstr("is a command queue"));
   EXPECT_EQ(put("OTHER", "", {.report = codec::report_options::coa, .reply_to_q = "SYSTEM.ADMIN.COMMAND.QUEUE"}), 0);
@@ -163,6 +225,29 @@ TEST(PeerNames, MatchPartByPart) {
     EXPECT_FALSE(peer_name_matches(pattern, subject)) << pattern;
   EXPECT_TRUE(peer_name_matches(to_string(subject), subject));
   EXPECT_FALSE(peer_name_matches("CN=a,O=Acme", {{"CN", "a,O=Acme"}}));
+}
+
+TEST(PeerNames, MatchASerialNumberInEachSpelling) {
+  const tls::Name subject{{"CN", "a"}, {"serialNumber", "DEVICE-7"}};
+  for (const std::string number : {"0A:1B:00", "0a1b00", "a1b00", "0A:*", "DEVICE-7"})
+    EXPECT_TRUE(peer_name_matches("CN=a,SERIALNUMBER=" + number, subject, "0A:1B:00")) << number;
+  for (const std::string number : {"0A:1B", "0", "", "1B:00"})
+    EXPECT_FALSE(peer_name_matches("CN=a,SERIALNUMBER=" + number, subject, "0A:1B:00")) << number;
+}
+
+TEST(TlsClients, NameTheHostButNoAddressAndOfferTheOneCipher) {
+  const auto hello = [](const std::string& host, const std::string& cipher_spec) {
+    tls::Session session(tls::Context::for_client({.cipher_spec = cipher_spec}).value(), host);
+    EXPECT_TRUE(session.receive({}));
+    return session.take_output();
+  };
+  EXPECT_THAT(hello("mq.example", ""), HasSubstr(codec::hex("0000 000F 000D 00 000A") + "mq.example"));
+  for (const char* address : {"127.0.0.1", "::1"}) EXPECT_THAT(hello(address, ""), testing::Not(HasSubstr(address)));
+  // Each list ends in the mark of secure renegotiation, and the one method of compression follows.
+  EXPECT_THAT(hello("::1", "ECDHE_RSA_AES_256_GCM_SHA384"), HasSubstr(codec::hex("0004 C030 00FF 01 00")));
+  EXPECT_THAT(hello("::1", "TLS_RSA_WITH_AES_128_CBC_SHA256"), HasSubstr(codec::hex("0004 003C 00FF 01 00")));
+  EXPECT_THAT(hello("::1", "TLS_CHACHA20_POLY1305_SHA256"), HasSubstr(codec::hex("0004 1303 00FF 01 00")));
+  EXPECT_EQ(code(tls::Context::for_client({.cipher_spec = "NULL_MD5"})), 2393);
 }
 
 }  // namespace

@@ -16,6 +16,10 @@ class Sharing : public Channels {
  protected:
   Sharing() {
     define("DEFINE QLOCAL(OTHER); DEFINE CHANNEL(TWO) CHLTYPE(SVRCONN) SHARECNV(2)");
+    greet();
+  }
+
+  void greet() {
     say(segment(Type::initial_data, encode(wire::InitialData{.fap_level = 10,
                                                              .capabilities1 = 0x26,
                                                              .max_transmission_size = 1024,
@@ -94,6 +98,47 @@ TEST_F(Sharing, OneConversationMoreThanAgreedEndsTheSocket) {
   EXPECT_FALSE(channel->ended());
   say(action(7, Action::Kind::start));
   EXPECT_TRUE(channel->ended());
+}
+
+TEST_F(Sharing, AnUnknownCallFailsAndAnyOtherUnknownSegmentEndsOnlyItsConversation) {
+  say(action(3, Action::Kind::start) + opening(3) + on(3, wire::PutCall{.pmo = {.options = 2}}, 1));
+  const codec::Bytes xa_open = say(on(3, Type{0xA3}, codec::hex("00000000 00000000 00000000 00000007 00000000")));
+  EXPECT_EQ(xa_open, on(3, Type{0xB3}, codec::hex("0000002C FFFFFFFD 00000000 00000007")));
+  EXPECT_EQ(reason(say(on(3, Type{0xC1}, codec::Bytes(16, '\0')))), 2298);
+  EXPECT_EQ(broker().catalog.queue("Q")->depth(), 1U);
+
+  const codec::Bytes ending = say(on(3, Type{0x0B}, "") + on(3, wire::CommitCall()));
+  EXPECT_EQ(first(ending).body, encode(Action{3, Action::Kind::end}));
+  EXPECT_EQ(first(ending).size(), ending.size());
+  EXPECT_EQ(broker().catalog.queue("Q")->depth(), 0U);
+  EXPECT_EQ(reason(say(on(1, wire::PutCall(), 1))), 0);
+}
+
+TEST_F(Sharing, AMessageSaysItsPlaceInAGroupAndItsQueuesWholeName) {
+  const Md last{.version = 2, .grouping = {.msg_flags = codec::msg_flags::last_in_group}};
+  EXPECT_EQ(put("OTHER", "x", last), 0);
+  const codec::Bytes answer = say(ask({.handle = 2, .flags = last_try}));
+  EXPECT_EQ(first(answer).body.substr(52, 16), codec::hex("0031 06 4F54484552 20 000000 4D442020"));
+}
+
+TEST_F(Sharing, AListenerIsNotIdleButHeartbeatsAre) {
+  define("ALTER CHANNEL(TWO) DISCINT(10)");
+  channel.reset();
+  greet();
+  say(tell(Code::connection_state, wire::Notification::started) + ask({.handle = 1}));
+  for (int round = 0; round < 3; ++round) advance(10s);
+  say(tell(Code::connection_state, 0));
+  advance(9s);
+  EXPECT_NE(say(on(1, Type::heartbeat, "", flags::whole | flags::confirm_request)), "");
+  advance(1s);
+  EXPECT_TRUE(channel->ended());
+}
+
+TEST_F(Sharing, ConversationsOfOneSocketAreOneInstance) {
+  define("ALTER CHANNEL(TWO) MAXINST(1)");
+  say(action(3, Action::Kind::start));
+  EXPECT_EQ(reason(say(on(3, wire::ConnectCall()))), 0);
+  EXPECT_EQ(code(try_connect({.channel = "TWO"})), 2537);
 }
 
 TEST_F(Sharing, CredentialsAreForTheirOwnConversation) {

@@ -177,6 +177,25 @@ class MqiTest {
   }
 
   @Test
+  void inquiresAttributesOfFeaturesThatAreAbsent() throws Exception {
+    int[] numbers = new int[3];
+    byte[] text = new byte[MQ_STORAGE_CLASS_LENGTH + MQ_Q_NAME_LENGTH];
+    int[] selectors = {MQIA_Q_DEPTH_HIGH_EVENT, MQCA_STORAGE_CLASS, MQIA_CLWL_USEQ, MQCA_Q_NAME, MQIA_DIST_LISTS};
+    application.queue.inquire(selectors, numbers, text);
+    assertEquals(MQEVR_DISABLED + " " + MQCLWL_USEQ_AS_Q_MGR, numbers[0] + " " + numbers[1]);
+    assertEquals("WORK", new String(text, MQ_STORAGE_CLASS_LENGTH, 4, "UTF-8"));
+    MQQueue remote = application.connection.accessQueue("FAR", MQOO_INQUIRE);
+    for (int selector : new int[] {MQIA_Q_DEPTH_HIGH_EVENT, MQIA_DIST_LISTS}) {
+      assertReason(MQRC_SELECTOR_NOT_FOR_TYPE, () -> remote.inquire(new int[] {selector}, numbers, text));
+    }
+    assertReason(MQRC_SELECTOR_ERROR, () -> remote.inquire(new int[] {MQIA_AUTHORITY_EVENT}, numbers, text));
+    application.connection.inquire(new int[] {MQIA_AUTHORITY_EVENT, MQIA_MAX_PROPERTIES_LENGTH, MQCA_VERSION},
+        numbers, text);
+    assertEquals(MQPROP_UNRESTRICTED_LENGTH, numbers[1]);
+    assertEquals("08000000", new String(text, 0, MQ_VERSION_LENGTH, "UTF-8"));
+  }
+
+  @Test
   void writesTransmissionAndTriggerMessagesThatIbmsClassesRead() throws Exception {
     application.connection.put("FAR", text("far away"));
     try (Application mover = new Application(gateway.connect(), "QM2")) {

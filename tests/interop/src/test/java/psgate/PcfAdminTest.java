@@ -146,4 +146,17 @@ class PcfAdminTest {
     assertEquals(MQRCCF_CFIN_PARM_ID_ERROR,
         refusal(MQCMD_CHANGE_Q, MQCA_Q_NAME, "WORK", MQIA_Q_TYPE, MQQT_LOCAL, MQIA_NPM_CLASS, MQNPM_CLASS_HIGH));
   }
+
+  @Test
+  void setsAndInquiresAChannelsLimits() throws Exception {
+    one(MQCMD_CREATE_CHANNEL, MQCACH_CHANNEL_NAME, "FEW", MQIACH_CHANNEL_TYPE, MQCHT_SVRCONN,
+        MQIACH_SHARING_CONVERSATIONS, 3, MQIACH_MAX_INSTANCES, 4, MQIACH_MAX_INSTS_PER_CLIENT, 5,
+        MQIACH_DISC_INTERVAL, 6);
+    String shown = gateway.mqsc("DISPLAY CHANNEL(FEW)");
+    for (String setting : List.of("SHARECNV(3)", "MAXINST(4)", "MAXINSTC(5)", "DISCINT(6)")) {
+      assertTrue(shown.contains(setting), shown);
+    }
+    assertEquals(3,
+        one(MQCMD_INQUIRE_CHANNEL, MQCACH_CHANNEL_NAME, "FEW").getIntParameterValue(MQIACH_SHARING_CONVERSATIONS));
+  }
 }

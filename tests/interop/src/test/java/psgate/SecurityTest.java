@@ -17,8 +17,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
 import java.util.HashMap;
 import java.util.Hashtable;
+import java.util.HexFormat;
 import java.util.Map;
 import javax.jms.Connection;
 import javax.jms.JMSSecurityException;
@@ -43,10 +45,14 @@ class SecurityTest {
       DEFINE CHANNEL(TLS) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS12_OR_HIGHER) SSLCAUTH(OPTIONAL)
       DEFINE CHANNEL(MUTUAL) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS12_OR_HIGHER) SSLCAUTH(REQUIRED)
       DEFINE CHANNEL(TLS13) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS13) SSLCAUTH(REQUIRED)
+      DEFINE CHANNEL(ONE.CIPHER) CHLTYPE(SVRCONN) SSLCIPH(ECDHE_ECDSA_AES_128_GCM_SHA256)
+      DEFINE CHANNEL(OLD.APP) CHLTYPE(SVRCONN) MCAUSER('bob') CHCKCLNT(NONE)
+      DEFINE QLOCAL(PSGATE.LINK.SYNC)
       DEFINE USER('admin') GROUPS('mqm')
       DEFINE USER('carol') GROUPS('apps') SSLPEER('CN=carol,O=Example')
       DEFINE TOPIC(PRICES) TOPICSTR('Prices')
       SET AUTHREC OBJTYPE(QMGR) GROUP('apps') AUTHADD(CONNECT,INQ)
+      SET AUTHREC PROFILE(PSGATE.LINK.SYNC) OBJTYPE(QUEUE) GROUP('apps') AUTHADD(ALLMQI)
       SET AUTHREC PROFILE(WORK) OBJTYPE(QUEUE) GROUP('apps') AUTHADD(ALLMQI)
       SET AUTHREC PROFILE('SYSTEM.BROKER.**') OBJTYPE(QUEUE) GROUP('apps') AUTHADD(PUT,INQ)
       SET AUTHREC PROFILE('SYSTEM.JMS.**') OBJTYPE(QUEUE) GROUP('apps') AUTHADD(PUT,GET,BROWSE,INQ)
@@ -70,6 +76,13 @@ class SecurityTest {
     String data = folder.resolve("data").toString();
     run("", System.getProperty("basedir") + "/../support/make_certificates", folder.toString());
     run(GRANTS, binary, "mqsc", "--data", data);
+    try (InputStream file = Files.newInputStream(folder.resolve("carol.crt"))) {
+      var carols = (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(file);
+      String serial = HexFormat.ofDelimiter(":").withUpperCase().formatHex(carols.getSerialNumber().toByteArray());
+      run("DEFINE CHANNEL(SERIAL) LIKE(MUTUAL) SSLPEER('SERIALNUMBER=" + serial + ",CN=carol')\n"
+          + "DEFINE CHANNEL(OTHER.SERIAL) LIKE(MUTUAL) SSLPEER('SERIALNUMBER=01:02,CN=carol')",
+          binary, "mqsc", "--data", data);
+    }
     run(PASSWORD, binary, "user", "add", "bob", "--group", "apps", "--data", data);
     run(LONG_PASSWORD, binary, "user", "add", "a.longer.user.name", "--group", "apps", "--data", data);
     gateway = new Gateway(folder, "", "--tls-cert", folder.resolve("server.pem").toString(),
@@ -141,6 +154,45 @@ class SecurityTest {
     assertThrows(MQException.class, () -> userOf("MUTUAL", tls(TLS12_SUITE, "stranger")));
     assertThrows(MQException.class, () -> userOf("TLS13", tls(TLS12_SUITE, "carol")));
     assertEquals("carol", userOf("TLS13", tls("TLS_AES_128_GCM_SHA256", "carol")));
+  }
+
+  @Test
+  void withAStalePasswordOnAChannelThatIgnoresIt() throws Exception {
+    assertEquals("bob", userOf("OLD.APP", Map.of(USER_ID_PROPERTY, "admin", PASSWORD_PROPERTY, "stale")));
+  }
+
+  @Test
+  void withACertificateOfOneSerialNumber() throws Exception {
+    Map<String, Object> carol = tls(TLS12_SUITE, "carol");
+    assertEquals("carol", userOf("SERIAL", carol));
+    assertThrows(MQException.class, () -> userOf("OTHER.SERIAL", carol));
+    assertTrue(gateway.log().contains("does not match the channel's SSLPEER"));
+  }
+
+  @Test
+  void withTheChannelsOneCipher() throws Exception {
+    assertEquals("carol", userOf("ONE.CIPHER", tls(TLS12_SUITE, "carol")));
+    Map<String, Object> other = tls("TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384", "carol");
+    assertThrows(MQException.class, () -> userOf("ONE.CIPHER", other));
+    assertTrue(gateway.log().contains("and the client uses TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384"));
+  }
+
+  @Test
+  void aClientCommandAndALinkCanNameThatCipher() throws Exception {
+    String cipher = "ECDHE_ECDSA_AES_128_GCM_SHA256";
+    String authority = folder.resolve("ca.crt").toString();
+    String certificate = folder.resolve("carol.pem").toString();
+    String address = Gateway.HOST + ":" + gateway.port();
+    run("", System.getProperty("psgate.binary"), "put", "WORK", "--raw", authority, "--connect", address,
+        "--channel", "ONE.CIPHER", "--tls-ca", authority, "--tls-cert", certificate, "--tls-cipher", cipher);
+    String link = "DEFINE QLOCAL(WORK)\nDEFINE LINK(L) CONNAME('%s') CHANNEL(ONE.CIPHER) INQUEUES(WORK) TLSCA('%s') "
+        + "TLSCERT('%s')";
+    try (Gateway near = new Gateway(folder.resolve("near"), link.formatted(address, authority, certificate),
+        "--qmgr", "NEAR")) {
+      Gateway.await("the link is refused", () -> near.log().contains("the cipher that its SSLCIPH names"));
+      near.mqsc("ALTER LINK(L) SSLCIPH(" + cipher + ")");
+      Gateway.await("the message has crossed", () -> near.mqsc("DISPLAY QLOCAL(WORK)").contains("CURDEPTH(1)"));
+    }
   }
 
   @Test
