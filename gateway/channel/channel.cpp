@@ -62,7 +62,7 @@ void Channel::watch_for_idleness(broker::Duration delay) {
     const auto waits = [](const auto& lane) {
       return lane.second->has_call_in_progress() || lane.second->conversation.awaits_message();
     };
-    if (stalled_ || std::ranges::any_of(lanes_, waits)) note_activity();
+    if (stalled_ || being_sent_ > 0 || std::ranges::any_of(lanes_, waits)) note_activity();
     const auto left = last_active_ + longest_idleness_ - broker_.scheduler.steady_now();
     if (left > broker::Duration::zero()) return watch_for_idleness(std::chrono::ceil<broker::Duration>(left));
     abandon(fmt::format("it made no call for the channel's DISCINT({})", longest_idleness_ / std::chrono::seconds(1)));

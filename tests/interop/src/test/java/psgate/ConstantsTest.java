@@ -70,7 +70,7 @@ class ConstantsTest {
 
   @Test
   void ofAttributes() throws Exception {
-    assertRight(columnsIn(ROOT.resolve("broker/objects/attribute_tables.cpp")), 135);
+    assertRight(columnsIn(ROOT.resolve("broker/objects/attribute_tables.cpp")), 125);
   }
 
   @Test
