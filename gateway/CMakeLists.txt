@@ -66,6 +66,7 @@ add_library(psgate_gateway
   messages/properties.cpp
   messages/rendering.cpp
   messages/validation.cpp
+  mqi/absent_attributes.cpp
   mqi/application.cpp
   mqi/conversation.cpp
   mqi/get.cpp
