@@ -23,7 +23,7 @@ find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)
+pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)  # For tests and benchmarks, as a client that is not ours.
 pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq>=14)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)

@@ -82,12 +82,15 @@ add_library(psgate_gateway
   nats/follower.cpp
   nats/importer.cpp
   nats/interest.cpp
+  nats/login.cpp
   nats/plain.cpp
+  nats/protocol.cpp
   nats/reader.cpp
   nats/sender.cpp
   nats/streams.cpp
   nats/subjects.cpp
   nats/topology.cpp
+  nats/wire.cpp
   pubsub/command_readers.cpp
   pubsub/commands.cpp
   pubsub/deregister.cpp
@@ -105,6 +108,6 @@ add_library(psgate_gateway
   store_check.cpp)
 psgate_target(psgate_gateway)
 target_link_libraries(psgate_gateway PUBLIC psgate_broker psgate_client psgate_codec psgate_store
-                                     PRIVATE psgate_inspect Boost::json Boost::url PkgConfig::nats PkgConfig::prometheus
+                                     PRIVATE psgate_inspect Boost::json Boost::url PkgConfig::prometheus
                                              PkgConfig::sodium spdlog::spdlog)
 target_precompile_headers(psgate_gateway PRIVATE <algorithm> <fmt/ranges.h> clients.hpp)

@@ -5,7 +5,6 @@
 #include <boost/json/serialize.hpp>
 
 #include "codec/text.hpp"
-#include "gateway/log.hpp"
 
 namespace psgate::gateway::nats {
 namespace {
@@ -13,15 +12,14 @@ namespace {
 namespace json = boost::json;
 
 constexpr std::string_view connecting = "connecting";
-constexpr const char* not_connected = "not connected";
+constexpr const char *not_connected = "not connected", *not_jet_stream = "the answer is not JetStream's";
 constexpr broker::Duration patience = std::chrono::seconds(3);
 
 Answer answer_in(const Message& message) {
-  if (message.header("Status") != nullptr)
-    return {.error = "JetStream does not answer; is it enabled, and has it a quorum?"};
+  if (!message.status.empty()) return {.error = "JetStream does not answer; is it enabled, and has it a quorum?"};
   json::error_code ignored;
   json::value parsed = json::parse(message.data, ignored);
-  if (!parsed.is_object()) return {.error = "the answer is not JetStream's"};
+  if (!parsed.is_object()) return {.error = not_jet_stream};
   Answer answer{.body = std::move(parsed)};
   answer.error = answer.text("/error/description");
   answer.error_code = static_cast<std::int64_t>(answer.number("/error/err_code"));
@@ -59,8 +57,7 @@ Bus::Bus(broker::Scheduler& scheduler, const Options& options, const std::string
     : scheduler(scheduler),
       connection_(options, name, std::move(post),
                   {lifeline_.guard([this](std::size_t max_payload) {
-                     max_payload_ = max_payload;
-                     log::info("NATS: connected");
+                     if (std::exchange(max_payload_, max_payload) == 0) log::info("NATS: connected");
                      problems_.erase(std::string(connecting));
                    }),
                    lifeline_.guard([this](std::string cause) {
@@ -69,25 +66,46 @@ Bus::Bus(broker::Scheduler& scheduler, const Options& options, const std::string
                      for (auto& [token, request] : std::exchange(requests_, {}))
                        request.answered({.error = not_connected});
                    }),
-                   lifeline_.guard([this](const Message& message) { on_message(message); })}) {}
+                   lifeline_.guard([this](const Message& message) { on_message(message); }),
+                   lifeline_.guard([this](const std::string& what) {
+                     denials_.write(log::Level::warning, fmt::format("NATS: {}; see this user's permissions", what));
+                   })}) {}
 
-void Bus::publish(Message message) {
-  if (connected()) connection_.publish(std::move(message));
+void Bus::publish(const Message& message, std::span<const std::string> subjects) {
+  // The server would close the connection.
+  if (connected() && message.size() <= max_payload_) connection_.publish(message, subjects);
 }
 
 void Bus::request(Message message, Answered answered) {
   const std::string token = std::to_string(++tokens_);
   Request& request = requests_[token] = {std::move(answered), std::make_unique<broker::Timer>(scheduler)};
-  request.deadline->start(connected() ? patience : broker::Duration(1), [this, token, sent = connected()] {
-    finish(token, {.error = sent ? "no answer came; check NATS's quorum, and this user's permissions" : not_connected});
-  });
+  const auto fail_after = [&](broker::Duration delay, std::string error) {
+    request.deadline->start(delay, [this, token, error = std::move(error)] { finish(token, {.error = error}); });
+  };
+  if (!connected()) return fail_after(broker::Duration(1), not_connected);
+  if (message.size() > max_payload_) {
+    return fail_after(broker::Duration(1), fmt::format("a message of {} bytes exceeds NATS's max_payload of {}",
+                                                       message.size(), max_payload_));
+  }
+  fail_after(patience, "no answer came; check NATS's quorum, and this user's permissions");
   message.reply = reply_to(token);
-  publish(std::move(message));
+  publish(message);
+}
+
+void Bus::store(const std::string& stream, Message message, Answered answered) {
+  request(std::move(message), [stream, answered = std::move(answered)](const Answer& answer) {
+    const bool is_stored = answer.text("/stream") == stream && answer.number("/seq") > 0;
+    if (is_stored || !answer.error.empty()) return answered(answer);
+    answered({.error = fmt::format("the answer does not say that stream {} has stored the message", stream)});
+  });
 }
 
 void Bus::ask(std::string_view api, const json::object& question, Answered answered) {
   request({.subject = fmt::format("$JS.API.{}", api), .data = question.empty() ? "" : json::serialize(question)},
-          std::move(answered));
+          [answered = std::move(answered)](const Answer& answer) {
+            const bool is_genuine = !answer.error.empty() || answer.text("/type").starts_with("io.nats.jetstream.");
+            is_genuine ? answered(answer) : answered({.error = not_jet_stream});
+          });
 }
 
 std::string Bus::listen(Heard heard) {

@@ -4,6 +4,7 @@
 #include <boost/json/object.hpp>
 #include <boost/json/value.hpp>
 
+#include "gateway/log.hpp"
 #include "gateway/nats/connection.hpp"
 
 namespace psgate::gateway::nats {
@@ -29,9 +30,11 @@ class Bus {
   [[nodiscard]] bool connected() const { return max_payload_ > 0; }
   [[nodiscard]] std::size_t max_payload() const { return max_payload_; }
 
-  void publish(Message message);
-  // Calls back once and later, with an error if no answer comes. The request may have taken effect all the same.
-  void request(Message message, Answered answered);
+  void publish(const Message& message) { publish(message, {&message.subject, 1}); }
+  void publish(const Message& message, std::span<const std::string> subjects);
+  // These two call back once and later. After an error the request may have taken effect all the same.
+  // There is an error unless that stream says at which sequence number it has stored this very message.
+  void store(const std::string& stream, Message message, Answered answered);
   void ask(std::string_view api, const boost::json::object& question, Answered answered);
 
   // A name that nobody else has, for a consumer. Its messages, and whatever is sent to reply_to() it, go to `heard`.
@@ -51,6 +54,7 @@ class Bus {
     std::unique_ptr<broker::Timer> deadline;
   };
 
+  void request(Message message, Answered answered);
   void on_message(const Message& message);
   void finish(const std::string& token, const Answer& answer);
 
@@ -59,6 +63,7 @@ class Bus {
   std::map<std::string, Request> requests_;
   std::map<std::string, Heard> listeners_;
   std::map<std::string, std::string, std::less<>> problems_;
+  log::Throttle denials_;
   broker::Lifeline lifeline_;
   Connection connection_;
 };

@@ -1,43 +1,38 @@
-// libnats, on threads of its own. It keeps connecting, and hears only what is sent to its inbox.
+// The socket to NATS, on a thread of its own. It keeps connecting, and hears only what is sent to its inbox.
 #pragma once
 
 #include <memory>
-#include <vector>
+#include <span>
 
 #include "broker/scheduler.hpp"
 #include "gateway/nats/options.hpp"
+#include "gateway/nats/protocol.hpp"
 
 namespace psgate::gateway::nats {
 
-struct Message {
-  std::string subject, reply;
-  std::vector<std::pair<std::string, std::string>> headers;
-  std::string data;
-
-  [[nodiscard]] const std::string* header(std::string_view name) const;
-};
-
 class Connection {
  public:
-  // These are called through `post`.
+  // These are called through `post`. Nothing more is read until `received` has had all that came before.
   struct Events {
-    std::function<void(std::size_t max_payload)> connected;
+    std::function<void(std::size_t max_payload)> connected;  // And again if that changes.
     std::function<void(std::string cause)> lost;
     std::function<void(const Message&)> received;
+    std::function<void(const std::string& what)> denied;
   };
 
   // Throws std::runtime_error if the options are unusable.
   Connection(const Options& options, const std::string& name, std::function<void(broker::Task)> post, Events events);
+  // Waits for no server, nor for a name to be resolved.
   ~Connection();
 
   // Subjects that start with this, and have one more token, come to `received`.
   [[nodiscard]] const std::string& inbox() const;
-  // In order, and at most once.
-  void publish(Message message);
+  // To each of the subjects in place of its own; in order, and at most once.
+  void publish(const Message& message, std::span<const std::string> subjects);
 
  private:
-  class Threads;
-  std::unique_ptr<Threads> threads_;
+  class Thread;
+  std::unique_ptr<Thread> thread_;
 };
 
 }  // namespace psgate::gateway::nats

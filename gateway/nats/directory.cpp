@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "broker/objects/attributes.hpp"
 #include "broker/record.hpp"
 #include "gateway/nats/streams.hpp"
 #include "gateway/nats/subjects.hpp"
@@ -14,6 +15,10 @@ using namespace std::chrono_literals;
 constexpr std::string_view joining = "joining", defining = "cluster topics";
 constexpr std::string_view of_member = "is", of_progress = "read";
 const std::string note_prefix = "nats member ";
+
+// For all the other gateways together. With Member's own, these bound the memory and the time that a topology takes.
+constexpr std::size_t most_members = 1000, most_definitions = 20'000, most_record_bytes = std::size_t{16} << 20;
+constexpr std::size_t most_reported = 10;
 
 std::string subject_of(const std::string& member, std::string_view what) {
   return fmt::format("{}.member.{}.{}", own_subjects, escape(member), what);
@@ -32,10 +37,14 @@ Directory::Directory(broker::Broker& broker, Bus& bus, const Options& options, b
                  .reached =
                      [this](std::uint64_t) {
                        bus_.report(joining);
-                       if (!std::exchange(is_current_, true)) rebuild();
+                       if (!std::exchange(is_current_, true) || topology_is_stale_) rebuild();
                        speak();
                      },
-                 .digest = [](const broker::Task& ready) { ready(); },
+                 .digest =
+                     [this](const broker::Task& ready) {
+                       if (topology_is_stale_) rebuild();
+                       ready();
+                     },
                  .broken =
                      [this](const std::string& cause) {
                        bus_.report(joining, cause);
@@ -47,6 +56,9 @@ Directory::Directory(broker::Broker& broker, Bus& bus, const Options& options, b
   broker.catalog.on_change(lifeline_.guard([this] {
     if (own_member().pack() != own_record_) rebuild();
   }));
+  for (const std::string& record : broker.notes.starting(note_prefix)) {
+    if (auto member = Member::unpack(record)) std::ignore = admit(std::move(*member), record.size());
+  }
   rebuild();
   attach();
 }
@@ -67,16 +79,16 @@ void Directory::attach() {
 void Directory::hear(const Message& message) {
   const std::size_t end = message.subject.rfind('.'), start = message.subject.rfind('.', end - 1) + 1;
   const std::string name = unescape(message.subject.substr(start, end - start)).value_or("");
-  if (message.subject.ends_with(of_progress)) {
-    if (!broker::unpack(message.data, progress_[name])) progress_.erase(name);
-    return;
-  }
-  const auto member = Member::unpack(message.data);
+  if (!broker::is_valid_name(name)) return;
+  if (message.subject.ends_with(of_progress)) return hear_progress(name, message.data);
+  if (others_.contains(name) && broker_.notes.get(note_prefix + name) == message.data) return report_on(name, {});
+  auto member = Member::unpack(message.data);
   if (!message.data.empty() && (!member || member->name != name)) {
-    return bus_.report("member " + name, "its record is damaged, or from a later psgate, and is ignored");
+    if (name == name_ && message.data == own_record_) own_record_refused_ = own_record_;
+    return report_on(name, "its record is damaged, exceeds the limits in docs/nats.md, or is from a later psgate");
   }
-  bus_.report("member " + name);
   if (name == name_) {
+    report_on(name, {});
     own_record_heard_ = message.data;
     name_is_taken_ = member && member->id != broker_.catalog.queue_manager().identifier;
     return bus_.report(
@@ -86,10 +98,58 @@ void Directory::hear(const Message& message) {
             : fmt::format("{} has it; if that is gone for good, RESET CLUSTER(*) QMNAME({}) ACTION(FORCEREMOVE)",
                           member->id, name));
   }
-  if (message.data.empty()) to_remove_.erase(name);
-  if (broker_.notes.get(note_prefix + name) == message.data) return;
+  const std::string_view problem = member ? admit(std::move(*member), message.data.size()) : "";
+  report_on(name, problem);
+  if (!problem.empty()) return;
+  if (message.data.empty()) {
+    to_remove_.erase(name);
+    if (others_.erase(name) > 0) topology_is_stale_ = true;
+  }
   broker_.notes.set(note_prefix + name, message.data);
-  rebuild();
+}
+
+// A gateway gives its place before its record, and the place stays when it is removed. So strangers have some room.
+void Directory::hear_progress(const std::string& name, std::string_view record) {
+  constexpr std::size_t longest = 256;
+  Progress progress;
+  if (record.size() > longest || !broker::unpack(record, progress)) {
+    progress_.erase(name);
+  } else if (progress_.size() < 10 * most_members || progress_.contains(name) || others_.contains(name) ||
+             name == name_) {
+    progress_[name] = std::move(progress);
+  }
+}
+
+std::string_view Directory::admit(Member member, std::size_t record_size) {
+  std::size_t members = 0, definitions = 0, bytes = 0;
+  std::set<std::string_view> clusters;
+  const auto count = [&](const Member& one, std::size_t size) {
+    ++members;
+    definitions += one.clusters.size() + one.topics.size();
+    bytes += size;
+    clusters.insert(one.clusters.begin(), one.clusters.end());
+  };
+  count(member, record_size);
+  for (const auto& [name, other] : others_) {
+    if (name != member.name) count(other.member, other.record_size);
+  }
+  if (members > most_members || definitions > most_definitions || bytes > most_record_bytes ||
+      clusters.size() > Member::most_clusters) {
+    return "its record would take the network beyond the limits in docs/nats.md";
+  }
+  Other& other = others_[member.name];
+  other = {std::move(member), record_size};
+  topology_is_stale_ = true;
+  return {};
+}
+
+void Directory::report_on(const std::string& member, std::string_view problem) {
+  if (problem.empty()) {
+    if (reported_.erase(member) > 0) bus_.report("member " + member);
+  } else if (reported_.size() < most_reported || reported_.contains(member)) {
+    reported_.insert(member);
+    bus_.report("member " + member, fmt::format("{}, and is ignored", problem));
+  }
 }
 
 // One thing at a time, until the stream says what it should.
@@ -99,7 +159,7 @@ void Directory::speak() {
   Message message;
   if (!to_remove_.empty()) {
     message = {subject_of(*to_remove_.begin(), of_member)};
-  } else if (own_record_heard_ != own_record_ && progress_.contains(name_)) {
+  } else if (own_record_heard_ != own_record_ && own_record_refused_ != own_record_ && progress_.contains(name_)) {
     message = {.subject = subject_of(name_, of_member), .data = own_record_};
   } else if (!progress_.contains(name_) || progress_.at(name_) != *own_progress_) {
     message = {.subject = subject_of(name_, of_progress), .data = broker::pack(*own_progress_)};
@@ -107,7 +167,7 @@ void Directory::speak() {
     return;
   }
   speaking_ = true;
-  bus_.request(std::move(message), lifeline_.guard([this](const Answer& answer) {
+  bus_.store(members_stream, std::move(message), lifeline_.guard([this](const Answer& answer) {
     speaking_ = false;
     bus_.report("announcing", answer.error);
     if (answer.error.empty()) to_remove_.erase(name_);
@@ -142,16 +202,16 @@ Member Directory::own_member() const {
 
 void Directory::rebuild() {
   std::vector<Member> members;
-  for (const std::string& record : broker_.notes.starting(note_prefix)) {
-    if (auto member = Member::unpack(record)) members.push_back(std::move(*member));
-  }
+  members.reserve(others_.size() + 1);
+  for (const auto& [name, other] : others_) members.push_back(other.member);
+  topology_is_stale_ = false;
   own_record_ = members.emplace_back(own_member()).pack();
   topology_ = Topology(name_, std::move(members));
 
   std::vector<broker::TopicDefinition> adopted;
   std::vector<std::string> conflicts;
   for (const auto& [host, definition, conflict] : topology_.cluster_topics()) {
-    if (!conflict.empty()) conflicts.push_back(conflict);
+    if (!conflict.empty() && conflicts.size() < most_reported) conflicts.push_back(conflict);
     if (conflict.empty() && host->name != name_ && !definition->topic_string.empty()) adopted.push_back(*definition);
   }
   broker_.topics.adopt(std::move(adopted));
@@ -166,7 +226,7 @@ std::uint64_t Directory::place_of(const std::string& member) const {
 }
 
 std::uint64_t Directory::read_by_all(const std::string& stream_id) const {
-  std::uint64_t least = is_current() ? UINT64_MAX : 0;
+  std::uint64_t least = is_current() && !topology_is_stale_ ? UINT64_MAX : 0;
   for (const auto& [name, member] : topology_.members()) {
     const auto found = progress_.find(name);
     least = std::min(least, found != progress_.end() && found->second.stream_id == stream_id ? found->second.place : 0);

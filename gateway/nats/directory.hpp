@@ -35,8 +35,17 @@ class Directory {
   void remove(const std::string& member);
 
  private:
+  struct Other {
+    Member member;
+    std::size_t record_size = 0;
+  };
+
   void attach();
   void hear(const Message& message);
+  void hear_progress(const std::string& name, std::string_view record);
+  // Gives the reason if the record is to be ignored.
+  [[nodiscard]] std::string_view admit(Member member, std::size_t record_size);
+  void report_on(const std::string& member, std::string_view problem);
   void speak();
   void rebuild();
   [[nodiscard]] Member own_member() const;
@@ -47,11 +56,13 @@ class Directory {
   broker::Task on_change_;
   const std::string& name_;
   Topology topology_;
-  std::string own_record_, own_record_heard_;
+  std::string own_record_, own_record_heard_, own_record_refused_;
+  std::map<std::string, Other> others_;
   std::optional<Progress> own_progress_;
   std::map<std::string, Progress> progress_;
-  std::set<std::string> to_remove_;
+  std::set<std::string> to_remove_, reported_;
   bool is_current_ = false, name_is_taken_ = false, speaking_ = false;
+  bool topology_is_stale_ = false;  // It is made once for all the records of a pull.
   Follower follower_;
   broker::Timer retry_, pause_;
   broker::Lifeline lifeline_;

@@ -25,17 +25,32 @@ void Follower::start(std::uint64_t after, std::vector<std::string> filters) {
   consumer_ = bus_.listen([this](const Message& message) { on_message(message); });
   place_ = after;
   received_ = 0;
-  json::object config{{"name", consumer_},
-                      {"deliver_policy", "by_start_sequence"},
-                      {"opt_start_seq", after + 1},
-                      {"ack_policy", "none"},
-                      {"mem_storage", true},
-                      {"num_replicas", 1},
-                      {"inactive_threshold", consumer_life.count()}};
+  next_is_oversized_ = false;
+  create_consumer(true);
+}
+
+// A stream's consumer_limits may forbid so long a life, and then supply their own.
+void Follower::create_consumer(bool with_own_life) {
+  constexpr std::int64_t life_is_too_long = 10153;
+  json::object config{{"name", consumer_},           {"deliver_policy", "by_start_sequence"},
+                      {"opt_start_seq", place_ + 1}, {"ack_policy", "none"},
+                      {"mem_storage", true},         {"num_replicas", 1}};
+  if (with_own_life) config["inactive_threshold"] = consumer_life.count();
   if (!filters_.empty()) config["filter_subjects"] = json::array(filters_.begin(), filters_.end());
   bus_.ask(fmt::format("CONSUMER.CREATE.{}.{}", stream_, consumer_),
            {{"stream_name", stream_}, {"config", std::move(config)}},
-           run_->guard([this](const Answer& answer) { answer.error.empty() ? pull() : fail(answer.error); }));
+           run_->guard([this, with_own_life](const Answer& answer) {
+             if (answer.error_code == life_is_too_long && with_own_life) return create_consumer(false);
+             if (!answer.error.empty()) return fail(answer.error);
+             // The server writes its own limits into the consumer, and refuses a pull that exceeds one.
+             const auto within = [&](std::string_view pointer, std::uint64_t wanted) {
+               const std::uint64_t limit = answer.number(pointer);
+               return limit > 0 ? std::min(limit, wanted) : wanted;
+             };
+             portion_ = {within("/config/max_batch", messages_per_pull), within("/config/max_bytes", bytes_per_pull),
+                         within("/config/max_expires", static_cast<std::uint64_t>(pull_life.count()))};
+             pull();
+           }));
 }
 
 void Follower::stop() {
@@ -46,10 +61,11 @@ void Follower::stop() {
 }
 
 void Follower::pull() {
-  awaited_ = messages_per_pull;
-  const json::object wish{{"batch", awaited_},
-                          {"max_bytes", std::max(bytes_per_pull, 2 * bus_.max_payload())},
-                          {"expires", pull_life.count()}};
+  const bool is_oversized = std::exchange(next_is_oversized_, false);
+  awaited_ = is_oversized ? 1 : portion_.messages;
+  received_before_pull_ = received_;
+  json::object wish{{"batch", awaited_}, {"expires", portion_.nanoseconds}};
+  if (!is_oversized) wish["max_bytes"] = portion_.bytes;
   bus_.publish({fmt::format("$JS.API.CONSUMER.MSG.NEXT.{}.{}", stream_, consumer_),
                 bus_.reply_to(consumer_),
                 {},
@@ -63,10 +79,7 @@ void Follower::expect_more() {
 
 void Follower::on_message(const Message& message) {
   const auto receipt = Receipt::of(message);
-  if (!receipt) {  // The pull has run out of time or bytes, or the consumer has gone.
-    if (std::exchange(awaited_, 0) > 0) look_ahead();
-    return;
-  }
+  if (!receipt) return on_status(message.status);
   if (receipt->consumer_sequence != ++received_) return fail("a delivery went missing");
   backlog_ = receipt->pending;
   if (receipt->stream_sequence > place_) {
@@ -85,6 +98,18 @@ void Follower::on_message(const Message& message) {
   if (!is_last) return expect_more();
   watchdog_.cancel();
   owner_.digest(run_->guard([this] { pull(); }));
+}
+
+// Only a pull that has waited, or brought something, is followed at once by another. So no refusal can make it spin.
+void Follower::on_status(const std::string& status) {
+  // "Batch Completed" comes behind a pull's last message, when the next pull may be out already.
+  if (status.empty() || status == "409 Batch Completed" || std::exchange(awaited_, 0) == 0) return;
+  if (status == "409 Message Size Exceeds MaxBytes") {
+    next_is_oversized_ = received_ == received_before_pull_;
+  } else if (status != "408 Request Timeout") {
+    return fail(fmt::format("a request for messages was answered with {}", codec::quoted(status)));
+  }
+  look_ahead();
 }
 
 void Follower::look_ahead() {

@@ -33,9 +33,16 @@ class Follower {
   [[nodiscard]] std::uint64_t backlog() const { return backlog_; }
 
  private:
+  // The most that one pull asks for.
+  struct Portion {
+    std::uint64_t messages = 0, bytes = 0, nanoseconds = 0;
+  };
+
+  void create_consumer(bool with_own_life);
   void pull();
   void expect_more();
   void on_message(const Message& message);
+  void on_status(const std::string& status);
   void look_ahead();
   void skip_to(std::uint64_t sequence, std::size_t filter);
   void go_on();
@@ -47,6 +54,9 @@ class Follower {
   std::string consumer_;
   std::vector<std::string> filters_;
   std::uint64_t place_ = 0, received_ = 0, awaited_ = 0, backlog_ = 0;
+  Portion portion_;
+  std::uint64_t received_before_pull_ = 0;
+  bool next_is_oversized_ = false;
   broker::Timer watchdog_;
   std::unique_ptr<broker::Lifeline> run_;
 };

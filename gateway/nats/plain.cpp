@@ -14,18 +14,21 @@ namespace {
 constexpr const char *origin_header = "MQ-Origin", *format_header = "MQ-Format", *persistence_header = "MQ-Persistence";
 constexpr const char *correl_id_header = "MQ-CorrelId", *reply_to_q_header = "MQ-ReplyToQ";
 constexpr const char* reply_to_q_mgr_header = "MQ-ReplyToQMgr";
+constexpr std::size_t most_properties = 1000;
+constexpr const char* overflow_property = "psgate_more_headers";
 
 bool is_reserved(std::string_view name) {
-  return boost::istarts_with(name, "MQ-") || boost::istarts_with(name, "Nats-") ||
-         boost::istarts_with(name, "Nmqtt-") || boost::iequals(name, "Status") || boost::iequals(name, "Description");
+  return boost::istarts_with(name, "MQ-") || boost::istarts_with(name, "Nats-") || boost::istarts_with(name, "Nmqtt-");
 }
 
-std::string header_name(std::string_view property) {
+// NATS's client libraries take a message with no data and a header called Status for a word from the server.
+std::string header_name(std::string_view property, bool has_data) {
   std::string name;
   for (const char character : percent_encode(property, " :")) {
     name += static_cast<unsigned char>(character) < 0x80 ? std::string(1, character) : percent_escape(character);
   }
-  return is_reserved(name) ? percent_escape(name.front()) + name.substr(1) : name;
+  const bool is_misleading = is_reserved(name) || (!has_data && name == "Status");
+  return is_misleading ? percent_escape(name.front()) + name.substr(1) : name;
 }
 
 // NATS trims blanks from both ends.
@@ -36,15 +39,38 @@ std::string header_value(std::string_view text) {
   return value;
 }
 
-void add_properties(Message& message, const codec::Element& group, const std::string& prefix) {
+// False once the names have used up the room. Each repeats those of its groups, so they can far outgrow the folder.
+bool add_properties(Message& message, const codec::Element& group, std::string& name, std::size_t& room) {
+  const std::size_t prefix_size = name.size();
   for (const codec::Element& child : group.children) {
-    const std::string name = prefix + codec::unescape_property_name(child.name);
+    name.resize(prefix_size);
+    name += codec::unescape_property_name(child.name);
     if (!child.children.empty()) {
-      add_properties(message, child, name + ".");
+      name += '.';
+      if (!add_properties(message, child, name, room)) return false;
     } else if (!child.is_null() && !name.empty()) {
-      message.headers.emplace_back(header_name(name), header_value(child.value));
+      if (name.size() > room) return false;
+      room -= name.size();
+      message.headers.emplace_back(header_name(name, !message.data.empty()), header_value(child.value));
     }
   }
+  return true;
+}
+
+// Headers beyond the limit are kept as lines of one property, which costs its readers no more than its size.
+codec::Element folder_of(const Message& message) {
+  codec::Element usr{"usr"};
+  std::string overflow;
+  for (const auto& [name, value] : message.headers) {
+    if (is_reserved(name)) continue;
+    if (usr.children.size() < most_properties) {
+      usr.children.push_back({codec::escape_property_name(percent_decode(name)), percent_decode(value)});
+    } else {
+      overflow.append(overflow.empty() ? "" : "\n").append(name).append(": ").append(value);
+    }
+  }
+  if (!overflow.empty()) usr.children.push_back({overflow_property, std::move(overflow)});
+  return usr;
 }
 
 std::string value_of(const Message& message, const char* header) {
@@ -59,7 +85,8 @@ std::string name_in(const Message& message, const char* header) {
 
 }  // namespace
 
-Message plain_copy(const broker::Broker& broker, const broker::Entry& publication) {
+std::optional<Message> plain_copy(const broker::Broker& broker, const broker::Entry& publication,
+                                  std::size_t max_payload) {
   const codec::Md md = descriptor_of(publication, broker.scheduler.now());
   const codec::CommandMessage original = original_of(publication, md.next);
   const codec::Payload body = codec::read_chain(original.body).body;
@@ -89,10 +116,14 @@ Message plain_copy(const broker::Broker& broker, const broker::Entry& publicatio
         reply_to_q_mgr_header,
         header_value(by_command ? original.command.q_mgr_name.value_or(md.reply_to_q_mgr) : md.reply_to_q_mgr));
   }
+  std::size_t room = max_payload;
   for (const codec::FolderText& text : codec::folders_with_pairs(original)) {
-    if (const auto folder = codec::parse_folder(text))
-      add_properties(message, *folder, folder->name == "usr" ? "" : folder->name + ".");
+    const auto folder = codec::parse_folder(text);
+    if (!folder) continue;
+    std::string prefix = folder->name == "usr" ? "" : folder->name + ".";
+    if (!add_properties(message, *folder, prefix, room)) return std::nullopt;
   }
+  if (message.size() > max_payload) return std::nullopt;
   return message;
 }
 
@@ -103,12 +134,7 @@ broker::Draft draft_of(const broker::Broker& broker, const Message& message, bro
   const bool is_text = (format.empty() || format == codec::formats::string) && ccsid::is_valid_utf8(message.data);
   codec::Spliced data =
       codec::Spliced::of({{std::string(is_text ? codec::formats::string : codec::formats::none)}, message.data});
-  codec::Element usr{"usr"};
-  for (const auto& [name, value] : message.headers) {
-    if (!is_reserved(name))
-      usr.children.push_back({codec::escape_property_name(percent_decode(name)), percent_decode(value)});
-  }
-  if (!usr.children.empty())
+  if (const codec::Element usr = folder_of(message); !usr.children.empty())
     data = codec::prepend_folders(std::array{codec::write_folder(usr)}, {}, data).value_or(data);
 
   codec::Md md{.next = data.label,

@@ -2,6 +2,7 @@
 
 #include "broker/record.hpp"
 #include "gateway/nats/plain.hpp"
+#include "gateway/nats/streams.hpp"
 
 namespace psgate::gateway::nats {
 namespace {
@@ -20,12 +21,6 @@ broker::QueuePtr open_outbox(broker::Broker& broker, const Directory& directory)
       broker.outbox.open([&directory](std::string_view topic) { return directory.topology().is_shared(topic); });
   if (!outbox) throw std::runtime_error(outbox.error().detail);
   return std::move(*outbox);
-}
-
-std::size_t size_of(const Message& message) {
-  std::size_t size = message.data.size() + 16;
-  for (const auto& [name, value] : message.headers) size += name.size() + value.size() + 4;
-  return size;
 }
 
 }  // namespace
@@ -103,23 +98,25 @@ void Sender::add(const broker::Entry& entry, broker::Position position) {
   load_.entries.push_back(position);
   if (!entry.delivery) return log::warning("a message that an application put on {} is discarded", outbox_->name());
   const broker::Delivery& delivery = *entry.delivery;
+  std::vector<std::string> subjects;
   for (const std::string& topic : delivery.topics) {
     // What is retained goes to all, whether they have a subscriber or not.
     const Path path = delivery.sharing == Sharing::publication && !delivery.retained ? Path::of_topic(topic) : Path();
     load_.path ? load_.path->meet(path) : void(load_.path = path);
     if (delivery.sharing != Sharing::publication) continue;
-    for (const std::string& cluster : directory_.topology().from_here(topic).clusters) {
-      Message copy = plain_copy(broker_, entry);
-      copy.subject = plain_subject({cluster, topic});
-      if (size_of(copy) <= bus_.max_payload() && copy.subject.size() <= longest_subject) {
-        load_.plain_copies.push_back(std::move(copy));
-      } else {
-        log_.write(log::Level::warning,
-                   fmt::format("NATS: a publication on {} is too long, or its topic is, to have a plain copy",
-                               codec::quoted(topic)));
-      }
-    }
+    for (const std::string& cluster : directory_.topology().from_here(topic).clusters)
+      subjects.push_back(plain_subject({cluster, topic}));
   }
+  if (subjects.empty()) return;
+  auto copy = plain_copy(broker_, entry, bus_.max_payload());
+  std::erase_if(subjects, [&](const std::string& subject) {
+    if (copy && subject.size() <= longest_subject) return false;
+    log_.write(log::Level::warning,
+               fmt::format("NATS: a publication on {} is too long, or its topic is, to have a plain copy",
+                           codec::quoted(subject)));
+    return true;
+  });
+  if (!subjects.empty()) load_.plain_copies.push_back({std::move(*copy), std::move(subjects)});
 }
 
 void Sender::cut_up(std::uint64_t sequence, std::string_view record, std::size_t room) {
@@ -130,23 +127,25 @@ void Sender::cut_up(std::uint64_t sequence, std::string_view record, std::size_t
   }
 }
 
+// With no Nats-Msg-Id: a cluster remembers the id of a message that it then refuses, and would call the next try a
+// duplicate. Readers skip repeats anyway.
 void Sender::send() {
   busy_ = true;
-  const std::string id = fmt::format("{}-{}-{}", broker_.catalog.queue_manager().name, load_.id, load_.messages.size());
-  bus_.request({batch_subject(load_.path.value_or(Path())), {}, {{"Nats-Msg-Id", id}}, load_.messages.front()},
-               lifeline_.guard([this](const Answer& answer) {
-                 busy_ = false;
-                 if (!answer.error.empty()) return retry(answer.error);
-                 bus_.report(sending);
-                 load_.messages.pop_front();
-                 if (load_.messages.empty()) finish();
-                 proceed();
-               }));
+  bus_.store(publications_stream,
+             {.subject = batch_subject(load_.path.value_or(Path())), .data = load_.messages.front()},
+             lifeline_.guard([this](const Answer& answer) {
+               busy_ = false;
+               if (!answer.error.empty()) return retry(answer.error);
+               bus_.report(sending);
+               load_.messages.pop_front();
+               if (load_.messages.empty()) finish();
+               proceed();
+             }));
 }
 
 void Sender::finish() {
   Load sent = std::exchange(load_, {});
-  for (Message& copy : sent.plain_copies) bus_.publish(std::move(copy));
+  for (const auto& [copy, subjects] : sent.plain_copies) bus_.publish(copy, subjects);
   broker::UnitOfWork unit(broker_);
   for (const broker::Position position : sent.entries) {
     if (outbox_->entries().at(position)) unit.take(outbox_, position);  // Unless it has expired.

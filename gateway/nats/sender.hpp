@@ -25,11 +25,15 @@ class Sender {
   void on_topology();
 
  private:
+  struct PlainCopy {
+    Message message;
+    std::vector<std::string> subjects;
+  };
   struct Load {
     std::vector<broker::Position> entries;
     std::optional<Path> path;
     std::deque<std::string> messages;  // Several only for one long record.
-    std::vector<Message> plain_copies;
+    std::vector<PlainCopy> plain_copies;
     std::uint64_t id = 0;
   };
 

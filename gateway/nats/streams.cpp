@@ -61,12 +61,14 @@ void open_publications(Bus& bus, const Options& options, const std::set<std::str
        options.replicas, done);
 }
 
+// Likewise: a gateway whose record had been pushed out would not be waited for.
 void open_members(Bus& bus, const Options& options, const Opened& done) {
   constexpr std::int64_t size = std::int64_t{64} << 20;
   open(bus,
        {{"name", members_stream},
         {"subjects", json::array{fmt::format("{}.member.>", own_subjects)}},
         {"storage", "file"},
+        {"discard", "new"},
         {"max_msgs_per_subject", 1},
         {"max_bytes", size}},
        options.replicas, done);

@@ -6,15 +6,32 @@
 namespace psgate::gateway::nats {
 namespace {
 
-struct PackedMember {
-  std::int32_t version = 1;
-  std::string name, id, parent;
-  std::vector<std::string> clusters, topics;
+constexpr std::int32_t record_version = 1;
 
-  static void fields(auto& self, auto& io) {
-    io(self.version, self.name, self.id, self.parent, self.clusters, self.topics);
+// The count is checked first, since an empty text takes one byte in a record and dozens in memory.
+bool unpack_texts(broker::Unpacker& unpacker, std::size_t most, std::vector<std::string>& texts) {
+  std::size_t count = 0;
+  unpacker(count);
+  if (count > most) return false;
+  texts.resize(count);
+  for (std::string& text : texts) unpacker(text);
+  return true;
+}
+
+std::optional<broker::TopicDefinition> unpack_topic(std::string_view record) {
+  constexpr std::size_t longest = std::size_t{16} << 10;
+  constexpr broker::WallTime latest_date = std::chrono::sys_days(std::chrono::year(9999) / 1 / 1);
+  auto definition =
+      record.size() <= longest ? broker::unpack_definition(noun_of(broker::Kind::topic), record) : std::nullopt;
+  if (!definition) return std::nullopt;
+  for (const broker::Attribute& attribute : broker::attributes_of(broker::Kind::topic)) {
+    if (attribute.is_settable() && !attribute.set(*definition, attribute.get(*definition))) return std::nullopt;
   }
-};
+  auto& topic = std::get<broker::TopicDefinition>(*definition);
+  const bool is_sound = broker::is_valid_name(topic.name) && !topic.cluster.empty() &&
+                        topic.altered >= broker::WallTime() && topic.altered < latest_date;
+  return is_sound ? std::optional(std::move(topic)) : std::nullopt;
+}
 
 void for_each_value(const auto& multimap, std::string_view key, const auto& visit) {
   for (auto [next, end] = multimap.equal_range(key); next != end; ++next) visit(next->second);
@@ -30,29 +47,44 @@ std::string attributes_of(broker::TopicDefinition topic) {
 }  // namespace
 
 std::string Member::pack() const {
-  PackedMember packed{.name = name, .id = id, .parent = parent, .clusters = clusters};
-  for (const broker::TopicDefinition& topic : topics) packed.topics.push_back(pack_definition(topic));
-  return broker::pack(packed);
+  broker::Packer packer;
+  packer(record_version, name, id, parent, clusters, topics.size());
+  for (const broker::TopicDefinition& topic : topics) packer(pack_definition(topic));
+  return packer.finish();
 }
 
 std::optional<Member> Member::unpack(std::string_view bytes) {
-  PackedMember packed;
-  if (!broker::unpack(bytes, packed) || packed.version != PackedMember().version) return std::nullopt;
-  Member member{packed.name, packed.id, packed.parent, packed.clusters};
-  for (const std::string& record : packed.topics) {
-    auto topic = broker::unpack_definition(noun_of(broker::Kind::topic), record);
-    if (!topic) return std::nullopt;
-    member.topics.push_back(std::get<broker::TopicDefinition>(std::move(*topic)));
+  constexpr std::size_t longest_id = 128;
+  if (bytes.size() > longest_record) return std::nullopt;
+  broker::Unpacker unpacker(bytes);
+  std::int32_t version = 0;
+  Member member;
+  std::vector<std::string> topics;
+  unpacker(version, member.name, member.id, member.parent);
+  const auto is_name = [](const std::string& text) { return broker::is_valid_name(text); };
+  if (version != record_version || !unpack_texts(unpacker, most_clusters, member.clusters) ||
+      !unpack_texts(unpacker, most_topics, topics) || !unpacker.read_whole() || !is_name(member.name) ||
+      member.id.size() > longest_id || !(member.parent.empty() || is_name(member.parent)) ||
+      !std::ranges::all_of(member.clusters, is_name)) {
+    return std::nullopt;
+  }
+  for (const std::string& record : topics) {
+    auto topic = unpack_topic(record);
+    if (!topic || std::ranges::count(member.clusters, topic->cluster) == 0) return std::nullopt;
+    member.topics.push_back(std::move(*topic));
   }
   return member;
 }
 
 Topology::Topology(std::string own_name, std::vector<Member> members) : own_name_(std::move(own_name)) {
   for (Member& member : members) members_.insert_or_assign(std::string(member.name), std::move(member));
+  std::set<std::pair<std::string_view, std::string_view>> shared;
   for (const auto& [name, member] : members_) {
     for (const std::string& cluster : member.clusters) members_by_cluster_.emplace(cluster, name);
-    for (const broker::TopicDefinition& topic : member.topics)
-      clusters_by_topic_.emplace(topic.topic_string, topic.cluster);
+    for (const broker::TopicDefinition& topic : member.topics) {
+      if (shared.emplace(topic.topic_string, topic.cluster).second)
+        clusters_by_topic_.emplace(topic.topic_string, topic.cluster);
+    }
     if (!members_.contains(member.parent)) continue;
     neighbours_.emplace(name, member.parent);
     neighbours_.emplace(member.parent, name);
@@ -115,6 +147,8 @@ std::set<std::string> Topology::clusters_sharing(std::string_view topic) const {
 }
 
 const Topology::Reach& Topology::reach(const std::string& cluster, std::string_view topic) const {
+  constexpr std::size_t most_known = 256;
+  if (known_.size() > most_known) known_.clear();
   const auto [known, is_new] = known_.try_emplace({cluster, clusters_sharing(topic)});
   if (is_new) known->second = spread(cluster, known->first.second);
   return known->second;

@@ -9,12 +9,15 @@
 namespace psgate::gateway::nats {
 
 struct Member {
+  static constexpr std::size_t most_clusters = 256, most_topics = 5000, longest_record = std::size_t{4} << 20;
+
   std::string name, id, parent;
   std::vector<std::string> clusters;
   std::vector<broker::TopicDefinition> topics;  // Those with a CLUSTER.
 
   // This form is on the wire and in the store.
   [[nodiscard]] std::string pack() const;
+  // Nothing if it exceeds a limit, or holds what no gateway could have defined.
   [[nodiscard]] static std::optional<Member> unpack(std::string_view bytes);
 };
 
@@ -43,7 +46,7 @@ class Topology {
 
   [[nodiscard]] bool is_shared(std::string_view topic) const;
   // As in MQ, a hierarchy carries a publication into and out of a cluster, but one cluster does not carry it into
-  // another.
+  // another. The result lasts until the next question.
   [[nodiscard]] const Reach& from_here(std::string_view topic) const { return reach({}, topic); }
   [[nodiscard]] bool reaches_here(const std::string& cluster, std::string_view topic) const;
 

@@ -3,11 +3,14 @@ psgate_test(network_tests
   SOURCES
     chaos_test.cpp
     cluster_test.cpp
+    connection_test.cpp
+    jet_stream_test.cpp
     link_test.cpp
     nats_server.cpp
     node.cpp
     plain_test.cpp
+    raw_nats.cpp
     routing_test.cpp
-  LIBRARIES psgate_gateway psgate_processes PkgConfig::nats)
+  LIBRARIES psgate_gateway psgate_processes PkgConfig::nats PkgConfig::sodium)
 set_source_files_properties(node.cpp PROPERTIES COMPILE_DEFINITIONS PSGATE_BINARY="$<TARGET_FILE:psgate>")
 add_dependencies(network_tests psgate)

@@ -14,11 +14,8 @@ std::string body_of(std::size_t publisher, std::size_t serial) {
 
 TEST_F(Network, NothingIsLostRepeatedOrReorderedWhileGatewaysAndNatsNodesAreKilled) {
   const std::size_t rounds = size_from("PSGATE_PUBLICATIONS", 1800) / per_unit, kills = size_from("PSGATE_KILLS", 6);
-  const std::uint16_t routes[] = {free_port(), free_port(), free_port()};
-  for (const std::uint16_t route : routes) {
-    servers.emplace_back(fmt::format("cluster {{ name: test, listen: 127.0.0.1:{}, routes: [nats://127.0.0.1:{}] }}",
-                                     route, fmt::join(routes, ", nats://127.0.0.1:")));
-  }
+  const char* release = std::getenv("PSGATE_NATS_RELEASE");
+  start_cluster({release != nullptr ? release : ""});
   for (const char* name : {"G0", "G1", "G2"})
     gateway(name, (nodes.empty() ? hosting_prices : in_demo) + subscribing("Prices/#"));
   settle();

@@ -196,8 +196,8 @@ TEST_F(Network, UsesTlsAndAPasswordAndNamesWhatIsWrong) {
   };
   gateway("GOOD", "", with("mq:secret@127.0.0.1", "/ca.crt")).await("DISPLAY PUBSUB", "NATS(JOINED)");
   gateway("PASSWORD", "", with("mq:wrong@127.0.0.1", "/ca.crt")).await("DISPLAY PUBSUB", "Authorization Violation");
-  gateway("AUTHORITY", "", with("mq:secret@127.0.0.1", "/stranger.crt")).await("DISPLAY PUBSUB", "SSL");
-  gateway("HOST", "", with("mq:secret@localhost", "/ca.crt")).await("DISPLAY PUBSUB", "SSL");
+  gateway("AUTHORITY", "", with("mq:secret@127.0.0.1", "/stranger.crt")).await("DISPLAY PUBSUB", "--nats-ca");
+  gateway("HOST", "", with("mq:secret@localhost", "/ca.crt")).await("DISPLAY PUBSUB", "hostname mismatch");
   EXPECT_THAT(nodes.front().process().log(), testing::Not(HasSubstr("secret")));
 }
 

@@ -1,28 +1,41 @@
 #include "tests/network/nats_server.hpp"
 
+#include <fmt/format.h>
+
 #include <fstream>
 
 namespace psgate::tests {
 
-NatsServer::NatsServer(std::string more_configuration, std::uint16_t port) : port(port) {
+NatsServer::NatsServer(std::string_view more_configuration, const Setup& setup)
+    : binary_(shell("scripts/nats-server " + setup.release)) {
   std::ofstream(folder_.path / "nats.conf") << fmt::format(
       "server_name: n{0}\nlisten: 127.0.0.1:{0}\njetstream {{ store_dir: '{1}', sync_interval: always, max_file_store: "
-      "8GB }}\n{2}\n",
-      port, folder_.path.string(), std::move(more_configuration));
+      "8GB\n{3} }}\n{2}\n",
+      port, folder_.path.string(), more_configuration, setup.more_for_jet_stream);
   start();
 }
 
 void NatsServer::start() {
-  static const std::string binary = shell("scripts/nats-server");
-  process_.emplace(binary, Texts{"--config", folder_.path / "nats.conf"}, folder_.path / "log");
+  process_.emplace(binary_, Texts{"--config", folder_.path / "nats.conf"}, folder_.path / "log");
   process_->await_log("Server is ready");
 }
 
+void Network::start_cluster(const NatsServer::Setup& setup) {
+  const std::uint16_t routes[] = {free_port(), free_port(), free_port()};
+  for (const std::uint16_t route : routes) {
+    servers.emplace_back(fmt::format("cluster {{ name: test, listen: 127.0.0.1:{}, routes: [nats://127.0.0.1:{}] }}",
+                                     route, fmt::join(routes, ", nats://127.0.0.1:")),
+                         setup);
+  }
+}
+
 Node& Network::gateway(const std::string& name, std::string_view mqsc, Texts options) {
-  if (servers.empty()) servers.emplace_back();
-  std::string urls;
-  for (const NatsServer& server : servers) urls += (urls.empty() ? "" : ",") + server.url();
-  if (std::ranges::count(options, "--nats") == 0) options.insert(options.end(), {"--nats", urls});
+  if (std::ranges::count(options, "--nats") == 0) {
+    if (servers.empty()) servers.emplace_back();
+    std::string urls;
+    for (const NatsServer& server : servers) urls += (urls.empty() ? "" : ",") + server.url();
+    options.insert(options.end(), {"--nats", urls});
+  }
   return nodes.emplace_back(name, mqsc, std::move(options));
 }
 

@@ -9,21 +9,29 @@ namespace psgate::tests {
 
 class NatsServer {
  public:
-  explicit NatsServer(std::string more_configuration = {}, std::uint16_t port = free_port());
+  struct Setup {
+    std::string release;  // As scripts/nats-server calls it. The newest if empty.
+    std::string more_for_jet_stream;
+  };
+
+  explicit NatsServer(std::string_view more_configuration = {}, const Setup& setup = {});
 
   void start();
   void kill() { process_.reset(); }
   [[nodiscard]] std::string url() const { return fmt::format("nats://127.0.0.1:{}", port); }
 
-  const std::uint16_t port;
+  const std::uint16_t port = free_port();
 
  private:
+  const std::string binary_;
   const ScratchFolder folder_;
   std::optional<Process> process_;
 };
 
 class Network : public testing::Test {
  protected:
+  // Of three nodes.
+  void start_cluster(const NatsServer::Setup& setup = {});
   Node& gateway(const std::string& name, std::string_view mqsc, Texts options = {});
   // Until each gateway knows of all, and all that they have defined.
   void settle();

@@ -3,6 +3,7 @@
 
 #include "gateway/client/pubsub_client.hpp"
 #include "tests/network/nats_server.hpp"
+#include "tests/network/raw_nats.hpp"
 
 namespace psgate::tests {
 namespace {
@@ -95,6 +96,82 @@ TEST_F(Network, PropertiesCorrelIdAndReplyAddressAreHeadersThatStayText) {
   modern.publish("DEMO.Prices.In", "green", true, {{"colour", "green"}, {"trace-id", "1"}});
   modern.publish("DEMO.Prices.In", "red", true, {{"colour", "red"}, {"trace-id", "</usr>"}});
   EXPECT_EQ(host.take(1), Texts{"red"});
+}
+
+// Of the next message on INBOX, whose subscription has PSPROP(RFH2).
+std::string next_usr_folder(Node& node) {
+  using namespace wire::get_options;
+  const client::Queue inbox =
+      must(node.connection().open_queue({.object_name = "INBOX"}, wire::open_options::input_shared));
+  const std::string data =
+      must(node.connection().get(inbox, {.options = wait | properties_force_rfh2, .wait_interval_ms = 60'000})).data;
+  const std::size_t start = data.find("<usr>");
+  return start == std::string::npos ? "" : data.substr(start + 5, data.find("</usr>") - start - 5);
+}
+
+TEST_F(Network, EveryHeaderBecomesAPropertyThoughItIsEmptyRepeatedOrLooksLikeAStatus) {
+  Node& host = gateway("HOST", hosting_prices + subscribing("Prices/In", "PSPROP(RFH2)"));
+  settle();
+  RawNats modern(servers.front().port);
+  const struct {
+    const char *headers, *data, *properties;
+  } cases[] = {
+      {"NATS/1.0\r\nempty: \r\nnext: 1\r\nlast:\r\n", "x", "<empty></empty><next>1</next><last></last>"},
+      {"NATS/1.0\r\ntag: b\r\ntag: a\r\n", "x", "<tag>b</tag><tag>a</tag>"},
+      {"NATS/1.0\r\nStatus: shipped\r\nDescription: pears\r\n", "x",
+       "<Status>shipped</Status><Description>pears</Description>"},
+      {"NATS/1.0\r\nStatus: 503\r\n", "", "<Status>503</Status>"},
+      {"NATS/1.0 408 Request Timeout\r\na: 1\r\n", "", "<a>1</a>"},
+      {"nonsense\r\n: no name\r\nb: 2\r\n", "x", "<b>2</b>"},
+  };
+  for (const auto& one : cases) {
+    modern.request("DEMO.Prices.In", one.data, one.headers);
+    EXPECT_EQ(next_usr_folder(host), one.properties);
+  }
+}
+
+TEST_F(Network, HeadersBeyondAThousandShareOneProperty) {
+  Node& host = gateway("HOST", hosting_prices + subscribing("Prices/In", "PSPROP(RFH2)"));
+  settle();
+  std::string headers = "NATS/1.0\r\n";
+  for (int number = 1; number <= 5000; ++number) headers += fmt::format("h{}:v\r\n", number);
+  RawNats(servers.front().port).request("DEMO.Prices.In", "x", headers);
+  const std::string folder = next_usr_folder(host);
+  EXPECT_EQ(std::ranges::count(folder, '<'), 2 * 1001);
+  EXPECT_NE(folder.find("</h1000><psgate_more_headers>h1001: v"), std::string::npos);
+  EXPECT_TRUE(folder.ends_with("h5000: v</psgate_more_headers>"));
+}
+
+void publish_with(Node& node, const std::string& folder, const std::string& data) {
+  const codec::Spliced message =
+      must(codec::prepend_folders(std::vector<codec::FolderText>{{folder}}, {}, {{"MQSTR"}, {}, data}));
+  must(node.connection().put(must(node.connection().open_topic("Prices/Out")), {.next = message.label},
+                             message.joined()));
+}
+
+TEST_F(Network, EveryPropertyBecomesAHeaderThatNoClientTakesForAStatus) {
+  Node& host = gateway("HOST", hosting_prices);
+  settle();
+  RawNats modern(servers.front().port);
+  modern.subscribe("DEMO.Prices.Out");
+  publish_with(host, "<usr><Status>503</Status><Description>pears</Description><e></e><t>b</t><t>a</t></usr>", "x");
+  EXPECT_THAT(
+      modern.next().payload,
+      testing::AllOf(testing::StartsWith("NATS/1.0\r\n"),
+                     testing::EndsWith("\r\nStatus: 503\r\nDescription: pears\r\ne: \r\nt: b\r\nt: a\r\n\r\nx")));
+  publish_with(host, "<usr><Status>503</Status></usr>", "");
+  EXPECT_THAT(modern.next().payload, testing::EndsWith("\r\n%53tatus: 503\r\n\r\n"));
+}
+
+TEST_F(Network, ALongGroupNameIsNotRepeatedBeyondWhatNatsCouldCarry) {
+  Node& host = gateway("HOST", hosting_prices);
+  settle();
+  std::string values;
+  for (int number = 0; number < 2000; ++number) values += "<v>1</v>";
+  const std::size_t before = host.process().peak_resident_bytes();
+  publish_with(host, fmt::format("<usr><{0}>{1}</{0}></usr>", std::string(100'000, 'g'), values), "x");
+  host.process().await_log("to have a plain copy");
+  EXPECT_LT(host.process().peak_resident_bytes() - before, std::size_t{100} << 20);
 }
 
 TEST_F(Network, WhatJetStreamAcknowledgesIsPersistentAndHasOneUsersAuthority) {
