@@ -120,7 +120,7 @@ class Connection::Thread {
       addresses_ = {{address, endpoint.port}};
       return dial();
     }
-    std::thread([this, io = io_, endpoint] {
+    const auto resolve = [this, io = io_, endpoint] {
       error_code error;
       const auto found = tcp::resolver(*io).resolve(endpoint.host, std::to_string(endpoint.port), error);
       asio::post(*io, [this, found, error] {
@@ -128,7 +128,12 @@ class Connection::Thread {
         addresses_.assign(found.begin(), found.end());
         addresses_.empty() ? give_up(error.message()) : dial();
       });
-    }).detach();
+    };
+    try {
+      std::thread(resolve).detach();
+    } catch (const std::system_error& refusal) {
+      give_up(refusal.what());
+    }
   }
 
   void dial() {

@@ -4,6 +4,8 @@
 
 #include <fstream>
 
+#include "tests/network/raw_nats.hpp"
+
 namespace psgate::tests {
 
 NatsServer::NatsServer(std::string_view more_configuration, const Setup& setup)
@@ -20,13 +22,22 @@ void NatsServer::start() {
   process_->await_log("Server is ready");
 }
 
-void Network::start_cluster(const NatsServer::Setup& setup) {
+void Network::start_cluster(const NatsServer::Setup& setup, int tries) {
   const std::uint16_t routes[] = {free_port(), free_port(), free_port()};
   for (const std::uint16_t route : routes) {
     servers.emplace_back(fmt::format("cluster {{ name: test, listen: 127.0.0.1:{}, routes: [nats://127.0.0.1:{}] }}",
                                      route, fmt::join(routes, ", nats://127.0.0.1:")),
                          setup);
   }
+  for (const NatsServer& server : servers) server.process().await_log("metadata leader");
+  RawNats client(servers.front().port);
+  client.publish("$JS.API.STREAM.CREATE.PROBE", R"({"name":"PROBE","num_replicas":3})", {}, "reply");
+  const std::string answer = client.next().payload;
+  if (answer.find("\"error\"") == std::string::npos) return;
+  // A new 2.10 cluster sometimes leaves one node out of JetStream for good.
+  if (tries == 1) throw std::runtime_error("the cluster does not form: " + answer);
+  servers.clear();
+  start_cluster(setup, tries - 1);
 }
 
 Node& Network::gateway(const std::string& name, std::string_view mqsc, Texts options) {

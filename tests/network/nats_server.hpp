@@ -18,6 +18,7 @@ class NatsServer {
 
   void start();
   void kill() { process_.reset(); }
+  [[nodiscard]] const Process& process() const { return *process_; }
   [[nodiscard]] std::string url() const { return fmt::format("nats://127.0.0.1:{}", port); }
 
   const std::uint16_t port = free_port();
@@ -31,7 +32,7 @@ class NatsServer {
 class Network : public testing::Test {
  protected:
   // Of three nodes.
-  void start_cluster(const NatsServer::Setup& setup = {});
+  void start_cluster(const NatsServer::Setup& setup, int tries = 20);
   Node& gateway(const std::string& name, std::string_view mqsc, Texts options = {});
   // Until each gateway knows of all, and all that they have defined.
   void settle();
