@@ -39,6 +39,7 @@ target_link_libraries(psgate_broker PUBLIC Boost::headers fmt::fmt tl::expected)
 add_library(psgate_store
   store/disk.cpp
   store/folder_lock.cpp
+  store/incomplete.cpp
   store/location.cpp
   store/postgres.cpp
   store/postgres_store.cpp

@@ -1,5 +1,5 @@
 // verify, backup and copy-store, and where a gateway's data is by default.
-#include "broker/store/sqlite_store.hpp"
+#include "broker/store/copying.hpp"
 #include "cli/commands.hpp"
 #include "gateway/store_check.hpp"
 
@@ -42,11 +42,7 @@ void verify(const StoreOptions& options) { check(location_of(options)); }
 
 void backup(const BackupOptions& options) {
   const store::Location source = location_of(options.store), target{options.target};
-  if (source.url.empty()) {
-    store::copy_snapshot(source.folder, target.folder);
-  } else {
-    store::copy_store(*store::open_snapshot(source), target);
-  }
+  store::back_up(source, target.folder);
   check(target);
 }
 
@@ -55,8 +51,7 @@ void copy_store(const CopyStoreOptions& options) {
     return store::Location::is_url(text) ? store::Location{{}, text, options.schema} : store::Location{text};
   };
   const store::Location source = location(options.from), target = location(options.to);
-  std::ignore = store::open_snapshot(source);  // Or a mistyped source would be created.
-  store::copy_store(*store::open_store(source), target);
+  store::copy_stopped_store(source, target);
   check(target);
 }
 

@@ -2,14 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "broker/store/store.hpp"
 
 namespace psgate::broker::store {
-namespace {
 
 void sync_path(const std::filesystem::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -17,8 +18,6 @@ void sync_path(const std::filesystem::path& path) {
   if (descriptor >= 0) ::close(descriptor);
   if (cause != 0) throw Failure(fmt::format("cannot sync {}: {}", path.string(), std::strerror(cause)));
 }
-
-}  // namespace
 
 void create_private_folder(const std::filesystem::path& folder) {
   std::error_code error;
@@ -43,6 +42,21 @@ std::int64_t free_space(const std::filesystem::path& folder) {
   return static_cast<std::int64_t>(available);
 }
 
+std::int64_t file_size_limit() {
+  rlimit limit{.rlim_cur = RLIM_INFINITY};
+  ::getrlimit(RLIMIT_FSIZE, &limit);
+  return static_cast<std::int64_t>(std::min<rlim_t>(limit.rlim_cur, INT64_MAX));
+}
+
+std::int64_t room_under_file_size_limit(std::int64_t used) {
+  const std::int64_t limit = file_size_limit();
+  if (limit == INT64_MAX) return limit;
+  // Deleting everything at once writes a log that is a little longer than the file.
+  const std::int64_t left = limit - std::min(limit / 8, disk_headroom + limit / 128) - used;
+  // Rows of an awkward size leave half of each page empty, which tells in a large batch.
+  return std::min(left, left / 2 + 4 * mebibyte);
+}
+
 void Reserve::adjust() {
   const std::int64_t available = free_space(folder_);
   if (available < disk_headroom / 2) {
@@ -53,7 +67,7 @@ void Reserve::adjust() {
     // If this fails, it is tried again the next time.
     const int descriptor = ::open(file_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (descriptor < 0) return;
-    held_ = ::posix_fallocate(descriptor, 0, disk_headroom) == 0;
+    held_ = ::posix_fallocate(descriptor, 0, std::min(disk_headroom, file_size_limit())) == 0;
     ::close(descriptor);
   }
 }

@@ -11,6 +11,8 @@ inline constexpr std::int64_t mebibyte = std::int64_t{1} << 20;
 // Only its owner may enter it: messages are nobody else's business.
 void create_private_folder(const std::filesystem::path& folder);
 
+void sync_path(const std::filesystem::path& path);
+
 // Renames a finished file so that, even after a power cut, it is under the new name whole or not at all.
 void move_durably(const std::filesystem::path& from, const std::filesystem::path& to);
 
@@ -18,6 +20,11 @@ void move_durably(const std::filesystem::path& from, const std::filesystem::path
 inline constexpr std::int64_t disk_headroom = 32 * mebibyte;
 
 [[nodiscard]] std::int64_t free_space(const std::filesystem::path& folder);
+
+// How large `ulimit -f` lets a file be.
+[[nodiscard]] std::int64_t file_size_limit();
+// How much more a database may take under that limit, if its file or its log has `used` bytes in use.
+[[nodiscard]] std::int64_t room_under_file_size_limit(std::int64_t used);
 
 // A file that holds the headroom a second time, and gives it up when another program has filled the disk.
 class Reserve {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 
@@ -15,8 +16,9 @@
 namespace psgate::broker::store {
 
 FolderLock::FolderLock(const std::filesystem::path& folder) {
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   create_private_folder(folder);
-  const std::filesystem::path file = folder / "lock";
+  const std::filesystem::path file = folder / file_name;
   descriptor_ = ::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   if (descriptor_ < 0) throw Failure(fmt::format("cannot open {}: {}", file.string(), std::strerror(errno)));
   if (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {

@@ -4,34 +4,16 @@
 
 #include <utility>
 
+#include "broker/store/copying.hpp"
 #include "broker/store/postgres_store.hpp"
 #include "broker/store/sqlite_store.hpp"
 
 namespace psgate::broker::store {
 namespace {
 
-class EmptinessCheck final : public Loader {
- public:
-  explicit EmptinessCheck(const Location& location) : location_(location) {}
-
-  void object(const PutObject& /*object*/) override { refuse(); }
-  void objects_loaded() override {}
-  void message(std::uint64_t /*number*/, std::size_t /*size*/) override { refuse(); }
-  void entry(const PutEntry& /*entry*/) override { refuse(); }
-
- private:
-  [[noreturn]] void refuse() const {
-    throw Failure(fmt::format("{} holds a store already; name a new one", location_.to_string()));
-  }
-
-  const Location& location_;
-};
-
 class Copier final : public Loader {
  public:
-  Copier(Store& source, Store& target) : source_(source), target_(target) {
-    add(PutObject{std::string(unfinished_copy)}, 0);
-  }
+  Copier(Store& source, Store& target) : source_(source), target_(target) {}
 
   void object(const PutObject& object) override { add(object, object.record.size()); }
   void objects_loaded() override {}
@@ -61,6 +43,29 @@ class Copier final : public Loader {
   std::size_t bytes_ = 0;
 };
 
+// Marked as incomplete from the start.
+class Target {
+ public:
+  explicit Target(const Location& location)
+      : folder_(location.url.empty() ? claim_for_copy(location.folder) : nullptr),
+        store_(folder_ ? open_sqlite_target(*folder_) : open_postgres_target(location.url, location.schema)) {
+    // The file has a mark of its own, in case it is taken out of the folder.
+    if (folder_) store_->commit({PutObject{std::string(unfinished_copy)}});
+  }
+
+  void fill_from(Store& source) && {
+    Copier copier(source, *store_);
+    source.load(copier);
+    copier.finish();
+    store_.reset();
+    if (folder_) folder_->complete();
+  }
+
+ private:
+  std::unique_ptr<IncompleteFolder> folder_;
+  std::unique_ptr<Store> store_;
+};
+
 }  // namespace
 
 std::unique_ptr<Store> open_store(const Location& location, Limits limits) {
@@ -72,13 +77,20 @@ std::unique_ptr<Store> open_snapshot(const Location& location) {
   return location.url.empty() ? open_snapshot(location.folder) : open_postgres_snapshot(location.url, location.schema);
 }
 
-void copy_store(Store& source, const Location& target) {
-  const auto store = open_store(target);
-  EmptinessCheck check(target);
-  store->load(check);
-  Copier copier(source, *store);
-  source.load(copier);
-  copier.finish();
+void copy_store(Store& source, const Location& target) { Target(target).fill_from(source); }
+
+void back_up(const Location& source, const std::filesystem::path& target) {
+  source.url.empty() ? copy_snapshot(source.folder, target) : copy_store(*open_snapshot(source), {target});
+}
+
+void copy_stopped_store(const Location& source, const Location& target) {
+  // Or a mistyped source would be created.
+  source.url.empty() ? require_sqlite_store(source.folder) : void(open_snapshot(source));
+  const auto held = open_store(source);
+  Target copy(target);
+  // Checking the pages takes long, and so comes after the mark.
+  std::ignore = open_snapshot(source);
+  std::move(copy).fill_from(*held);
 }
 
 }  // namespace psgate::broker::store

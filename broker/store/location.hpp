@@ -23,7 +23,7 @@ struct Location {
 [[nodiscard]] std::unique_ptr<Store> open_store(const Location& location, Limits limits = {});
 [[nodiscard]] std::unique_ptr<Store> open_snapshot(const Location& location);
 
-// Into an empty store. Until the copy is whole, no gateway can start on it.
+// Into a store that is empty or an incomplete copy. Until this copy is whole, nothing but another can open it.
 void copy_store(Store& source, const Location& target);
 
 }  // namespace psgate::broker::store

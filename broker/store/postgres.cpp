@@ -60,7 +60,14 @@ Connection::Connection(const std::string& url, const std::string& schema) {
   name_ = fmt::format("schema {} of database {} on {}:{}", schema, PQdb(handle_.get()), PQhost(handle_.get()),
                       PQport(handle_.get()));
   PQsetNoticeProcessor(handle_.get(), [](void*, const char*) {}, nullptr);
-  execute("SET statement_timeout = 0; SET search_path = " + identifier(schema));
+  // What a session sets outlasts a reload of the server's settings. Not every release has all of these.
+  execute(R"(SELECT set_config(name, '0', false) FROM pg_settings
+             WHERE name IN ('statement_timeout', 'lock_timeout', 'transaction_timeout', 'idle_session_timeout',
+                            'idle_in_transaction_session_timeout');
+             SELECT set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false);
+             SET default_transaction_isolation = 'read committed';
+             SET search_path = )" +
+          identifier(schema));
 }
 
 std::string Connection::identifier(const std::string& text) const {

@@ -1,5 +1,6 @@
 #include "broker/store/postgres_store.hpp"
 
+#include "broker/store/incomplete.hpp"
 #include "broker/store/postgres.hpp"
 #include "broker/store/rows.hpp"
 
@@ -24,6 +25,8 @@ constexpr const char* migrations[] = {
          RETURN 0;
        END $$;)",
 };
+
+constexpr std::string_view stamp = "psgate: copies are marked before they are filled";
 
 // A subscription's name can be longer than an index allows, so objects are keyed by a hash.
 constexpr std::pair<const char*, const char*> statements[] = {
@@ -54,16 +57,38 @@ std::size_t format_of(Connection& connection) {
                             connection.name(), format, std::size(migrations)));
 }
 
+// Within a transaction.
 void migrate(Connection& connection, const std::string& schema) {
   const std::size_t format = format_of(connection);
   if (format == std::size(migrations)) return;
-  connection.execute("BEGIN");
   // IF NOT EXISTS would need the right to create one even if it is there.
   if (connection.number("SELECT count(current_schema())") == 0) {
     connection.execute("CREATE SCHEMA " + connection.identifier(schema));
   }
   for (std::size_t step = format; step < std::size(migrations); ++step) connection.execute(migrations[step]);
-  connection.execute(fmt::format("UPDATE tenancy SET format = {}; COMMIT", std::size(migrations)));
+  connection.execute(fmt::format("UPDATE tenancy SET format = {}", std::size(migrations)));
+  if (format == 0) connection.execute(fmt::format("COMMENT ON TABLE tenancy IS '{}'", stamp));
+}
+
+Contents contents_of(Connection& connection) {
+  const auto any = [&](std::string_view rows) {
+    return connection.number(fmt::format("SELECT EXISTS (SELECT 1 FROM {})::int::bigint", rows)) != 0;
+  };
+  return contents_by(
+      any("objects UNION ALL SELECT 1 FROM messages"), any(fmt::format("objects WHERE kind = '{}'", unfinished_copy)),
+      any(fmt::format("obj_description('tenancy'::regclass, 'pg_class') AS text WHERE text = '{}'", stamp)));
+}
+
+void require_complete(Connection& connection) {
+  if (contents_of(connection) == Contents::incomplete) throw incomplete_copy(connection.name());
+}
+
+void clear_for_copy(Connection& connection) {
+  if (contents_of(connection) == Contents::store) throw already_a_store(connection.name());
+  connection.execute("TRUNCATE objects, messages, entries");
+  const PutObject mark{std::string(unfinished_copy)};
+  connection.query("INSERT INTO objects VALUES (sha256($1::bytea) || sha256(''), $1, '', $2, '')",
+                   {mark.kind, Checksum::of(mark)});
 }
 
 // The lock lasts as long as the holder's connection, which a paused or unreachable holder does not close.
@@ -83,9 +108,8 @@ void lock(Connection& connection, const std::string& schema) {
       "stop that gateway, or give this one --standby");
 }
 
-void require_durability(Connection& connection) {
-  connection.execute(
-      "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'");
+// No session can override this, and a reload can change it.
+void require_fsync(Connection& connection) {
   if (connection.number("SELECT current_setting('fsync')::bool::int::bigint") == 0) {
     throw Failure(fmt::format("{}: the server has fsync = off, and so could lose what it commits", connection.name()));
   }
@@ -116,6 +140,7 @@ class Reader : public Store {
     connection_.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
     frozen_ = true;
     if (format_of(connection_) == 0) throw Failure(fmt::format("there is no store in {}", connection_.name()));
+    require_complete(connection_);
   }
 
  protected:
@@ -127,11 +152,15 @@ class Reader : public Store {
 
 class PostgresStore final : public Reader {
  public:
-  PostgresStore(const std::string& url, const std::string& schema, Limits limits)
+  // `accept` shares the transaction that creates the tables.
+  PostgresStore(const std::string& url, const std::string& schema, Limits limits, void (&accept)(Connection&))
       : Reader(url, schema), url_(url), schema_(schema), room_(limits.max_size) {
     lock(connection_, schema);
-    require_durability(connection_);
+    require_fsync(connection_);
+    connection_.execute("BEGIN");
     migrate(connection_, schema);
+    accept(connection_);
+    connection_.execute("COMMIT");
     // It waits for a commit that the last holder has under way, and fails all its later ones.
     epoch_ = connection_.number("UPDATE tenancy SET epoch = epoch + 1 RETURNING epoch");
     for (const auto& [name, sql] : statements) connection_.prepare(name, sql);
@@ -151,6 +180,7 @@ class PostgresStore final : public Reader {
   // Autovacuum does the tidying. This is the sign of life that keeps a standby waiting.
   bool tidy() override {
     commit({});
+    require_fsync(connection_);
     return false;
   }
 
@@ -180,7 +210,11 @@ class PostgresStore final : public Reader {
 }  // namespace
 
 std::unique_ptr<Store> open_postgres_store(const std::string& url, const std::string& schema, Limits limits) {
-  return std::make_unique<PostgresStore>(url, schema, limits);
+  return std::make_unique<PostgresStore>(url, schema, limits, require_complete);
+}
+
+std::unique_ptr<Store> open_postgres_target(const std::string& url, const std::string& schema) {
+  return std::make_unique<PostgresStore>(url, schema, Limits(), clear_for_copy);
 }
 
 std::unique_ptr<Store> open_postgres_snapshot(const std::string& url, const std::string& schema) {

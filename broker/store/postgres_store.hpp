@@ -10,6 +10,10 @@ namespace psgate::broker::store {
 [[nodiscard]] std::unique_ptr<Store> open_postgres_store(const std::string& url, const std::string& schema,
                                                          Limits limits = {});
 
+// Likewise for a copy to fill, unless it holds a store that is complete. It is empty but for an `unfinished_copy`
+// object, which is there as soon as the tables are.
+[[nodiscard]] std::unique_ptr<Store> open_postgres_target(const std::string& url, const std::string& schema);
+
 // The store as it is at this moment, for reading, whether or not a gateway has it open.
 [[nodiscard]] std::unique_ptr<Store> open_postgres_snapshot(const std::string& url, const std::string& schema);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "broker/store/disk.hpp"
 #include "broker/store/store.hpp"
 
 namespace psgate::broker::store::sqlite {
@@ -29,8 +30,13 @@ std::int64_t Database::file_size() const {
 
 int Database::check(int result) const {
   if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return result;
-  throw Failure(
-      fmt::format("{}: {} (SQLite code {})", file_.string(), sqlite3_errmsg(get()), sqlite3_extended_errcode(get())));
+  std::string cause =
+      fmt::format("{}: {} (SQLite code {})", file_.string(), sqlite3_errmsg(get()), sqlite3_extended_errcode(get()));
+  // SQLite does not always keep the system's reason.
+  if (const std::int64_t limit = file_size_limit(); result == SQLITE_IOERR && limit != INT64_MAX) {
+    cause += fmt::format("; no file may be larger than {} bytes: raise `ulimit -f` if that is the cause", limit);
+  }
+  throw Failure(cause);
 }
 
 Statement::Statement(Database& database, std::string_view sql) : database_(database) {

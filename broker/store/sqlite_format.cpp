@@ -36,6 +36,16 @@ void migrate(Database& database, Migrations steps) {
 void lay_out(Database& database) {
   database.execute("PRAGMA auto_vacuum = INCREMENTAL");
   migrate(database);
+  database.execute("CREATE VIEW stamp AS SELECT 'copies are marked before they are filled'");
+}
+
+Contents contents_of(Database& database) {
+  const auto any = [&](std::string_view rows) {
+    return database.integer(fmt::format("SELECT EXISTS (SELECT 1 FROM {})", rows)) != 0;
+  };
+  return contents_by(any("objects UNION ALL SELECT 1 FROM messages"),
+                     any(fmt::format("objects WHERE kind = '{}'", unfinished_copy)),
+                     any("sqlite_schema WHERE name = 'stamp'"));
 }
 
 Database open_existing(const std::filesystem::path& folder, int flags) {

@@ -38,7 +38,7 @@ StoredMessage Tables::read(std::uint64_t number) {
 std::int64_t Tables::room() {
   const auto [used, unused, disk] = usage();
   // What is added goes to the log, and then to the file: to its unused pages first.
-  return std::min({max_size_ - used, disk, (disk + unused) / 2});
+  return std::min({max_size_ - used, disk, (disk + unused) / 2, room_under_file_size_limit(used)});
 }
 
 bool Tables::tidy() {

@@ -16,6 +16,9 @@ class Tables : public Store {
   [[nodiscard]] std::int64_t room() override;
   bool tidy() override;
 
+ protected:
+  [[nodiscard]] Database& database() { return database_; }
+
  private:
   struct Usage {
     std::int64_t used, unused;
