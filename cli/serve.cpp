@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "gateway/admin/script.hpp"
+#include "gateway/log_output.hpp"
 #include "gateway/server.hpp"
 
 namespace psgate::cli {
@@ -104,11 +105,13 @@ void run_gateway(const ServeOptions& options) {
 void serve(const ServeOptions& options) {
   log::set_level(options.log_level);
   if (options.log_json) log::use_json();
+  log::write_in_background();
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);  // Not every library asks to be spared it.
   try {
     run_gateway(options);
-  } catch (const std::runtime_error& error) {
-    if (!options.log_json) throw;
-    log::error("{}", error.what());
+  } catch (const std::exception& error) {
+    // Through the log, so that it comes last, and so that a pipe that nobody reads cannot hold up the exit.
+    options.log_json ? log::error("{}", error.what()) : log::write_bare(fmt::format("psgate: {}", error.what()));
     throw Failed();
   }
 }

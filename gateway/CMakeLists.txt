@@ -56,6 +56,7 @@ add_library(psgate_gateway
   http/sending.cpp
   http/site.cpp
   http_files.cpp
+  line_writer.cpp
   link/ferry.cpp
   link/flow.cpp
   link/links.cpp

@@ -1,46 +1,106 @@
 #include "gateway/log.hpp"
 
-#include <spdlog/sinks/stdout_color_sinks.h>
-#include <spdlog/spdlog.h>
+#include <fcntl.h>
+#include <spdlog/details/os.h>
+#include <spdlog/pattern_formatter.h>
+#include <unistd.h>
 
+#include <array>
 #include <boost/json/serialize.hpp>
 #include <utility>
 
 #include "codec/text.hpp"
+#include "gateway/line_writer.hpp"
+#include "gateway/log_output.hpp"
 
 namespace psgate::gateway::log {
 namespace {
 
-bool as_json = false;
+struct Style {
+  spdlog::level::level_enum level;
+  std::string_view colour;
+};
+constexpr std::array<Style, 4> styles{{{spdlog::level::debug, "\033[36m"},
+                                       {spdlog::level::info, "\033[32m"},
+                                       {spdlog::level::warn, "\033[33m\033[1m"},
+                                       {spdlog::level::err, "\033[31m\033[1m"}}};
 
-spdlog::logger& logger() {
-  static const auto instance = [] {
-    auto made = spdlog::stderr_color_mt("psgate");
-    made->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc);
-    return made;
-  }();
+class Layout {
+ public:
+  void use_json() {
+    const std::scoped_lock lock(mutex_);
+    as_json_ = true;
+    formatter_.set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":%v})");
+  }
+
+  std::string line(Level level, std::string_view message) {
+    const Style& style = styles.at(static_cast<std::size_t>(level));
+    std::string text = codec::printable(message);
+    const std::scoped_lock lock(mutex_);
+    if (as_json_) text = boost::json::serialize(boost::json::string_view(text));
+    const spdlog::details::log_msg record("", style.level, text);
+    spdlog::memory_buf_t formatted;
+    formatter_.format(record, formatted);
+    std::string whole(formatted.data(), formatted.size());
+    if (in_colour_ && !as_json_)
+      whole.insert(record.color_range_end, "\033[m").insert(record.color_range_start, style.colour);
+    return whole;
+  }
+
+ private:
+  std::mutex mutex_;
+  spdlog::pattern_formatter formatter_{"%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc};
+  const bool in_colour_ = spdlog::details::os::in_terminal(stderr) && spdlog::details::os::is_color_terminal();
+  bool as_json_ = false;
+};
+
+// Never destroyed, since the writer's thread outlives main().
+Layout& layout() {
+  static auto* const instance = new Layout;
   return *instance;
 }
 
-spdlog::level::level_enum translate(Level level) {
-  constexpr std::array levels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err};
-  return levels.at(static_cast<std::size_t>(level));
+std::atomic<Level> least_level = Level::info;
+std::atomic<LineWriter*> writer = nullptr;
+
+void send(std::string line) {
+  if (LineWriter* background = writer) return background->add(std::move(line));
+  std::ignore = std::fwrite(line.data(), 1, line.size(), stderr);
+}
+
+std::string notice_of(std::size_t missing) {
+  return layout().line(Level::warning,
+                       fmt::format("{} log line(s) were dropped here: standard error did not take them", missing));
 }
 
 }  // namespace
 
-void set_level(Level level) { logger().set_level(translate(level)); }
+void set_level(Level level) { least_level = level; }
 
-void use_json() {
-  as_json = true;
-  logger().set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":%v})", spdlog::pattern_time_type::utc);
-}
+void use_json() { layout().use_json(); }
 
-bool enabled(Level level) { return logger().should_log(translate(level)); }
+bool enabled(Level level) { return level >= least_level.load(); }
 
 void write(Level level, std::string_view line) {
-  const std::string text = codec::printable(line);
-  logger().log(translate(level), as_json ? boost::json::serialize(boost::json::string_view(text)) : text);
+  if (enabled(level)) send(layout().line(level, line));
+}
+
+void write_bare(std::string_view line) { send(codec::printable(line) + '\n'); }
+
+void write_in_background() {
+  if (writer != nullptr) return;
+  // If it is closed, its number will go to some other file.
+  writer = new LineWriter(::fcntl(STDERR_FILENO, F_GETFD) < 0 ? -1 : STDERR_FILENO, notice_of);
+  std::ignore = std::atexit([] { writer.load()->drain(); });
+  static const std::terminate_handler usual_end = std::set_terminate([] {
+    writer.load()->drain();
+    usual_end();
+  });
+}
+
+std::size_t lines_dropped() {
+  const LineWriter* background = writer;
+  return background != nullptr ? background->dropped() : 0;
 }
 
 void Throttle::write(Level level, std::string_view line) {

@@ -5,6 +5,7 @@
 #include <prometheus/text_serializer.h>
 
 #include "gateway/link/links.hpp"
+#include "gateway/log_output.hpp"
 #include "gateway/nats/backbone.hpp"
 
 namespace psgate::gateway::http {
@@ -96,6 +97,7 @@ Result<std::string> Metrics::page(const broker::Principal& who) const {
       single("dead_letters_total", "Messages that the gateway dead-lettered.", counts.dead_letters),
       single("substituted_characters_total", "Characters that a code page conversion replaced.",
              options_.substituted_characters()),
+      single("log_lines_dropped_total", "Lines of the log that standard error did not take.", log::lines_dropped()),
       single("connections", "Applications that are connected.", clients_.applications.size()),
       single("subscriptions", "Subscriptions.", broker.subscriptions.all().size()),
       single("store_room_bytes", "What the store can still take.", broker.committer.room()),
