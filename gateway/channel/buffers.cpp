@@ -1,5 +1,6 @@
 #include "gateway/channel/buffers.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace psgate::gateway {
@@ -9,17 +10,18 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t slowest_rate = std::size_t{256} << 10;
 // While others wait.
-constexpr broker::Duration pressed_grace = 2s, sweep_interval = 250ms;
+constexpr broker::Duration pressed_grace = 2s, longest_stall = 5s, sweep_interval = 250ms;
 constexpr std::size_t pressed_rate = std::size_t{1} << 20;
 
 }  // namespace
 
 bool Buffers::Share::reserve(std::size_t bytes, broker::Task retry) {
-  if (bytes <= std::max(bytes_, allowance) || buffers_.may_grow(*this)) {
+  if (bytes <= std::max(bytes_, allowance) || buffers_.may_grow(*this, bytes)) {
     hold(bytes);
     return true;
   }
   join_line();
+  wanted_ = is_waiting() ? std::min(wanted_, bytes) : bytes;
   if (!is_waiting()) ++buffers_.waiting_;
   retries_.push_back(std::move(retry));
   if (!buffers_.sweep_.running()) buffers_.sweep_.start(sweep_interval, [&buffers = buffers_] { buffers.sweep(); });
@@ -29,6 +31,8 @@ bool Buffers::Share::reserve(std::size_t bytes, broker::Task retry) {
 void Buffers::Share::hold(std::size_t bytes) {
   if (bytes <= allowance) bytes = 0;
 
+  buffers_.in_use_by_class_.at(class_of(bytes_)) -= bytes_;
+  buffers_.in_use_by_class_.at(class_of(bytes)) += bytes;
   buffers_.in_use_ += bytes - std::exchange(bytes_, bytes);
   if (bytes > 0) return join_line();
   if (place_ == 0 || is_waiting()) return;
@@ -47,9 +51,20 @@ void Buffers::Share::join_line() {
 
 void Buffers::Share::await_peer(bool awaited) {
   if (!awaited) return awaited_since_.reset();
-  if (!awaited_since_) awaited_since_ = buffers_.scheduler_.steady_now();
+  if (!awaited_since_) {
+    awaited_since_ = buffers_.scheduler_.steady_now();
+    stalled_at_ = *awaited_since_ + longest_stall;
+  }
   // The timer is left running between calls, so that a call does not have to set one.
   if (!deadline_.running()) deadline_.start(buffers_.timeout_, [this] { check_deadline(); });
+}
+
+// Bytes buy time at the slowest rate, so dripping buys next to none. It cannot be saved up.
+void Buffers::Share::note_progress(std::size_t bytes) {
+  if (!awaited_since_) return;
+  const broker::SteadyTime now = buffers_.scheduler_.steady_now();
+  const std::chrono::microseconds bought(bytes * 1'000'000 / slowest_rate);
+  stalled_at_ = std::min<broker::SteadyTime>(std::max(stalled_at_, now) + bought, now + longest_stall);
 }
 
 void Buffers::Share::check_deadline() {
@@ -63,8 +78,16 @@ broker::Duration Buffers::Share::time_left(broker::Duration grace, std::size_t b
   return grace + broker::Duration(bytes_ * 1000 / bytes_a_second) - spent;
 }
 
-bool Buffers::may_grow(const Share& share) const {
-  return in_use_ < limit_ || line_.empty() || line_.begin()->second == &share;
+std::size_t Buffers::class_of(std::size_t bytes) {
+  return static_cast<std::size_t>(std::ranges::lower_bound(modest_sizes, bytes) - modest_sizes.begin());
+}
+
+bool Buffers::may_grow(const Share& share, std::size_t bytes) const {
+  if (in_use_ < limit_ || line_.empty() || line_.begin()->second == &share) return true;
+  const std::size_t size_class = class_of(bytes);
+  if (size_class == modest_sizes.size()) return false;
+  const std::size_t own = class_of(share.bytes_) == size_class ? share.bytes_ : 0;
+  return in_use_by_class_.at(size_class) - own + bytes <= limit_ / 8;
 }
 
 void Buffers::wake_soon() {
@@ -75,8 +98,7 @@ void Buffers::wake() {
   waking_ = false;
   for (auto next = line_.begin(); next != line_.end() && waiting_ > 0;) {
     const auto [place, share] = *next;
-    if (!may_grow(*share)) return;
-    if (share->is_waiting()) {
+    if (share->is_waiting() && may_grow(*share, share->wanted_)) {
       --waiting_;
       for (const broker::Task& retry : std::exchange(share->retries_, {})) retry();
       share->hold(share->bytes_);  // Leaves the line, if those that waited want nothing after all.
@@ -90,7 +112,10 @@ void Buffers::sweep() {
   sweep_.start(sweep_interval, [this] { sweep(); });
   for (auto next = line_.begin(); next != line_.end();) {
     const auto [place, share] = *next;
-    if (share->awaited_since_ && share->time_left(pressed_grace, pressed_rate) <= 0ms) share->on_overdue_();
+    if (share->awaited_since_ &&
+        (share->time_left(pressed_grace, pressed_rate) <= 0ms || share->stalled_at_ <= scheduler_.steady_now())) {
+      share->on_overdue_();
+    }
     next = line_.upper_bound(place);
   }
   wake();

@@ -1,6 +1,7 @@
 // The memory that all connections together spend on large calls and replies, and the time that a peer may hold it.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "broker/scheduler.hpp"
@@ -8,7 +9,8 @@
 namespace psgate::gateway {
 
 // When the memory is used up, large calls wait their turn, and peers that dawdle with theirs are given less time. The
-// first in line may always go on, so that half-received calls cannot block each other for ever.
+// first in line may always go on, so that half-received calls cannot block each other for ever. Calls of modest
+// size have some memory besides, so that much larger ones cannot keep them waiting.
 class Buffers {
  public:
   // A connection may always hold so much.
@@ -39,6 +41,8 @@ class Buffers {
 
     // Starts or stops the peer's clock: whether it has the rest of a call to send, or a reply to take.
     void await_peer(bool awaited);
+    // The peer has sent or taken so many more bytes.
+    void note_progress(std::size_t bytes);
 
    private:
     friend class Buffers;
@@ -50,20 +54,27 @@ class Buffers {
     Buffers& buffers_;
     broker::Task on_overdue_;
     std::vector<broker::Task> retries_;
-    std::size_t bytes_ = 0;
-    std::uint64_t place_ = 0;  // In the line; 0 if it is not in it.
+    std::size_t bytes_ = 0, wanted_ = 0;  // The second is the least that a retry will ask for.
+    std::uint64_t place_ = 0;             // In the line; 0 if it is not in it.
     std::optional<broker::SteadyTime> awaited_since_;
+    broker::SteadyTime stalled_at_;  // Unless it makes progress first.
     broker::Timer deadline_;
   };
 
  private:
-  [[nodiscard]] bool may_grow(const Share& share) const;
+  // The largest share of each class of modest ones.
+  static constexpr std::array<std::size_t, 3> modest_sizes{std::size_t{256} << 10, std::size_t{2} << 20,
+                                                           std::size_t{16} << 20};
+
+  [[nodiscard]] static std::size_t class_of(std::size_t bytes);
+  [[nodiscard]] bool may_grow(const Share& share, std::size_t bytes) const;
   void wake_soon();
   void wake();
   void sweep();
 
   broker::Scheduler& scheduler_;
   std::size_t limit_, in_use_ = 0, waiting_ = 0;
+  std::array<std::size_t, modest_sizes.size() + 1> in_use_by_class_{};
   broker::Duration timeout_;
   std::map<std::uint64_t, Share*> line_;  // Those that hold more than the allowance, or want to.
   std::uint64_t last_place_ = 0;

@@ -1,10 +1,10 @@
 #include "gateway/channel/listener.hpp"
 
 #include <netinet/tcp.h>
+#include <poll.h>
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/write.hpp>
 
 #include "gateway/bind.hpp"
 #include "gateway/channel/channel.hpp"
@@ -29,6 +29,12 @@ void probe_when_silent(tcp::socket& socket) {
   }
 }
 
+// Even if bytes that it sent first are still unread.
+bool has_hung_up(tcp::socket& socket) {
+  pollfd state{.fd = socket.native_handle(), .events = POLLRDHUP};
+  return ::poll(&state, 1, 0) > 0;
+}
+
 // Moves bytes between a socket and its channel. Its handlers keep it alive; the channel goes at close().
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
@@ -50,6 +56,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void close() {
     if (!channel_) return;
     channel_.reset();
+    hang_up_check_.reset();
     error_code ignored;
     if (tls_ && !writing_) {  // An alert or a farewell, if the socket will take it.
       tls_->say_goodbye();
@@ -60,6 +67,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   [[nodiscard]] bool has_been_busy() { return channel_->has_been_busy(); }
+  [[nodiscard]] const Peer& peer() const { return channel_->peer(); }
 
  private:
   // Later, so that all that one turn has for this socket leaves in one write.
@@ -83,12 +91,28 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // Waits before it reads, so that idle connections need no buffer.
   void await_input() {
-    if (reading_ || !channel_ || !channel_->wants_input() || (tls_ && tls_->output_size() > Buffers::allowance)) return;
+    if (reading_ || !channel_) return;
+    if (!channel_->wants_input() || (tls_ && tls_->output_size() > Buffers::allowance)) return watch_unread();
+    hang_up_check_.reset();
     reading_ = true;
     socket_.async_wait(tcp::socket::wait_read, [self = shared_from_this()](error_code error) {
       self->reading_ = false;
       if (!error) self->serve([&] { self->read(); });
     });
+  }
+
+  // It is a read that finds the end of a connection, so one that is not being read must be watched. Asio can wait for a
+  // reset, but not for an orderly close.
+  void watch_unread() {
+    if (!std::exchange(awaiting_reset_, true)) {
+      socket_.async_wait(tcp::socket::wait_error, [self = shared_from_this()](error_code error) {
+        if (!error && self->channel_ && has_hung_up(self->socket_)) self->close();
+      });
+    }
+    if (!hang_up_check_) hang_up_check_.emplace(clients_.broker.scheduler);
+    if (hang_up_check_->running()) return;
+    hang_up_check_->start(std::chrono::milliseconds(500),
+                          [this] { !writing_&& has_hung_up(socket_) ? shared_from_this()->close() : watch_unread(); });
   }
 
   void read() {
@@ -128,13 +152,20 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     error_code error;
     const std::size_t sent = output_.empty() ? 0 : socket_.write_some(asio::buffer(output_), error);
-    if (sent == output_.size() || (error && error != asio::error::would_block)) return written(error);
+    wrote(sent, error == asio::error::would_block ? error_code() : error);
+  }
+
+  // `sent` is how much of the output has gone so far.
+  void wrote(std::size_t sent, error_code error) {
+    if (sent == output_.size() || error) return written(error);
     writing_ = true;
-    asio::async_write(socket_, asio::buffer(output_) + sent,
-                      [self = shared_from_this()](error_code outcome, std::size_t) {
-                        self->writing_ = false;
-                        self->serve([&] { self->written(outcome); });
-                      });
+    socket_.async_write_some(asio::buffer(output_) + sent,
+                             [self = shared_from_this(), sent](error_code outcome, std::size_t more) {
+                               self->writing_ = false;
+                               self->serve([&] {
+                                 self->wrote(sent + more, outcome);
+                               });
+                             });
   }
 
   void written(error_code error) {
@@ -151,6 +182,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::optional<tls::Session> tls_;
   std::optional<Channel> channel_;
   codec::Bytes output_;
+  std::optional<broker::Timer> hang_up_check_;  // Gone at close(), since the connection may outlive the scheduler.
+  bool awaiting_reset_ = false;
   bool has_spoken_ = false, reading_ = false, writing_ = false, changed_ = false, serving_ = false;
 };
 
@@ -192,6 +225,22 @@ class Listener::Acceptor {
     clients_.reload_certificates = load;
   }
 
+  // Sockets that never make a call must not keep out an application or an administrator who would.
+  void close_oldest_silent() {
+    std::shared_ptr<Connection> oldest;
+    broker::WallTime before = clients_.broker.scheduler.now() - std::chrono::seconds(2);
+    for (const auto& connection : connections_) {
+      if (connection->peer().calls > 0 || connection->peer().started >= before) continue;
+      oldest = connection;
+      before = connection->peer().started;
+    }
+    if (!oldest) return;
+    clients_.log.write(
+        log::Level::warning,
+        fmt::format("{}: closed: it has made no call, and --max-connections is reached", oldest->peer().description()));
+    oldest->close();
+  }
+
   void accept() {
     acceptor_.async_accept(lifeline_.guard([this](error_code error, tcp::socket socket) {
       if (!acceptor_.is_open()) return;
@@ -200,6 +249,7 @@ class Listener::Acceptor {
         return pause_.start(std::chrono::milliseconds(100), [this] { accept(); });
       }
       failing_ = false;
+      if (clients_.connections >= clients_.limits.connections) close_oldest_silent();
       // A few past the limit are kept long enough to be told so.
       constexpr std::size_t most_being_refused = 128;
       if (connections_.size() < clients_.limits.connections + most_being_refused) {

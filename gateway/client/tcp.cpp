@@ -1,6 +1,8 @@
 #include <boost/asio/connect.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
+#include <condition_variable>
+#include <thread>
 
 #include "gateway/client/connection.hpp"
 
@@ -10,6 +12,47 @@ namespace {
 namespace asio = boost::asio;
 using asio::ip::tcp;
 
+struct Resolved {
+  tcp::resolver::results_type addresses;
+  boost::system::error_code error;
+};
+
+Resolved resolve(const Endpoint& endpoint) {
+  Resolved resolved;
+  try {
+    asio::io_context io;
+    resolved.addresses = tcp::resolver(io).resolve(endpoint.host, std::to_string(endpoint.port));
+  } catch (const boost::system::system_error& failure) {
+    resolved.error = failure.code();
+  }
+  return resolved;
+}
+
+// Nothing can interrupt the system's resolver, and Asio's asynchronous one waits for it when it is destroyed. So it
+// runs on a thread that can be left behind.
+Resolved resolve(const Endpoint& endpoint, const std::stop_token& stop) {
+  struct Lookup {
+    std::mutex mutex;
+    std::condition_variable_any ended;
+    std::optional<Resolved> outcome;
+  };
+  if (stop.stop_requested()) return {.error = asio::error::operation_aborted};
+  boost::system::error_code is_a_name;
+  std::ignore = asio::ip::make_address(endpoint.host, is_a_name);
+  if (!is_a_name || !stop.stop_possible()) return resolve(endpoint);
+
+  const auto lookup = std::make_shared<Lookup>();
+  std::thread([lookup, endpoint] {
+    Resolved resolved = resolve(endpoint);
+    const std::scoped_lock lock(lookup->mutex);
+    lookup->outcome = std::move(resolved);
+    lookup->ended.notify_all();
+  }).detach();
+  std::unique_lock lock(lookup->mutex);
+  if (lookup->ended.wait(lock, stop, [&] { return lookup->outcome.has_value(); })) return std::move(*lookup->outcome);
+  return {.error = asio::error::operation_aborted};
+}
+
 class TcpTransport final : public Transport {
  public:
   explicit TcpTransport(const Patience& patience)
@@ -17,9 +60,10 @@ class TcpTransport final : public Transport {
         later_limit_(patience.later),
         on_stop_(patience.stop, [this] { asio::post(io_, [this] { give_up(asio::error::operation_aborted); }); }) {}
 
-  Status connect(const Endpoint& endpoint) {
-    const auto addresses = tcp::resolver(io_).resolve(endpoint.host, std::to_string(endpoint.port), error_);
-    await([&](auto done) { asio::async_connect(socket_, addresses, done); });
+  Status connect(const Endpoint& endpoint, const std::stop_token& stop) {
+    const Resolved resolved = resolve(endpoint, stop);
+    error_ = resolved.error;
+    await([&](auto done) { asio::async_connect(socket_, resolved.addresses, done); });
     if (!error_) socket_.set_option(tcp::no_delay(true), error_);
     if (!error_) return {};
     return fail(Reason::host_not_available, "cannot connect to {}: {}", endpoint.to_string(), error_.message());
@@ -75,7 +119,7 @@ class TcpTransport final : public Transport {
 
 Result<std::unique_ptr<Transport>> connect_tcp(const Endpoint& endpoint, const Patience& patience) {
   auto transport = std::make_unique<TcpTransport>(patience);
-  PSGATE_CHECK(transport->connect(endpoint));
+  PSGATE_CHECK(transport->connect(endpoint, patience.stop));
   return transport;
 }
 

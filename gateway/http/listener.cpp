@@ -19,7 +19,9 @@ namespace beast = boost::beast::http;
 using asio::ip::tcp;
 using boost::system::error_code;
 
-constexpr std::size_t longest_head = std::size_t{64} << 10, longest_body = std::size_t{1} << 20, most_connections = 128;
+constexpr std::size_t longest_head = std::size_t{64} << 10, longest_body = std::size_t{1} << 20;
+// There are more connections than requests being worked on, so that some connection can always give way to a new one.
+constexpr std::size_t most_in_hand = 128, most_connections = most_in_hand + 32;
 
 // Each is of this site alone, and runs no script but the console's own files.
 const std::map<std::string, std::string> protections{
@@ -53,11 +55,36 @@ std::string text_of(Response response, bool keep_alive, bool head_only) {
   return std::move(head).str() + (head_only ? "" : response.body);
 }
 
+class Connection;
+
+// The open connections. It keeps a descriptor for when the process has no other left.
+class Registry {
+ public:
+  explicit Registry(asio::io_context& io) : spare_(io) { keep_spare(); }
+
+  void remove(const std::shared_ptr<Connection>& connection) {
+    all.erase(connection);
+    keep_spare();
+  }
+  void keep_spare() {
+    if (error_code ignored; !spare_.is_open()) spare_.open(tcp::v4(), ignored);
+  }
+  // False if it has been given up already.
+  bool give_up_spare() {
+    if (!spare_.is_open()) return false;
+    spare_.close();
+    return true;
+  }
+
+  std::set<std::shared_ptr<Connection>> all;
+
+ private:
+  tcp::socket spare_;
+};
+
 // One request at a time, each within the timeout from its first wait to the end of its response.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  using Registry = std::set<std::shared_ptr<Connection>>;
-
   Connection(tcp::socket socket, Registry& registry, Site& site, const std::optional<tls::Context>& context)
       : socket_(std::move(socket)),
         registry_(registry),
@@ -66,7 +93,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (context) tls_.emplace(*context);
   }
 
+  // Since when it has been for the peer to send a request, or to take a response. Never, while the site has the
+  // request.
+  [[nodiscard]] broker::SteadyTime peers_turn_since() const { return peers_turn_since_; }
+  [[nodiscard]] bool is_in_hand() const { return peers_turn_since_ == broker::SteadyTime::max(); }
+
   void start() {
+    peers_turn_since_ = site_.clients.broker.scheduler.steady_now();
     deadline_->start(site_.clients.limits.timeout, [this] { close(); });
     parser_.emplace();
     parser_->header_limit(longest_head);
@@ -79,7 +112,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     error_code ignored;
     socket_.close(ignored);
     deadline_.reset();
-    registry_.erase(self);
+    registry_.remove(self);
   }
 
  private:
@@ -118,6 +151,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
     request->peer_address = socket_.remote_endpoint(error).address().to_string();
     const bool head_only = request->method == "HEAD";
     if (head_only) request->method = "GET";
+    const auto in_hand = static_cast<std::size_t>(std::ranges::count_if(registry_.all, &Connection::is_in_hand));
+    if (in_hand >= most_in_hand && request->path != "/healthz" && request->path != "/readyz") {
+      return respond(refusal(503, "too many requests are being worked on; try again"), false, head_only);
+    }
+    peers_turn_since_ = broker::SteadyTime::max();
     site_.handle(std::move(*request), [weak = weak_from_this(), keep_alive, head_only](Response response) {
       if (const auto self = weak.lock()) self->respond(std::move(response), keep_alive, head_only);
     });
@@ -125,6 +163,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void respond(Response response, bool keep_alive, bool head_only = false) {
     if (!socket_.is_open()) return;
+    peers_turn_since_ = site_.clients.broker.scheduler.steady_now();
     const std::string text = text_of(std::move(response), keep_alive, head_only);
     if (tls_ && !tls_->send(text)) return close();
     write(tls_ ? tls_->take_output() : text, [this, keep_alive] { keep_alive ? start() : finish(); });
@@ -144,6 +183,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::optional<beast::request_parser<beast::string_body>> parser_;
   std::array<char, std::size_t{16} << 10> buffer_{};
   std::string input_, output_;
+  broker::SteadyTime peers_turn_since_;
   std::optional<broker::Timer> deadline_;  // Gone at close(), since the connection may outlive the scheduler.
 };
 
@@ -154,7 +194,9 @@ class Listener::Acceptor {
   Acceptor(EventLoop& loop, Clients& clients, const Options& options)
       : site_(clients, options),
         acceptor_(gateway::bind(loop.io(), clients, options.address, "--http")),
-        pause_(clients.broker.scheduler) {
+        pause_(clients.broker.scheduler),
+        connections_(loop.io()) {
+    acceptor_.non_blocking(true);
     if (!options.tls.certificate.empty()) start_tls(options.tls);
     accept();
   }
@@ -162,7 +204,7 @@ class Listener::Acceptor {
   Acceptor& operator=(const Acceptor&) = delete;
   ~Acceptor() {
     if (context_) site_.clients.reload_certificates = nullptr;
-    while (!connections_.empty()) (*connections_.begin())->close();
+    while (!connections_.all.empty()) (*connections_.all.begin())->close();
   }
 
   [[nodiscard]] Endpoint address() const {
@@ -179,22 +221,44 @@ class Listener::Acceptor {
     reload = [load, for_channels = reload] { return for_channels ? for_channels().and_then(load) : load(); };
   }
 
+  // Waits first, since without a descriptor accepting fails whether or not anybody is there.
   void accept() {
-    acceptor_.async_accept(lifeline_.guard([this](error_code error, tcp::socket socket) {
-      if (error) return pause_.start(std::chrono::milliseconds(100), [this] { accept(); });
-      if (connections_.size() < most_connections) {
-        (*connections_.insert(std::make_shared<Connection>(std::move(socket), connections_, site_, context_)).first)
-            ->start();
+    acceptor_.async_wait(tcp::acceptor::wait_read, lifeline_.guard([this](error_code error) {
+      if (!error) error = take_connection();
+      if (error == asio::error::no_descriptors && (connections_.give_up_spare() || close_longest_awaited())) {
+        connections_.give_up_spare();  // Which the closed one's descriptor has become.
+        error = take_connection();
       }
-      accept();
+      connections_.keep_spare();
+      if (!error || error == asio::error::would_block) return accept();
+      pause_.start(std::chrono::milliseconds(100), [this] { accept(); });
     }));
+  }
+
+  // A newcomer may be a health check or an administrator, and so is never turned away.
+  error_code take_connection() {
+    error_code error;
+    tcp::socket socket = acceptor_.accept(error);
+    if (error) return error;
+    if (connections_.all.size() >= most_connections) close_longest_awaited();
+    const auto connection = std::make_shared<Connection>(std::move(socket), connections_, site_, context_);
+    connections_.all.insert(connection);
+    connection->start();
+    return {};
+  }
+
+  bool close_longest_awaited() {
+    const auto oldest = std::ranges::min_element(connections_.all, {}, &Connection::peers_turn_since);
+    if (oldest == connections_.all.end() || (*oldest)->is_in_hand()) return false;
+    (*oldest)->close();
+    return true;
   }
 
   Site site_;
   std::optional<tls::Context> context_;
   tcp::acceptor acceptor_;
   broker::Timer pause_;
-  Connection::Registry connections_;
+  Registry connections_;
   broker::Lifeline lifeline_;
 };
 

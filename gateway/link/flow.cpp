@@ -20,6 +20,16 @@ Result<std::string> password_in(const std::string& file) {
   return ccsid::first_line_of_file(std::string(std::istreambuf_iterator<char>(stream), {}));
 }
 
+// Opening a pipe or a device can wait for ever, and the broker's thread would then wait for this one to end.
+Status check_files(const broker::LinkDefinition& link) {
+  for (const std::string& file : {link.password_file, link.certificate_file, link.key_file, link.authorities_file}) {
+    std::error_code left_to_whoever_opens_it;
+    if (!std::filesystem::is_other(file, left_to_whoever_opens_it)) continue;
+    return fail(Reason::channel_config_error, "cannot read {}: it is not a regular file", codec::quoted(file));
+  }
+  return {};
+}
+
 }  // namespace
 
 Flow::Flow(broker::Broker& broker, Post post, broker::LinkDefinition definition, std::string inbound)
@@ -39,7 +49,10 @@ void Flow::run(const std::stop_token& stop) {
   stop_ = stop;
   for (broker::Duration back_off = shortest_pause;; back_off = std::min(back_off * 2, longest_pause)) {
     const Progress before = progress();
-    const Status ended = connect().and_then([this](const auto& connection) { return ferry(*this, *connection); });
+    const Status ended =
+        check_files(link).and_then([this] { return connect(); }).and_then([this](const auto& connection) {
+          return ferry(*this, *connection);
+        });
     if (stop.stop_requested()) return;
     const std::string cause = describe(ended.error());
     const bool had_worked = progress().batches > before.batches;
