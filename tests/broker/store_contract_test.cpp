@@ -203,6 +203,20 @@ TEST_P(PostgresStore, IsTakenFromASilentHolder) {
   EXPECT_NO_THROW(successor->commit({message(1)}));
 }
 
+TEST_P(PostgresStore, ASnapshotOutlivesTheServersTimeouts) {
+  store_->commit({message(1)});
+  store::postgres::Connection watcher(location_.url, location_.schema);
+  location_.url += "?options=-cidle_in_transaction_session_timeout%3D200";
+  const auto snapshot = store::open_snapshot(location_);
+  // A later session that has no defence is the clock.
+  store::postgres::Connection victim(location_.url, location_.schema);
+  const std::uint64_t process = victim.number("SELECT pg_backend_pid()::bigint");
+  victim.execute("RESET idle_in_transaction_session_timeout; BEGIN");
+  while (watcher.number("SELECT count(*) FROM pg_stat_activity WHERE pid = $1::bigint", {process}) > 0) {
+  }
+  EXPECT_EQ(snapshot->read(1).record, "record");
+}
+
 TEST_P(PostgresStore, LeavesOtherTablesAloneAndKeepsThePasswordOutOfErrors) {
   close();
   tamper("DROP TABLE tenancy");

@@ -41,6 +41,7 @@ expect 2 'neither an option nor an authority' auth -t queue -n Q -g apps +write
 head -c 3M /dev/urandom >large
 PSGATE_PASSWORD='p4ss word' expect 0 'put 1 message' put ORDERS --raw large --user bob --tls-ca ca.crt
 PSGATE_PASSWORD='p4ss word' expect 1 'MQRC_NOT_AUTHORIZED' get ORDERS --user bob
+await log "user 'bob' lacks +get on queue ORDERS"
 [[ $(grep -c "user 'bob' lacks +get on queue ORDERS" log) == 1 ]] || fail "$(cat log)"
 PSGATE_PASSWORD='wr0ng' expect 1 'MQRC_NOT_AUTHORIZED' browse ORDERS --user bob
 if grep -E 'p4ss|s3cret|wr0ng' log; then fail 'the log holds a password'; fi

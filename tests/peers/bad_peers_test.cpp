@@ -39,6 +39,14 @@ class BadPeers : public Rig {
     must(bad->socket().receive());
   }
 
+  // The second call is more than the gateway reads ahead.
+  void send_a_call_behind_a_waiting_get() {
+    bad->send(get_request(bad->open("OTHER"), {.options = wire::get_options::wait, .wait_interval_ms = -1},
+                          {.correl_id = numbered_id(1)}));
+    bad->send(put_request(queue, {}, numbered_body(1, 40'000)));
+    expect_others_served();
+  }
+
   void expect_others_served() {
     expect_served(*good);
     Client newcomer = connect();
@@ -112,6 +120,18 @@ TEST_F(PatientGateway, AClientThatVanishesWhileItsGetWaitsTakesNoMessage) {
   expect_nothing_left_behind();
   must((*good)->put1("OTHER", {.correl_id = numbered_id(1)}, "too late"));
   EXPECT_EQ(drain("OTHER"), std::vector<std::string>{"too late"});
+}
+
+TEST_F(PatientGateway, AResetIsNoticedWithACallSentBehindAWaitingGet) {
+  send_a_call_behind_a_waiting_get();
+  bad->socket().reset();
+  expect_nothing_left_behind();
+}
+
+TEST_F(PatientGateway, ACloseIsNoticedWithACallSentBehindAWaitingGet) {
+  send_a_call_behind_a_waiting_get();
+  bad->socket().close();
+  expect_nothing_left_behind();
 }
 
 class PeerTimeout : public BadPeers {

@@ -13,13 +13,26 @@ bool eventually(const std::function<bool()>& condition) {
   return true;
 }
 
+std::string binary_under_test() {
+  const char* other = std::getenv("PSGATE_BINARY");
+  return other != nullptr ? other : PSGATE_BINARY;
+}
+
+std::string http_get(std::uint16_t port, std::string_view path) {
+  const auto socket = must(Socket::open(port));
+  must(socket->send(fmt::format("GET {} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n", path)));
+  std::string response;
+  while (const auto more = socket->receive()) response += *more;
+  return response;
+}
+
 void Rig::start(std::vector<std::string> options) {
   constexpr std::string_view mqsc = R"(
     DEFINE QLOCAL(Q)
     DEFINE QLOCAL(OTHER)
     DEFINE TOPIC(NEWS) TOPICSTR('news')
     DEFINE QALIAS(NEWS) TARGET(NEWS) TARGTYPE(TOPIC))";
-  gateway.emplace(PSGATE_BINARY, mqsc, std::move(options));
+  gateway.emplace(binary_under_test(), mqsc, std::move(options));
 }
 
 void Rig::TearDown() {

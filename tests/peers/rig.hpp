@@ -24,6 +24,12 @@ template <class Call>
 // False if the condition has not come to hold in a minute.
 [[nodiscard]] bool eventually(const std::function<bool()>& condition);
 
+// PSGATE_BINARY in the environment names another.
+[[nodiscard]] std::string binary_under_test();
+
+// The whole response, which is empty if the connection is closed without one.
+[[nodiscard]] std::string http_get(std::uint16_t port, std::string_view path);
+
 class Rig : public testing::Test {
  protected:
   // The gateway has the queues Q and OTHER, and the alias NEWS for the topic `news`.
