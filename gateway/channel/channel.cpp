@@ -54,6 +54,7 @@ void Channel::await_handshake() {
 void Channel::receive(codec::ByteView bytes) {
   if (ended_) return;
   input_ += bytes;
+  buffer_.note_progress(bytes.size());
   peer_.bytes_received += std::ssize(bytes);
   advance();
 }

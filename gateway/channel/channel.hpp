@@ -23,6 +23,7 @@ class Channel {
   void receive(codec::ByteView bytes);
   // No further call is read until resume(), which bounds what a peer that never reads can cost.
   [[nodiscard]] codec::Bytes take_output();
+  void sent_some(std::size_t bytes) { buffer_.note_progress(bytes); }
   // The output has been sent.
   void resume();
 

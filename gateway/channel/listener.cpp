@@ -163,6 +163,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
                              [self = shared_from_this(), sent](error_code outcome, std::size_t more) {
                                self->writing_ = false;
                                self->serve([&] {
+                                 self->channel_->sent_some(more);
                                  self->wrote(sent + more, outcome);
                                });
                              });
