@@ -72,6 +72,7 @@ void Channel::watch_for_idleness(broker::Duration delay) {
 void Channel::receive(codec::ByteView bytes) {
   if (ended_) return;
   input_ += bytes;
+  buffer_.note_progress(bytes.size());
   peer_.bytes_received += std::ssize(bytes);
   advance();
 }
