@@ -29,6 +29,7 @@ add_library(psgate_broker
   queues/search.cpp
   queues/triggers.cpp
   recovery.cpp
+  salvage.cpp
   scheduler.cpp
   security/authorities.cpp
   security/profile.cpp
@@ -53,6 +54,7 @@ add_library(psgate_store
   store/postgres_store.cpp
   store/sqlite.cpp
   store/sqlite_format.cpp
+  store/sqlite_salvage.cpp
   store/sqlite_store.cpp
   store/sqlite_tables.cpp
   store/store_thread.cpp)

@@ -24,14 +24,6 @@ Status check_grouping(const Grouping& grouping) {
   return {};
 }
 
-// For a message that must be kept although it is at fault. In doubt it is persistent, and never expires.
-void mend(Envelope& envelope, Shared<Grouping>& grouping) {
-  if (!is_priority(envelope.priority)) envelope.priority = 0;
-  if (!is_settled(envelope.persistence)) envelope.persistence = Persistence::yes;
-  if (envelope.expires <= WallTime()) envelope.expires = never;
-  if (grouping && !check_grouping(*grouping)) grouping = nullptr;
-}
-
 class Gatekeeper {
  public:
   Gatekeeper(UnitOfWork& unit, Submission& submission)
@@ -69,7 +61,7 @@ class Gatekeeper {
 
   Result<std::size_t> operator()(const ToHolding& to) {
     PSGATE_REQUIRE(broker_.authorities.check_queue(submission_.authority, to.queue->definition(), rights::put));
-    mend(envelope_, grouping_);
+    mend_fields(envelope_, grouping_);
     PSGATE_REQUIRE(check_room());
     unit_.put(to.queue, admitted());
     return 1;
@@ -146,6 +138,13 @@ Status check_fields(const Envelope& envelope, const Grouping* grouping) {
   return grouping != nullptr ? check_grouping(*grouping) : Status();
 }
 
+void mend_fields(Envelope& envelope, Shared<Grouping>& grouping) {
+  if (!is_priority(envelope.priority)) envelope.priority = 0;
+  if (!is_settled(envelope.persistence)) envelope.persistence = Persistence::yes;
+  if (envelope.expires <= WallTime()) envelope.expires = never;
+  if (grouping && !check_grouping(*grouping)) grouping = nullptr;
+}
+
 Entry entry_of(Broker& broker, Draft draft) {
   const std::uint64_t number = broker.ids.next();
   if (draft.envelope.msg_id.empty()) draft.envelope.msg_id = {broker.ids.id_of(number)};
@@ -160,7 +159,7 @@ Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destinat
   if (q_mgr.dead_letter_queue.empty()) return refuse(Reason::unknown_object_name, "the queue manager has no DEADQ");
   const Address named{destination.queue, destination.q_mgr.empty() ? q_mgr.name : destination.q_mgr};
   Draft letter = broker.formats.dead_letter(entry, named, cause);
-  mend(letter.envelope, letter.grouping);
+  mend_fields(letter.envelope, letter.grouping);
   return accept(unit, {std::move(letter), Address{q_mgr.dead_letter_queue}, Principal::queue_manager(), Source::broker})
       .map([&](std::size_t) { ++broker.statistics.dead_letters; });
 }

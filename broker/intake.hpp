@@ -13,6 +13,9 @@ namespace psgate::broker {
 // What any entry on a queue must satisfy, and so any that is stored.
 [[nodiscard]] Status check_fields(const Envelope& envelope, const Grouping* grouping);
 
+// For a message that must be kept although it fails that. In doubt it is persistent, and never expires.
+void mend_fields(Envelope& envelope, Shared<Grouping>& grouping);
+
 // Gives a draft a body that can leave memory, and a MsgId. It is on no queue yet.
 [[nodiscard]] Entry entry_of(Broker& broker, Draft draft);
 

@@ -69,7 +69,9 @@ class Packer {
 // Safe on damaged bytes: the first fault sticks.
 class Unpacker {
  public:
-  explicit Unpacker(std::string_view bytes) : rest_(bytes) {}
+  // An item of a list can take far more memory than its bytes, so bytes from outside come with a limit on those.
+  explicit Unpacker(std::string_view bytes, std::size_t most_items = SIZE_MAX)
+      : rest_(bytes), items_left_(most_items) {}
 
   void operator()(auto&... values) { (unpack(values), ...); }
   [[nodiscard]] bool read_whole() const { return ok_ && rest_.empty(); }
@@ -111,7 +113,10 @@ class Unpacker {
   }
   template <class T>
   void unpack(std::vector<T>& values) {
-    for (std::int64_t left = number(); left > 0 && ok_; --left) unpack(values.emplace_back());
+    for (std::int64_t left = number(); left > 0 && ok_; --left) {
+      ok_ = items_left_-- > 0;
+      unpack(values.emplace_back());
+    }
   }
   template <class T>
   void unpack(std::shared_ptr<const T>& value) {
@@ -134,6 +139,7 @@ class Unpacker {
   }
 
   std::string_view rest_;
+  std::size_t items_left_;
   bool ok_ = true;
 };
 
@@ -143,8 +149,8 @@ class Unpacker {
   return packer.finish();
 }
 
-[[nodiscard]] bool unpack(std::string_view bytes, auto& value) {
-  Unpacker unpacker(bytes);
+[[nodiscard]] bool unpack(std::string_view bytes, auto& value, std::size_t most_items = SIZE_MAX) {
+  Unpacker unpacker(bytes, most_items);
   unpacker(value);
   return unpacker.read_whole();
 }

@@ -35,6 +35,7 @@ struct BackupOptions {
   std::filesystem::path target;
 };
 void backup(const BackupOptions& options);
+void repair(const BackupOptions& options);
 
 struct CopyStoreOptions {
   std::string from, to;  // Each a folder or a URL.

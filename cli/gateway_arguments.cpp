@@ -264,6 +264,13 @@ void add_backup(CLI::App& app, BackupOptions& options) {
   command.callback([&] { backup(options); });
 }
 
+void add_repair(CLI::App& app, BackupOptions& options) {
+  CLI::App& command = *app.add_subcommand("repair", "Copy all that can be saved of a stopped gateway's damaged store");
+  command.add_option("TARGET", options.target, "A new folder, which `serve --data` can then use")->required();
+  add_store(command, options.store);
+  command.callback([&] { repair(options); });
+}
+
 void add_copy_store(CLI::App& app, CopyStoreOptions& options) {
   CLI::App& command = *app.add_subcommand("copy-store", "Copy a stopped gateway's store between SQLite and PostgreSQL");
   command.add_option("FROM", options.from, "A data folder, or postgresql://…")->required();
@@ -285,7 +292,7 @@ void add_admin_commands(CLI::App& app) {
   static UserOptions user_options;
   static AuthOptions auth_options;
   static StoreOptions verify_options;
-  static BackupOptions backup_options;
+  static BackupOptions backup_options, repair_options;
   static CopyStoreOptions copy_options;
   add_mqsc(app, mqsc_options);
   add_explain(app, explain_options);
@@ -293,6 +300,7 @@ void add_admin_commands(CLI::App& app) {
   add_auth(app, auth_options);
   add_verify(app, verify_options);
   add_backup(app, backup_options);
+  add_repair(app, repair_options);
   add_copy_store(app, copy_options);
 }
 

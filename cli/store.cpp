@@ -1,4 +1,6 @@
-// verify, backup and copy-store, and where a gateway's data is by default.
+// verify, backup, repair and copy-store, and where a gateway's data is by default.
+#include <fstream>
+
 #include "broker/store/copying.hpp"
 #include "cli/commands.hpp"
 #include "gateway/store_check.hpp"
@@ -15,12 +17,28 @@ store::Location location_of(const StoreOptions& options) {
 }
 
 void check(const store::Location& location) {
-  const gateway::StoreContents contents = gateway::check_store(location);
+  const auto sound = gateway::check_store(
+      location, [](const broker::Damage& damage) { fmt::print("{}\n", codec::printable(damage.fault)); });
+  if (!sound) {
+    std::fflush(stdout);
+    throw std::runtime_error(
+        fmt::format("{} is damaged; restore a backup, or save the rest with `psgate repair`", location.to_string()));
+  }
+  const gateway::StoreContents& contents = *sound;
   fmt::print("{} is sound: queue manager {}\n", codec::printable(location.to_string()), contents.q_mgr);
   fmt::print("{:>10} message(s) of {} bytes\n", contents.messages, contents.bytes);
   fmt::print("{:>10} durable subscription(s)\n", contents.subscriptions);
   fmt::print("{:>10} retained publication(s)\n", contents.retained);
   for (const auto& [queue, depth] : contents.depths) fmt::print("{:>10} on {}\n", depth, queue);
+}
+
+std::string save_remains(const broker::Damage& damage, const std::filesystem::path& folder) {
+  create_directories(folder);
+  const std::filesystem::path file = folder / fmt::format("message-{}.data", damage.message);
+  if (!(std::ofstream(file, std::ios::binary) << *damage.remains << std::flush)) {
+    throw std::runtime_error(fmt::format("cannot write {}", file.string()));
+  }
+  return "what is left of its data is in " + file.string();
 }
 
 }  // namespace
@@ -43,6 +61,16 @@ void verify(const StoreOptions& options) { check(location_of(options)); }
 void backup(const BackupOptions& options) {
   const store::Location source = location_of(options.store), target{options.target};
   store::back_up(source, target.folder);
+  check(target);
+}
+
+void repair(const BackupOptions& options) {
+  const store::Location target{options.target};
+  gateway::repair_store(location_of(options.store), target, [&](const broker::Damage& damage) {
+    const std::string remedy = damage.remains ? save_remains(damage, options.target / "salvage") : damage.remedy;
+    fmt::print("{}\n", codec::printable(damage.fault));
+    if (!remedy.empty()) fmt::print("  {}\n", codec::printable(remedy));
+  });
   check(target);
 }
 

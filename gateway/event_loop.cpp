@@ -56,7 +56,7 @@ asio::io_context& EventLoop::io() { return state_->io; }
 void EventLoop::post(broker::Task task) { asio::post(state_->io, std::move(task)); }
 
 void EventLoop::offload(broker::Task work, broker::Task done) {
-  if (!state_->worker) state_->worker.emplace(1);
+  if (!state_->worker) state_->worker.emplace(2);  // So that a long conversion keeps no password waiting.
   asio::post(*state_->worker, [&io = state_->io, work = std::move(work), done = std::move(done)]() mutable {
     work();
     asio::post(io, std::move(done));

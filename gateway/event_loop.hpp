@@ -21,7 +21,7 @@ class EventLoop {
 
   // The one function that other threads may call.
   void post(broker::Task task);
-  // Runs `work` on a thread for slow things, one at a time, and then `done` on this one.
+  // Runs `work` on a thread for slow things, and then `done` on this one.
   void offload(broker::Task work, broker::Task done);
   // Calls back at each SIGINT, SIGTERM and SIGHUP.
   void on_signal(std::function<void(int)> handler);

@@ -49,6 +49,9 @@ void Server::run() {
   listener_.reset();
   clients().backbone = nullptr;
   backbone_.reset();
+  bool kept = false;
+  broker().keep_non_persistent([&] { kept = true; });
+  loop_.run_until([&] { return kept; });
   sync();
 }
 

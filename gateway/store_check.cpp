@@ -1,5 +1,6 @@
 #include "gateway/store_check.hpp"
 
+#include "broker/store/folder_lock.hpp"
 #include "gateway/event_loop.hpp"
 #include "gateway/queue_manager.hpp"
 
@@ -8,20 +9,19 @@ namespace {
 
 namespace store = broker::store;
 
-class MessageReader final : public store::Loader {
+class Tally final : public store::Loader {
  public:
-  MessageReader(store::Store& store, StoreContents& contents) : store_(store), contents_(contents) {}
+  explicit Tally(StoreContents& contents) : contents_(contents) {}
 
   void object(const store::PutObject& /*object*/) override {}
   void objects_loaded() override {}
-  void message(std::uint64_t number, std::size_t /*size*/) override {
+  void message(std::uint64_t /*number*/, std::size_t size) override {
     ++contents_.messages;
-    contents_.bytes += store_.read(number).data.size();
+    contents_.bytes += size;
   }
   void entry(const store::PutEntry& /*entry*/) override {}
 
  private:
-  store::Store& store_;
   StoreContents& contents_;
 };
 
@@ -35,11 +35,23 @@ class NoJournal final : public store::Journal {
 
 }  // namespace
 
-StoreContents check_store(const store::Location& location) {
-  const auto snapshot = store::open_snapshot(location);
+std::optional<StoreContents> check_store(const store::Location& location, const ReportDamage& report) {
+  bool is_damaged = false;
+  store::Store* snapshot = nullptr;
+  broker::Salvage salvage(
+      [&](store::ReportFault on_fault) {
+        auto opened = store::open_for_salvage(location, std::move(on_fault));
+        snapshot = opened.get();
+        return opened;
+      },
+      [&](const broker::Damage& damage) {
+        is_damaged = true;
+        report(damage);
+      });
   StoreContents contents;
-  MessageReader reader(*snapshot, contents);
-  snapshot->load(reader);
+  Tally tally(contents);
+  salvage.load(tally);
+  if (is_damaged) return std::nullopt;
 
   EventLoop never_run;
   NoJournal journal;
@@ -52,6 +64,15 @@ StoreContents check_store(const store::Location& location) {
   contents.subscriptions = broker.subscriptions.all().size();
   contents.retained = broker.retained.by_topic().size();
   return contents;
+}
+
+void repair_store(const store::Location& location, const store::Location& target, const ReportDamage& report) {
+  broker::Salvage salvage(
+      [&](store::ReportFault on_fault) { return store::open_for_salvage(location, std::move(on_fault)); }, report);
+  // A gateway that went on would acknowledge work that the copy lacks.
+  const auto folder_lock = location.url.empty() ? std::make_unique<store::FolderLock>(location.folder) : nullptr;
+  const auto schema_lock = location.url.empty() ? nullptr : store::open_store(location);
+  store::copy_store(salvage, target);
 }
 
 }  // namespace psgate::gateway

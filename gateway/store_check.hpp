@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "broker/salvage.hpp"
 #include "broker/store/location.hpp"
 
 namespace psgate::gateway {
@@ -12,8 +13,16 @@ struct StoreContents {
   std::size_t subscriptions = 0, retained = 0, messages = 0, bytes = 0;
 };
 
-// Checks the pages of an SQLite store, reads every row, and recovers a queue manager from them as a gateway
-// would. It changes nothing, and a gateway may be running. Throws broker::store::Failure at the first fault.
-[[nodiscard]] StoreContents check_store(const broker::store::Location& location);
+using ReportDamage = std::function<void(const broker::Damage&)>;
+
+// Checks the pages of an SQLite store, reads every row, and recovers a queue manager from them as a gateway would. It
+// changes nothing, and a gateway may be running. It reports all the damage that it finds, and then gives no contents.
+// These two throw broker::store::Failure if the store cannot be opened at all.
+[[nodiscard]] std::optional<StoreContents> check_store(const broker::store::Location& location,
+                                                       const ReportDamage& report);
+
+// Copies what can be saved of a stopped gateway's store to a new one.
+void repair_store(const broker::store::Location& location, const broker::store::Location& target,
+                  const ReportDamage& report);
 
 }  // namespace psgate::gateway

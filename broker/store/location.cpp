@@ -77,6 +77,10 @@ std::unique_ptr<Store> open_snapshot(const Location& location) {
   return location.url.empty() ? open_snapshot(location.folder) : open_postgres_snapshot(location.url, location.schema);
 }
 
+std::unique_ptr<Store> open_for_salvage(const Location& location, ReportFault report) {
+  return location.url.empty() ? open_for_salvage(location.folder, std::move(report)) : open_snapshot(location);
+}
+
 void copy_store(Store& source, const Location& target) { Target(target).fill_from(source); }
 
 void back_up(const Location& source, const std::filesystem::path& target) {

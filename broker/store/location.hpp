@@ -22,6 +22,8 @@ struct Location {
 // Creates it if need be, and holds its lock.
 [[nodiscard]] std::unique_ptr<Store> open_store(const Location& location, Limits limits = {});
 [[nodiscard]] std::unique_ptr<Store> open_snapshot(const Location& location);
+// The same, going round what is damaged below its rows. PostgreSQL sees to its own pages.
+[[nodiscard]] std::unique_ptr<Store> open_for_salvage(const Location& location, ReportFault report);
 
 // Into a store that is empty or an incomplete copy. Until this copy is whole, nothing but another can open it.
 void copy_store(Store& source, const Location& target);

@@ -24,6 +24,7 @@ constexpr const char* migrations[] = {
          IF NOT FOUND THEN RAISE 'another gateway has taken over'; END IF;
          RETURN 0;
        END $$;)",
+    "SELECT 1",  // Format 2 has the same tables: see sqlite_format.cpp.
 };
 
 constexpr std::string_view stamp = "psgate: copies are marked before they are filled";
@@ -122,8 +123,9 @@ class Reader : public Store {
   void load(Loader& loader) override {
     if (!frozen_) connection_.execute("BEGIN");
     int cursors = 0;
-    load_rows(connection_.name(), loader,
-              [&](const char* sql) { return postgres::Cursor(connection_, fmt::format("rows{}", ++cursors), sql); });
+    load_rows(connection_.name(), loader, [&](const Scan& scan) {
+      return postgres::Cursor(connection_, fmt::format("rows{}", ++cursors), scan.sql());
+    });
     connection_.execute(frozen_ ? "CLOSE ALL" : "COMMIT");
   }
 

@@ -11,9 +11,19 @@ namespace psgate::broker::store {
   return Failure(fmt::format("{}: {} is damaged: its checksum is wrong", store, what));
 }
 
-// `query` turns SQL into rows.
+// The rows of one table, in the order of their first column if that is a number.
+struct Scan {
+  std::string_view columns, table, number;
+
+  [[nodiscard]] std::string sql(std::string_view condition = "true") const {
+    return fmt::format("SELECT {} FROM {} WHERE {}{}{}", columns, table, condition, number.empty() ? "" : " ORDER BY ",
+                       number);
+  }
+};
+
+// `query` turns a Scan into rows.
 void load_rows(std::string_view store, Loader& loader, const auto& query) {
-  for (auto row = query("SELECT kind, name, record, checksum FROM objects"); row.step();) {
+  for (auto row = query(Scan{"kind, name, record, checksum", "objects"}); row.step();) {
     const PutObject object{std::string(row.bytes(0)), std::string(row.bytes(1)), std::string(row.bytes(2))};
     Checksum::of(object) == row.number(3)
         ? loader.object(object)
@@ -21,15 +31,14 @@ void load_rows(std::string_view store, Loader& loader, const auto& query) {
   }
   loader.objects_loaded();
 
-  auto message = query("SELECT number, CAST(length(data) AS bigint) FROM messages ORDER BY number");
+  auto message = query(Scan{"number, CAST(length(data) AS bigint)", "messages", "number"});
   bool has_message = message.step();
   const auto load_messages_up_to = [&](std::uint64_t last) {
     for (; has_message && message.number(0) <= last; has_message = message.step()) {
       loader.message(message.number(0), message.number(1));
     }
   };
-  for (auto row = query("SELECT message, sequence, queue, record, checksum FROM entries ORDER BY message");
-       row.step();) {
+  for (auto row = query(Scan{"message, sequence, queue, record, checksum", "entries", "message"}); row.step();) {
     const PutEntry entry{row.number(0), row.number(1), row.number(2), std::string(row.bytes(3))};
     if (Checksum::of(entry) != row.number(4)) {
       loader.damaged_entry(entry, damaged(store, fmt::format("entry {}", entry.sequence)));
@@ -48,7 +57,7 @@ void load_rows(std::string_view store, Loader& loader, const auto& query) {
   StoredMessage message{std::string(row.bytes(1)), std::string(row.bytes(2))};
   row.step();
   if (Checksum::of(number, message.record, message.data) == checksum) return message;
-  throw damaged(store, fmt::format("message {}", number));
+  throw Damaged(damaged(store, fmt::format("message {}", number)), std::move(message.data));
 }
 
 }  // namespace psgate::broker::store

@@ -18,6 +18,9 @@ constexpr const char* migrations[] = {
                               data BLOB NOT NULL);
        CREATE TABLE entries (message INTEGER, sequence INTEGER, queue INTEGER NOT NULL, checksum INTEGER NOT NULL,
                              record BLOB NOT NULL, PRIMARY KEY (message, sequence)) WITHOUT ROWID;)",
+    // Format 2 has the same tables, but records that the first release would take for damaged: definitions with
+    // attributes that it lacks, and the entries of non-persistent messages.
+    "",
 };
 
 }  // namespace

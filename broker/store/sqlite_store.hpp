@@ -23,6 +23,8 @@ void require_sqlite_store(const std::filesystem::path& folder);
 
 // The store as it is at this moment, for reading, whether or not a gateway has it open. Its pages have been checked.
 [[nodiscard]] std::unique_ptr<Store> open_snapshot(const std::filesystem::path& folder);
+// The same, however damaged its pages are: it reports those, and load() goes round them.
+[[nodiscard]] std::unique_ptr<Store> open_for_salvage(const std::filesystem::path& folder, ReportFault report);
 
 // Copies that same moment into a folder that is new, empty or an incomplete copy, which a gateway can then use.
 void copy_snapshot(const std::filesystem::path& folder, const std::filesystem::path& target);

@@ -11,7 +11,7 @@ Tables::Tables(Database database, std::int64_t max_size)
     : database_(std::move(database)), max_size_(max_size), page_size_(database_.integer("PRAGMA page_size")) {}
 
 void Tables::load(Loader& loader) {
-  load_rows(database_.file().native(), loader, [this](const char* sql) { return Statement(database_, sql); });
+  load_rows(database_.file().native(), loader, [this](const Scan& scan) { return Statement(database_, scan.sql()); });
 }
 
 void Tables::commit(const Batch& batch) {

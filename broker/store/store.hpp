@@ -64,6 +64,17 @@ struct StoredMessage {
   std::string record, data;
 };
 
+// A message whose checksum is wrong.
+class Damaged : public Failure {
+ public:
+  Damaged(const Failure& failure, std::string data)
+      : Failure(failure), data(std::make_shared<const std::string>(std::move(data))) {}
+
+  std::shared_ptr<const std::string> data;  // As it now is.
+};
+
+using ReportFault = std::function<void(const std::string&)>;
+
 class Loader {
  public:
   virtual ~Loader() = default;

@@ -135,6 +135,7 @@ const Cells<Clients>& q_mgr_cells() {
       {{"QMNAME",  2015, name()},   PSGATE_CELL(it.broker.catalog.queue_manager().name)},
       {{"STATUS",  1149, choice({{"RUNNING", 2}, {"QUIESCING", 3}})}, PSGATE_CELL(it.broker.quiescing() ? 3 : 2)},
       {{"CONNS",   1230, number()}, PSGATE_CELL(it.applications.size())},
+      {{"DAMAGED", 0,    number()}, PSGATE_CELL(it.broker.statistics.set_aside)},
       {{"CMDSERV", 1233, choice({{"RUNNING", 2}})}, PSGATE_CELL(2)}};
   return cells;
 }

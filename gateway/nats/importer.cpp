@@ -1,5 +1,6 @@
 #include "gateway/nats/importer.hpp"
 
+#include "broker/objects/attributes.hpp"
 #include "broker/record.hpp"
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/nats/plain.hpp"
@@ -11,6 +12,8 @@ namespace {
 using broker::Sharing;
 
 constexpr std::uint64_t longest_record = 2 * std::uint64_t{broker::greatest_message_length};
+constexpr std::size_t most_pieces = 10'000, most_addressees = 300'000;  // Far more than any gateway sends.
+constexpr std::size_t most_unfinished_strangers = 2;
 
 bool is_sound(const Record& record) {
   if (record.kind == Sharing::deletion) return true;
@@ -35,10 +38,10 @@ Status dead_letter(broker::Transaction& transaction, broker::Draft draft, const 
 
 Status Importer::take_batch(const Message& message, std::uint64_t place) {
   Batch batch;
-  const bool is_whole = broker::unpack(message.data, batch);
+  const bool is_whole = broker::unpack(message.data, batch, most_pieces);
   if (batch.version > Batch::current_version)
     return fail(Reason::function_not_supported, "a later psgate has sent what this one cannot read");
-  if (!is_whole) return discard(message, "it is not a gateway's"), Status();
+  if (!is_whole || !broker::is_valid_name(batch.origin)) return discard(message, "it is not a gateway's"), Status();
 
   const std::string note = "nats from " + batch.origin;
   std::uint64_t latest = 0;
@@ -49,7 +52,7 @@ Status Importer::take_batch(const Message& message, std::uint64_t place) {
     const std::uint64_t sequence = piece.sequence;
     const auto bytes = sequence > latest ? join(batch.origin, std::move(piece), place) : std::nullopt;
     if (!bytes) continue;
-    if (Record record; broker::unpack(*bytes, record) && is_sound(record)) {
+    if (Record record; broker::unpack(*bytes, record, most_addressees) && is_sound(record)) {
       status = apply(transaction, batch.origin, sequence, std::move(record));
     } else {
       discard(message, "a record is damaged");
@@ -68,6 +71,10 @@ std::optional<std::string> Importer::join(const std::string& origin, Piece piece
   const auto known = unfinished_.find(origin);
   if (piece.offset == 0) {
     const bool is_news = known == unfinished_.end() || piece.attempt > known->second.so_far.attempt;
+    // Those of gateways that are not members would otherwise be kept for ever.
+    const auto is_stranger = [this](const auto& one) { return topology_.find(one.first) == nullptr; };
+    if (std::cmp_greater(std::ranges::count_if(unfinished_, is_stranger), most_unfinished_strangers))
+      std::erase_if(unfinished_, is_stranger);
     if (is_news && piece.whole_size <= longest_record) unfinished_[origin] = {std::move(piece), place};
     return std::nullopt;
   }
