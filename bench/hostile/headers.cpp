@@ -106,17 +106,17 @@ Cases headers_cases() {
        }},
       {"pcf-publish", "a Publish of 260,000 integers", publish_pcf},
 
-      {"limit-elements", "4,096 elements that fill 4 MB with escapes",
+      {"limit-elements", "4,096 elements that fill 1 MB with escapes",
        [](Trial& trial) {
-         const std::string element = "<p{0}>" + repeated("&lt;", 240) + "</p{0}>";
+         const std::string element = "<p{0}>" + repeated("&lt;", 58) + "</p{0}>";
          publish(trial, {}, with_folders({psc, usr(joined(numbered(element, elements_left - 1)))}));
        }},
-      {"limit-pairs", "an MQRFH with 4,090 pairs that fill 4 MB with what XML must escape",
-       [](Trial& trial) { publish(trial, {}, with_pairs(most_elements - 6, std::string(980, '&'))); }},
-      {"limit-folders", "256 folders with 4,083 elements, in 4 MB",
+      {"limit-pairs", "an MQRFH with 4,090 pairs that fill 1 MB with what XML must escape",
+       [](Trial& trial) { publish(trial, {}, with_pairs(most_elements - 6, std::string(245, '&'))); }},
+      {"limit-folders", "256 folders with 4,083 elements and attributes, in 1 MB",
        [](Trial& trial) {
-         const std::string element = "<p{0}>" + std::string(1000, 'v') + "</p{0}>";
-         const std::string content = joined(numbered(element, elements_left / (most_folders - 1) - 1));
+         const std::string element = "<p{0}>" + std::string(250, 'v') + "</p{0}>";
+         const std::string content = joined(numbered(element, elements_left / (most_folders - 1) - 2));
          std::vector<std::string> folders = numbered("<f{0} content='properties'>" + content + "</f{0}>", most_folders);
          folders.front() = psc;
          publish(trial, {}, with_folders(folders));

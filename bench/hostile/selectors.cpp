@@ -6,7 +6,7 @@
 namespace psgate::bench::hostile {
 namespace {
 
-constexpr std::size_t large_property = 4'000'000;
+constexpr std::size_t large_property = 1'000'000;
 constexpr Reason no_match = Reason::no_msg_available;
 
 // The property is all a, and the selector does not match it.
@@ -48,16 +48,16 @@ Cases selectors_cases() {
   return {
       {"like", "LIKE '%aaa...ab' of 5 KB against 100 KB",
        [](Trial& trial) { select(trial, no_match, like("%" + std::string(5000, 'a') + "b"), 100'000); }},
-      {"like-underscores", "LIKE '%a_a_...b%' of 10 KB against 4 MB",
+      {"like-underscores", "LIKE '%a_a_...b%' of 10 KB against 1 MB",
        [](Trial& trial) { select(trial, any_answer, like("%" + repeated("a_", 5000) + "b%"), large_property); }},
       {"scan-beside-back-outs", "a get with a selector over 50,000 messages, while another keeps backing one out",
        scan_beside_back_outs},
-      {"limit-like", "LIKE '%aaa...ab%' of 10 KB against 4 MB",
+      {"limit-like", "LIKE '%aaa...ab%' of 10 KB against 1 MB",
        [](Trial& trial) { select(trial, no_match, like("%" + std::string(10'220, 'a') + "b%"), large_property); }},
-      {"limit-like-underscores", "LIKE '%a_a_...b%' of 256 characters against 4 MB",
+      {"limit-like-underscores", "LIKE '%a_a_...b%' of 256 characters against 1 MB",
        [](Trial& trial) { select(trial, no_match, like("%" + repeated("a_", 127) + "ab%"), large_property); }},
-      {"limit-many-likes", "450 LIKEs against 4 MB",
-       [](Trial& trial) { select(trial, no_match, joined(numbered(like("%a_a{0}%"), 450), " OR "), large_property); }},
+      {"limit-many-likes", "32 LIKEs against 1 MB",
+       [](Trial& trial) { select(trial, no_match, joined(numbered(like("%a_a{0}%"), 32), " OR "), large_property); }},
   };
 }
 

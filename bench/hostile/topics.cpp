@@ -10,6 +10,8 @@ using codec::Verb;
 using Topics = std::vector<std::string>;
 
 constexpr std::size_t most_topics = 256, most_levels = 256, most_wildcards = 64, most_subscriptions = 1'000'000;
+constexpr std::size_t most_patterns =
+    1024 / most_wildcards;  // In a command, with all the wildcards that each may have.
 constexpr Goal past_a_limit{.answer = any_answer};
 
 Command reg_sub(Topics topics) { return {.verb = Verb::reg_sub, .topics = std::move(topics), .q_name = "SUB"}; }
@@ -51,9 +53,9 @@ void display_deep_topics(Trial& trial, const Goal& goal, const Topics& topics) {
 }
 
 // Each has all the wildcards that it may, and stays in the running to the end of a topic in which a and b alternate.
-Topics near_misses(std::string_view wildcard, std::string_view separator) {
-  Topics patterns(most_topics);
-  for (std::size_t number = 0; number < most_topics; ++number) {
+Topics near_misses(std::size_t count, std::string_view wildcard, std::string_view separator) {
+  Topics patterns(count);
+  for (std::size_t number = 0; number < count; ++number) {
     for (std::size_t place = 0; place < most_wildcards; ++place)
       patterns[number] += fmt::format("{0}{1}{2}{1}", wildcard, separator, (number >> place & 1) != 0 ? 'a' : 'b');
     patterns[number] += 'z';
@@ -64,8 +66,10 @@ Topics near_misses(std::string_view wildcard, std::string_view separator) {
 void match(Trial& trial, Dialect dialect, const Topics& patterns, const Topics& topics) {
   trial.start();
   Caller caller = trial.connect();
-  trial.measure({}, [&] {
-    return caller.command(reg_sub(patterns), dialect).and_then([&] { return caller.command({.topics = topics}); });
+  trial.measure({}, [&]() -> Status {
+    for (auto some = patterns.begin(); some != patterns.end(); some += most_patterns)
+      PSGATE_CHECK(caller.command(reg_sub({some, some + most_patterns}), dialect));
+    return caller.command({.topics = topics});
   });
 }
 
@@ -104,38 +108,40 @@ Cases topics_cases() {
       {"deep-topics", "40 topics of 5,000 levels, then DISPLAY TPSTATUS",
        [](Trial& trial) { display_deep_topics(trial, past_a_limit, numbered("{0}" + repeated("/a", 4999), 40)); }},
 
-      {"limit-regsub", "a RegSub of 256 topics, with a filter and user data of 10 KB each",
+      {"limit-regsub", "a RegSub of 256 topics, with user data of 1 KiB",
        [](Trial& trial) {
-         measure_command(trial, {}, with_user_data(with_filter(reg_sub(numbered("{0}", most_topics)))));
+         Command command = reg_sub(numbered("{0}", most_topics));
+         command.sub_user_data = std::string(kibibyte, 'u');
+         measure_command(trial, {}, command);
        }},
-      {"limit-publish", "a retained Publish of 256 topics of 10 KB and 256 levels, which a subscriber to # gets",
+      {"limit-publish", "a retained Publish of 256 topics in 16 KB of headers, which a subscriber to # gets",
        [](Trial& trial) {
-         const std::string levels = repeated("/" + std::string(39, 'a'), most_levels - 1);
          publish_to_everything(
-             trial, {}, {.topics = numbered("{0}" + levels, most_topics), .pub_options = codec::pub_options::retain});
+             trial, {},
+             {.topics = numbered("{0}" + repeated("/a", 22), most_topics), .pub_options = codec::pub_options::retain});
        }},
       {"limit-levels", "256 topics of 256 short levels, then DISPLAY TPSTATUS",
        [](Trial& trial) {
          display_deep_topics(trial, {.time_limit = std::chrono::seconds(60)},
                              numbered("{0}" + repeated("/a", most_levels - 1), most_topics));
        }},
-      {"limit-pattern-levels", "a RegSub of 256 patterns of 256 levels, of which 64 are +",
+      {"limit-pattern-levels", "a RegSub of 16 patterns of 256 levels, of which 64 are +",
        [](Trial& trial) {
          const std::string levels = repeated("/+", most_wildcards) + repeated("/a", most_levels - most_wildcards - 1);
-         measure_command(trial, {}, reg_sub(numbered("{0}" + levels, most_topics)));
+         measure_command(trial, {}, reg_sub(numbered("{0}" + levels, most_patterns)));
        }},
-      {"limit-pattern-characters", "an RFH1 RegSub of 256 patterns of 10 KB with 64 * each",
+      {"limit-pattern-characters", "an RFH1 RegSub of 16 patterns of 4 KB with 64 * each",
        [](Trial& trial) {
-         const std::string pieces = repeated("*" + std::string(158, 'a'), most_wildcards);
-         measure_command(trial, {}, reg_sub(numbered("{0}" + pieces, most_topics)), Dialect::rfh1);
+         const std::string pieces = repeated("*" + std::string(62, 'a'), most_wildcards);
+         measure_command(trial, {}, reg_sub(numbered("{0}" + pieces, most_patterns)), Dialect::rfh1);
        }},
-      {"limit-match-levels", "256 patterns with 64 # each, which nearly match a Publish's 256 topics of 256 levels",
+      {"limit-match-levels", "256 patterns with 64 # each, which nearly match a Publish's 64 topics of 256 levels",
        [](Trial& trial) {
-         match(trial, Dialect::rfh2, near_misses("#", "/"),
-               numbered(repeated("a/b/", most_levels / 2 - 1) + "a/{0}", most_topics));
+         match(trial, Dialect::rfh2, near_misses(256, "#", "/"),
+               numbered(repeated("a/b/", most_levels / 2 - 1) + "a/{0}", 64));
        }},
       {"limit-match-characters", "256 patterns with 64 * each, which nearly match a topic of 10 KB",
-       [](Trial& trial) { match(trial, Dialect::rfh1, near_misses("*", ""), {repeated("ab", 5120)}); }},
+       [](Trial& trial) { match(trial, Dialect::rfh1, near_misses(256, "*", ""), {repeated("ab", 5120)}); }},
       {"limit-subscriptions", "999,936 subscriptions, which then end at once; 1.5 KiB for each", subscriptions},
   };
 }

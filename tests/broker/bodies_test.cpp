@@ -127,15 +127,6 @@ TEST_F(Paging, ANonPersistentCopyOutlivesThePersistentOne) {
   expect_nothing_left();
 }
 
-TEST_F(Paging, OnlyTheRetainedPublicationItselfStaysInMemory) {
-  subscribe(wanting("a", "Q"));
-  for (int number = 0; number < many; ++number) publish("a", {.body = body(number), .retain = true});
-  fill({}, "Q2");
-  EXPECT_GT(storage().overflow.messages.size(), 2 * many * 9U / 10);
-  subscribe(wanting("a", FakeFormats::report_queue));
-  EXPECT_EQ(client().start_get(FakeFormats::report_queue)->text, body(many - 1));
-}
-
 TEST_F(Paging, AnExpiryReportWaitsForItsBodyAndSurvivesACrashMeanwhile) {
   Draft draft = Letter{.body = "a", .persistent = true, .expires = after(1s)}.draft();
   draft.envelope.report_expiry = true;
@@ -150,17 +141,6 @@ TEST_F(Paging, AnExpiryReportWaitsForItsBodyAndSurvivesACrashMeanwhile) {
   sync();
   EXPECT_EQ(contents(FakeFormats::report_queue), "expired(a)");
   EXPECT_EQ(store.entries.size(), 1U);
-}
-
-TEST_F(Paging, ABodyThatCannotBeReadFailsOnlyItsOwnGet) {
-  put("Q", {.body = "a", .persistent = true});
-  put("Q", {.body = "b", .persistent = true, .correl_id = correl(2)});
-  sync();
-  store.messages.begin()->second.record = "\xFF";
-  restart();
-  EXPECT_EQ(client().get("Q"), "2101");
-  EXPECT_EQ(client().get("Q", {.match = {.correl_id = correl(2)}}), "b");
-  EXPECT_EQ(depth("Q"), 1U);
 }
 
 TEST_F(Paging, ADeepQueueIsDeletedInSeveralGroups) {

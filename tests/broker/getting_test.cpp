@@ -21,7 +21,7 @@ TEST_F(Getting, NeedsTheRightOpenOptions) {
   ASSERT_EQ(client().open({.address = {"Q"}}), 0);
   EXPECT_EQ(client().get("Q"), "2037");
   EXPECT_EQ(client().get("Q", {browse_first}), "2036");
-  EXPECT_EQ(code(client().handle("Q").put({}, {})), 2039);
+  EXPECT_EQ(code(client().handle("Q").put(plain(), {})), 2039);
 }
 
 TEST_F(Getting, ExclusiveInputKeepsOutOtherReadersOnly) {

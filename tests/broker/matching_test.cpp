@@ -1,5 +1,8 @@
 // Topic patterns and selectors, with no broker around them.
+#include <fmt/ranges.h>
+
 #include <random>
+#include <span>
 
 #include "broker/pubsub/pattern_index.hpp"
 #include "broker/selector/selector.hpp"
@@ -111,6 +114,39 @@ std::string verdict(const std::string& text) {
 
 void expect_all(std::string_view want, std::initializer_list<const char*> texts) {
   for (const char* text : texts) EXPECT_EQ(verdict(text), want) << text;
+}
+
+bool is_like(std::span<const std::string_view> text, std::span<const std::string_view> pattern) {
+  if (pattern.empty()) return text.empty();
+  if (pattern[0] == "%")
+    return is_like(text, pattern.subspan(1)) || (!text.empty() && is_like(text.subspan(1), pattern));
+  return !text.empty() && (pattern[0] == "_" || pattern[0] == text[0]) && is_like(text.subspan(1), pattern.subspan(1));
+}
+
+TEST(Selectors, LikeAgreesWithANaiveMatcher) {
+  std::mt19937 random(16);
+  const auto some_of = [&](const std::vector<std::string_view>& pieces) {
+    std::vector<std::string_view> chosen(random() % 9);
+    for (auto& piece : chosen) piece = pieces[random() % pieces.size()];
+    return chosen;
+  };
+  for (int round = 0; round < 20'000; ++round) {
+    const auto text = some_of({"a", "a", "b", "柔"}), pattern = some_of({"a", "b", "柔", "%", "%", "_"});
+    const std::string whole_text = fmt::to_string(fmt::join(text, "")), whole = fmt::to_string(fmt::join(pattern, ""));
+    ASSERT_EQ(LikePattern(whole, "").matches(whole_text), is_like(text, pattern)) << whole_text << " LIKE " << whole;
+  }
+}
+
+// A matcher that went back would need hours for these.
+TEST(Selectors, LikeReadsTheTextOnce) {
+  const std::string text(1'000'000, 'a');
+  for (const std::string& part : {repeated("a", 100'000) + "b", repeated("a_", 127) + "ab"}) {
+    for (const char* end : {"", "%"}) {
+      const LikePattern pattern("%" + part + end, "");
+      EXPECT_FALSE(pattern.matches(text));
+      EXPECT_TRUE(pattern.matches(text + "b"));
+    }
+  }
 }
 
 TEST(Selectors, Compare) {

@@ -102,7 +102,7 @@ TEST_F(TopicTree, ForgetsAnIdleStringAfterTreelife) {
   advance(9s);
   publish("busy", {});
   advance(1s);
-  EXPECT_EQ(broker().topics.lately_used(), std::vector<std::string_view>{"busy"});
+  EXPECT_EQ(broker().topics.lately_used(""), std::vector<std::string>{"busy"});
 }
 
 TEST_F(Subscribing, RefusesWhatCouldNeverWorkAndLeavesNothing) {

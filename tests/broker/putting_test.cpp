@@ -152,6 +152,22 @@ TEST_F(Deferring, HidesUntilActivatedOrCancelled) {
   EXPECT_EQ(depth("Q"), 1U);
 }
 
+TEST_F(Deferring, CanBeSettledBeforeItsUnitCommits) {
+  for (const std::uint8_t id : {'a', 'b', 'c'}) {
+    Draft draft = Letter{.body = std::string(1, static_cast<char>(id)), .persistent = true}.draft();
+    draft.envelope.msg_id = {{id}};
+    EXPECT_EQ(client().put({"Q"}, std::move(draft), {.syncpoint = true, .deferred = true}), 0);
+  }
+  EXPECT_EQ(code(client().session.settle_deferred({{'a'}}, true)), 0);
+  EXPECT_EQ(code(client().session.settle_deferred({{'b'}}, false)), 0);
+  EXPECT_EQ(contents("Q"), "");
+  client().session.commit();
+  sync();
+  EXPECT_EQ(contents("Q"), "a");
+  restart();
+  EXPECT_EQ(contents("Q"), "a c");
+}
+
 TEST_F(Deferring, ACommandCanBeSettledByAnotherSession) {
   Draft draft = Letter{"a"}.draft();
   draft.envelope.msg_id = {{'a'}};
@@ -170,6 +186,21 @@ TEST_F(Deferring, EndsWithTheSessionOrTheRun) {
   restart();
   EXPECT_EQ(contents("Q"), "b");
   EXPECT_EQ(depth("Q"), 1U);
+}
+
+static_assert(!std::is_default_constructible_v<Principal> && !std::is_default_constructible_v<Draft>);
+
+using Gate = BrokerTest;
+
+TEST_F(Gate, RefusesWhatTheStoreCouldNotLoadWhoeverBringsIt) {
+  const std::pair<Letter, int> cases[] = {{{.priority = -5}, 2050}, {{.priority = 10}, 2050}, {{.expires = {}}, 2013}};
+  for (const Source source : {Source::outside, Source::broker}) {
+    for (const auto& [letter, reason] : cases) {
+      UnitOfWork unit(broker());
+      EXPECT_EQ(code(accept(unit, {letter.draft(), Address{"Q"}, Principal::queue_manager(), source})), reason);
+    }
+  }
+  EXPECT_EQ(depth("Q"), 0U);
 }
 
 TEST_F(Deferring, CountsTowardsMaxDepth) {

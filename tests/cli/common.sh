@@ -27,6 +27,12 @@ expect() {
   if [[ $status != "$1" ]] || ! grep -q -- "$2" output; then fail "status $status and: $(cat output)"; fi
 }
 
+# flip TEXT: changes a byte of the store where it last holds that text.
+flip() {
+  printf '!' | dd of=data/store.sqlite bs=1 conv=notrunc status=none \
+    seek="$(grep -abo "$1" data/store.sqlite | sed -n '$s/:.*//p')"
+}
+
 serve() {
   rm -f log
   "$psgate" serve --listen 127.0.0.1:0 --data data "$@" 2>log &

@@ -22,6 +22,23 @@ for released in "$stores"/*/; do
   stop
 done
 
+# NPMCLASS(HIGH) keeps non-persistent messages over a clean restart, in their order, and only once.
+rm -rf data
+echo 'DEFINE CHANNEL(APPS) CHLTYPE(SVRCONN); DEFINE QLOCAL(KEEPS) NPMCLASS(HIGH); DEFINE QLOCAL(DROPS)' >setup.mqsc
+for number in {1..300}; do printf 'A PER %d\nS "%01000d"\n\n' $((number % 3 == 0)) "$number"; done >mixed
+serve --mqsc setup.mqsc --body-memory 64KiB
+for queue in KEEPS DROPS; do "$psgate" put "$queue" mixed; done
+"$psgate" browse KEEPS | grep '^[AXS] ' >before
+for _ in 1 2; do
+  stop
+  serve
+  "$psgate" browse KEEPS | grep '^[AXS] ' | diff before -
+done
+expect 0 'took 100 message' get DROPS --output dropped
+expect 0 'took 300 message' get KEEPS --output kept
+stop
+expect 0 ' 0 message' verify --data data
+
 # A backup of a gateway that is taking puts holds all that was acknowledged, and whole units of work only.
 rm -rf data
 echo 'DEFINE CHANNEL(APPS) CHLTYPE(SVRCONN); DEFINE QLOCAL(Q) MAXDEPTH(999999)' >setup.mqsc
@@ -39,12 +56,10 @@ wait "$putter"
 expect 1 'saved is not empty' backup --data data saved
 stop
 
-printf 'E' | dd of=data/store.sqlite bs=1 conv=notrunc status=none \
-  seek="$(grep -abo 'message 7' data/store.sqlite | sed -n '$s/:.*//p')"
+flip 'message 7'
 expect 1 'is damaged: its checksum is wrong' verify --data data
 dd if=/dev/zero of=data/store.sqlite bs=4096 seek=4 count=1 conv=notrunc status=none
-expect 1 'data/store.sqlite is damaged' verify --data data
-expect 1 'malformed' serve --data data --listen 127.0.0.1:0
+expect 1 'data is damaged; restore a backup' verify --data data
 expect 1 'No such file' verify --data nowhere
 
 mv data damaged

@@ -4,6 +4,7 @@ psgate_test(gateway_tests
     ../codec/wire.cpp
     admin_test.cpp
     authority_test.cpp
+    bounds_test.cpp
     buffers_test.cpp
     channel_test.cpp
     deck_test.cpp

@@ -76,6 +76,14 @@ TEST_F(Limits, AGetTakesNoMessageUntilThereIsMemoryForItsReply) {
   EXPECT_EQ(depth(), 1U) << "the first get is backed out";
 }
 
+TEST_F(Limits, AnAdministratorGetsInWhenTheHandlesAreUsedUp) {
+  const auto open = [&] { return code(app().open_queue({.object_name = "Q"}, wire::open_options::output)); };
+  for (int count = 0; count < 5; ++count) ASSERT_EQ(open(), 0);
+  EXPECT_EQ(open(), 2017);
+  EXPECT_THAT(mqsc("DISPLAY CONN(*)", &connect()), testing::HasSubstr("CONN("));
+  EXPECT_EQ(open(), 2017);
+}
+
 TEST_F(Limits, APeerHasItsFullTimeWhileNobodyWaits) {
   Channel &idle = join(), &waiting = join(), &dripping = join();
   waiting.receive(get(wire::get_options::wait));

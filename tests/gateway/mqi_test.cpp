@@ -41,6 +41,34 @@ class Mqi : public Rig {
   client::Queue queue;
 };
 
+TEST_F(Mqi, AReportHasTheGroupFieldsOfItsMessage) {
+  const codec::Grouping grouping{.group_id = id('G'),
+                                 .msg_seq_number = 3,
+                                 .offset = 100,
+                                 .msg_flags = codec::msg_flags::in_group | codec::msg_flags::segment};
+  ASSERT_EQ(put("Q", "text", {.report = coa | cod, .reply_to_q = "REPLY", .grouping = grouping}), 0);
+  EXPECT_EQ(reason(get(0)), 0);
+  const std::vector<Message> reports = drain("REPLY");
+  ASSERT_EQ(reports.size(), 2U);
+  for (const Message& report : reports) {
+    const codec::Grouping& got = report.md.grouping;
+    EXPECT_EQ(std::tuple(got.group_id, got.msg_seq_number, got.offset, got.msg_flags, got.original_length),
+              std::tuple(grouping.group_id, 3, 100, grouping.msg_flags, 4));
+  }
+}
+
+TEST_F(Mqi, ALargeMessageIsConvertedLikeASmallOne) {
+  const std::string text(300'000, 'a');
+  ASSERT_EQ(put("Q", text, {}), 0);
+  const Md wanted{.next = {.coding = mainframe}};
+  EXPECT_EQ(reason(get(convert, 1000, wanted)), 2080);
+  EXPECT_TRUE(get(convert | browse_first, 300'000, wanted).data == std::string(text.size(), '\x81'));
+  EXPECT_TRUE(get(convert | syncpoint, 300'000, wanted).data == std::string(text.size(), '\x81'));
+  ASSERT_TRUE(app().back_out());
+  EXPECT_TRUE(get(0, 300'000).data == text);
+  EXPECT_EQ(reason(get(0)), 2033);
+}
+
 TEST_F(Mqi, AMessageComesBackByteForByteWithItsMqmd) {
   const auto sent =
       built::dlh(mainframe, built::rfh2(codec::intel, {"<usr><broken></usr>"}, built::text(aix, "\0\xFF")));

@@ -88,6 +88,28 @@ TEST_F(V7, ABadDescriptorGetsItsReason) {
   EXPECT_TRUE(broker().catalog.names_starting(broker::Kind::queue, "SYSTEM.MANAGED").empty());
 }
 
+TEST_F(V7, AManagedQueueGoesOnlyWithItsSubscription) {
+  const Subscription subscription = v7().subscribe(named(create)).value();
+  EXPECT_EQ(code(v7().close(subscription.queue, wire::close_options::delete_purge)), 2042);
+  EXPECT_EQ(publish("a/b"), 0);
+  restart();
+  EXPECT_EQ(next(v7().subscribe(named(resume)).value().queue), "x");
+}
+
+TEST_F(V7, ASubscriptionGetsManyRetainedPublicationsFromDisk) {
+  constexpr int many = 1200;
+  body_memory = 4096;
+  for (int number = 0; number < many; ++number) {
+    ASSERT_EQ(publish(fmt::format("a/{}", number), std::to_string(number), {.options = wire::put_options::retain}), 0);
+  }
+  restart();
+  const Subscription subscription = v7().subscribe(named(create, "a/#")).value();
+  EXPECT_EQ(publish("a/b", "later"), 0);
+  for (int number = 0; number < many; ++number) ASSERT_EQ(next(subscription.queue), std::to_string(number));
+  EXPECT_EQ(next(subscription.queue), "later");
+  EXPECT_EQ(broker().catalog.names_starting(broker::Kind::queue, "SYSTEM.MANAGED").size(), 1U);
+}
+
 TEST_F(V7, AStringOutsideItsCallIsRefused) {
   codec::Bytes bytes = codec::write(named(create), codec::java).value();
   bytes.replace(116 + 12, 4, codec::hex("7FFFFFFF"));

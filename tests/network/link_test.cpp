@@ -136,6 +136,38 @@ TEST_F(Link, InboundMessagesHaveTheAuthorityOfItsUser) {
   EXPECT_EQ(gateway.take(1), Texts{"allowed"});
 }
 
+TEST_F(Link, DeadLettersAMessageWhoseInnerDescriptorIsInvalid) {
+  const codec::Xqh xqh{
+      .remote_q_name = "INBOX", .remote_q_mgr_name = "OLD", .md = {.version = 1, .priority = -5, .persistence = 1}};
+  must(gateway.connection().put1("OLD", {.next = {"MQXMIT"}, .persistence = 1}, must(codec::write_header(xqh, {}))));
+  send("INBOX", "behind it");
+  define("");
+  EXPECT_EQ(old.take(1), Texts{"behind it"});
+  gateway.kill();
+  gateway.start();
+  EXPECT_EQ(cause_of(next(gateway, dead_letters)), codec::Reason::priority_error);
+}
+
+TEST_F(Link, ADeadLetterReportsWithTheAuthorityOfItsSender) {
+  gateway.mqsc("ALTER CHANNEL(SYSTEM.DEF.SVRCONN) MCAUSER('mqm')");
+  gateway.mqsc("DEFINE CHANNEL(APPS) CHLTYPE(SVRCONN) MCAUSER('ann')");
+  gateway.mqsc("DEFINE USER('admin') GROUPS('mqm')");
+  gateway.mqsc("SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('ann') AUTHADD(CONNECT)");
+  gateway.mqsc("SET AUTHREC PROFILE(OLD) OBJTYPE(QUEUE) PRINCIPAL('ann') AUTHADD(PUT)");
+  define("");
+  const auto ann =
+      must(client::Connection::open(must(client::connect_tcp({"127.0.0.1", gateway.port})), {.channel = "APPS"}));
+  const codec::Md md{.report = codec::report_options::expiration, .expiry = 30, .reply_to_q = "INBOX"};
+  must(ann->put1({.object_name = "NOWHERE", .object_q_mgr_name = "OLD"}, md, "text", 0));
+  const auto queue = must(gateway.connection().open_queue({.object_name = dead_letters}, wire::open_options::browse));
+  const wire::Gmo gmo{.options = wire::get_options::browse_next | wire::get_options::wait, .wait_interval_ms = 60'000};
+  client::Message message;
+  do message = must(gateway.connection().get(queue, gmo));
+  while (message.md.msg_type != codec::msg_types::report);
+  EXPECT_EQ(cause_of(message), codec::Reason::not_authorized);
+  EXPECT_THAT(gateway.take(0), testing::IsEmpty());
+}
+
 TEST_F(Link, StopsRatherThanGuessWhenItsSyncRecordIsGone) {
   old.mqsc("ALTER QLOCAL(INBOX) PUT(DISABLED)");
   send("INBOX", "in doubt");

@@ -1,0 +1,59 @@
+// Long jobs are done in turns, between which others are served, and they end.
+#include "tests/broker/rig.hpp"
+
+namespace psgate::broker {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Turns : public BrokerTest {
+ protected:
+  static constexpr std::size_t many = 20'000;
+
+  void fill(const Letter& letter) {
+    alter_queue("Q", [](auto& queue) { queue.max_depth = 2 * many; });
+    Handle& queue = client().handle("Q");
+    for (std::size_t count = 0; count < many; ++count) ASSERT_TRUE(queue.put(letter.draft(), {}));
+  }
+  void one_turn() { broker().scheduler.run(); }
+};
+
+TEST_F(Turns, AScanEndsThoughAnotherKeepsBackingOut) {
+  fill({.colour = "red"});
+  ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}), 0);
+  const auto got = client(1).start_get("Q");
+  EXPECT_EQ(got->text, "waiting");
+  for (int turn = 0; turn < 1000 && got->text == "waiting"; ++turn) {
+    client().get("Q", {.syncpoint = in_unit});
+    client().session.back_out();
+    one_turn();
+  }
+  EXPECT_EQ(got->text, "2033");
+}
+
+TEST_F(Turns, AScanFindsWhatIsBackedOutBehindIt) {
+  put("Q", {.body = "wanted", .colour = "blue"});
+  fill({.colour = "red"});
+  EXPECT_EQ(client().get("Q", {.syncpoint = in_unit}), "wanted");
+  ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}), 0);
+  const auto got = client(1).start_get("Q");
+  client().session.back_out();
+  run();
+  EXPECT_EQ(got->text, "wanted");
+}
+
+TEST_F(Turns, ExpiryTakesMany) {
+  fill({.expires = after(1s)});
+  put("Q", {"alive"});
+  clock.advance(1h);
+  const auto got = client().start_get("Q");
+  one_turn();
+  EXPECT_GT(depth("Q"), many / 2);
+  run();
+  EXPECT_EQ(got->text, "alive");
+  advance(1h);
+  EXPECT_EQ(depth("Q"), 0U);
+}
+
+}  // namespace
+}  // namespace psgate::broker
