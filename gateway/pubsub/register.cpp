@@ -110,6 +110,8 @@ Checked<bool> join(const codec::Command& command, Registration& registration, bo
 }
 
 tl::unexpected<codec::Problem> as_problem(const broker::Refusal& refusal, const codec::Command& command) {
+  if (refusal.reason == broker::Reason::topic_string_error)
+    return fail_on(Param::topic, {}, Reason::topic_error, refusal.detail);
   if (refusal.reason != broker::Reason::selector_syntax_error)
     return tl::make_unexpected(codec::Problem(error_of(refusal)));
   return fail_on(Param::filter, command.filter, Reason::filter_error, refusal.detail);

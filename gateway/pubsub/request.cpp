@@ -148,7 +148,7 @@ Checked<TopicSpace> space_of(const broker::Catalog& catalog, const codec::Comman
     if (space.prefix_size() + name.size() > broker::longest_text) {
       return fail_on(Param::topic, {}, Reason::topic_error, "with its stream's prefix, the topic is too long");
     }
-    if (const auto shallow = broker::check_topic_levels(name); !shallow) {
+    if (const auto shallow = broker::check_topic_levels(space.whole(name)); !shallow) {
       return fail_on(Param::topic, {}, Reason::topic_error, shallow.error().detail);
     }
   }

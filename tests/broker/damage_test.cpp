@@ -84,6 +84,7 @@ TEST_F(Damage, AManagedQueueThatHasBeenLostIsMadeAgain) {
   ASSERT_EQ(store.objects.erase({"queue", queue}), 1U);
   restart();
   publish("a", {.body = "x", .persistent = true});
+  sync();
   EXPECT_EQ(contents(queue), "x");
 }
 

@@ -105,7 +105,7 @@ class Comparison {
     wanted.correl_id = interest.correl_id;
     wanted.durable = interest.durable ? Durable::yes : Durable::no;
     wanted.expires = interest.expires;
-    const auto created = rig_.client(session).session.subscribe(std::move(wanted));
+    const auto created = rig_.client(session).subscribe(wanted);
     if (created) interest.number = (*created)->definition.number;
     EXPECT_EQ(code(created), model_.subscribe(interest));
   }

@@ -106,8 +106,9 @@ TEST_F(ManyRetained, ACallerThatGoesLeavesNothing) {
 TEST_F(ManyRetained, ADefinedSubscriptionGetsEachOnceThoughTheGatewayIsKilled) {
   retain_many({.persistent = true});
   SubscriptionDefinition wanted = wanting("a/#", "Q");
+  wanted.name = "S";
   wanted.durable = Durable::yes;
-  subscribe(wanted);
+  define(wanted);
   // Turn by turn, until the store has some of them.
   while (store.entries.size() == many) {
     broker().scheduler.run();

@@ -60,6 +60,15 @@ int Client::publish(const std::string& topic, const Letter& letter, PublishOptio
   }));
 }
 
+Result<const Subscription*> Client::subscribe(const SubscriptionDefinition& definition) {
+  Result<const Subscription*> created;
+  session.run_until_caught_up([&] { created = session.subscribe(definition); });
+  while (session.is_catching_up()) {
+    if (!storage_.do_all_but_sync()) session.broker().scheduler.run();
+  }
+  return created;
+}
+
 std::shared_ptr<const Got> Client::start_get(const std::string& queue, GetRequest request) {
   auto got = std::make_shared<Got>();
   const auto done = [got](const Status& status) {
@@ -194,8 +203,8 @@ void BrokerTest::alter_queue_manager(const std::function<void(QueueManagerDefini
   EXPECT_EQ(code(broker().catalog.alter(std::move(definition))), 0);
 }
 
-SubscriptionDefinition BrokerTest::subscribe(SubscriptionDefinition definition, std::size_t by) {
-  const auto created = client(by).session.subscribe(std::move(definition));
+SubscriptionDefinition BrokerTest::subscribe(const SubscriptionDefinition& definition, std::size_t by) {
+  const auto created = client(by).subscribe(definition);
   EXPECT_EQ(code(created), 0);
   return created ? (*created)->definition : SubscriptionDefinition();
 }

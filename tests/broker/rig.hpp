@@ -54,6 +54,8 @@ class Client {
   int put(const Address& to, Draft draft, PutRequest request = {});
   int put(const std::string& queue, const Letter& letter);
   int publish(const std::string& topic, const Letter& letter, PublishOptions options = {});
+  // Lets the retained publications be read, if they must be.
+  Result<const Subscription*> subscribe(const SubscriptionDefinition& definition);
 
   std::shared_ptr<const Got> start_get(const std::string& queue, GetRequest request = {});
   std::string get(const std::string& queue, GetRequest request = {});
@@ -132,7 +134,7 @@ class BrokerTest : public testing::Test, public Rig {
   void define(Definition definition);
   void alter_queue(const std::string& name, const std::function<void(QueueDefinition&)>& change);
   void alter_queue_manager(const std::function<void(QueueManagerDefinition&)>& change);
-  SubscriptionDefinition subscribe(SubscriptionDefinition definition, std::size_t by = 0);
+  SubscriptionDefinition subscribe(const SubscriptionDefinition& definition, std::size_t by = 0);
   void put(const std::string& queue, const Letter& letter);
   void publish(const std::string& topic, const Letter& letter);
 

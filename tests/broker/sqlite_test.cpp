@@ -65,12 +65,10 @@ TEST_F(SqliteStore, RefusesForeignFiles) {
   EXPECT_THAT(failure_to_reopen(), HasSubstr("not a database"));
 }
 
-TEST_F(SqliteStore, RefusesDamagedRecords) {
+TEST_F(SqliteStore, RefusesDamagedDefinitions) {
   store_a_message();
   // Each is met before the one above it.
   const std::pair<const char*, const char*> cases[] = {
-      {"DELETE FROM messages", "has lost message"},
-      {"UPDATE entries SET queue = queue + 1", "is damaged: its checksum is wrong"},
       {"DELETE FROM objects WHERE kind = 'queue manager'", "has lost its queue manager"},
       {"UPDATE objects SET record = x'FF' WHERE name = 'Q'", "queue Q is damaged"}};
   for (const auto& [sql, complaint] : cases) {
@@ -95,11 +93,14 @@ TEST_F(SqliteStore, IsNeverReplacedByAnEmptyOne) {
   EXPECT_FALSE(exists(file_));
 }
 
-TEST_F(SqliteStore, FindsOneChangedByteInABody) {
+TEST_F(SqliteStore, SetsAsideAMessageThatIsChangedOrLost) {
   store_a_message();
-  tamper("UPDATE messages SET data = CAST('b' AS BLOB)");
-  reopen();
-  EXPECT_EQ(client().get("Q"), "2101");
+  for (const char* sql : {"UPDATE messages SET data = CAST('b' AS BLOB)", "DELETE FROM messages"}) {
+    tamper(sql);
+    reopen();
+    EXPECT_EQ(client().get("Q"), "2033") << sql;
+    EXPECT_EQ(broker().statistics.set_aside, 1U) << sql;
+  }
 }
 
 TEST_F(SqliteStore, MigratesWhollyOrNotAtAll) {

@@ -138,7 +138,9 @@ TEST_P(AnyStore, FindsAChangedRow) {
   store_messages(1);
   close();
   tamper("UPDATE entries SET queue = queue + 1");
-  EXPECT_THAT([&] { reopen(); }, fails_with("its checksum is wrong"));
+  reopen();
+  EXPECT_EQ(broker().statistics.set_aside, 1U);
+  EXPECT_EQ(depth("Q"), 0U);
 }
 
 TEST_P(AnyStore, CommitsABatchWhollyOrNotAtAll) {

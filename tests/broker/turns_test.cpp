@@ -36,7 +36,7 @@ TEST_F(Turns, AScanFindsWhatIsBackedOutBehindIt) {
   fill({.colour = "red"});
   EXPECT_EQ(client().get("Q", {.syncpoint = in_unit}), "wanted");
   ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}), 0);
-  const auto got = client(1).start_get("Q");
+  const auto got = client(1).start_get("Q", {.wait = 1min});
   client().session.back_out();
   run();
   EXPECT_EQ(got->text, "wanted");

@@ -12,10 +12,10 @@ echo 'DEFINE CHANNEL(APPS) CHLTYPE(SVRCONN)' >setup.mqsc
 expect 1 'cannot use ca.crt as an unencrypted PEM key' serve --data data --listen 127.0.0.1:0 --tls-cert ca.crt
 serve --mqsc setup.mqsc --tls-cert current.pem --tls-ca ca.crt
 
-printf "def ql(orders) +\r\n  npmclass(high)\r\ndef sub(s) topicstr('/a') dest(orders); dis ql(orders) curdepth\r\nend\r\nnonsense" >good
+printf "def ql(orders) +\r\n  clwlrank(1)\r\ndef sub(s) topicstr('/a') dest(orders); dis ql(orders) curdepth\r\nend\r\nnonsense" >good
 expect 0 'Nothing will be changed' mqsc --check good
 expect 10 'AMQ8147' mqsc <<<'DISPLAY QLOCAL(ORDERS)'
-expect 0 'ignored what means nothing here: NPMCLASS' mqsc <good
+expect 0 'ignored what means nothing here: CLWLRANK' mqsc <good
 grep -q '^3 MQSC commands read' output || fail "$(cat output)"
 expect 10 'at line 3, column 4 of' mqsc <<<$'* typo\nALTER QLOCAL(ORDERS) +\n   MAXDEPHT(1)'
 expect 0 AMQ8008 mqsc --check --connect "127.0.0.1:$port" <<<'ALTER QLOCAL(ORDERS) MAXDEPTH(1)'

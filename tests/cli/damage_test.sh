@@ -31,7 +31,7 @@ expect 1 'is in use' repair --data data repaired
 stop
 expect 0 'repaired is sound' repair --data data repaired
 grep -qs 'essage 300,' repaired/salvage/message-*.data || fail "$(cat output)"
-expect 1 'repaired is not empty' repair --data data repaired
+expect 1 'repaired holds a store already' repair --data data repaired
 
 # A lost page costs only the messages on it.
 rm -rf data repaired
@@ -42,13 +42,13 @@ expect 1 'has lost message.*on queue Q' verify --data data
 expect 0 '^ *4[89][0-9] on Q$' repair --data data repaired
 grep -q '2 retained' output || fail "$(cat output)"
 
-# Release 1 wrote this one and could not open it: a link had taken a message with Priority -5 inside its MQXQH.
+# Release 0.1.0 wrote this one and could not open it: a link had taken a message with Priority -5 inside its MQXQH.
 rm -rf data repaired
 mkdir data
 cp "$poisoned" data
 expect 1 'Priority' verify --data data
 serve
 await log 'set aside'
-expect 0 'took 1 message' get Q --output rest
+expect 0 'took 1 message' get Q --output sound-one
 stop
 expect 0 'back in its place' repair --data data repaired

@@ -135,7 +135,7 @@ TEST_F(Admin, WhatMeansNothingHereIsReportedAndSecurityIsNotPassedOver) {
     return admin::run_script(clients(), command, ignore_security);
   };
   for (const char* idle :
-       {"DEFINE QLOCAL(A) NPMCLASS(HIGH)", "DEFINE QLOCAL(B) CLUSTER(C)", "DEF LSTR(L) TRPTYPE(TCP) PORT(1414)",
+       {"DEFINE QLOCAL(A) CLWLRANK(1)", "DEFINE QLOCAL(B) CLUSTER(C)", "DEF LSTR(L) TRPTYPE(TCP) PORT(1414)",
         "DEFINE CHANNEL(C) CHLTYPE(SDR) SCYEXIT('x')", "ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)",
         "SET CHLAUTH('*') TYPE(BLOCKUSER) USERLIST('*MQADMIN') WARN(NO) ACTION(REPLACE)"}) {
     const auto [faults, notes] = report(idle);

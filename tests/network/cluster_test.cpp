@@ -65,7 +65,7 @@ TEST_F(Network, Slide84AClusterTopicReachesEveryMemberWithItsAttributes) {
 
   third.mqsc("DEFINE TOPIC(TPC.A) TOPICSTR('/elsewhere') CLUSTER(CLUS_A)");
   fifth.await("DISPLAY TCLUSTER(TPC.A)", "CLSTATE(INVALID)");
-  EXPECT_THAT(fifth.process().log(), HasSubstr("topic TPC.A of CLQM3 conflicts with the older topic TPC.A of CLQM6"));
+  fifth.process().await_log("topic TPC.A of CLQM3 conflicts with the older topic TPC.A of CLQM6");
 }
 
 TEST_F(Network, Slide87ClustersJoinedByAHierarchyGiveEachOneCopy) {

@@ -136,7 +136,7 @@ TEST_F(Network, AServerThatFallsSilentIsLeftForTheNext) {
   call.send("PONG\r\n");
   sound.start();
   node.await("DISPLAY PUBSUB", "NATS(JOINED)");
-  EXPECT_THAT(node.process().log(), HasSubstr("stopped answering"));
+  node.process().await_log("stopped answering");
 }
 
 TEST_F(Network, UsesATokenAndNamesAMissingPermission) {

@@ -131,10 +131,10 @@ TEST_F(Network, AMemberRecordThatNoGatewayCouldHaveMadeIsIgnored) {
   for (const Member& member : absurd) stranger.request("psgate-bus.member." + member.name + ".is", member.pack());
   stranger.request("psgate-bus.member.SOUND.is", hosting("SOUND", [](auto&) {}).pack());
   host.await("DISPLAY CLUSQMGR(*)", "SOUND");
-  const std::string members = host.mqsc("DISPLAY CLUSQMGR(*)"), log = host.process().log();
+  const std::string members = host.mqsc("DISPLAY CLUSQMGR(*)");
   for (const Member& member : absurd) {
     EXPECT_EQ(members.find(member.name), std::string::npos) << member.name;
-    EXPECT_THAT(log, HasSubstr("member " + member.name + ": its record is damaged"));
+    host.process().await_log("member " + member.name + ": its record is damaged");
   }
 }
 
@@ -150,7 +150,8 @@ TEST_F(Network, MembersBeyondTheLimitAreIgnoredAndOnlyAFewAreReported) {
   stranger.request("psgate-bus.member.LAST.is", Member{"LAST", "id"}.pack());
   host.await("DISPLAY CLUSQMGR(LAST)", "CLUSQMGR(LAST)");
   EXPECT_THAT(host.mqsc("DISPLAY CLUSQMGR(G100*)"), testing::AllOf(HasSubstr("G1000"), Not(HasSubstr("G1001"))));
-  EXPECT_THAT(host.process().log(), testing::AllOf(HasSubstr("member G1001: "), Not(HasSubstr("member G1100: "))));
+  host.process().await_log("member G1001: ");
+ EXPECT_THAT(host.process().log(), Not(HasSubstr("member G1100: ")));
 }
 
 }  // namespace

@@ -99,7 +99,7 @@ class ChannelTest extends JmsFixture {
     gateway.mqsc("DEFINE CHANNEL(FEW) CHLTYPE(SVRCONN) SHARECNV(1) " + limit + "(1)");
     MQQueueManager first = Gateway.connect(gateway.port(), "QM1", "FEW");
     assertReason(MQRC_CHANNEL_NOT_AVAILABLE, () -> Gateway.connect(gateway.port(), "QM1", "FEW"));
-    assertTrue(gateway.log().contains(limit + "(1)"));
+    gateway.awaitLog(limit + "(1)");
     first.disconnect();
     Gateway.connect(gateway.port(), "QM1", "FEW").disconnect();
   }
@@ -138,7 +138,7 @@ class ChannelTest extends JmsFixture {
       plain.commit();
       assertEquals("kept", receive(plain.createConsumer(plain.createQueue("WORK"))));
     }
-    assertTrue(gateway.log().contains("XA is not supported"));
+    gateway.awaitLog("XA is not supported");
   }
 
   @Test

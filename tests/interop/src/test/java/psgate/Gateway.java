@@ -77,6 +77,11 @@ final class Gateway implements AutoCloseable {
     return port;
   }
 
+  /** The log is written behind the calls that it tells of. */
+  void awaitLog(String text) throws Exception {
+    await("the log has: " + text, () -> log().contains(text));
+  }
+
   String log() throws IOException {
     return new String(Files.readAllBytes(folder.resolve("log")), UTF_8);
   }

@@ -143,9 +143,9 @@ class SecurityTest {
     both.putAll(password);
     assertEquals("bob", userOf("TLS", both));
     assertThrows(MQException.class, () -> userOf("TLS", password));
-    assertTrue(gateway.log().contains("the channel requires TLS"));
+    gateway.awaitLog("the channel requires TLS");
     assertThrows(MQException.class, () -> userOf("MUTUAL", both));
-    assertTrue(gateway.log().contains("requires a client certificate"));
+    gateway.awaitLog("requires a client certificate");
   }
 
   @Test
@@ -166,7 +166,7 @@ class SecurityTest {
     Map<String, Object> carol = tls(TLS12_SUITE, "carol");
     assertEquals("carol", userOf("SERIAL", carol));
     assertThrows(MQException.class, () -> userOf("OTHER.SERIAL", carol));
-    assertTrue(gateway.log().contains("does not match the channel's SSLPEER"));
+    gateway.awaitLog("does not match the channel's SSLPEER");
   }
 
   @Test
@@ -174,7 +174,7 @@ class SecurityTest {
     assertEquals("carol", userOf("ONE.CIPHER", tls(TLS12_SUITE, "carol")));
     Map<String, Object> other = tls("TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384", "carol");
     assertThrows(MQException.class, () -> userOf("ONE.CIPHER", other));
-    assertTrue(gateway.log().contains("and the client uses TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384"));
+    gateway.awaitLog("and the client uses TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384");
   }
 
   @Test
