@@ -1,6 +1,7 @@
 #include "broker/pubsub/pattern_index.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace psgate::broker {
@@ -85,7 +86,7 @@ class PatternIndex::Trie {
   }
 
   void insert(const std::vector<Token>& tokens, Key key) {
-    Node* node = &root_;
+    Node *node = &root_, *run = &root_;
     for (const Token& token : tokens) {
       if (token.kind == Token::Kind::plain) {
         for (std::string_view rest = token.text; !rest.empty(); rest.remove_prefix(node->text.size())) {
@@ -94,9 +95,15 @@ class PatternIndex::Trie {
         continue;
       }
       Node*& child = node->wildcard(token.kind);
-      if (child == nullptr) child = new Node;
+      const bool is_run = token.kind == Token::Kind::any_run;
+      if (child == nullptr) {
+        child = new Node{.is_run = is_run};
+        if (is_run) ++run->exits;
+      }
       node = child;
+      if (is_run) run = child;
     }
+    if (node->keys.empty()) ++run->exits;
     node->keys.insert(key);
   }
 
@@ -108,8 +115,15 @@ class PatternIndex::Trie {
         path.push_back(path.back()->plain_child(rest.front()));
       }
     }
+    const auto last_run = [&] { return *std::find_if(path.rbegin(), path.rend() - 1, std::mem_fn(&Node::is_run)); };
     path.back()->keys.erase(key);
-    for (; path.size() > 1 && path.back()->is_unused(); path.pop_back()) path[path.size() - 2]->drop(path.back());
+    if (path.back()->keys.empty()) --last_run()->exits;
+    while (path.size() > 1 && path.back()->is_unused()) {
+      Node* unused = path.back();
+      path.pop_back();
+      if (unused->is_run) --last_run()->exits;
+      path.back()->drop(unused);
+    }
     path.back()->absorb_only_child();
   }
 
@@ -117,20 +131,21 @@ class PatternIndex::Trie {
     if (root_.is_unused()) return;
     ++match_;
     topic_.assign(topic).append(scheme_ == Wildcards::levels ? 1 : 0, '/');
-    for (to_try_.push_back({&root_, 0, 1}); !to_try_.empty();) {
-      const auto [node, at, end] = to_try_.back();
+    for (to_try_.push_back({&root_, &root_, 0}); !to_try_.empty();) {
+      const auto [node, run, at] = to_try_.back();
       const std::size_t next = at < topic_.size() ? end_of_piece(topic_, at, scheme_) : at + 1;
-      next < end ? void(to_try_.back().at = next) : to_try_.pop_back();
+      const bool goes_on = node->is_run && node->exits_left > 0 && at < topic_.size();
+      goes_on ? void(to_try_.back().at = next) : to_try_.pop_back();
       if (at == topic_.size()) {
         keys.insert(keys.end(), node->keys.begin(), node->keys.end());
       } else {
         Node* child = node->plain_child(topic_[at]);
         if (child != nullptr && topic_.compare(at, child->text.size(), child->text) == 0) {
-          to_try_.push_back({child, at + child->text.size(), 0});
+          to_try_.push_back({child, run, at + child->text.size()});
         }
-        if (node->any_one != nullptr) to_try_.push_back({node->any_one, next, 0});
+        if (node->any_one != nullptr) to_try_.push_back({node->any_one, run, next});
       }
-      if (node->any_run != nullptr) reach_run(*node->any_run, at);
+      if (node->any_run != nullptr) reach(*node->any_run, *run, at);
     }
   }
 
@@ -140,9 +155,10 @@ class PatternIndex::Trie {
     std::vector<Node*> plain;  // Their first bytes differ, and are in order.
     Node *any_one = nullptr, *any_run = nullptr;
     std::set<Key> keys;
-    // For a run: in which match it was last reached, and from where on it has then been tried.
-    std::uint64_t reached_in = 0;
-    std::size_t tried_from = 0;
+    // The rest is for a run. Its exits are the runs, and the nodes with keys, that follow it with no run between.
+    bool is_run = false;
+    std::uint32_t exits = 0, exits_left = 0;
+    std::uint64_t reached_in = 0;  // The number of a match.
 
     Node*& wildcard(Token::Kind kind) { return kind == Token::Kind::any_one ? any_one : any_run; }
     [[nodiscard]] auto place_of(char first) {
@@ -186,16 +202,18 @@ class PatternIndex::Trie {
     }
   };
 
-  // The node is to be tried at this place in the topic, and at each later one before the end.
+  // The node is to be tried at this place in the topic. A run is tried at each later one too, while it has exits left.
   struct Attempt {
-    Node* node;
-    std::size_t at, end;
+    Node *node, *run;
+    std::size_t at;
   };
 
-  void reach_run(Node& run, std::size_t at) {
-    if (std::exchange(run.reached_in, match_) != match_) run.tried_from = topic_.size() + 1;
-    if (run.is_leaf()) at = topic_.size();
-    if (at < run.tried_from) to_try_.push_back({&run, at, std::exchange(run.tried_from, at)});
+  // The first time is the earliest place, and so leaves most for the rest of the pattern.
+  void reach(Node& run, Node& from, std::size_t at) {
+    if (std::exchange(run.reached_in, match_) == match_) return;
+    --from.exits_left;
+    run.exits_left = run.exits;
+    to_try_.push_back({&run, &run, run.is_leaf() ? topic_.size() : at});
   }
 
   Wildcards scheme_;

@@ -72,7 +72,8 @@ std::optional<std::string> own_topic_string(const Catalog& catalog, const Subscr
   return join_topic(object->topic_string, own) == whole ? std::optional(std::move(own)) : std::nullopt;
 }
 
-Subscriptions::Subscriptions(Broker& broker) : broker_(broker), expiry_timer_(broker.scheduler) {}
+Subscriptions::Subscriptions(Broker& broker)
+    : broker_(broker), expiry_timer_(broker.scheduler), sweep_timer_(broker.scheduler) {}
 
 Status Subscriptions::check_new(const SubscriptionDefinition& definition) const {
   if (definition.durable == Durable::yes) PSGATE_REQUIRE(check_space(broker_));
@@ -103,7 +104,6 @@ Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionD
     PSGATE_REQUIRE(check_weight(weight_ + is - was, broker_.limits.subscriptions));
   }
   subscription->deliveries = before.deliveries;
-
   subscription->last_delivery = before.last_delivery;
   drop(unit, subscription->definition.number);
   return add(unit, std::move(*subscription));
@@ -118,13 +118,32 @@ void Subscriptions::remove(UnitOfWork& unit, std::uint64_t number) {
 }
 
 void Subscriptions::remove_all_for(const std::string& temporary_queue) {
+  ended_up_to_[temporary_queue] = last_serial_;
+  sweep_ended();
+}
+
+bool Subscriptions::has_ended(const Subscription& subscription) const {
+  const auto found = ended_up_to_.find(subscription.definition.destination);
+  return found != ended_up_to_.end() && subscription.serial <= found->second &&
+         subscription.definition.destination_q_mgr.empty();
+}
+
+void Subscriptions::sweep_ended() {
   UnitOfWork unit(broker_);
-  for (;;) {
-    const auto next = by_destination_.lower_bound({temporary_queue, {}, {}, {}, 0});
-    if (next == by_destination_.end() || std::get<0>(*next) != temporary_queue || !std::get<1>(*next).empty()) break;
-    drop(unit, std::get<std::uint64_t>(*next));
-  }
+  Turn turn(broker_.scheduler);
+  const auto sweep = [&](std::string_view queue) {
+    for (auto next = by_destination_.lower_bound({queue, {}, {}, {}, 0});
+         next != by_destination_.end() && std::get<0>(*next) == queue && std::get<1>(*next).empty();) {
+      const std::uint64_t number = std::get<std::uint64_t>(*next++);
+      if (!has_ended(*find(number))) continue;
+      drop(unit, number);
+      if (turn.is_over()) return false;
+    }
+    return true;
+  };
+  while (!ended_up_to_.empty() && sweep(ended_up_to_.begin()->first)) ended_up_to_.erase(ended_up_to_.begin());
   unit.commit();
+  if (!ended_up_to_.empty()) sweep_timer_.start(Duration(1), [this] { sweep_ended(); });
 }
 
 Status Subscriptions::hold(std::uint64_t number, SessionId session, bool shares) {
@@ -154,7 +173,7 @@ const Subscription* Subscriptions::find(std::uint64_t number) const {
 
 const Subscription* Subscriptions::find_by_name(std::string_view name, std::string_view stream) const {
   const auto found = by_name_.find(name_key(name, stream));
-  return found == by_name_.end() ? nullptr : found->second;
+  return found == by_name_.end() || has_ended(*found->second) ? nullptr : found->second;
 }
 
 std::vector<const Subscription*> Subscriptions::find_by_destination(const Address& destination,
@@ -167,7 +186,7 @@ std::vector<const Subscription*> Subscriptions::find_by_destination(const Addres
     const auto& [queue, q_mgr, id, string, number] = *next;
     if (queue != destination.queue || q_mgr != destination.q_mgr || id != correl_id || (topic && string != topic))
       break;
-    found.push_back(find(number));
+    if (!has_ended(*find(number))) found.push_back(find(number));
   }
   return found;
 }
@@ -187,6 +206,7 @@ std::vector<const Subscription*> Subscriptions::matching(std::string_view topic)
   std::ranges::sort(numbers);
   std::vector<const Subscription*> found(numbers.size());
   std::ranges::transform(numbers, found.begin(), [this](std::uint64_t number) { return find(number); });
+  if (!ended_up_to_.empty()) std::erase_if(found, [this](const Subscription* one) { return has_ended(*one); });
   return found;
 }
 
@@ -216,7 +236,7 @@ void Subscriptions::replace_lost_queues() {
 }
 
 Result<Subscription> Subscriptions::compile(SubscriptionDefinition definition, SessionId session) {
-  Subscription subscription{.definition = std::move(definition), .session = session};
+  Subscription subscription{.definition = std::move(definition), .session = session, .serial = ++last_serial_};
   subscription.style = std::make_shared<Style>(subscription.definition);
   const Pattern::Start start = subscription.pattern().start();
   subscription.plain_size = start.is_whole ? std::string::npos : start.text.size();
@@ -312,7 +332,11 @@ const Subscription* Subscriptions::index(Subscription subscription) {
   const std::uint64_t number = subscription.definition.number;
   const Subscription& kept = by_number_.emplace(number, std::move(subscription)).first->second;
   const SubscriptionDefinition& definition = kept.definition;
-  if (!definition.name.empty()) by_name_.emplace(name_key(definition.name, definition.stream), &kept);
+  if (!definition.name.empty()) {
+    const NameKey name = name_key(definition.name, definition.stream);
+    by_name_.erase(name);  // That of one which has ended.
+    by_name_.emplace(name, &kept);
+  }
   by_destination_.insert(destination_key(definition));
   by_pattern_.insert(kept.pattern(), number);
   numbers_.insert(numbers_.end(), number);
@@ -328,7 +352,10 @@ const Subscription* Subscriptions::index(Subscription subscription) {
 Subscription Subscriptions::unindex(std::uint64_t number) {
   auto node = by_number_.extract(number);
   const SubscriptionDefinition& definition = node.mapped().definition;
-  by_name_.erase(name_key(definition.name, definition.stream));
+  if (const auto named = by_name_.find(name_key(definition.name, definition.stream));
+      named != by_name_.end() && named->second == &node.mapped()) {
+    by_name_.erase(named);
+  }
   by_destination_.erase(destination_key(definition));
   by_pattern_.erase(node.mapped().pattern(), number);
   by_expiry_.erase({definition.expires, number});

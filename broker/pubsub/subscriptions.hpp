@@ -18,6 +18,7 @@ struct Subscription {
   std::shared_ptr<const Selector> selector;  // Null if it takes everything.
   std::size_t plain_size = 0;                // The bytes before its first wildcard.
   WallTime resumed{};                        // When it was last made or opened, since the start.
+  std::uint64_t serial = 0;                  // Rises with each that is made or altered.
   // Since the start, backed out or not.
   mutable std::int64_t deliveries = 0;
   mutable WallTime last_delivery{};
@@ -55,6 +56,7 @@ class Subscriptions {
   [[nodiscard]] Result<const Subscription*> alter(UnitOfWork& unit, SubscriptionDefinition definition);
   // A managed queue goes with it, once that is closed.
   void remove(UnitOfWork& unit, std::uint64_t number);
+  // They end at once, but if they are many, displays and limits count them for some more turns.
   void remove_all_for(const std::string& temporary_queue);
 
   // Who has a subscription open. Several may if each of them shares it.
@@ -104,6 +106,8 @@ class Subscriptions {
   const Subscription* index(Subscription subscription);
   Subscription unindex(std::uint64_t number);
   void schedule_expiry();
+  [[nodiscard]] bool has_ended(const Subscription& subscription) const;
+  void sweep_ended();
 
   Broker& broker_;
   std::unordered_map<std::uint64_t, Subscription> by_number_;
@@ -116,7 +120,9 @@ class Subscriptions {
   std::size_t weight_ = 0;
   // The last one compiled, which the subscriptions of one command share.
   std::pair<std::string, std::weak_ptr<const Selector>> last_selector_;
-  Timer expiry_timer_;
+  std::uint64_t last_serial_ = 0;
+  std::map<std::string, std::uint64_t, std::less<>> ended_up_to_;  // A serial, for a temporary queue that has gone.
+  Timer expiry_timer_, sweep_timer_;
 };
 
 }  // namespace psgate::broker

@@ -42,6 +42,28 @@ TEST_F(Turns, AScanFindsWhatIsBackedOutBehindIt) {
   EXPECT_EQ(got->text, "wanted");
 }
 
+TEST_F(Turns, TheSubscriptionsOfATemporaryQueueEndAtOnceAndAreSweptLater) {
+  const OpenRequest temporary{
+      .address = {std::string(names::default_model)}, .dynamic_name = "T", .input = InputMode::shared};
+  const auto named = [](std::size_t number) {
+    SubscriptionDefinition wanted = wanting("a", "T");
+    wanted.name = fmt::format("S{}", number);
+    return wanted;
+  };
+  ASSERT_EQ(client(1).open(temporary), 0);
+  for (std::size_t number = 0; number < 2000; ++number) subscribe(named(number));
+  disconnect(1);
+  EXPECT_GT(broker().subscriptions.all().size(), 1000U);
+
+  ASSERT_EQ(client(1).open(temporary), 0);
+  const std::uint64_t again = subscribe(named(1999)).number;
+  publish("a", {"x"});
+  EXPECT_EQ(contents("T"), "x");
+  for (int turn = 0; turn < 10; ++turn) advance(1ms);
+  EXPECT_EQ(broker().subscriptions.numbers(), std::vector{again});
+  EXPECT_EQ(broker().subscriptions.find_by_name("S1999"), broker().subscriptions.find(again));
+}
+
 TEST_F(Turns, ExpiryTakesMany) {
   fill({.expires = after(1s)});
   put("Q", {"alive"});
