@@ -1,5 +1,6 @@
 // Reading what can still be read of a file that has damaged pages.
 #include <optional>
+#include <utility>
 
 #include "broker/store/rows.hpp"
 #include "broker/store/sqlite_format.hpp"
