@@ -64,7 +64,13 @@ void Broker::note_set_aside(std::string_view what, const Refusal& cause) {
   warn(fmt::format("{} is set aside, and `psgate repair` can save what is left of it", what), cause);
 }
 
-void Broker::keep_non_persistent(Task done) { std::make_shared<Keeper>(*this, std::move(done))->proceed(); }
+void Broker::keep_non_persistent(Task done) {
+  stopping_ = true;
+  // Entries that are being synced are not on their queues yet.
+  committer.when_synced(committer.latest(), [this, done = std::move(done)] {
+    scheduler.soon([keeper = std::make_shared<Keeper>(*this, done)] { keeper->proceed(); });
+  });
+}
 
 void Broker::quiesce() {
   quiescing_ = true;

@@ -56,6 +56,8 @@ class Broker {
   [[nodiscard]] Status check_running() const;
   // The last act of a clean stop: records the non-persistent messages of NPMCLASS(HIGH) queues, and calls back.
   void keep_non_persistent(Task done);
+  // From then on, nothing may move a message.
+  [[nodiscard]] bool stopping() const { return stopping_; }
 
   Scheduler& scheduler;
   const Formats& formats;
@@ -76,7 +78,7 @@ class Broker {
   std::map<SessionId, Session*> sessions;
 
  private:
-  bool quiescing_ = false;
+  bool quiescing_ = false, stopping_ = false;
 };
 
 }  // namespace psgate::broker

@@ -84,6 +84,7 @@ class Recovery final : public store::Loader {
 
   void finish() {
     finish_message();
+    drop_abandoned_managed_queues();
     // A damaged entry may have been that of any of them.
     if (!has_damaged_entries_) return;
     for (const MessagePtr& message : unclaimed_) broker_.bodies.count_stored_entry(*message);
@@ -126,6 +127,16 @@ class Recovery final : public store::Loader {
     for (const auto& [number, queue] : queues_) {
       const QueueDefinition& definition = queue->definition();
       if (definition.is_dynamic() && definition.name.starts_with(Subscriptions::non_durable_queue_prefix)) {
+        broker_.catalog.destroy(queue);
+      }
+    }
+  }
+
+  // The last run made these for subscriptions that were still waiting for their retained publications.
+  void drop_abandoned_managed_queues() {
+    for (const auto& [number, queue] : queues_) {
+      if (queue->definition().is_dynamic() && queue->name().starts_with(Subscriptions::durable_queue_prefix) &&
+          queue->depth() == 0 && broker_.subscriptions.find_owner(queue->name()) == nullptr) {
         broker_.catalog.destroy(queue);
       }
     }

@@ -48,16 +48,21 @@ class Salvage::Sorter final : public store::Loader {
   void damaged_object(const store::PutObject& row, const store::Failure& failure) override {
     salvage_.may_have_lost_rows_ = true;
     if (row.kind == noun_of(Kind::queue_manager) && is_valid_name(row.name)) q_mgr_name_ = row.name;
-    salvage_.report_({failure.what()});
+    salvage_.report({failure.what()});
   }
 
   void objects_loaded() override {
-    if (!has_queue_manager_ && has_definitions_) {
+    if (!has_queue_manager_ && (has_definitions_ || salvage_.may_have_lost_rows_)) {
       next_.object(row_of(QueueManagerDefinition{.name = q_mgr_name_, .identifier = q_mgr_name_ + "_repaired"}));
-      salvage_.report_({"the store has lost its queue manager",
-                        fmt::format("it is called {}, and has the default attributes", q_mgr_name_)});
+      salvage_.report({"the store has lost its queue manager",
+                       fmt::format("it is called {}, and has the default attributes", q_mgr_name_)});
     }
     may_have_lost_queues_ = salvage_.may_have_lost_rows_;
+    if (salvage_.reports_ > salvage_.reports_at_opening_) {
+      salvage_.report({"definitions are lost, and may include users, authority records and a channel's guards",
+                       "system objects come back with their defaults, and with no users every caller is believed: "
+                       "check `psgate mqsc --dump` before applications connect"});
+    }
     next_.objects_loaded();
   }
 
@@ -87,7 +92,7 @@ class Salvage::Sorter final : public store::Loader {
                           (row.queue != Retained::queue_number || (entry.delivery && !entry.delivery->topics.empty()));
     if (!is_whole) return damaged_entry(row, store::Failure(fmt::format("entry {} cannot be read", row.sequence)));
     if (row.message != message_.number) {
-      return salvage_.report_({fmt::format("the store has lost message {}, {}", row.message, place_of(row, entry))});
+      return salvage_.report({fmt::format("the store has lost message {}, {}", row.message, place_of(row, entry))});
     }
     if (message_.damage) return message_.places.push_back(place_of(row, entry));
     message_.is_claimed = true;
@@ -95,7 +100,7 @@ class Salvage::Sorter final : public store::Loader {
     if (const auto sound = unpack_entry(row); !sound) {
       mend_fields(entry.envelope, entry.grouping);
       saved.record = pack(entry);
-      salvage_.report_(
+      salvage_.report(
           {fmt::format("{} ({})", sound.error().detail, place_of(row, entry)), "the message is back in its place"});
     }
     if (!has_queue) {
@@ -109,7 +114,7 @@ class Salvage::Sorter final : public store::Loader {
     salvage_.may_have_lost_rows_ = true;
     homeless_.insert(row.message);
     const auto queue = queues_.find(row.queue);
-    salvage_.report_({failure.what() + (queue != queues_.end() ? " (on queue " + queue->second + ")" : "")});
+    salvage_.report({failure.what() + (queue != queues_.end() ? " (on queue " + queue->second + ")" : "")});
   }
 
   void finish() {
@@ -124,8 +129,8 @@ class Salvage::Sorter final : public store::Loader {
       ++rescued_;
     }
     if (rescued_ == 0) return;
-    salvage_.report_({fmt::format("{} sound message(s) have lost their queue", rescued_),
-                      fmt::format("they are on {}", queue_name)});
+    salvage_.report({fmt::format("{} sound message(s) have lost their queue", rescued_),
+                     fmt::format("they are on {}", queue_name)});
   }
 
  private:
@@ -155,7 +160,7 @@ class Salvage::Sorter final : public store::Loader {
       places.push_back(fmt::format("and {} more", count - most_places));
     }
     if (!places.empty()) message_.damage->fault += fmt::format(" ({})", fmt::join(places, "; "));
-    salvage_.report_(*message_.damage);
+    salvage_.report(*message_.damage);
   }
 
   std::uint64_t salvage_queue() {
@@ -183,10 +188,12 @@ class Salvage::Sorter final : public store::Loader {
 };
 
 Salvage::Salvage(const Open& open, std::function<void(const Damage&)> report)
-    : report_(std::move(report)), source_(open([this](const std::string& fault) {
+    : report_(std::move(report)),
+      source_(open([this](const std::string& fault) {
         may_have_lost_rows_ = true;
-        report_({fault});
-      })) {}
+        this->report({fault});
+      })),
+      reports_at_opening_(reports_) {}
 
 void Salvage::load(store::Loader& loader) {
   Sorter sorter(*this, loader);

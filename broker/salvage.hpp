@@ -32,9 +32,16 @@ class Salvage final : public store::Store {
  private:
   class Sorter;
 
+  void report(const Damage& damage) {
+    ++reports_;
+    report_(damage);
+  }
+
   std::function<void(const Damage&)> report_;
+  std::size_t reports_ = 0;
   bool may_have_lost_rows_ = false;
   std::unique_ptr<store::Store> source_;
+  std::size_t reports_at_opening_;
   store::StoredMessage current_;
 };
 

@@ -59,6 +59,17 @@ std::vector<MsgId> UnitOfWork::deferred_puts() const {
   return ids;
 }
 
+void UnitOfWork::cancel(Mark from, Mark to) {
+  while (to-- > from) {
+    const auto step = std::exchange(steps_[to], Other());
+    if (const auto* put = std::get_if<Put>(&step)) {
+      release(*put);
+    } else if (const Task& on_undo = std::get<Other>(step).on_undo) {
+      on_undo();
+    }
+  }
+}
+
 void UnitOfWork::release(const Put& put) {
   --put.queue->reserved_;
   broker_.committer.promise(-space_promised_for(put.entry));

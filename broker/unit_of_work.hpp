@@ -36,6 +36,8 @@ class UnitOfWork {
   // Undoes what came after the mark as if it had never been tried.
   [[nodiscard]] Mark mark() const { return steps_.size(); }
   void roll_back_to(Mark mark) { undo(mark, false); }
+  // Likewise what lies between two marks, which has taken nothing. Later marks stay good.
+  void cancel(Mark from, Mark to);
 
   // The work is durable and visible when the returned group is synced.
   Ticket commit();

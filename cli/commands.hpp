@@ -28,6 +28,8 @@ struct StoreOptions {
   broker::store::Location location;
   std::string q_mgr;
 };
+// Its text, and for a damaged store what to do.
+[[nodiscard]] std::string with_advice(const std::exception& error);
 void verify(const StoreOptions& options);
 
 struct BackupOptions {

@@ -102,7 +102,7 @@ int main(int argc, char** argv) {
   } catch (const psgate::cli::Failed& failed) {
     return failed.status;
   } catch (const std::exception& error) {
-    psgate::cli::report(error);
+    psgate::cli::report(std::runtime_error(psgate::cli::with_advice(error)));
     return psgate::cli::exit_failed;
   }
 }

@@ -111,7 +111,8 @@ void serve(const ServeOptions& options) {
     run_gateway(options);
   } catch (const std::exception& error) {
     // Through the log, so that it comes last, and so that a pipe that nobody reads cannot hold up the exit.
-    options.log_json ? log::error("{}", error.what()) : log::write_bare(fmt::format("psgate: {}", error.what()));
+    const std::string cause = with_advice(error);
+    options.log_json ? log::error("{}", cause) : log::write_bare("psgate: " + cause);
     throw Failed();
   }
 }

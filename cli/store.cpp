@@ -16,13 +16,16 @@ store::Location location_of(const StoreOptions& options) {
   return location;
 }
 
-void check(const store::Location& location) {
+// Damage in a copy is that of its original.
+void check(const store::Location& location, const store::Location& original) {
   const auto sound = gateway::check_store(
       location, [](const broker::Damage& damage) { fmt::print("{}\n", codec::printable(damage.fault)); });
   if (!sound) {
     std::fflush(stdout);
-    throw std::runtime_error(
-        fmt::format("{} is damaged; restore a backup, or save the rest with `psgate repair`", location.to_string()));
+    const std::string name = location.to_string(), origin = original.to_string();
+    throw store::Damaged(store::Failure(
+        fmt::format("{} is damaged{}", origin,
+                    name == origin ? "" : fmt::format(", and so is {}, which is a whole copy of it", name))));
   }
   const gateway::StoreContents& contents = *sound;
   fmt::print("{} is sound: queue manager {}\n", codec::printable(location.to_string()), contents.q_mgr);
@@ -43,6 +46,11 @@ std::string save_remains(const broker::Damage& damage, const std::filesystem::pa
 
 }  // namespace
 
+std::string with_advice(const std::exception& error) {
+  const bool is_damage = dynamic_cast<const store::Damaged*>(&error) != nullptr;
+  return std::string(error.what()) + (is_damage ? "; restore a backup, or save the rest with `psgate repair`" : "");
+}
+
 std::filesystem::path data_folder(const std::filesystem::path& given, std::string q_mgr) {
   if (!given.empty()) return given;
   const char* state = std::getenv("XDG_STATE_HOME");
@@ -56,12 +64,12 @@ std::filesystem::path data_folder(const std::filesystem::path& given, std::strin
          (q_mgr.empty() ? "QM1" : q_mgr);
 }
 
-void verify(const StoreOptions& options) { check(location_of(options)); }
+void verify(const StoreOptions& options) { check(location_of(options), location_of(options)); }
 
 void backup(const BackupOptions& options) {
   const store::Location source = location_of(options.store), target{options.target};
   store::back_up(source, target.folder);
-  check(target);
+  check(target, source);
 }
 
 void repair(const BackupOptions& options) {
@@ -71,7 +79,7 @@ void repair(const BackupOptions& options) {
     fmt::print("{}\n", codec::printable(damage.fault));
     if (!remedy.empty()) fmt::print("  {}\n", codec::printable(remedy));
   });
-  check(target);
+  check(target, target);
 }
 
 void copy_store(const CopyStoreOptions& options) {
@@ -80,7 +88,7 @@ void copy_store(const CopyStoreOptions& options) {
   };
   const store::Location source = location(options.from), target = location(options.to);
   store::copy_stopped_store(source, target);
-  check(target);
+  check(target, source);
 }
 
 }  // namespace psgate::cli

@@ -29,4 +29,10 @@ QueueManager::QueueManager(broker::Scheduler& scheduler, broker::store::Store& s
   command_server_.emplace(clients_);
 }
 
+void QueueManager::stop(broker::Task done) {
+  readers_.reset();
+  command_server_.reset();
+  broker_.keep_non_persistent(std::move(done));
+}
+
 }  // namespace psgate::gateway

@@ -18,6 +18,9 @@ class QueueManager {
   [[nodiscard]] broker::Broker& broker() { return broker_; }
   [[nodiscard]] Clients& clients() { return clients_; }
 
+  // Once the applications have gone: ends the reading of commands, and stores what NPMCLASS(HIGH) keeps.
+  void stop(broker::Task done);
+
  private:
   MqFormats formats_{broker_};
   broker::Broker broker_;

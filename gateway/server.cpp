@@ -50,7 +50,7 @@ void Server::run() {
   clients().backbone = nullptr;
   backbone_.reset();
   bool kept = false;
-  broker().keep_non_persistent([&] { kept = true; });
+  queue_manager_.stop([&] { kept = true; });
   loop_.run_until([&] { return kept; });
   sync();
 }

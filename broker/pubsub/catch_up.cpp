@@ -21,6 +21,11 @@ std::uint64_t number_of(const Subscription& subscription) { return subscription.
 }  // namespace
 
 struct CatchUp::Job {
+  struct Delivered {
+    std::uint64_t sequence;
+    UnitOfWork::Mark end;
+    std::size_t copies;
+  };
   Job(const Request& request, UnitOfWork::Mark start, std::uint64_t now)
       : one_copy(request.one_copy), start(start), seen_up_to(now) {
     for (const Subscription* subscription : request.subscriptions) {
@@ -53,10 +58,15 @@ struct CatchUp::Job {
   std::set<std::uint64_t> due;             // So they are sent in the order of publication.
   std::uint64_t sent_up_to = 0;
   Result<std::size_t> sent = 0;
+  std::vector<Delivered> delivered;  // And not yet committed.
+  std::uint64_t withdrawals = 0;     // When it began.
 };
 
 CatchUp::CatchUp(Broker& broker, Task on_ready)
-    : broker_(broker), on_ready_(std::move(on_ready)), unit_(std::make_unique<UnitOfWork>(broker)) {}
+    : broker_(broker),
+      on_ready_(std::move(on_ready)),
+      unit_(std::make_unique<UnitOfWork>(broker)),
+      retry_(broker.scheduler) {}
 
 CatchUp::~CatchUp() = default;
 
@@ -86,11 +96,15 @@ Result<std::size_t> CatchUp::send(UnitOfWork& unit, const Request& request) {
     unit_->roll_back_to(job_->start);  // An administrator has changed something since the last attempt.
     job_.reset();
   }
-  if (!job_) job_ = std::make_unique<Job>(request, unit_->mark(), broker_.ids.next());
+  if (!job_) {
+    job_ = std::make_unique<Job>(request, unit_->mark(), broker_.ids.next());
+    job_->withdrawals = broker_.retained.withdrawals();
+  }
   is_pending_ = is_pending_ || !work();
   if (is_pending_) return refuse(Reason::call_in_progress, "the retained publications are still being read");
   const std::unique_ptr<Job> job = std::move(job_);
   if (!job->sent) return job->sent;
+  cancel_withdrawn(*job);
   unit.absorb(*unit_);
   for (std::size_t index = 0; index < job->subscriptions.size(); ++index) {
     const Subscription &copy = job->subscriptions[index], &real = *request.subscriptions[index];
@@ -162,13 +176,28 @@ Status CatchUp::deliver_one(const Retained::Publication& publication) {
   offer.turn_to(publication.delivery);
   std::vector<PatternIndex::Key> indexes = job.subscribed_to(offer.topic());
   std::ranges::sort(indexes);
+  const std::size_t before = *job.sent;
   for (const std::size_t index : indexes) {
     if (obstacle_to(job.subscriptions[index], offer.occasion()) != Obstacle::none) continue;
     PSGATE_REQUIRE(deliver(*unit_, offer, job.subscriptions[index]));
     ++*job.sent;
     if (job.one_copy) break;
   }
+  if (alone_for_ == 0) job.delivered.push_back({publication.sequence, unit_->mark(), *job.sent - before});
   return {};
+}
+
+// A subscriber that has meanwhile had a newer publication must not get the older one after it.
+void CatchUp::cancel_withdrawn(Job& job) {
+  if (job.withdrawals == broker_.retained.withdrawals()) return;
+  UnitOfWork::Mark from = job.start;
+  for (const auto& [sequence, end, copies] : job.delivered) {
+    if (!broker_.retained.by_sequence().contains(sequence)) {
+      unit_->cancel(from, end);
+      *job.sent -= copies;
+    }
+    from = end;
+  }
 }
 
 void CatchUp::read_ahead() {
@@ -191,6 +220,7 @@ void CatchUp::yield() {
 }
 
 void CatchUp::proceed() {
+  if (broker_.stopping()) return;
   const bool is_unwanted = alone_for_ != 0 && broker_.subscriptions.find(alone_for_) == nullptr;
   is_pending_ = !is_unwanted && !work();
   if (alone_for_ != 0) return commit_alone();
@@ -209,9 +239,17 @@ void CatchUp::commit_alone() {
     const Subscription& copy = job_->subscriptions.front();
     real->deliveries += std::exchange(copy.deliveries, 0);
     real->last_delivery = std::max(real->last_delivery, copy.last_delivery);
+    // It is too late to refuse the subscription, so what it must get waits for it.
     if (!job_->sent) {
-      broker_.warn(fmt::format("subscription '{}' got only some of its retained publications", real->definition.name),
-                   job_->sent.error());
+      if (!std::exchange(has_warned_, true)) {
+        broker_.warn(
+            fmt::format("subscription '{}' has retained publications still to come, which are tried each second",
+                        real->definition.name),
+            job_->sent.error());
+      }
+      job_->sent = 0;
+      is_pending_ = true;
+      retry_.start(std::chrono::seconds(1), [this] { proceed(); });
     }
   }
   broker_.notes.set(fmt::format("{}{}", note_prefix, alone_for_),

@@ -49,6 +49,7 @@ class CatchUp {
   [[nodiscard]] bool gather(Turn& turn);
   [[nodiscard]] bool deliver_all(Turn& turn);
   [[nodiscard]] Status deliver_one(const Retained::Publication& publication);
+  void cancel_withdrawn(Job& job);
   void read_ahead();
   void yield();
   void proceed();
@@ -62,6 +63,8 @@ class CatchUp {
   std::unique_ptr<Job> job_;
   bool is_pending_ = false;
   std::uint64_t alone_for_ = 0;  // The subscription's number, once nobody is waiting.
+  Timer retry_;
+  bool has_warned_ = false;
   Lifeline lifeline_;
 };
 

@@ -4,6 +4,8 @@
 #include <functional>
 #include <utility>
 
+#include "broker/roomy.hpp"
+
 namespace psgate::broker {
 namespace {
 
@@ -231,6 +233,7 @@ PatternIndex::~PatternIndex() = default;
 void PatternIndex::insert(const Pattern& pattern, Key key) {
   Pattern::Start start = pattern.start();
   if (!start.is_whole) return trie_for(pattern).insert(tokens_of(pattern), key);
+  make_room(plain_);
   plain_[std::move(start.text)].insert(key);
 }
 

@@ -120,6 +120,7 @@ void Retained::erase(std::string_view topic) {
 }
 
 Entry Retained::withdraw(const Publication& publication) {
+  ++withdrawals_;
   weight_ -= weight_of(publication);
   by_expiry_.erase({publication.envelope.expires, publication.sequence});
   by_topic_.erase(publication.topic());

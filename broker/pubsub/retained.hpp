@@ -40,6 +40,8 @@ class Retained {
   // These two may still hold some that have just expired.
   [[nodiscard]] const auto& by_topic() const { return by_topic_; }
   [[nodiscard]] const auto& by_sequence() const { return by_sequence_; }
+  // Counts those that have been replaced, deleted or have expired.
+  [[nodiscard]] std::uint64_t withdrawals() const { return withdrawals_; }
   // Null if there is none.
   [[nodiscard]] const Publication* find(std::string_view topic) const;
   // Calls back later, when its content is in memory or, if that is damaged, it has been set aside.
@@ -63,6 +65,7 @@ class Retained {
   std::map<std::string_view, const Publication*> by_topic_;
   std::set<std::pair<WallTime, std::uint64_t>> by_expiry_;
   std::size_t weight_ = 0;  // With that of uncommitted ones.
+  std::uint64_t withdrawals_ = 0;
   std::vector<std::unique_ptr<CatchUp>> catching_up_;
   Timer expiry_timer_;
 };

@@ -7,6 +7,7 @@
 #include "broker/objects/attributes.hpp"
 #include "broker/pubsub/topic_check.hpp"
 #include "broker/queues/routing.hpp"
+#include "broker/roomy.hpp"
 #include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
@@ -287,8 +288,7 @@ Status Subscriptions::check_topic(const SubscriptionDefinition& definition) cons
 
 Result<std::string> Subscriptions::provide_queue(UnitOfWork& unit, const SubscriptionDefinition& definition) {
   if (definition.destination_class != DestinationClass::managed) return "";
-  const std::string_view prefix =
-      definition.durable == Durable::yes ? "SYSTEM.MANAGED.DURABLE." : non_durable_queue_prefix;
+  const std::string_view prefix = definition.durable == Durable::yes ? durable_queue_prefix : non_durable_queue_prefix;
   return create_queue(definition, fmt::format("{}*", prefix)).map([&](const QueuePtr& queue) {
     unit.add({}, [this, queue] { broker_.catalog.destroy(queue); });
     return queue->name();
@@ -330,6 +330,7 @@ void Subscriptions::drop(UnitOfWork& unit, std::uint64_t number) {
 
 const Subscription* Subscriptions::index(Subscription subscription) {
   const std::uint64_t number = subscription.definition.number;
+  make_room(by_number_);
   const Subscription& kept = by_number_.emplace(number, std::move(subscription)).first->second;
   const SubscriptionDefinition& definition = kept.definition;
   if (!definition.name.empty()) {

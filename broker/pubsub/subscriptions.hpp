@@ -42,7 +42,8 @@ class Catalog;
 // A pointer to a subscription lasts until that one is changed.
 class Subscriptions {
  public:
-  static constexpr std::string_view non_durable_queue_prefix = "SYSTEM.MANAGED.NDURABLE.";
+  static constexpr std::string_view durable_queue_prefix = "SYSTEM.MANAGED.DURABLE.",
+                                    non_durable_queue_prefix = "SYSTEM.MANAGED.NDURABLE.";
 
   explicit Subscriptions(Broker& broker);
 

@@ -13,28 +13,41 @@ auto ids_of(const Match& match) {
 }  // namespace
 
 void Search::start(const Queue& queue, const Match& match, Position after) {
-  const std::vector<Position>& latest = queue.latest_comebacks();
-  const std::uint64_t returned = queue.comebacks() - std::exchange(comebacks_, queue.comebacks());
-  if (had_condition_ || ids_of(match) != ids_of(match_) || after < after_ ||
-      returned + missed_.size() > latest.size()) {
+  if (had_condition_ || ids_of(match) != ids_of(match_) || after < after_ || !note_comebacks(queue)) {
     passed_ = {};
     missed_.clear();
-  } else {
-    for (const Position position : std::span(latest).last(returned)) {
-      if (position.sequence <= passed_.at(static_cast<std::size_t>(position.lateness))) missed_.insert(position);
-    }
+    comebacks_ = queue.comebacks();
   }
   match_ = match;
   after_ = after;
 }
 
+bool Search::note_comebacks(const Queue& queue) {
+  const std::vector<Position>& latest = queue.latest_comebacks();
+  const std::uint64_t returned = queue.comebacks() - comebacks_;
+  if (returned + missed_.size() > latest.size()) return false;
+  comebacks_ = queue.comebacks();
+  for (const Position position : std::span(latest).last(returned)) {
+    if (position.sequence <= passed_.at(static_cast<std::size_t>(position.lateness))) missed_.insert(position);
+  }
+  return true;
+}
+
 Search::Outcome Search::first(const Broker& broker, Queue& queue, const Match& match, const Condition& condition,
                               std::optional<Position> after) {
+  const EntryList& entries = queue.entries();
+  if (const auto earlier = std::exchange(found_, {}); earlier && ids_of(match) == ids_of(match_)) {
+    Match there = match;
+    there.position = earlier;
+    if (const auto still = entries.first(there, after); still && (!condition || condition(*still.entry))) {
+      found_ = earlier;
+      return {still};
+    }
+  }
   Position from = after.value_or(Position());
   if (!is_under_way_ || ids_of(match) != ids_of(match_)) start(queue, match, from);
   had_condition_ = condition != nullptr;
   is_under_way_ = true;
-  const EntryList& entries = queue.entries();
   for (Turn turn(broker.scheduler);;) {
     EntryList::Found next = entries.first(match, from);
     if (next) {
@@ -53,7 +66,10 @@ Search::Outcome Search::first(const Broker& broker, Queue& queue, const Match& m
     const bool is_candidate = next && (!condition || condition(*next.entry));
     if (is_candidate && has_selector() && !next.entry->message->in_memory()) return {next, false};
     if ((!next && !is_missed) || (is_candidate && selector_.selects(broker.formats.properties_of(*next.entry)))) {
+      // What has been backed out since the pass began comes first.
+      if (next && comebacks_ != queue.comebacks() && note_comebacks(queue)) continue;
       is_under_way_ = false;
+      if (next) found_ = next.position;
       return {next};
     }
     if (is_missed) {

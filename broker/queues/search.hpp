@@ -25,13 +25,19 @@ class Search {
   [[nodiscard]] Outcome first(const Broker& broker, Queue& queue, const Match& match, const Condition& condition,
                               std::optional<Position> after);
   // Abandons the pass that is under way, if one is.
-  void stop() { is_under_way_ = false; }
+  void stop() {
+    is_under_way_ = false;
+    found_.reset();
+  }
 
  private:
   void start(const Queue& queue, const Match& match, Position after);
+  // False if there have been too many to tell.
+  bool note_comebacks(const Queue& queue);
 
   Selector selector_;
   bool is_under_way_ = false;
+  std::optional<Position> found_;  // Until stop(), since the get may have to wait for its body and ask again.
   // These held for the passes that rejected entries.
   Match match_;
   Position after_;

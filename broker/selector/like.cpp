@@ -10,7 +10,7 @@ namespace psgate::broker {
 namespace {
 
 constexpr char any_run = '\xFF', any_one = '\xFE';
-constexpr std::size_t nowhere = std::string_view::npos;
+constexpr std::size_t nowhere = std::string_view::npos, one_word = 64;
 
 bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 
@@ -45,49 +45,54 @@ bool take_last_part(std::string_view& text, std::string_view part) {
 }
 
 // The shift-and algorithm: bit N says that the first N + 1 characters of the part end here.
+template <std::size_t widest>
 class PartFinder {
  public:
   explicit PartFinder(std::string_view part) {
-    for (rest_ = part; !rest_.empty() && width_ < LikePattern::widest_part; ++width_) {
+    Bits any;
+    for (rest_ = part; !rest_.empty() && width_ < widest; ++width_) {
       const std::string_view character = take_character(rest_);
       const auto first = static_cast<unsigned char>(character.front());
-      (character.front() == any_one ? any_
+      (character.front() == any_one ? any
        : character.size() == 1      ? of_byte_.at(first)
                                     : of_longer_[character])
           .set(width_);
     }
+    for (Bits& places : of_byte_) places |= any;
   }
 
-  bool take_through(std::string_view& text) const {
+  bool take_through(std::string_view& whole) const {
+    std::string_view text = whole;
     for (Bits ended; !text.empty();) {
-      const std::string_view character = take_character(text);
-      ended <<= 1;
-      ended[0] = true;
-      ended &= any_ | places_of(character);
-      if (std::string_view after = text; ended[width_ - 1] && take_part(after, rest_)) return text = after, true;
+      const auto first = static_cast<unsigned char>(text.front());
+      Bits places = of_byte_[first];
+      if (first < 0x80) {
+        text.remove_prefix(1);
+      } else if (const auto found = of_longer_.find(take_character(text)); found != of_longer_.end()) {
+        places |= found->second;
+      }
+      ended = (ended << 1 | Bits(1)) & places;
+      if (!ended[width_ - 1]) continue;
+      if (whole = text; take_part(whole, rest_)) return true;
     }
     return false;
   }
 
  private:
-  using Bits = std::bitset<LikePattern::widest_part>;
-
-  [[nodiscard]] Bits places_of(std::string_view character) const {
-    if (character.size() == 1) return of_byte_[static_cast<unsigned char>(character.front())];
-    const auto found = of_longer_.find(character);
-    return found != of_longer_.end() ? found->second : Bits();
-  }
+  using Bits = std::bitset<widest>;
 
   std::size_t width_ = 0;
   std::string_view rest_;  // What the bits have no room for.
-  Bits any_;
   std::array<Bits, 256> of_byte_;
   std::map<std::string_view, Bits> of_longer_;
 };
 
 // Removes the text up to the end of the part's first occurrence, if it has one.
 bool take_through_part(std::string_view& text, std::string_view part) {
-  if (part.find(any_one) != nowhere) return PartFinder(part).take_through(text);
+  if (part.find(any_one) != nowhere) {
+    return length_of(part) <= one_word ? PartFinder<one_word>(part).take_through(text)
+                                       : PartFinder<LikePattern::widest_part>(part).take_through(text);
+  }
   if (part.empty() || text.empty()) return part.empty();
   // Unlike string_view::find(), the C library's search is linear.
   const void* found = ::memmem(text.data(), text.size(), part.data(), part.size());
@@ -136,14 +141,18 @@ bool LikePattern::matches(std::string_view text) const {
   return true;
 }
 
-bool LikePattern::searches() const { return !middle_of(parts_).empty(); }
+std::size_t LikePattern::searches() const {
+  constexpr std::size_t cost_of_wide = 8;
+  return middle_of(parts_).empty() ? 0 : widest_with_any_one() <= one_word ? 1 : cost_of_wide;
+}
 
-bool LikePattern::has_too_wide_part() const {
+std::size_t LikePattern::widest_with_any_one() const {
+  std::size_t widest = 0;
   for (std::string_view middle = middle_of(parts_); !middle.empty();) {
     const std::string_view part = take_until_run(middle);
-    if (part.find(any_one) != nowhere && length_of(part) > widest_part) return true;
+    if (part.find(any_one) != nowhere) widest = std::max(widest, length_of(part));
   }
-  return false;
+  return widest;
 }
 
 }  // namespace psgate::broker

@@ -16,12 +16,13 @@ class LikePattern {
   LikePattern(std::string_view pattern, std::string_view escape);
 
   [[nodiscard]] bool matches(std::string_view text) const;
-  // Whether a match may have to read all of a text, and not only its ends.
-  [[nodiscard]] bool searches() const;
+  // What a match may cost, in searches through all of a text. None if it reads only the ends.
+  [[nodiscard]] std::size_t searches() const;
   // A wider part still matches rightly, but no longer in linear time.
-  [[nodiscard]] bool has_too_wide_part() const;
+  [[nodiscard]] bool has_too_wide_part() const { return widest_with_any_one() > widest_part; }
 
  private:
+  [[nodiscard]] std::size_t widest_with_any_one() const;
   std::string parts_;  // Unescaped, with the wildcards as bytes that UTF-8 never has.
 };
 

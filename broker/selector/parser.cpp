@@ -240,9 +240,13 @@ Result<Selector> Selector::compile(std::string_view text) {
 }
 
 Status Selector::check_limits() const {
-  constexpr std::ptrdiff_t most_searches = 32;
-  if (std::ranges::count_if(program_.patterns, &LikePattern::searches) > most_searches) {
-    return refuse(Reason::selector_syntax_error, "a selector has at most {} LIKE patterns with text between two %",
+  constexpr std::size_t most_searches = 32;
+  std::size_t searches = 0;
+  for (const LikePattern& pattern : program_.patterns) searches += pattern.searches();
+  if (searches > most_searches) {
+    return refuse(Reason::selector_syntax_error,
+                  "a selector has at most {} LIKE patterns with text between two %; "
+                  "one counts as 8 if such text has a _ and over 64 characters",
                   most_searches);
   }
   if (std::ranges::none_of(program_.patterns, &LikePattern::has_too_wide_part)) return {};

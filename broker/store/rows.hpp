@@ -57,7 +57,8 @@ void load_rows(std::string_view store, Loader& loader, const auto& query) {
   StoredMessage message{std::string(row.bytes(1)), std::string(row.bytes(2))};
   row.step();
   if (Checksum::of(number, message.record, message.data) == checksum) return message;
-  throw Damaged(damaged(store, fmt::format("message {}", number)), std::move(message.data));
+  throw Damaged(damaged(store, fmt::format("message {}", number)),
+                std::make_shared<const std::string>(std::move(message.data)));
 }
 
 }  // namespace psgate::broker::store

@@ -36,6 +36,7 @@ int Database::check(int result) const {
   if (const std::int64_t limit = file_size_limit(); result == SQLITE_IOERR && limit != INT64_MAX) {
     cause += fmt::format("; no file may be larger than {} bytes: raise `ulimit -f` if that is the cause", limit);
   }
+  if (result == SQLITE_CORRUPT) throw Damaged(Failure(cause));
   throw Failure(cause);
 }
 

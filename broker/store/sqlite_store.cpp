@@ -199,7 +199,7 @@ std::unique_ptr<Store> open_snapshot(const path& folder) {
   check.step();
   if (check.bytes(0) != "ok") {
     const std::string_view fault = check.bytes(0).substr(check.bytes(0).rfind('\n') + 1);
-    throw Failure(fmt::format("{} is damaged: {}", database.file().string(), fault));
+    throw Damaged(Failure(fmt::format("{} is damaged: {}", database.file().string(), fault)));
   }
   require_complete(database);
   return std::make_unique<Reader>(std::move(database));

@@ -64,13 +64,13 @@ struct StoredMessage {
   std::string record, data;
 };
 
-// A message whose checksum is wrong.
+// A row or a page that is not as it was written.
 class Damaged : public Failure {
  public:
-  Damaged(const Failure& failure, std::string data)
-      : Failure(failure), data(std::make_shared<const std::string>(std::move(data))) {}
+  explicit Damaged(const Failure& failure, std::shared_ptr<const std::string> data = {})
+      : Failure(failure), data(std::move(data)) {}
 
-  std::shared_ptr<const std::string> data;  // As it now is.
+  std::shared_ptr<const std::string> data;  // Of a message whose checksum is wrong, as it now is.
 };
 
 using ReportFault = std::function<void(const std::string&)>;
@@ -86,13 +86,8 @@ class Loader {
   virtual void entry(const PutEntry& entry) = 0;
 
   // In place of the above, for a row whose checksum is wrong. Any part of it may be what is damaged.
-  virtual void damaged_object(const PutObject& /*object*/, const Failure& failure) { throw needing_repair(failure); }
-  virtual void damaged_entry(const PutEntry& /*entry*/, const Failure& failure) { throw needing_repair(failure); }
-
- private:
-  static Failure needing_repair(const Failure& failure) {
-    return Failure(std::string(failure.what()) + "; restore a backup, or see `psgate repair`");
-  }
+  virtual void damaged_object(const PutObject& /*object*/, const Failure& failure) { throw Damaged(failure); }
+  virtual void damaged_entry(const PutEntry& /*entry*/, const Failure& failure) { throw Damaged(failure); }
 };
 
 // Used by one thread at a time. Throws Failure.

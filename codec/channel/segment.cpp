@@ -118,6 +118,11 @@ Result<std::optional<Reassembler::Whole>> Reassembler::add(const Segment& segmen
   }
   if (is_first) partial_ = {segment.header};
   const ByteView kept = segment.body.substr(0, limit - std::min(limit, partial_->body.size()));
+  // Growing by doubling would end by copying most of a large call in one go.
+  if (constexpr std::size_t large = 1 << 20, growth = 8;
+      partial_->body.size() >= large && partial_->body.size() + kept.size() > partial_->body.capacity()) {
+    partial_->body.reserve(std::min(limit, growth * partial_->body.size()));
+  }
   partial_->body += kept;
   partial_->dropped += segment.body.size() - kept.size();
   if ((segment.header.flags & segment_flags::last) == 0) return std::nullopt;

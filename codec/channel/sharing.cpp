@@ -55,29 +55,32 @@ ByteView take_up_to(ByteView& part, std::size_t size) {
 
 }  // namespace
 
-void write_async_message(Bytes& stream, SegmentHeader header, const AsyncMessage& message, const Spliced& data,
-                         std::size_t max_size) {
+bool write_async_message(Bytes& stream, SegmentHeader header, const AsyncMessage& message, const Spliced& data,
+                         std::size_t max_size, std::size_t first, std::size_t end) {
   auto left = static_cast<std::uint32_t>(data.size());
   Writer description(header.coding, Writer::Overflow::cut);
   first_piece_fields(message, description, left);
   Bytes start = description.finish().value_or("");
 
   const std::size_t room = max_size - header.to.header_size() - piece_header_size;
-  stream.reserve(stream.size() + start.size() + left + (left / room + 2) * (max_size - room));
+  const std::size_t pieces = (start.size() + left + room - 1) / room;
+  end = std::min(end, pieces);
+  stream.reserve(stream.size() + std::min((end - first) * room, start.size() + left) +
+                 (end - first) * (max_size - room));
   ByteView headers = data.headers, body = data.body;
-  header.flags = segment_flags::first;
-  for (std::uint16_t piece = 0; (header.flags & segment_flags::last) == 0; ++piece) {
+  for (std::size_t piece = 0; piece < end; ++piece, start.clear()) {
     auto size = static_cast<std::uint32_t>(std::min<std::size_t>(left, room - start.size()));
     left -= size;
-    header.flags = (start.empty() ? segment_flags::none : segment_flags::first) |
+    const ByteView of_headers = take_up_to(headers, size), of_body = take_up_to(body, size - of_headers.size());
+    if (piece < first) continue;
+    header.flags = (piece == 0 ? segment_flags::first : segment_flags::none) |
                    (left == 0 ? segment_flags::last : segment_flags::none);
     Writer fields(header.coding);
-    piece_fields(message, fields, size, piece);
-    const ByteView of_headers = take_up_to(headers, size);
-    write_segments(stream, header,
-                   {fields.finish().value(), start, of_headers, take_up_to(body, size - of_headers.size())}, max_size);
-    start.clear();
+    auto number = static_cast<std::uint16_t>(piece);
+    piece_fields(message, fields, size, number);
+    write_segments(stream, header, {fields.finish().value(), start, of_headers, of_body}, max_size);
   }
+  return end < pieces;
 }
 
 Status read_async_message(const Segment& segment, AsyncMessage& message, Bytes& data) {

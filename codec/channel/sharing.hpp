@@ -120,8 +120,9 @@ struct AsyncMessage {
 };
 
 // Appends its segments. Unlike those of a call, each has a header of its own.
-void write_async_message(Bytes& stream, SegmentHeader header, const AsyncMessage& message, const Spliced& data,
-                         std::size_t max_size);
+// Only the pieces from `first` to before `end` are written. Returns whether there are more.
+bool write_async_message(Bytes& stream, SegmentHeader header, const AsyncMessage& message, const Spliced& data,
+                         std::size_t max_size, std::size_t first = 0, std::size_t end = SIZE_MAX);
 
 // Appends the segment's data. The first segment of a message also fills in `message`.
 [[nodiscard]] Status read_async_message(const Segment& segment, AsyncMessage& message, Bytes& data);

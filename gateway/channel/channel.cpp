@@ -78,16 +78,18 @@ void Channel::receive(codec::ByteView bytes) {
 }
 
 codec::Bytes Channel::take_output() {
+  codec::Bytes taken = output_.take();
   sending_ = true;
-  being_sent_ += output_.size();
-  peer_.bytes_sent += std::ssize(output_);
-  if (!output_.empty()) buffer_.await_peer(true);
-  return std::exchange(output_, {});
+  being_sent_ += taken.size();
+  peer_.bytes_sent += std::ssize(taken);
+  if (!taken.empty()) buffer_.await_peer(true);
+  return taken;
 }
 
 void Channel::resume() {
-  sending_ = false;
   being_sent_ = 0;
+  if (output_.has_slices_to_come()) return on_change_();
+  sending_ = false;
   if (unfinished_calls_ == 0) buffer_.await_peer(false);
   buffer_.hold(bytes_held());
   advance();
@@ -310,7 +312,7 @@ std::size_t Channel::segment_size() const {
 
 void Channel::send(wire::Addressee to, Type type, std::uint8_t segment_flags,
                    std::initializer_list<codec::ByteView> parts) {
-  wire::write_segments(output_, {type, segment_flags, peer_.coding, to}, parts, segment_size());
+  wire::write_segments(output_.tail(), {type, segment_flags, peer_.coding, to}, parts, segment_size());
 }
 
 Status Channel::refuse(wire::StatusCode code, Error cause) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "codec/channel/handshake.hpp"
+#include "gateway/channel/output.hpp"
 #include "gateway/clients.hpp"
 #include "gateway/mqi/outlet.hpp"
 #include "gateway/peer.hpp"
@@ -23,7 +24,8 @@ class Channel {
   // Before the first bytes, if they come through TLS.
   void secure(tls::Agreement agreement) { peer_.tls = std::move(agreement); }
   void receive(codec::ByteView bytes);
-  // No further call is read until resume(), which bounds what a peer that never reads can cost.
+  // No further call is read until all of it has been taken and resume() is called, which bounds what a peer that never
+  // reads can cost.
   [[nodiscard]] codec::Bytes take_output();
   void sent_some(std::size_t bytes) { buffer_.note_progress(bytes); }
   // The output has been sent.
@@ -71,7 +73,8 @@ class Channel {
   Claim claim_;  // For a conversation that makes none of its own.
   std::optional<wire::InitialData> agreed_;
   int negotiation_rounds_ = 0;
-  codec::Bytes input_, output_;
+  codec::Bytes input_;
+  Output output_;
   std::size_t being_sent_ = 0, held_by_lanes_ = 0, unfinished_calls_ = 0;
   Buffers::Share buffer_;
   bool negotiating_ = true, processing_ = false, stalled_ = false, awaits_memory_ = false, sending_ = false;

@@ -9,6 +9,21 @@ namespace flags = wire::segment_flags;
 // With an MQSD's strings, each of which may grow when it is converted.
 constexpr std::size_t room_for_structures = 4096, room_for_strings = std::size_t{8} * broker::longest_text;
 
+// Each slice is whole segments, so the peer sees no difference.
+Output::Source in_slices(wire::SegmentHeader header, codec::Bytes start, codec::ByteView body, BodyOwner owner,
+                         std::size_t segment_size) {
+  return
+      [header, body, segment_size, start = std::move(start), owner = std::move(owner)](codec::Bytes& stream) mutable {
+        const std::size_t room = segment_size - header.to.header_size();
+        const codec::ByteView part = body.substr(0, Output::slice / room * room - start.size() % room);
+        body.remove_prefix(part.size());
+        if (body.empty()) header.flags |= flags::last;
+        wire::write_segments(stream, header, {std::exchange(start, {}), part}, segment_size);
+        header.flags = flags::none;
+        return !body.empty();
+      };
+}
+
 }  // namespace
 
 Channel::Lane::Lane(Channel& channel, wire::Addressee addressee)
@@ -54,8 +69,15 @@ Status Channel::Lane::on_call(const wire::Segment& segment) {
   return {};
 }
 
-void Channel::Lane::reply(Type type, std::initializer_list<codec::ByteView> parts) {
-  channel_.send(for_request(call_.value_or(0)), type, flags::whole, parts);
+void Channel::Lane::reply(Type type, codec::ByteView start, codec::ByteView body, BodyOwner owner) {
+  const wire::Addressee to = for_request(call_.value_or(0));
+  if (!owner || body.size() <= Output::slice) {
+    channel_.send(to, type, flags::whole, {start, body});
+  } else {
+    channel_.output_.add(in_slices({type, flags::first, channel_.peer_.coding, to}, codec::Bytes(start), body,
+                                   std::move(owner), channel_.segment_size()),
+                         start.size() + body.size());
+  }
   omit_reply();
 }
 
@@ -74,11 +96,22 @@ void Channel::Lane::notify(std::uint32_t request, const wire::Notification& noti
   channel_.on_output();
 }
 
-void Channel::Lane::deliver(const wire::AsyncMessage& message, const codec::Spliced& data) {
-  wire::write_async_message(
-      channel_.output_,
-      {.type = Type::async_message, .coding = channel_.peer_.coding, .to = for_request(wire::unanswered_request)},
-      message, data, channel_.segment_size());
+void Channel::Lane::deliver(const wire::AsyncMessage& message, const codec::Spliced& data, BodyOwner owner) {
+  const wire::SegmentHeader header{
+      .type = Type::async_message, .coding = channel_.peer_.coding, .to = for_request(wire::unanswered_request)};
+  const std::size_t segment_size = channel_.segment_size();
+  if (!owner || data.size() <= Output::slice) {
+    wire::write_async_message(channel_.output_.tail(), header, message, data, segment_size);
+  } else {
+    channel_.output_.add(
+        [header, message, data, segment_size, owner = std::move(owner),
+         end = std::size_t{0}](codec::Bytes& stream) mutable {
+          const std::size_t first = std::exchange(end, end + Output::slice / segment_size);
+          return wire::write_async_message(stream, header, message, data, segment_size, first, end);
+        },
+        data.size());
+  }
+
   resize(held_for_message_, 0);
   channel_.on_output();
 }

@@ -18,10 +18,10 @@ class Channel::Lane final : public Outlet {
   [[nodiscard]] bool reserve_for(const wire::Segment& segment, broker::Task retry);
   [[nodiscard]] Status on_call(const wire::Segment& segment);
 
-  void reply(wire::SegmentType type, std::initializer_list<codec::ByteView> parts) override;
+  void reply(wire::SegmentType type, codec::ByteView start, codec::ByteView body, BodyOwner owner) override;
   void omit_reply() override;
   void notify(std::uint32_t request, const wire::Notification& notification) override;
-  void deliver(const wire::AsyncMessage& message, const codec::Spliced& data) override;
+  void deliver(const wire::AsyncMessage& message, const codec::Spliced& data, BodyOwner owner) override;
   [[nodiscard]] bool reserve(std::size_t size, broker::Task retry) override;
 
   Conversation conversation;

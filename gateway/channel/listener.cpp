@@ -84,7 +84,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!channel_) return;
     serving_ = true;
     handle_event();
-    while (channel_ && !writing_ && std::exchange(changed_, false)) write();
+    for (std::size_t bytes = 0; channel_ && !writing_ && std::exchange(changed_, false);) {
+      if (bytes < Output::slice / 2) {
+        bytes += write();
+        continue;
+      }
+      serving_ = false;  // The rest has a turn of its own.
+      on_change();
+      break;
+    }
     serving_ = false;
     await_input();
   }
@@ -143,7 +151,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     return {};
   }
 
-  void write() {
+  std::size_t write() {
     output_ = channel_->take_output();
     if (tls_) {
       // If it fails, the write that follows fails too.
@@ -151,8 +159,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
       output_ = tls_->take_output();
     }
     error_code error;
-    const std::size_t sent = output_.empty() ? 0 : socket_.write_some(asio::buffer(output_), error);
+    const std::size_t size = output_.size(),
+                      sent = output_.empty() ? 0 : socket_.write_some(asio::buffer(output_), error);
     wrote(sent, error == asio::error::would_block ? error_code() : error);
+    return size;
   }
 
   // `sent` is how much of the output has gone so far.

@@ -66,7 +66,7 @@ Status Conversation::decline_xa(Type call, codec::Reader& reader) {
                               .return_value = wire::XaHeader::resource_manager_error,
                               .resource_manager = asked.resource_manager};
   PSGATE_TRY(const codec::Bytes answer, codec::write(header, peer_.coding));
-  outlet_.reply(wire::reply_to(call), {answer});
+  outlet_.reply(wire::reply_to(call), answer, {}, {});
   return {};
 }
 
@@ -342,9 +342,9 @@ Status Conversation::inquire_or_set(Request& request) {
 }
 
 void Conversation::reply(Type call, wire::Handle handle, const Result<Reason>& outcome, codec::Writer body,
-                         codec::Spliced message, std::shared_ptr<const void> body_owner) {
+                         const codec::Spliced& message, BodyOwner body_owner) {
   if (!outcome) log_failure(call, outcome.error());
-  codec::Bytes structures = body.finish().value_or("");
+  const codec::Bytes structures = body.finish().value_or("");
   const std::size_t size = wire::ApiHeader::size + structures.size() + message.size();
   const wire::ApiHeader header{.reply_length = static_cast<std::uint32_t>(wire::segment_header_size + size),
                                .completion = !outcome                   ? codec::Completion::failed
@@ -352,10 +352,10 @@ void Conversation::reply(Type call, wire::Handle handle, const Result<Reason>& o
                                                                         : codec::Completion::warning,
                                .reason_code = outcome ? *outcome : outcome.error().reason,
                                .handle = handle};
-  auto send = [this, call, start = codec::write(header, peer_.coding).value(), structures = std::move(structures),
-               message = std::move(message), owner = std::move(body_owner)] {
-    outlet_.reply(wire::reply_to(call), {start, structures, message.headers, message.body});
-  };
+  auto send = [this, call, start = codec::write(header, peer_.coding).value() + structures + message.headers,
+               data = message.body,
+               owner = std::move(body_owner)] { outlet_.reply(wire::reply_to(call), start, data, owner); };
+
   application_ ? application_->session.when_settled(std::move(send)) : send();
 }
 

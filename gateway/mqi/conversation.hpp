@@ -66,7 +66,7 @@ class Conversation {
     return body;
   }
   void reply(wire::SegmentType call, wire::Handle handle, const Result<Reason>& outcome, codec::Writer body,
-             codec::Spliced message = {}, std::shared_ptr<const void> body_owner = {});
+             const codec::Spliced& message = {}, BodyOwner body_owner = {});
   void log_failure(wire::SegmentType call, const Error& error);
 
   Clients& clients_;

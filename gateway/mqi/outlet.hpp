@@ -8,17 +8,20 @@ namespace psgate::gateway {
 
 namespace wire = codec::channel;
 
-// What is passed need last only until the function returns.
+// Keeps a message's body alive.
+using BodyOwner = std::shared_ptr<const void>;
+
+// What is passed need last only until the function returns, but for a body that has an owner.
 class Outlet {
  public:
   virtual ~Outlet() = default;
 
   // Each call ends in one of these two.
-  virtual void reply(wire::SegmentType type, std::initializer_list<codec::ByteView> parts) = 0;
+  virtual void reply(wire::SegmentType type, codec::ByteView start, codec::ByteView body, BodyOwner owner) = 0;
   virtual void omit_reply() = 0;
 
   virtual void notify(std::uint32_t request, const wire::Notification& notification) = 0;
-  virtual void deliver(const wire::AsyncMessage& message, const codec::Spliced& data) = 0;
+  virtual void deliver(const wire::AsyncMessage& message, const codec::Spliced& data, BodyOwner owner) = 0;
   // Sets aside the memory for a message that is to be sent, or says no and calls `retry` later.
   [[nodiscard]] virtual bool reserve(std::size_t size, broker::Task retry) = 0;
 };

@@ -216,7 +216,7 @@ void Receiver::send(wire::Handle handle, Consumer& consumer, Got& got) {
                              .md = std::move(got.call.md)};
   application_.session.when_settled([&outlet = application_.outlet, message = std::move(message),
                                      data = std::move(got.data.message),
-                                     owner = std::move(got.data.body_owner)] { outlet.deliver(message, data); });
+                                     owner = std::move(got.data.body_owner)] { outlet.deliver(message, data, owner); });
 }
 
 // Behind any message that is waiting for its get to be durable.

@@ -15,6 +15,8 @@ class CommandReaders {
   class Reader;
 
   void refresh();
+  [[nodiscard]] bool must_wait(const broker::Entry& command) const;
+  void wake_all();
 
   broker::Broker& broker_;
   std::map<broker::QueuePtr, std::unique_ptr<Reader>> readers_;

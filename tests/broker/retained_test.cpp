@@ -92,6 +92,36 @@ TEST_F(ManyRetained, ComeAtOneMomentAndBeforeAnyLaterPublication) {
   EXPECT_EQ(client().drain("Q"), "meanwhile later");
 }
 
+TEST_F(ManyRetained, OneThatIsReplacedMeanwhileDoesNotFollowItsSuccessor) {
+  retain_many();
+  Session& session = client(1).session;
+  const Subscription& subscription = *session.subscribe(wanting("a/#", "Q"), true).value();
+  Result<std::size_t> sent;
+  session.run_until_caught_up([&] { sent = session.send_retained(subscription); });
+  while (depth("Q") == 0) broker().scheduler.run(), storage().do_all_but_sync();
+  ASSERT_TRUE(session.is_catching_up());
+  publish("a/0", {.body = "new", .retain = true});
+  run();
+  EXPECT_EQ(sent.value_or(0), many);
+  EXPECT_EQ(client().get("Q"), "new");
+  for (std::size_t number = 1; number < many; ++number) ASSERT_EQ(client().get("Q"), body(number));
+  EXPECT_EQ(client().drain("Q"), "new");
+  EXPECT_EQ(depth("Q"), 0U);
+}
+
+TEST_F(ManyRetained, AKillHalfWayLeavesNoManagedQueue) {
+  retain_many({.persistent = true});
+  const std::size_t queues = broker().catalog.queues().size();
+  SubscriptionDefinition wanted = wanting("a/#", "");
+  wanted.durable = Durable::yes;
+  wanted.destination_class = DestinationClass::managed;
+  EXPECT_FALSE(client().session.subscribe(wanted));
+  sync();
+  ASSERT_EQ(broker().catalog.queues().size(), queues + 1);
+  restart();
+  EXPECT_EQ(broker().catalog.queues().size(), queues);
+}
+
 TEST_F(ManyRetained, ACallerThatGoesLeavesNothing) {
   retain_many();
   {
@@ -117,6 +147,24 @@ TEST_F(ManyRetained, ADefinedSubscriptionGetsEachOnceThoughTheGatewayIsKilled) {
   }
   ASSERT_LT(store.entries.size(), 2 * many);
   restart();
+  expect_all_in_order();
+  EXPECT_EQ(client().get("Q"), "2033");
+}
+
+TEST_F(ManyRetained, ADefinedSubscriptionWhoseQueueFillsGetsTheRestLater) {
+  retain_many({.persistent = true});
+  alter_queue("Q", [](auto& queue) { queue.max_depth = many - 100; });
+  SubscriptionDefinition wanted = wanting("a/#", "Q");
+  wanted.name = "S";
+  wanted.durable = Durable::yes;
+  define(wanted);
+  for (int second = 0; second < 3; ++second) advance(1s), sync();
+  EXPECT_EQ(depth("Q"), many - 100);
+  EXPECT_THAT(warnings, testing::ElementsAre(testing::HasSubstr("still to come")));
+  restart();
+  alter_queue("Q", [](auto& queue) { queue.max_depth = 2 * many; });
+  advance(1s);
+  sync();
   expect_all_in_order();
   EXPECT_EQ(client().get("Q"), "2033");
 }

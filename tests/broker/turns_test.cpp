@@ -42,6 +42,35 @@ TEST_F(Turns, AScanFindsWhatIsBackedOutBehindIt) {
   EXPECT_EQ(got->text, "wanted");
 }
 
+TEST_F(Turns, AScanOvertakesNothingThatIsBackedOut) {
+  put("Q", {.body = "first", .colour = "blue"});
+  fill({.colour = "red"});
+  EXPECT_EQ(client().get("Q", {.syncpoint = in_unit}), "first");
+  ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}), 0);
+  const auto got = client(1).start_get("Q");
+  client().session.back_out();
+  put("Q", {.body = "second", .colour = "blue"});
+  run();
+  EXPECT_EQ(got->text, "first");
+}
+
+TEST_F(Turns, AScanDoesNotStartAgainForABodyThatMemoryCannotKeep) {
+  body_memory = 4096;
+  restart();
+  Draft later_piece = plain();
+  later_piece.grouping = share(Grouping{.place = {.id = {{'G'}}, .sequence = 2}});
+  for (int count = 0; count < 2000; ++count) ASSERT_EQ(client().put({"Q"}, later_piece), 0);
+  put("Q", {std::string(body_memory, 'x')});
+  run();
+  const auto got = client().start_get("Q", {.logical_order = true});
+  for (int turn = 0; turn < 100 && got->text == "waiting"; ++turn) {
+    one_turn();
+    while (storage().do_all_but_sync()) {
+    }
+  }
+  EXPECT_EQ(got->text.size(), body_memory);
+}
+
 TEST_F(Turns, TheSubscriptionsOfATemporaryQueueEndAtOnceAndAreSweptLater) {
   const OpenRequest temporary{
       .address = {std::string(names::default_model)}, .dynamic_name = "T", .input = InputMode::shared};

@@ -21,6 +21,8 @@ flip 'dear pear'
 expect 1 'save the rest with' verify --data data
 [[ $(grep -c 'checksum is wrong.*on queue Q' output) == 2 ]] || fail "$(cat output)"
 grep -q "retained on 'Prices/Pear'" output || fail "$(cat output)"
+expect 1 'data is damaged, and so is saved' backup --data data saved
+expect 1 'checksum is wrong; .*psgate repair' copy-store data copied
 
 serve
 await log "retained publication on 'Prices/Pear'.*set aside"
@@ -41,6 +43,14 @@ dd if=/dev/zero of=data/store.sqlite bs=4096 seek="$page" count=1 conv=notrunc s
 expect 1 'has lost message.*on queue Q' verify --data data
 expect 0 '^ *4[89][0-9] on Q$' repair --data data repaired
 grep -q '2 retained' output || fail "$(cat output)"
+
+# With the root of the definitions goes every queue, and whatever guarded the gateway.
+rm -rf data repaired
+cp -r sound data
+dd if=/dev/zero of=data/store.sqlite bs=4096 seek=2 count=1 conv=notrunc status=none
+expect 1 'malformed.*psgate repair' serve --data data --listen 127.0.0.1:0
+expect 0 '500 on SYSTEM.SALVAGE.QUEUE' repair --data data repaired
+grep -q 'may include users' output || fail "$(cat output)"
 
 # Release 0.1.0 wrote this one and could not open it: a link had taken a message with Priority -5 inside its MQXQH.
 rm -rf data repaired

@@ -39,6 +39,25 @@ expect 0 'took 300 message' get KEEPS --output kept
 stop
 expect 0 ' 0 message' verify --data data
 
+# Commands that are still being read at the stop are neither lost nor run twice.
+rm -rf data
+cat >setup.mqsc <<'END'
+DEFINE CHANNEL(APPS) CHLTYPE(SVRCONN)
+DEFINE QLOCAL(Z) NPMCLASS(HIGH) MAXDEPTH(99999)
+DEFINE SUB(S) TOPICSTR('t') DEST(Z)
+ALTER QLOCAL(SYSTEM.BROKER.DEFAULT.STREAM) NPMCLASS(HIGH) GET(DISABLED)
+END
+for _ in {1..5000}; do
+  printf '%s\n' 'A PER 0' 'A ENC 273' 'A CCS 819' 'A FMT MQHRF' 'X 5246482000000001000000400000011100000333' \
+    'X 202020202020202000000000' 'S "MQPSCommand Publish MQPSTopic t "' ''
+done >commands
+serve --mqsc setup.mqsc
+"$psgate" put SYSTEM.BROKER.DEFAULT.STREAM commands
+expect 0 'changed' mqsc <<<'ALTER QLOCAL(SYSTEM.BROKER.DEFAULT.STREAM) GET(ENABLED)'
+stop
+"$psgate" verify --data data >output
+[[ $(awk '$2 == "on" { sum += $1 } END { print sum }' output) == 5000 ]] || fail "$(cat output)"
+
 # A backup of a gateway that is taking puts holds all that was acknowledged, and whole units of work only.
 rm -rf data
 echo 'DEFINE CHANNEL(APPS) CHLTYPE(SVRCONN); DEFINE QLOCAL(Q) MAXDEPTH(999999)' >setup.mqsc

@@ -1,5 +1,6 @@
 // The sizes and offsets of the channel's structures, as Wireshark's dissector and captured traffic have them.
 #include "codec/channel/handshake.hpp"
+#include "codec/channel/sharing.hpp"
 #include "codec/channel/spi.hpp"
 #include "codec/reader.hpp"
 #include "codec/writer.hpp"
@@ -18,6 +19,18 @@ TEST(ChannelStructures, GrowWithTheirVersion) {
   for (const auto [version, size] : {std::pair(1, 128U), {2, 152U}, {3, 176U}}) EXPECT_EQ(size_of(Pmo{version}), size);
   for (const auto [version, size] : {std::pair(1, 72U), {2, 80U}, {3, 100U}, {4, 112U}}) {
     EXPECT_EQ(size_of(Gmo{version}), size);
+  }
+}
+
+TEST(ChannelStructures, AnAsyncMessageIsTheSameWhenWrittenInSlices) {
+  const SegmentHeader header{.type = SegmentType::async_message, .coding = aix};
+  for (std::size_t size = 0; size < 5000; size += 37) {
+    const Bytes body(size, 'b');
+    const Spliced data{.headers = Bytes(size / 3, 'h'), .body = body};
+    Bytes whole, sliced;
+    EXPECT_FALSE(write_async_message(whole, header, {}, data, 1024));
+    for (std::size_t first = 0; write_async_message(sliced, header, {}, data, 1024, first, first + 2);) first += 2;
+    ASSERT_EQ(sliced, whole) << size;
   }
 }
 

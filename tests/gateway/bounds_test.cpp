@@ -76,6 +76,8 @@ TEST_F(Bounds, OfLike) {
   EXPECT_EQ(select(likes(33)), 2459);
   EXPECT_EQ(select("p LIKE 'a%'" + repeated(" OR p LIKE 'a%'", 500)), 0);
   EXPECT_EQ(select("p LIKE '%" + repeated("a_", 128) + "%'"), 0);
+  EXPECT_EQ(select(likes(24) + " OR p LIKE '%" + repeated("_", 65) + "%'"), 0);
+  EXPECT_EQ(select(likes(25) + " OR p LIKE '%" + repeated("_", 65) + "%'"), 2459);
   EXPECT_EQ(select("p LIKE '%" + repeated("a_", 128) + "a%'"), 2459);
   EXPECT_EQ(select("p LIKE '%" + repeated("a", 10'000) + "%'"), 0);
 }

@@ -183,5 +183,31 @@ TEST_F(Delivering, SubstitutionIsCountedOrRefused) {
             std::tuple(Reason::not_converted, 1208, "日本!"));
 }
 
+class CatchingUp : public CommandRig {};
+FOR_EACH_DIALECT(CatchingUp);
+
+TEST_P(CatchingUp, NoPublishOvertakesARegSubThatWaitsForIt) {
+  constexpr std::size_t many = 1200;
+  define("DEFINE QLOCAL(OTHER)");
+  const auto send = [&](const Command& command, std::int32_t options) {
+    ASSERT_EQ(
+        put(command.verb == Verb::publish ? default_stream : control_queue, encode(command, GetParam()), {}, options),
+        0);
+  };
+  for (std::size_t number = 0; number < many; ++number) {
+    send({.topics = {fmt::format("p/{}", number)}, .pub_options = codec::pub_options::retain}, 0);
+  }
+  Command other = reg("t");
+  other.q_name = "OTHER";
+  for (const Command& command : {reg(under("p")), other, Command{.topics = {"t"}}, Command{.topics = {"p/last"}}}) {
+    send(command, wire::put_options::syncpoint);
+  }
+  ASSERT_TRUE(app().commit());
+  EXPECT_EQ(topics("OTHER"), Texts{"t"});
+  const Texts got = topics();
+  ASSERT_EQ(got.size(), many + 1);
+  EXPECT_EQ(got.back(), "p/last");
+}
+
 }  // namespace
 }  // namespace psgate::gateway

@@ -57,6 +57,13 @@ TEST_F(Mqi, AReportHasTheGroupFieldsOfItsMessage) {
   }
 }
 
+TEST_F(Mqi, AMessageOfSeveralSlicesComesWhole) {
+  std::string text;
+  while (text.size() < 3'500'000) text += std::to_string(text.size());
+  ASSERT_EQ(put("Q", text, {}), 0);
+  EXPECT_TRUE(get(0, 4'000'000).data == text);
+}
+
 TEST_F(Mqi, ALargeMessageIsConvertedLikeASmallOne) {
   const std::string text(300'000, 'a');
   ASSERT_EQ(put("Q", text, {}), 0);
