@@ -114,11 +114,14 @@ Result<Rfh2> make_rfh2(std::span<const FolderText> folders, Coding coding, std::
   PSGATE_TRY(const Bytes blank, encode_text(" ", text_coding));
   Writer writer(coding);
   for (const FolderText& folder : folders) {
-    PSGATE_TRY(Bytes data, encode_text(folder.xml, text_coding));
-    while (data.size() % 4 != 0) data += blank;
-    writer.integer("NameValueLength", static_cast<std::int32_t>(data.size()));
+    PSGATE_TRY(const Bytes data, encode_text(folder.xml, text_coding));
+    Bytes padding;
+    while ((data.size() + padding.size()) % 4 != 0) padding += blank;
+    writer.integer("NameValueLength", static_cast<std::int32_t>(data.size() + padding.size()));
     writer.append(data);
+    writer.append(padding);
   }
+
   Rfh2 header;
   header.name_value_ccsid = name_value_ccsid;
   PSGATE_TRY(header.name_value_data, writer.finish());

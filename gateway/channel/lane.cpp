@@ -53,7 +53,7 @@ bool Channel::Lane::reserve_for(const wire::Segment& segment, broker::Task retry
 }
 
 Status Channel::Lane::on_call(const wire::Segment& segment) {
-  PSGATE_TRY(const auto whole, reassembler_.add(segment, longest_call()));
+  PSGATE_TRY(auto whole, reassembler_.add(segment, longest_call()));
   if (received_ > 0) --channel_.unfinished_calls_;
   received_ = whole ? 0 : received_ + std::max<std::size_t>(segment.body.size(), 1);
   if (!whole) {
@@ -64,8 +64,8 @@ Status Channel::Lane::on_call(const wire::Segment& segment) {
   call_ = whole->header.to.request;
   ++channel_.peer_.calls;
   channel_.peer_.last_call = channel_.broker_.scheduler.now();
-  PSGATE_CHECK(conversation.handle(*whole));
-  if (call_ && (whole->header.type == Type::get || whole->header.type == Type::spi)) beat();
+  PSGATE_CHECK(conversation.handle(std::move(*whole)));
+  if (call_ && (segment.header.type == Type::get || segment.header.type == Type::spi)) beat();
   return {};
 }
 

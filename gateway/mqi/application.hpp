@@ -74,9 +74,15 @@ struct SubscribeExtras {
                                          const SubscribeExtras& extras = {});
 [[nodiscard]] Status mqsubrq(Application& application, wire::Handle handle, wire::SubRequestCall& call);
 
-[[nodiscard]] Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call,
-                                   codec::ByteView data, bool deferred = false);
-[[nodiscard]] Result<Reason> mqput1(Application& application, wire::Put1Call& call, codec::ByteView data);
+// A put's data, and the call of which it is the end. The call's bytes may be taken.
+struct PutData {
+  codec::ByteView view;
+  codec::Bytes& call;
+};
+
+[[nodiscard]] Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call, PutData data,
+                                   bool deferred = false);
+[[nodiscard]] Result<Reason> mqput1(Application& application, wire::Put1Call& call, PutData data);
 
 struct Got {
   wire::GetCall call;

@@ -42,11 +42,11 @@ Status check_counts(const wire::InquireCall& call) {
 
 }  // namespace
 
-Status Conversation::handle(const wire::Reassembler::Whole& whole) {
+Status Conversation::handle(wire::Reassembler::Whole whole) {
   codec::Reader reader(whole.body, whole.header.coding);
   if (wire::is_xa_call(whole.header.type)) return decline_xa(whole.header.type, reader);
   PSGATE_TRY(const auto header, codec::read<wire::ApiHeader>(reader));
-  Request request{whole.header.type, header.handle, reader, whole.dropped};
+  Request request{whole.header.type, header.handle, reader, whole.dropped, whole.body};
   Status handled = dispatch(request);
   if (handled || handled.error().truncated || handled.error().reason == Reason::connection_broken) return handled;
 
@@ -219,7 +219,8 @@ Status Conversation::put1(Request& request) {
   PSGATE_TRY(auto call, codec::read<wire::Put1Call>(request.reader));
   PSGATE_CHECK(check_data_length(request, call.put.length));
   const auto outcome = check_data_fits(request, call.put.length).and_then([&] {
-    return mqput1(*application_, call, request.reader.rest().substr(0, static_cast<std::size_t>(call.put.length)));
+    return mqput1(*application_, call,
+                  {request.reader.rest().substr(0, static_cast<std::size_t>(call.put.length)), request.bytes});
   });
   if (!ends_unanswered(request, call.put.pmo, outcome, &call.od))
     reply(request.type, request.handle, outcome, writer_with(call));
@@ -287,7 +288,7 @@ Result<Reason> Conversation::put_to(const Request& request, wire::PutCall& call,
   PSGATE_TRY(OpenObject* const object, application_->object(request.handle));
   PSGATE_CHECK(check_data_fits(request, call.length));
   const codec::ByteView data = request.reader.rest().substr(0, static_cast<std::size_t>(call.length));
-  return mqput(*application_, *object, call, data, deferred);
+  return mqput(*application_, *object, call, {data, request.bytes}, deferred);
 }
 
 Status Conversation::check_data_length(const Request& request, std::int32_t length) {

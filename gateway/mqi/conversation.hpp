@@ -15,7 +15,7 @@ class Conversation {
 
   // Ends the call through the outlet, now or later. Fails, and does not, if the request is not even a call: the
   // connection must end.
-  [[nodiscard]] Status handle(const wire::Reassembler::Whole& request);
+  [[nodiscard]] Status handle(wire::Reassembler::Whole whole);
   // A request for messages or a notification. These may come while a call is in progress.
   [[nodiscard]] Status handle_signal(const wire::Segment& segment);
   [[nodiscard]] bool connected() const { return application_.has_value(); }
@@ -31,6 +31,7 @@ class Conversation {
     wire::Handle handle;
     codec::Reader reader;
     std::size_t dropped;
+    codec::Bytes& bytes;  // Which the reader reads, and a put may take.
   };
 
   [[nodiscard]] Status dispatch(Request& request);

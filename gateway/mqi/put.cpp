@@ -95,6 +95,15 @@ Status absorb_extension(codec::Md& md, codec::ByteView& data) {
   return {};
 }
 
+// Filling so much new memory would hold the thread.
+codec::Bytes take_bytes(PutData data) {
+  constexpr std::size_t longest_copied = std::size_t{16} << 20;
+  if (data.view.size() <= longest_copied) return codec::Bytes(data.view);
+  data.call.erase(0, static_cast<std::size_t>(data.view.data() - data.call.data()));
+  data.call.resize(data.view.size());
+  return std::move(data.call);
+}
+
 broker::PutRequest request_of(const Application& application, std::int32_t options, bool deferred) {
   broker::PutRequest request{
       (options & syncpoint) != 0,
@@ -108,8 +117,7 @@ broker::PutRequest request_of(const Application& application, std::int32_t optio
 
 }  // namespace
 
-Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call, codec::ByteView data,
-                     bool deferred) {
+Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call, PutData data, bool deferred) {
   if (!object.queue || (object.options & wire::open_options::output) == 0) {
     return fail(Reason::not_open_for_output, "{} is not open for output", object.name);
   }
@@ -122,22 +130,23 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   codec::Md md = call.md;
   std::int32_t& ccsid = md.next.coding.ccsid;
   if (ccsid == codec::ccsids::undefined || ccsid == codec::ccsids::inherit) ccsid = application.peer.coding.ccsid;
-  PSGATE_CHECK(absorb_extension(md, data));
+  PSGATE_CHECK(absorb_extension(md, data.view));
+  const std::size_t size = data.view.size();
   PSGATE_CHECK(set_context(application, call.pmo, md));
   const bool in_unit = (options & syncpoint) != 0;
-  PSGATE_CHECK(object.groups.prepare(md, data.size(), (options & logical_order) != 0, in_unit, broker.ids));
+  PSGATE_CHECK(object.groups.prepare(md, size, (options & logical_order) != 0, in_unit, broker.ids));
   if ((options & new_msg_id) != 0 || md.msg_id == codec::Id()) md.msg_id = broker.ids.next_id();
   if ((options & new_correl_id) != 0) md.correl_id = broker.ids.next_id();
   settle_reply_address(broker.catalog, md);
 
-  broker::Draft draft = draft_of(md, codec::Bytes(data),
+  broker::Draft draft = draft_of(md, take_bytes(data),
                                  {.principal = application.session.principal,
                                   .pub_level = call.pmo.pub_level,
                                   .session = application.session.id()},
                                  broker.scheduler.now());
   PSGATE_TRY(const std::size_t matched,
              lift(object.queue->put(std::move(draft), request_of(application, options, deferred))));
-  object.groups.advance(md, data.size(), in_unit);
+  object.groups.advance(md, size, in_unit);
   // The caller's own spelling of these stays.
   std::tie(md.next, md.reply_to_q, md.reply_to_q_mgr) =
       std::tie(call.md.next, call.md.reply_to_q, call.md.reply_to_q_mgr);
@@ -149,7 +158,7 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   return call.md.priority > broker::highest_priority ? Reason::priority_exceeds_maximum : Reason::none;
 }
 
-Result<Reason> mqput1(Application& application, wire::Put1Call& call, codec::ByteView data) {
+Result<Reason> mqput1(Application& application, wire::Put1Call& call, PutData data) {
   const std::int32_t options = call.put.pmo.options;
   const bool is_topic = call.od.object_type == wire::object_types::topic;
   if (!is_topic && call.od.object_type != wire::object_types::queue) {

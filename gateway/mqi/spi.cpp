@@ -72,7 +72,7 @@ Status Conversation::spi(Request& request) {
       mqget(*application_, request.handle, get, [this, call, handle = request.handle](Got& got) {
         const wire::SpiGetInOut answer{{"SPGU"}, got.call.md, got.call.gmo};
         reply(call.type, handle, got.outcome,
-              writer_with(call, answer, wire::SpiGetOutput{{"SPGO"}, 0, got.call.length}), std::move(got.data.message),
+              writer_with(call, answer, wire::SpiGetOutput{{"SPGO"}, 0, got.call.length}), got.data.message,
               std::move(got.data.body_owner));
       });
       return {};

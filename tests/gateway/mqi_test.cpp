@@ -59,9 +59,13 @@ TEST_F(Mqi, AReportHasTheGroupFieldsOfItsMessage) {
 
 TEST_F(Mqi, AMessageOfSeveralSlicesComesWhole) {
   std::string text;
-  while (text.size() < 3'500'000) text += std::to_string(text.size());
-  ASSERT_EQ(put("Q", text, {}), 0);
-  EXPECT_TRUE(get(0, 4'000'000).data == text);
+  while (text.size() < 17'500'000) text += std::to_string(text.size()) + std::string(500, ' ');
+  define(
+      "ALTER QMGR MAXMSGL(20000000); ALTER QLOCAL(Q) MAXMSGL(20000000); ALTER CHANNEL(SYSTEM.DEF.SVRCONN) "
+      "MAXMSGL(20000000)");
+  client::Connection& large = connect();
+  ASSERT_EQ(code(large.put1("Q", {}, text)), 0);
+  EXPECT_TRUE(large.get(large.open_queue({.object_name = "Q"}, open::input_shared).value(), {}).value().data == text);
 }
 
 TEST_F(Mqi, ALargeMessageIsConvertedLikeASmallOne) {
