@@ -46,7 +46,7 @@ void Session::commit() {
 
 void Session::back_out() {
   uncommitted_ = 0;
-  for (const MsgId& id : unit_->deferred_puts()) deferred_.extract(id);
+  for (const auto& put : unit_->deferred_puts()) deferred_.extract(put);
   unit_->back_out();
 }
 
@@ -70,7 +70,7 @@ Result<Principal> Session::acting_as(const std::optional<Principal>& alternate) 
 Result<const Subscription*> Session::subscribe(SubscriptionDefinition definition, bool new_only, bool shares) {
   if (auto joined = join_topic_object(broker_.catalog, definition); !joined) return refused(joined);
   UnitOfWork unit(broker_);
-  const auto created = catch_up().subscribe(unit, std::move(definition), id_).and_then([&](const Subscription* made) {
+  auto created = catch_up().subscribe(unit, std::move(definition), id_).and_then([&](const Subscription* made) {
     const bool wants_retained = !new_only && made->definition.publications == Publications::all;
     return catch_up_->send(unit, {wants_retained ? std::vector{made} : std::vector<const Subscription*>()})
         .map([made](std::size_t) { return made; });
@@ -129,18 +129,19 @@ void Session::unsubscribe(std::uint64_t number) {
 }
 
 Status Session::settle_deferred(const MsgId& id, bool activate) {
-  Session* putter = this;
+  const auto settles = [&](Session& putter) {
+    const auto found = putter.deferred_.lower_bound({id, nullptr});
+    if (found == putter.deferred_.end() || found->first != id) return false;
+    const QueuePtr queue = putter.deferred_.extract(found).value().second;
+    return putter.unit_->settle_deferred(id, *queue, activate) || queue->settle_deferred(id, activate);
+  };
   // JMS may settle it on another of its connections, and names no queue.
-  for (auto other = broker_.sessions.begin(); !putter->deferred_.contains(id) && other != broker_.sessions.end();
-       ++other) {
-    if (other->second->principal.user == principal.user) putter = other->second;
-  }
-  const auto deferred = putter->deferred_.extract(id);
-  if (!deferred ||
-      !(putter->unit_->settle_deferred(id, activate) || deferred.mapped()->settle_deferred(id, activate))) {
+  const auto settles_for_user = [&](const auto& other) {
+    return other.second->principal.user == principal.user && settles(*other.second);
+  };
+  if (!settles(*this) && !std::ranges::any_of(broker_.sessions, settles_for_user)) {
     return refuse(Reason::no_msg_available, "no deferred message has that MsgId");
   }
-
   await_store();
   return {};
 }

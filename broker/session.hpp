@@ -72,7 +72,7 @@ class Session {
   WallTime unit_started_{};
   Ticket ticket_ = 0;
   bool awaits_memory_ = false;
-  std::multimap<MsgId, QueuePtr> deferred_;
+  std::multiset<std::pair<MsgId, QueuePtr>> deferred_;
   std::multiset<std::uint64_t> held_;
   Lifeline lifeline_;
 };

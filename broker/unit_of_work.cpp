@@ -36,10 +36,11 @@ void UnitOfWork::absorb(UnitOfWork& other) {
   std::ranges::move(steps, std::back_inserter(steps_));
 }
 
-bool UnitOfWork::settle_deferred(const MsgId& id, bool activate) {
+bool UnitOfWork::settle_deferred(const MsgId& id, const Queue& queue, bool activate) {
   for (auto& step : steps_) {
     auto* put = std::get_if<Put>(&step);
-    if (put == nullptr || !put->entry.deferred || put->entry.envelope.msg_id != id) continue;
+    if (put == nullptr || !put->entry.deferred || put->entry.envelope.msg_id != id || put->queue.get() != &queue)
+      continue;
     put->entry.deferred = false;
     if (!activate) {
       release(*put);
@@ -50,13 +51,13 @@ bool UnitOfWork::settle_deferred(const MsgId& id, bool activate) {
   return false;
 }
 
-std::vector<MsgId> UnitOfWork::deferred_puts() const {
-  std::vector<MsgId> ids;
+std::vector<std::pair<MsgId, QueuePtr>> UnitOfWork::deferred_puts() const {
+  std::vector<std::pair<MsgId, QueuePtr>> puts;
   for (const auto& step : steps_) {
     const auto* put = std::get_if<Put>(&step);
-    if (put != nullptr && put->entry.deferred) ids.push_back(put->entry.envelope.msg_id);
+    if (put != nullptr && put->entry.deferred) puts.emplace_back(put->entry.envelope.msg_id, put->queue);
   }
-  return ids;
+  return puts;
 }
 
 void UnitOfWork::cancel(Mark from, Mark to) {

@@ -30,8 +30,8 @@ class UnitOfWork {
   // Takes over the other's steps, as if they had been made here just now.
   void absorb(UnitOfWork& other);
   // Makes a deferred put an ordinary one, or else undoes it. False if there is none with this id.
-  bool settle_deferred(const MsgId& id, bool activate);
-  [[nodiscard]] std::vector<MsgId> deferred_puts() const;
+  bool settle_deferred(const MsgId& id, const Queue& queue, bool activate);
+  [[nodiscard]] std::vector<std::pair<MsgId, QueuePtr>> deferred_puts() const;
 
   // Undoes what came after the mark as if it had never been tried.
   [[nodiscard]] Mark mark() const { return steps_.size(); }

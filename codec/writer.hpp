@@ -109,8 +109,8 @@ template <class Header>
   header.next = writable_label(std::move(message.label), coding);
   Writer writer(coding, Writer::Overflow::cut);
   writer.structure(header);
-  PSGATE_TRY(const Bytes bytes, writer.finish());
-  return Spliced{{std::string(Header::format), coding}, bytes + message.headers, message.body};
+  PSGATE_TRY(Bytes bytes, writer.finish());
+  return Spliced{{std::string(Header::format), coding}, std::move(bytes) + message.headers, message.body};
 }
 
 }  // namespace psgate::codec

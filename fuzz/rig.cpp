@@ -137,8 +137,9 @@ void Rig::check_recovery() {
     require(!queue->has_uncommitted_work(), "no unit of work outlives its connection");
     require(queue->definition().type != broker::QueueType::local || !queue->is_temporary(),
             "no temporary queue outlives its connection");
-    std::ignore = queue->entries();  // What this discards as expired may cause reports.
   }
+  // What this discards as expired may cause reports.
+  for (const auto& [name, queue] : broker().catalog.queues()) std::ignore = queue->entries();
   settle();
   const auto before = inventory();
   crash_and_restart();

@@ -41,7 +41,7 @@ std::size_t weight_of(const SubscriptionDefinition& definition) {
   std::size_t bytes = definition.name.size() + 2 * (definition.topic_string.size() + definition.user_data.size()) +
                       selector_growth * definition.selector.size() +
                       per_wildcard * pattern_of(definition).wildcard_count();
-  for (const std::string& member : definition.members) bytes += sizeof member + member.size();
+  for (const std::string& member : definition.members) bytes += sizeof(std::string) + member.size();
   return broker::weight_of(bytes);
 }
 

@@ -311,8 +311,7 @@ Status Conversation::check_data_fits(const Request& request, std::int32_t length
 Status Conversation::get(Request& request) {
   PSGATE_TRY(const auto& call, codec::read<wire::GetCall>(request.reader));
   mqget(*application_, request.handle, call, [this, handle = request.handle](Got& got) {
-    reply(Type::get, handle, got.outcome, writer_with(got.call), std::move(got.data.message),
-          std::move(got.data.body_owner));
+    reply(Type::get, handle, got.outcome, writer_with(got.call), got.data.message, std::move(got.data.body_owner));
   });
   return {};
 }

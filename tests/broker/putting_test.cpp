@@ -168,6 +168,18 @@ TEST_F(Deferring, CanBeSettledBeforeItsUnitCommits) {
   EXPECT_EQ(contents("Q"), "a c");
 }
 
+TEST_F(Deferring, ABackOutForgetsOnlyItsOwnOfTwoWithOneId) {
+  for (const auto& [kept, undone] : {std::pair("Q", "Q2"), std::pair("Q2", "Q")}) {
+    Draft draft = Letter{"a"}.draft();
+    draft.envelope.msg_id = {{'a'}};
+    EXPECT_EQ(client().put({kept}, draft, {.deferred = true}), 0);
+    EXPECT_EQ(client().put({undone}, draft, {.syncpoint = true, .deferred = true}), 0);
+    disconnect();
+    EXPECT_EQ(client().drain(kept), "a");
+    EXPECT_EQ(depth(undone), 0U);
+  }
+}
+
 TEST_F(Deferring, ACommandCanBeSettledByAnotherSession) {
   Draft draft = Letter{"a"}.draft();
   draft.envelope.msg_id = {{'a'}};

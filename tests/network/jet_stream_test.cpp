@@ -151,7 +151,7 @@ TEST_F(Network, MembersBeyondTheLimitAreIgnoredAndOnlyAFewAreReported) {
   host.await("DISPLAY CLUSQMGR(LAST)", "CLUSQMGR(LAST)");
   EXPECT_THAT(host.mqsc("DISPLAY CLUSQMGR(G100*)"), testing::AllOf(HasSubstr("G1000"), Not(HasSubstr("G1001"))));
   host.process().await_log("member G1001: ");
- EXPECT_THAT(host.process().log(), Not(HasSubstr("member G1100: ")));
+  EXPECT_THAT(host.process().log(), Not(HasSubstr("member G1100: ")));
 }
 
 }  // namespace
