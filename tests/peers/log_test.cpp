@@ -151,7 +151,7 @@ TEST_F(Logging, OutlivesAFileThatIsAtItsSizeLimit) {
   constexpr std::uintmax_t limit = 64 << 20;
   const ScratchFolder folder;
   const std::filesystem::path file = folder.path / "log";
-  std::ofstream{file};
+  std::ofstream(file).close();
   resize_file(file, limit);
   launch(ignored, 0, "2>>" + file.string());
   expect_serving();
