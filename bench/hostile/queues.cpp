@@ -58,7 +58,8 @@ void convert_on_get(Trial& trial) {
 }
 
 void convert_on_delivery(Trial& trial) {
-  trial.start("DEFINE SUB(S) TOPICSTR('t') DEST(Q) PSPROP(NONE) PUBCCSID(500)");
+  // With less, every putter waits while the message goes to disk.
+  trial.start("DEFINE SUB(S) TOPICSTR('t') DEST(Q) PSPROP(NONE) PUBCCSID(500)", {"--body-memory", "256MiB"});
   Caller caller = trial.connect();
   const Queue topic = must(caller->open_topic("t")), queue = must(caller.open("Q"));
   const Message message = large_text();
@@ -140,7 +141,7 @@ Cases queues_cases() {
   Cases cases{
       {"expiry", "400,000 messages expire together; 128 bytes for each", expire_together},
       {"convert-on-get", "MQGMO_CONVERT of 90 MiB", convert_on_get},
-      {"convert-on-delivery", "PUBCCSID for 90 MiB", convert_on_delivery},
+      {"convert-on-delivery", "a publication of 90 MiB, with PUBCCSID and --body-memory 256MiB", convert_on_delivery},
       {"incomplete-groups", "a get in logical order over 200,000 incomplete groups", incomplete_groups},
       {"open-among-many", "MQOPEN for input among 20,000 queues, against its time among few", open_among_many},
   };

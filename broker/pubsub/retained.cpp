@@ -11,6 +11,12 @@ namespace {
 
 std::size_t weight_of(const Entry& entry) { return broker::weight_of(entry.delivery->topics.front().size()); }
 
+// Letting go of their contents is half the cost of deleting very many.
+void free_gradually(Scheduler& scheduler, const std::shared_ptr<std::vector<Entry>>& entries) {
+  for (Turn turn(scheduler); !entries->empty() && !turn.is_over();) entries->pop_back();
+  if (!entries->empty()) scheduler.soon([&scheduler, entries] { free_gradually(scheduler, entries); });
+}
+
 }  // namespace
 
 Retained::Retained(Broker& broker) : broker_(broker), expiry_timer_(broker.scheduler) {}
@@ -65,10 +71,13 @@ Result<std::size_t> Retained::remove(UnitOfWork& unit, const Deletion& deletion)
   const std::size_t count = doomed.size();
   unit.add(
       [this, doomed = std::move(doomed)] {
+        const auto deleted = std::make_shared<std::vector<Entry>>();
+        deleted->reserve(doomed.size());
         for (const std::uint64_t sequence : doomed) {
           const auto found = by_sequence_.find(sequence);
-          if (found != by_sequence_.end()) record_removed(broker_, withdraw(found->second));
+          if (found != by_sequence_.end()) record_removed(broker_, deleted->emplace_back(withdraw(found->second)));
         }
+        free_gradually(broker_.scheduler, deleted);
       },
       {});
   return count;

@@ -75,6 +75,17 @@ TEST_F(ManyRetained, AreFreedWhenTheyExpireUnread) {
   }
 }
 
+TEST_F(ManyRetained, AreDeletedAtOneMomentAndFreedAfterwards) {
+  retain_many({.persistent = true});
+  UnitOfWork unit(broker());
+  EXPECT_EQ(broker().retained.remove(unit, {{"a/#"}}).value_or(0), many);
+  unit.commit();
+  EXPECT_TRUE(broker().retained.by_topic().empty());
+  sync();
+  EXPECT_EQ(broker().bodies.bytes_in_memory(), 0U);
+  EXPECT_TRUE(store.messages.empty() && store.entries.empty());
+}
+
 TEST_F(ManyRetained, ComeAtOneMomentAndBeforeAnyLaterPublication) {
   retain_many();
   Status outcome = refuse(Reason::call_in_progress, "not yet");
