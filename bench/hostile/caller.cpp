@@ -46,13 +46,6 @@ Message with_folders(const std::vector<std::string>& folders) {
   return message_of(must(codec::prepend_folders(texts, {}, {})));
 }
 
-std::string repeated(std::string_view text, std::size_t times) {
-  std::string all;
-  all.reserve(text.size() * times);
-  while (times-- > 0) all += text;
-  return all;
-}
-
 std::vector<std::string> numbered(std::string_view pattern, std::size_t count) {
   std::vector<std::string> all(count);
   for (std::size_t number = 0; number < count; ++number) all[number] = fmt::format(fmt::runtime(pattern), number);

@@ -5,6 +5,7 @@
 
 #include "codec/pubsub/command_message.hpp"
 #include "tests/peers/client.hpp"
+#include "tests/support/repeated.hpp"
 
 namespace psgate::bench::hostile {
 
@@ -26,7 +27,7 @@ struct Message {
 [[nodiscard]] Message encoded(codec::CommandMessage command);
 // An MQRFH2 with these folders, and no body.
 [[nodiscard]] Message with_folders(const std::vector<std::string>& folders);
-[[nodiscard]] std::string repeated(std::string_view text, std::size_t times);
+using tests::repeated;
 // The pattern so many times, each with its number in place of {0}.
 [[nodiscard]] std::vector<std::string> numbered(std::string_view pattern, std::size_t count);
 [[nodiscard]] std::string joined(const std::vector<std::string>& parts, std::string_view separator = "");

@@ -7,6 +7,7 @@
 #include "broker/pubsub/pattern_index.hpp"
 #include "broker/selector/selector.hpp"
 #include "tests/broker/naive_match.hpp"
+#include "tests/support/repeated.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -19,11 +20,7 @@ bool matches(const Pattern& pattern, std::string_view topic) {
   return keys.size() == 1;
 }
 
-std::string repeated(std::string_view text, std::size_t times) {
-  std::string all;
-  while (times-- > 0) all += text;
-  return all;
-}
+using tests::repeated;
 
 TEST(Patterns, FollowTheManual) {
   using enum Wildcards;

@@ -1,16 +1,13 @@
 // The limits on what one message, command or selector may hold: the largest that is taken, and the next.
 #include "tests/gateway/rig.hpp"
+#include "tests/support/repeated.hpp"
 
 namespace psgate::gateway {
 namespace {
 
 using codec::java;
 
-std::string repeated(std::string_view text, std::size_t times) {
-  std::string all;
-  while (times-- > 0) all += text;
-  return all;
-}
+using tests::repeated;
 
 Texts numbered(std::size_t count, const std::string& tail = {}) {
   Texts all;
