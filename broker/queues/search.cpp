@@ -36,14 +36,17 @@ bool Search::note_comebacks(const Queue& queue) {
 Search::Outcome Search::first(const Broker& broker, Queue& queue, const Match& match, const Condition& condition,
                               std::optional<Position> after) {
   const EntryList& entries = queue.entries();
-  if (const auto earlier = std::exchange(found_, {}); earlier && ids_of(match) == ids_of(match_)) {
+  const auto matching_at = [&](Position position) {
+    if (match.position.value_or(position) != position) return EntryList::Found();
     Match there = match;
-    there.position = earlier;
-    if (const auto still = entries.first(there, after); still && (!condition || condition(*still.entry))) {
-      found_ = earlier;
-      return {still};
-    }
+    there.position = position;
+    return entries.first(there, after);
+  };
+  if (found_ && ids_of(match) == ids_of(match_)) {
+    if (const auto still = matching_at(*found_); still && (!condition || condition(*still.entry))) return {still};
   }
+  found_.reset();
+
   Position from = after.value_or(Position());
   if (!is_under_way_ || ids_of(match) != ids_of(match_)) start(queue, match, from);
   had_condition_ = condition != nullptr;
@@ -58,11 +61,7 @@ Search::Outcome Search::first(const Broker& broker, Queue& queue, const Match& m
       }
     }
     const bool is_missed = !missed_.empty() && (!next || *missed_.begin() < next.position);
-    if (is_missed) {
-      Match there = match;
-      there.position = match.position.value_or(*missed_.begin());
-      next = there.position == *missed_.begin() ? entries.first(there, after) : EntryList::Found();
-    }
+    if (is_missed) next = matching_at(*missed_.begin());
     const bool is_candidate = next && (!condition || condition(*next.entry));
     if (is_candidate && has_selector() && !next.entry->message->in_memory()) return {next, false};
     if ((!next && !is_missed) || (is_candidate && selector_.selects(broker.formats.properties_of(*next.entry)))) {

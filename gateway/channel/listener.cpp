@@ -84,16 +84,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (!channel_) return;
     serving_ = true;
     handle_event();
-    for (std::size_t bytes = 0; channel_ && !writing_ && std::exchange(changed_, false);) {
-      if (bytes < Output::slice / 2) {
-        bytes += write();
-        continue;
-      }
-      serving_ = false;  // The rest has a turn of its own.
-      on_change();
-      break;
-    }
+    const auto take_change = [this] { return channel_ && !writing_ && std::exchange(changed_, false); };
+    for (std::size_t bytes = 0; bytes < Output::slice / 2 && take_change();) bytes += write();
     serving_ = false;
+    if (take_change()) on_change();  // The rest has a turn of its own.
     await_input();
   }
 
