@@ -3,6 +3,8 @@
 set -euo pipefail
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
+# A loopback address of its own: it dials the server's port after the server has gone, and must not reach another test's.
+host=127.$((1 + ($$ >> 16))).$(($$ >> 8 & 255)).$(($$ & 255))
 
 expect 0 'PCF  receives MQHRF  in CCSID 1208  Prices/果物/りんご: りんご 120円' demo
 [[ $(grep -c 'Cherry £4.20' output) == 4 ]] || fail "$(cat output)"
@@ -16,14 +18,14 @@ expect 1 'cannot read none.mqsc' serve --data refused --listen 127.0.0.1:0 --mqs
 printf '\xEF\xBB\xBFdefine channel(apps) chltype(svrconn)\r\n' >setup.mqsc
 serve --mqsc setup.mqsc --qmgr PAYROLL
 expect 1 "in use by process $server" serve --data data --listen 127.0.0.1:0
-expect 1 'Address already in use' serve --data other --listen "127.0.0.1:$port"
+expect 1 'Address already in use' serve --data other --listen "$host:$port"
 expect 1 'MQRC_UNKNOWN_CHANNEL_NAME (2540)' pub t x --channel NONE
 expect 1 'MQRCCF_TOPIC_ERROR (3072)' pub 'a/#' x
 expect 1 'CCSID 819 cannot hold it' pub t 日本 --ccsid 819
 
 "$psgate" sub 'News/*' --dialect rfh1 --ccsid 939 --count 4 --timeout 30 --show-topic >received 2>notes &
 subscriber=$!
-await notes subscribed
+await notes subscribed "$subscriber"
 printf '一\r\n\ntwo\n' | "$psgate" pub News/Lines
 "$psgate" pub News/Twice three --dialect pcf --count 2 --retain --persistent
 wait "$subscriber"
@@ -31,7 +33,7 @@ diff received <(printf 'News/Lines\t一\nNews/Lines\ttwo\nNews/Twice\tthree\nNew
 
 "$psgate" sub 'V7/#' --dialect mqi --count 2 --timeout 30 --show-topic >received 2>notes &
 subscriber=$!
-await notes 'subscribed to V7'
+await notes 'subscribed to V7' "$subscriber"
 "$psgate" pub V7/New 新 --dialect mqi --ccsid 939 --retain
 "$psgate" pub V7/Old old --dialect pcf
 wait "$subscriber"

@@ -5,16 +5,20 @@ work=$(mktemp -d)
 cd "$work" || exit
 trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
 unset MQSERVER
+host=127.0.0.1
 
 fail() {
   echo "FAILED at line ${BASH_LINENO[-2]}: $*" >&2
   exit 1
 }
 
-# await FILE PATTERN
+# await FILE PATTERN [WRITER]: gives up at once if the writer, by default the server, has ended.
 await() {
+  local ended=false
   for _ in {1..3000}; do
+    kill -0 "${3:-$server}" 2>/dev/null || ended=true # Asked first, so that the file is then whole.
     grep -qs -- "$2" "$1" && return
+    "$ended" && break
     sleep 0.01
   done
   fail "no '$2' in: $(cat "$1")"
@@ -35,11 +39,11 @@ flip() {
 
 serve() {
   rm -f log
-  "$psgate" serve --listen 127.0.0.1:0 --data data "$@" 2>log &
+  "$psgate" serve --listen "$host:0" --data data "$@" 2>log &
   server=$!
   await log listening
-  port=$(sed -n 's/.*listening on 127.0.0.1:\([0-9]*\).*/\1/p' log)
-  export MQSERVER="APPS/TCP/127.0.0.1($port)"
+  port=$(sed -n "s/.*listening on $host:\([0-9]*\).*/\1/p" log)
+  export MQSERVER="APPS/TCP/$host($port)"
 }
 
 stop() {

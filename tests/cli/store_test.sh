@@ -66,7 +66,7 @@ for number in {1..10}; do printf 'A PER 1\nA FMT MQSTR\nS "message %d"\n\n' "$nu
 expect 0 'put 10 message' put Q ten
 (for _ in {1..2000}; do [[ -e enough ]] || "$psgate" put Q ten; done) 2>puts &
 putter=$!
-await puts 'put 10'
+await puts 'put 10' "$putter"
 expect 0 '^ *[1-9][0-9]*0 on Q$' backup --data data saved
 saved=$(sed -n 's/^ *\([0-9]*\) on Q$/\1/p' output)
 ((saved >= 20)) || fail "the backup has $saved messages"

@@ -163,8 +163,7 @@ TEST_F(Network, AFullSubscriberOrAbsentGatewayPushesBackAndLosesNothing) {
   EXPECT_TRUE(slow.take(sent.size()) == sent);
   host.await("DISPLAY PUBSUB", "maximum bytes exceeded", false);
   gone.start();
-  gone.process().await("report its loss", Process::usual_patience,
-                       [&] { return gone.process().log().find("before this gateway read them") != std::string::npos; });
+  gone.process().await_log("before this gateway read them");
 }
 
 TEST_F(Network, ASecondGatewayOfOneNameIsKeptOutUntilTheFirstIsRemoved) {

@@ -203,8 +203,7 @@ TEST_F(Network, MosquittoExchangesTextWithAnEbcdicApplication) {
       "/usr/bin/stdbuf",
       {"-oL", "mosquitto_sub", "-h", "127.0.0.1", "-p", port, "-t", "DEMO/Prices/Out/#", "-v", "-d", "-C", "1"},
       host.folder.path / "mqtt");
-  listener.await("subscribe", Process::usual_patience,
-                 [&] { return listener.log().find("SUBACK") != std::string::npos; });
+  listener.await_log("SUBACK");
   shell("mosquitto_pub -h 127.0.0.1 -p " + port + " -q 1 -t DEMO/Prices/In -m '梨 95円'");
   EXPECT_EQ(must(mainframe.receive(60'000)).text, "梨 95円");
   must(mainframe.publish("Prices/Out/Apple", "りんご 120円", {}));

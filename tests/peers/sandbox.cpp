@@ -10,6 +10,10 @@ Sandbox::Sandbox(std::filesystem::path binary, std::string_view mqsc, std::vecto
   const std::filesystem::path script = scratch_.path / "setup.mqsc";
   std::ofstream(script) << mqsc;
   arguments_.insert(arguments_.begin(), {"serve", "--data", data_folder(), "--mqsc", script});
+  // Some tests dial a gateway that has stopped listening, and must not reach another's.
+  if (std::ranges::count(arguments_, "--listen") == 0) {
+    arguments_.insert(arguments_.end(), {"--listen", fmt::format("127.0.0.1:{}", free_port())});
+  }
   start();
 }
 

@@ -9,8 +9,7 @@ namespace psgate::tests {
 void Postgres::start() {
   process_.emplace(PSGATE_POSTGRES, std::vector<std::string>{folder_.path, std::to_string(port_)},
                    folder_.path / "log");
-  process_->await("start", Process::usual_patience,
-                  [this] { return process_->log().find("ready to accept connections") != std::string::npos; });
+  process_->await_log("ready to accept connections");
 }
 
 void Postgres::crash() noexcept {

@@ -51,6 +51,16 @@ pid_t spawn(const fs::path& binary, std::vector<std::string> arguments, const fs
   return child;
 }
 
+// On loopback. Negative if the port is taken.
+int bound_socket(int type, std::uint16_t port) {
+  const int socket = ::socket(AF_INET, type | SOCK_CLOEXEC, 0);
+  if (socket < 0) throw std::system_error(errno, std::generic_category(), "socket");
+  const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  if (::bind(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return socket;
+  ::close(socket);
+  return -1;
+}
+
 }  // namespace
 
 Process::Process(const fs::path& binary, std::vector<std::string> arguments, fs::path log)
@@ -111,15 +121,41 @@ void Process::await(std::string_view what, std::chrono::seconds patience, const 
   }
 }
 
+void Process::await_log(const std::string& text) const {
+  await("log '" + text + "'", usual_patience, [&] {
+    const bool ended = has_ended();  // Asked first, so that the log of one that has ended is whole.
+    const std::string written = log();
+    if (written.find(text) != std::string::npos) return true;
+    if (ended) throw std::runtime_error(fmt::format("the process ended before '{}'. Its log:\n{}", text, written));
+    return false;
+  });
+}
+
+bool Process::has_ended() const {
+  siginfo_t ending{};
+  return exit_status_ ||
+         (::waitid(P_PID, static_cast<id_t>(pid_), &ending, WEXITED | WNOHANG | WNOWAIT) == 0 && ending.si_pid != 0);
+}
+
 std::uint16_t free_port() {
-  const int probe = ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  const bool found = ::bind(probe, generic, size) == 0 && ::getsockname(probe, generic, &size) == 0;
-  ::close(probe);
-  if (!found) throw std::runtime_error("there is no free port");
-  return ntohs(address.sin_port);
+  constexpr int lowest = 10'000, count = 65'536 - lowest, stride = 7919;  // A prime, so each is tried.
+  int first_ephemeral = 32'768, last_ephemeral = 60'999;
+  std::ifstream("/proc/sys/net/ipv4/ip_local_port_range") >> first_ephemeral >> last_ephemeral;
+  // Each process starts elsewhere, so that a port is not used again the moment that its owner ends.
+  const int start = ::getpid() % count;
+  for (int step = 0; step < count; ++step) {
+    const auto port = static_cast<std::uint16_t>(lowest + (start + step * stride) % count);
+    if (port >= first_ephemeral && port <= last_ephemeral) continue;
+    // The claim is the UDP port of that number, left open. Ports.java claims in the same way.
+    const int claim = bound_socket(SOCK_DGRAM, port);
+    if (claim < 0) continue;
+    if (const int probe = bound_socket(SOCK_STREAM, port); probe >= 0) {
+      ::close(probe);
+      return port;
+    }
+    ::close(claim);
+  }
+  throw std::runtime_error("there is no free port outside net.ipv4.ip_local_port_range");
 }
 
 }  // namespace psgate::tests

@@ -39,11 +39,11 @@ class Process {
   int await_exit(std::chrono::seconds patience = usual_patience);
 
   void await(std::string_view what, std::chrono::seconds patience, const std::function<bool()>& done) const;
-  void await_log(const std::string& text) const {
-    await("log '" + text + "'", usual_patience, [&] { return log().find(text) != std::string::npos; });
-  }
+  // Throws at once if the process ends without it.
+  void await_log(const std::string& text) const;
 
  private:
+  [[nodiscard]] bool has_ended() const;
   [[nodiscard]] std::size_t number_in(std::string_view file, std::string_view label) const;
 
   std::filesystem::path log_;
@@ -51,7 +51,8 @@ class Process {
   std::optional<int> exit_status_;
 };
 
-// On loopback, for a server that must come back on the same one.
+// A TCP port on loopback that stays this process's until it ends, even while no server has it: the kernel does not
+// hand it out, and other tests pass it over. Each costs a file descriptor.
 [[nodiscard]] std::uint16_t free_port();
 
 }  // namespace psgate::tests

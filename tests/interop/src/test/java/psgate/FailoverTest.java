@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.*;
 
 import com.ibm.mq.jms.MQConnectionFactory;
 import java.io.IOException;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,8 +30,8 @@ class FailoverTest {
 
   @TempDir Path folder;
   @TempDir Path database;
-  private final int[] ports = {freePort(), freePort()};
-  private final int postgresPort = freePort();
+  private final int[] ports = {Ports.claim(), Ports.claim()};
+  private final int postgresPort = Ports.claim();
   private final Gateway[] gateways = new Gateway[2];
   private final Process[] processes = new Process[2];
   private Process postgres;
@@ -44,14 +43,6 @@ class FailoverTest {
 
   private interface Fault {
     void strike() throws Exception;
-  }
-
-  private static int freePort() {
-    try (ServerSocket socket = new ServerSocket(0)) {
-      return socket.getLocalPort();
-    } catch (IOException failure) {
-      throw new IllegalStateException(failure);
-    }
   }
 
   private static void signal(Process process, String name) throws Exception {
@@ -172,7 +163,7 @@ class FailoverTest {
   private Gateway launchStandby() throws Exception {
     launch(1 - active);
     Gateway standby = gateways[1 - active];
-    Gateway.await("it stands by", () -> standby.log().contains("is in use by"));
+    standby.awaitLog("is in use by");
     return standby;
   }
 

@@ -20,7 +20,7 @@ import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The built binary, serving on a free loopback port. */
+/** The built binary, serving on a loopback port that it keeps through a restart. */
 final class Gateway implements AutoCloseable {
   static final String HOST = "127.0.0.1";
   static final String CHANNEL = "SYSTEM.DEF.SVRCONN";
@@ -45,7 +45,7 @@ final class Gateway implements AutoCloseable {
   }
 
   void start() throws Exception {
-    launch(0, folder.resolve("data"));
+    launch(port == 0 ? Ports.claim() : port, folder.resolve("data"));
     awaitListening();
   }
 
@@ -79,7 +79,14 @@ final class Gateway implements AutoCloseable {
 
   /** The log is written behind the calls that it tells of. */
   void awaitLog(String text) throws Exception {
-    await("the log has: " + text, () -> log().contains(text));
+    await("the log has: " + text, () -> {
+      boolean ended = !process.isAlive(); // Asked first, so that the log of one that has ended is whole.
+      String log = log();
+      if (ended && !log.contains(text)) {
+        fail("the gateway ended before '" + text + "'. Its log:\n" + log);
+      }
+      return log.contains(text);
+    });
   }
 
   String log() throws IOException {

@@ -188,7 +188,7 @@ class SecurityTest {
         + "TLSCERT('%s')";
     try (Gateway near = new Gateway(folder.resolve("near"), link.formatted(address, authority, certificate),
         "--qmgr", "NEAR")) {
-      Gateway.await("the link is refused", () -> near.log().contains("the cipher that its SSLCIPH names"));
+      near.awaitLog("the cipher that its SSLCIPH names");
       near.mqsc("ALTER LINK(L) SSLCIPH(" + cipher + ")");
       Gateway.await("the message has crossed", () -> near.mqsc("DISPLAY QLOCAL(WORK)").contains("CURDEPTH(1)"));
     }
