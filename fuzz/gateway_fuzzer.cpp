@@ -5,6 +5,7 @@
 #include "fuzz/checks.hpp"
 #include "fuzz/plan.hpp"
 #include "gateway/admin/script.hpp"
+#include "tests/support/mq_constants.hpp"
 
 namespace psgate::fuzz {
 namespace {
@@ -40,7 +41,9 @@ class Application {
       : connection_(std::move(connection)), dynamic_queue_(dynamic_queue) {}
 
   [[nodiscard]] bool is_broken() const { return !connection_->channel().status(); }
-  [[nodiscard]] bool put_witness() { return connection_->put1("WITNESS", {.persistence = 1}, "witness").has_value(); }
+  [[nodiscard]] bool put_witness() {
+    return connection_->put1("WITNESS", {.persistence = mqper_persistent}, "witness").has_value();
+  }
 
   void call(const Move& move) {
     switch (move.action) {

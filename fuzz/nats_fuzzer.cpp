@@ -5,6 +5,7 @@
 #include "gateway/admin/script.hpp"
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/nats/importer.hpp"
+#include "tests/support/mq_constants.hpp"
 
 namespace psgate::fuzz {
 namespace {
@@ -31,7 +32,7 @@ class Scene {
  public:
   explicit Scene(const MemoryStore& store) : rig_(store) {
     hear({.name = here, .clusters = {"C"}, .topics = {cluster_topic("a", "C")}});
-    set_message({.persistence = 1}, "");
+    set_message({.persistence = mqper_persistent}, "");
     start();
   }
 

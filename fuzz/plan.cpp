@@ -5,6 +5,11 @@
 #include <stdexcept>
 #include <utility>
 
+#include "codec/channel/mqi.hpp"
+#include "codec/channel/subscribe.hpp"
+#include "codec/pubsub/command.hpp"
+#include "tests/support/mq_constants.hpp"
+
 namespace psgate::fuzz {
 namespace {
 
@@ -83,32 +88,69 @@ std::span<const std::string_view> pool_of(Name setting) {
 }
 
 std::span<const std::int32_t> pool_of(Number setting) {
+  namespace mf = codec::msg_flags;
+  namespace oo = codec::channel::open_options;
+  namespace common = codec::channel::common_options;
+  namespace co = codec::channel::close_options;
+  namespace pmo = codec::channel::put_options;
+  namespace gmo = codec::channel::get_options;
+  namespace so = codec::channel::sub_options;
+  namespace rego = codec::reg_options;
+  namespace pubo = codec::pub_options;
+  namespace ro = codec::report_options;
   static const std::map<Number, std::vector<std::int32_t>> pools{
       {Number::client, {0, 1, 2}},
       {Number::handle, {0, 1, 2, 3, 4}},
       {Number::amount, {0, 1, 2, 3, 5, 12, 60, 600}},
       {Number::id, {0, 1, 2}},
       {Number::priority, {-1, 0, 4, 9, 10, 127, 128, 256, -2, -5, INT32_MAX, INT32_MIN}},
-      {Number::persistence, {1, 0, 2, -1, 3, 257}},
+      {Number::persistence, {mqper_persistent, mqper_not_persistent, codec::persistence_as_queue, -1, 3, 257}},
       {Number::expiry, {-1, 1, 3, 50, 0, -2, INT32_MAX}},
-      {Number::msg_type, {8, 1, 2, 4, 0}},
+      {Number::msg_type,
+       {codec::msg_types::datagram, codec::msg_types::request, codec::msg_types::reply, codec::msg_types::report, 0}},
       {Number::ccsid, {1208, 819, 500, 1200, 0, -2, 4711}},
       {Number::sequence, {1, 2, 3, 0, INT32_MAX}},
       {Number::offset, {0, 4, 8, -1, INT32_MAX}},
       {Number::header, {0, 1, 2, 3, 4}},
       {Number::dialect, {1, 0, 2}},
-      {Number::verb, {63, 60, 61, 62, 64, 65, 66}},
+      {Number::verb,
+       {mqcmd_publish, mqcmd_delete_publication, mqcmd_deregister_publisher, mqcmd_deregister_subscriber,
+        mqcmd_register_publisher, mqcmd_register_subscriber, mqcmd_request_update}},
       {Number::report,
-       {0, 0x1, 0x2, 0x40, 0x80, 0x4000, 0x100, 0x700, 0x800, 0x1800, 0x200000, 0xE00000, 0x1000000, 0x7000000,
-        0x8000000}},
-      {Number::msg_flags, each_bit_of(0x1F)},
-      {Number::open_option, each_bit_of(0x20AFF)},
-      {Number::close_option, each_bit_of(0x2F)},
-      {Number::put_option, each_bit_of(0x1C28C8C6)},
-      {Number::get_option, each_bit_of(0x737DF77)},
-      {Number::sub_option, each_bit_of(0x701B3F)},
-      {Number::reg_option, each_bit_of(0x3FFFFF)},
-      {Number::pub_option, each_bit_of(0xF)},
+       {0, ro::pan, ro::nan, ro::pass_correl_id, ro::pass_msg_id, ro::pass_discard_and_expiry, ro::coa,
+        mqro_coa_with_full_data, ro::cod, mqro_cod_with_data, ro::expiration, mqro_expiration_with_full_data,
+        ro::exception, mqro_exception_with_full_data, ro::discard_msg}},
+      {Number::msg_flags,
+       each_bit_of(mf::segmentation_allowed | mf::segment | mf::last_segment | mf::in_group | mf::last_in_group)},
+      {Number::open_option,
+       each_bit_of(oo::input_as_q_def | oo::input_shared | oo::input_exclusive | oo::browse | oo::output | oo::inquire |
+                   oo::set | oo::save_all_context | common::pass_all_context | common::set_all_context | oo::co_op)},
+      {Number::close_option,
+       each_bit_of(co::delete_if_empty | co::delete_purge | co::keep_sub | co::remove_sub | co::quiesce)},
+      {Number::put_option,
+       each_bit_of(pmo::syncpoint | pmo::no_syncpoint | pmo::new_msg_id | pmo::new_correl_id | common::set_all_context |
+                   pmo::no_context | pmo::logical_order | pmo::warn_if_no_subs_matched | pmo::retain |
+                   pmo::scope_q_mgr | pmo::suppress_reply_to | pmo::not_own_subs)},
+      {Number::get_option,
+       each_bit_of(gmo::wait | gmo::syncpoint | gmo::no_syncpoint | gmo::browse_first | gmo::browse_next |
+                   gmo::accept_truncated_msg | gmo::msg_under_cursor | gmo::lock | gmo::unlock |
+                   gmo::browse_msg_under_cursor | gmo::syncpoint_if_persistent | gmo::convert | gmo::logical_order |
+                   gmo::complete_msg | gmo::all_msgs_available | gmo::all_segments_available | gmo::mark_browse_handle |
+                   gmo::mark_browse_co_op | gmo::unmarked_browse_msg | gmo::properties_force_rfh2 |
+                   gmo::no_properties)},
+      {Number::sub_option,
+       each_bit_of(so::alter | so::create | so::resume | so::durable | so::group_sub | so::managed | so::fixed_userid |
+                   so::any_userid | so::publications_on_request | so::new_publications_only | so::wildcard_char |
+                   so::wildcard_topic | so::set_correl_id)},
+      {Number::reg_option,
+       each_bit_of(rego::correl_as_id | rego::anonymous | rego::local | rego::direct_requests | rego::new_pubs_only |
+                   rego::pub_on_request_only | rego::dereg_all | rego::include_stream_name | rego::inform_if_retained |
+                   rego::duplicates_ok | rego::non_persistent | rego::persistent | rego::persistent_as_publish |
+                   rego::persistent_as_queue | rego::add_name | rego::no_alter | rego::full_response |
+                   rego::join_shared | rego::join_exclusive | rego::leave_only | rego::variable_user_id |
+                   rego::locked)},
+      {Number::pub_option,
+       each_bit_of(pubo::correl_as_id | pubo::retain | pubo::other_subscribers_only | pubo::no_registration)},
   };
   return pools.at(setting);
 }

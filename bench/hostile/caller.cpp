@@ -28,7 +28,7 @@ class CountedSocket final : public client::Transport {
 };
 
 Message message_of(const codec::Spliced& spliced) {
-  return {{.next = spliced.label, .persistence = 0}, spliced.joined()};
+  return {{.next = spliced.label, .persistence = mqper_not_persistent}, spliced.joined()};
 }
 
 }  // namespace

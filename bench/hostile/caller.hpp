@@ -20,7 +20,7 @@ using tests::Queue;
 inline constexpr std::size_t kibibyte = 1024, mebibyte = 1024 * kibibyte;
 
 struct Message {
-  codec::Md md{.persistence = 0};
+  codec::Md md{.persistence = mqper_not_persistent};
   Bytes data;
 };
 

@@ -47,7 +47,7 @@ Message with_pairs(std::size_t count, const std::string& value) {
 }
 
 Message pcf(std::string_view format, std::int32_t command, std::vector<codec::PcfParameter> parameters) {
-  return {{.next = {std::string(format)}, .persistence = 0},
+  return {{.next = {std::string(format)}, .persistence = mqper_not_persistent},
           must(codec::write_pcf({{.command = command}, std::move(parameters)}, {}))};
 }
 
@@ -70,9 +70,8 @@ void inquire_queue(Trial& trial, std::vector<codec::PcfParameter> parameters) {
 }
 
 void publish_pcf(Trial& trial) {
-  constexpr std::int32_t topic = 3031;
   std::vector<codec::PcfParameter> parameters = integers();
-  parameters.front() = codec::PcfParameter::of(topic, "t", codec::ccsids::utf8);
+  parameters.front() = codec::PcfParameter::of(mqcacf_topic, "t", codec::ccsids::utf8);
   publish(trial, past_a_limit, pcf(codec::formats::pcf, static_cast<std::int32_t>(codec::Verb::publish), parameters));
 }
 
@@ -100,9 +99,9 @@ Cases headers_cases() {
        [](Trial& trial) { inquire_queue(trial, integers()); }},
       {"pcf-string-list", "one with a list of four million strings",
        [](Trial& trial) {
-         inquire_queue(
-             trial,
-             {{.type = codec::PcfType::string_list, .id = 2020, .strings = std::vector<Bytes>(nearly_a_message, "a")}});
+         inquire_queue(trial, {{.type = codec::PcfType::string_list,
+                                .id = mqca_names,
+                                .strings = std::vector<Bytes>(nearly_a_message, "a")}});
        }},
       {"pcf-publish", "a Publish of 260,000 integers", publish_pcf},
 

@@ -25,7 +25,7 @@ void expire_together(Trial& trial) {
   must(caller.fill(queue, depth, [&](std::size_t) {
     const Tenths left = std::chrono::ceil<Tenths>(moment - Clock::now());
     if (left < 1s) throw std::runtime_error("the puts slowed down too much; try again on a quieter machine");
-    return Message{{.expiry = left.count(), .persistence = 0}};
+    return Message{{.expiry = left.count(), .persistence = mqper_not_persistent}};
   }));
   std::this_thread::sleep_until(moment - 200ms);
   trial.measure({.answer = Reason::no_msg_available, .memory = depth * 128}, [&] {
@@ -40,7 +40,7 @@ void expire_together(Trial& trial) {
 
 Message large_text() {
   const std::string line = "Grüße aus Köln, 100 Stück zu 5 £\n";
-  return {{.next = {std::string(codec::formats::string)}, .persistence = 0},
+  return {{.next = {std::string(codec::formats::string)}, .persistence = mqper_not_persistent},
           repeated(line, 90 * mebibyte / line.size())};
 }
 
@@ -75,7 +75,7 @@ void incomplete_groups(Trial& trial) {
   Caller caller = trial.connect();
   const Queue queue = must(caller.open("Q"));
   must(caller.fill(queue, 200'000, [](std::size_t number) {
-    return Message{{.persistence = 0,
+    return Message{{.persistence = mqper_not_persistent,
                     .grouping = {.group_id = tests::numbered_id(number + 1), .msg_flags = codec::msg_flags::in_group}}};
   }));
   const wire::Gmo gmo{.version = 2,

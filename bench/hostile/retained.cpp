@@ -38,7 +38,7 @@ void one_unit(Trial& trial) {
 // The topics are long, since bodies could go to disk and never be freed.
 void expired(Trial& trial) {
   Caller caller = start_with_little_body_memory(trial);
-  const Message message{{.expiry = 1, .persistence = 0}, "body"};
+  const Message message{{.expiry = 1, .persistence = mqper_not_persistent}, "body"};
   trial.measure(within_body_memory, [&]() -> Status {
     for (int round = 0; round < 20; ++round) {
       for (const std::string& topic : numbered(fmt::format("{}/{{0}}/{}", round, std::string(8000, 't')), 500))

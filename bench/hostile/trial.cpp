@@ -41,7 +41,7 @@ class Bystander {
       is_last = stop.stop_requested();
       const Clock::time_point start = Clock::now();
       try {
-        must(client_->put(queue_, {.persistence = 0}, body_));
+        must(client_->put(queue_, {.persistence = mqper_not_persistent}, body_));
         if (must(client_->get(queue_, {})).data != body_) failure = "it got another message than it put";
       } catch (const std::exception& error) {
         failure = error.what();

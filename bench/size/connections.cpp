@@ -25,7 +25,8 @@ class Crowd {
   void broadcast(Client& publisher, const Queue& stream, std::size_t round) {
     for (Member& member : members_) member.client.send(get_request(member.own, waiting()));
     for (std::size_t topic = 0; topic < topics; ++topic) {
-      publisher.run(publish_request(stream, topic_name(topic), {.persistence = 0}, body_for(round * topics + topic)));
+      publisher.run(publish_request(stream, topic_name(topic), {.persistence = mqper_not_persistent},
+                                    body_for(round * topics + topic)));
     }
     for (Member& member : members_) {
       check_body(member.client.success<wire::GetCall>(), round * topics + member.number % topics);
@@ -36,7 +37,7 @@ class Crowd {
   void put_and_get(std::size_t round) {
     const std::size_t first = round * members_.size();
     for (Member& member : members_) {
-      const codec::Md md{.persistence = 1, .correl_id = numbered_id(member.number)};
+      const codec::Md md{.persistence = mqper_persistent, .correl_id = numbered_id(member.number)};
       member.client.send(put_request(member.shared, md, body_for(first + member.number)));
     }
     for (Member& member : members_) member.client.success<wire::PutCall>();

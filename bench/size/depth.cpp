@@ -132,7 +132,7 @@ class Backlog {
       }
     }
     // The depth counts a delivery before it is synced and can be got. A persistent put is answered after that.
-    must((*client_)->put1("SYSTEM.DEFAULT.LOCAL.QUEUE", {.persistence = 1}, ""));
+    must((*client_)->put1("SYSTEM.DEFAULT.LOCAL.QUEUE", {.persistence = mqper_persistent}, ""));
   }
 
   Sandbox gateway_;

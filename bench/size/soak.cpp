@@ -25,14 +25,14 @@ class Visitor {
       : number_(number),
         client_(gateway.connect()),
         shared_(client_.open("SHARED")),
-        own_{.persistence = 1, .correl_id = numbered_id(number)},
+        own_{.persistence = mqper_persistent, .correl_id = numbered_id(number)},
         durable_{.topic = fmt::format("soak/{}/news", number), .queue = "SHARED", .correl_id = own_.correl_id} {
     client_.subscribe(durable_);
     client_.subscribe({.topic = fmt::format("soak/{}/#", number),
                        .queue = client_.temporary_queue().name,
                        .options = codec::reg_options::non_persistent});
     const Queue stream = client_.open(tests::default_stream, wire::open_options::output);
-    client_.run(publish_request(stream, durable_.topic, {.persistence = 1}, body_for(number)));
+    client_.run(publish_request(stream, durable_.topic, {.persistence = mqper_persistent}, body_for(number)));
     check_body(client_.run(get_request(client_.temporary_queue(), waiting())), number);
     check_body(client_.run(get_request(shared_, waiting(wire::get_options::syncpoint), own_)), number);
     client_.run(put_request(shared_, own_, body_for(~number), wire::put_options::syncpoint));

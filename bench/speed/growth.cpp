@@ -25,7 +25,7 @@ class Market {
           codec::encode_command({.dialect = by_character ? codec::Dialect::rfh1 : codec::Dialect::rfh2,
                                  .command = {.verb = codec::Verb::reg_sub, .topics = {pattern}, .q_name = queue_.name}},
                                 {}));
-      return put_request(control, {.next = command.label, .persistence = 0}, command.joined());
+      return put_request(control, {.next = command.label, .persistence = mqper_not_persistent}, command.joined());
     };
     pipeline<wire::PutCall>(client_, size_, subscribe, ignore_answer);
   }
@@ -34,7 +34,8 @@ class Market {
   double cost(double seconds) {
     constexpr std::size_t batch = 1000;
     const auto publish = [&](std::size_t number) {
-      return publish_request(stream_, topic_of(random_() % size_, "bid"), {.persistence = 0}, body_for(number));
+      return publish_request(stream_, topic_of(random_() % size_, "bid"), {.persistence = mqper_not_persistent},
+                             body_for(number));
     };
     const auto get = get_request(queue_, waiting());
     const double before = gateway_.process().cpu_seconds();
@@ -70,9 +71,10 @@ double kilobytes_written(std::size_t subscribers) {
   const Queue stream = client.open(tests::default_stream, wire::open_options::output);
   const std::size_t before = gateway.process().bytes_written();
   for (std::size_t number = 0; number < publications; ++number) {
-    client.run(publish_request(stream, "Films", {.persistence = 1}, tests::numbered_body(number, size)));
+    client.run(publish_request(stream, "Films", {.persistence = mqper_persistent}, tests::numbered_body(number, size)));
   }
-  must(client->put1("SYSTEM.DEFAULT.LOCAL.QUEUE", {.persistence = 1}, ""));  // Answered after all that came before.
+  // Answered after all that came before.
+  must(client->put1("SYSTEM.DEFAULT.LOCAL.QUEUE", {.persistence = mqper_persistent}, ""));
   const std::size_t written = gateway.process().bytes_written() - before;
   for (std::size_t index = 0; index < subscribers; ++index) {
     if (client.depth_of(fmt::format("Q{}", index)) != publications) throw std::runtime_error("a delivery is missing");
@@ -129,7 +131,7 @@ void restart(const Effort& effort, Scorecard& scorecard) {
     Client client = gateway.connect();
     const Queue queue = client.open("Q");
     const auto put = [&](std::size_t number) {
-      return put_request(queue, {.persistence = 1, .correl_id = numbered_id(number)}, body_for(number),
+      return put_request(queue, {.persistence = mqper_persistent, .correl_id = numbered_id(number)}, body_for(number),
                          wire::put_options::syncpoint);
     };
     pipeline<wire::PutCall>(client, count, put, ignore_answer);

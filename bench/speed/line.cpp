@@ -27,7 +27,8 @@ codec::ByteView Line::reply() {
 
 codec::Bytes publish_call(Client& client, const std::string& topic, bool persistent) {
   const Queue stream = client.open(tests::default_stream, wire::open_options::output);
-  return publish_request(stream, topic, {.persistence = persistent ? 1 : 0}, body_for(0)).bytes;
+  const codec::Md md{.persistence = persistent ? mqper_persistent : mqper_not_persistent};
+  return publish_request(stream, topic, md, body_for(0)).bytes;
 }
 
 void set_number(codec::Bytes& call, std::uint64_t number) {

@@ -78,7 +78,11 @@ class Script {
 
 Bytes handshake(Coding coding) {
   Script script(coding);
-  const InitialData offer{.fap_level = 17, .capabilities1 = 0x26, .channel = "SYSTEM.DEF.SVRCONN", .ccsid = 1200};
+  const InitialData offer{
+      .fap_level = 17,
+      .capabilities1 = capabilities1::conversion | capabilities1::split_messages | capabilities1::mqi_request,
+      .channel = "SYSTEM.DEF.SVRCONN",
+      .ccsid = 1200};
   const Credentials credentials{.user_length = 3, .password_length = 2};
   return script.segment(SegmentType::initial_data, script.encode(offer))
       .segment(SegmentType::user_id, script.encode(UserId{.user = "bob"}))
@@ -94,12 +98,12 @@ Bytes attributes() {
   Script script(intel);
   return script.connect()
       .open("Q", open_options::inquire | open_options::set)
-      .call(InquireCall{{}, 3, 2, 48}, 1, script.integers({3, 2016, 20}))
-      .call(SetCall{{}, 2, 1, 64}, 1, script.integers({10, 2023, 1}) + Bytes(64, 'x'))
+      .call(InquireCall{{}, 3, 2, 48}, 1, script.integers({mqia_current_q_depth, mqca_q_name, mqia_q_type}))
+      .call(SetCall{{}, 2, 1, 64}, 1, script.integers({mqia_inhibit_put, mqca_trigger_data, 1}) + Bytes(64, 'x'))
       .open("", open_options::inquire, object_types::queue_manager)
-      .call(InquireCall{{}, 2, 1, 48}, 2, script.integers({2015, 31}))
+      .call(InquireCall{{}, 2, 1, 48}, 2, script.integers({mqca_q_mgr_name, mqia_command_level}))
       .open("SYSTEM.QPUBSUB.QUEUE.NAMELIST", open_options::inquire, object_types::namelist)
-      .call(InquireCall{{}, 2, 1, 96}, 3, script.integers({19, 2020}))
+      .call(InquireCall{{}, 2, 1, 96}, 3, script.integers({mqia_name_count, mqca_names}))
       .open("P", open_options::inquire, object_types::process)
       .call(CloseCall(), 4)
       .input;
@@ -175,7 +179,7 @@ void add_mqi(Files& files) {
   files["channel/dynamic"] = Script()
                                  .connect()
                                  .call(OpenCall{.od = model, .options = in_and_out})
-                                 .call(PutCall{.md = {.persistence = 1}, .pmo = {.version = 3}}, 1)
+                                 .call(PutCall{.md = {.persistence = mqper_persistent}, .pmo = {.version = 3}}, 1)
                                  .call(CloseCall{.options = close_options::delete_purge}, 1)
                                  .open("SYSTEM.DEFAULT.MODEL.QUEUE", in_and_out)
                                  .put(2, body)
@@ -204,7 +208,8 @@ void add_mqi(Files& files) {
 }
 
 void add_pubsub(Files& files) {
-  const Md request{.version = 1, .msg_type = msg_types::request, .persistence = 1, .reply_to_q = "REPLY"};
+  const Md request{
+      .version = 1, .msg_type = msg_types::request, .persistence = mqper_persistent, .reply_to_q = "REPLY"};
   for (const auto& [name, dialect, coding] : dialects) {
     Script script(coding);
     script.connect()
@@ -220,7 +225,7 @@ void add_pubsub(Files& files) {
       Script()
           .connect()
           .put1("SYSTEM.BROKER.DEFAULT.STREAM", text(java),
-                {.report = report_options::exception, .persistence = 1, .reply_to_q = "REPLY"})
+                {.report = report_options::exception, .persistence = mqper_persistent, .reply_to_q = "REPLY"})
           .input;
 }
 

@@ -17,19 +17,25 @@ Message chained(auto header, Coding coding, const Message& rest) {
 
 Message every_pcf_type(Coding coding) {
   using enum PcfType;
-  const Pcf pcf{.header = {.version = 3, .command = 13},
-                .parameters = {
-                    PcfParameter::of(3, 42),
-                    PcfParameter::of(2016, in(coding, "Q"), 0),
-                    {.type = integer_list, .id = 1002, .integers = {1, 2}},
-                    {.type = string_list, .id = 2020, .ccsid = 1208, .strings = {"é", "ab"}},
-                    {.type = byte_string, .id = 7015, .strings = {"\x01\x02\x03"}},
-                    {.type = integer_filter, .id = 3, .filter_operator = 4, .integers = {7}},
-                    {.type = string_filter, .id = 2013, .filter_operator = 18, .strings = {in(coding, "a*")}},
-                    {.type = byte_string_filter, .id = 7006, .filter_operator = 2, .strings = {"\xFF"}},
-                    {.type = group, .id = 8001, .members = {{.type = integer64, .id = 747, .integers = {1LL << 40}}}},
-                    {.type = integer64_list, .id = 748, .integers = {-1, 1}},
-                }};
+  const Pcf pcf{
+      .header = {.version = 3, .command = mqcmd_inquire_q},
+      .parameters = {
+          PcfParameter::of(mqia_current_q_depth, 42),
+          PcfParameter::of(mqca_q_name, in(coding, "Q"), 0),
+          {.type = integer_list, .id = mqiacf_q_attrs, .integers = {1, 2}},
+          {.type = string_list, .id = mqca_names, .ccsid = 1208, .strings = {"é", "ab"}},
+          {.type = byte_string, .id = 7015, .strings = {"\x01\x02\x03"}},
+          {.type = integer_filter, .id = mqia_current_q_depth, .filter_operator = mqcfop_greater, .integers = {7}},
+          {.type = string_filter, .id = mqca_q_desc, .filter_operator = mqcfop_like, .strings = {in(coding, "a*")}},
+          {.type = byte_string_filter,
+           .id = mqbacf_connection_id,
+           .filter_operator = mqcfop_equal,
+           .strings = {"\xFF"}},
+          {.type = group,
+           .id = mqgacf_command_context,
+           .members = {{.type = integer64, .id = mqiamo64_get_bytes, .integers = {1LL << 40}}}},
+          {.type = integer64_list, .id = mqiamo64_put_bytes, .integers = {-1, 1}},
+      }};
   return {{std::string(formats::admin), coding}, write_pcf(pcf, coding).value()};
 }
 

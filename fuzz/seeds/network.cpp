@@ -18,7 +18,7 @@ Bytes parts(std::initializer_list<std::pair<Kind, Bytes>> all) {
   return input;
 }
 
-Bytes with_md(const Message& message, Md md = {.persistence = 1}) {
+Bytes with_md(const Message& message, Md md = {.persistence = mqper_persistent}) {
   md.next = message.label;
   return write(md, {}).value() + message.data;
 }
@@ -72,17 +72,18 @@ void add_nats(Files& files) {
                                   {topic, "a/c"},
                                   {record, "0"},
                                   {batch, "0"}});
-  files["nats/refused"] = input({{message, with_md(text(intel), reporting({.expiry = 5, .persistence = 1}))},
-                                 {topic, "a/letters"},
-                                 {record, "0"},
-                                 {topic, "a/letters"},
-                                 {record, "0"},
-                                 {topic, "a/closed"},
-                                 {record, "0"},
-                                 {topic, "a/strict"},
-                                 {record, "0"},
-                                 {batch, "0"},
-                                 {advance, "10"}});
+  files["nats/refused"] =
+      input({{message, with_md(text(intel), reporting({.expiry = 5, .persistence = mqper_persistent}))},
+             {topic, "a/letters"},
+             {record, "0"},
+             {topic, "a/letters"},
+             {record, "0"},
+             {topic, "a/closed"},
+             {record, "0"},
+             {topic, "a/strict"},
+             {record, "0"},
+             {batch, "0"},
+             {advance, "10"}});
   files["nats/odd-envelope"] = input({{priority, "-5"},
                                       {record, "0"},
                                       {priority, "9"},
@@ -146,12 +147,12 @@ void add_link(Files& files) {
       {connect, ""},
       {bytes, heartbeat},
       {segment, segment_of(reply_to(SegmentType::get), ApiHeader(),
-                           GetCall{.md = {.priority = 0, .persistence = 1}, .length = 4}) +
+                           GetCall{.md = {.priority = 0, .persistence = mqper_persistent}, .length = 4}) +
                     "data"},
       {segment, segment_of(SegmentType::status, ChannelStatus())},
       {receive, "0"},
   });
-  const Md sound{.priority = 4, .persistence = 1};
+  const Md sound{.priority = 4, .persistence = mqper_persistent};
   for (const auto& [name, dialect, coding] : dialects) {
     files["link/" + std::string(name)] =
         input({{message, with_md(command(Verb::reg_sub, dialect, coding), reporting(sound))},
@@ -159,7 +160,8 @@ void add_link(Files& files) {
                {message, with_md(command(Verb::publish, dialect, coding), sound)},
                {receive, "2"}});
   }
-  const Bytes expiring = with_md(with_folders(java), reporting({.expiry = 5, .priority = 0, .persistence = 1}));
+  const Bytes expiring =
+      with_md(with_folders(java), reporting({.expiry = 5, .priority = 0, .persistence = mqper_persistent}));
   files["link/destinations"] = input({{message, expiring},
                                       {receive, "3"},
                                       {message, expiring},
@@ -173,9 +175,9 @@ void add_link(Files& files) {
   files["link/rejected"] =
       input({{transmit, transmitted(reporting(sound), body)}, {transmit, with_md(body)}, {reason, "2085"}, {send, ""}});
   files["link/odd-priority-inbound"] =
-      input({{message, with_md(body, {.priority = -5, .persistence = 1})}, {receive, "0"}});
-  files["link/odd-priority-outbound"] =
-      input({{transmit, transmitted({.priority = -5, .persistence = 1}, body)}, {reason, "2050"}, {send, ""}});
+      input({{message, with_md(body, {.priority = -5, .persistence = mqper_persistent})}, {receive, "0"}});
+  files["link/odd-priority-outbound"] = input(
+      {{transmit, transmitted({.priority = -5, .persistence = mqper_persistent}, body)}, {reason, "2050"}, {send, ""}});
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "codec/pubsub/command_message.hpp"
 #include "fuzz/input.hpp"
+#include "tests/support/mq_constants.hpp"
 
 namespace psgate::fuzz::seeds {
 

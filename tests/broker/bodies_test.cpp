@@ -130,7 +130,7 @@ TEST_F(Paging, ANonPersistentCopyOutlivesThePersistentOne) {
 TEST_F(Paging, AnExpiryReportWaitsForItsBodyAndSurvivesACrashMeanwhile) {
   Draft draft = Letter{.body = "a", .persistent = true, .expires = after(1s)}.draft();
   draft.envelope.report_expiry = true;
-  EXPECT_EQ(client().put({"Q"}, draft), 0);
+  EXPECT_EQ(client().put({"Q"}, draft), codec::Reason::none);
   sync();
   restart();
   clock.advance(1s);
@@ -163,25 +163,25 @@ TEST_F(FullStore, RefusesPutsUntilGetsHaveMadeRoom) {
   client().session.commit();
   for (sync(); client().put("Q", {.body = body(accepted), .persistent = true}) == 0; sync()) ASSERT_LT(++accepted, 100);
   EXPECT_GT(accepted, 90);
-  EXPECT_EQ(client().put("Q", {.body = body(0), .persistent = true}), 2056);
-  EXPECT_EQ(client().put("Q2", {body(0)}), 0);
+  EXPECT_EQ(client().put("Q", {.body = body(0), .persistent = true}), codec::Reason::q_space_not_available);
+  EXPECT_EQ(client().put("Q2", {body(0)}), codec::Reason::none);
   EXPECT_EQ(client().get("Q"), body(1));
   sync();
-  EXPECT_EQ(client().put("Q", {.body = body(0), .persistent = true}), 0);
+  EXPECT_EQ(client().put("Q", {.body = body(0), .persistent = true}), codec::Reason::none);
 }
 
 TEST_F(FullStore, RefusesWhatElseWouldGrowItButStillReports) {
   Draft draft = Letter{.body = "a", .persistent = true}.draft();
   draft.envelope.report_delivery = true;
-  EXPECT_EQ(client().put({"Q"}, draft), 0);
+  EXPECT_EQ(client().put({"Q"}, draft), codec::Reason::none);
   SubscriptionDefinition wanted = wanting("a", "Q2");
   wanted.durable = Durable::yes;
   subscribe(wanted);
   sync();
   store.capacity = 0;
-  EXPECT_EQ(code(client().session.subscribe(wanted)), 2056);
-  EXPECT_EQ(client().open({.address = {"SYSTEM.JMS.MODEL.QUEUE"}}), 2056);
-  EXPECT_EQ(client().publish("a", {.persistent = true}), 2502);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanted)), codec::Reason::q_space_not_available);
+  EXPECT_EQ(client().open({.address = {"SYSTEM.JMS.MODEL.QUEUE"}}), codec::Reason::q_space_not_available);
+  EXPECT_EQ(client().publish("a", {.persistent = true}), codec::Reason::publication_failure);
   EXPECT_EQ(client().get("Q"), "a");
   sync();
   EXPECT_EQ(contents(FakeFormats::report_queue), "cod(a)");
@@ -191,7 +191,7 @@ TEST_F(FullStore, WithNoOverflowMemoryIsTheLimit) {
   storage().overflow.capacity = 0;
   int accepted = 0;
   for (; client().put("Q", {body(accepted)}) == 0; run()) ASSERT_LT(++accepted, many);
-  EXPECT_EQ(client().put("Q", {body(0)}), 2056);
+  EXPECT_EQ(client().put("Q", {body(0)}), codec::Reason::q_space_not_available);
   EXPECT_LE(broker().bodies.bytes_in_memory(), body_memory);
   put("Q2", {.body = body(0), .persistent = true});
   const auto settled = client().settled();

@@ -40,7 +40,8 @@ TEST_F(Damage, NorDoesItHoldUpASelector) {
   put_three();
   spoil("a");
   restart();
-  ASSERT_EQ(client().open({.address = {"Q"}, .input = InputMode::shared, .selector = "size IS NULL"}), 0);
+  ASSERT_EQ(client().open({.address = {"Q"}, .input = InputMode::shared, .selector = "size IS NULL"}),
+            codec::Reason::none);
   EXPECT_EQ(client().drain("Q"), "b c");
   expect_one_set_aside();
 }

@@ -64,7 +64,7 @@ TEST_F(Syncing, APersistentPutIsNeitherSeenNorSettledBeforeItsSync) {
 TEST_F(Syncing, NonPersistentMessagesWaitOnlyBehindThoseOfTheirQueue) {
   put("Q", {.body = "a", .persistent = true});
   run();
-  EXPECT_EQ(client(1).put("Q2", {"other"}), 0);
+  EXPECT_EQ(client(1).put("Q2", {"other"}), codec::Reason::none);
   EXPECT_TRUE(*client(1).settled());
   put("Q", {"b"});
   put("Q", {.body = "c", .persistent = true});
@@ -80,7 +80,7 @@ TEST_F(Syncing, NonPersistentMessagesWaitOnlyBehindThoseOfTheirQueue) {
 TEST_F(Syncing, CommitsShareAGroup) {
   const std::size_t before = store.commits;
   for (std::size_t number = 0; number < 10; ++number) {
-    EXPECT_EQ(client(number).put("Q", {.persistent = true}), 0);
+    EXPECT_EQ(client(number).put("Q", {.persistent = true}), codec::Reason::none);
     run();
   }
   sync();
@@ -105,7 +105,8 @@ TEST_F(Syncing, CommandsAreReadAtOnceInOrderButTheirEffectsWait) {
   EXPECT_EQ(contents(stream), "1 2");
   UnitOfWork unit(broker());
   const QueuePtr queue = broker().catalog.queue(stream);
-  EXPECT_EQ(code(publish_on(unit, unit.take(queue, queue->entries().first().position), {{"a"}})), 0);
+  EXPECT_EQ(reason_of(publish_on(unit, unit.take(queue, queue->entries().first().position), {{"a"}})),
+            codec::Reason::none);
   unit.commit();
   EXPECT_EQ(contents("Q"), "");
   sync();

@@ -4,37 +4,37 @@
 
 namespace psgate::broker {
 
-int Model::put(std::size_t session, const std::string& queue, const Letter& letter) {
-  if (depth(queue) >= max_depth) return 2053;
+codec::Reason Model::put(std::size_t session, const std::string& queue, const Letter& letter) {
+  if (depth(queue) >= max_depth) return codec::Reason::q_full;
   live_.queued.push_back({queue, letter, Stage::uncommitted, {session, letter.syncpoint}});
   finish({session, false});
-  return 0;
+  return codec::Reason::none;
 }
 
-int Model::publish(std::size_t session, const std::string& topic, const Letter& letter) {
+codec::Reason Model::publish(std::size_t session, const std::string& topic, const Letter& letter) {
   const std::size_t before = live_.queued.size();
   const Unit unit(session, letter.syncpoint);
   for (const Interest& interest : live_.interests) {
     if (offer(unit, interest, topic, letter)) continue;
     live_.queued.resize(before);
-    return 2502;
+    return codec::Reason::publication_failure;
   }
   if (letter.retain) live_.retained.push_back({topic, letter, Stage::uncommitted, unit});
   finish({session, false});
-  return 0;
+  return codec::Reason::none;
 }
 
-int Model::subscribe(const Interest& interest) {
+codec::Reason Model::subscribe(const Interest& interest) {
   const std::size_t before = live_.queued.size();
   const Unit unit(interest.session, false);
   for (const Item& kept : live_.retained) {
     if (kept.stage == Stage::uncommitted || offer(unit, interest, kept.place, kept.letter)) continue;
     live_.queued.resize(before);
-    return 2502;
+    return codec::Reason::publication_failure;
   }
   live_.interests.push_back(interest);
   finish(unit, interest.durable);
-  return 0;
+  return codec::Reason::none;
 }
 
 std::string Model::get(std::size_t session, const std::string& queue, std::optional<CorrelId> wanted, bool syncpoint) {

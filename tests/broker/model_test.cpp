@@ -107,7 +107,7 @@ class Comparison {
     wanted.expires = interest.expires;
     const auto created = rig_.client(session).subscribe(wanted);
     if (created) interest.number = (*created)->definition.number;
-    EXPECT_EQ(code(created), model_.subscribe(interest));
+    EXPECT_EQ(reason_of(created), model_.subscribe(interest));
   }
 
   void unsubscribe(std::size_t session) {

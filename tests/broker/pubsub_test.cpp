@@ -30,7 +30,7 @@ TEST_F(TopicTree, InheritsEachAttributeFromTheNearestAncestorThatSetsIt) {
   subscribe(wanting("#", "Q"));
   for (const char* topic : {"a", "/a/b", "/a/b/c/"}) {
     UnitOfWork unit(broker());
-    EXPECT_EQ(code(publish_on(unit, plain(), {{topic}})), 0);
+    EXPECT_EQ(reason_of(publish_on(unit, plain(), {{topic}})), codec::Reason::none);
     unit.commit();
   }
   sync();
@@ -43,10 +43,11 @@ TEST_F(TopicTree, InheritsEachAttributeFromTheNearestAncestorThatSetsIt) {
 
 TEST_F(TopicTree, RefusesBadDefinitions) {
   define(topic_object("A", "a"));
-  EXPECT_EQ(code(broker().catalog.define(topic_object("B", "a"))), 3300);
-  EXPECT_EQ(code(broker().catalog.define(topic_object("B", ""))), 2425);
-  EXPECT_EQ(code(broker().catalog.alter(topic_object("A", "b"))), 3213);
-  EXPECT_EQ(code(broker().catalog.alter(topic_object(std::string(names::base_topic), ""))), 4005);
+  EXPECT_EQ(reason_of(broker().catalog.define(topic_object("B", "a"))), codec::Reason::topicstr_already_exists);
+  EXPECT_EQ(reason_of(broker().catalog.define(topic_object("B", ""))), codec::Reason::topic_string_error);
+  EXPECT_EQ(reason_of(broker().catalog.alter(topic_object("A", "b"))), codec::Reason::attr_value_fixed);
+  EXPECT_EQ(reason_of(broker().catalog.alter(topic_object(std::string(names::base_topic), ""))),
+            codec::Reason::attr_value_error);
 }
 
 TEST_F(TopicTree, JoinsWithOneSlashAndKeepsEmptyLevels) {
@@ -54,7 +55,8 @@ TEST_F(TopicTree, JoinsWithOneSlashAndKeepsEmptyLevels) {
   const auto under = [](const char* object) { return [=](auto& wanted) { wanted.topic_object = object; }; };
   EXPECT_EQ(subscribe(wanting("/men", "Q", under("JUDO"))).topic_string, "judo///men");
   EXPECT_EQ(subscribe(wanting("", "Q", under("JUDO"))).topic_string, "judo/");
-  EXPECT_EQ(code(client().session.subscribe(wanting("a", "Q", under("NONE")))), 2085);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a", "Q", under("NONE")))),
+            codec::Reason::unknown_object_name);
   for (const char* topic : {"judo", "judo/", "judo/men", "judo///men"}) publish(topic, {topic});
   EXPECT_EQ(contents("Q"), "judo/ judo///men");
 }
@@ -85,14 +87,14 @@ TEST_F(TopicTree, InhibitsPublishingSubscribingAndDurability) {
   define(topic_object("OPEN", "p/open", {.publishing = Gate::enabled}));
   define(topic_object("S", "s", {.subscribing = Gate::disabled}));
   define(topic_object("D", "d", {.durability = Durability::inhibited}));
-  EXPECT_EQ(client().publish("p/x", {}), 2051);
-  EXPECT_EQ(client().publish("p/open/x", {}), 0);
-  EXPECT_EQ(code(client().session.subscribe(wanting("s/#", "Q"))), 2503);
-  EXPECT_EQ(code(client().session.subscribe(wanting("d/x", "Q", durable))), 2436);
+  EXPECT_EQ(client().publish("p/x", {}), codec::Reason::put_inhibited);
+  EXPECT_EQ(client().publish("p/open/x", {}), codec::Reason::none);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("s/#", "Q"))), codec::Reason::sub_inhibited);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("d/x", "Q", durable))), codec::Reason::durability_not_allowed);
   subscribe(wanting("d/x", "Q"));
   alter_queue_manager([](auto& q_mgr) { q_mgr.pubsub_mode = PubSubMode::disabled; });
-  EXPECT_EQ(client().publish("a", {}), 2531);
-  EXPECT_EQ(code(client().session.subscribe(wanting("a", "Q"))), 2531);
+  EXPECT_EQ(client().publish("a", {}), codec::Reason::pubsub_inhibited);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a", "Q"))), codec::Reason::pubsub_inhibited);
 }
 
 TEST_F(TopicTree, ForgetsAnIdleStringAfterTreelife) {
@@ -109,18 +111,19 @@ TEST_F(Subscribing, RefusesWhatCouldNeverWorkAndLeavesNothing) {
   const auto named = [](auto& wanted) { wanted.name = "S"; };
   subscribe(wanting("a", "Q", named));
   const std::size_t queues = broker().catalog.queues().size();
-  const std::pair<SubscriptionDefinition, int> cases[] = {
-      {wanting("b", "Q", named), 2432},
-      {wanting("", "Q"), 2425},
-      {wanting(std::string(longest_text + 1, 'a'), "Q"), 2425},
-      {wanting("100%", "Q", by_character), 2425},
-      {wanting("%%%a*", "Q", by_character), 2425},
-      {wanting("a", "NONE"), 2085},
-      {wanting("a", std::string(names::default_model)), 2057},
-      {wanting("a", std::string(names::default_stream)), 2057},
-      {wanting("a", "", [](auto& wanted) { managed(wanted), wanted.selector = "=="; }), 2459}};
+  const std::pair<SubscriptionDefinition, codec::Reason> cases[] = {
+      {wanting("b", "Q", named), codec::Reason::sub_already_exists},
+      {wanting("", "Q"), codec::Reason::topic_string_error},
+      {wanting(std::string(longest_text + 1, 'a'), "Q"), codec::Reason::topic_string_error},
+      {wanting("100%", "Q", by_character), codec::Reason::topic_string_error},
+      {wanting("%%%a*", "Q", by_character), codec::Reason::topic_string_error},
+      {wanting("a", "NONE"), codec::Reason::unknown_object_name},
+      {wanting("a", std::string(names::default_model)), codec::Reason::q_type_error},
+      {wanting("a", std::string(names::default_stream)), codec::Reason::q_type_error},
+      {wanting("a", "", [](auto& wanted) { managed(wanted), wanted.selector = "=="; }),
+       codec::Reason::selector_syntax_error}};
   for (const auto& [wanted, reason] : cases) {
-    EXPECT_EQ(code(client().session.subscribe(wanted)), reason) << wanted.topic_string.substr(0, 9);
+    EXPECT_EQ(reason_of(client().session.subscribe(wanted)), reason) << wanted.topic_string.substr(0, 9);
   }
   EXPECT_EQ(broker().subscriptions.all().size(), 1U);
   EXPECT_EQ(broker().catalog.queues().size(), queues);
@@ -152,8 +155,9 @@ TEST_F(Subscribing, EndsAtItsExpiryWithItsManagedQueue) {
 }
 
 TEST_F(Subscribing, EndsWithItsTemporaryQueue) {
-  ASSERT_EQ(client(1).open({.address = {std::string(names::default_model)}, .dynamic_name = "TEMP"}), 0);
-  EXPECT_EQ(code(client().session.subscribe(wanting("a", "TEMP", durable))), 2057);
+  ASSERT_EQ(client(1).open({.address = {std::string(names::default_model)}, .dynamic_name = "TEMP"}),
+            codec::Reason::none);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a", "TEMP", durable))), codec::Reason::q_type_error);
   subscribe(wanting("a", "TEMP"));
   publish("a", {.body = "1", .persistent = true});
   EXPECT_FALSE(entries("TEMP").at(0).envelope.persistent());
@@ -167,7 +171,7 @@ TEST_F(Subscribing, AlteringChangesNothingAlreadyQueuedAndCanBeBackedOut) {
   changed.user_data = "new";
   UnitOfWork unit(broker());
   for (const bool keep : {false, true}) {
-    EXPECT_EQ(code(broker().subscriptions.alter(unit, changed)), 0);
+    EXPECT_EQ(reason_of(broker().subscriptions.alter(unit, changed)), codec::Reason::none);
     keep ? static_cast<void>(unit.commit()) : unit.back_out();
     publish("a", {"2"});
   }
@@ -181,7 +185,8 @@ TEST_F(Publishing, GivesEachSubscriptionItsOwnEnvelope) {
   subscribe(wanting("a", "Q", [](auto& wanted) { wanted.correl_id = correl(1); }));
   subscribe(wanting("a", "Q", [](auto& wanted) { wanted.priority = Envelope::priority_as_destination; }));
   subscribe(wanting("a", "Q", [](auto& wanted) { wanted.priority = 8, wanted.persistence = Persistence::yes; }));
-  EXPECT_EQ(client().publish("a", {.priority = 5, .expires = after(1s)}, {.suppress_reply_to = true}), 0);
+  EXPECT_EQ(client().publish("a", {.priority = 5, .expires = after(1s)}, {.suppress_reply_to = true}),
+            codec::Reason::none);
   sync();
   const std::vector<Entry> copies = entries("Q");
   ASSERT_EQ(copies.size(), 3U);
@@ -196,9 +201,9 @@ TEST_F(Publishing, GivesEachSubscriptionItsOwnEnvelope) {
 
 TEST_F(Publishing, NeedsATopic) {
   UnitOfWork unit(broker());
-  EXPECT_EQ(code(publish_on(unit, plain(), {})), 2425);
-  EXPECT_EQ(client().publish("", {}), 2425);
-  EXPECT_EQ(client().publish(std::string(longest_text + 1, 'a'), {}), 2425);
+  EXPECT_EQ(reason_of(publish_on(unit, plain(), {})), codec::Reason::topic_string_error);
+  EXPECT_EQ(client().publish("", {}), codec::Reason::topic_string_error);
+  EXPECT_EQ(client().publish(std::string(longest_text + 1, 'a'), {}), codec::Reason::topic_string_error);
 }
 
 TEST_F(Publishing, GivesAGroupOneCopy) {
@@ -231,7 +236,7 @@ TEST_F(Publishing, SkipsThePublishersOwnAndThoseThatSelectOtherwise) {
   subscribe(wanting("a", "Q2", [](auto& wanted) { wanted.selector = "colour <> 'red'"; }), 1);
   const auto is_own = [&](const Subscription& other) { return other.session == client().session.id(); };
   for (const char* colour : {"red", "", "blue"}) {
-    EXPECT_EQ(client().publish("a", {.body = colour, .colour = colour}, {.is_own = is_own}), 0);
+    EXPECT_EQ(client().publish("a", {.body = colour, .colour = colour}, {.is_own = is_own}), codec::Reason::none);
   }
   EXPECT_EQ(depth("Q"), 0U);
   EXPECT_EQ(depth("Q2"), 1U);
@@ -246,7 +251,7 @@ TEST_F(Publishing, StaysOnItsStreamAndHidesThePrefix) {
   }));
   UnitOfWork unit(broker());
   for (const char* stream : {"SPORT", "OTHER"}) {
-    EXPECT_EQ(code(publish_on(unit, Letter{stream}.draft(), {{"sport/judo"}, stream})), 0);
+    EXPECT_EQ(reason_of(publish_on(unit, Letter{stream}.draft(), {{"sport/judo"}, stream})), codec::Reason::none);
   }
   unit.commit();
   EXPECT_EQ(contents("Q"), "SPORT");
@@ -259,7 +264,7 @@ TEST_F(Publishing, UnderSyncpointAppearsAtCommitInOrderForThoseMatchedAtPut) {
   client().session.back_out();
   for (const char* body : {"1", "2"}) publish("a", {.body = body, .syncpoint = true});
   subscribe(wanting("a", "Q2"), 1);
-  EXPECT_EQ(client(1).publish("a", {"passing"}), 0);
+  EXPECT_EQ(client(1).publish("a", {"passing"}), codec::Reason::none);
   client().session.commit();
   EXPECT_EQ(contents("Q"), "passing 1 2");
   EXPECT_EQ(contents("Q2"), "passing");
@@ -279,7 +284,8 @@ TEST_F(Publishing, IsAllOrNothingAsTheTopicSays) {
         subscribe(wanting(topic, "Q"));
         subscribe(wanting(topic, "Q2", [&](auto& wanted) { wanted.durable = failing; }));
         const bool fails = rule == MustReach::all || (rule == MustReach::all_durable && failing == Durable::yes);
-        EXPECT_EQ(client().publish(topic, {.body = "1", .persistent = persistent, .retain = true}), fails ? 2502 : 0);
+        EXPECT_EQ(client().publish(topic, {.body = "1", .persistent = persistent, .retain = true}),
+                  fails ? codec::Reason::publication_failure : codec::Reason::none);
         sync();
         EXPECT_EQ(client().drain("Q"), fails ? "" : "1");
         EXPECT_EQ(broker().retained.find(topic) == nullptr, fails);
@@ -297,7 +303,7 @@ TEST_F(Publishing, CountsADeadLetteredCopyAsDelivered) {
   sync();
   EXPECT_EQ(contents(dead_letters), "Q:2051(1)");
   alter_queue_manager([](auto& q_mgr) { q_mgr.dead_letter_queue = ""; });
-  EXPECT_EQ(client().publish("a", {.body = "2", .persistent = true}), 2502);
+  EXPECT_EQ(client().publish("a", {.body = "2", .persistent = true}), codec::Reason::publication_failure);
 }
 
 TEST_F(Retaining, SendsTheLastOfEachTopicUnlessOnlyNewOnesAreWanted) {
@@ -305,7 +311,7 @@ TEST_F(Retaining, SendsTheLastOfEachTopicUnlessOnlyNewOnesAreWanted) {
     publish(topic, {.body = body, .retain = true});
   }
   subscribe(wanting("a/#", "Q"));
-  EXPECT_EQ(code(client().session.subscribe(wanting("a/#", "Q2"), true)), 0);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a/#", "Q2"), true)), codec::Reason::none);
   publish("a/1", {.body = "new", .retain = true});
   EXPECT_EQ(contents("Q"), "x y new");
   EXPECT_EQ(contents("Q2"), "new");

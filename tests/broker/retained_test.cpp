@@ -97,7 +97,7 @@ TEST_F(ManyRetained, ComeAtOneMomentAndBeforeAnyLaterPublication) {
   publish("a/x", {.body = "missed"});
   EXPECT_EQ(contents("Q"), "");
   run();
-  EXPECT_EQ(code(outcome), 0);
+  EXPECT_EQ(reason_of(outcome), codec::Reason::none);
   publish("a/x", {.body = "later"});
   expect_all_in_order();
   EXPECT_EQ(client().drain("Q"), "meanwhile later");
@@ -184,10 +184,10 @@ TEST_F(ManyRetained, TheLimitRefusesOnlyNewTopics) {
   limits.retained = 3;
   restart();
   publish("a", {.retain = true});
-  EXPECT_EQ(client().publish(std::string(2048, 'b'), {.retain = true}), 2479);
+  EXPECT_EQ(client().publish(std::string(2048, 'b'), {.retain = true}), codec::Reason::put_not_retained);
   publish("b", {.syncpoint = true, .retain = true});
   publish("c", {.retain = true, .expires = after(1s)});
-  EXPECT_EQ(client(1).publish("d", {.retain = true}), 2479);
+  EXPECT_EQ(client(1).publish("d", {.retain = true}), codec::Reason::put_not_retained);
   publish("a", {.retain = true});
   client().session.back_out();
   publish("d", {.retain = true});
@@ -199,9 +199,10 @@ TEST_F(ManyRetained, SubscriptionsHaveALimitToo) {
   limits.subscriptions = 2;
   restart();
   subscribe(wanting("a", "Q"), 1);
-  EXPECT_EQ(code(client().session.subscribe(wanting(std::string(2048, 'b'), "Q"))), 2102);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting(std::string(2048, 'b'), "Q"))),
+            codec::Reason::resource_problem);
   subscribe(wanting("b", "Q"));
-  EXPECT_EQ(code(client().session.subscribe(wanting("c", "Q"))), 2102);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("c", "Q"))), codec::Reason::resource_problem);
   disconnect(1);
   subscribe(wanting("c", "Q"));
 }

@@ -30,31 +30,32 @@ Result<std::size_t> publish_on(UnitOfWork& unit, std::variant<Draft, Entry> mess
                        .publishing = std::move(options)});
 }
 
-int Client::open(const OpenRequest& request) {
+codec::Reason Client::open(const OpenRequest& request) {
   auto opened = Handle::open(session, request);
   if (opened) handles_[request.address.queue] = std::move(*opened);
-  return code(opened);
+  return reason_of(opened);
 }
 
 Handle& Client::handle(const std::string& queue) {
   if (!handles_.contains(queue)) {
-    EXPECT_EQ(open({.address = {queue}, .input = InputMode::shared, .browse = true, .output = true}), 0);
+    EXPECT_EQ(open({.address = {queue}, .input = InputMode::shared, .browse = true, .output = true}),
+              codec::Reason::none);
   }
   return *handles_.at(queue);
 }
 
-int Client::put(const Address& to, Draft draft, PutRequest request) {
+codec::Reason Client::put(const Address& to, Draft draft, PutRequest request) {
   const auto opened = Handle::open(session, {.address = to, .output = true});
-  return opened ? code((*opened)->put(std::move(draft), std::move(request))) : code(opened);
+  return opened ? reason_of((*opened)->put(std::move(draft), std::move(request))) : reason_of(opened);
 }
 
-int Client::put(const std::string& queue, const Letter& letter) {
+codec::Reason Client::put(const std::string& queue, const Letter& letter) {
   return put({queue}, letter.draft(), {letter.syncpoint, letter.deferred, {.retain = letter.retain}});
 }
 
-int Client::publish(const std::string& topic, const Letter& letter, PublishOptions options) {
+codec::Reason Client::publish(const std::string& topic, const Letter& letter, PublishOptions options) {
   options.retain = letter.retain;
-  return code(session.perform(letter.syncpoint, [&](UnitOfWork& unit) {
+  return reason_of(session.perform(letter.syncpoint, [&](UnitOfWork& unit) {
     const auto matched = publish_on(unit, letter.draft(), {{topic}}, options);
     return matched ? Status() : refused(matched);
   }));
@@ -72,7 +73,9 @@ Result<const Subscription*> Client::subscribe(const SubscriptionDefinition& defi
 std::shared_ptr<const Got> Client::start_get(const std::string& queue, GetRequest request) {
   auto got = std::make_shared<Got>();
   const auto done = [got](const Status& status) {
-    got->text = !status ? std::to_string(code(status)) : got->entry.message ? got->entry.content().data : "nothing";
+    got->text = !status              ? std::to_string(static_cast<int>(reason_of(status)))
+                : got->entry.message ? got->entry.content().data
+                                     : "nothing";
   };
   if (!request.accept) {
     request.accept = [got](const Entry& entry, Position /*position*/) {
@@ -189,30 +192,34 @@ BrokerTest::BrokerTest() {
   sync();
 }
 
-void BrokerTest::define(Definition definition) { EXPECT_EQ(code(broker().catalog.define(std::move(definition))), 0); }
+void BrokerTest::define(Definition definition) {
+  EXPECT_EQ(reason_of(broker().catalog.define(std::move(definition))), codec::Reason::none);
+}
 
 void BrokerTest::alter_queue(const std::string& name, const std::function<void(QueueDefinition&)>& change) {
   QueueDefinition definition = broker().catalog.queue(name)->definition();
   change(definition);
-  EXPECT_EQ(code(broker().catalog.alter(std::move(definition))), 0);
+  EXPECT_EQ(reason_of(broker().catalog.alter(std::move(definition))), codec::Reason::none);
 }
 
 void BrokerTest::alter_queue_manager(const std::function<void(QueueManagerDefinition&)>& change) {
   QueueManagerDefinition definition = broker().catalog.queue_manager();
   change(definition);
-  EXPECT_EQ(code(broker().catalog.alter(std::move(definition))), 0);
+  EXPECT_EQ(reason_of(broker().catalog.alter(std::move(definition))), codec::Reason::none);
 }
 
 SubscriptionDefinition BrokerTest::subscribe(const SubscriptionDefinition& definition, std::size_t by) {
   const auto created = client(by).subscribe(definition);
-  EXPECT_EQ(code(created), 0);
+  EXPECT_EQ(reason_of(created), codec::Reason::none);
   return created ? (*created)->definition : SubscriptionDefinition();
 }
 
-void BrokerTest::put(const std::string& queue, const Letter& letter) { EXPECT_EQ(client().put(queue, letter), 0); }
+void BrokerTest::put(const std::string& queue, const Letter& letter) {
+  EXPECT_EQ(client().put(queue, letter), codec::Reason::none);
+}
 
 void BrokerTest::publish(const std::string& topic, const Letter& letter) {
-  EXPECT_EQ(client().publish(topic, letter), 0);
+  EXPECT_EQ(client().publish(topic, letter), codec::Reason::none);
 }
 
 }  // namespace psgate::broker

@@ -5,14 +5,11 @@
 #include "broker/queues/handle.hpp"
 #include "tests/broker/fakes.hpp"
 #include "tests/support/fake_clock.hpp"
+#include "tests/support/reasons.hpp"
 
 namespace psgate::broker {
 
-// MQ's reason code; 0 for success.
-template <class T>
-int code(const Result<T>& result) {
-  return result ? 0 : static_cast<int>(result.error().reason);
-}
+using tests::reason_of;
 
 CorrelId correl(std::uint8_t number);
 
@@ -46,14 +43,14 @@ class Client {
  public:
   Client(Broker& broker, ManualStorage& storage) : session(broker, Principal::queue_manager()), storage_(storage) {}
 
-  int open(const OpenRequest& request);
+  codec::Reason open(const OpenRequest& request);
   Handle& handle(const std::string& queue);
   void close(const std::string& queue) { handles_.erase(queue); }
 
   // Like MQPUT1.
-  int put(const Address& to, Draft draft, PutRequest request = {});
-  int put(const std::string& queue, const Letter& letter);
-  int publish(const std::string& topic, const Letter& letter, PublishOptions options = {});
+  codec::Reason put(const Address& to, Draft draft, PutRequest request = {});
+  codec::Reason put(const std::string& queue, const Letter& letter);
+  codec::Reason publish(const std::string& topic, const Letter& letter, PublishOptions options = {});
   // Lets the retained publications be read, if they must be.
   Result<const Subscription*> subscribe(const SubscriptionDefinition& definition);
 

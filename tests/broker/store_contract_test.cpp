@@ -98,7 +98,7 @@ TEST_P(AnyStore, KeepsDefinitionsDurableSubscriptionsAndPersistentRetainedPublic
   const std::size_t system_queues = broker().catalog.queues().size();
   define(QueueDefinition{.name = "Q", .max_depth = 7});
   define(topic_object("T", "t", {.publishing = Gate::disabled}));
-  ASSERT_EQ(client().open({.address = {std::string(names::default_model)}}), 0);
+  ASSERT_EQ(client().open({.address = {std::string(names::default_model)}}), codec::Reason::none);
   SubscriptionDefinition wanted = wanting("a/#", "");
   wanted.destination_class = DestinationClass::managed;
   subscribe(wanted);
@@ -113,7 +113,7 @@ TEST_P(AnyStore, KeepsDefinitionsDurableSubscriptionsAndPersistentRetainedPublic
   EXPECT_EQ(broker().catalog.queues().size(), system_queues + 2);
   EXPECT_EQ(broker().catalog.queue("Q")->definition().max_depth, 7);
   EXPECT_EQ(broker().subscriptions.all().size(), 1U);
-  EXPECT_EQ(client().publish("t", {}), 2051);
+  EXPECT_EQ(client().publish("t", {}), codec::Reason::put_inhibited);
   for (const char* colour : {"red", "blue"}) publish("a/3", {.body = colour, .colour = colour});
   subscribe(wanting("#", "Q"));
   sync();

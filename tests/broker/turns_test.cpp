@@ -20,7 +20,8 @@ class Turns : public BrokerTest {
 
 TEST_F(Turns, AScanEndsThoughAnotherKeepsBackingOut) {
   fill({.colour = "red"});
-  ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}), 0);
+  ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}),
+            codec::Reason::none);
   const auto got = client(1).start_get("Q");
   EXPECT_EQ(got->text, "waiting");
   for (int turn = 0; turn < 1000 && got->text == "waiting"; ++turn) {
@@ -35,7 +36,8 @@ TEST_F(Turns, AScanFindsWhatIsBackedOutBehindIt) {
   put("Q", {.body = "wanted", .colour = "blue"});
   fill({.colour = "red"});
   EXPECT_EQ(client().get("Q", {.syncpoint = in_unit}), "wanted");
-  ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}), 0);
+  ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}),
+            codec::Reason::none);
   const auto got = client(1).start_get("Q", {.wait = 1min});
   client().session.back_out();
   run();
@@ -46,7 +48,8 @@ TEST_F(Turns, AScanOvertakesNothingThatIsBackedOut) {
   put("Q", {.body = "first", .colour = "blue"});
   fill({.colour = "red"});
   EXPECT_EQ(client().get("Q", {.syncpoint = in_unit}), "first");
-  ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}), 0);
+  ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}),
+            codec::Reason::none);
   const auto got = client(1).start_get("Q");
   client().session.back_out();
   put("Q", {.body = "second", .colour = "blue"});
@@ -59,7 +62,7 @@ TEST_F(Turns, AScanDoesNotStartAgainForABodyThatMemoryCannotKeep) {
   restart();
   Draft later_piece = plain();
   later_piece.grouping = share(Grouping{.place = {.id = {{'G'}}, .sequence = 2}});
-  for (int count = 0; count < 2000; ++count) ASSERT_EQ(client().put({"Q"}, later_piece), 0);
+  for (int count = 0; count < 2000; ++count) ASSERT_EQ(client().put({"Q"}, later_piece), codec::Reason::none);
   put("Q", {std::string(body_memory, 'x')});
   run();
   const auto got = client().start_get("Q", {.logical_order = true});
@@ -79,12 +82,12 @@ TEST_F(Turns, TheSubscriptionsOfATemporaryQueueEndAtOnceAndAreSweptLater) {
     wanted.name = fmt::format("S{}", number);
     return wanted;
   };
-  ASSERT_EQ(client(1).open(temporary), 0);
+  ASSERT_EQ(client(1).open(temporary), codec::Reason::none);
   for (std::size_t number = 0; number < 2000; ++number) subscribe(named(number));
   disconnect(1);
   EXPECT_GT(broker().subscriptions.all().size(), 1000U);
 
-  ASSERT_EQ(client(1).open(temporary), 0);
+  ASSERT_EQ(client(1).open(temporary), codec::Reason::none);
   const std::uint64_t again = subscribe(named(1999)).number;
   publish("a", {"x"});
   EXPECT_EQ(contents("T"), "x");

@@ -46,7 +46,7 @@ TEST(Chain, MayEndWithItsLastHeader) {
 }
 
 TEST(Chain, InheritAndZeroMeanTheHeadersOwnCodePage) {
-  for (const std::int32_t ccsid : {-2, 0}) {
+  for (const std::int32_t ccsid : {ccsids::inherit, ccsids::undefined}) {
     EXPECT_EQ(read_chain(dlh(mainframe, text({273, ccsid}, "x"))).body.label.coding, (Coding{273, 500}));
   }
   EXPECT_EQ(read_chain(dlh(intel, text({0, 37}, "x"))).body.label.coding, (Coding{546, 37}));
@@ -125,10 +125,10 @@ TEST(Chain, AMislabelledHeaderGetsAHint) {
 }
 
 TEST(Prepend, MovesTheLabelAndLeavesTheMessageAsItIs) {
-  const Dlh header{.cause = Reason{2053},
+  const Dlh header{.cause = Reason::q_full,
                    .dest_q_name = "DEST.Q",
                    .dest_q_mgr_name = "DEST.QM",
-                   .put = {26, "psgate", "20240315", "09301250"}};
+                   .put = {appl_types::broker, "psgate", "20240315", "09301250"}};
   const Message poison{{"MQHRF2", intel}, "not a header"};
   for (const Coding coding : every_coding) {
     EXPECT_EQ(owned(prepend(header, coding, Spliced::of(poison))), dlh(coding, poison));

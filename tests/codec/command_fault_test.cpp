@@ -15,7 +15,7 @@ Problem problem_of(const Message& message) {
   return decoded ? Problem(Error{Reason::none}) : decoded.error();
 }
 
-int reason_of(const Message& message) { return static_cast<int>(problem_of(message).error.reason); }
+Reason reason_of(const Message& message) { return problem_of(message).error.reason; }
 
 void expect_places(const std::vector<std::pair<Message, std::string_view>>& cases) {
   for (const auto& [message, want] : cases) {
@@ -23,7 +23,7 @@ void expect_places(const std::vector<std::pair<Message, std::string_view>>& case
   }
 }
 
-TEST(CommandFault, UnknownFormat) { EXPECT_EQ(reason_of(text(aix, "MQPSCommand Publish")), 3023); }
+TEST(CommandFault, UnknownFormat) { EXPECT_EQ(reason_of(text(aix, "MQPSCommand Publish")), Reason::md_format_error); }
 
 TEST(CommandFault, Rfh1) {
   expect_places({
@@ -70,63 +70,82 @@ TEST(CommandFault, Rfh2) {
 }
 
 TEST(CommandFault, Pcf) {
-  const Bytes topic = cfst(aix, 3031, "t");
-  const Message good = pcf(aix, 65, {topic});
+  const Bytes topic = cfst(aix, mqcacf_topic, "t");
+  const Message good = pcf(aix, mqcmd_register_subscriber, {topic});
   expect_places({
       {{{"MQPCF", {0x110, 819}}, good.data}, "3050"},
-      {patched(good, 0, 2), "3001 MQCFH.Type@0"},
+      {patched(good, 0, mqcft_response), "3001 MQCFH.Type@0"},
       {patched(good, 16, 2), "3004 MQCFH.MsgSeqNumber@16"},
       {patched(good, 20, 0), "3005 MQCFH.Control@20"},
       {patched(good, 12, 59), "3007 MQCFH.Command@12"},
       {patched(good, 12, 67), "3007 MQCFH.Command@12"},
       {patched(good, 32, 0), "3016 MQCFH.ParameterCount@32"},
-      {pcf(aix, 65, {topic, Wire(aix).ints({5, 16, 1081, 0}).bytes()}), "3013 PCF parameter 1081@60"},
-      {pcf(aix, 65, {cfin(aix, 3031, 0)}), "3014 PCF parameter 3031@36"},
-      {pcf(aix, 65, {cfin(aix, 0, 0)}), "3014 PCF parameter 0@36"},
-      {pcf(aix, 65, {cfst(aix, 1081, "1")}), "3015 PCF parameter 1081@36"},
-      {pcf(aix, 65, {cfin(aix, 1081, 1), cfin(aix, 1081, 4)}), "3017 PCF parameter 1081@52"},
-      {pcf(aix, 65, {cfst(aix, 2016, "Q"), cfst(aix, 2016, "Q")}), "3018 PCF parameter 2016@60"},
-      {pcf(aix, 65, {cfst(aix, 3031, "t", 65535)}), "3049 PCF parameter 3031@36"},
+      {pcf(aix, mqcmd_register_subscriber,
+           {topic, Wire(aix).ints({mqcft_integer_list, 16, mqiacf_registration_options, 0}).bytes()}),
+       "3013 PCF parameter 1081@60"},
+      {pcf(aix, mqcmd_register_subscriber, {cfin(aix, mqcacf_topic, 0)}), "3014 PCF parameter 3031@36"},
+      {pcf(aix, mqcmd_register_subscriber, {cfin(aix, 0, 0)}), "3014 PCF parameter 0@36"},
+      {pcf(aix, mqcmd_register_subscriber, {cfst(aix, mqiacf_registration_options, "1")}),
+       "3015 PCF parameter 1081@36"},
+      {pcf(aix, mqcmd_register_subscriber,
+           {cfin(aix, mqiacf_registration_options, reg_options::correl_as_id),
+            cfin(aix, mqiacf_registration_options, reg_options::local)}),
+       "3017 PCF parameter 1081@52"},
+      {pcf(aix, mqcmd_register_subscriber, {cfst(aix, mqca_q_name, "Q"), cfst(aix, mqca_q_name, "Q")}),
+       "3018 PCF parameter 2016@60"},
+      {pcf(aix, mqcmd_register_subscriber, {cfst(aix, mqcacf_topic, "t", 65535)}), "3049 PCF parameter 3031@36"},
   });
 }
 
 TEST(CommandRules, HoldInEveryDialect) {
   using namespace reg_options;
+  using enum Reason;
   using enum Verb;
   const std::vector<std::string> one = {"t"}, two = {"t", "u"};
   const struct {
     std::string_view name;
     Command command;
-    int reason, in_pcf = reason;
+    Reason reason, in_pcf = reason;
   } cases[] = {
-      {"no topic", {reg_sub}, 2339, 3019},
-      {"no topic to publish on", {publish}, 2339, 3019},
-      {"by name", {.verb = dereg_sub, .sub_name = "n"}, 0},
-      {"all", {.verb = dereg_sub, .reg_options = dereg_all}, 0},
-      {"two updates", {req_update, two}, 2338, 3018},
-      {"empty topic", {reg_sub, {""}}, 3072},
-      {"longest topic", {reg_sub, {std::string(10240, 't')}}, 0},
-      {"long topic", {reg_sub, {std::string(10241, 't')}}, 3072},
-      {"foreign number", {.verb = reg_sub, .topics = one, .seq_num = 1}, 2337, 3014},
-      {"foreign text", {.verb = delete_pub, .topics = one, .q_name = "Q"}, 2337, 3015},
-      {"response field", {.verb = reg_sub, .topics = one, .correl_id = "00"}, 2337, 3015},
-      {"foreign option", {.verb = reg_sub, .topics = one, .reg_options = leave_only}, 3083},
-      {"output option", {.verb = reg_sub, .topics = one, .reg_options = locked}, 3083},
-      {"unknown bit", {.verb = reg_sub, .topics = one, .reg_options = INT32_MIN}, 3083},
-      {"two persistences", {.verb = reg_sub, .topics = one, .reg_options = persistent | non_persistent}, 3083},
-      {"two joins", {.verb = reg_sub, .topics = one, .reg_options = any_join}, 3083},
-      {"anonymous and direct", {.verb = publish, .topics = one, .reg_options = anonymous | direct_requests}, 3083},
-      {"full response of all", {.verb = dereg_sub, .reg_options = dereg_all | full_response}, 3083},
-      {"full response of two", {.verb = reg_sub, .topics = two, .reg_options = full_response}, 3083},
-      {"the broker's option", {.verb = publish, .topics = one, .pub_options = pub_options::is_retained}, 3084},
-      {"delete option", {.verb = delete_pub, .topics = one, .del_options = 1}, 3087},
-      {"nameless AddName", {.verb = reg_sub, .topics = one, .reg_options = add_name}, 3153},
-      {"empty name", {.verb = reg_sub, .topics = one, .sub_name = ""}, 3153},
-      {"reserved name", {.verb = reg_sub, .topics = one, .sub_name = "MQx"}, 3153},
-      {"name for two", {.verb = reg_sub, .topics = two, .sub_name = "n"}, 3153},
-      {"join as nobody", {.verb = reg_sub, .topics = one, .reg_options = join_shared}, 3154},
-      {"long identity", {.verb = reg_sub, .topics = one, .sub_identities = {std::string(129, 'i')}}, 3154},
-      {"two identities", {.verb = reg_sub, .topics = one, .sub_identities = two}, 2338, 3018},
+      {"no topic", {reg_sub}, rfh_parm_missing, parm_count_too_small},
+      {"no topic to publish on", {publish}, rfh_parm_missing, parm_count_too_small},
+      {"by name", {.verb = dereg_sub, .sub_name = "n"}, none},
+      {"all", {.verb = dereg_sub, .reg_options = dereg_all}, none},
+      {"two updates", {req_update, two}, rfh_duplicate_parm, cfst_duplicate_parm},
+      {"empty topic", {reg_sub, {""}}, topic_error},
+      {"longest topic", {reg_sub, {std::string(10240, 't')}}, none},
+      {"long topic", {reg_sub, {std::string(10241, 't')}}, topic_error},
+      {"foreign number", {.verb = reg_sub, .topics = one, .seq_num = 1}, rfh_parm_error, cfin_parm_id_error},
+      {"foreign text", {.verb = delete_pub, .topics = one, .q_name = "Q"}, rfh_parm_error, cfst_parm_id_error},
+      {"response field", {.verb = reg_sub, .topics = one, .correl_id = "00"}, rfh_parm_error, cfst_parm_id_error},
+      {"foreign option", {.verb = reg_sub, .topics = one, .reg_options = leave_only}, reg_options_error},
+      {"output option", {.verb = reg_sub, .topics = one, .reg_options = locked}, reg_options_error},
+      {"unknown bit", {.verb = reg_sub, .topics = one, .reg_options = INT32_MIN}, reg_options_error},
+      {"two persistences",
+       {.verb = reg_sub, .topics = one, .reg_options = persistent | non_persistent},
+       reg_options_error},
+      {"two joins", {.verb = reg_sub, .topics = one, .reg_options = any_join}, reg_options_error},
+      {"anonymous and direct",
+       {.verb = publish, .topics = one, .reg_options = anonymous | direct_requests},
+       reg_options_error},
+      {"full response of all", {.verb = dereg_sub, .reg_options = dereg_all | full_response}, reg_options_error},
+      {"full response of two", {.verb = reg_sub, .topics = two, .reg_options = full_response}, reg_options_error},
+      {"the broker's option",
+       {.verb = publish, .topics = one, .pub_options = pub_options::is_retained},
+       pub_options_error},
+      {"delete option", {.verb = delete_pub, .topics = one, .del_options = 1}, del_options_error},
+      {"nameless AddName", {.verb = reg_sub, .topics = one, .reg_options = add_name}, sub_name_error},
+      {"empty name", {.verb = reg_sub, .topics = one, .sub_name = ""}, sub_name_error},
+      {"reserved name", {.verb = reg_sub, .topics = one, .sub_name = "MQx"}, sub_name_error},
+      {"name for two", {.verb = reg_sub, .topics = two, .sub_name = "n"}, sub_name_error},
+      {"join as nobody", {.verb = reg_sub, .topics = one, .reg_options = join_shared}, sub_identity_error},
+      {"long identity",
+       {.verb = reg_sub, .topics = one, .sub_identities = {std::string(129, 'i')}},
+       sub_identity_error},
+      {"two identities",
+       {.verb = reg_sub, .topics = one, .sub_identities = two},
+       rfh_duplicate_parm,
+       cfst_duplicate_parm},
   };
   for (const auto& c : cases) {
     for (const Dialect dialect : {Dialect::rfh1, Dialect::rfh2, Dialect::pcf}) {
@@ -139,11 +158,13 @@ TEST(CommandRules, HoldInEveryDialect) {
 TEST(CommandRules, EachDialectHasItsOwnWildcards) {
   const struct {
     std::string_view verb, topic;
-    int in_rfh1, in_psc;
+    Reason in_rfh1, in_psc;
   } cases[] = {
-      {"Publish", "a/*", 3072, 0}, {"Publish", "a?", 3072, 0}, {"Publish", "a/#", 0, 3072},
-      {"Publish", "+/a", 0, 3072}, {"Publish", "a#/b+", 0, 0}, {"Publish", "100%", 3072, 0},
-      {"RegSub", "a/*/#", 0, 0},   {"RegSub", "%a", 3072, 0},  {"DeletePub", "%%*", 0, 0},
+      {"Publish", "a/*", Reason::topic_error, Reason::none}, {"Publish", "a?", Reason::topic_error, Reason::none},
+      {"Publish", "a/#", Reason::none, Reason::topic_error}, {"Publish", "+/a", Reason::none, Reason::topic_error},
+      {"Publish", "a#/b+", Reason::none, Reason::none},      {"Publish", "100%", Reason::topic_error, Reason::none},
+      {"RegSub", "a/*/#", Reason::none, Reason::none},       {"RegSub", "%a", Reason::topic_error, Reason::none},
+      {"DeletePub", "%%*", Reason::none, Reason::none},
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(c.topic);
@@ -153,8 +174,8 @@ TEST(CommandRules, EachDialectHasItsOwnWildcards) {
 }
 
 TEST(CommandRules, OnlyPscNarrowsDeregAllByATopic) {
-  EXPECT_EQ(reason_of(pairs("MQPSCommand DeregSub MQPSRegOpts DeregAll MQPSTopic t")), 3083);
-  EXPECT_EQ(reason_of(psc("<Command>DeregSub</Command><RegOpt>DeregAll</RegOpt><Topic>t</Topic>")), 0);
+  EXPECT_EQ(reason_of(pairs("MQPSCommand DeregSub MQPSRegOpts DeregAll MQPSTopic t")), Reason::reg_options_error);
+  EXPECT_EQ(reason_of(psc("<Command>DeregSub</Command><RegOpt>DeregAll</RegOpt><Topic>t</Topic>")), Reason::none);
 }
 
 TEST(CommandRules, LimitsOfWhatOnlyPscHas) {
@@ -162,13 +183,13 @@ TEST(CommandRules, LimitsOfWhatOnlyPscHas) {
     return reason_of(
         psc(fmt::format("<Command>RegSub</Command><Topic>t</Topic><{0}>{1:x<{2}}</{0}>", element, "", size)));
   };
-  EXPECT_EQ(with("SubPoint", 128), 0);
-  EXPECT_EQ(with("SubPoint", 129), 3309);
-  EXPECT_EQ(with("Filter", 10241), 3150);
+  EXPECT_EQ(with("SubPoint", 128), Reason::none);
+  EXPECT_EQ(with("SubPoint", 129), Reason::subscription_point_err);
+  EXPECT_EQ(with("Filter", 10241), Reason::filter_error);
 }
 
 TEST(CommandRules, ATopicMustBeWhatItsCcsidSays) {
-  EXPECT_EQ(reason_of(pairs("MQPSCommand Publish MQPSTopic K\xF6ln", java)), 3072);
+  EXPECT_EQ(reason_of(pairs("MQPSCommand Publish MQPSTopic K\xF6ln", java)), Reason::topic_error);
 }
 
 }  // namespace

@@ -32,16 +32,20 @@ void expect_both_ways(const Message& message, Command command) {
 
 TEST(Command, EveryVerb) {
   const std::tuple<Verb, std::string_view, int> verbs[] = {
-      {Verb::delete_pub, "DeletePub", 60}, {Verb::dereg_pub, "DeregPub", 61}, {Verb::dereg_sub, "DeregSub", 62},
-      {Verb::publish, "Publish", 63},      {Verb::reg_pub, "RegPub", 64},     {Verb::reg_sub, "RegSub", 65},
-      {Verb::req_update, "ReqUpdate", 66},
+      {Verb::delete_pub, "DeletePub", mqcmd_delete_publication},
+      {Verb::dereg_pub, "DeregPub", mqcmd_deregister_publisher},
+      {Verb::dereg_sub, "DeregSub", mqcmd_deregister_subscriber},
+      {Verb::publish, "Publish", mqcmd_publish},
+      {Verb::reg_pub, "RegPub", mqcmd_register_publisher},
+      {Verb::reg_sub, "RegSub", mqcmd_register_subscriber},
+      {Verb::req_update, "ReqUpdate", mqcmd_request_update},
   };
   for (const Coding c : every_coding) {
     for (const auto& [verb, word, number] : verbs) {
       const Command command{.verb = verb, .topics = {"a/[b]"}};
       EXPECT_TRUE(check_rules(command)) << word;
       expect_both_ways(rfh1_command(fmt::format("MQPSCommand {} MQPSTopic a/[b]", word), c), command);
-      expect_both_ways(pcf(c, number, {cfst(c, 3031, "a/[b]")}), command);
+      expect_both_ways(pcf(c, number, {cfst(c, mqcacf_topic, "a/[b]")}), command);
       if (verb == Verb::reg_pub || verb == Verb::dereg_pub) continue;
       expect_both_ways(psc_command(fmt::format("<Command>{}</Command><Topic>a/[b]</Topic>", word), c), command);
     }
@@ -54,16 +58,16 @@ TEST(Command, EveryTextParameter) {
     int pcf;
     Command command;
   } cases[] = {
-      {"MQPSStreamName", "", 3030, {.stream = "v"}},
-      {"MQPSQMgrName", "QMgrName", 2015, {.q_mgr_name = "v"}},
-      {"MQPSQName", "QName", 2016, {.q_name = "v"}},
-      {"MQPSSubName", "SubName", 3052, {.sub_name = "v"}},
-      {"MQPSSubIdentity", "SubIdentity", 3054, {.sub_identities = {"v"}}},
-      {"MQPSSubUserData", "SubUserData", 3056, {.sub_user_data = "v"}},
-      {"MQPSCorrelId", "CorrelId", 3033, {.correl_id = "v"}},
-      {"MQPSUserId", "", 3025, {.user_id = "v"}},
-      {"MQPSPubTime", "PubTime", 3034, {.pub_time = "v"}},
-      {"MQPSStringData", "", 3035, {.data = {"v"}}},
+      {"MQPSStreamName", "", mqcacf_stream_name, {.stream = "v"}},
+      {"MQPSQMgrName", "QMgrName", mqca_q_mgr_name, {.q_mgr_name = "v"}},
+      {"MQPSQName", "QName", mqca_q_name, {.q_name = "v"}},
+      {"MQPSSubName", "SubName", mqcacf_subscription_name, {.sub_name = "v"}},
+      {"MQPSSubIdentity", "SubIdentity", mqcacf_subscription_identity, {.sub_identities = {"v"}}},
+      {"MQPSSubUserData", "SubUserData", mqcacf_subscription_user_data, {.sub_user_data = "v"}},
+      {"MQPSCorrelId", "CorrelId", mqcacf_correl_id, {.correl_id = "v"}},
+      {"MQPSUserId", "", mqcacf_user_identifier, {.user_id = "v"}},
+      {"MQPSPubTime", "PubTime", mqcacf_publish_timestamp, {.pub_time = "v"}},
+      {"MQPSStringData", "", mqcacf_string_data, {.data = {"v"}}},
       {"", "SubPoint", 0, {.sub_point = "v"}},
       {"", "Filter", 0, {.filter = "v"}},
   };
@@ -72,7 +76,7 @@ TEST(Command, EveryTextParameter) {
     if (!c.rfh1.empty()) expect_both_ways(rfh1_command(fmt::format("MQPSCommand RegSub {} v", c.rfh1)), c.command);
     if (!c.psc.empty())
       expect_both_ways(psc_command(fmt::format("<Command>RegSub</Command><{0}>v</{0}>", c.psc)), c.command);
-    if (c.pcf != 0) expect_both_ways(pcf(aix, 65, {cfst(aix, c.pcf, "v")}), c.command);
+    if (c.pcf != 0) expect_both_ways(pcf(aix, mqcmd_register_subscriber, {cfst(aix, c.pcf, "v")}), c.command);
   }
 }
 
@@ -86,7 +90,7 @@ TEST(Command, EveryRegistrationOption) {
   for (const std::string_view word : words_by_bit) {
     const Command command{.verb = Verb::reg_sub, .reg_options = bit};
     expect_both_ways(rfh1_command(fmt::format("MQPSCommand RegSub MQPSRegOpts {}", word)), command);
-    expect_both_ways(pcf(aix, 65, {cfin(aix, 1081, bit)}), command);
+    expect_both_ways(pcf(aix, mqcmd_register_subscriber, {cfin(aix, mqiacf_registration_options, bit)}), command);
     const Message psc = psc_command(fmt::format("<Command>RegSub</Command><RegOpt>{}</RegOpt>", word));
     if (word == "Anon" || word == "DirectReq" || word == "InclStreamName") {
       EXPECT_FALSE(decode_command(psc)) << word;
@@ -98,18 +102,23 @@ TEST(Command, EveryRegistrationOption) {
 }
 
 TEST(Command, PublicationAndDeleteOptions) {
-  Command publish{.pub_options = 0x17, .seq_num = -5};
+  Command publish{.pub_options = pub_options::correl_as_id | pub_options::retain | pub_options::other_subscribers_only |
+                                 pub_options::is_retained,
+                  .seq_num = -5};
   expect_both_ways(psc_command("<Command>Publish</Command><PubOpt>CorrelAsId</PubOpt><PubOpt>RetainPub</PubOpt><PubOpt>"
                                "OtherSubsOnly</PubOpt><PubOpt>IsRetainedPub</PubOpt><SeqNum>-5</SeqNum>"),
                    publish);
-  publish.pub_options = 0xA;
+  publish.pub_options = pub_options::retain | pub_options::no_registration;
   expect_both_ways(rfh1_command("MQPSCommand Publish MQPSPubOpts RetainPub MQPSPubOpts NoReg MQPSSeqNum -5"), publish);
-  expect_both_ways(pcf(aix, 63, {cfin(aix, 1082, 0xA), cfin(aix, 1079, -5)}), publish);
+  expect_both_ways(pcf(aix, mqcmd_publish,
+                       {cfin(aix, mqiacf_publication_options, pub_options::retain | pub_options::no_registration),
+                        cfin(aix, mqiacf_sequence_number, -5)}),
+                   publish);
 
-  const Command remove{.verb = Verb::delete_pub, .del_options = 4};
+  const Command remove{.verb = Verb::delete_pub, .del_options = del_options::local};
   expect_both_ways(rfh1_command("MQPSCommand DeletePub MQPSDelOpts Local"), remove);
   expect_both_ways(psc_command("<Command>DeletePub</Command><DelOpt>Local</DelOpt>"), remove);
-  expect_both_ways(pcf(aix, 60, {cfin(aix, 1092, 4)}), remove);
+  expect_both_ways(pcf(aix, mqcmd_delete_publication, {cfin(aix, mqiacf_delete_options, del_options::local)}), remove);
 }
 
 TEST(Command, LocalIsAPublicationOptionInPscAlone) {
@@ -121,19 +130,22 @@ TEST(Command, LocalIsAPublicationOptionInPscAlone) {
 TEST(Command, OptionsMayBeASumOrNone) {
   EXPECT_EQ(
       command_of(rfh1_command("MQPSCommand RegSub MQPSRegOpts 17 MQPSRegOpts None MQPSRegOpts Local")).reg_options,
-      0x15);
+      reg_options::correl_as_id | reg_options::local | reg_options::new_pubs_only);
 }
 
 TEST(Command, APublishedTopicIsHeldUnescapedAndAPatternAsItIsSpelt) {
   const Command publish{.topics = {"A*B?100%", "a b"}};
   expect_both_ways(rfh1_command(R"(MQPSCommand Publish MQPSTopic A%*B%?100%% MQPSTopic "a b")"), publish);
-  expect_both_ways(pcf(aix, 63, {cfst(aix, 3031, "A%*B%?100%%"), cfst(aix, 3031, "a b")}), publish);
+  expect_both_ways(pcf(aix, mqcmd_publish, {cfst(aix, mqcacf_topic, "A%*B%?100%%"), cfst(aix, mqcacf_topic, "a b")}),
+                   publish);
   expect_both_ways(psc_command("<Command>Publish</Command><Topic>A*B?100%</Topic><Topic>a b</Topic>"), publish);
   expect_both_ways(rfh1_command("MQPSCommand RegSub MQPSTopic A%**"), {.verb = Verb::reg_sub, .topics = {"A%**"}});
 }
 
 TEST(Command, QueueNamesLoseTheirPadding) {
-  EXPECT_EQ(command_of(pcf(aix, 65, {cfst(aix, 2016, "Q1" + std::string(46, ' '))})).q_name, "Q1");
+  EXPECT_EQ(
+      command_of(pcf(aix, mqcmd_register_subscriber, {cfst(aix, mqca_q_name, "Q1" + std::string(46, ' '))})).q_name,
+      "Q1");
   EXPECT_EQ(command_of(rfh1_command(R"(MQPSCommand RegSub MQPSQMgrName "    ")")).q_mgr_name, "");
 }
 
@@ -155,7 +167,7 @@ TEST(Command, TextThatTheCodePageCannotHoldIsWrittenInUtf8) {
   const Message in_utf8 = rfh1(java, "MQPSCommand Publish MQPSTopic 日", nothing(aix));
   EXPECT_EQ(encoded(Dialect::rfh1, aix), in_utf8);
   EXPECT_EQ(encoded(Dialect::rfh1, {273, 1200}), in_utf8);
-  EXPECT_EQ(encoded(Dialect::pcf, aix), pcf(aix, 63, {cfst(aix, 3031, "日", 1208)}));
+  EXPECT_EQ(encoded(Dialect::pcf, aix), pcf(aix, mqcmd_publish, {cfst(aix, mqcacf_topic, "日", 1208)}));
 }
 
 TEST(Rfh1Command, KeepsThePublishersOwnPairsAndDataInOrder) {
@@ -184,18 +196,19 @@ TEST(Rfh2Command, FindsPscAnywhereAndKeepsTheOtherFoldersUnparsed) {
 }
 
 TEST(PcfCommand, AStringHasItsOwnCodePageOrTheMessages) {
-  const Message message = pcf(mainframe, 65, {cfst(mainframe, 3031, "[a]", 0), cfst(mainframe, 3031, "é", 1208)});
+  const Message message = pcf(mainframe, mqcmd_register_subscriber,
+                              {cfst(mainframe, mqcacf_topic, "[a]", 0), cfst(mainframe, mqcacf_topic, "é", 1208)});
   EXPECT_THAT(command_of(message).topics, ElementsAre("[a]", "é"));
 }
 
 TEST(PcfCommand, MayHaveTheFormatMqadmin) {
-  EXPECT_EQ(command_of({{"MQADMIN", aix}, pcf(aix, 65, {}).data}).verb, Verb::reg_sub);
+  EXPECT_EQ(command_of({{"MQADMIN", aix}, pcf(aix, mqcmd_register_subscriber, {}).data}).verb, Verb::reg_sub);
 }
 
 TEST(PcfCommand, APublicationsOtherParametersAreItsData) {
-  const Bytes own = cfin(intel, 9999, 1), string_data = cfst(intel, 3035, "s");
-  const Message message = pcf(intel, 63, {own, cfst(intel, 3031, "t"), string_data});
-  EXPECT_EQ(owned(data_of(decode_valid_command(message).value())), pcf(intel, 63, {own, string_data}));
+  const Bytes own = cfin(intel, 9999, 1), string_data = cfst(intel, mqcacf_string_data, "s");
+  const Message message = pcf(intel, mqcmd_publish, {own, cfst(intel, mqcacf_topic, "t"), string_data});
+  EXPECT_EQ(owned(data_of(decode_valid_command(message).value())), pcf(intel, mqcmd_publish, {own, string_data}));
 }
 
 TEST(Command, OneThatIsNoPublicationChangesDialectWithoutGainingData) {
@@ -204,7 +217,7 @@ TEST(Command, OneThatIsNoPublicationChangesDialectWithoutGainingData) {
     decoded.dialect = dialect;
     return owned(encode_command(decoded, aix));
   };
-  const Message as_pcf = pcf(aix, 65, {cfst(aix, 3031, "t")});
+  const Message as_pcf = pcf(aix, mqcmd_register_subscriber, {cfst(aix, mqcacf_topic, "t")});
   EXPECT_EQ(in_dialect(as_pcf, Dialect::rfh1), rfh1_command("MQPSCommand RegSub MQPSTopic t"));
   const std::string psc = "<psc><Command>RegSub</Command><Topic>t</Topic></psc>";
   EXPECT_EQ(in_dialect(rfh2(aix, {psc, "<mcd/>"}, text(aix, "ignored")), Dialect::pcf), as_pcf);

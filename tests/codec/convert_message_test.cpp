@@ -8,13 +8,13 @@ namespace {
 
 using namespace wire;
 
-void expect_converted(const Message& message, Coding target, const Message& want, int warning = 0) {
+void expect_converted(const Message& message, Coding target, const Message& want, Reason warning = Reason::none) {
   const Converted converted = convert_message(message, target);
   EXPECT_EQ((Message{converted.label, converted.data}), want);
-  EXPECT_EQ(converted.warning ? static_cast<int>(converted.warning->reason) : 0, warning);
+  EXPECT_EQ(converted.warning ? converted.warning->reason : Reason::none, warning);
 }
 
-void expect_unconverted(const Message& message, Coding target, int warning) {
+void expect_unconverted(const Message& message, Coding target, Reason warning) {
   expect_converted(message, target, message, warning);
 }
 
@@ -23,9 +23,12 @@ Message ims_strings(Coding coding) {
 }
 
 Message event(Coding coding) {
-  const Bytes group = Wire(coding).ints({20, 16, 8001, 1}).raw(cfst(coding, 2015, "QM1")).bytes();
-  const Bytes bytes = Wire(coding).ints({9, 20, 7001, 4}).raw("same").bytes();
-  return {{"MQEVENT", coding}, pcf(coding, 44, {cfin(coding, 1, 2), cfst(coding, 2016, "Q[1]", 0), group, bytes}).data};
+  const Bytes group =
+      Wire(coding).ints({mqcft_group, 16, mqgacf_command_context, 1}).raw(cfst(coding, mqca_q_mgr_name, "QM1")).bytes();
+  const Bytes bytes = Wire(coding).ints({mqcft_byte_string, 20, mqbacf_event_accounting_token, 4}).raw("same").bytes();
+  return {
+      {"MQEVENT", coding},
+      pcf(coding, mqcmd_q_mgr_event, {cfin(coding, 1, 2), cfst(coding, mqca_q_name, "Q[1]", 0), group, bytes}).data};
 }
 
 TEST(ConvertMessage, EveryKindOfPartBetweenEveryPairOfCodings) {
@@ -51,15 +54,15 @@ TEST(ConvertMessage, EveryKindOfPartBetweenEveryPairOfCodings) {
 TEST(ConvertMessage, EachPartIsConvertedFromItsOwnCoding) {
   expect_converted(dlh(intel, rfh1(mainframe, "a b", text(java, "é"))), intel,
                    dlh(intel, rfh1(intel, "a b", text(intel, "\xE9"))));
-  expect_converted(pcf({273, -1}, 44, {cfst(aix, 1, "a", 500), cfst(aix, 2, "\xE9", 819)}), java,
-                   pcf(java, 44, {cfst(java, 1, "a"), cfst(java, 2, "é")}));
+  expect_converted(pcf({273, -1}, mqcmd_q_mgr_event, {cfst(aix, 1, "a", 500), cfst(aix, 2, "\xE9", 819)}), java,
+                   pcf(java, mqcmd_q_mgr_event, {cfst(java, 1, "a"), cfst(java, 2, "é")}));
 }
 
 TEST(ConvertMessage, LengthsFollowTheText) {
   expect_converted(rfh1(aix, "a \xE9\xE9", nothing(aix)), java, rfh1(java, "a éé", nothing(java)));
-  const Bytes narrow = Wire(aix).ints({6, 28, 1, 0, 2, 2}).raw("a \xE9\xE9").bytes();
-  const Bytes grown = Wire(aix).ints({6, 32, 1, 0, 2, 4}).raw("a   éé").bytes();
-  expect_converted(pcf(aix, 44, {narrow}), java, pcf(java, 44, {grown}));
+  const Bytes narrow = Wire(aix).ints({mqcft_string_list, 28, 1, 0, 2, 2}).raw("a \xE9\xE9").bytes();
+  const Bytes grown = Wire(aix).ints({mqcft_string_list, 32, 1, 0, 2, 4}).raw("a   éé").bytes();
+  expect_converted(pcf(aix, mqcmd_q_mgr_event, {narrow}), java, pcf(java, mqcmd_q_mgr_event, {grown}));
   expect_converted(text(java, "A日B本"), {785, 930}, {{"MQSTR", {785, 930}}, hex("C1 0E45620F C2 0E45660F")});
 }
 
@@ -76,16 +79,16 @@ TEST(ConvertMessage, Utf16FoldersChangeTheirByteOrderOnly) {
 }
 
 TEST(ConvertMessage, LeavesAloneWhatIsInTheTargetForm) {
-  expect_unconverted(nothing(mainframe), intel, 0);
-  expect_unconverted({{"", intel}, hex("1F8B 15")}, intel, 0);
-  expect_unconverted(text(mainframe, "x"), {546, -1}, 0);
-  expect_unconverted(rfh1(intel, "a b" + hex("00 58 58 58 58"), nothing(intel)), intel, 0);
-  expect_unconverted(rfh2(intel, {"<a/>"}, nothing(intel), 819), intel, 0);
+  expect_unconverted(nothing(mainframe), intel, Reason::none);
+  expect_unconverted({{"", intel}, hex("1F8B 15")}, intel, Reason::none);
+  expect_unconverted(text(mainframe, "x"), {546, -1}, Reason::none);
+  expect_unconverted(rfh1(intel, "a b" + hex("00 58 58 58 58"), nothing(intel)), intel, Reason::none);
+  expect_unconverted(rfh2(intel, {"<a/>"}, nothing(intel), 819), intel, Reason::none);
 }
 
 TEST(ConvertMessage, BinaryDataKeepsTheEncodingOfItsFloats) {
   const Message binary{{"", {785, 819}}, hex("4110 0000")};
-  expect_unconverted(binary, aix, 0);
+  expect_unconverted(binary, aix, Reason::none);
   expect_converted(rfh2(intel, {}, binary), aix, rfh2(aix, {}, binary));
 }
 
@@ -95,29 +98,29 @@ TEST(ConvertMessage, WarnsAndReturnsTheMessageAsItWas) {
   const struct {
     Message message;
     Coding target;
-    int warning;
+    Reason warning;
   } cases[] = {
-      {{{"", mainframe}, hex("012C")}, intel, 2110},
-      {{{"PAYROLL", mainframe}, hex("012C")}, intel, 2110},
-      {{{"MQHSAP", aix}, Wire(aix).prefix("SAPH", 1, 32, {"", aix}).bytes()}, intel, 2110},
-      {header("MQCICS", mainframe, {{"PROGRAM", mainframe}, "commarea"}), intel, 2110},
-      {text({273, 65535}, "x"), intel, 2111},
-      {rfh2(aix, {"<a/>"}, nothing(aix), 819), intel, 2111},
-      {pcf({0x113, 819}, 44, {}), intel, 2112},
-      {pcf({0x131, 819}, 44, {}), intel, 2113},
-      {pcf({0x511, 819}, 44, {}), intel, 2114},
-      {text(aix, "x"), {273, 65535}, 2115},
-      {rfh2(aix, {}, text(aix, "x")), {273, 1200}, 2115},
-      {text(aix, "x"), {0x110, 500}, 2116},
-      {text(aix, "x"), {0x131, 500}, 2117},
-      {text(aix, "x"), {0x511, 500}, 2118},
-      {patched(pcf(aix, 44, {}), 32, 1), intel, 2119},
-      {pcf(aix, 44, {Wire(aix).ints({99, 16, 1, 2}).bytes()}), intel, 2119},
-      {{{"MQIMSVS", aix}, hex("0002 0000")}, intel, 2119},
-      {text({785, 939}, hex("0E 4562")), java, 2150},
-      {long_name, java, 2190},
-      {patched(header("MQHREF", aix, nothing(aix)), 76, 118), mainframe, 2220},
-      {patched(header("MQHEPCF", aix, nothing(aix)), 64, 2), intel, 2420},
+      {{{"", mainframe}, hex("012C")}, intel, Reason::format_error},
+      {{{"PAYROLL", mainframe}, hex("012C")}, intel, Reason::format_error},
+      {{{"MQHSAP", aix}, Wire(aix).prefix("SAPH", 1, 32, {"", aix}).bytes()}, intel, Reason::format_error},
+      {header("MQCICS", mainframe, {{"PROGRAM", mainframe}, "commarea"}), intel, Reason::format_error},
+      {text({273, 65535}, "x"), intel, Reason::source_ccsid_error},
+      {rfh2(aix, {"<a/>"}, nothing(aix), 819), intel, Reason::source_ccsid_error},
+      {pcf({0x113, 819}, mqcmd_q_mgr_event, {}), intel, Reason::source_integer_enc_error},
+      {pcf({0x131, 819}, mqcmd_q_mgr_event, {}), intel, Reason::source_decimal_enc_error},
+      {pcf({0x511, 819}, mqcmd_q_mgr_event, {}), intel, Reason::source_float_enc_error},
+      {text(aix, "x"), {273, 65535}, Reason::target_ccsid_error},
+      {rfh2(aix, {}, text(aix, "x")), {273, 1200}, Reason::target_ccsid_error},
+      {text(aix, "x"), {0x110, 500}, Reason::target_integer_enc_error},
+      {text(aix, "x"), {0x131, 500}, Reason::target_decimal_enc_error},
+      {text(aix, "x"), {0x511, 500}, Reason::target_float_enc_error},
+      {patched(pcf(aix, mqcmd_q_mgr_event, {}), 32, 1), intel, Reason::not_converted},
+      {pcf(aix, mqcmd_q_mgr_event, {Wire(aix).ints({99, 16, 1, 2}).bytes()}), intel, Reason::not_converted},
+      {{{"MQIMSVS", aix}, hex("0002 0000")}, intel, Reason::not_converted},
+      {text({785, 939}, hex("0E 4562")), java, Reason::dbcs_error},
+      {long_name, java, Reason::converted_string_too_big},
+      {patched(header("MQHREF", aix, nothing(aix)), 76, 118), mainframe, Reason::rmh_error},
+      {patched(header("MQHEPCF", aix, nothing(aix)), 64, 2), intel, Reason::eph_error},
   };
   for (const auto& c : cases) expect_unconverted(c.message, c.target, c.warning);
 }
@@ -125,11 +128,11 @@ TEST(ConvertMessage, WarnsAndReturnsTheMessageAsItWas) {
 TEST(ConvertMessage, LeadingHeadersAreConvertedAndLabelTheRestTruthfully) {
   const Message packed{{"", mainframe}, hex("012C 15")};
   expect_converted(dlh(mainframe, patched(rfh2(mainframe, {}, packed), 16, -2)), intel,
-                   dlh(intel, rfh2(intel, {}, packed)), 2110);
+                   dlh(intel, rfh2(intel, {}, packed)), Reason::format_error);
   const Message cics = header("MQCICS", mainframe, packed);
-  expect_converted(dlh(aix, cics), intel, dlh(intel, cics), 2110);
+  expect_converted(dlh(aix, cics), intel, dlh(intel, cics), Reason::format_error);
   const Message broken = patched(rfh2(aix, {"<a/>"}, packed), 36, 8);
-  expect_converted(dlh(aix, broken), intel, dlh(intel, broken), 2334);
+  expect_converted(dlh(aix, broken), intel, dlh(intel, broken), Reason::rfh_error);
   EXPECT_EQ(convert_message(dlh(aix, broken), intel).warning.value().offset, 172U + 36);
 }
 
@@ -143,7 +146,7 @@ TEST(ConvertMessage, CountsEachSubstitutionOnce) {
 
 TEST(ConvertMessage, RefusedSubstitutionIs2119) {
   const tests::ScopedCcsidSettings settings({.refuse_substitution = true});
-  expect_unconverted(text(java, "日本"), intel, 2119);
+  expect_unconverted(text(java, "日本"), intel, Reason::not_converted);
 }
 
 TEST(NeedsNoConversion, JudgesByTheLabel) {

@@ -32,13 +32,13 @@ std::string in_utf16(const std::string& text, std::int32_t encoding) {
 }
 
 Md full_md() {
-  return {.report = 64,
+  return {.report = report_options::pass_correl_id,
           .expiry = 600,
           .next = {"MQSTR", {546, 819}},
           .msg_id = {1, 2, 3},
           .reply_to_q = " REPLY",
           .identity = {"zoë", {9}, "id"},
-          .put = {6, "it's me", "20250102", "03040506"},
+          .put = {appl_types::unix_program, "it's me", "20250102", "03040506"},
           .appl_origin_data = "o",
           .grouping = {.msg_seq_number = 4}};
 }

@@ -41,19 +41,20 @@ TEST_P(EveryCoding, Md) {
     const Bytes bytes = wire::md(GetParam(), version, next);
     ASSERT_EQ(bytes.size(), version == 1 ? 324U : 364U);
     const Md md = read_from<Md>(bytes, GetParam()).value();
-    EXPECT_THAT(std::tie(md.version, md.report, md.msg_type, md.expiry, md.feedback, md.priority, md.persistence),
-                FieldsAre(version, 0x40, 1, 600, 259, 7, 1));
+    EXPECT_THAT(
+        std::tie(md.version, md.report, md.msg_type, md.expiry, md.feedback, md.priority, md.persistence),
+        FieldsAre(version, report_options::pass_correl_id, msg_types::request, 600, mqfb_coa, 7, mqper_persistent));
     EXPECT_EQ(md.next, next);
     EXPECT_THAT(md.msg_id, Each(0xA1));
     EXPECT_THAT(md.correl_id, Each(0x20));
     EXPECT_THAT(std::tie(md.backout_count, md.reply_to_q, md.reply_to_q_mgr, md.appl_origin_data),
                 FieldsAre(3, "REPLY.Q", "REPLY.QM", "orig"));
     EXPECT_THAT(md.identity, FieldsAre("user", Each(0x40), "identity"));
-    EXPECT_THAT(md.put, FieldsAre(6, "program", "20240315", "09301250"));
+    EXPECT_THAT(md.put, FieldsAre(appl_types::unix_program, "program", "20240315", "09301250"));
     if (version == 1) {
       EXPECT_THAT(md.grouping, FieldsAre(Each(0), 1, 0, 0, -1));
     } else {
-      EXPECT_THAT(md.grouping, FieldsAre(Each(0xC3), 4, 100, 8, 200));
+      EXPECT_THAT(md.grouping, FieldsAre(Each(0xC3), 4, 100, msg_flags::in_group, 200));
     }
     EXPECT_EQ(write(md, GetParam()).value(), bytes);
   }
@@ -72,8 +73,8 @@ TEST_P(EveryCoding, Rfh2) {
 
 TEST_P(EveryCoding, Dlh) {
   const auto header = read_whole<Dlh>(wire::dlh(GetParam(), body()), 172);
-  EXPECT_THAT(header, FieldsAre(1, Reason{2053}, "DEST.Q", "DEST.QM", body().label,
-                                FieldsAre(26, "psgate", "20240315", "09301250")));
+  EXPECT_THAT(header, FieldsAre(1, Reason::q_full, "DEST.Q", "DEST.QM", body().label,
+                                FieldsAre(appl_types::broker, "psgate", "20240315", "09301250")));
 }
 
 TEST_P(EveryCoding, Xqh) {
@@ -88,7 +89,9 @@ TEST_P(EveryCoding, XqhHoldsAVersion1MdWhateverItIsGiven) {
   EXPECT_EQ(write(header, GetParam()).value() + body().data, wire::header("MQXMIT", GetParam(), body()).data);
 }
 
-TEST_P(EveryCoding, Mde) { EXPECT_THAT(read_whole<Mde>(72).grouping, FieldsAre(Each(0xC3), 4, 100, 8, 200)); }
+TEST_P(EveryCoding, Mde) {
+  EXPECT_THAT(read_whole<Mde>(72).grouping, FieldsAre(Each(0xC3), 4, 100, msg_flags::in_group, 200));
+}
 
 TEST_P(EveryCoding, Eph) { EXPECT_EQ(read_whole<Eph>(92).pcf.size(), 60U); }
 
@@ -137,7 +140,8 @@ TEST_P(EveryCoding, Tm) {
   const Bytes bytes = wire::trigger(GetParam()).data;
   ASSERT_EQ(bytes.size(), 684U);
   const Tm trigger = read_from<Tm>(bytes, GetParam()).value();
-  EXPECT_THAT(trigger, FieldsAre(1, "WORK.Q", "PROCESS", "trigger data", 6, "/bin/worker", "env", "user"));
+  EXPECT_THAT(trigger, FieldsAre(1, "WORK.Q", "PROCESS", "trigger data", appl_types::unix_program, "/bin/worker", "env",
+                                 "user"));
   EXPECT_EQ(write(trigger, GetParam()).value(), bytes);
 }
 

@@ -81,11 +81,12 @@ TEST(PsProp, PublishedAsRfh2WithNothingButPsc) {
 
 TEST(PsProp, PublishedAsPcf) {
   const Coding c = mainframe;
-  const Bytes topic = cfst(c, 3031, "a/b"), string_data = cfst(c, 3035, "data", 0), own = cfin(c, 9999, 1);
-  const Message data = pcf(c, 63, {string_data, own});
-  expect_cells({.published = pcf(c, 63, {string_data, topic, own}),
+  const Bytes topic = cfst(c, mqcacf_topic, "a/b"), string_data = cfst(c, mqcacf_string_data, "data", 0),
+              own = cfin(c, 9999, 1);
+  const Message data = pcf(c, mqcmd_publish, {string_data, own});
+  expect_cells({.published = pcf(c, mqcmd_publish, {string_data, topic, own}),
                 .none = data,
-                .compat = pcf(c, 63, {topic, string_data, own}),
+                .compat = pcf(c, mqcmd_publish, {topic, string_data, own}),
                 .rfh2 = rfh2(intel, {psc}, data),
                 .msgprop = rfh2(intel, {mqps}, data)});
 }
@@ -107,20 +108,22 @@ TEST(PropCtl, NoneLeavesTheCommand) {
 }
 
 TEST(PsFormat, ForcesRfh1OnAPcfPublication) {
-  EXPECT_EQ(render(pcf(aix, 63, {cfst(aix, 3031, "a/b"), cfin(aix, 1080, 5)}), {PsProp::compat, Dialect::rfh1}),
-            rfh1(intel, pairs, pcf(aix, 63, {cfin(aix, 1080, 5)})));
+  EXPECT_EQ(render(pcf(aix, mqcmd_publish, {cfst(aix, mqcacf_topic, "a/b"), cfin(aix, mqiacf_integer_data, 5)}),
+                   {PsProp::compat, Dialect::rfh1}),
+            rfh1(intel, pairs, pcf(aix, mqcmd_publish, {cfin(aix, mqiacf_integer_data, 5)})));
 }
 
 TEST(PsFormat, ForcesPcfWithoutLosingBodyOrProperties) {
-  const Bytes topic = cfst(intel, 3031, "a/b");
+  const Bytes topic = cfst(intel, mqcacf_topic, "a/b");
   const Rendering as_pcf{PsProp::compat, Dialect::pcf};
   EXPECT_EQ(render(rfh1(aix, std::string(pairs) + " k v", body()), as_pcf),
-            pcf(intel, 63, {topic, cfst(intel, 3035, "body", 500), cfst(intel, 2021, "<usr><k>v</k></usr>", 1208)}));
+            pcf(intel, mqcmd_publish,
+                {topic, cfst(intel, mqcacf_string_data, "body", 500), cfst(intel, 2021, "<usr><k>v</k></usr>", 1208)}));
   EXPECT_EQ(render({{"MQSTR", {273, 1200}}, hex("0041")}, as_pcf),
-            pcf(intel, 63, {topic, cfst(intel, 3035, hex("4100"), 1200)}));
-  const Bytes bytes = Wire(intel).ints({9, 20, 7020, 4}).raw(hex("00FF1585")).bytes();
+            pcf(intel, mqcmd_publish, {topic, cfst(intel, mqcacf_string_data, hex("4100"), 1200)}));
+  const Bytes bytes = Wire(intel).ints({mqcft_byte_string, 20, 7020, 4}).raw(hex("00FF1585")).bytes();
   EXPECT_EQ(render({{"PAYROLL", aix}, hex("00FF1585")}, as_pcf),
-            patched(pcf(intel, 63, {topic, bytes, cfst(intel, 3533, "PAYROLL")}), 8, 2));
+            patched(pcf(intel, mqcmd_publish, {topic, bytes, cfst(intel, mqcach_format_name, "PAYROLL")}), 8, 2));
 }
 
 TEST(Delivery, SpellsTheTopicForItsDialect) {

@@ -29,7 +29,8 @@ TEST(Response, SuccessIsInTheCommandsDialectAndCoding) {
     expect_response(pairs("MQPSCommand RegSub", c), {},
                     pairs("MQPSCompCode 0 MQPSReason 0 MQPSReasonText MQRC_NONE", c));
     expect_response(folders({"<psc/>"}, c), {}, folders({"<pscr><Completion>ok</Completion></pscr>"}, c));
-    expect_response(pcf(c, 65, {}), {}, pcf_response(c, 65, 0, 0, {}));
+    expect_response(pcf(c, mqcmd_register_subscriber, {}), {},
+                    pcf_response(c, mqcmd_register_subscriber, Completion::ok, Reason::none, {}));
   }
 }
 
@@ -41,7 +42,8 @@ TEST(Response, Warning) {
   expect_response(
       folders({psc}), joined,
       folders({"<pscr><Completion>warning</Completion><Response><Reason>3157</Reason></Response></pscr>", psc}));
-  expect_response(pcf(aix, 65, {}), joined, pcf_response(aix, 65, 1, 3157, {}));
+  expect_response(pcf(aix, mqcmd_register_subscriber, {}), joined,
+                  pcf_response(aix, mqcmd_register_subscriber, Completion::warning, Reason::already_joined, {}));
 }
 
 TEST(Response, Rfh1RefusalsCarryTheirExtraFieldsAndThenTheCommand) {
@@ -75,10 +77,18 @@ TEST(Response, Rfh2RefusalsNameTheElementAndRepeatThePsc) {
 }
 
 TEST(Response, PcfRefusalsNameTheParameter) {
-  expect_refusal(pcf(intel, 65, {}), pcf_response(intel, 65, 2, 3019, {cfin(intel, 1012, 3031)}));
-  expect_refusal(pcf(intel, 62, {cfin(intel, 7, 0)}), pcf_response(intel, 62, 2, 3014, {cfin(intel, 1012, 7)}));
-  expect_refusal(pcf(intel, 65, {cfin(intel, 1081, 8)}), pcf_response(intel, 65, 2, 3083, {cfin(intel, 1081, 8)}));
-  expect_refusal(pcf(intel, 99, {}), pcf_response(intel, 99, 2, 3007, {}));
+  expect_refusal(pcf(intel, mqcmd_register_subscriber, {}),
+                 pcf_response(intel, mqcmd_register_subscriber, Completion::failed, Reason::parm_count_too_small,
+                              {cfin(intel, mqiacf_parameter_id, mqcacf_topic)}));
+  expect_refusal(pcf(intel, mqcmd_deregister_subscriber, {cfin(intel, 7, 0)}),
+                 pcf_response(intel, mqcmd_deregister_subscriber, Completion::failed, Reason::cfin_parm_id_error,
+                              {cfin(intel, mqiacf_parameter_id, 7)}));
+  expect_refusal(
+      pcf(intel, mqcmd_register_subscriber, {cfin(intel, mqiacf_registration_options, reg_options::direct_requests)}),
+      pcf_response(intel, mqcmd_register_subscriber, Completion::failed, Reason::reg_options_error,
+                   {cfin(intel, mqiacf_registration_options, reg_options::direct_requests)}));
+  expect_refusal(pcf(intel, mqcmd_command_event, {}),
+                 pcf_response(intel, mqcmd_command_event, Completion::failed, Reason::cfh_command_error, {}));
 }
 
 TEST(Response, ToACommandThatCannotBeParsedCanBeParsed) {
@@ -86,7 +96,8 @@ TEST(Response, ToACommandThatCannotBeParsedCanBeParsed) {
                  pairs("MQPSCompCode 2 MQPSReason 2335 MQPSReasonText MQRC_RFH_STRING_ERROR MQPSErrorPos 12"));
   expect_refusal(folders({"<psc><"}),
                  folders({"<pscr><Completion>error</Completion><Response><Reason>2421</Reason></Response></pscr>"}));
-  expect_refusal({{"MQPCF", aix}, "x"}, pcf_response(aix, 0, 2, 3016, {}));
+  expect_refusal({{"MQPCF", aix}, "x"},
+                 pcf_response(aix, mqcmd_none, Completion::failed, Reason::msg_length_error, {}));
   expect_refusal({{"MQHRF", {0, 65535}}, "RFH "},
                  pairs("MQPSCompCode 2 MQPSReason 2111 MQPSReasonText MQRC_SOURCE_CCSID_ERROR", java));
 }
@@ -103,7 +114,10 @@ TEST(Response, CarriesTheUnderlyingReasonAndTheOtherUser) {
   const std::pair<Message, Message> cases[] = {
       {pairs(""),
        pairs("MQPSCompCode 2 MQPSReason 3076 MQPSReasonText MQRCCF_Q_NAME_ERROR MQPSErrorId 2085 MQPSUserId bob")},
-      {pcf(aix, 65, {}), pcf_response(aix, 65, 2, 3076, {cfin(aix, 1013, 2085), cfst(aix, 3025, "bob")})},
+      {pcf(aix, mqcmd_register_subscriber, {}),
+       pcf_response(aix, mqcmd_register_subscriber, Completion::failed, Reason::q_name_error,
+                    {cfin(aix, mqiacf_error_id, number_of(Reason::unknown_object_name)),
+                     cfst(aix, mqcacf_user_identifier, "bob")})},
   };
   for (const auto& [command, want] : cases) {
     expect_response(command, response, want);
@@ -121,8 +135,9 @@ TEST(Response, FullResponseDescribesTheSubscription) {
       folders({"<pscr><Completion>ok</Completion></pscr>",
                "<psc><Command>RegSub</Command><RegOpt>Locked</RegOpt><Topic>t</Topic><SubIdentity>a</SubIdentity>"
                "<SubIdentity>b</SubIdentity></psc>"}),
-      pcf_response(aix, 65, 0, 0,
-                   {cfin(aix, 1081, 0x200000), cfst(aix, 3031, "t"), cfst(aix, 3054, "a"), cfst(aix, 3054, "b")}),
+      pcf_response(aix, mqcmd_register_subscriber, Completion::ok, Reason::none,
+                   {cfin(aix, mqiacf_registration_options, reg_options::locked), cfst(aix, mqcacf_topic, "t"),
+                    cfst(aix, mqcacf_subscription_identity, "a"), cfst(aix, mqcacf_subscription_identity, "b")}),
   };
   for (const Message& want : responses) {
     subscription.wildcards = want.label.format == "MQHRF2" ? Wildcards::levels : Wildcards::characters;
@@ -132,7 +147,8 @@ TEST(Response, FullResponseDescribesTheSubscription) {
 }
 
 TEST(Response, NamesAreComparedWhole) {
-  EXPECT_EQ(decode_response(pairs("MQPSReasonText 1 MQPSCompCode 2 MQPSReason 3073")).value().reason(), Reason{3073});
+  EXPECT_EQ(decode_response(pairs("MQPSReasonText 1 MQPSCompCode 2 MQPSReason 3073")).value().reason(),
+            Reason::not_registered);
 }
 
 TEST(Response, OtherMessagesAreNotResponses) {
@@ -142,7 +158,7 @@ TEST(Response, OtherMessagesAreNotResponses) {
       {folders({"<psc/>"}), "2339"},
       {folders({"<pscr><Completion>fine</Completion></pscr>"}), "2337"},
       {folders({"<pscr><Completion>error</Completion></pscr>"}), "2339"},
-      {pcf(aix, 65, {}), "3001"},
+      {pcf(aix, mqcmd_register_subscriber, {}), "3001"},
   };
   for (const auto& [message, want] : cases) EXPECT_EQ(place_of(decode_response(message)), want);
   EXPECT_EQ(place_of(encode_response({}, text(aix, "x"))), "3023");

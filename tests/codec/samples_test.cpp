@@ -64,7 +64,7 @@ TEST_F(Samples, PymqiRegSub) {
     const Message message = raw(name, {"MQHRF2", aix});
     EXPECT_EQ(decode_valid_command(message).value().command, (Command{.verb = Verb::reg_sub,
                                                                       .topics = {"$topictree/topiccat/topic"},
-                                                                      .reg_options = 0x1000,
+                                                                      .reg_options = reg_options::persistent_as_publish,
                                                                       .q_mgr_name = "DebugQM",
                                                                       .q_name = "PUBOUT"}));
     EXPECT_EQ(value(folder(message, "mcd"), "Msd"), "xmlnsc");
@@ -75,14 +75,15 @@ TEST_F(Samples, PymqiRegSub) {
 TEST_F(Samples, PymqiCommandEvent) {
   const Message message = raw("pymqi-pcf_with_cfif.dat", {"MQEVENT", intel});
   const Pcf pcf = read_pcf(message.data, intel).value();
-  EXPECT_THAT(pcf.header, FieldsAre(PcfType{7}, 36, 3, 99, 1, 1, Completion::ok, Reason{2412}, 2));
+  EXPECT_THAT(pcf.header, FieldsAre(PcfType{mqcft_event}, 36, 3, mqcmd_command_event, 1, 1, Completion::ok,
+                                    Reason{mqrc_command_mqsc}, 2));
   const auto& command = pcf.parameters.at(1).members;
   const auto of_type = [&](PcfType type) {
     return command.at(std::ranges::find(command, type, &PcfParameter::type) - command.begin());
   };
   EXPECT_THAT(of_type(PcfType::string).strings, ElementsAre("*"));
-  EXPECT_EQ(of_type(PcfType::integer_filter).filter_operator, 4);
-  EXPECT_THAT(of_type(PcfType::integer_list).integers, ElementsAre(3, 2016));
+  EXPECT_EQ(of_type(PcfType::integer_filter).filter_operator, mqcfop_greater);
+  EXPECT_THAT(of_type(PcfType::integer_list).integers, ElementsAre(mqia_current_q_depth, mqca_q_name));
 }
 
 TEST_F(Samples, PymqiStatisticsSurviveAVisitToTheMainframe) {
@@ -127,11 +128,11 @@ TEST_F(Samples, DeadLetters) {
   const Message whole = dumped("amqsbcg-old-dlh-le.txt", {"MQDEAD", intel});
   const auto header = std::get<Dlh>(read_chain(whole).links.at(0).header);
   EXPECT_THAT(std::tie(header.cause, header.dest_q_name, header.put.appl_name),
-              FieldsAre(Reason{2051}, "DEMO.TARGET", "amqrmppa"));
+              FieldsAre(Reason::put_inhibited, "DEMO.TARGET", "amqrmppa"));
   EXPECT_EQ(body_text(whole), "Undeliverable demo text.");
 
   const Message cut = dumped("amqsbcg-old-dlh-trigger-cut.txt", {"MQDEAD", aix});
-  EXPECT_EQ(std::get<Dlh>(read_chain(cut).links.at(0).header).cause, Reason{265});
+  EXPECT_EQ(std::get<Dlh>(read_chain(cut).links.at(0).header).cause, Reason{mqfb_appl_cannot_be_started});
   Reader reader(cut.data, aix, 172);
   EXPECT_EQ(place_of(read<Tm>(reader)), "2265 MQTM.ApplId@344 truncated");
 }
@@ -146,7 +147,7 @@ TEST_F(Samples, Rfh1PublishInCcsid37) {
   const Message message = raw("rfh1-publish-ebcdic37.bin", {"MQHRF", {785, 37}});
   EXPECT_EQ(decode_valid_command(message).value().command, (Command{.topics = {"Prices/Soft Fruit/\"Gold\" Plum"},
                                                                     .wildcards = Wildcards::characters,
-                                                                    .pub_options = 2,
+                                                                    .pub_options = pub_options::retain,
                                                                     .stream = "DEMO.STREAM",
                                                                     .seq_num = 12,
                                                                     .user_pairs = {{"OPT_APP_GRP", "demo"}}}));
@@ -155,12 +156,13 @@ TEST_F(Samples, Rfh1PublishInCcsid37) {
 
 TEST_F(Samples, PcfRegSubInCcsid500) {
   const Message message = raw("pcf-regsub-ebcdic500.bin", {"MQPCF", mainframe});
-  EXPECT_EQ(decode_valid_command(message).value().command, (Command{.verb = Verb::reg_sub,
-                                                                    .topics = {"Prices/Fruit/*", "Prices/100%%/?"},
-                                                                    .wildcards = Wildcards::characters,
-                                                                    .reg_options = 0x11,
-                                                                    .stream = "DEMO.STREAM",
-                                                                    .q_name = "DEMO.SUB"}));
+  EXPECT_EQ(decode_valid_command(message).value().command,
+            (Command{.verb = Verb::reg_sub,
+                     .topics = {"Prices/Fruit/*", "Prices/100%%/?"},
+                     .wildcards = Wildcards::characters,
+                     .reg_options = reg_options::correl_as_id | reg_options::new_pubs_only,
+                     .stream = "DEMO.STREAM",
+                     .q_name = "DEMO.SUB"}));
 }
 
 TEST_F(Samples, Utf8FoldersInAnEbcdicHeader) {

@@ -28,30 +28,30 @@ TEST(Segment, LengthIsBigEndianWhateverTheByteOrder) {
 
 TEST(Segment, IsReadOnceItIsAllThere) {
   for (const Coding coding : {aix, intel, Coding{273, 500}}) {
-    const Bytes stream = put_segment(coding, 0x30, "body") + "TSH";
+    const Bytes stream = put_segment(coding, segment_flags::whole, "body") + "TSH";
     for (std::size_t size = 0; size < 32; ++size) {
       EXPECT_FALSE(read_segment(ByteView(stream).substr(0, size), 32).value()) << size;
     }
     const Segment segment = read_segment(stream, 32).value().value();
-    EXPECT_THAT(segment, FieldsAre(FieldsAre(SegmentType::put, 0x30, coding, testing::_), "body"));
+    EXPECT_THAT(segment, FieldsAre(FieldsAre(SegmentType::put, segment_flags::whole, coding, testing::_), "body"));
     EXPECT_EQ(segment.size(), 32U);
   }
 }
 
 TEST(Segment, TheByteOrderByteBeatsTheEncodingField) {
-  const Bytes stream = put_segment(intel, 0x30, "").replace(20, 4, hex("11010000"));
+  const Bytes stream = put_segment(intel, segment_flags::whole, "").replace(20, 4, hex("11010000"));
   EXPECT_EQ(read_segment(stream, 100).value().value().header.coding, intel);
 }
 
 TEST(Segment, WithoutACcsidTheEyeCatcherDecides) {
   for (const Coding coding : {aix, Coding{273, 500}}) {
-    const Bytes stream = put_segment(coding, 0x30, "").replace(24, 2, hex("0000"));
+    const Bytes stream = put_segment(coding, segment_flags::whole, "").replace(24, 2, hex("0000"));
     EXPECT_EQ(read_segment(stream, 100).value().value().header.coding, coding);
   }
 }
 
 TEST(Segment, IsRefusedAsSoonAsItIsKnownToBeBad) {
-  const Bytes good = put_segment(aix, 0x30, "");
+  const Bytes good = put_segment(aix, segment_flags::whole, "");
   const std::pair<Bytes, std::string_view> cases[] = {
       {"G", "found X'47'"},
       {hex("1603"), "TLS"},
@@ -76,10 +76,11 @@ TEST(Segment, ALargeBodyIsSplitAcrossItsParts) {
       write_segments(stream, {SegmentType::put, segment_flags::whole, coding}, parts, 32);
       return stream;
     };
-    EXPECT_EQ(written({}), "kept" + put_segment(coding, 0x30, ""));
-    EXPECT_EQ(written({"abcd", ""}), "kept" + put_segment(coding, 0x30, "abcd"));
-    EXPECT_EQ(written({"", "abc", "", "defghi"}), "kept" + put_segment(coding, 0x10, "abcd") +
-                                                      put_segment(coding, 0, "efgh") + put_segment(coding, 0x20, "i"));
+    EXPECT_EQ(written({}), "kept" + put_segment(coding, segment_flags::whole, ""));
+    EXPECT_EQ(written({"abcd", ""}), "kept" + put_segment(coding, segment_flags::whole, "abcd"));
+    EXPECT_EQ(written({"", "abc", "", "defghi"}), "kept" + put_segment(coding, segment_flags::first, "abcd") +
+                                                      put_segment(coding, segment_flags::none, "efgh") +
+                                                      put_segment(coding, segment_flags::last, "i"));
   }
 }
 
@@ -90,9 +91,9 @@ Segment piece(std::uint8_t flags, ByteView body, SegmentType type = SegmentType:
 TEST(Reassembler, JoinsPiecesAndCountsWhatIsPastTheLimit) {
   Reassembler reassembler;
   for (const std::size_t limit : {100, 3}) {
-    EXPECT_FALSE(reassembler.add(piece(0x10, "ab"), limit).value());
-    EXPECT_FALSE(reassembler.add(piece(0x00, "cd"), limit).value());
-    const auto whole = reassembler.add(piece(0x20, "e"), limit).value().value();
+    EXPECT_FALSE(reassembler.add(piece(segment_flags::first, "ab"), limit).value());
+    EXPECT_FALSE(reassembler.add(piece(segment_flags::none, "cd"), limit).value());
+    const auto whole = reassembler.add(piece(segment_flags::last, "e"), limit).value().value();
     EXPECT_EQ(whole.header.type, SegmentType::put);
     EXPECT_EQ(whole.body, limit == 3 ? "abc" : "abcde");
     EXPECT_EQ(whole.dropped, limit == 3 ? 2U : 0U);
@@ -100,10 +101,10 @@ TEST(Reassembler, JoinsPiecesAndCountsWhatIsPastTheLimit) {
 }
 
 TEST(Reassembler, RefusesPiecesOutOfOrder) {
-  EXPECT_EQ(place_of(Reassembler().add(piece(0x20, "a"), 100)), "2009");
-  for (const Segment& second : {piece(0x30, "b"), piece(0x20, "b", SegmentType::get)}) {
+  EXPECT_EQ(place_of(Reassembler().add(piece(segment_flags::last, "a"), 100)), "2009");
+  for (const Segment& second : {piece(segment_flags::whole, "b"), piece(segment_flags::last, "b", SegmentType::get)}) {
     Reassembler reassembler;
-    ASSERT_TRUE(reassembler.add(piece(0x10, "a"), 100));
+    ASSERT_TRUE(reassembler.add(piece(segment_flags::first, "a"), 100));
     EXPECT_EQ(place_of(reassembler.add(second, 100)), "2009");
   }
 }

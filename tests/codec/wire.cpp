@@ -65,18 +65,21 @@ Message rfh2(Coding coding, const std::vector<std::string>& folders, const Messa
 
 Message dlh(Coding coding, const Message& rest) {
   Wire header(coding);
-  header.text("DLH ").ints({1, 2053}).text("DEST.Q", 48).text("DEST.QM", 48).label(rest.label);
-  header.ints({26}).text("psgate", 28).text("20240315").text("09301250");
+  header.text("DLH ").ints({1, number_of(Reason::q_full)}).text("DEST.Q", 48).text("DEST.QM", 48).label(rest.label);
+  header.ints({appl_types::broker}).text("psgate", 28).text("20240315").text("09301250");
   return {{"MQDEAD", coding}, header.raw(rest.data).bytes()};
 }
 
 Bytes md(Coding coding, std::int32_t version, const Label& next) {
   Wire md(coding);
-  md.text("MD  ").ints({version, 0x40, 1, 600, 259}).label(next).ints({7, 1});
+  md.text("MD  ")
+      .ints({version, report_options::pass_correl_id, msg_types::request, 600, mqfb_coa})
+      .label(next)
+      .ints({7, mqper_persistent});
   md.raw(Bytes(24, '\xA1')).raw(Bytes(24, '\x20')).ints({3}).text("REPLY.Q", 48).text("REPLY.QM", 48);
   md.text("user", 12).raw(Bytes(32, '\x40')).text("identity", 32);
-  md.ints({6}).text("program", 28).text("20240315").text("09301250").text("orig");
-  if (version == 2) md.raw(Bytes(24, '\xC3')).ints({4, 100, 8, 200});
+  md.ints({appl_types::unix_program}).text("program", 28).text("20240315").text("09301250").text("orig");
+  if (version == 2) md.raw(Bytes(24, '\xC3')).ints({4, 100, msg_flags::in_group, 200});
   return md.bytes();
 }
 
@@ -85,11 +88,11 @@ Message header(std::string_view format, Coding coding, const Message& rest) {
   const Label without_coding{next.format, {0, 0}};
   Wire header(coding);
   if (format == "MQHMDE") {
-    header.prefix("MDE", 2, 72, next).raw(Bytes(24, '\xC3')).ints({4, 100, 8, 200});
+    header.prefix("MDE", 2, 72, next).raw(Bytes(24, '\xC3')).ints({4, 100, msg_flags::in_group, 200});
   } else if (format == "MQXMIT") {
     header.text("XQH ").ints({1}).text("REMOTE.Q", 48).text("REMOTE.QM", 48).raw(md(coding, 1, next));
   } else if (format == "MQHEPCF") {
-    header.prefix("EPH", 1, 92, next).raw(pcf(coding, 99, {cfst(coding, 2016, "Q1", 0)}).data);
+    header.prefix("EPH", 1, 92, next).raw(pcf(coding, mqcmd_command_event, {cfst(coding, mqca_q_name, "Q1", 0)}).data);
   } else if (format == "MQCICS") {
     header.prefix("CIH", 2, 180, without_coding).ints({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}).raw("facility");
     header.text("FUNCABND").text("password").text("", 8).text("MQSTR", 8).text("SYSIRTRNTRANLIKEATTNSTRTCNCLNEXT");
@@ -110,28 +113,37 @@ Message header(std::string_view format, Coding coding, const Message& rest) {
 
 Message trigger(Coding coding) {
   Wire body(coding);
-  body.text("TM  ").ints({1}).text("WORK.Q", 48).text("PROCESS", 48).text("trigger data", 64).ints({6});
+  body.text("TM  ")
+      .ints({1})
+      .text("WORK.Q", 48)
+      .text("PROCESS", 48)
+      .text("trigger data", 64)
+      .ints({appl_types::unix_program});
   return {{"MQTRIG", coding}, body.text("/bin/worker", 256).text("env", 128).text("user", 128).bytes()};
 }
 
-Bytes cfin(Coding coding, std::int32_t id, std::int32_t value) { return Wire(coding).ints({3, 16, id, value}).bytes(); }
+Bytes cfin(Coding coding, std::int32_t id, std::int32_t value) {
+  return Wire(coding).ints({mqcft_integer, 16, id, value}).bytes();
+}
 
 Bytes cfst(Coding coding, std::int32_t id, std::string_view text, std::optional<std::int32_t> ccsid) {
   const std::size_t size = whole_words(text.size());
   Wire structure(coding);
-  structure.ints({4, static_cast<std::int64_t>(20 + size), id, ccsid.value_or(coding.ccsid), std::ssize(text)});
+  structure.ints(
+      {mqcft_string, static_cast<std::int64_t>(20 + size), id, ccsid.value_or(coding.ccsid), std::ssize(text)});
   structure.raw(Wire({0, ccsid.value_or(0) == 0 ? coding.ccsid : *ccsid}).text(text).bytes());
   return structure.raw(Bytes(size - text.size(), '\0')).bytes();
 }
 
 Message pcf(Coding coding, std::int32_t command, const std::vector<Bytes>& parameters) {
-  return patched(pcf_response(coding, command, 0, 0, parameters), 0, 1);
+  return patched(pcf_response(coding, command, Completion::ok, Reason::none, parameters), 0, mqcft_command);
 }
 
-Message pcf_response(Coding coding, std::int32_t command, std::int32_t comp_code, std::int32_t reason,
+Message pcf_response(Coding coding, std::int32_t command, Completion completion, Reason reason,
                      const std::vector<Bytes>& parameters) {
   Wire message(coding);
-  message.ints({2, 36, 1, command, 1, 1, comp_code, reason, std::ssize(parameters)});
+  message.ints(
+      {mqcft_response, 36, 1, command, 1, 1, number_of(completion), number_of(reason), std::ssize(parameters)});
   for (const Bytes& parameter : parameters) message.raw(parameter);
   return {{"MQPCF", coding}, message.bytes()};
 }

@@ -5,10 +5,13 @@
 
 #include "codec/label.hpp"
 #include "tests/support/hex.hpp"
+#include "tests/support/mq_constants.hpp"
+#include "tests/support/reasons.hpp"
 
 namespace psgate::codec {
 
 using tests::hex;
+using tests::number_of;
 
 inline constexpr Coding aix{273, 819}, intel{546, 819}, mainframe{785, 500}, java{273, 1208};
 inline constexpr Coding every_coding[] = {aix, intel, mainframe, {546, 500}, java};
@@ -48,7 +51,7 @@ Message nothing(Coding coding);
 Message rfh1(Coding coding, std::string_view name_value_string, const Message& rest);
 Message rfh2(Coding coding, const std::vector<std::string>& folders, const Message& rest,
              std::int32_t name_value_ccsid = 1208);
-// Reason 2053 at DEST.Q of DEST.QM, put by `psgate` on 2024-03-15.
+// MQRC_Q_FULL at DEST.Q of DEST.QM, put by `psgate` on 2024-03-15.
 Message dlh(Coding coding, const Message& rest);
 
 // A request with a different value in every field.
@@ -61,7 +64,7 @@ Bytes cfin(Coding coding, std::int32_t id, std::int32_t value);
 // The string's CCSID is that of `coding` unless another is given.
 Bytes cfst(Coding coding, std::int32_t id, std::string_view text, std::optional<std::int32_t> ccsid = {});
 Message pcf(Coding coding, std::int32_t command, const std::vector<Bytes>& parameters);
-Message pcf_response(Coding coding, std::int32_t command, std::int32_t comp_code, std::int32_t reason,
+Message pcf_response(Coding coding, std::int32_t command, Completion completion, Reason reason,
                      const std::vector<Bytes>& parameters);
 
 // The message with another integer at that offset.

@@ -69,7 +69,7 @@ Status Client::resume(const std::string& subscription, const std::string& patter
                     .sub_name = {subscription}};
   // The last holder's connection may have been closed only a moment ago.
   auto opened = connection_->subscribe(sd);
-  for (int tries = 0; tries < 1000 && !opened && opened.error().reason == Reason{2429}; ++tries)
+  for (int tries = 0; tries < 1000 && !opened && opened.error().reason == Reason::mqrc_subscription_in_use; ++tries)
     opened = connection_->subscribe(sd);
   return opened.map([&](const auto& handles) { queues_[subscription] = handles.queue; });
 }

@@ -4,6 +4,7 @@
 
 #include "codec/pubsub/response.hpp"
 #include "tests/crash/dice.hpp"
+#include "tests/support/mq_constants.hpp"
 
 namespace psgate::tests::crash {
 namespace {
@@ -48,7 +49,7 @@ Message command(MessageId id, codec::CommandMessage message, std::string_view re
   const codec::Spliced encoded = codec::encode_command(std::move(message), {}).value();
   return {.md = {.msg_type = reply_to.empty() ? codec::msg_types::datagram : codec::msg_types::request,
                  .next = encoded.label,
-                 .persistence = 1,
+                 .persistence = mqper_persistent,
                  .msg_id = msg_id_of(id),  // It comes back as the response's CorrelId.
                  .reply_to_q = std::string(reply_to)},
           .data = encoded.joined()};
@@ -68,10 +69,12 @@ codec::Result<MessageId> identify_body(codec::ByteView data) {
 }  // namespace
 
 Message non_persistent_message(MessageId id) {
-  return {.md = {.next = text_label, .persistence = 0}, .data = body_of(id)};
+  return {.md = {.next = text_label, .persistence = mqper_not_persistent}, .data = body_of(id)};
 }
 
-Message plain_message(MessageId id) { return {.md = {.next = text_label, .persistence = 1}, .data = body_of(id)}; }
+Message plain_message(MessageId id) {
+  return {.md = {.next = text_label, .persistence = mqper_persistent}, .data = body_of(id)};
+}
 
 Message publication(MessageId id, Dialect dialect, std::string_view topic, std::string_view reply_to) {
   const std::string body = body_of(id);

@@ -93,13 +93,13 @@ TEST_F(Admin, WhereSelects) {
 }
 
 TEST_F(Admin, AQueueIsClearedOrDeletedOnlyWhenThatLosesNothingUnasked) {
-  EXPECT_EQ(put("OTHER", "a", {.persistence = 1}), 0);
+  EXPECT_EQ(put("OTHER", "a", {.persistence = mqper_persistent}), Reason::none);
   const client::Queue handle = open("OTHER", wire::open_options::inquire);
   EXPECT_THAT(mqsc("CLEAR QLOCAL(OTHER)") + mqsc("DELETE QLOCAL(OTHER) PURGE"), Not(testing::ContainsRegex("AMQ80")));
   EXPECT_TRUE(app().close(handle));
   EXPECT_THAT(mqsc("DELETE QLOCAL(OTHER)"), StartsWith("AMQ8143"));
   EXPECT_THAT(mqsc("CLEAR QLOCAL(OTHER)"), StartsWith("AMQ8022"));
-  EXPECT_EQ(put("OTHER", "b", {.persistence = 1}), 0);
+  EXPECT_EQ(put("OTHER", "b", {.persistence = mqper_persistent}), Reason::none);
   crash_and_restart();
   EXPECT_EQ(bodies("OTHER"), Texts{"b"});
   EXPECT_THAT(mqsc("DELETE TOPIC(SYSTEM.BASE.TOPIC)"), HasSubstr("can be altered, but not deleted"));
@@ -107,9 +107,9 @@ TEST_F(Admin, AQueueIsClearedOrDeletedOnlyWhenThatLosesNothingUnasked) {
 
 TEST_F(Admin, ShowsWhoHasWhatOpenAndStopsThem) {
   client::Connection& other = connect({.user = "bob", .appl_name = "stuck"});
-  EXPECT_EQ(put("OTHER", "a"), 0);
+  EXPECT_EQ(put("OTHER", "a"), Reason::none);
   advance(3s);
-  EXPECT_EQ(put("OTHER", "b", {.priority = 9}), 0);
+  EXPECT_EQ(put("OTHER", "b", {.priority = 9}), Reason::none);
   EXPECT_TRUE(other.get(other.open_queue({.object_name = "OTHER"}, wire::open_options::input_exclusive).value(),
                         {.options = wire::get_options::syncpoint}));
   EXPECT_THAT(mqsc("DISPLAY QSTATUS(OTHER)"), Shows("CURDEPTH(1) IPPROCS(1) OPPROCS(0) MSGAGE(3) UNCOM(YES)"));
@@ -119,7 +119,7 @@ TEST_F(Admin, ShowsWhoHasWhatOpenAndStopsThem) {
   const std::string id = value_shown(mqsc("DISPLAY CONN(*) WHERE(UOWSTATE EQ ACTIVE)"), "CONN");
   EXPECT_THAT(mqsc("DISPLAY CONN(" + id + ") TYPE(HANDLE)"), Shows("OBJNAME(OTHER) OBJTYPE(QUEUE)"));
   EXPECT_THAT(mqsc("STOP CONN(" + id + ")"), StartsWith("AMQ8457"));
-  EXPECT_EQ(code(other.commit()), 2009);
+  EXPECT_EQ(reason_of(other.commit()), Reason::connection_broken);
   EXPECT_EQ(bodies("OTHER"), (Texts{"b", "a"}));
   EXPECT_THAT(mqsc("STOP CONN(" + id + ")"), StartsWith("AMQ8461"));
 }
@@ -206,7 +206,7 @@ TEST_F(Admin, ExplainNamesEachReasonForAMiss) {
     DEFINE SUB(UNRELATED) TOPICSTR('x/y') DEST(SUB))");
   Command elsewhere = reg("a/b");
   elsewhere.stream = "NEWS";
-  EXPECT_EQ(put(control_queue, encode(elsewhere, Dialect::rfh1)), 0);
+  EXPECT_EQ(put(control_queue, encode(elsewhere, Dialect::rfh1)), Reason::none);
   const std::string text = mqsc("EXPLAIN TOPICSTR('a/b') DIALECT(PCF)");
   for (const char* line :
        {"DEFPRTY\\(4\\) +from A\n", "DURSUB\\(YES\\) +from SYSTEM.BASE.TOPIC", "that match: 2\n",

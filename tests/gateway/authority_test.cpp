@@ -16,57 +16,58 @@ class Bob;
 // `object` is OBJTYPE and PROFILE; with none, it is membership of mqm that is needed.
 struct Case {
   std::string name, object, right;
-  std::function<int(Bob&)> attempt;  // Gives the reason code.
+  std::function<Reason(Bob&)> attempt;
 };
 
 // A user who starts with every authority on everything.
 class Bob : public Rig, public testing::WithParamInterface<Case> {
  public:
-  int open(const std::string& name, std::int32_t options, std::int32_t type = wire::object_types::queue) {
-    return code(bob().open_queue({.object_type = type, .object_name = name, .alternate_user_id = "mqm"}, options));
+  Reason open(const std::string& name, std::int32_t options, std::int32_t type = wire::object_types::queue) {
+    return reason_of(bob().open_queue({.object_type = type, .object_name = name, .alternate_user_id = "mqm"}, options));
   }
-  int put1(const std::string& queue, std::int32_t options = 0, const std::string& q_mgr = "") {
+  Reason put1(const std::string& queue, std::int32_t options = 0, const std::string& q_mgr = "") {
     const wire::Put1Call call{.od = {.object_name = queue, .object_q_mgr_name = q_mgr},
                               .put = {.pmo = {.options = options}}};
-    return static_cast<int>(bob().call(0, call)->reason());
+    return bob().call(0, call)->reason();
   }
-  int subscribe(const wire::Sd& sd, const std::string& queue = {}) {
-    return code(bob().subscribe(
+  Reason subscribe(const wire::Sd& sd, const std::string& queue = {}) {
+    return reason_of(bob().subscribe(
         sd, queue.empty() ? client::Queue() : bob().open_queue({.object_name = queue}, inquire).value()));
   }
-  int try_to_connect() { return code(try_connect({.channel = "BOB"})); }
-  int delete_dynamic_queue() {
+  Reason try_to_connect() { return reason_of(try_connect({.channel = "BOB"})); }
+  Reason delete_dynamic_queue() {
     const client::Queue queue = bob().open_queue({.object_name = "DYNAMIC"}, inquire).value();
-    return code(bob().close(queue, wire::close_options::delete_purge));
+    return reason_of(bob().close(queue, wire::close_options::delete_purge));
   }
 
-  int send(const Command& command, Dialect dialect) {
+  Reason send(const Command& command, Dialect dialect) {
     const bool carries_data = command.verb == Verb::publish || command.verb == Verb::delete_pub;
     const codec::Message message = CommandRig::encode(command, dialect);
     return reason_in_answer_to(carries_data ? default_stream : control_queue, message, [](const Message& response) {
       return codec::decode_response(response.payload())->reason();
     });
   }
-  int pcf(std::int32_t command, std::vector<PcfParameter> parameters) {
+  Reason pcf(std::int32_t command, std::vector<PcfParameter> parameters) {
     const codec::Message message{{"MQADMIN", codec::java},
                                  codec::write_pcf({{.command = command}, std::move(parameters)}, codec::java).value()};
     return reason_in_answer_to("SYSTEM.ADMIN.COMMAND.QUEUE", message, [](const Message& response) {
       return codec::read_pcf(response.data, response.md.next.coding)->header.reason_code;
     });
   }
-  int escape(const std::string& text) {
-    return pcf(38, {PcfParameter::of(1017, 1), PcfParameter::of(3014, text, 1208)});
+  Reason escape(const std::string& text) {
+    return pcf(mqcmd_escape,
+               {PcfParameter::of(mqiacf_escape_type, mqet_mqsc), PcfParameter::of(mqcacf_escape_text, text, 1208)});
   }
-  int stop_another() {
+  Reason stop_another() {
     const auto id =
         codec::to_hex(codec::view_of(broker().ids.id_of((connect({}), clients().applications.rbegin()->first))));
     return escape("STOP CONN(" + id.substr(32) + ")");
   }
-  int ask_for_report(std::int32_t report) {
+  Reason ask_for_report(std::int32_t report) {
     EXPECT_TRUE(bob().put1("Q", {.report = report, .expiry = 5, .reply_to_q = "REPLY"}, ""));
     if (report == codec::report_options::cod) drain("Q");
     advance(1s);
-    return drain("REPLY").empty() ? dead_letter_reasons().at(0) : 0;
+    return drain("REPLY").empty() ? dead_letter_reasons().at(0) : Reason::none;
   }
 
  protected:
@@ -83,10 +84,10 @@ class Bob : public Rig, public testing::WithParamInterface<Case> {
       define(fmt::format("SET AUTHREC PROFILE('**') OBJTYPE({}) PRINCIPAL('bob') AUTHADD(ALL,CRT)", type));
     }
     EXPECT_TRUE(app().open_queue({.object_name = "MODEL", .dynamic_q_name = "DYNAMIC"}, inquire));
-    EXPECT_EQ(put("TO.T", "retained", {}, wire::put_options::retain), 0);
+    EXPECT_EQ(put("TO.T", "retained", {}, wire::put_options::retain), Reason::none);
     Command shared = CommandRig::reg("t", codec::reg_options::variable_user_id);
     shared.sub_name = "shared";
-    EXPECT_EQ(put(control_queue, CommandRig::encode(shared, Dialect::rfh2)), 0);
+    EXPECT_EQ(put(control_queue, CommandRig::encode(shared, Dialect::rfh2)), Reason::none);
   }
 
   client::Connection& bob() {
@@ -95,12 +96,12 @@ class Bob : public Rig, public testing::WithParamInterface<Case> {
 
  private:
   // The MQMD claims to be an administrator's.
-  int reason_in_answer_to(const std::string& queue, const codec::Message& message, const auto& reason_in) {
+  Reason reason_in_answer_to(const std::string& queue, const codec::Message& message, const auto& reason_in) {
     const Md md{
         .msg_type = codec::msg_types::request, .next = message.label, .reply_to_q = "REPLY", .identity = {"mqm"}};
-    if (const auto sent = bob().put1(queue, md, message.data, set_identity_context); !sent) return code(sent);
+    if (const auto sent = bob().put1(queue, md, message.data, set_identity_context); !sent) return reason_of(sent);
     const std::vector<Message> responses = drain("REPLY");
-    return responses.empty() ? dead_letter_reasons().at(0) : static_cast<int>(reason_in(responses.front()));
+    return responses.empty() ? dead_letter_reasons().at(0) : reason_in(responses.front());
   }
 
   client::Connection* bob_ = nullptr;
@@ -113,9 +114,9 @@ TEST_P(Bob, IsRefusedWithoutItsAuthorityAndAllowedWithIt) {
     define(start + " AUTHADD(ALL,CRT)\n" + start + " AUTHRMV(" + removed + ")");
   };
   if (!object.empty()) set_all_but(right);
-  EXPECT_THAT(attempt(*this), testing::AnyOf(2035, 3081));
+  EXPECT_THAT(attempt(*this), testing::AnyOf(Reason::not_authorized, Reason::command_not_authorized));
   object.empty() ? define("ALTER USER('bob') GROUPS('mqm')") : set_all_but("NONE");
-  EXPECT_EQ(attempt(*this), 0);
+  EXPECT_EQ(attempt(*this), Reason::none);
 }
 
 std::string on(std::string_view type, std::string_view profile) {
@@ -126,7 +127,7 @@ const std::string q_mgr = on("QMGR", "self"), topics = on("TOPIC", "**");
 
 void add_mqi(std::vector<Case>& cases) {
   const auto opening = [&](const std::string& name, const std::string& object, const char* right, const char* target,
-                           std::int32_t options, std::int32_t type = 1) {
+                           std::int32_t options, std::int32_t type = wire::object_types::queue) {
     cases.push_back({"Open" + name, object, right, [=](Bob& bob) { return bob.open(target, options, type); }});
   };
   opening("Input", queue("Q"), "GET", "Q", input_shared);
@@ -203,16 +204,16 @@ void add_administration(std::vector<Case>& cases) {
     std::int32_t code = 0, selector = 0;
     std::string name;
   } commands[] = {
-      {queue("SYSTEM.ADMIN.COMMAND.QUEUE"), "PUT", "PING QMGR", 40},
-      {queue("REPLY"), "PUT", "PING QMGR", 40},
-      {on("PROCESS", "NEW"), "CRT", "DEFINE PROCESS(NEW)", 5, 2012, "NEW"},
+      {queue("SYSTEM.ADMIN.COMMAND.QUEUE"), "PUT", "PING QMGR", mqcmd_ping_q_mgr},
+      {queue("REPLY"), "PUT", "PING QMGR", mqcmd_ping_q_mgr},
+      {on("PROCESS", "NEW"), "CRT", "DEFINE PROCESS(NEW)", mqcmd_create_process, mqca_process_name, "NEW"},
       {queue("NEW"), "CRT", "DEFINE QLOCAL(NEW)"},
-      {queue("Q"), "CHG", "ALTER QLOCAL(Q) DESCR(x)", 8, 2016, "Q"},
+      {queue("Q"), "CHG", "ALTER QLOCAL(Q) DESCR(x)", mqcmd_change_q, mqca_q_name, "Q"},
       {queue("Q"), "CHG", "DEFINE QLOCAL(Q) REPLACE"},
-      {queue("Q"), "DLT", "DELETE QLOCAL(Q)", 12, 2016, "Q"},
-      {queue("Q"), "CLR", "CLEAR QLOCAL(Q)", 9, 2016, "Q"},
-      {queue("Q"), "DSP", "DISPLAY QLOCAL(Q)", 13, 2016, "Q"},
-      {queue("Q"), "DSP", "DISPLAY QSTATUS(Q)", 41, 2016, "Q"},
+      {queue("Q"), "DLT", "DELETE QLOCAL(Q)", mqcmd_delete_q, mqca_q_name, "Q"},
+      {queue("Q"), "CLR", "CLEAR QLOCAL(Q)", mqcmd_clear_q, mqca_q_name, "Q"},
+      {queue("Q"), "DSP", "DISPLAY QLOCAL(Q)", mqcmd_inquire_q, mqca_q_name, "Q"},
+      {queue("Q"), "DSP", "DISPLAY QSTATUS(Q)", mqcmd_inquire_q_status, mqca_q_name, "Q"},
       {queue("Q"), "DSP", "DEFINE QLOCAL(NEW) LIKE(Q)"},
       {queue("Q"), "GET", "DEFINE QALIAS(NEW) TARGET(Q)"},
       {queue("Q"), "PUT", "DEFINE QLOCAL(NEW) INITQ(Q)"},
@@ -221,30 +222,30 @@ void add_administration(std::vector<Case>& cases) {
       {queue("Q"), "PUT", "DEFINE SUB(NEW) TOPICSTR('t') DEST(Q)"},
       {queue("Q"), "PUT", "ALTER SUB(S) DEST(Q)"},
       {topics, "SUB", "DEFINE SUB(NEW) TOPICSTR('t') DEST(Q)"},
-      {topics, "CTRL", "DELETE SUB(S)", 179, 3152, "S"},
-      {topics, "DSP", "DISPLAY SUB(S)", 176, 3152, "S"},
-      {topics, "DSP", "DISPLAY SBSTATUS(S)", 182, 3152, "S"},
-      {topics, "DSP", "DISPLAY TPSTATUS('t')", 183, 2094, "t"},
+      {topics, "CTRL", "DELETE SUB(S)", mqcmd_delete_subscription, mqcacf_sub_name, "S"},
+      {topics, "DSP", "DISPLAY SUB(S)", mqcmd_inquire_subscription, mqcacf_sub_name, "S"},
+      {topics, "DSP", "DISPLAY SBSTATUS(S)", mqcmd_inquire_sub_status, mqcacf_sub_name, "S"},
+      {topics, "DSP", "DISPLAY TPSTATUS('t')", mqcmd_inquire_topic_status, mqca_topic_string, "t"},
       {topics, "DSP", "EXPLAIN TOPICSTR('t')"},
-      {topics, "CLR", "CLEAR TOPICSTR('t') CLRTYPE(RETAINED)", 184, 2094, "t"},
+      {topics, "CLR", "CLEAR TOPICSTR('t') CLRTYPE(RETAINED)", mqcmd_clear_topic_string, mqca_topic_string, "t"},
       {topics, "PUB", "DEFINE TOPIC(NEW) TOPICSTR('t/new')"},
-      {topics, "DLT", "DELETE TOPIC(T)", 173, 2092, "T"},
-      {on("NAMELIST", "N"), "CHG", "ALTER NAMELIST(N) NAMES(Q)", 32, 2010, "N"},
-      {on("CHANNEL", "BOB"), "DSP", "DISPLAY CHANNEL(BOB)", 25, 3501, "BOB"},
-      {q_mgr, "CHG", "ALTER QMGR DESCR(x)", 1},
-      {q_mgr, "CHG", "REFRESH SECURITY", 78},
-      {q_mgr, "DSP", "DISPLAY QMGR", 2},
-      {q_mgr, "DSP", "DISPLAY QMSTATUS", 161},
-      {q_mgr, "DSP", "DISPLAY PUBSUB", 185},
-      {q_mgr, "DSP", "DISPLAY CONN(*)", 85},
-      {q_mgr, "DSP", "DISPLAY CHSTATUS(*)", 42, 3501, "*"},
-      {"", "", "ALTER CHANNEL(SPARE) MCAUSER('mqm')", 21, 3501, "SPARE"},
+      {topics, "DLT", "DELETE TOPIC(T)", mqcmd_delete_topic, mqca_topic_name, "T"},
+      {on("NAMELIST", "N"), "CHG", "ALTER NAMELIST(N) NAMES(Q)", mqcmd_change_namelist, mqca_namelist_name, "N"},
+      {on("CHANNEL", "BOB"), "DSP", "DISPLAY CHANNEL(BOB)", mqcmd_inquire_channel, mqcach_channel_name, "BOB"},
+      {q_mgr, "CHG", "ALTER QMGR DESCR(x)", mqcmd_change_q_mgr},
+      {q_mgr, "CHG", "REFRESH SECURITY", mqcmd_refresh_security},
+      {q_mgr, "DSP", "DISPLAY QMGR", mqcmd_inquire_q_mgr},
+      {q_mgr, "DSP", "DISPLAY QMSTATUS", mqcmd_inquire_q_mgr_status},
+      {q_mgr, "DSP", "DISPLAY PUBSUB", mqcmd_inquire_pubsub_status},
+      {q_mgr, "DSP", "DISPLAY CONN(*)", mqcmd_inquire_connection},
+      {q_mgr, "DSP", "DISPLAY CHSTATUS(*)", mqcmd_inquire_channel_status, mqcach_channel_name, "*"},
+      {"", "", "ALTER CHANNEL(SPARE) MCAUSER('mqm')", mqcmd_change_channel, mqcach_channel_name, "SPARE"},
       {"", "", "DEFINE SUB(NEW) TOPICSTR('t') DEST(Q) SUBUSER('admin')"},
       {"", "", "ALTER USER('bob') GROUPS('mqm')"},
       {"", "", "DISPLAY USER(*)"},
       {"", "", "SET AUTHREC OBJTYPE(QMGR) GROUP(G) AUTHADD(ALL)"},
       {"", "", "DELETE AUTHREC OBJTYPE(QMGR) PRINCIPAL('bob')"},
-      {"", "", "DISPLAY AUTHREC", 87},
+      {"", "", "DISPLAY AUTHREC", mqcmd_inquire_auth_recs},
       {"", "", "DUMP QMGR"},
   };
   for (const auto& one : commands) {

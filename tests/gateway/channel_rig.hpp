@@ -8,6 +8,10 @@ namespace psgate::gateway {
 using Type = wire::SegmentType;
 using codec::aix;
 
+inline constexpr std::int32_t input_and_output = wire::open_options::input_shared | wire::open_options::output;
+inline constexpr std::uint8_t capabilities =
+    wire::capabilities1::conversion | wire::capabilities1::split_messages | wire::capabilities1::mqi_request;
+
 inline codec::Bytes segment(Type type, const codec::Bytes& body, std::uint8_t flags = wire::segment_flags::whole) {
   codec::Bytes bytes;
   wire::write_segments(bytes, {type, flags, aix}, {body}, 32748);
@@ -36,9 +40,9 @@ class Channels : public Rig {
     }
     return answer;
   }
-  static codec::Bytes offer(const std::string& name = "SMALL", std::uint8_t level = 8) {
+  static codec::Bytes offer(const std::string& name = "SMALL", std::uint8_t level = wire::fap_level_v6) {
     const wire::InitialData data{.fap_level = level,
-                                 .capabilities1 = 0x26,
+                                 .capabilities1 = capabilities,
                                  .max_transmission_size = 32748,
                                  .max_message_size = name == "SMALL" ? 100 : 4 << 20,
                                  .channel = name,
@@ -48,12 +52,13 @@ class Channels : public Rig {
   }
   void connect_and_open() {
     channel.reset();
-    say(offer() + call(wire::ConnectCall()) + call(wire::OpenCall{.od = {.object_name = "Q"}, .options = 0x12}));
+    say(offer() + call(wire::ConnectCall()) +
+        call(wire::OpenCall{.od = {.object_name = "Q"}, .options = input_and_output}));
   }
   static wire::Segment first(const codec::Bytes& answer) { return wire::read_segment(answer, 32766).value().value(); }
-  static int reason(const codec::Bytes& answer) {
+  static Reason reason(const codec::Bytes& answer) {
     codec::Reader reader(first(answer).body, aix);
-    return static_cast<int>(codec::read<wire::ApiHeader>(reader)->reason_code);
+    return codec::read<wire::ApiHeader>(reader)->reason_code;
   }
 
   std::optional<Channel> channel;

@@ -16,7 +16,7 @@ class Deck : public CommandRig {
     define(R"(DEFINE TOPIC(BEIJING) TOPICSTR('/olympic/beijing') DURSUB(NO)
               DEFINE TOPIC(JUDO) TOPICSTR('/olympic/beijing/judo')
               DEFINE QALIAS(JUDO) TARGTYPE(TOPIC) TARGET(JUDO))");
-    EXPECT_EQ(put("JUDO", "earlier", {}, wire::put_options::retain), 0);
+    EXPECT_EQ(put("JUDO", "earlier", {}, wire::put_options::retain), Reason::none);
     client::Connection &publisher = connect({.user = "naoko", .appl_name = "amqspub"}),
                        &subscriber = connect({.user = "naoko", .appl_name = "amqssub"});
     const client::Queue topic = publisher.open_queue({.object_name = "JUDO"}, wire::open_options::output).value();
@@ -30,11 +30,11 @@ class Deck : public CommandRig {
   }
 
   // The reason for which the command fails, or 0.
-  int attempt(client::Connection& by, const Command& command) {
+  Reason attempt(client::Connection& by, const Command& command) {
     sender = &by;
     const bool publishes = command.verb == Verb::publish;
     const Message response = exchange(publishes ? default_stream : control_queue, encode(command, Dialect::rfh2));
-    return static_cast<int>(codec::decode_response(response.payload())->reason());
+    return codec::decode_response(response.payload())->reason();
   }
 };
 
@@ -48,7 +48,7 @@ TEST_F(Deck, Slide51JoinsPointToPointProgramsToATopic) {
             DEF SUB(MY.SUB) +
               TOPICOBJ(JUDO.RESULT) +
               DEST( LQ ))");
-  EXPECT_EQ(put("PUTTER.LQ", "gold"), 0);
+  EXPECT_EQ(put("PUTTER.LQ", "gold"), Reason::none);
   const Message got = only("LQ");
   EXPECT_EQ(std::pair(got.md.next.format, got.data), std::pair(std::string("MQSTR"), std::string("gold")));
   EXPECT_THAT(mqsc("DISPLAY SUB(MY.SUB)"),
@@ -139,17 +139,18 @@ TEST_F(Deck, Slide94KeepsPersonnelFromEmployees) {
             DEFINE CHANNEL(MANAGER) CHLTYPE(SVRCONN) MCAUSER('manager')
             DEFINE CHANNEL(EMPLOYEE) CHLTYPE(SVRCONN) MCAUSER('employee'))");
   client::Connection &manager = connect({.channel = "MANAGER"}), &employee = connect({.channel = "EMPLOYEE"});
-  const std::pair<const char*, int> for_employees[] = {
-      {"/company/information/product", 0}, {"/company/information/sales", 0}, {"/company/personnel", 3081}};
+  const std::pair<const char*, Reason> for_employees[] = {{"/company/information/product", Reason::none},
+                                                          {"/company/information/sales", Reason::none},
+                                                          {"/company/personnel", Reason::command_not_authorized}};
   for (const auto& [topic, reason] : for_employees) {
-    EXPECT_EQ(attempt(manager, {.topics = {topic}}), 0) << topic;
+    EXPECT_EQ(attempt(manager, {.topics = {topic}}), Reason::none) << topic;
     EXPECT_EQ(attempt(employee, {.topics = {topic}}), reason) << topic;
     EXPECT_EQ(attempt(employee, reg(topic)), reason) << topic;
     Command own = reg(topic);
     own.q_name = "OTHER";
-    EXPECT_EQ(attempt(manager, own), 0) << topic;
+    EXPECT_EQ(attempt(manager, own), Reason::none) << topic;
   }
-  EXPECT_EQ(attempt(employee, reg("/company/#")), 3081);
+  EXPECT_EQ(attempt(employee, reg("/company/#")), Reason::command_not_authorized);
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ class Delivering : public Rig {
   const codec::Message body = built::text(aix, "body");
   const codec::Message as_rfh1 = built::rfh1(aix, "MQPSCommand Publish MQPSTopic t own-name \"a <b>\"", body);
   const codec::Message as_rfh2 = built::rfh2(aix, {psc, usr}, body);
-  const codec::Message as_pcf = built::pcf(aix, 63, {built::cfst(aix, 3031, "t"), built::cfst(aix, 3035, "body")});
+  const codec::Message as_pcf = built::pcf(
+      aix, mqcmd_publish, {built::cfst(aix, mqcacf_topic, "t"), built::cfst(aix, mqcacf_string_data, "body")});
 };
 
 TEST_F(Delivering, EveryCellOfThePspropTable) {
@@ -55,8 +56,10 @@ TEST_F(Delivering, EveryCellOfThePspropTable) {
   };
   for (const auto& [psprop, expected] : rows) {
     subscribe(fmt::format("PSPROP({})", psprop));
-    EXPECT_EQ(
-        put("T", body) + put(default_stream, as_rfh1) + put(default_stream, as_rfh2) + put(default_stream, as_pcf), 0);
+    EXPECT_EQ(put("T", body), Reason::none);
+    EXPECT_EQ(put(default_stream, as_rfh1), Reason::none);
+    EXPECT_EQ(put(default_stream, as_rfh2), Reason::none);
+    EXPECT_EQ(put(default_stream, as_pcf), Reason::none);
     Texts shapes;
     for (const Message& message : drain("SUB", properties_force_rfh2)) {
       shapes.push_back(shape_of(message));
@@ -77,32 +80,32 @@ TEST_F(Delivering, PropctlAndTheGetOptionsDecideOnProperties) {
       {"NONE", properties_compatibility, "MQSTR", "MQHRF2(usr,mqps) MQSTR"}};
   for (const auto& [propctl, option, bare, with_usr] : cases) {
     define(fmt::format("ALTER QLOCAL(SUB) PROPCTL({})", propctl));
-    EXPECT_EQ(put("T", body), 0);
+    EXPECT_EQ(put("T", body), Reason::none);
     EXPECT_EQ(shape_of(only("SUB", option)), bare) << propctl;
-    EXPECT_EQ(put(default_stream, as_rfh2), 0);
+    EXPECT_EQ(put(default_stream, as_rfh2), Reason::none);
     EXPECT_EQ(shape_of(only("SUB", option)), with_usr) << propctl;
   }
 }
 
 TEST_F(Delivering, PropertiesSurviveAsTheyWereOrEscaped) {
   subscribe("PSPROP(RFH2)");
-  EXPECT_EQ(put(default_stream, as_rfh2), 0);
+  EXPECT_EQ(put(default_stream, as_rfh2), Reason::none);
   EXPECT_THAT(only("SUB").data, testing::HasSubstr(usr));
-  EXPECT_EQ(put(default_stream, as_rfh1), 0);
+  EXPECT_EQ(put(default_stream, as_rfh1), Reason::none);
   EXPECT_THAT(only("SUB").data, testing::HasSubstr("<own_x2D_name>a &lt;b&gt;</own_x2D_name>"));
-  EXPECT_EQ(put(default_stream, built::rfh2(aix, {psc, "<odd><unclosed></odd>"}, body)), 0);
+  EXPECT_EQ(put(default_stream, built::rfh2(aix, {psc, "<odd><unclosed></odd>"}, body)), Reason::none);
   EXPECT_THAT(only("SUB").data, testing::HasSubstr("<odd><unclosed></odd>"));
 }
 
 TEST_F(Delivering, PsformatAndPubccsidServeApplicationsThatReadOneThing) {
   subscribe("PSPROP(COMPAT) PSFORMAT(PCF)");
-  EXPECT_EQ(put(default_stream, as_rfh1), 0);
+  EXPECT_EQ(put(default_stream, as_rfh1), Reason::none);
   EXPECT_EQ(shape_of(only("SUB")), "MQPCF");
   subscribe("PSPROP(COMPAT) PSFORMAT(RFH1)");
-  EXPECT_EQ(put(default_stream, as_pcf), 0);
+  EXPECT_EQ(put(default_stream, as_pcf), Reason::none);
   EXPECT_EQ(shape_of(only("SUB")), "MQHRF MQPCF");
   subscribe("PSPROP(COMPAT) PUBCCSID(500)");
-  EXPECT_EQ(put("T", body), 0);
+  EXPECT_EQ(put("T", body), Reason::none);
   const Message message = only("SUB");
   const codec::Coding ebcdic{273, 500};
   EXPECT_EQ((codec::Message{message.md.next, message.data}),
@@ -113,7 +116,7 @@ TEST_F(Delivering, AQueuedPublicationIsFrozenAndStoredOnce) {
   subscribe("PSPROP(RFH2) USERDATA('mine') PUBPRTY(8)");
   define("DEFINE SUB(SECOND) TOPICSTR('t') DEST(SUB) PSPROP(NONE)");
   const std::size_t written = store.messages_written;
-  EXPECT_EQ(put(default_stream, as_rfh1), 0);
+  EXPECT_EQ(put(default_stream, as_rfh1), Reason::none);
   EXPECT_EQ(store.messages_written - written, 1U);
   subscribe("PSPROP(COMPAT)");
   crash_and_restart();
@@ -129,31 +132,36 @@ TEST_F(Delivering, AQueuedSubscriberGetsTheDocumentedMqmdInItsOwnCoding) {
       built::rfh1(mainframe, "MQPSCommand RegSub MQPSTopic t MQPSQName SUB", built::nothing(mainframe));
   EXPECT_TRUE(connect({.user = "bob"}).put1(control_queue, {.next = registration.label}, registration.data));
   EXPECT_EQ(put(default_stream, as_rfh2,
-                {.report = 0x2, .expiry = 100, .priority = 5, .msg_id = id('m'), .reply_to_q = "ELSEWHERE"}),
-            0);
+                {.report = codec::report_options::nan,
+                 .expiry = 100,
+                 .priority = 5,
+                 .msg_id = id('m'),
+                 .reply_to_q = "ELSEWHERE"}),
+            Reason::none);
   advance(2s);
   const Md md = only("SUB").md;
   EXPECT_EQ(md.next, (codec::Label{"MQHRF", mainframe}));
-  EXPECT_EQ(std::tuple(md.report, md.msg_type, md.expiry, md.priority, md.persistence), std::tuple(0, 8, 80, 5, 1));
+  EXPECT_EQ(std::tuple(md.report, md.msg_type, md.expiry, md.priority, md.persistence),
+            std::tuple(0, codec::msg_types::datagram, 80, 5, mqper_persistent));
   EXPECT_EQ(std::tuple(md.reply_to_q, md.reply_to_q_mgr, md.identity.user_identifier), std::tuple("", "QM1", "bob"));
-  EXPECT_EQ(md.put, (codec::PutContext{26, "QM1", "20260401", "00000000"}));
+  EXPECT_EQ(md.put, (codec::PutContext{codec::appl_types::broker, "QM1", "20260401", "00000000"}));
   EXPECT_NE(md.msg_id, id('m'));
   EXPECT_NE(md.correl_id, codec::Id());
 }
 
 TEST_F(Delivering, APutToATopicKeepsItsReplyQueueUnlessSuppressed) {
   subscribe("USERDATA('mine') DESTCORL('31')");
-  EXPECT_EQ(put("T", body, {.reply_to_q = "BACK"}), 0);
+  EXPECT_EQ(put("T", body, {.reply_to_q = "BACK"}), Reason::none);
   const Message message = only("SUB", properties_force_rfh2);
   EXPECT_EQ(std::pair(message.md.reply_to_q, message.md.correl_id), std::pair(std::string("BACK"), id('1')));
   EXPECT_THAT(message.data, testing::HasSubstr("<Sud>mine</Sud>"));
-  EXPECT_EQ(put("T", body, {.reply_to_q = "BACK"}, wire::put_options::suppress_reply_to), 0);
+  EXPECT_EQ(put("T", body, {.reply_to_q = "BACK"}, wire::put_options::suppress_reply_to), Reason::none);
   EXPECT_EQ(only("SUB").md.reply_to_q, "");
 }
 
 TEST_F(Delivering, ACommandUnderSyncpointRunsAtCommit) {
   subscribe("PSPROP(NONE)");
-  EXPECT_EQ(put(default_stream, as_rfh1, {}, wire::put_options::syncpoint), 0);
+  EXPECT_EQ(put(default_stream, as_rfh1, {}, wire::put_options::syncpoint), Reason::none);
   EXPECT_EQ(bodies("SUB"), Texts{});
   EXPECT_TRUE(app().commit());
   EXPECT_EQ(bodies("SUB"), Texts{"body"});
@@ -162,14 +170,14 @@ TEST_F(Delivering, ACommandUnderSyncpointRunsAtCommit) {
 TEST_F(Delivering, WhatOutgrowsItsQueueIsDeadLetteredAtPublish) {
   define("ALTER QLOCAL(SUB) MAXMSGL(50)\nALTER TOPIC(T) USEDLQ(YES)");
   subscribe("PSPROP(RFH2)");
-  EXPECT_EQ(put("T", body), 0);
-  EXPECT_EQ(dead_letter_reasons(), std::vector{2030});
+  EXPECT_EQ(put("T", body), Reason::none);
+  EXPECT_EQ(dead_letter_reasons(), std::vector{Reason::msg_too_big_for_q});
 }
 
 TEST_F(Delivering, SubstitutionIsCountedOrRefused) {
   const auto got_in_latin1 = [&] {
-    EXPECT_EQ(put("SUB", built::text(java, "日本!")), 0);
-    const auto queue = app().open_queue({.object_name = "SUB"}, 1).value();
+    EXPECT_EQ(put("SUB", built::text(java, "日本!")), Reason::none);
+    const auto queue = app().open_queue({.object_name = "SUB"}, wire::open_options::input_as_q_def).value();
     return app().get(queue, {.options = convert}, {.next = {.coding = aix}}).value();
   };
   {
@@ -192,7 +200,7 @@ TEST_P(CatchingUp, NoPublishOvertakesARegSubThatWaitsForIt) {
   const auto send = [&](const Command& command, std::int32_t options) {
     ASSERT_EQ(
         put(command.verb == Verb::publish ? default_stream : control_queue, encode(command, GetParam()), {}, options),
-        0);
+        Reason::none);
   };
   for (std::size_t number = 0; number < many; ++number) {
     send({.topics = {fmt::format("p/{}", number)}, .pub_options = codec::pub_options::retain}, 0);

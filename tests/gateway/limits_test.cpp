@@ -18,7 +18,7 @@ class Limits : public Channels {
   Channel& join() {
     Channel& peer = peers.emplace_back(clients(), Endpoint(), [] {});
     peer.receive(offer(std::string(broker::names::default_channel)) + call(wire::ConnectCall()) +
-                 call(wire::OpenCall{.od = {.object_name = "Q"}, .options = 0x12}));
+                 call(wire::OpenCall{.od = {.object_name = "Q"}, .options = input_and_output}));
     while (!take(peer).empty()) {
     }
     return peer;
@@ -31,7 +31,7 @@ class Limits : public Channels {
   }
   static codec::Bytes large_put() { return call(wire::PutCall{.length = large}, 1, codec::Bytes(large, 'x')); }
   static codec::Bytes get(std::int32_t options = 0) {
-    return call(wire::GetCall{.gmo = {.options = options, .wait_interval_ms = -1}, .length = large}, 1);
+    return call(wire::GetCall{.gmo = {.options = options, .wait_interval_ms = codec::unlimited}, .length = large}, 1);
   }
   std::size_t depth() { return broker().catalog.queue("Q")->depth(); }
 
@@ -47,11 +47,11 @@ TEST_F(Limits, LargeCallsTakeTurnsAndSmallOnesGoBy) {
   EXPECT_FALSE(second.wants_input());
   EXPECT_LE(clients().buffers.in_use(), std::size_t{large / 2});
   small.receive(call(wire::PutCall{.length = 1}, 1, "x"));
-  EXPECT_EQ(reason(take(small)), 0);
+  EXPECT_EQ(reason(take(small)), Reason::none);
 
   first.receive(put.substr(large / 2));
-  EXPECT_EQ(reason(take(first)), 0);
-  EXPECT_EQ(reason(take(second)), 0);
+  EXPECT_EQ(reason(take(first)), Reason::none);
+  EXPECT_EQ(reason(take(second)), Reason::none);
   EXPECT_EQ(depth(), 3U);
   EXPECT_EQ(clients().buffers.in_use(), 0U);
 }
@@ -60,7 +60,7 @@ TEST_F(Limits, AGetTakesNoMessageUntilThereIsMemoryForItsReply) {
   Channel &deaf = join(), &honest = join();
   for (int count = 0; count < 2; ++count) {
     honest.receive(large_put());
-    EXPECT_EQ(reason(take(honest)), 0);
+    EXPECT_EQ(reason(take(honest)), Reason::none);
   }
   deaf.receive(get(wire::get_options::syncpoint));
   settle();
@@ -77,11 +77,11 @@ TEST_F(Limits, AGetTakesNoMessageUntilThereIsMemoryForItsReply) {
 }
 
 TEST_F(Limits, AnAdministratorGetsInWhenTheHandlesAreUsedUp) {
-  const auto open = [&] { return code(app().open_queue({.object_name = "Q"}, wire::open_options::output)); };
-  for (int count = 0; count < 5; ++count) ASSERT_EQ(open(), 0);
-  EXPECT_EQ(open(), 2017);
+  const auto open = [&] { return reason_of(app().open_queue({.object_name = "Q"}, wire::open_options::output)); };
+  for (int count = 0; count < 5; ++count) ASSERT_EQ(open(), Reason::none);
+  EXPECT_EQ(open(), Reason::handle_not_available);
   EXPECT_THAT(mqsc("DISPLAY CONN(*)", &connect()), testing::HasSubstr("CONN("));
-  EXPECT_EQ(open(), 2017);
+  EXPECT_EQ(open(), Reason::handle_not_available);
 }
 
 TEST_F(Limits, APeerHasItsFullTimeWhileNobodyWaits) {
@@ -101,17 +101,18 @@ TEST_F(Limits, APeerHasItsFullTimeWhileNobodyWaits) {
 TEST_F(Limits, AConnectionMayNotLingerAfterMqdisc) {
   Channel& peer = join();
   peer.receive(call(wire::DisconnectCall()));
-  EXPECT_EQ(reason(take(peer)), 0);
+  EXPECT_EQ(reason(take(peer)), Reason::none);
   advance(30s);
   EXPECT_TRUE(peer.abandoned());
 }
 
 TEST_F(Limits, HandlesAreCountedOverAllConnections) {
   for (int count = 0; count < 4; ++count) join();
-  EXPECT_EQ(code(app().open_queue({.object_name = "Q"}, wire::open_options::output)), 0);
-  EXPECT_EQ(code(app().open_queue({.object_name = "Q"}, wire::open_options::output)), 2017);
+  EXPECT_EQ(reason_of(app().open_queue({.object_name = "Q"}, wire::open_options::output)), Reason::none);
+  EXPECT_EQ(reason_of(app().open_queue({.object_name = "Q"}, wire::open_options::output)),
+            Reason::handle_not_available);
   peers.pop_back();
-  EXPECT_EQ(code(app().open_queue({.object_name = "Q"}, wire::open_options::output)), 0);
+  EXPECT_EQ(reason_of(app().open_queue({.object_name = "Q"}, wire::open_options::output)), Reason::none);
 }
 
 TEST_F(Limits, QuiescingEndsWaitsAndLetsAUnitCommit) {
@@ -119,29 +120,30 @@ TEST_F(Limits, QuiescingEndsWaitsAndLetsAUnitCommit) {
   Channel &polite = join(), &other = join();
   polite.receive(get(wire::get_options::wait | fail_if_quiescing));
   other.receive(get(wire::get_options::wait));
-  EXPECT_EQ(put("Q", "a", {}, wire::put_options::syncpoint), 0);
+  EXPECT_EQ(put("Q", "a", {}, wire::put_options::syncpoint), Reason::none);
   broker().quiesce();
-  EXPECT_EQ(reason(take(polite)), 2161);
-  EXPECT_EQ(reason(take(other)), 2162);
-  EXPECT_EQ(put("Q", "b", {}, fail_if_quiescing), 2161);
-  EXPECT_EQ(code(app().open_queue({.object_name = "Q"}, wire::open_options::output | fail_if_quiescing)), 2161);
+  EXPECT_EQ(reason(take(polite)), Reason::q_mgr_quiescing);
+  EXPECT_EQ(reason(take(other)), Reason::q_mgr_stopping);
+  EXPECT_EQ(put("Q", "b", {}, fail_if_quiescing), Reason::q_mgr_quiescing);
+  EXPECT_EQ(reason_of(app().open_queue({.object_name = "Q"}, wire::open_options::output | fail_if_quiescing)),
+            Reason::q_mgr_quiescing);
   EXPECT_TRUE(app().commit());
   EXPECT_EQ(bodies("Q"), Texts{"a"});
   say(offer());
-  EXPECT_EQ(reason(say(call(wire::ConnectCall()))), 2161);
+  EXPECT_EQ(reason(say(call(wire::ConnectCall()))), Reason::q_mgr_quiescing);
 }
 
 using PagedCommands = CommandRig;
 
 TEST_P(PagedCommands, ABacklogOfCommandsIsReadFromDiskInOrder) {
   body_memory = 1024;
-  EXPECT_EQ(run(reg(under("a")), {.persistence = 1}), 0);
+  EXPECT_EQ(run(reg(under("a")), {.persistence = mqper_persistent}), Reason::none);
   define("ALTER QLOCAL(SYSTEM.BROKER.DEFAULT.STREAM) GET(DISABLED)");
   crash_and_restart();
   Texts sent;
   for (int number = 0; number < 20; ++number) {
     const Command command{.topics = {sent.emplace_back(fmt::format("a/{}", number))}};
-    EXPECT_EQ(put(default_stream, encode(command, GetParam(), "body"), {.persistence = number % 2}), 0);
+    EXPECT_EQ(put(default_stream, encode(command, GetParam(), "body"), {.persistence = number % 2}), Reason::none);
   }
   EXPECT_LE(broker().bodies.bytes_in_memory(), body_memory);
   define("ALTER QLOCAL(SYSTEM.BROKER.DEFAULT.STREAM) GET(ENABLED)");

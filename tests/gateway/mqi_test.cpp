@@ -36,7 +36,7 @@ class Mqi : public Rig {
                     .character_length = characters};
     return app().call(object.handle, call, codec::Wire(java).ints(selectors).raw(values).bytes()).value();
   }
-  static int reason(const auto& answer) { return static_cast<int>(answer.reason()); }
+  static Reason reason(const auto& answer) { return answer.reason(); }
 
   client::Queue queue;
 };
@@ -46,8 +46,8 @@ TEST_F(Mqi, AReportHasTheGroupFieldsOfItsMessage) {
                                  .msg_seq_number = 3,
                                  .offset = 100,
                                  .msg_flags = codec::msg_flags::in_group | codec::msg_flags::segment};
-  ASSERT_EQ(put("Q", "text", {.report = coa | cod, .reply_to_q = "REPLY", .grouping = grouping}), 0);
-  EXPECT_EQ(reason(get(0)), 0);
+  ASSERT_EQ(put("Q", "text", {.report = coa | cod, .reply_to_q = "REPLY", .grouping = grouping}), Reason::none);
+  EXPECT_EQ(reason(get(0)), Reason::none);
   const std::vector<Message> reports = drain("REPLY");
   ASSERT_EQ(reports.size(), 2U);
   for (const Message& report : reports) {
@@ -64,20 +64,20 @@ TEST_F(Mqi, AMessageOfSeveralSlicesComesWhole) {
       "ALTER QMGR MAXMSGL(20000000); ALTER QLOCAL(Q) MAXMSGL(20000000); ALTER CHANNEL(SYSTEM.DEF.SVRCONN) "
       "MAXMSGL(20000000)");
   client::Connection& large = connect();
-  ASSERT_EQ(code(large.put1("Q", {}, text)), 0);
+  ASSERT_EQ(reason_of(large.put1("Q", {}, text)), Reason::none);
   EXPECT_TRUE(large.get(large.open_queue({.object_name = "Q"}, open::input_shared).value(), {}).value().data == text);
 }
 
 TEST_F(Mqi, ALargeMessageIsConvertedLikeASmallOne) {
   const std::string text(300'000, 'a');
-  ASSERT_EQ(put("Q", text, {}), 0);
+  ASSERT_EQ(put("Q", text, {}), Reason::none);
   const Md wanted{.next = {.coding = mainframe}};
-  EXPECT_EQ(reason(get(convert, 1000, wanted)), 2080);
+  EXPECT_EQ(reason(get(convert, 1000, wanted)), Reason::truncated_msg_failed);
   EXPECT_TRUE(get(convert | browse_first, 300'000, wanted).data == std::string(text.size(), '\x81'));
   EXPECT_TRUE(get(convert | syncpoint, 300'000, wanted).data == std::string(text.size(), '\x81'));
   ASSERT_TRUE(app().back_out());
   EXPECT_TRUE(get(0, 300'000).data == text);
-  EXPECT_EQ(reason(get(0)), 2033);
+  EXPECT_EQ(reason(get(0)), Reason::no_msg_available);
 }
 
 TEST_F(Mqi, AMessageComesBackByteForByteWithItsMqmd) {
@@ -89,13 +89,13 @@ TEST_F(Mqi, AMessageComesBackByteForByteWithItsMqmd) {
               .feedback = 65536,
               .next = sent.label,
               .priority = 12,
-              .persistence = 1,
+              .persistence = mqper_persistent,
               .msg_id = id('\0' + 1),
               .correl_id = id('\xFF'),
               .reply_to_q = "R",
               .reply_to_q_mgr = "FAR",
               .identity = {"someone", {1, 2}, "identity"},
-              .put = {11, "program", "19991231", "23595999"},
+              .put = {mqat_windows_nt, "program", "19991231", "23595999"},
               .appl_origin_data = "orig",
               .grouping = {id('g'), 3, 0, codec::msg_flags::in_group}};
   EXPECT_TRUE(app().put1("A", md, sent.data, context::set_all_context));
@@ -113,50 +113,58 @@ TEST_F(Mqi, APutIsCompletedWithIdsDefaultsAndContext) {
   EXPECT_EQ(std::pair(md.msg_id, md.correl_id), std::pair(answered.msg_id, answered.correl_id));
   EXPECT_EQ(codec::view_of(md.msg_id).substr(0, 16), "AMQ QM1         ");
   EXPECT_EQ(std::tuple(md.priority, md.persistence, md.next.coding.ccsid, md.reply_to_q_mgr),
-            std::tuple(4, 1, 1208, "QM1"));
+            std::tuple(4, mqper_persistent, 1208, "QM1"));
   EXPECT_EQ(md.identity.user_identifier, "alice");
-  EXPECT_EQ(md.put, (codec::PutContext{6, "psgate", "20260401", "00000000"}));
+  EXPECT_EQ(md.put, (codec::PutContext{codec::appl_types::unix_program, "psgate", "20260401", "00000000"}));
 }
 
 TEST_F(Mqi, BadPutsGetTheirReasons) {
-  const std::tuple<Md, std::int32_t, int> cases[] = {{{.report = 0x200}, 0, 2061},
-                                                     {{.report = coa}, 0, 2027},
-                                                     {{.msg_type = 1}, 0, 2027},
-                                                     {{.msg_type = 0}, 0, 2029},
-                                                     {{.expiry = 0}, 0, 2013},
-                                                     {{.feedback = -1}, 0, 2014},
-                                                     {{.priority = -2}, 0, 2050},
-                                                     {{.persistence = 3}, 0, 2047},
-                                                     {{.grouping = {.msg_flags = 0x20}}, 0, 2249},
-                                                     {{}, 0x6, 2046},
-                                                     {{}, 0x1, 2046},
-                                                     {{}, pmo::retain, 2046},
-                                                     {{}, context::set_all_context, 2095},
-                                                     {{}, context::pass_identity_context, 2094},
-                                                     {{.version = 1}, pmo::logical_order, 2257}};
-  for (const auto& [md, options, expected] : cases) EXPECT_EQ(code(app().put(queue, md, "x", options)), expected);
-  EXPECT_EQ(code(app().put({99}, {}, "x")), 2019);
-  EXPECT_EQ(code(app().put(opened("Q", open::browse), {}, "x")), 2039);
-  EXPECT_EQ(put("SYSTEM.DEFAULT.MODEL.QUEUE", "x"), 2057);
-  EXPECT_EQ(put("Q", std::string(4 * 1024 * 1024 + 1, 'x')), 2031);
-  EXPECT_EQ(reason(get(0)), 2033);
+  constexpr std::int32_t no_such_option = 0x1, no_such_flag = 0x20;
+  const std::tuple<Md, std::int32_t, Reason> cases[] = {
+      {{.report = mqro_coa_with_data & ~coa}, 0, Reason::report_options_error},
+      {{.report = coa}, 0, Reason::missing_reply_to_q},
+      {{.msg_type = codec::msg_types::request}, 0, Reason::missing_reply_to_q},
+      {{.msg_type = 0}, 0, Reason::msg_type_error},
+      {{.expiry = 0}, 0, Reason::expiry_error},
+      {{.feedback = -1}, 0, Reason::feedback_error},
+      {{.priority = -2}, 0, Reason::priority_error},
+      {{.persistence = 3}, 0, Reason::persistence_error},
+      {{.grouping = {.msg_flags = no_such_flag}}, 0, Reason::msg_flags_error},
+      {{}, pmo::syncpoint | pmo::no_syncpoint, Reason::options_error},
+      {{}, no_such_option, Reason::options_error},
+      {{}, pmo::retain, Reason::options_error},
+      {{}, context::set_all_context, Reason::not_open_for_set_all},
+      {{}, context::pass_identity_context, Reason::not_open_for_pass_ident},
+      {{.version = 1}, pmo::logical_order, Reason::wrong_md_version}};
+  for (const auto& [md, options, expected] : cases) EXPECT_EQ(reason_of(app().put(queue, md, "x", options)), expected);
+  EXPECT_EQ(reason_of(app().put({99}, {}, "x")), Reason::hobj_error);
+  EXPECT_EQ(reason_of(app().put(opened("Q", open::browse), {}, "x")), Reason::not_open_for_output);
+  EXPECT_EQ(put("SYSTEM.DEFAULT.MODEL.QUEUE", "x"), Reason::q_type_error);
+  EXPECT_EQ(put("Q", std::string(4 * 1024 * 1024 + 1, 'x')), Reason::msg_too_big_for_q_mgr);
+  EXPECT_EQ(reason(get(0)), Reason::no_msg_available);
 }
 
 TEST_F(Mqi, BadOpensAndGetsGetTheirReasons) {
-  for (const std::int32_t options : {0, 0x3, 0x90, 0x802, 0x800010}) {
-    EXPECT_EQ(code(app().open_queue({.object_name = "Q"}, options)), 2046) << options;
+  constexpr std::int32_t no_such_option = 0x800000;
+  for (const std::int32_t options :
+       {0, open::input_as_q_def | open::input_shared, open::output | open::save_all_context,
+        open::input_shared | context::set_all_context, open::output | no_such_option}) {
+    EXPECT_EQ(reason_of(app().open_queue({.object_name = "Q"}, options)), Reason::options_error) << options;
   }
-  EXPECT_EQ(code(app().open_queue({.object_type = 6, .object_name = "Q"}, open::output)), 2043);
-  EXPECT_EQ(code(app().open_queue({.version = 2, .object_name = "Q", .recs_present = 2}, open::output)), 2154);
-  EXPECT_EQ(code(app().open_queue({.object_name = "Q", .object_q_mgr_name = "FAR"}, open::output)), 2087);
-  for (const std::int32_t options : {0x8, browse_first | syncpoint, lock, browse_first | browse_next})
-    EXPECT_EQ(reason(get(options)), 2046);
-  EXPECT_EQ(reason(get(properties_in_handle)), 2460);
-  EXPECT_EQ(reason(get(msg_under_cursor)), 2034);
-  EXPECT_EQ(reason(get(unlock)), 2209);
-  EXPECT_EQ(reason(get(0, -1)), 2005);
+  EXPECT_EQ(reason_of(app().open_queue({.object_type = mqot_channel, .object_name = "Q"}, open::output)),
+            Reason::object_type_error);
+  EXPECT_EQ(reason_of(app().open_queue({.version = 2, .object_name = "Q", .recs_present = 2}, open::output)),
+            Reason::recs_present_error);
+  EXPECT_EQ(reason_of(app().open_queue({.object_name = "Q", .object_q_mgr_name = "FAR"}, open::output)),
+            Reason::unknown_remote_q_mgr);
+  for (const std::int32_t options : {mqgmo_set_signal, browse_first | syncpoint, lock, browse_first | browse_next})
+    EXPECT_EQ(reason(get(options)), Reason::options_error);
+  EXPECT_EQ(reason(get(properties_in_handle)), Reason::hmsg_error);
+  EXPECT_EQ(reason(get(msg_under_cursor)), Reason::no_msg_under_cursor);
+  EXPECT_EQ(reason(get(unlock)), Reason::no_msg_locked);
+  EXPECT_EQ(reason(get(0, -1)), Reason::buffer_length_error);
   define("ALTER QMGR MAXHANDS(1)");
-  EXPECT_EQ(code(app().open_queue({.object_name = "Q"}, open::output)), 2017);
+  EXPECT_EQ(reason_of(app().open_queue({.object_name = "Q"}, open::output)), Reason::handle_not_available);
 }
 
 TEST_F(Mqi, ContextPassesFromAMessageThatWasGot) {
@@ -164,14 +172,15 @@ TEST_F(Mqi, ContextPassesFromAMessageThatWasGot) {
   const auto forward = [&](std::int32_t options, wire::Handle from) {
     return reason(app().call(output.handle, wire::PutCall{.pmo = {.options = options, .context = from}}).value());
   };
-  EXPECT_EQ(forward(context::pass_all_context, output.handle), 2097);
-  EXPECT_EQ(forward(context::pass_all_context, queue.handle), 2098);
-  EXPECT_EQ(put("Q", "x", {.identity = {"origin"}, .put = {11, "first"}}, context::set_all_context), 0);
-  EXPECT_EQ(reason(get(0)), 0);
+  EXPECT_EQ(forward(context::pass_all_context, output.handle), Reason::context_handle_error);
+  EXPECT_EQ(forward(context::pass_all_context, queue.handle), Reason::context_not_available);
+  EXPECT_EQ(put("Q", "x", {.identity = {"origin"}, .put = {mqat_windows_nt, "first"}}, context::set_all_context),
+            Reason::none);
+  EXPECT_EQ(reason(get(0)), Reason::none);
   Texts seen;
   for (const auto option :
        {context::pass_all_context, context::pass_identity_context, pmo::no_context, pmo::default_context}) {
-    EXPECT_EQ(forward(option, queue.handle), 0);
+    EXPECT_EQ(forward(option, queue.handle), Reason::none);
     const Md md = only("REPLY").md;
     seen.push_back(md.identity.user_identifier + "/" + md.put.appl_name);
   }
@@ -180,27 +189,29 @@ TEST_F(Mqi, ContextPassesFromAMessageThatWasGot) {
 
 TEST_F(Mqi, TruncationAndConversionFollowIbmsSteps) {
   const Md utf8{.next = {.coding = java}};
-  const auto put_text = [&] { EXPECT_EQ(put("Q", codec::Message{{"MQSTR", aix}, "\xE9\xE9\xE9"}), 0); };
+  const auto put_text = [&] { EXPECT_EQ(put("Q", codec::Message{{"MQSTR", aix}, "\xE9\xE9\xE9"}), Reason::none); };
   const auto outcome = [](const auto& answer) { return std::tuple(reason(answer), answer.call.length, answer.data); };
   put_text();
-  EXPECT_EQ(outcome(get(convert, 2, utf8)), std::tuple(2080, 3, "\xE9\xE9"));
-  EXPECT_EQ(outcome(get(convert, 6, utf8)), std::tuple(0, 6, "ééé"));
+  EXPECT_EQ(outcome(get(convert, 2, utf8)), std::tuple(Reason::truncated_msg_failed, 3, "\xE9\xE9"));
+  EXPECT_EQ(outcome(get(convert, 6, utf8)), std::tuple(Reason::none, 6, "ééé"));
   put_text();
-  EXPECT_EQ(outcome(get(convert, 5, utf8)), std::tuple(2120, 3, "\xE9\xE9\xE9"));
+  EXPECT_EQ(outcome(get(convert, 5, utf8)), std::tuple(Reason::converted_msg_too_big, 3, "\xE9\xE9\xE9"));
   put_text();
-  EXPECT_EQ(outcome(get(convert | accept_truncated_msg, 3, utf8)), std::tuple(2079, 3, std::string("é\0", 3)));
+  EXPECT_EQ(outcome(get(convert | accept_truncated_msg, 3, utf8)),
+            std::tuple(Reason::truncated_msg_accepted, 3, std::string("é\0", 3)));
   put_text();
-  EXPECT_EQ(outcome(get(convert, 9, {.next = {.coding = {273, 4}}})), std::tuple(2115, 3, "\xE9\xE9\xE9"));
-  EXPECT_EQ(put("Q", codec::Message{{"", aix}, "\xE9"}), 0);
-  EXPECT_EQ(outcome(get(convert, 9, utf8)), std::tuple(2110, 1, "\xE9"));
-  EXPECT_EQ(reason(get(0)), 2033);
+  EXPECT_EQ(outcome(get(convert, 9, {.next = {.coding = {273, 4}}})),
+            std::tuple(Reason::target_ccsid_error, 3, "\xE9\xE9\xE9"));
+  EXPECT_EQ(put("Q", codec::Message{{"", aix}, "\xE9"}), Reason::none);
+  EXPECT_EQ(outcome(get(convert, 9, utf8)), std::tuple(Reason::format_error, 1, "\xE9"));
+  EXPECT_EQ(reason(get(0)), Reason::no_msg_available);
 }
 
 TEST_F(Mqi, AWaitEndsWithAMessageAnInhibitOrTheInterval) {
   client::Connection& waiter = connect();
   const auto handle = waiter.open_queue({.object_name = "A"}, open::input_shared).value().handle;
   const auto wait_while = [&](const std::function<void()>& meanwhile) {
-    std::optional<int> outcome;
+    std::optional<Reason> outcome;
     waiter.channel().call<wire::GetCall>(handle, {.gmo = {.options = wait, .wait_interval_ms = 5000}, .length = 9}, {},
                                          [&](const auto& answer) { outcome = reason(answer.value()); });
     waiter.pump([] { return true; });
@@ -210,55 +221,64 @@ TEST_F(Mqi, AWaitEndsWithAMessageAnInhibitOrTheInterval) {
     waiter.pump([&] { return outcome.has_value(); });
     return std::pair(outcome.value(), clock.wall() - start);
   };
-  EXPECT_EQ(wait_while([] {}), std::pair(2033, 5000ms));
-  EXPECT_EQ(wait_while([&] { EXPECT_EQ(put("Q", "x"), 0); }), std::pair(0, 1000ms));
-  EXPECT_EQ(wait_while([&] { define("ALTER QALIAS(A) GET(DISABLED)"); }), std::pair(2016, 1000ms));
+  EXPECT_EQ(wait_while([] {}), std::pair(Reason::no_msg_available, 5000ms));
+  EXPECT_EQ(wait_while([&] { EXPECT_EQ(put("Q", "x"), Reason::none); }), std::pair(Reason::none, 1000ms));
+  EXPECT_EQ(wait_while([&] { define("ALTER QALIAS(A) GET(DISABLED)"); }), std::pair(Reason::get_inhibited, 1000ms));
 }
 
 TEST_F(Mqi, ATokenFindsABrowsedMessage) {
-  EXPECT_EQ(put("Q", "first") + put("Q", "second") + reason(get(browse_first)), 0);
+  EXPECT_EQ(put("Q", "first"), Reason::none);
+  EXPECT_EQ(put("Q", "second"), Reason::none);
+  EXPECT_EQ(reason(get(browse_first)), Reason::none);
   const wire::Gmo by_token{
       .version = 3, .match_options = wire::match_options::msg_token, .msg_token = get(browse_next).call.gmo.msg_token};
   EXPECT_EQ(app().get(queue, by_token).value().data, "second");
-  EXPECT_EQ(code(app().get(queue, by_token)), 2033);
+  EXPECT_EQ(reason_of(app().get(queue, by_token)), Reason::no_msg_available);
 }
 
 TEST_F(Mqi, DisconnectCommitsAndABrokenConnectionBacksOut) {
   for (const bool clean : {true, false}) {
     client::Connection& other = connect();
-    EXPECT_TRUE(other.put1("Q", {.persistence = 1}, "x", pmo::syncpoint));
+    EXPECT_TRUE(other.put1("Q", {.persistence = mqper_persistent}, "x", pmo::syncpoint));
     EXPECT_TRUE(!clean || other.disconnect());
     drop(other);
-    EXPECT_EQ(reason(get(0)), clean ? 0 : 2033);
+    EXPECT_EQ(reason(get(0)), clean ? Reason::none : Reason::no_msg_available);
   }
 }
 
 TEST_F(Mqi, ReportsCarryTheirFeedbackIdsAndData) {
   const std::string text(150, 'x');
-  EXPECT_EQ(put("Q", text, {.report = coa | cod * 3, .msg_id = id('1'), .reply_to_q = "REPLY"}) + reason(get(0)), 0);
+  EXPECT_EQ(put("Q", text, {.report = coa | mqro_cod_with_data, .msg_id = id('1'), .reply_to_q = "REPLY"}),
+            Reason::none);
+  EXPECT_EQ(reason(get(0)), Reason::none);
   EXPECT_EQ(put("Q", text,
-                {.report = expiration * 7 | pass_correl_id, .expiry = 1, .correl_id = id('2'), .reply_to_q = "REPLY"}),
-            0);
+                {.report = mqro_expiration_with_full_data | pass_correl_id,
+                 .expiry = 1,
+                 .correl_id = id('2'),
+                 .reply_to_q = "REPLY"}),
+            Reason::none);
   advance(100ms);
   std::vector<std::tuple<int, int, codec::Id, std::size_t>> reports;
   for (const Message& report : drain("REPLY"))
     reports.emplace_back(report.md.msg_type, report.md.feedback, report.md.correl_id, report.data.size());
-  EXPECT_THAT(reports, testing::ElementsAre(std::tuple(4, 259, id('1'), 0U), std::tuple(4, 260, id('1'), 100U),
-                                            std::tuple(4, 258, id('2'), 150U)));
+  EXPECT_THAT(reports, testing::ElementsAre(std::tuple(codec::msg_types::report, mqfb_coa, id('1'), 0U),
+                                            std::tuple(codec::msg_types::report, mqfb_cod, id('1'), 100U),
+                                            std::tuple(codec::msg_types::report, mqfb_expiration, id('2'), 150U)));
 }
 
 TEST_F(Mqi, GroupsAreNumberedAndShownToAVersion1MqmdInAnExtension) {
   using namespace codec::msg_flags;
   const auto put_piece = [&](std::int32_t flags) {
-    return code(app().put(queue, {.grouping = {.msg_flags = flags}}, "abc", pmo::logical_order));
+    return reason_of(app().put(queue, {.grouping = {.msg_flags = flags}}, "abc", pmo::logical_order));
   };
-  EXPECT_EQ(put_piece(in_group) + put_piece(last_in_group | segment), 0);
-  EXPECT_EQ(put_piece(in_group), 2242);
-  EXPECT_EQ(put_piece(last_segment), 2241);
-  EXPECT_EQ(put_piece(last_in_group | last_segment), 0);
+  EXPECT_EQ(put_piece(in_group), Reason::none);
+  EXPECT_EQ(put_piece(last_in_group | segment), Reason::none);
+  EXPECT_EQ(put_piece(in_group), Reason::incomplete_msg);
+  EXPECT_EQ(put_piece(last_segment), Reason::incomplete_group);
+  EXPECT_EQ(put_piece(last_in_group | last_segment), Reason::none);
   const auto first = get(logical_order | all_msgs_available);
   EXPECT_EQ(first.call.gmo.group_status, "G");
-  EXPECT_EQ(reason(get(logical_order | complete_msg)), 2298);
+  EXPECT_EQ(reason(get(logical_order | complete_msg)), Reason::function_not_supported);
   EXPECT_EQ(get(logical_order).call.gmo.segment_status, "S");
 
   const auto last = get(0, 1000, {.version = 1});
@@ -272,37 +292,60 @@ TEST_F(Mqi, GroupsAreNumberedAndShownToAVersion1MqmdInAnExtension) {
 }
 
 TEST_F(Mqi, InquiresAttributesInSelectorOrder) {
-  const auto answer = attributes<wire::InquireCall>(queue, {2016, 15, 2013, 17}, 3, 200);
-  EXPECT_EQ(answer.data,
-            codec::Wire(java).ints({2016, 15, 2013, 17, 5000, 1, 0}).text("Q", 48).text("A queue", 64).bytes());
-  EXPECT_EQ(reason(attributes<wire::InquireCall>(queue, {15, 17}, 1, 0)), 2022);
-  EXPECT_EQ(reason(attributes<wire::InquireCall>(queue, {2016}, 0, 47)), 2008);
-  EXPECT_EQ(reason(attributes<wire::InquireCall>(queue, {1234}, 1, 0)), 2067);
-  EXPECT_EQ(reason(attributes<wire::InquireCall>(opened("A", open::inquire), {15}, 1, 0)), 2068);
-  EXPECT_EQ(reason(attributes<wire::InquireCall>(opened("Q", open::output), {15}, 1, 0)), 2038);
+  const auto answer =
+      attributes<wire::InquireCall>(queue, {mqca_q_name, mqia_max_q_depth, mqca_q_desc, mqia_open_input_count}, 3, 200);
+  EXPECT_EQ(answer.data, codec::Wire(java)
+                             .ints({mqca_q_name, mqia_max_q_depth, mqca_q_desc, mqia_open_input_count, 5000, 1, 0})
+                             .text("Q", 48)
+                             .text("A queue", 64)
+                             .bytes());
+  EXPECT_EQ(reason(attributes<wire::InquireCall>(queue, {mqia_max_q_depth, mqia_open_input_count}, 1, 0)),
+            Reason::int_attr_count_too_small);
+  EXPECT_EQ(reason(attributes<wire::InquireCall>(queue, {mqca_q_name}, 0, 47)), Reason::char_attrs_too_short);
+  EXPECT_EQ(reason(attributes<wire::InquireCall>(queue, {1234}, 1, 0)), Reason::selector_error);
+  EXPECT_EQ(reason(attributes<wire::InquireCall>(opened("A", open::inquire), {mqia_max_q_depth}, 1, 0)),
+            Reason::selector_not_for_type);
+  EXPECT_EQ(reason(attributes<wire::InquireCall>(opened("Q", open::output), {mqia_max_q_depth}, 1, 0)),
+            Reason::not_open_for_inquire);
   const auto list =
-      app().open_queue({.object_type = 2, .object_name = "SYSTEM.QPUBSUB.SUBPOINT.NAMELIST"}, open::inquire).value();
-  EXPECT_EQ(attributes<wire::InquireCall>(list, {19, 2020}, 1, 480).data,
-            codec::Wire(java).ints({19, 2020, 1}).text("SYSTEM.BROKER.DEFAULT.SUBPOINT", 48).bytes());
+      app()
+          .open_queue({.object_type = wire::object_types::namelist, .object_name = "SYSTEM.QPUBSUB.SUBPOINT.NAMELIST"},
+                      open::inquire)
+          .value();
+  EXPECT_EQ(
+      attributes<wire::InquireCall>(list, {mqia_name_count, mqca_names}, 1, 480).data,
+      codec::Wire(java).ints({mqia_name_count, mqca_names, 1}).text("SYSTEM.BROKER.DEFAULT.SUBPOINT", 48).bytes());
 }
 
 TEST_F(Mqi, InquiresAttributesOfFeaturesThatAreAbsent) {
-  EXPECT_EQ(attributes<wire::InquireCall>(queue, {40, 2022, 43}, 2, 8).data,
-            codec::Wire(java).ints({40, 2022, 43, 80, 0}).text("", 8).bytes());
-  const auto of_alias = attributes<wire::InquireCall>(opened("A", open::inquire), {40, 2022, 95}, 2, 8);
-  EXPECT_EQ(reason(of_alias), 2068);
-  EXPECT_EQ(of_alias.data, codec::Wire(java).ints({40, 2022, 95, -1, 0}).text("********", 8).bytes());
-  EXPECT_EQ(reason(attributes<wire::InquireCall>(queue, {47}, 1, 0)), 2067);
+  EXPECT_EQ(
+      attributes<wire::InquireCall>(queue, {mqia_q_depth_high_limit, mqca_storage_class, mqia_q_depth_high_event}, 2, 8)
+          .data,
+      codec::Wire(java)
+          .ints({mqia_q_depth_high_limit, mqca_storage_class, mqia_q_depth_high_event, 80, 0})
+          .text("", 8)
+          .bytes());
+  const auto of_alias = attributes<wire::InquireCall>(
+      opened("A", open::inquire), {mqia_q_depth_high_limit, mqca_storage_class, mqia_clwl_q_rank}, 2, 8);
+  EXPECT_EQ(reason(of_alias), Reason::selector_not_for_type);
+  EXPECT_EQ(of_alias.data, codec::Wire(java)
+                               .ints({mqia_q_depth_high_limit, mqca_storage_class, mqia_clwl_q_rank, -1, 0})
+                               .text("********", 8)
+                               .bytes());
+  EXPECT_EQ(reason(attributes<wire::InquireCall>(queue, {mqia_authority_event}, 1, 0)), Reason::selector_error);
 }
 
 TEST_F(Mqi, SetsAllOrNothingAndDurably) {
-  EXPECT_EQ(reason(attributes<wire::SetCall>(queue, {9, 28}, 2, 0, codec::Wire(java).ints({1, 7}).bytes())), 2078);
-  EXPECT_EQ(reason(attributes<wire::SetCall>(queue, {15}, 1, 0, codec::Wire(java).ints({1}).bytes())), 2067);
-  EXPECT_EQ(
-      reason(attributes<wire::SetCall>(queue, {2023, 10}, 1, 64, codec::Wire(java).ints({1}).text("data", 64).bytes())),
-      0);
+  EXPECT_EQ(reason(attributes<wire::SetCall>(queue, {mqia_inhibit_get, mqia_trigger_type}, 2, 0,
+                                             codec::Wire(java).ints({1, 7}).bytes())),
+            Reason::trigger_type_error);
+  EXPECT_EQ(reason(attributes<wire::SetCall>(queue, {mqia_max_q_depth}, 1, 0, codec::Wire(java).ints({1}).bytes())),
+            Reason::selector_error);
+  EXPECT_EQ(reason(attributes<wire::SetCall>(queue, {mqca_trigger_data, mqia_inhibit_put}, 1, 64,
+                                             codec::Wire(java).ints({1}).text("data", 64).bytes())),
+            Reason::none);
   crash_and_restart();
-  EXPECT_EQ(put("Q", "x"), 2051);
+  EXPECT_EQ(put("Q", "x"), Reason::put_inhibited);
   EXPECT_EQ(bodies("Q"), Texts{});
   EXPECT_EQ(broker().catalog.queue("Q")->definition().trigger_data, "data");
 }
@@ -313,16 +356,18 @@ TEST_F(Mqi, DynamicQueuesLastAsTheirModelSays) {
   };
   const client::Queue temporary = create("SYSTEM.DEFAULT.MODEL.QUEUE", "TEMP.*").value();
   EXPECT_THAT(temporary.name, testing::MatchesRegex("TEMP\\.[0-9A-F]{16}"));
-  EXPECT_EQ(put(temporary.name, "x", {.persistence = 1}), 2048);
-  EXPECT_EQ(code(create("SYSTEM.JMS.MODEL.QUEUE", "bad name")), 2011);
-  EXPECT_EQ(code(create("SYSTEM.JMS.MODEL.QUEUE", "KEPT")) + put("KEPT", "x", {.persistence = 1}), 0);
+  EXPECT_EQ(put(temporary.name, "x", {.persistence = mqper_persistent}), Reason::persistent_not_allowed);
+  EXPECT_EQ(reason_of(create("SYSTEM.JMS.MODEL.QUEUE", "bad name")), Reason::dynamic_q_name_error);
+  EXPECT_EQ(reason_of(create("SYSTEM.JMS.MODEL.QUEUE", "KEPT")), Reason::none);
+  EXPECT_EQ(put("KEPT", "x", {.persistence = mqper_persistent}), Reason::none);
   crash_and_restart();
-  EXPECT_EQ(put(temporary.name, "x"), 2085);
+  EXPECT_EQ(put(temporary.name, "x"), Reason::unknown_object_name);
   const client::Queue kept = opened("KEPT", open::output);
-  EXPECT_EQ(code(app().close(kept, wire::close_options::delete_if_empty)), 2055);
-  EXPECT_EQ(code(app().close(kept, wire::close_options::delete_purge)), 0);
-  EXPECT_EQ(put("KEPT", "x"), 2085);
-  EXPECT_EQ(code(app().close(opened("Q", open::output), wire::close_options::delete_purge)), 2045);
+  EXPECT_EQ(reason_of(app().close(kept, wire::close_options::delete_if_empty)), Reason::q_not_empty);
+  EXPECT_EQ(reason_of(app().close(kept, wire::close_options::delete_purge)), Reason::none);
+  EXPECT_EQ(put("KEPT", "x"), Reason::unknown_object_name);
+  EXPECT_EQ(reason_of(app().close(opened("Q", open::output), wire::close_options::delete_purge)),
+            Reason::option_not_valid_for_type);
 }
 
 }  // namespace

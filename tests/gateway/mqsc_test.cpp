@@ -28,7 +28,7 @@ TEST_F(Mqsc, ReadsScriptsAsPeopleWriteThem) {
 
 TEST_F(Mqsc, DefineKeepsWhatExistsUnlessItSaysReplace) {
   define("DEFINE QLOCAL(Q) MAXDEPTH(1) DEFPRTY(3)");
-  EXPECT_EQ(put("Q", "kept", {.persistence = 1}), 0);
+  EXPECT_EQ(put("Q", "kept", {.persistence = mqper_persistent}), Reason::none);
   define("DEFINE QLOCAL(Q) MAXDEPTH(2)");
   EXPECT_EQ(queue("Q").max_depth, 1);
   define("DEFINE QLOCAL(Q) MAXDEPTH(2) REPLACE");
@@ -40,7 +40,7 @@ TEST_F(Mqsc, DefineKeepsWhatExistsUnlessItSaysReplace) {
 TEST_F(Mqsc, ADefinedQueueSurvivesARestartThoughNamedLikeAManagedOne) {
   const std::string name = "SYSTEM.MANAGED.NDURABLE.MINE";
   define("DEFINE QLOCAL(" + name + ")");
-  EXPECT_EQ(put(name, "kept", {.persistence = 1}), 0);
+  EXPECT_EQ(put(name, "kept", {.persistence = mqper_persistent}), Reason::none);
   crash_and_restart();
   EXPECT_EQ(bodies(name), Texts{"kept"});
 }

@@ -101,12 +101,12 @@ client::Connection& Rig::app() {
   return *app_;
 }
 
-int Rig::put(const std::string& queue, const codec::Message& message, Md md, std::int32_t options) {
+Reason Rig::put(const std::string& queue, const codec::Message& message, Md md, std::int32_t options) {
   md.next = message.label;
-  return code(app().put1(queue, md, message.data, options));
+  return reason_of(app().put1(queue, md, message.data, options));
 }
 
-int Rig::put(const std::string& queue, std::string_view text, const Md& md, std::int32_t options) {
+Reason Rig::put(const std::string& queue, std::string_view text, const Md& md, std::int32_t options) {
   return put(queue, built::text(codec::java, text), md, options);
 }
 
@@ -115,7 +115,7 @@ std::vector<Message> Rig::drain(const std::string& queue, std::int32_t options) 
   std::vector<Message> messages;
   Result<Message> next;
   while ((next = app().get(open, {.options = options}))) messages.push_back(std::move(*next));
-  EXPECT_EQ(code(next), 2033);
+  EXPECT_EQ(reason_of(next), Reason::no_msg_available);
   EXPECT_TRUE(app().close(open));
   return messages;
 }
@@ -132,11 +132,10 @@ Texts Rig::bodies(const std::string& queue) {
   return texts;
 }
 
-std::vector<int> Rig::dead_letter_reasons() {
-  std::vector<int> reasons;
+std::vector<Reason> Rig::dead_letter_reasons() {
+  std::vector<Reason> reasons;
   for (const Message& message : drain(dead_letters)) {
-    reasons.push_back(
-        static_cast<int>(std::get<codec::Dlh>(codec::read_chain(message.payload()).links.at(0).header).cause));
+    reasons.push_back(std::get<codec::Dlh>(codec::read_chain(message.payload()).links.at(0).header).cause);
   }
   return reasons;
 }
@@ -159,7 +158,7 @@ Md CommandRig::request(Md md) {
 Message CommandRig::exchange(const std::string& queue, const codec::Message& message, const Md& md) {
   Md sent = request(md);
   sent.next = message.label;
-  EXPECT_EQ(code((sender != nullptr ? *sender : app()).put1(queue, sent, message.data)), 0);
+  EXPECT_EQ(reason_of((sender != nullptr ? *sender : app()).put1(queue, sent, message.data)), Reason::none);
   return only("REPLY");
 }
 
@@ -181,7 +180,7 @@ Command CommandRig::dereg(std::string topic, std::int32_t options) {
   return command;
 }
 
-int CommandRig::publish(std::string topic, std::int32_t options, const Md& md) {
+Reason CommandRig::publish(std::string topic, std::int32_t options, const Md& md) {
   return run({.topics = {std::move(topic)}, .pub_options = options}, md);
 }
 

@@ -21,15 +21,12 @@ using codec::Command;
 using codec::Dialect;
 using codec::Md;
 using codec::Verb;
+using tests::number_of;
+using tests::reason_of;
 using Texts = std::vector<std::string>;
 
 inline const std::string control_queue{broker::names::control_queue}, default_stream{broker::names::default_stream},
     dead_letters{broker::names::dead_letter_queue};
-
-template <class T>
-int code(const Result<T>& result) {
-  return result ? 0 : static_cast<int>(result.error().reason);
-}
 
 inline codec::Id id(char first) { return {static_cast<std::uint8_t>(first)}; }
 
@@ -61,15 +58,15 @@ class Rig : public testing::Test {
   // The connection of user `alice` that the helpers below use.
   client::Connection& app();
 
-  int put(const std::string& queue, const codec::Message& message, Md md = {}, std::int32_t options = 0);
-  int put(const std::string& queue, std::string_view text, const Md& md = {}, std::int32_t options = 0);
+  Reason put(const std::string& queue, const codec::Message& message, Md md = {}, std::int32_t options = 0);
+  Reason put(const std::string& queue, std::string_view text, const Md& md = {}, std::int32_t options = 0);
   // Empties the queue.
   std::vector<Message> drain(const std::string& queue, std::int32_t options = 0);
   // The one message that the queue must hold.
   Message only(const std::string& queue, std::int32_t options = 0);
   Texts bodies(const std::string& queue);
   // The Reason in each MQDLH.
-  std::vector<int> dead_letter_reasons();
+  std::vector<Reason> dead_letter_reasons();
 
   tests::FakeClock clock;
   broker::MemoryStore store;
@@ -107,10 +104,10 @@ class CommandRig : public Rig, public testing::WithParamInterface<Dialect> {
   // Sends the message as a request, and returns the response.
   Message exchange(const std::string& queue, const codec::Message& message, const Md& md = {});
   codec::Response respond(const Command& command, const Md& md = {});
-  int run(const Command& command, const Md& md = {}) { return static_cast<int>(respond(command, md).reason()); }
+  Reason run(const Command& command, const Md& md = {}) { return respond(command, md).reason(); }
 
   [[nodiscard]] static Command dereg(std::string topic, std::int32_t options = 0);
-  int publish(std::string topic, std::int32_t options = 0, const Md& md = {});
+  Reason publish(std::string topic, std::int32_t options = 0, const Md& md = {});
   // The topics of each publication on the queue, joined by commas.
   Texts topics(const std::string& queue = "SUB");
 

@@ -26,7 +26,8 @@ class Admission : public CommandRig {
   // The user that it is taken for, or the reason code.
   std::string who(const client::Options& options, const Origin& origin = {}) {
     const auto connection = try_connect(options, origin);
-    return connection ? clients().applications.rbegin()->second->user() : std::to_string(code(connection));
+    return connection ? clients().applications.rbegin()->second->user()
+                      : std::to_string(number_of(reason_of(connection)));
   }
   static Origin with_certificate(const char* name, bool is_tls13 = true) {
     return {"10.0.0.1", {{is_tls13, "", {{"CN", name}, {"O", "Acme"}}}}};
@@ -45,7 +46,7 @@ TEST_F(Admission, TheFirstUserEndsThatBeliefEvenOnOpenHandles) {
   const client::Queue queue = earlier.open_queue({.object_name = "OTHER"}, wire::open_options::output).value();
   EXPECT_THAT(mqsc("DEFINE USER('bob')"), HasSubstr("must be in group mqm"));
   add_users();
-  EXPECT_EQ(code(earlier.put(queue, {}, "")), 2035);
+  EXPECT_EQ(reason_of(earlier.put(queue, {}, "")), Reason::not_authorized);
   EXPECT_EQ(who({.user = "admin"}), "2035");
   EXPECT_EQ(who({.user = "mqm"}), "2035");
   define("SET AUTHREC OBJTYPE(QMGR) GROUP('everyone') AUTHADD(CONNECT)");
@@ -67,7 +68,7 @@ TEST_F(Admission, PasswordsAreCheckedAndGuessingIsSlowedWhereItComesFrom) {
   define("ALTER USER('bob') PWHASH(' ')");
   EXPECT_EQ(who(right), "2035");
   define("DELETE USER('bob')");
-  EXPECT_EQ(code(bob.commit()), 2009);
+  EXPECT_EQ(reason_of(bob.commit()), Reason::connection_broken);
   EXPECT_THAT(mqsc("DEFINE USER('eve') PWHASH('secret')"), HasSubstr("takes an Argon2id hash"));
 }
 
@@ -155,8 +156,9 @@ TEST_F(Admission, AChannelThatTheFirstReleaseStoredWithAPeerNameAloneStillRequir
 
 TEST_F(Admission, NobodyCanHaveAnothersMessageRunAsACommand) {
   EXPECT_THAT(mqsc("DEFINE SUB(S) TOPICSTR('t') DEST(SYSTEM.ADMIN.COMMAND.QUEUE)"), HasSubstr("is a command queue"));
-  EXPECT_EQ(put("OTHER", "", {.report = codec::report_options::coa, .reply_to_q = "SYSTEM.ADMIN.COMMAND.QUEUE"}), 0);
-  EXPECT_EQ(dead_letter_reasons(), std::vector{2057});
+  EXPECT_EQ(put("OTHER", "", {.report = codec::report_options::coa, .reply_to_q = "SYSTEM.ADMIN.COMMAND.QUEUE"}),
+            Reason::none);
+  EXPECT_EQ(dead_letter_reasons(), std::vector{Reason::q_type_error});
 }
 
 TEST_F(Admission, OfEachEntityTheMostSpecificProfileCounts) {
@@ -247,7 +249,7 @@ TEST(TlsClients, NameTheHostButNoAddressAndOfferTheOneCipher) {
   EXPECT_THAT(hello("::1", "ECDHE_RSA_AES_256_GCM_SHA384"), HasSubstr(codec::hex("0004 C030 00FF 01 00")));
   EXPECT_THAT(hello("::1", "TLS_RSA_WITH_AES_128_CBC_SHA256"), HasSubstr(codec::hex("0004 003C 00FF 01 00")));
   EXPECT_THAT(hello("::1", "TLS_CHACHA20_POLY1305_SHA256"), HasSubstr(codec::hex("0004 1303 00FF 01 00")));
-  EXPECT_EQ(code(tls::Context::for_client({.cipher_spec = "NULL_MD5"})), 2393);
+  EXPECT_EQ(reason_of(tls::Context::for_client({.cipher_spec = "NULL_MD5"})), Reason::ssl_initialization_error);
 }
 
 }  // namespace

@@ -20,8 +20,8 @@ class Sharing : public Channels {
   }
 
   void greet() {
-    say(segment(Type::initial_data, encode(wire::InitialData{.fap_level = 10,
-                                                             .capabilities1 = 0x26,
+    say(segment(Type::initial_data, encode(wire::InitialData{.fap_level = wire::fap_level_v7,
+                                                             .capabilities1 = capabilities,
                                                              .max_transmission_size = 1024,
                                                              .channel = "TWO",
                                                              .conversations = 10})));
@@ -43,8 +43,8 @@ class Sharing : public Channels {
   // Q gets handle 1, and OTHER 2.
   static codec::Bytes opening(std::uint32_t conversation) {
     return on(conversation, wire::ConnectCall()) +
-           on(conversation, wire::OpenCall{.od = {.object_name = "Q"}, .options = 0x12}) +
-           on(conversation, wire::OpenCall{.od = {.object_name = "OTHER"}, .options = 0x12});
+           on(conversation, wire::OpenCall{.od = {.object_name = "Q"}, .options = input_and_output}) +
+           on(conversation, wire::OpenCall{.od = {.object_name = "OTHER"}, .options = input_and_output});
   }
   static codec::Bytes action(std::uint32_t conversation, Action::Kind kind) {
     return on(1, Type::socket_action, encode(Action{conversation, kind}));
@@ -84,8 +84,11 @@ constexpr std::int32_t last_try = Request::getter_waits | Request::last_try | Re
 TEST_F(Sharing, CallsInterleaveAndEachConversationHasItsOwnUnitOfWork) {
   say(action(3, Action::Kind::start) + opening(3));
   const std::string large(3000, 'x');
-  const codec::Bytes put = on(3, wire::PutCall{.pmo = {.options = 2}, .length = 3000}, 1, large);
-  EXPECT_EQ(say(put.substr(0, 1024) + on(1, wire::GetCall{.gmo = {.options = 1, .wait_interval_ms = -1}}, 2)), "");
+  const codec::Bytes put =
+      on(3, wire::PutCall{.pmo = {.options = wire::put_options::syncpoint}, .length = 3000}, 1, large);
+  EXPECT_EQ(say(put.substr(0, 1024) +
+                on(1, wire::GetCall{.gmo = {.options = get::wait, .wait_interval_ms = codec::unlimited}}, 2)),
+            "");
   EXPECT_EQ(first(say(put.substr(1024) + on(3, wire::CommitCall()) + put)).header.to.conversation, 3U);
   EXPECT_EQ(broker().catalog.queue("Q")->depth(), 2U);
   say(action(3, Action::Kind::end));
@@ -101,22 +104,23 @@ TEST_F(Sharing, OneConversationMoreThanAgreedEndsTheSocket) {
 }
 
 TEST_F(Sharing, AnUnknownCallFailsAndAnyOtherUnknownSegmentEndsOnlyItsConversation) {
-  say(action(3, Action::Kind::start) + opening(3) + on(3, wire::PutCall{.pmo = {.options = 2}}, 1));
+  say(action(3, Action::Kind::start) + opening(3) +
+      on(3, wire::PutCall{.pmo = {.options = wire::put_options::syncpoint}}, 1));
   const codec::Bytes xa_open = say(on(3, Type{0xA3}, codec::hex("00000000 00000000 00000000 00000007 00000000")));
   EXPECT_EQ(xa_open, on(3, Type{0xB3}, codec::hex("0000002C FFFFFFFD 00000000 00000007")));
-  EXPECT_EQ(reason(say(on(3, Type{0xC1}, codec::Bytes(16, '\0')))), 2298);
+  EXPECT_EQ(reason(say(on(3, Type{0xC1}, codec::Bytes(16, '\0')))), Reason::function_not_supported);
   EXPECT_EQ(broker().catalog.queue("Q")->depth(), 1U);
 
   const codec::Bytes ending = say(on(3, Type{0x0B}, "") + on(3, wire::CommitCall()));
   EXPECT_EQ(first(ending).body, encode(Action{3, Action::Kind::end}));
   EXPECT_EQ(first(ending).size(), ending.size());
   EXPECT_EQ(broker().catalog.queue("Q")->depth(), 0U);
-  EXPECT_EQ(reason(say(on(1, wire::PutCall(), 1))), 0);
+  EXPECT_EQ(reason(say(on(1, wire::PutCall(), 1))), Reason::none);
 }
 
 TEST_F(Sharing, AMessageSaysItsPlaceInAGroupAndItsQueuesWholeName) {
   const Md last{.version = 2, .grouping = {.msg_flags = codec::msg_flags::last_in_group}};
-  EXPECT_EQ(put("OTHER", "x", last), 0);
+  EXPECT_EQ(put("OTHER", "x", last), Reason::none);
   const codec::Bytes answer = say(ask({.handle = 2, .flags = last_try}));
   EXPECT_EQ(first(answer).body.substr(52, 16), codec::hex("0031 06 4F54484552 20 000000 4D442020"));
 }
@@ -137,8 +141,8 @@ TEST_F(Sharing, AListenerIsNotIdleButHeartbeatsAre) {
 TEST_F(Sharing, ConversationsOfOneSocketAreOneInstance) {
   define("ALTER CHANNEL(TWO) MAXINST(1)");
   say(action(3, Action::Kind::start));
-  EXPECT_EQ(reason(say(on(3, wire::ConnectCall()))), 0);
-  EXPECT_EQ(code(try_connect({.channel = "TWO"})), 2537);
+  EXPECT_EQ(reason(say(on(3, wire::ConnectCall()))), Reason::none);
+  EXPECT_EQ(reason_of(try_connect({.channel = "TWO"})), Reason::channel_not_available);
 }
 
 TEST_F(Sharing, CredentialsAreForTheirOwnConversation) {
@@ -153,7 +157,8 @@ TEST_F(Sharing, AGetterThatGivesUpAsItsMessageLeavesIsNotSentASecond) {
   EXPECT_EQ(heard(ask({.handle = 1, .options = get::wait, .wait_interval_ms = 1000, .flags = Request::getter_waits})),
             Texts{});
   const std::string large(5000, '1');
-  EXPECT_EQ(put("Q", large) + put("Q", "2"), 0);
+  EXPECT_EQ(put("Q", large), Reason::none);
+  EXPECT_EQ(put("Q", "2"), Reason::none);
   EXPECT_EQ(heard(), Texts{large});
   EXPECT_EQ(heard(ask({.handle = 1, .flags = last_try, .messages_received = 1})), Texts{"11:0"});
   EXPECT_EQ(heard(ask({.handle = 1, .bytes_consumed = 5364, .flags = last_try, .messages_received = 1})),
@@ -162,7 +167,7 @@ TEST_F(Sharing, AGetterThatGivesUpAsItsMessageLeavesIsNotSentASecond) {
 }
 
 TEST_F(Sharing, APersistentMessageLeavesOnlyOnceItsGetIsSynced) {
-  EXPECT_EQ(put("Q", "1", {.persistence = 1}), 0);
+  EXPECT_EQ(put("Q", "1", {.persistence = mqper_persistent}), Reason::none);
   channel->receive(ask({.handle = 1, .flags = last_try}));
   broker().scheduler.run();
   EXPECT_EQ(channel->take_output(), "");
@@ -174,7 +179,9 @@ TEST_F(Sharing, ListenersShareAUnitOfWorkSoOnlyOneHasAMessageAtATime) {
     return ask(
         {.handle = handle, .options = get::syncpoint, .flags = Request::client_is_idle, .messages_received = received});
   };
-  EXPECT_EQ(put("Q", "q1") + put("Q", "q2") + put("OTHER", "o1"), 0);
+  EXPECT_EQ(put("Q", "q1"), Reason::none);
+  EXPECT_EQ(put("Q", "q2"), Reason::none);
+  EXPECT_EQ(put("OTHER", "o1"), Reason::none);
   EXPECT_EQ(heard(listen(1, 0) + listen(2, 0)), Texts{});
   EXPECT_EQ(heard(tell(Code::connection_state, wire::Notification::started)), Texts{"q1"});
   EXPECT_EQ(heard(listen(1, 0) + tell(Code::transaction_allowed, 0)), Texts{});
@@ -188,9 +195,9 @@ TEST_F(Sharing, AListenerTakesNothingOnceItsHandleIsClosedOrItsConversationEnds)
   const Request listen{.handle = 1};
   say(tell(Code::connection_state, wire::Notification::started) + ask(listen) + ask({.handle = 2}) +
       on(1, wire::CloseCall(), 1));
-  EXPECT_EQ(put("Q", "kept"), 0);
+  EXPECT_EQ(put("Q", "kept"), Reason::none);
   channel->receive(on(1, wire::DisconnectCall()));
-  EXPECT_EQ(put("OTHER", "kept"), 0);
+  EXPECT_EQ(put("OTHER", "kept"), Reason::none);
   EXPECT_EQ(heard(), Texts{});
   EXPECT_EQ(std::pair(bodies("Q"), bodies("OTHER")), std::pair(Texts{"kept"}, Texts{"kept"}));
 }
@@ -200,7 +207,7 @@ TEST_F(Sharing, OnlyItsOwnUserCanEndAConnectionsWait) {
       {"SPNI"}, 1, Reason::xwait_canceled, clients().applications.begin()->second->identity.connection_id};
   const codec::Bytes blocks = encode(wire::SpiBlock{"SPNU"}) + encode(input);
   const wire::SpiCall notify{.verb = wire::SpiVerb::notify};
-  say(ask({.handle = 1, .options = get::wait, .wait_interval_ms = -1, .flags = Request::getter_waits}));
+  say(ask({.handle = 1, .options = get::wait, .wait_interval_ms = codec::unlimited, .flags = Request::getter_waits}));
   EXPECT_EQ(connect({.user = "mallory", .level = client::Level::v7}).call(0, notify, blocks)->reason(),
             Reason::hconn_error);
   EXPECT_EQ(heard(on(1, notify, 0, blocks)), Texts{"14:2107"});

@@ -31,17 +31,17 @@ class V7 : public Rig {
   Queue opened(const std::string& name, std::int32_t options = open::input_shared, const std::string& selector = {}) {
     return v7().open_queue({.version = 4, .object_name = name, .selection_string = {selector}}, options).value();
   }
-  int publish(const std::string& topic, const std::string& text = "x", wire::Pmo pmo = {}) {
+  Reason publish(const std::string& topic, const std::string& text = "x", wire::Pmo pmo = {}) {
     const wire::Put1Call call{.od = {.version = 4, .object_type = wire::object_types::topic, .object_string = {topic}},
                               .put = {.pmo = std::move(pmo), .length = static_cast<std::int32_t>(text.size())}};
-    return static_cast<int>(v7().call(0, call, text)->reason());
+    return v7().call(0, call, text)->reason();
   }
   std::string next(const Queue& queue, std::int32_t options = 0) {
     const auto message = v7().get(queue, {.options = options});
-    return message ? message->data : std::to_string(code(message));
+    return message ? message->data : std::to_string(number_of(reason_of(message)));
   }
-  int close(const Subscription& subscription, std::int32_t options = 0) {
-    return code(v7().close({subscription.handle}, options));
+  Reason close(const Subscription& subscription, std::int32_t options = 0) {
+    return reason_of(v7().close({subscription.handle}, options));
   }
   static Sd named(std::int32_t options, const std::string& topic = "a/b") {
     return {.options = options | durable | managed, .object_string = {topic}, .sub_name = {"S"}};
@@ -52,46 +52,48 @@ class V7 : public Rig {
 };
 
 TEST_F(V7, AV6ChannelHasNoneOfItAndSaysSoInItsLevel) {
-  EXPECT_EQ(code(app().subscribe(named(create))), 2298);
+  EXPECT_EQ(reason_of(app().subscribe(named(create))), Reason::function_not_supported);
   for (const auto& [connection, level] : {std::pair(&app(), "00000258"), std::pair(&v7(), "00000320")}) {
     const Queue q_mgr =
         connection->open_queue({.object_type = wire::object_types::queue_manager}, open::inquire).value();
-    EXPECT_EQ(connection->call(q_mgr.handle, wire::InquireCall{{}, 1, 1, 0}, codec::hex("0000001F"))->data.substr(4),
+    const codec::Bytes selector = codec::Wire(codec::java).ints({mqia_command_level}).bytes();
+    EXPECT_EQ(connection->call(q_mgr.handle, wire::InquireCall{{}, 1, 1, 0}, selector)->data.substr(4),
               codec::hex(level));
   }
 }
 
 TEST_F(V7, ABadDescriptorGetsItsReason) {
+  constexpr std::int32_t no_such_option = 0x400;
   const wire::VarString topic{"a"}, too_long{std::string(10241, 'x')};
   constexpr std::int32_t plain = create | managed;
-  const std::pair<Sd, int> cases[] = {
-      {{.options = managed, .object_string = topic}, 2046},
-      {{.options = plain | 0x400, .object_string = topic}, 2046},
-      {{.options = plain | set_correl_id, .object_string = topic}, 2046},
-      {{.options = plain | fixed_userid | any_userid, .object_string = topic}, 2046},
-      {{.options = create | group_sub, .object_string = topic}, 2046},
-      {{.options = create, .object_string = topic}, 2522},
-      {{.options = plain | durable, .object_string = topic}, 2440},
-      {{.options = plain}, 2425},
-      {{.options = plain, .object_string = too_long}, 2425},
-      {{.options = plain, .object_string = topic, .sub_name = too_long}, 2440},
-      {{.options = plain, .object_string = topic, .sub_user_data = too_long}, 2431},
-      {{.options = plain, .object_name = "NONE"}, 2085},
-      {{.options = plain, .sub_expiry = 0, .object_string = topic}, 2013},
-      {{.options = plain, .object_string = topic, .pub_priority = -2}, 2050},
-      {{.options = plain, .object_string = topic, .selection_string = {"1 +"}}, 2459},
-      {{.options = plain, .object_string = topic, .sub_level = 10}, 2424},
-      {{.options = resume, .sub_name = {"none"}}, 2428},
+  const std::pair<Sd, Reason> cases[] = {
+      {{.options = managed, .object_string = topic}, Reason::options_error},
+      {{.options = plain | no_such_option, .object_string = topic}, Reason::options_error},
+      {{.options = plain | set_correl_id, .object_string = topic}, Reason::options_error},
+      {{.options = plain | fixed_userid | any_userid, .object_string = topic}, Reason::options_error},
+      {{.options = create | group_sub, .object_string = topic}, Reason::options_error},
+      {{.options = create, .object_string = topic}, Reason::invalid_destination},
+      {{.options = plain | durable, .object_string = topic}, Reason::sd_sub_name_error},
+      {{.options = plain}, Reason::topic_string_error},
+      {{.options = plain, .object_string = too_long}, Reason::topic_string_error},
+      {{.options = plain, .object_string = topic, .sub_name = too_long}, Reason::sd_sub_name_error},
+      {{.options = plain, .object_string = topic, .sub_user_data = too_long}, Reason::sub_user_data_error},
+      {{.options = plain, .object_name = "NONE"}, Reason::unknown_object_name},
+      {{.options = plain, .sub_expiry = 0, .object_string = topic}, Reason::expiry_error},
+      {{.options = plain, .object_string = topic, .pub_priority = -2}, Reason::priority_error},
+      {{.options = plain, .object_string = topic, .selection_string = {"1 +"}}, Reason::selector_syntax_error},
+      {{.options = plain, .object_string = topic, .sub_level = 10}, Reason::sd_error},
+      {{.options = resume, .sub_name = {"none"}}, Reason::no_subscription},
   };
-  for (const auto& [sd, reason] : cases) EXPECT_EQ(code(v7().subscribe(sd)), reason) << sd.options;
+  for (const auto& [sd, reason] : cases) EXPECT_EQ(reason_of(v7().subscribe(sd)), reason) << sd.options;
   EXPECT_TRUE(broker().subscriptions.all().empty());
   EXPECT_TRUE(broker().catalog.names_starting(broker::Kind::queue, "SYSTEM.MANAGED").empty());
 }
 
 TEST_F(V7, AManagedQueueGoesOnlyWithItsSubscription) {
   const Subscription subscription = v7().subscribe(named(create)).value();
-  EXPECT_EQ(code(v7().close(subscription.queue, wire::close_options::delete_purge)), 2042);
-  EXPECT_EQ(publish("a/b"), 0);
+  EXPECT_EQ(reason_of(v7().close(subscription.queue, wire::close_options::delete_purge)), Reason::object_in_use);
+  EXPECT_EQ(publish("a/b"), Reason::none);
   restart();
   EXPECT_EQ(next(v7().subscribe(named(resume)).value().queue), "x");
 }
@@ -100,11 +102,12 @@ TEST_F(V7, ASubscriptionGetsManyRetainedPublicationsFromDisk) {
   constexpr int many = 1200;
   body_memory = 4096;
   for (int number = 0; number < many; ++number) {
-    ASSERT_EQ(publish(fmt::format("a/{}", number), std::to_string(number), {.options = wire::put_options::retain}), 0);
+    ASSERT_EQ(publish(fmt::format("a/{}", number), std::to_string(number), {.options = wire::put_options::retain}),
+              Reason::none);
   }
   restart();
   const Subscription subscription = v7().subscribe(named(create, "a/#")).value();
-  EXPECT_EQ(publish("a/b", "later"), 0);
+  EXPECT_EQ(publish("a/b", "later"), Reason::none);
   for (int number = 0; number < many; ++number) ASSERT_EQ(next(subscription.queue), std::to_string(number));
   EXPECT_EQ(next(subscription.queue), "later");
   EXPECT_EQ(broker().catalog.names_starting(broker::Kind::queue, "SYSTEM.MANAGED").size(), 1U);
@@ -114,33 +117,33 @@ TEST_F(V7, AStringOutsideItsCallIsRefused) {
   codec::Bytes bytes = codec::write(named(create), codec::java).value();
   bytes.replace(116 + 12, 4, codec::hex("7FFFFFFF"));
   codec::Reader reader(bytes, codec::java);
-  EXPECT_EQ(code(codec::read<Sd>(reader)), 2441);
+  EXPECT_EQ(reason_of(codec::read<Sd>(reader)), Reason::object_string_error);
 }
 
 TEST_F(V7, AlterChangesWhatItMayAndNamesWhatItMayNot) {
-  EXPECT_EQ(close(v7().subscribe(named(create)).value()), 0);
+  EXPECT_EQ(close(v7().subscribe(named(create)).value()), Reason::none);
   const auto changed = [](const std::function<void(Sd&)>& change) {
     Sd sd = named(alter);
     change(sd);
     return sd;
   };
-  const std::pair<Sd, int> cases[] = {
-      {changed([](Sd& sd) { sd.options &= ~durable; }), 2509},
-      {changed([](Sd& sd) { sd.options &= ~managed; }), 2533},
-      {changed([](Sd& sd) { sd.options |= wildcard_char; }), 2510},
-      {changed([](Sd& sd) { sd.options |= scope_q_mgr; }), 2435},
-      {changed([](Sd& sd) { sd.selection_string = {"n = 1"}; }), 2524},
-      {changed([](Sd& sd) { sd.sub_level = 2; }), 2512},
+  const std::pair<Sd, Reason> cases[] = {
+      {changed([](Sd& sd) { sd.options &= ~durable; }), Reason::durability_not_alterable},
+      {changed([](Sd& sd) { sd.options &= ~managed; }), Reason::dest_class_not_alterable},
+      {changed([](Sd& sd) { sd.options |= wildcard_char; }), Reason::topic_not_alterable},
+      {changed([](Sd& sd) { sd.options |= scope_q_mgr; }), Reason::alter_sub_error},
+      {changed([](Sd& sd) { sd.selection_string = {"n = 1"}; }), Reason::selector_not_alterable},
+      {changed([](Sd& sd) { sd.sub_level = 2; }), Reason::sublevel_not_alterable},
   };
-  for (const auto& [sd, reason] : cases) EXPECT_EQ(code(v7().subscribe(sd)), reason);
-  EXPECT_EQ(code(as("bob").subscribe(named(resume))), 2434);
+  for (const auto& [sd, reason] : cases) EXPECT_EQ(reason_of(v7().subscribe(sd)), reason);
+  EXPECT_EQ(reason_of(as("bob").subscribe(named(resume))), Reason::identity_mismatch);
   EXPECT_EQ(close(v7().subscribe(changed([](Sd& sd) {
                         sd.options |= any_userid | publications_on_request;
                         sd.sub_user_data = {"données"};
                         sd.pub_priority = 2;
                       }))
                       .value()),
-            0);
+            Reason::none);
 
   restart();
   const Sd sd =
@@ -157,8 +160,9 @@ TEST_F(V7, AlterChangesWhatItMayAndNamesWhatItMayNot) {
 TEST_F(V7, AManagedQueueOutlivesItsSubscriptionUntilItIsClosedOrTheGatewayDies) {
   for (const bool crashes : {false, true}) {
     const Subscription subscription = v7().subscribe(named(create)).value();
-    EXPECT_EQ(publish("a/b", "1") + publish("a/b", "2"), 0);
-    EXPECT_EQ(close(subscription, wire::close_options::remove_sub), 0);
+    EXPECT_EQ(publish("a/b", "1"), Reason::none);
+    EXPECT_EQ(publish("a/b", "2"), Reason::none);
+    EXPECT_EQ(close(subscription, wire::close_options::remove_sub), Reason::none);
     EXPECT_EQ(next(subscription.queue), "1");
     if (crashes) restart();
     EXPECT_TRUE(crashes || v7().close(subscription.queue));
@@ -169,12 +173,12 @@ TEST_F(V7, AManagedQueueOutlivesItsSubscriptionUntilItIsClosedOrTheGatewayDies) 
 TEST_F(V7, CloseOptionsMustSuitTheHandle) {
   using namespace wire::close_options;
   const Subscription passing = v7().subscribe({.options = create | managed, .object_string = {"a"}}).value();
-  EXPECT_EQ(close(passing, keep_sub), 2045);
-  EXPECT_EQ(close(passing, keep_sub | remove_sub), 2046);
-  EXPECT_EQ(close(passing, delete_purge), 2045);
-  EXPECT_EQ(code(v7().close(passing.queue, remove_sub)), 2045);
-  EXPECT_EQ(close(passing), 0);
-  EXPECT_EQ(close(v7().subscribe(named(create)).value(), keep_sub), 0);
+  EXPECT_EQ(close(passing, keep_sub), Reason::option_not_valid_for_type);
+  EXPECT_EQ(close(passing, keep_sub | remove_sub), Reason::options_error);
+  EXPECT_EQ(close(passing, delete_purge), Reason::option_not_valid_for_type);
+  EXPECT_EQ(reason_of(v7().close(passing.queue, remove_sub)), Reason::option_not_valid_for_type);
+  EXPECT_EQ(close(passing), Reason::none);
+  EXPECT_EQ(close(v7().subscribe(named(create)).value(), keep_sub), Reason::none);
   EXPECT_EQ(broker().subscriptions.all().size(), 1U);
 }
 
@@ -194,21 +198,24 @@ TEST_F(V7, ADeliveryCarriesWhatTheSubscriptionAndTheTopicSay) {
             std::tuple(sd.sub_correl_id, 7, 1, "identity"));
   EXPECT_THAT(got.data, testing::HasSubstr("<Top>a/b</Top><Sud>mine</Sud>"));
   advance(1s);
-  EXPECT_EQ(publish("a/b", "x", {.options = wire::put_options::warn_if_no_subs_matched}), 2550);
-  EXPECT_EQ(code(v7().open_queue({.object_type = wire::object_types::topic, .object_name = "T"}, open::input_shared)),
-            2045);
+  EXPECT_EQ(publish("a/b", "x", {.options = wire::put_options::warn_if_no_subs_matched}), Reason::no_subs_matched);
+  EXPECT_EQ(
+      reason_of(v7().open_queue({.object_type = wire::object_types::topic, .object_name = "T"}, open::input_shared)),
+      Reason::option_not_valid_for_type);
 }
 
 TEST_F(V7, AGroupGetsOneCopyAndAnInterceptorGetsItFirst) {
   const Queue queue = opened("Q"), other = opened("OTHER");
   const auto in_group = [&](const std::string& topic) {
-    return code(v7().subscribe(
+    return reason_of(v7().subscribe(
         {.options = create | group_sub | set_correl_id, .object_string = {topic}, .sub_correl_id = id('G')}, queue));
   };
-  EXPECT_EQ(in_group("a/#") + in_group("a/+"), 0);
-  EXPECT_EQ(in_group("a/#"), 2514);
+  EXPECT_EQ(in_group("a/#"), Reason::none);
+  EXPECT_EQ(in_group("a/+"), Reason::none);
+  EXPECT_EQ(in_group("a/#"), Reason::duplicate_group_sub);
   EXPECT_TRUE(v7().subscribe({.options = create, .object_string = {"a/b"}, .sub_level = 7}, other));
-  EXPECT_EQ(publish("a/b", "raw") + publish("a/b", "checked", {.version = 3, .pub_level = 6}), 0);
+  EXPECT_EQ(publish("a/b", "raw"), Reason::none);
+  EXPECT_EQ(publish("a/b", "checked", {.version = 3, .pub_level = 6}), Reason::none);
   EXPECT_EQ((Texts{next(other), next(other), next(queue), next(queue)}), (Texts{"raw", "2033", "checked", "2033"}));
 }
 
@@ -216,8 +223,8 @@ TEST_F(V7, ASelectionStringFindsItsMessagesAmongBodiesThatAreNotInMemory) {
   body_memory = 4096;
   restart();
   for (std::int32_t number = 0; number < 1200; ++number) {
-    EXPECT_TRUE(v7().put1("Q", {.feedback = number, .priority = number % 2, .persistence = 1}, std::to_string(number),
-                          wire::put_options::syncpoint));
+    EXPECT_TRUE(v7().put1("Q", {.feedback = number, .priority = number % 2, .persistence = mqper_persistent},
+                          std::to_string(number), wire::put_options::syncpoint));
   }
   EXPECT_TRUE(v7().commit());
   const Queue queue = opened("Q", open::input_shared | open::browse, "Root.MQMD.Feedback BETWEEN 1100 AND 1102");
@@ -226,9 +233,10 @@ TEST_F(V7, ASelectionStringFindsItsMessagesAmongBodiesThatAreNotInMemory) {
       (Texts{"1101", "1100", "1101", "1100"}));
   EXPECT_TRUE(v7().back_out());
   EXPECT_EQ((Texts{next(queue), next(queue), next(queue)}), (Texts{"1101", "1102", "2033"}));
-  EXPECT_EQ(put("Q", "late", {.feedback = 1100}), 0);
+  EXPECT_EQ(put("Q", "late", {.feedback = 1100}), Reason::none);
   EXPECT_EQ(next(queue), "late");
-  EXPECT_EQ(code(v7().open_queue({.version = 4, .object_name = "Q", .selection_string = {"("}}, open::browse)), 2459);
+  EXPECT_EQ(reason_of(v7().open_queue({.version = 4, .object_name = "Q", .selection_string = {"("}}, open::browse)),
+            Reason::selector_syntax_error);
 }
 
 TEST_F(V7, BrowsersThatCoOperateSeeAMessageOnceUntilItsMarkLapses) {
@@ -236,7 +244,8 @@ TEST_F(V7, BrowsersThatCoOperateSeeAMessageOnceUntilItsMarkLapses) {
                          together = unseen | get::mark_browse_co_op;
   const Queue one = opened("Q", open::browse | open::co_op), two = opened("Q", open::browse | open::co_op);
   const Queue alone = opened("Q", open::browse);
-  EXPECT_EQ(put("Q", "1") + put("Q", "2"), 0);
+  EXPECT_EQ(put("Q", "1"), Reason::none);
+  EXPECT_EQ(put("Q", "2"), Reason::none);
   EXPECT_EQ((Texts{next(one, together), next(two, together), next(one, together), next(alone, together)}),
             (Texts{"1", "2", "2033", "2046"}));
   EXPECT_EQ((Texts{next(alone, unseen | get::mark_browse_handle), next(alone, unseen)}), (Texts{"1", "2"}));
@@ -252,7 +261,7 @@ TEST_F(V7, AFailedAsynchronousPutIsCountedAndBacksItsUnitOut) {
     EXPECT_TRUE(v7().channel().post(
         queue.handle, {.md = {.priority = priority}, .pmo = {.options = async_response | syncpoint}}, ""));
   }
-  EXPECT_EQ(code(v7().commit()), 2003);
+  EXPECT_EQ(reason_of(v7().commit()), Reason::backed_out);
   const wire::Sts status = v7().call(0, wire::StatCall())->call.sts;
   EXPECT_EQ(std::tuple(status.successes, status.warnings, status.failures, status.reason_code, status.object_name),
             std::tuple(1, 1, 1, Reason::priority_error, "Q"));

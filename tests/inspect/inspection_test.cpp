@@ -30,7 +30,9 @@ TEST(Inspecting, ReadsEveryStructureInEveryCodingAndComposesItAgain) {
         {rfh2(coding, {"<usr><z xsi:nil=\"true\"/></usr>"}, body), "null"},
         {dlh(coding, body), "2053 (MQRC_Q_FULL)"},
         {trigger(coding), "A trigger: start"},
-        {pcf(coding, 65, {cfst(coding, 3031, "some topic"), cfin(coding, 1081, 0x11)}),
+        {pcf(coding, mqcmd_register_subscriber,
+             {cfst(coding, mqcacf_topic, "some topic"),
+              cfin(coding, mqiacf_registration_options, reg_options::correl_as_id | reg_options::new_pubs_only)}),
          "17 (CorrelAsId, NewPubsOnly)"}};
     for (const char* format : {"MQHMDE", "MQXMIT", "MQHEPCF", "MQCICS", "MQIMS", "MQHWIH", "MQHREF"}) {
       cases.emplace_back(header(format, coding, body), "\n  body\n");
@@ -57,12 +59,16 @@ TEST(Inspecting, SaysWhatItInferredAndEndsWithTheCommand) {
 }
 
 TEST(Inspecting, NamesConstantsAndReadsJmsAndImsBodies) {
-  const std::string md = text_of(inspect({.md = Md{.report = 0x1000340, .msg_type = 4, .feedback = 259, .put = {28}}}));
+  const std::string md = text_of(
+      inspect({.md = Md{.report = report_options::exception | mqro_coa_with_data | report_options::pass_correl_id,
+                        .msg_type = msg_types::report,
+                        .feedback = mqfb_coa,
+                        .put = {mqat_java}}}));
   for (const char* name : {"MQRO_EXCEPTION + MQRO_COA_WITH_DATA + MQRO_PASS_CORREL_ID", "4 (MQMT_REPORT)",
                            "259 (MQFB_COA)", "28 (MQAT_JAVA)"}) {
     EXPECT_THAT(md, HasSubstr(name));
   }
-  EXPECT_THAT(text_of(listed(pcf(aix, 13, {cfin(aix, 20, 3)}))),
+  EXPECT_THAT(text_of(listed(pcf(aix, mqcmd_inquire_q, {cfin(aix, mqia_q_type, mqqt_alias)}))),
               testing::ContainsRegex("MQIA_Q_TYPE \\(20\\) +3 \\(MQQT_ALIAS\\)"));
   const Message map =
       rfh2(aix, {"<mcd><Msd>jms_map</Msd></mcd>"}, text(aix, "<map><elt name=\"k\" dt='boolean'>1</elt></map>"));
@@ -85,7 +91,7 @@ TEST(Inspecting, MarksAFaultAndGivesItsReasonAndCause) {
 }
 
 TEST(Inspecting, DoesNotTakeAParameterInTheWrongByteOrderForACut) {
-  const Fault fault = bare(pcf(intel, 13, {cfin(aix, 20, 3)}).data).faults.at(0);
+  const Fault fault = bare(pcf(intel, mqcmd_inquire_q, {cfin(aix, mqia_q_type, mqqt_alias)}).data).faults.at(0);
   EXPECT_EQ(fault.kind, Fault::Kind::malformed);
   EXPECT_THAT(fault.cause, HasSubstr("other byte order"));
 }
@@ -113,7 +119,7 @@ TEST(Inspecting, OnlyWarnsOfWhatMqTolerates) {
       {rfh2(aix, {std::string("<usr></usr>\0", 12)}, nothing(aix)), "padded with NULs"},
       {{{"MQSTR", java}, text(mainframe, "HELLO THERE").data}, "looks like EBCDIC"},
       {{{"", aix}, publication.data}, "looks like MQHRF2"},
-      {{{"MQADMIN", aix}, pcf(aix, 13, {}).data + "more"}, "4 bytes follow"}};
+      {{{"MQADMIN", aix}, pcf(aix, mqcmd_inquire_q, {}).data + "more"}, "4 bytes follow"}};
   for (const auto& [message, warning] : cases) {
     const Inspection inspection = listed(message);
     EXPECT_TRUE(inspection.faults.empty());

@@ -28,8 +28,8 @@ TEST_F(Network, NothingIsLostRepeatedOrReorderedWhileGatewaysAndNatsNodesAreKill
     client::Connection& connection = nodes[turn].connection();
     const client::Queue topic = must(connection.open_topic(fmt::format("Prices/{}", round % 7)));
     for (std::size_t count = 0; count < per_unit; ++count) {
-      must(
-          connection.put(topic, {.persistence = 1}, body_of(turn, published.at(turn)++), wire::put_options::syncpoint));
+      must(connection.put(topic, {.persistence = mqper_persistent}, body_of(turn, published.at(turn)++),
+                          wire::put_options::syncpoint));
     }
     must(connection.commit());
     must(connection.close(topic));

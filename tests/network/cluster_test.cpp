@@ -113,7 +113,8 @@ TEST_F(Network, ALongMessageAndItsHeadersArriveAsTheyWouldLocally) {
                                               .user_pairs = {{"own", "pair "}}},
                                   .body = {{"MYFORMAT", {546, 939}}, body}},
                                  {546, 939}));
-  must(host.connection().put1("SYSTEM.BROKER.DEFAULT.STREAM", {.next = command.label, .priority = 7, .persistence = 1},
+  must(host.connection().put1("SYSTEM.BROKER.DEFAULT.STREAM",
+                              {.next = command.label, .priority = 7, .persistence = mqper_persistent},
                               command.joined()));
   const auto first_on = [](Node& node) {
     const client::Queue inbox =

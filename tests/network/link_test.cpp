@@ -25,7 +25,7 @@ class Link : public testing::Test {
   }
   void define(std::string_view more) { ASSERT_THAT(gateway.mqsc(definition(more)), HasSubstr("Link created")); }
   static void put(Node& node, const wire::Od& od, const std::string& text) {
-    must(node.connection().put1(od, {.next = {"MQSTR"}, .persistence = 1}, text, 0));
+    must(node.connection().put1(od, {.next = {"MQSTR"}, .persistence = mqper_persistent}, text, 0));
   }
   void send(const std::string& queue, const std::string& text) {
     put(gateway, {.object_name = queue, .object_q_mgr_name = "OLD"}, text);
@@ -56,7 +56,7 @@ TEST_F(Link, AnApplicationOnTheOldQueueManagerUsesTheNewBrokerWhileEachIsKilled)
     rfh.next = {"MQSTR"};
     const codec::Bytes header = must(codec::write_header(rfh, {}));
     md.next = {"MQHRF"};
-    md.persistence = 1;
+    md.persistence = mqper_persistent;
     must(old.connection().put1(queue, md, header + body, syncpoint));
   };
   command("SYSTEM.BROKER.CONTROL.QUEUE", "MQPSCommand RegSub MQPSTopic Prices/* MQPSQName INBOX", "",
@@ -95,7 +95,7 @@ TEST_F(Link, KeepsTheWholeDescriptorBothWays) {
                      .feedback = 70'001,
                      .next = {"MINE", {273, 500}},
                      .priority = 7,
-                     .persistence = 1,
+                     .persistence = mqper_persistent,
                      .msg_id = {1},
                      .correl_id = {2},
                      .reply_to_q = "R",
@@ -137,9 +137,11 @@ TEST_F(Link, InboundMessagesHaveTheAuthorityOfItsUser) {
 }
 
 TEST_F(Link, DeadLettersAMessageWhoseInnerDescriptorIsInvalid) {
-  const codec::Xqh xqh{
-      .remote_q_name = "INBOX", .remote_q_mgr_name = "OLD", .md = {.version = 1, .priority = -5, .persistence = 1}};
-  must(gateway.connection().put1("OLD", {.next = {"MQXMIT"}, .persistence = 1}, must(codec::write_header(xqh, {}))));
+  const codec::Xqh xqh{.remote_q_name = "INBOX",
+                       .remote_q_mgr_name = "OLD",
+                       .md = {.version = 1, .priority = -5, .persistence = mqper_persistent}};
+  must(gateway.connection().put1("OLD", {.next = {"MQXMIT"}, .persistence = mqper_persistent},
+                                 must(codec::write_header(xqh, {}))));
   send("INBOX", "behind it");
   define("");
   EXPECT_EQ(old.take(1), Texts{"behind it"});

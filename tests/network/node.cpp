@@ -70,7 +70,7 @@ void Node::await(std::string_view command, std::string_view wanted, bool present
 
 void Node::publish(const std::string& topic, const std::string& text, std::int32_t options) {
   const client::Queue opened = must(connection().open_topic(topic));
-  const auto put = connection().put(opened, {.next = {"MQSTR"}, .persistence = 1}, text, options);
+  const auto put = connection().put(opened, {.next = {"MQSTR"}, .persistence = mqper_persistent}, text, options);
   must(connection().close(opened));
   must(put);
 }

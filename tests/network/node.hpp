@@ -6,6 +6,7 @@
 #include "codec/pubsub/command.hpp"
 #include "tests/broker/scratch_folder.hpp"
 #include "tests/support/gateway_process.hpp"
+#include "tests/support/mq_constants.hpp"
 
 namespace psgate::tests {
 

@@ -14,13 +14,13 @@ class BadPeers : public Rig {
   void start_with_timeout(const std::string& seconds) {
     start({"--peer-timeout", seconds});
     good = connect();
-    must((*good)->put1("Q", {.persistence = 1}, "held"));
+    must((*good)->put1("Q", {.persistence = mqper_persistent}, "held"));
 
     bad = gateway->connect(Socket::Buffers::tiny);
     queue = bad->open("Q");
     bad->subscribe({.topic = "news", .queue = bad->temporary_queue().name});
     bad->run(get_request(queue, {.options = syncpoint}));
-    bad->run(put_request(queue, {.persistence = 1}, "uncommitted", syncpoint));
+    bad->run(put_request(queue, {.persistence = mqper_persistent}, "uncommitted", syncpoint));
     expect_bad_one_connected();
   }
   void TearDown() override {
@@ -54,23 +54,23 @@ class BadPeers : public Rig {
     expect_bad_one_connected();
   }
   void expect_bad_one_connected() {
-    EXPECT_EQ(reason_of((*good)->put1(bad->temporary_queue().name, {}, "")), 0);
-    EXPECT_EQ(publish(), 0);
+    EXPECT_EQ(reason_of((*good)->put1(bad->temporary_queue().name, {}, "")), Reason::none);
+    EXPECT_EQ(publish(), Reason::none);
   }
   void expect_nothing_left_behind() {
     const auto held = must((*good)->get(good->open("Q"), waiting()));
     EXPECT_EQ(held.data, "held");
     EXPECT_EQ(held.md.backout_count, 1);
     EXPECT_EQ(good->depth_of("Q"), 0U);
-    EXPECT_EQ(reason_of((*good)->put1(bad->temporary_queue().name, {}, "")), 2085);
-    EXPECT_EQ(publish(), 2550);  // MQRC_NO_SUBS_MATCHED.
+    EXPECT_EQ(reason_of((*good)->put1(bad->temporary_queue().name, {}, "")), Reason::unknown_object_name);
+    EXPECT_EQ(publish(), Reason::no_subs_matched);
   }
 
   std::optional<Client> good, bad;
   Queue queue;
 
  private:
-  int publish() {
+  Reason publish() {
     const wire::Put1Call call{.od = {.object_name = "NEWS"},
                               .put = {.pmo = {.options = wire::put_options::warn_if_no_subs_matched}}};
     return reason_of(must((*good)->call(0, call)));
@@ -102,7 +102,7 @@ TEST_F(PatientGateway, AClientThatSendsAByteAtATimeDelaysNobodyAndIsAnswered) {
     must(bad->socket().send(call.substr(sent, 1)));
     if (sent % 100 == 0) expect_others_served();
   }
-  EXPECT_EQ(reason_of(bad->answer<wire::PutCall>()), 0);
+  EXPECT_EQ(reason_of(bad->answer<wire::PutCall>()), Reason::none);
   bad->socket().close();
   expect_nothing_left_behind();
 }

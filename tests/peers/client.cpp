@@ -62,7 +62,7 @@ void Client::command(codec::Verb verb, const Subscription& subscription) {
   const codec::Spliced encoded = must(codec::encode_command({.command = std::move(command)}, {}));
   const codec::Md md{.msg_type = codec::msg_types::request,
                      .next = encoded.label,
-                     .persistence = 0,
+                     .persistence = mqper_not_persistent,
                      .correl_id = subscription.correl_id.value_or(codec::Id()),
                      .reply_to_q = temporary_queue().name};
   const codec::Md sent = must(connection_->put1("SYSTEM.BROKER.CONTROL.QUEUE", md, encoded.joined()));

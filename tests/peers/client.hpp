@@ -6,6 +6,7 @@
 
 #include "codec/pubsub/command.hpp"
 #include "tests/peers/socket.hpp"
+#include "tests/support/mq_constants.hpp"
 
 namespace psgate::tests {
 

@@ -32,7 +32,8 @@ class CutCopies : public Rig {
   void SetUp() override {
     start();
     Client client = connect();
-    for (std::uint64_t n = 0; n < 3; ++n) must(client->put1("Q", {.persistence = 1}, numbered_body(n, 2'500'000)));
+    for (std::uint64_t n = 0; n < 3; ++n)
+      must(client->put1("Q", {.persistence = mqper_persistent}, numbered_body(n, 2'500'000)));
     must(client->disconnect());
     gateway->stop();
     source = gateway->data_folder();

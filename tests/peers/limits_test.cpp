@@ -46,7 +46,7 @@ TEST_F(Limits, TheListenerSurvivesRunningOutOfDescriptors) {
 TEST_F(Limits, PastMaxConnectionsAClientGets2537UntilAnotherLeaves) {
   start({"--max-connections", "2"});
   Client first = connect(), second = connect();
-  EXPECT_EQ(reason_of(Client::connect(gateway->port())), 2537);
+  EXPECT_EQ(reason_of(Client::connect(gateway->port())), Reason::channel_not_available);
   expect_served(first);
   second.socket().close();
   expect_a_newcomer_served();
@@ -61,11 +61,11 @@ TEST_F(Limits, MaxHandlesCountsTheObjectsOfAllConnections) {
     must(open_one(first));
     last = must(open_one(second));
   }
-  EXPECT_EQ(reason_of(open_one(first)), 2017);
+  EXPECT_EQ(reason_of(open_one(first)), Reason::handle_not_available);
 
   must(second->close(last));
-  EXPECT_EQ(reason_of(open_one(first)), 0);
-  EXPECT_EQ(reason_of(open_one(first)), 2017);
+  EXPECT_EQ(reason_of(open_one(first)), Reason::none);
+  EXPECT_EQ(reason_of(open_one(first)), Reason::handle_not_available);
 
   second.socket().reset();
   EXPECT_TRUE(eventually([&] { return open_one(first).has_value(); }));
@@ -99,7 +99,7 @@ TEST_F(Limits, StalledHoldersOfBufferMemoryAreClosedAndAnHonestPutGoesThrough) {
   }
   expect_served(honest);
 
-  EXPECT_EQ(reason_of(honest->put1("Q", {}, body)), 0);
+  EXPECT_EQ(reason_of(honest->put1("Q", {}, body)), Reason::none);
   for (Client& holder : holders) holder.socket().await_close();
   EXPECT_TRUE(drain("Q") == std::vector{body});
 }
@@ -110,19 +110,19 @@ TEST_F(Limits, AFullStoreRefusesPutsWith2056UntilItIsDrained) {
   Client client = connect();
   const Queue queue = client.open("Q");
   const auto put = [&](std::size_t number) {
-    return reason_of(client->put(queue, {.persistence = 1}, numbered_body(number, large)));
+    return reason_of(client->put(queue, {.persistence = mqper_persistent}, numbered_body(number, large)));
   };
   std::size_t stored = 0;
-  int refusal = 0;
-  while (stored * large <= store_size && (refusal = put(stored)) == 0) ++stored;
-  EXPECT_EQ(refusal, 2056);
+  Reason refusal = Reason::none;
+  while (stored * large <= store_size && (refusal = put(stored)) == Reason::none) ++stored;
+  EXPECT_EQ(refusal, Reason::q_space_not_available);
   EXPECT_GT(stored * large, store_size / 2);
 
   for (std::size_t number = 0; number < stored; ++number) {
     ASSERT_TRUE(must(client->get(queue, {})).data == numbered_body(number, large)) << "message " << number;
   }
-  EXPECT_EQ(reason_of(client->get(queue, {})), 2033);
-  EXPECT_EQ(put(stored), 0);
+  EXPECT_EQ(reason_of(client->get(queue, {})), Reason::no_msg_available);
+  EXPECT_EQ(put(stored), Reason::none);
 }
 
 }  // namespace

@@ -14,9 +14,9 @@ class Quiescing : public Rig {
   Client with_an_open_unit() {
     Client client = connect();
     const Queue queue = client.open("Q");
-    must(client->put(queue, {.persistence = 1}, "old"));
+    must(client->put(queue, {.persistence = mqper_persistent}, "old"));
     must(client->get(queue, {.options = syncpoint}));
-    must(client->put(queue, {.persistence = 1}, "new", syncpoint));
+    must(client->put(queue, {.persistence = mqper_persistent}, "new", syncpoint));
     return client;
   }
 
@@ -42,9 +42,9 @@ TEST_F(Quiescing, WarnsWith2161AndRefusesNewcomersButLetsAnOpenUnitCommit) {
   Client waiter = with_a_waiting_get(wire::common_options::fail_if_quiescing);
 
   gateway->process().signal(SIGTERM);
-  EXPECT_EQ(reason_of(waiter.answer<wire::GetCall>()), 2161);
-  EXPECT_NE(reason_of(Client::connect(gateway->port())), 0);
-  EXPECT_EQ(reason_of(worker->commit()), 0);
+  EXPECT_EQ(reason_of(waiter.answer<wire::GetCall>()), Reason::q_mgr_quiescing);
+  EXPECT_NE(reason_of(Client::connect(gateway->port())), Reason::none);
+  EXPECT_EQ(reason_of(worker->commit()), Reason::none);
   worker.socket().close();
   waiter.socket().close();
   expect_a_clean_exit();
@@ -59,7 +59,7 @@ TEST_F(Quiescing, EndsAnyOtherWaitWith2162AndBacksOutAUnitLeftOpen) {
   Client waiter = with_a_waiting_get(0);
 
   gateway->process().signal(SIGTERM);
-  EXPECT_EQ(reason_of(waiter.answer<wire::GetCall>()), 2162);
+  EXPECT_EQ(reason_of(waiter.answer<wire::GetCall>()), Reason::q_mgr_stopping);
   expect_a_clean_exit();
 
   gateway->start();
@@ -72,7 +72,7 @@ TEST_F(Quiescing, IsNotHeldUpByPeersThatStallOrStopReading) {
   Client deaf = gateway->connect(Socket::Buffers::tiny);
   const Queue queue = deaf.open("Q");
   const codec::Bytes body = numbered_body(1, 250'000);
-  must(deaf->put(queue, {.persistence = 1}, body));
+  must(deaf->put(queue, {.persistence = mqper_persistent}, body));
   deaf.send(get_request(queue, {.options = syncpoint}));
   must(deaf.socket().receive());
 

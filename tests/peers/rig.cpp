@@ -43,7 +43,7 @@ void Rig::TearDown() {
 
 void Rig::expect_served(Client& client) {
   const Queue queue = client.open("OTHER");
-  const codec::Md sent = must(client->put(queue, {.persistence = 1}, "served", syncpoint));
+  const codec::Md sent = must(client->put(queue, {.persistence = mqper_persistent}, "served", syncpoint));
   must(client->commit());
   EXPECT_EQ(must(client->get(queue, {}, {.msg_id = sent.msg_id})).data, "served");
   must(client->close(queue));
@@ -55,7 +55,7 @@ std::vector<std::string> Rig::drain(const std::string& queue) const {
   std::vector<std::string> bodies;
   auto message = client->get(opened, {});
   for (; message; message = client->get(opened, {})) bodies.push_back(std::move(message->data));
-  EXPECT_EQ(reason_of(message), 2033);
+  EXPECT_EQ(reason_of(message), Reason::no_msg_available);
   return bodies;
 }
 

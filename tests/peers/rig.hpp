@@ -5,20 +5,16 @@
 
 #include "tests/peers/numbered.hpp"
 #include "tests/peers/sandbox.hpp"
+#include "tests/support/reasons.hpp"
 
 namespace psgate::tests {
 
 inline constexpr std::int32_t syncpoint = wire::get_options::syncpoint;
 static_assert(syncpoint == wire::put_options::syncpoint);
 
-template <class T>
-[[nodiscard]] int reason_of(const codec::Result<T>& result) {
-  return result ? 0 : static_cast<int>(result.error().reason);
-}
-
 template <class Call>
-[[nodiscard]] int reason_of(const Answer<Call>& answer) {
-  return static_cast<int>(answer.reason());
+[[nodiscard]] Reason reason_of(const Answer<Call>& answer) {
+  return answer.reason();
 }
 
 // False if the condition has not come to hold in a minute.

@@ -29,53 +29,58 @@ class FileSizeLimit : public Rig {
     ASSERT_TRUE(gateway);
   }
 
-  void expect_2056_until_drained(std::int32_t persistence, std::size_t size, std::int32_t options = 0) {
+  void expect_no_space_until_drained(std::int32_t persistence, std::size_t size, std::int32_t options = 0) {
     Client client = connect();
     const Queue queue = client.open("Q");
     const auto put = [&](std::size_t number) {
       return reason_of(client->put(queue, {.persistence = persistence}, numbered_body(number, size), options));
     };
     std::size_t stored = 0;
-    int refusal = 0;
-    while ((refusal = put(stored)) == 0) ++stored;
-    EXPECT_EQ(refusal, 2056);
+    Reason refusal = Reason::none;
+    while ((refusal = put(stored)) == Reason::none) ++stored;
+    EXPECT_EQ(refusal, Reason::q_space_not_available);
     EXPECT_GT(stored * size, limit / 5);
     must(client->commit());
     for (std::size_t number = 0; number < stored; ++number) {
       ASSERT_TRUE(must(client->get(queue, {.options = options})).data == numbered_body(number, size)) << number;
     }
     must(client->commit());
-    EXPECT_TRUE(eventually([&] { return put(0) == 0; }));
+    EXPECT_TRUE(eventually([&] { return put(0) == Reason::none; }));
   }
 };
 
-TEST_F(FileSizeLimit, IsAFullDiskToTheStore) { expect_2056_until_drained(1, 200'000); }
+TEST_F(FileSizeLimit, IsAFullDiskToTheStore) { expect_no_space_until_drained(mqper_persistent, 200'000); }
 
-TEST_F(FileSizeLimit, IsAFullDiskToOneLargeUnitOfWork) { expect_2056_until_drained(1, 2100, syncpoint); }
+TEST_F(FileSizeLimit, IsAFullDiskToOneLargeUnitOfWork) {
+  expect_no_space_until_drained(mqper_persistent, 2100, syncpoint);
+}
 
-TEST_F(FileSizeLimit, IsAFullDiskToTheOverflow) { expect_2056_until_drained(0, 200'000); }
+TEST_F(FileSizeLimit, IsAFullDiskToTheOverflow) { expect_no_space_until_drained(mqper_not_persistent, 200'000); }
 
 TEST_F(FileSizeLimit, IsAFullDiskToALogThatABackupKeepsGrowing) {
   Client client = connect();
   const Queue queue = client.open("Q");
-  const auto put = [&] { return reason_of(client->put(queue, {.persistence = 1}, numbered_body(1, 200'000))); };
+  const auto put = [&] {
+    return reason_of(client->put(queue, {.persistence = mqper_persistent}, numbered_body(1, 200'000)));
+  };
   {
     store::sqlite::Database backup(gateway->data_folder() / "store.sqlite", SQLITE_OPEN_READONLY);
     backup.execute("BEGIN; SELECT count(*) FROM objects");
-    int refusal = 0;
-    while ((refusal = put()) == 0) must(client->get(queue, {}));
-    EXPECT_EQ(refusal, 2056);
+    Reason refusal = Reason::none;
+    while ((refusal = put()) == Reason::none) must(client->get(queue, {}));
+    EXPECT_EQ(refusal, Reason::q_space_not_available);
   }
-  EXPECT_TRUE(eventually([&] { return put() == 0; }));
+  EXPECT_TRUE(eventually([&] { return put() == Reason::none; }));
 }
 
 TEST_F(FileSizeLimit, ThatIsLoweredBelowTheStoreStopsTheGatewayWithTheCause) {
   Client client = connect();
   const Queue queue = client.open("Q");
   // The small ones then lie beyond the limit, where only a checkpoint writes.
-  for (std::uint64_t n = 0; n < 2; ++n) must(client->put1("OTHER", {.persistence = 1}, numbered_body(n, 2'500'000)));
+  for (std::uint64_t n = 0; n < 2; ++n)
+    must(client->put1("OTHER", {.persistence = mqper_persistent}, numbered_body(n, 2'500'000)));
   for (std::uint64_t n = 0; n < 100; ++n)
-    must(client->put(queue, {.persistence = 1}, numbered_body(n, 500), syncpoint));
+    must(client->put(queue, {.persistence = mqper_persistent}, numbered_body(n, 500), syncpoint));
   must(client->commit());
   const rlimit lower{.rlim_cur = 2'000'000, .rlim_max = 2'000'000};
   ASSERT_EQ(::prlimit(gateway->process().pid(), RLIMIT_FSIZE, &lower, nullptr), 0);
@@ -152,7 +157,7 @@ class PostgresSettings : public Rig {
 TEST_F(PostgresSettings, AnIdleGatewayOutlivesTheIdleTimeout) {
   own.execute("ALTER ROLE test SET idle_session_timeout = '500ms'");
   Client before = connect();
-  must(before->put1("Q", {.persistence = 1}, "on disk"));
+  must(before->put1("Q", {.persistence = mqper_persistent}, "on disk"));
   gateway->stop();
   gateway->start();
   // A later session that has no defence is the clock.
