@@ -46,10 +46,21 @@ class Scorecard {
 
 [[nodiscard]] inline double in_mebibytes(std::size_t bytes) { return static_cast<double>(bytes) / (1024 * 1024); }
 
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+  [[nodiscard]] double rate_of(std::size_t count) const { return static_cast<double>(count) / seconds(); }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
 [[nodiscard]] double seconds_for(const auto& work) {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch;
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return stopwatch.seconds();
 }
 
 [[nodiscard]] double rate_of(std::size_t count, const auto& work) {

@@ -31,15 +31,4 @@ void restart(const Effort& effort, Scorecard& scorecard);
   return path;
 }
 
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-  [[nodiscard]] double rate_of(std::size_t count) const { return static_cast<double>(count) / seconds(); }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
 }  // namespace psgate::bench

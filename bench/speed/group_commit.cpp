@@ -3,12 +3,12 @@
 
 #include <cmath>
 #include <deque>
-#include <fstream>
 #include <future>
 
 #include "bench/speed/contests.hpp"
 #include "bench/speed/line.hpp"
 #include "broker/store/sqlite.hpp"
+#include "tests/support/nats_process.hpp"
 
 namespace psgate::bench {
 namespace {
@@ -102,13 +102,7 @@ double bare_sqlite(std::size_t batch_size, double seconds) {
 class JetStream {
  public:
   JetStream() {
-    const std::filesystem::path settings = folder_.path / "nats.conf";
-    const std::string address = fmt::format("127.0.0.1:{}", tests::free_port());
-    std::ofstream(settings) << fmt::format("listen: {}\njetstream {{ store_dir: '{}', sync_interval: always }}\n",
-                                           address, folder_.path.string());
-    server_.emplace(program("NATS_SERVER"), std::vector<std::string>{"--config", settings}, folder_.path / "log");
-    server_->await_log("Server is ready");
-    for (std::size_t index = 0; index < publishers; ++index) publishers_.emplace_back(address);
+    for (std::size_t index = 0; index < publishers; ++index) publishers_.emplace_back(server_.url());
     jsStreamConfig stream{.Name = subject, .Storage = js_FileStorage};
     check(js_AddStream(nullptr, publishers_.front().context, &stream, nullptr, nullptr));
   }
@@ -140,8 +134,8 @@ class JetStream {
   static constexpr const char* subject = "PRICES";
 
   struct Publisher {
-    explicit Publisher(const std::string& address) {
-      check(natsConnection_ConnectTo(&connection, address.c_str()));
+    explicit Publisher(const std::string& url) {
+      check(natsConnection_ConnectTo(&connection, url.c_str()));
       check(natsConnection_JetStream(&context, connection, nullptr));
     }
     Publisher(const Publisher&) = delete;
@@ -166,8 +160,7 @@ class JetStream {
     return count;
   }
 
-  const tests::ScratchFolder folder_;
-  std::optional<tests::Process> server_;
+  const tests::NatsProcess server_{program("NATS_SERVER")};
   std::deque<Publisher> publishers_;
   std::uint64_t acknowledged_ = 0;
 };

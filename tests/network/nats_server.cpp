@@ -2,25 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-
 #include "tests/network/raw_nats.hpp"
 
 namespace psgate::tests {
 
 NatsServer::NatsServer(std::string_view more_configuration, const Setup& setup)
-    : binary_(shell("scripts/nats-server " + setup.release)) {
-  std::ofstream(folder_.path / "nats.conf") << fmt::format(
-      "server_name: n{0}\nlisten: 127.0.0.1:{0}\njetstream {{ store_dir: '{1}', sync_interval: always, max_file_store: "
-      "8GB\n{3} }}\n{2}\n",
-      port, folder_.path.string(), more_configuration, setup.more_for_jet_stream);
-  start();
-}
-
-void NatsServer::start() {
-  process_.emplace(binary_, Texts{"--config", folder_.path / "nats.conf"}, folder_.path / "log");
-  process_->await_log("Server is ready");
-}
+    : NatsProcess(shell("scripts/nats-server " + setup.release), more_configuration, setup.more_for_jet_stream) {}
 
 void Network::start_cluster(const NatsServer::Setup& setup, int tries) {
   const std::uint16_t routes[] = {free_port(), free_port(), free_port()};

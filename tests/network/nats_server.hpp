@@ -4,10 +4,11 @@
 #include <deque>
 
 #include "tests/network/node.hpp"
+#include "tests/support/nats_process.hpp"
 
 namespace psgate::tests {
 
-class NatsServer {
+class NatsServer : public NatsProcess {
  public:
   struct Setup {
     std::string release;  // As scripts/nats-server calls it. The newest if empty.
@@ -15,18 +16,6 @@ class NatsServer {
   };
 
   explicit NatsServer(std::string_view more_configuration = {}, const Setup& setup = {});
-
-  void start();
-  void kill() { process_.reset(); }
-  [[nodiscard]] const Process& process() const { return *process_; }
-  [[nodiscard]] std::string url() const { return fmt::format("nats://127.0.0.1:{}", port); }
-
-  const std::uint16_t port = free_port();
-
- private:
-  const std::string binary_;
-  const ScratchFolder folder_;
-  std::optional<Process> process_;
 };
 
 class Network : public testing::Test {

@@ -1,4 +1,4 @@
-add_library(psgate_processes STATIC gateway_process.cpp postgres.cpp process.cpp)
+add_library(psgate_processes STATIC gateway_process.cpp nats_process.cpp postgres.cpp process.cpp)
 set_source_files_properties(postgres.cpp PROPERTIES
                             COMPILE_DEFINITIONS PSGATE_POSTGRES="${CMAKE_CURRENT_SOURCE_DIR}/postgres")
 psgate_target(psgate_processes)
