@@ -157,11 +157,13 @@ TEST_F(FullStore, RefusesPutsUntilGetsHaveMadeRoom) {
   store.capacity = (std::int64_t{4} << 20) + 100'000;
   int accepted = 0;
   // Nothing is synced meanwhile, so it is the broker's own reckoning that refuses.
-  while (client().put("Q", {.body = body(accepted), .persistent = true, .syncpoint = accepted % 2 == 0}) == 0) {
+  while (client().put("Q", {.body = body(accepted), .persistent = true, .syncpoint = accepted % 2 == 0}) ==
+         codec::Reason::none) {
     ASSERT_LT(++accepted, 100);
   }
   client().session.commit();
-  for (sync(); client().put("Q", {.body = body(accepted), .persistent = true}) == 0; sync()) ASSERT_LT(++accepted, 100);
+  for (sync(); client().put("Q", {.body = body(accepted), .persistent = true}) == codec::Reason::none; sync())
+    ASSERT_LT(++accepted, 100);
   EXPECT_GT(accepted, 90);
   EXPECT_EQ(client().put("Q", {.body = body(0), .persistent = true}), codec::Reason::q_space_not_available);
   EXPECT_EQ(client().put("Q2", {body(0)}), codec::Reason::none);
@@ -190,7 +192,7 @@ TEST_F(FullStore, RefusesWhatElseWouldGrowItButStillReports) {
 TEST_F(FullStore, WithNoOverflowMemoryIsTheLimit) {
   storage().overflow.capacity = 0;
   int accepted = 0;
-  for (; client().put("Q", {body(accepted)}) == 0; run()) ASSERT_LT(++accepted, many);
+  for (; client().put("Q", {body(accepted)}) == codec::Reason::none; run()) ASSERT_LT(++accepted, many);
   EXPECT_EQ(client().put("Q", {body(0)}), codec::Reason::q_space_not_available);
   EXPECT_LE(broker().bodies.bytes_in_memory(), body_memory);
   put("Q2", {.body = body(0), .persistent = true});

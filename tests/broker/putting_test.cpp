@@ -203,9 +203,9 @@ TEST_F(Deferring, EndsWithTheSessionOrTheRun) {
 
 static_assert(!std::is_default_constructible_v<Principal> && !std::is_default_constructible_v<Draft>);
 
-using Gate = BrokerTest;
+using Accepting = BrokerTest;
 
-TEST_F(Gate, RefusesWhatTheStoreCouldNotLoadWhoeverBringsIt) {
+TEST_F(Accepting, RefusesWhatTheStoreCouldNotLoadWhoeverBringsIt) {
   const std::pair<Letter, codec::Reason> cases[] = {{{.priority = -5}, codec::Reason::priority_error},
                                                     {{.priority = 10}, codec::Reason::priority_error},
                                                     {{.expires = {}}, codec::Reason::expiry_error}};

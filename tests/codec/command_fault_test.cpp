@@ -7,9 +7,6 @@ namespace {
 
 using namespace wire;
 
-Message pairs(std::string_view text, Coding coding = aix) { return rfh1(coding, text, nothing(coding)); }
-Message psc(std::string_view elements) { return rfh2(aix, {fmt::format("<psc>{}</psc>", elements)}, nothing(aix)); }
-
 Problem problem_of(const Message& message) {
   const auto decoded = decode_valid_command(message);
   return decoded ? Problem(Error{Reason::none}) : decoded.error();
@@ -27,45 +24,45 @@ TEST(CommandFault, UnknownFormat) { EXPECT_EQ(reason_of(text(aix, "MQPSCommand P
 
 TEST(CommandFault, Rfh1) {
   expect_places({
-      {patched(pairs("MQPSCommand Publish"), 4, 2), "2334 MQRFH.Version@4"},
-      {pairs("MQPSCommand Publish MQPSTopic"), "2335 MQRFH.NameValueString@52"},
-      {pairs("MQPSCommand \"Publish"), "2335 MQRFH.NameValueString@44"},
-      {pairs(""), "2336 MQRFH.NameValueString@32"},
-      {pairs("own pair"), "2336 MQRFH.NameValueString@39"},
-      {pairs("a b MQPSTopic t MQPSCommand Publish"), "2336 MQRFH.NameValueString@36"},
-      {pairs("MQPSCommand publish"), "2336 MQRFH.NameValueString@32"},
-      {pairs("MQPSCommand Publish MQPSTopics t"), "2337 MQRFH.NameValueString@52"},
-      {pairs("MQPSCommand Publish MQown t"), "2337 MQRFH.NameValueString@52"},
-      {pairs("MQPSCommand Publish MQPSSeqNum 2147483648"), "2337 MQRFH.NameValueString@52"},
-      {pairs("MQPSCommand Publish MQPSIntData x"), "2337 MQRFH.NameValueString@52"},
-      {pairs("MQPSCommand Publish MQPSCommand Publish"), "2338 MQRFH.NameValueString@52"},
-      {pairs("MQPSCommand Publish MQPSQName a MQPSQName a"), "2338 MQRFH.NameValueString@64"},
-      {pairs("MQPSCommand Publish MQPSTopic a*"), "3072 MQRFH.NameValueString@52"},
-      {pairs("MQPSCommand Publish MQPSRegOpts local"), "3083 MQRFH.NameValueString@52"},
-      {pairs("MQPSCommand Publish MQPSPubOpts Local"), "3084 MQRFH.NameValueString@52"},
-      {pairs("MQPSCommand Publish MQPSDelOpts All"), "3087 MQRFH.NameValueString@52"},
-      {{{"MQHRF", {785, 939}}, pairs("a \x0E", mainframe).data}, "2150 MQRFH.NameValueString@32"},
+      {patched(rfh1_alone("MQPSCommand Publish"), 4, 2), "2334 MQRFH.Version@4"},
+      {rfh1_alone("MQPSCommand Publish MQPSTopic"), "2335 MQRFH.NameValueString@52"},
+      {rfh1_alone("MQPSCommand \"Publish"), "2335 MQRFH.NameValueString@44"},
+      {rfh1_alone(""), "2336 MQRFH.NameValueString@32"},
+      {rfh1_alone("own pair"), "2336 MQRFH.NameValueString@39"},
+      {rfh1_alone("a b MQPSTopic t MQPSCommand Publish"), "2336 MQRFH.NameValueString@36"},
+      {rfh1_alone("MQPSCommand publish"), "2336 MQRFH.NameValueString@32"},
+      {rfh1_alone("MQPSCommand Publish MQPSTopics t"), "2337 MQRFH.NameValueString@52"},
+      {rfh1_alone("MQPSCommand Publish MQown t"), "2337 MQRFH.NameValueString@52"},
+      {rfh1_alone("MQPSCommand Publish MQPSSeqNum 2147483648"), "2337 MQRFH.NameValueString@52"},
+      {rfh1_alone("MQPSCommand Publish MQPSIntData x"), "2337 MQRFH.NameValueString@52"},
+      {rfh1_alone("MQPSCommand Publish MQPSCommand Publish"), "2338 MQRFH.NameValueString@52"},
+      {rfh1_alone("MQPSCommand Publish MQPSQName a MQPSQName a"), "2338 MQRFH.NameValueString@64"},
+      {rfh1_alone("MQPSCommand Publish MQPSTopic a*"), "3072 MQRFH.NameValueString@52"},
+      {rfh1_alone("MQPSCommand Publish MQPSRegOpts local"), "3083 MQRFH.NameValueString@52"},
+      {rfh1_alone("MQPSCommand Publish MQPSPubOpts Local"), "3084 MQRFH.NameValueString@52"},
+      {rfh1_alone("MQPSCommand Publish MQPSDelOpts All"), "3087 MQRFH.NameValueString@52"},
+      {{{"MQHRF", {785, 939}}, rfh1_alone("a \x0E", mainframe).data}, "2150 MQRFH.NameValueString@32"},
   });
 }
 
 TEST(CommandFault, Rfh1PositionCountsTheSendersBytes) {
-  EXPECT_EQ(problem_of(pairs("a " + hex("93FA 967B") + " \"", {546, 943})).position, 7U);
+  EXPECT_EQ(problem_of(rfh1_alone("a " + hex("93FA 967B") + " \"", {546, 943})).position, 7U);
 }
 
 TEST(CommandFault, Rfh2) {
   expect_places({
-      {patched(psc(""), 36, 99), "2334 MQRFH2.NameValueLength@36"},
+      {patched(psc_alone(""), 36, 99), "2334 MQRFH2.NameValueLength@36"},
       {rfh2(aix, {"<usr/>"}, nothing(aix)), "2336 MQRFH2.NameValueData@36"},
       {rfh2(aix, {"psc>"}, nothing(aix)), "2421 MQRFH2.NameValueData@40"},
-      {psc("<Command>&</Command>"), "2421 MQRFH2.NameValueData@54"},
-      {psc("<Topic>t</Topic>"), "2336 MQRFH2.NameValueData@40"},
-      {psc("<Command>RegPub</Command>"), "2336 MQRFH2.NameValueData@40"},
-      {psc("<Command>DeregPub</Command>"), "2336 MQRFH2.NameValueData@40"},
-      {psc("<Command>RegSub</Command><StreamName>s</StreamName>"), "2337 MQRFH2.NameValueData@40"},
-      {psc("<Command>Publish</Command><Topic><a/></Topic>"), "2337 MQRFH2.NameValueData@40"},
-      {psc("<Command>Publish</Command><Command>Publish</Command>"), "2338 MQRFH2.NameValueData@40"},
-      {psc("<Command>RegSub</Command><Filter/><Filter/>"), "2338 MQRFH2.NameValueData@40"},
-      {psc("<Command>Publish</Command><PubOpt>NoReg</PubOpt>"), "3084 MQRFH2.NameValueData@40"},
+      {psc_alone("<Command>&</Command>"), "2421 MQRFH2.NameValueData@54"},
+      {psc_alone("<Topic>t</Topic>"), "2336 MQRFH2.NameValueData@40"},
+      {psc_alone("<Command>RegPub</Command>"), "2336 MQRFH2.NameValueData@40"},
+      {psc_alone("<Command>DeregPub</Command>"), "2336 MQRFH2.NameValueData@40"},
+      {psc_alone("<Command>RegSub</Command><StreamName>s</StreamName>"), "2337 MQRFH2.NameValueData@40"},
+      {psc_alone("<Command>Publish</Command><Topic><a/></Topic>"), "2337 MQRFH2.NameValueData@40"},
+      {psc_alone("<Command>Publish</Command><Command>Publish</Command>"), "2338 MQRFH2.NameValueData@40"},
+      {psc_alone("<Command>RegSub</Command><Filter/><Filter/>"), "2338 MQRFH2.NameValueData@40"},
+      {psc_alone("<Command>Publish</Command><PubOpt>NoReg</PubOpt>"), "3084 MQRFH2.NameValueData@40"},
   });
 }
 
@@ -168,20 +165,20 @@ TEST(CommandRules, EachDialectHasItsOwnWildcards) {
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(c.topic);
-    EXPECT_EQ(reason_of(pairs(fmt::format("MQPSCommand {} MQPSTopic {}", c.verb, c.topic))), c.in_rfh1);
-    EXPECT_EQ(reason_of(psc(fmt::format("<Command>{}</Command><Topic>{}</Topic>", c.verb, c.topic))), c.in_psc);
+    EXPECT_EQ(reason_of(rfh1_alone(fmt::format("MQPSCommand {} MQPSTopic {}", c.verb, c.topic))), c.in_rfh1);
+    EXPECT_EQ(reason_of(psc_alone(fmt::format("<Command>{}</Command><Topic>{}</Topic>", c.verb, c.topic))), c.in_psc);
   }
 }
 
 TEST(CommandRules, OnlyPscNarrowsDeregAllByATopic) {
-  EXPECT_EQ(reason_of(pairs("MQPSCommand DeregSub MQPSRegOpts DeregAll MQPSTopic t")), Reason::reg_options_error);
-  EXPECT_EQ(reason_of(psc("<Command>DeregSub</Command><RegOpt>DeregAll</RegOpt><Topic>t</Topic>")), Reason::none);
+  EXPECT_EQ(reason_of(rfh1_alone("MQPSCommand DeregSub MQPSRegOpts DeregAll MQPSTopic t")), Reason::reg_options_error);
+  EXPECT_EQ(reason_of(psc_alone("<Command>DeregSub</Command><RegOpt>DeregAll</RegOpt><Topic>t</Topic>")), Reason::none);
 }
 
 TEST(CommandRules, LimitsOfWhatOnlyPscHas) {
   const auto with = [](std::string_view element, std::size_t size) {
     return reason_of(
-        psc(fmt::format("<Command>RegSub</Command><Topic>t</Topic><{0}>{1:x<{2}}</{0}>", element, "", size)));
+        psc_alone(fmt::format("<Command>RegSub</Command><Topic>t</Topic><{0}>{1:x<{2}}</{0}>", element, "", size)));
   };
   EXPECT_EQ(with("SubPoint", 128), Reason::none);
   EXPECT_EQ(with("SubPoint", 129), Reason::subscription_point_err);
@@ -189,7 +186,7 @@ TEST(CommandRules, LimitsOfWhatOnlyPscHas) {
 }
 
 TEST(CommandRules, ATopicMustBeWhatItsCcsidSays) {
-  EXPECT_EQ(reason_of(pairs("MQPSCommand Publish MQPSTopic K\xF6ln", java)), Reason::topic_error);
+  EXPECT_EQ(reason_of(rfh1_alone("MQPSCommand Publish MQPSTopic K\xF6ln", java)), Reason::topic_error);
 }
 
 }  // namespace

@@ -9,11 +9,6 @@ using testing::ElementsAre;
 using testing::FieldsAre;
 using namespace wire;
 
-Message rfh1_command(std::string_view pairs, Coding coding = aix) { return rfh1(coding, pairs, nothing(coding)); }
-Message psc_command(std::string_view elements, Coding coding = aix) {
-  return rfh2(coding, {fmt::format("<psc>{}</psc>", elements)}, nothing(coding));
-}
-
 Command command_of(const Message& message) {
   const auto decoded = decode_command(message);
   if (decoded) return decoded->command;
@@ -44,10 +39,10 @@ TEST(Command, EveryVerb) {
     for (const auto& [verb, word, number] : verbs) {
       const Command command{.verb = verb, .topics = {"a/[b]"}};
       EXPECT_TRUE(check_rules(command)) << word;
-      expect_both_ways(rfh1_command(fmt::format("MQPSCommand {} MQPSTopic a/[b]", word), c), command);
+      expect_both_ways(rfh1_alone(fmt::format("MQPSCommand {} MQPSTopic a/[b]", word), c), command);
       expect_both_ways(pcf(c, number, {cfst(c, mqcacf_topic, "a/[b]")}), command);
       if (verb == Verb::reg_pub || verb == Verb::dereg_pub) continue;
-      expect_both_ways(psc_command(fmt::format("<Command>{}</Command><Topic>a/[b]</Topic>", word), c), command);
+      expect_both_ways(psc_alone(fmt::format("<Command>{}</Command><Topic>a/[b]</Topic>", word), c), command);
     }
   }
 }
@@ -73,9 +68,9 @@ TEST(Command, EveryTextParameter) {
   };
   for (auto c : cases) {
     c.command.verb = Verb::reg_sub;
-    if (!c.rfh1.empty()) expect_both_ways(rfh1_command(fmt::format("MQPSCommand RegSub {} v", c.rfh1)), c.command);
+    if (!c.rfh1.empty()) expect_both_ways(rfh1_alone(fmt::format("MQPSCommand RegSub {} v", c.rfh1)), c.command);
     if (!c.psc.empty())
-      expect_both_ways(psc_command(fmt::format("<Command>RegSub</Command><{0}>v</{0}>", c.psc)), c.command);
+      expect_both_ways(psc_alone(fmt::format("<Command>RegSub</Command><{0}>v</{0}>", c.psc)), c.command);
     if (c.pcf != 0) expect_both_ways(pcf(aix, mqcmd_register_subscriber, {cfst(aix, c.pcf, "v")}), c.command);
   }
 }
@@ -89,9 +84,9 @@ TEST(Command, EveryRegistrationOption) {
   std::int32_t bit = 1;
   for (const std::string_view word : words_by_bit) {
     const Command command{.verb = Verb::reg_sub, .reg_options = bit};
-    expect_both_ways(rfh1_command(fmt::format("MQPSCommand RegSub MQPSRegOpts {}", word)), command);
+    expect_both_ways(rfh1_alone(fmt::format("MQPSCommand RegSub MQPSRegOpts {}", word)), command);
     expect_both_ways(pcf(aix, mqcmd_register_subscriber, {cfin(aix, mqiacf_registration_options, bit)}), command);
-    const Message psc = psc_command(fmt::format("<Command>RegSub</Command><RegOpt>{}</RegOpt>", word));
+    const Message psc = psc_alone(fmt::format("<Command>RegSub</Command><RegOpt>{}</RegOpt>", word));
     if (word == "Anon" || word == "DirectReq" || word == "InclStreamName") {
       EXPECT_FALSE(decode_command(psc)) << word;
     } else {
@@ -105,48 +100,47 @@ TEST(Command, PublicationAndDeleteOptions) {
   Command publish{.pub_options = pub_options::correl_as_id | pub_options::retain | pub_options::other_subscribers_only |
                                  pub_options::is_retained,
                   .seq_num = -5};
-  expect_both_ways(psc_command("<Command>Publish</Command><PubOpt>CorrelAsId</PubOpt><PubOpt>RetainPub</PubOpt><PubOpt>"
-                               "OtherSubsOnly</PubOpt><PubOpt>IsRetainedPub</PubOpt><SeqNum>-5</SeqNum>"),
+  expect_both_ways(psc_alone("<Command>Publish</Command><PubOpt>CorrelAsId</PubOpt><PubOpt>RetainPub</PubOpt><PubOpt>"
+                             "OtherSubsOnly</PubOpt><PubOpt>IsRetainedPub</PubOpt><SeqNum>-5</SeqNum>"),
                    publish);
   publish.pub_options = pub_options::retain | pub_options::no_registration;
-  expect_both_ways(rfh1_command("MQPSCommand Publish MQPSPubOpts RetainPub MQPSPubOpts NoReg MQPSSeqNum -5"), publish);
+  expect_both_ways(rfh1_alone("MQPSCommand Publish MQPSPubOpts RetainPub MQPSPubOpts NoReg MQPSSeqNum -5"), publish);
   expect_both_ways(pcf(aix, mqcmd_publish,
                        {cfin(aix, mqiacf_publication_options, pub_options::retain | pub_options::no_registration),
                         cfin(aix, mqiacf_sequence_number, -5)}),
                    publish);
 
   const Command remove{.verb = Verb::delete_pub, .del_options = del_options::local};
-  expect_both_ways(rfh1_command("MQPSCommand DeletePub MQPSDelOpts Local"), remove);
-  expect_both_ways(psc_command("<Command>DeletePub</Command><DelOpt>Local</DelOpt>"), remove);
+  expect_both_ways(rfh1_alone("MQPSCommand DeletePub MQPSDelOpts Local"), remove);
+  expect_both_ways(psc_alone("<Command>DeletePub</Command><DelOpt>Local</DelOpt>"), remove);
   expect_both_ways(pcf(aix, mqcmd_delete_publication, {cfin(aix, mqiacf_delete_options, del_options::local)}), remove);
 }
 
 TEST(Command, LocalIsAPublicationOptionInPscAlone) {
   const Command command{.reg_options = reg_options::local};
-  expect_both_ways(rfh1_command("MQPSCommand Publish MQPSRegOpts Local"), command);
-  expect_both_ways(psc_command("<Command>Publish</Command><PubOpt>Local</PubOpt>"), command);
+  expect_both_ways(rfh1_alone("MQPSCommand Publish MQPSRegOpts Local"), command);
+  expect_both_ways(psc_alone("<Command>Publish</Command><PubOpt>Local</PubOpt>"), command);
 }
 
 TEST(Command, OptionsMayBeASumOrNone) {
-  EXPECT_EQ(
-      command_of(rfh1_command("MQPSCommand RegSub MQPSRegOpts 17 MQPSRegOpts None MQPSRegOpts Local")).reg_options,
-      reg_options::correl_as_id | reg_options::local | reg_options::new_pubs_only);
+  EXPECT_EQ(command_of(rfh1_alone("MQPSCommand RegSub MQPSRegOpts 17 MQPSRegOpts None MQPSRegOpts Local")).reg_options,
+            reg_options::correl_as_id | reg_options::local | reg_options::new_pubs_only);
 }
 
 TEST(Command, APublishedTopicIsHeldUnescapedAndAPatternAsItIsSpelt) {
   const Command publish{.topics = {"A*B?100%", "a b"}};
-  expect_both_ways(rfh1_command(R"(MQPSCommand Publish MQPSTopic A%*B%?100%% MQPSTopic "a b")"), publish);
+  expect_both_ways(rfh1_alone(R"(MQPSCommand Publish MQPSTopic A%*B%?100%% MQPSTopic "a b")"), publish);
   expect_both_ways(pcf(aix, mqcmd_publish, {cfst(aix, mqcacf_topic, "A%*B%?100%%"), cfst(aix, mqcacf_topic, "a b")}),
                    publish);
-  expect_both_ways(psc_command("<Command>Publish</Command><Topic>A*B?100%</Topic><Topic>a b</Topic>"), publish);
-  expect_both_ways(rfh1_command("MQPSCommand RegSub MQPSTopic A%**"), {.verb = Verb::reg_sub, .topics = {"A%**"}});
+  expect_both_ways(psc_alone("<Command>Publish</Command><Topic>A*B?100%</Topic><Topic>a b</Topic>"), publish);
+  expect_both_ways(rfh1_alone("MQPSCommand RegSub MQPSTopic A%**"), {.verb = Verb::reg_sub, .topics = {"A%**"}});
 }
 
 TEST(Command, QueueNamesLoseTheirPadding) {
   EXPECT_EQ(
       command_of(pcf(aix, mqcmd_register_subscriber, {cfst(aix, mqca_q_name, "Q1" + std::string(46, ' '))})).q_name,
       "Q1");
-  EXPECT_EQ(command_of(rfh1_command(R"(MQPSCommand RegSub MQPSQMgrName "    ")")).q_mgr_name, "");
+  EXPECT_EQ(command_of(rfh1_alone(R"(MQPSCommand RegSub MQPSQMgrName "    ")")).q_mgr_name, "");
 }
 
 TEST(Command, JapaneseTopics) {
@@ -157,7 +151,7 @@ TEST(Command, JapaneseTopics) {
   message.label.coding = host;
   expect_both_ways(message, {.topics = {"日本"}});
   // The second byte of 表 is a backslash, and that of ァ an at sign.
-  expect_both_ways(rfh1_command("MQPSCommand Publish MQPSTopic " + hex("955C 8340"), {546, 943}), {.topics = {"表ァ"}});
+  expect_both_ways(rfh1_alone("MQPSCommand Publish MQPSTopic " + hex("955C 8340"), {546, 943}), {.topics = {"表ァ"}});
 }
 
 TEST(Command, TextThatTheCodePageCannotHoldIsWrittenInUtf8) {
@@ -172,12 +166,12 @@ TEST(Command, TextThatTheCodePageCannotHoldIsWrittenInUtf8) {
 
 TEST(Rfh1Command, KeepsThePublishersOwnPairsAndDataInOrder) {
   const Command command =
-      command_of(rfh1_command(" z 1 MQPSCommand Publish MQPSIntData 7 a 2 MQPSTopic t MQPSStringData s z 3 MQPSIntData "
-                              "-8 UNIQUE_CONNECTION_ID c"));
+      command_of(rfh1_alone(" z 1 MQPSCommand Publish MQPSIntData 7 a 2 MQPSTopic t MQPSStringData s z 3 MQPSIntData "
+                            "-8 UNIQUE_CONNECTION_ID c"));
   EXPECT_THAT(command.user_pairs, ElementsAre(NameValue{"z", "1"}, NameValue{"a", "2"}, NameValue{"z", "3"}));
   EXPECT_THAT(command.data, ElementsAre(Value(7), Value("s"), Value(-8)));
   EXPECT_THAT(command.extensions, ElementsAre(NameValue{"UNIQUE_CONNECTION_ID", "c"}));
-  EXPECT_TRUE(command_of(rfh1_command("MQPSCommand RegSub z 1")).user_pairs.empty());
+  EXPECT_TRUE(command_of(rfh1_alone("MQPSCommand RegSub z 1")).user_pairs.empty());
 }
 
 TEST(Rfh1Command, AnUnreadableRfh2AfterItIsPartOfTheBody) {
@@ -218,7 +212,7 @@ TEST(Command, OneThatIsNoPublicationChangesDialectWithoutGainingData) {
     return owned(encode_command(decoded, aix));
   };
   const Message as_pcf = pcf(aix, mqcmd_register_subscriber, {cfst(aix, mqcacf_topic, "t")});
-  EXPECT_EQ(in_dialect(as_pcf, Dialect::rfh1), rfh1_command("MQPSCommand RegSub MQPSTopic t"));
+  EXPECT_EQ(in_dialect(as_pcf, Dialect::rfh1), rfh1_alone("MQPSCommand RegSub MQPSTopic t"));
   const std::string psc = "<psc><Command>RegSub</Command><Topic>t</Topic></psc>";
   EXPECT_EQ(in_dialect(rfh2(aix, {psc, "<mcd/>"}, text(aix, "ignored")), Dialect::pcf), as_pcf);
 }

@@ -8,7 +8,6 @@ namespace {
 
 using namespace wire;
 
-Message pairs(std::string_view text, Coding coding = aix) { return rfh1(coding, text, nothing(coding)); }
 Message folders(const std::vector<std::string>& xml, Coding coding = aix) { return rfh2(coding, xml, nothing(coding)); }
 
 void expect_response(const Message& command, const Response& response, const Message& want) {
@@ -26,8 +25,8 @@ void expect_refusal(const Message& command, const Message& want) {
 
 TEST(Response, SuccessIsInTheCommandsDialectAndCoding) {
   for (const Coding c : every_coding) {
-    expect_response(pairs("MQPSCommand RegSub", c), {},
-                    pairs("MQPSCompCode 0 MQPSReason 0 MQPSReasonText MQRC_NONE", c));
+    expect_response(rfh1_alone("MQPSCommand RegSub", c), {},
+                    rfh1_alone("MQPSCompCode 0 MQPSReason 0 MQPSReasonText MQRC_NONE", c));
     expect_response(folders({"<psc/>"}, c), {}, folders({"<pscr><Completion>ok</Completion></pscr>"}, c));
     expect_response(pcf(c, mqcmd_register_subscriber, {}), {},
                     pcf_response(c, mqcmd_register_subscriber, Completion::ok, Reason::none, {}));
@@ -37,8 +36,8 @@ TEST(Response, SuccessIsInTheCommandsDialectAndCoding) {
 TEST(Response, Warning) {
   const Response joined{Completion::warning, Error{Reason::already_joined}};
   const std::string psc = "<psc><Command>RegSub</Command></psc>";
-  expect_response(pairs("MQPSCommand RegSub"), joined,
-                  pairs("MQPSCompCode 1 MQPSReason 3157 MQPSReasonText MQRCCF_ALREADY_JOINED"));
+  expect_response(rfh1_alone("MQPSCommand RegSub"), joined,
+                  rfh1_alone("MQPSCompCode 1 MQPSReason 3157 MQPSReasonText MQRCCF_ALREADY_JOINED"));
   expect_response(
       folders({psc}), joined,
       folders({"<pscr><Completion>warning</Completion><Response><Reason>3157</Reason></Response></pscr>", psc}));
@@ -58,7 +57,7 @@ TEST(Response, Rfh1RefusalsCarryTheirExtraFieldsAndThenTheCommand) {
       {"MQPSCommand Publish MQPSPubOpts Frob", "3084 MQPSReasonText MQRCCF_PUB_OPTIONS_ERROR MQPSPubOpts Frob"},
   };
   for (const auto& [command, fields] : cases) {
-    expect_refusal(pairs(command), pairs(fmt::format("MQPSCompCode 2 MQPSReason {} {}", fields, command)));
+    expect_refusal(rfh1_alone(command), rfh1_alone(fmt::format("MQPSCompCode 2 MQPSReason {} {}", fields, command)));
   }
 }
 
@@ -92,19 +91,19 @@ TEST(Response, PcfRefusalsNameTheParameter) {
 }
 
 TEST(Response, ToACommandThatCannotBeParsedCanBeParsed) {
-  expect_refusal(pairs("MQPSCommand \"x"),
-                 pairs("MQPSCompCode 2 MQPSReason 2335 MQPSReasonText MQRC_RFH_STRING_ERROR MQPSErrorPos 12"));
+  expect_refusal(rfh1_alone("MQPSCommand \"x"),
+                 rfh1_alone("MQPSCompCode 2 MQPSReason 2335 MQPSReasonText MQRC_RFH_STRING_ERROR MQPSErrorPos 12"));
   expect_refusal(folders({"<psc><"}),
                  folders({"<pscr><Completion>error</Completion><Response><Reason>2421</Reason></Response></pscr>"}));
   expect_refusal({{"MQPCF", aix}, "x"},
                  pcf_response(aix, mqcmd_none, Completion::failed, Reason::msg_length_error, {}));
   expect_refusal({{"MQHRF", {0, 65535}}, "RFH "},
-                 pairs("MQPSCompCode 2 MQPSReason 2111 MQPSReasonText MQRC_SOURCE_CCSID_ERROR", java));
+                 rfh1_alone("MQPSCompCode 2 MQPSReason 2111 MQPSReasonText MQRC_SOURCE_CCSID_ERROR", java));
 }
 
 TEST(Response, NamesNoParameterWhereNoneIsKnown) {
-  expect_response(pairs(""), {Completion::failed, Error{Reason::rfh_parm_error}},
-                  pairs("MQPSCompCode 2 MQPSReason 2337 MQPSReasonText MQRC_RFH_PARM_ERROR"));
+  expect_response(rfh1_alone(""), {Completion::failed, Error{Reason::rfh_parm_error}},
+                  rfh1_alone("MQPSCompCode 2 MQPSReason 2337 MQPSReasonText MQRC_RFH_PARM_ERROR"));
 }
 
 TEST(Response, CarriesTheUnderlyingReasonAndTheOtherUser) {
@@ -112,8 +111,8 @@ TEST(Response, CarriesTheUnderlyingReasonAndTheOtherUser) {
   response.problem->underlying = Reason::unknown_object_name;
   response.problem->user_id = "bob";
   const std::pair<Message, Message> cases[] = {
-      {pairs(""),
-       pairs("MQPSCompCode 2 MQPSReason 3076 MQPSReasonText MQRCCF_Q_NAME_ERROR MQPSErrorId 2085 MQPSUserId bob")},
+      {rfh1_alone(""),
+       rfh1_alone("MQPSCompCode 2 MQPSReason 3076 MQPSReasonText MQRCCF_Q_NAME_ERROR MQPSErrorId 2085 MQPSUserId bob")},
       {pcf(aix, mqcmd_register_subscriber, {}),
        pcf_response(aix, mqcmd_register_subscriber, Completion::failed, Reason::q_name_error,
                     {cfin(aix, mqiacf_error_id, number_of(Reason::unknown_object_name)),
@@ -129,9 +128,10 @@ TEST(Response, FullResponseDescribesTheSubscription) {
   Command subscription{
       .verb = Verb::reg_sub, .topics = {"t"}, .reg_options = reg_options::locked, .sub_identities = {"a", "b"}};
   const Message responses[] = {
-      pairs("MQPSCompCode 0 MQPSReason 0 MQPSReasonText MQRC_NONE MQPSCommand RegSub MQPSRegOpts Locked MQPSTopic t "
-            "MQPSSubIdentity a "
-            "MQPSSubIdentity b"),
+      rfh1_alone(
+          "MQPSCompCode 0 MQPSReason 0 MQPSReasonText MQRC_NONE MQPSCommand RegSub MQPSRegOpts Locked MQPSTopic t "
+          "MQPSSubIdentity a "
+          "MQPSSubIdentity b"),
       folders({"<pscr><Completion>ok</Completion></pscr>",
                "<psc><Command>RegSub</Command><RegOpt>Locked</RegOpt><Topic>t</Topic><SubIdentity>a</SubIdentity>"
                "<SubIdentity>b</SubIdentity></psc>"}),
@@ -147,14 +147,14 @@ TEST(Response, FullResponseDescribesTheSubscription) {
 }
 
 TEST(Response, NamesAreComparedWhole) {
-  EXPECT_EQ(decode_response(pairs("MQPSReasonText 1 MQPSCompCode 2 MQPSReason 3073")).value().reason(),
+  EXPECT_EQ(decode_response(rfh1_alone("MQPSReasonText 1 MQPSCompCode 2 MQPSReason 3073")).value().reason(),
             Reason::not_registered);
 }
 
 TEST(Response, OtherMessagesAreNotResponses) {
   const std::pair<Message, std::string_view> cases[] = {
       {text(aix, "x"), "3023"},
-      {pairs("MQPSCompCode 0 MQPSReasonText 0"), "2339"},
+      {rfh1_alone("MQPSCompCode 0 MQPSReasonText 0"), "2339"},
       {folders({"<psc/>"}), "2339"},
       {folders({"<pscr><Completion>fine</Completion></pscr>"}), "2337"},
       {folders({"<pscr><Completion>error</Completion></pscr>"}), "2339"},

@@ -63,6 +63,14 @@ Message rfh2(Coding coding, const std::vector<std::string>& folders, const Messa
   return {{"MQHRF2", coding}, header.raw(rest.data).bytes()};
 }
 
+Message rfh1_alone(std::string_view name_value_string, Coding coding) {
+  return rfh1(coding, name_value_string, nothing(coding));
+}
+
+Message psc_alone(std::string_view elements, Coding coding) {
+  return rfh2(coding, {fmt::format("<psc>{}</psc>", elements)}, nothing(coding));
+}
+
 Message dlh(Coding coding, const Message& rest) {
   Wire header(coding);
   header.text("DLH ").ints({1, number_of(Reason::q_full)}).text("DEST.Q", 48).text("DEST.QM", 48).label(rest.label);

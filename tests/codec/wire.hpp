@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "codec/label.hpp"
+#include "codec/md.hpp"
 #include "tests/support/hex.hpp"
 #include "tests/support/mq_constants.hpp"
 #include "tests/support/reasons.hpp"
@@ -51,6 +51,9 @@ Message nothing(Coding coding);
 Message rfh1(Coding coding, std::string_view name_value_string, const Message& rest);
 Message rfh2(Coding coding, const std::vector<std::string>& folders, const Message& rest,
              std::int32_t name_value_ccsid = 1208);
+// An MQRFH, and an MQRFH2 with one <psc> folder, that no data follows.
+Message rfh1_alone(std::string_view name_value_string, Coding coding = aix);
+Message psc_alone(std::string_view elements, Coding coding = aix);
 // MQRC_Q_FULL at DEST.Q of DEST.QM, put by `psgate` on 2024-03-15.
 Message dlh(Coding coding, const Message& rest);
 

@@ -6,7 +6,7 @@
 #include "tests/gateway/rig.hpp"
 #include "tests/gateway/shows.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::admin_test {
 namespace {
 
 using testing::HasSubstr;
@@ -223,4 +223,4 @@ TEST_F(Admin, ExplainNamesEachReasonForAMiss) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::admin_test

@@ -4,7 +4,7 @@
 #include "gateway/admin/script.hpp"
 #include "tests/gateway/rig.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::authority_test {
 namespace {
 
 using namespace wire::open_options;
@@ -275,4 +275,4 @@ INSTANTIATE_TEST_SUITE_P(Authority, Bob, testing::ValuesIn(all_cases()),
                          [](const auto& test) { return test.param.name; });
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::authority_test

@@ -2,7 +2,7 @@
 #include "tests/gateway/rig.hpp"
 #include "tests/support/repeated.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::bounds_test {
 namespace {
 
 using codec::java;
@@ -125,4 +125,4 @@ TEST_P(CommandBounds, OfWhatIsCopiedForEachTopic) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::bounds_test

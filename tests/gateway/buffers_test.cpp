@@ -7,7 +7,7 @@
 
 #include "tests/support/fake_clock.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::buffers_test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -89,4 +89,4 @@ TEST_F(BufferMemory, WhileOthersWaitOnlyAPeerThatKeepsMovingKeepsItsMemory) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::buffers_test

@@ -1,7 +1,7 @@
 // The channel protocol, including peers that break it.
 #include "tests/gateway/channel_rig.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::channel_test {
 namespace {
 
 TEST_F(Channels, ClientsOfEitherByteOrderAndCodePageShareAQueue) {
@@ -161,4 +161,4 @@ TEST_F(Channels, AnswersAPersistentPutOnlyAfterItsSync) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::channel_test

@@ -3,7 +3,7 @@
 #include "tests/gateway/rig.hpp"
 #include "tests/gateway/shows.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::deck_test {
 namespace {
 
 using testing::HasSubstr;
@@ -154,4 +154,4 @@ TEST_F(Deck, Slide94KeepsPersonnelFromEmployees) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::deck_test

@@ -4,7 +4,7 @@
 #include "tests/gateway/rig.hpp"
 #include "tests/support/ccsid_settings.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::delivery_test {
 namespace {
 
 using namespace wire::get_options;
@@ -218,4 +218,4 @@ TEST_P(CatchingUp, NoPublishOvertakesARegSubThatWaitsForIt) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::delivery_test

@@ -2,7 +2,7 @@
 #include "codec/chain.hpp"
 #include "tests/gateway/rig.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::failure_test {
 namespace {
 
 using namespace codec::reg_options;
@@ -265,4 +265,4 @@ TEST_P(Failing, ARemoteSubscriberAndItsResponseGoByTransmissionQueue) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::failure_test

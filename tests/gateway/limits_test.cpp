@@ -1,7 +1,7 @@
 // What peers can cost together, by a clock that the test moves; and quiescing.
 #include "tests/gateway/channel_rig.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::limits_test {
 namespace {
 
 constexpr std::int32_t large = 300'000;
@@ -153,4 +153,4 @@ TEST_P(PagedCommands, ABacklogOfCommandsIsReadFromDiskInOrder) {
 FOR_EACH_DIALECT(PagedCommands);
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::limits_test

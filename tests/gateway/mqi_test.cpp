@@ -2,7 +2,7 @@
 #include "codec/chain.hpp"
 #include "tests/gateway/rig.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::mqi_test {
 namespace {
 
 namespace open = wire::open_options;
@@ -272,7 +272,7 @@ TEST_F(Mqi, GroupsAreNumberedAndShownToAVersion1MqmdInAnExtension) {
     return reason_of(app().put(queue, {.grouping = {.msg_flags = flags}}, "abc", pmo::logical_order));
   };
   EXPECT_EQ(put_piece(in_group), Reason::none);
-  EXPECT_EQ(put_piece(last_in_group | segment), Reason::none);
+  EXPECT_EQ(put_piece(last_in_group | codec::msg_flags::segment), Reason::none);
   EXPECT_EQ(put_piece(in_group), Reason::incomplete_msg);
   EXPECT_EQ(put_piece(last_segment), Reason::incomplete_group);
   EXPECT_EQ(put_piece(last_in_group | last_segment), Reason::none);
@@ -283,7 +283,7 @@ TEST_F(Mqi, GroupsAreNumberedAndShownToAVersion1MqmdInAnExtension) {
 
   const auto last = get(0, 1000, {.version = 1});
   const codec::Grouping expected{first.call.md.grouping.group_id, 2, 3,
-                                 in_group | last_in_group | segment | last_segment, 3};
+                                 in_group | last_in_group | codec::msg_flags::segment | last_segment, 3};
   EXPECT_EQ(std::get<codec::Mde>(codec::read_chain({last.call.md.next, last.data}).links.at(0).header).grouping,
             expected);
   EXPECT_TRUE(app().put(queue, last.call.md, last.data));
@@ -371,4 +371,4 @@ TEST_F(Mqi, DynamicQueuesLastAsTheirModelSays) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::mqi_test

@@ -4,7 +4,7 @@
 #include "gateway/endpoint.hpp"
 #include "tests/gateway/rig.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::mqsc_test {
 namespace {
 
 class Mqsc : public Rig {
@@ -98,4 +98,4 @@ TEST(Endpoints, AreReadInEachUsualSpelling) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::mqsc_test

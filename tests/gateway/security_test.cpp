@@ -10,7 +10,7 @@
 #include "tests/gateway/rig.hpp"
 #include "tests/gateway/shows.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::security_test {
 namespace {
 
 using testing::HasSubstr;
@@ -253,4 +253,4 @@ TEST(TlsClients, NameTheHostButNoAddressAndOfferTheOneCipher) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::security_test

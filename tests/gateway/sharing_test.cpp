@@ -2,7 +2,7 @@
 #include "codec/channel/spi.hpp"
 #include "tests/gateway/channel_rig.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::sharing_test {
 namespace {
 
 using Request = wire::RequestMessages;
@@ -214,4 +214,4 @@ TEST_F(Sharing, OnlyItsOwnUserCanEndAConnectionsWait) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::sharing_test

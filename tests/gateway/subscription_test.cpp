@@ -1,7 +1,7 @@
 // Each command and option doing its work.
 #include "tests/gateway/rig.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::subscription_test {
 namespace {
 
 using namespace codec::reg_options;
@@ -384,4 +384,4 @@ TEST_P(InRfh2, ATopicNarrowsDeregAll) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::subscription_test

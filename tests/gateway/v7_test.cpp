@@ -3,7 +3,7 @@
 #include "tests/gateway/rig.hpp"
 #include "tests/gateway/shows.hpp"
 
-namespace psgate::gateway {
+namespace psgate::gateway::v7_test {
 namespace {
 
 using namespace wire::sub_options;
@@ -270,4 +270,4 @@ TEST_F(V7, AFailedAsynchronousPutIsCountedAndBacksItsUnitOut) {
 }
 
 }  // namespace
-}  // namespace psgate::gateway
+}  // namespace psgate::gateway::v7_test

@@ -12,7 +12,6 @@ namespace {
 
 using gateway::Shows;
 using testing::HasSubstr;
-using namespace wire::put_options;
 
 constexpr const char* status = "DISPLAY LINKSTATUS(*)";
 constexpr const char* dead_letters = "SYSTEM.DEAD.LETTER.QUEUE";
@@ -57,7 +56,7 @@ TEST_F(Link, AnApplicationOnTheOldQueueManagerUsesTheNewBrokerWhileEachIsKilled)
     const codec::Bytes header = must(codec::write_header(rfh, {}));
     md.next = {"MQHRF"};
     md.persistence = mqper_persistent;
-    must(old.connection().put1(queue, md, header + body, syncpoint));
+    must(old.connection().put1(queue, md, header + body, wire::put_options::syncpoint));
   };
   command("SYSTEM.BROKER.CONTROL.QUEUE", "MQPSCommand RegSub MQPSTopic Prices/* MQPSQName INBOX", "",
           {.msg_type = codec::msg_types::request, .reply_to_q = "REPLIES"});

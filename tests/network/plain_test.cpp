@@ -9,7 +9,7 @@ namespace psgate::tests {
 namespace {
 
 using testing::HasSubstr;
-using Headers = std::map<std::string, std::string>;
+using HeaderMap = std::map<std::string, std::string>;
 
 class PlainClient {
  public:
@@ -27,7 +27,7 @@ class PlainClient {
     natsConnection_Destroy(connection_);
   }
 
-  void publish(const std::string& subject, const std::string& data, bool acknowledged, const Headers& headers = {}) {
+  void publish(const std::string& subject, const std::string& data, bool acknowledged, const HeaderMap& headers = {}) {
     natsMsg* message = nullptr;
     natsMsg_Create(&message, subject.c_str(), nullptr, data.data(), static_cast<int>(data.size()));
     for (const auto& [name, value] : headers) natsMsgHeader_Set(message, name.c_str(), value.c_str());
