@@ -118,10 +118,11 @@ TEST(PsFormat, ForcesPcfWithoutLosingBodyOrProperties) {
   const Rendering as_pcf{PsProp::compat, Dialect::pcf};
   EXPECT_EQ(render(rfh1(aix, std::string(pairs) + " k v", body()), as_pcf),
             pcf(intel, mqcmd_publish,
-                {topic, cfst(intel, mqcacf_string_data, "body", 500), cfst(intel, 2021, "<usr><k>v</k></usr>", 1208)}));
+                {topic, cfst(intel, mqcacf_string_data, "body", 500),
+                 cfst(intel, mqca_user_data, "<usr><k>v</k></usr>", 1208)}));
   EXPECT_EQ(render({{"MQSTR", {273, 1200}}, hex("0041")}, as_pcf),
             pcf(intel, mqcmd_publish, {topic, cfst(intel, mqcacf_string_data, hex("4100"), 1200)}));
-  const Bytes bytes = Wire(intel).ints({mqcft_byte_string, 20, 7020, 4}).raw(hex("00FF1585")).bytes();
+  const Bytes bytes = Wire(intel).ints({mqcft_byte_string, 20, mqbacf_message_data, 4}).raw(hex("00FF1585")).bytes();
   EXPECT_EQ(render({{"PAYROLL", aix}, hex("00FF1585")}, as_pcf),
             patched(pcf(intel, mqcmd_publish, {topic, bytes, cfst(intel, mqcach_format_name, "PAYROLL")}), 8, 2));
 }

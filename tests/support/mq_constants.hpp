@@ -50,6 +50,7 @@ inline constexpr std::int32_t mqca_q_desc = 2013;
 inline constexpr std::int32_t mqca_q_mgr_name = 2015;
 inline constexpr std::int32_t mqca_q_name = 2016;
 inline constexpr std::int32_t mqca_names = 2020;
+inline constexpr std::int32_t mqca_user_data = 2021;
 inline constexpr std::int32_t mqca_storage_class = 2022;
 inline constexpr std::int32_t mqca_trigger_data = 2023;
 inline constexpr std::int32_t mqca_topic_name = 2092;
@@ -71,6 +72,7 @@ inline constexpr std::int32_t mqia_clwl_q_rank = 95;
 // Other PCF parameters.
 inline constexpr std::int32_t mqbacf_event_accounting_token = 7001;
 inline constexpr std::int32_t mqbacf_connection_id = 7006;
+inline constexpr std::int32_t mqbacf_message_data = 7020;
 inline constexpr std::int32_t mqcacf_escape_text = 3014;
 inline constexpr std::int32_t mqcacf_user_identifier = 3025;
 inline constexpr std::int32_t mqcacf_stream_name = 3030;

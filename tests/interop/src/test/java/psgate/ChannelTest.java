@@ -12,7 +12,6 @@ import com.ibm.mq.MQPutMessageOptions;
 import com.ibm.mq.MQQueueManager;
 import com.ibm.mq.jms.MQConnectionFactory;
 import com.ibm.mq.jms.MQXAConnectionFactory;
-import com.ibm.msg.client.wmq.WMQConstants;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,7 +47,7 @@ class ChannelTest extends JmsFixture {
       inOrder.options = MQPMO_LOGICAL_ORDER;
       for (String body : List.of("one", "two", "last", "alone")) {
         MQMessage message = text(body);
-        message.messageFlags = body.equals("alone") ? 0 : body.equals("last") ? MQMF_LAST_MSG_IN_GROUP
+        message.messageFlags = body.equals("alone") ? MQMF_NONE : body.equals("last") ? MQMF_LAST_MSG_IN_GROUP
             : MQMF_MSG_IN_GROUP;
         application.queue.put(message, inOrder);
       }
@@ -68,7 +67,7 @@ class ChannelTest extends JmsFixture {
   void fillsEachOutputFieldOfTheGetOptions(int conversations) throws Exception {
     alterChannel("SHARECNV(" + conversations + ")");
     // The names have each length that the padding tells apart, and the greatest.
-    Map<String, Integer> flagsByQueue = Map.of("A", 0, "AB", MQMF_SEGMENTATION_ALLOWED, "ABC", MQMF_SEGMENT,
+    Map<String, Integer> flagsByQueue = Map.of("A", MQMF_NONE, "AB", MQMF_SEGMENTATION_ALLOWED, "ABC", MQMF_SEGMENT,
         "ABCD", MQMF_LAST_SEGMENT | MQMF_MSG_IN_GROUP, "Q".repeat(48), MQMF_LAST_MSG_IN_GROUP);
     Map<String, String> statuses = Map.of("A", "   ", "AB", "  A", "ABC", " S ", "ABCD", "GL ", "Q".repeat(48), "L  ");
     for (String name : flagsByQueue.keySet()) {
@@ -79,7 +78,7 @@ class ChannelTest extends JmsFixture {
         application.queue.put(sent);
         MQGetMessageOptions browsing = getting(MQGMO_BROWSE_FIRST | MQGMO_ACCEPT_TRUNCATED_MSG);
         assertReason(MQRC_TRUNCATED_MSG_ACCEPTED, () -> application.queue.get(new MQMessage(), browsing, 10));
-        MQGetMessageOptions taking = getting(0);
+        MQGetMessageOptions taking = getting(MQGMO_NONE);
         taking.matchOptions = MQMO_MATCH_MSG_TOKEN;
         taking.msgToken = browsing.msgToken.clone();
         application.queue.get(new MQMessage(), taking);
@@ -126,10 +125,7 @@ class ChannelTest extends JmsFixture {
 
   @Test
   void anXaSessionFailsAloneOnItsSocket() throws Exception {
-    MQXAConnectionFactory factory = new MQXAConnectionFactory();
-    factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
-    factory.setConnectionNameList(Gateway.HOST + "(" + gateway.port() + ")");
-    factory.setChannel(Gateway.CHANNEL);
+    MQXAConnectionFactory factory = addressed(new MQXAConnectionFactory(), gateway.port());
     try (XAConnection connection = factory.createXAConnection()) {
       connection.start();
       Session plain = connection.createSession(true, Session.SESSION_TRANSACTED);

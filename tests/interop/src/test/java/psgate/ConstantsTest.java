@@ -1,5 +1,6 @@
 package psgate;
 
+import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
@@ -11,15 +12,19 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 
-/** Each id in the tables of the source, against the constant of IBM's that ids.txt names for it. */
+/** Each number in the source, against IBM's constant of that name, or the one that ids.txt names for it. */
 class ConstantsTest {
   private static final Path ROOT = Path.of(System.getProperty("psgate.root"));
   private static final Pattern TABLE = Pattern.compile("Table (\\w+?)(_table)?\\(.*");
@@ -27,6 +32,41 @@ class ConstantsTest {
   private static final Pattern COLUMN = Pattern.compile("\"([A-Z]*)\", +([1-9]\\d*)(, +[^ \\d\"]|\\))");
   private static final Pattern COMMAND = Pattern.compile("\\{(\\d+), \"(\\w+)\", \"(\\w+)\"((, \\d+)*)}");
   private static final Pattern ABSENT = Pattern.compile("\\{(\\d+),.*// (MQ\\w+)");
+  private static final Pattern NAMED = Pattern.compile("(\\w+) = (0x\\p{XDigit}+|\\d+)\\b");
+  private static final Pattern NAMESPACE = Pattern.compile("namespace (\\w+) \\{([^{}]*)}");
+
+  private static final Map<String, String> PREFIXES = Map.ofEntries(
+      Map.entry("appl_types", "MQAT_"), Map.entry("close_options", "MQCO_"), Map.entry("common_options", "MQOO_"),
+      Map.entry("del_options", "MQDELO_"), Map.entry("get_options", "MQGMO_"), Map.entry("msg_flags", "MQMF_"),
+      Map.entry("match_options", "MQMO_MATCH_"), Map.entry("msg_types", "MQMT_"), Map.entry("object_types", "MQOT_"),
+      Map.entry("open_options", "MQOO_"), Map.entry("pub_options", "MQPUBO_"), Map.entry("put_options", "MQPMO_"),
+      Map.entry("reg_options", "MQREGO_"), Map.entry("report_options", "MQRO_"), Map.entry("sub_options", "MQSO_"));
+  // Where psgate's name is not IBM's: the one, and then the other.
+  private static final Map<String, String> SPELLINGS = """
+      MQAT_QUEUE_MANAGER MQAT_QMGR
+      MQAT_UNIX_PROGRAM MQAT_UNIX
+      MQCO_DELETE_IF_EMPTY MQCO_DELETE
+      MQGMO_PROPERTIES_FORCE_RFH2 MQGMO_PROPERTIES_FORCE_MQRFH2
+      MQMF_IN_GROUP MQMF_MSG_IN_GROUP
+      MQMF_LAST_IN_GROUP MQMF_LAST_MSG_IN_GROUP
+      MQOT_QUEUE MQOT_Q
+      MQOT_QUEUE_MANAGER MQOT_Q_MGR
+      MQPMO_SCOPE_Q_MGR MQPMO_SCOPE_QMGR
+      MQPMO_SUPPRESS_REPLY_TO MQPMO_SUPPRESS_REPLYTO
+      MQPUBO_CORREL_AS_ID MQPUBO_CORREL_ID_AS_IDENTITY
+      MQPUBO_IS_RETAINED MQPUBO_IS_RETAINED_PUBLICATION
+      MQPUBO_RETAIN MQPUBO_RETAIN_PUBLICATION
+      MQRCCF_COMMAND_NOT_AUTHORIZED MQRCCF_NOT_AUTHORIZED
+      MQRCCF_COMMAND_Q_MGR_NAME_ERROR MQRCCF_Q_MGR_NAME_ERROR
+      MQRC_SD_SUB_NAME_ERROR MQRC_SUB_NAME_ERROR
+      MQREGO_CORREL_AS_ID MQREGO_CORREL_ID_AS_IDENTITY
+      MQREGO_DEREG_ALL MQREGO_DEREGISTER_ALL
+      MQREGO_NEW_PUBS_ONLY MQREGO_NEW_PUBLICATIONS_ONLY
+      MQREGO_NO_ALTER MQREGO_NO_ALTERATION
+      MQREGO_PERSISTENT_AS_QUEUE MQREGO_PERSISTENT_AS_Q
+      MQREGO_PUB_ON_REQUEST_ONLY MQREGO_PUBLISH_ON_REQUEST_ONLY
+      MQSO_SCOPE_Q_MGR MQSO_SCOPE_QMGR
+      """.lines().map(line -> line.split(" ")).collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
 
   private static Set<String> right;
 
@@ -66,6 +106,45 @@ class ConstantsTest {
   private static void assertRight(List<String> found, int atLeast) {
     assertTrue(found.size() >= atLeast, "only " + found.size() + " were found: has the tables' layout changed?");
     assertEquals(List.of(), found.stream().filter(line -> !right.contains(line)).toList(), "wrong, or not in ids.txt");
+  }
+
+  /** A check for each `name = number` in the source. */
+  private static List<Executable> checksOf(String source, IntFunction<String> prefixForNumber) {
+    return NAMED.matcher(source).results().<Executable>map(named -> () -> {
+      int number = Integer.decode(named.group(2));
+      String own = named.group(1).toUpperCase(Locale.ROOT);
+      String name = own.startsWith("MQ") ? own : prefixForNumber.apply(number) + own;
+      assertEquals(constant(SPELLINGS.getOrDefault(name, name)), number, name);
+    }).toList();
+  }
+
+  private static void assertPass(List<Executable> checks, int atLeast) {
+    assertTrue(checks.size() >= atLeast, "only " + checks.size() + " were found: has the layout changed?");
+    assertAll(checks);
+  }
+
+  @Test
+  void ofReasonCodes() throws Exception {
+    String source = Files.readString(ROOT.resolve("codec/reason.hpp"));
+    int start = source.indexOf("enum class Reason");
+    assertPass(checksOf(source.substring(start, source.indexOf('}', start)),
+        number -> number < MQConstants.MQRCCF_CFH_TYPE_ERROR ? "MQRC_" : "MQRCCF_"), 240);
+  }
+
+  @Test
+  void ofOptionsAndTypes() throws Exception {
+    List<Executable> checks = new ArrayList<>();
+    for (String header : List.of("md.hpp", "channel/mqi.hpp", "channel/subscribe.hpp", "pubsub/command.hpp")) {
+      NAMESPACE.matcher(Files.readString(ROOT.resolve("codec").resolve(header))).results()
+          .filter(namespace -> PREFIXES.containsKey(namespace.group(1)))
+          .forEach(namespace -> checks.addAll(checksOf(namespace.group(2), any -> PREFIXES.get(namespace.group(1)))));
+    }
+    assertPass(checks, 140);
+  }
+
+  @Test
+  void ofTheOtherTests() throws Exception {
+    assertPass(checksOf(Files.readString(ROOT.resolve("tests/support/mq_constants.hpp")), any -> ""), 100);
   }
 
   @Test

@@ -60,7 +60,7 @@ enum Dialect {
       assertEquals(MQFMT_RF_HEADER_2, response.format);
       MQRFH2 header = new MQRFH2(response, response.encoding, response.characterSet);
       if (header.getStringFieldValue("pscr", "Completion").equals("ok")) {
-        return 0;
+        return MQRC_NONE;
       }
       return Integer.parseInt(header.getFolder("pscr", false).getElement("Response", false)
           .getValue("Reason").toString());

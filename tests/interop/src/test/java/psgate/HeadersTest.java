@@ -1,5 +1,7 @@
 package psgate;
 
+import static com.ibm.mq.constants.CMQCFC.MQCFOP_LIKE;
+import static com.ibm.mq.constants.CMQCFC.MQCMD_INQUIRE_Q;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -165,11 +167,11 @@ class HeadersTest {
       // IBM's class leaves a list's values big-endian, so little-endian lists get values that read alike both ways.
       int[] list = random.ints(3).map(value -> encoding == 546 ? (value & 0xFF) * 0x01010101 : value).toArray();
       byte[] bytes = bytes(1 + random.nextInt(9));
-      PCFMessage pcf = new PCFMessage(13);
+      PCFMessage pcf = new PCFMessage(MQCMD_INQUIRE_Q);
       pcf.addParameter(1, (int) values.get(0));
       pcf.addParameter(2001, (String) values.get(1));
       pcf.addParameter(2, (long) values.get(2));
-      pcf.addFilterParameter(2002, 18, (String) values.get(3));
+      pcf.addFilterParameter(2002, MQCFOP_LIKE, (String) values.get(3));
       pcf.addParameter(3, list);
       pcf.addParameter(7001, bytes);
       pcf.addParameter(2003, new String[] {"same", "size"});
@@ -181,7 +183,7 @@ class HeadersTest {
       if (hasGroup) {
         pcf.addParameter(group);
       }
-      List<MQHeader> structures = new ArrayList<>(List.of(new MQCFH(13, pcf.getParameterCount())));
+      List<MQHeader> structures = new ArrayList<>(List.of(new MQCFH(MQCMD_INQUIRE_Q, pcf.getParameterCount())));
       Map<Integer, String> expected = new LinkedHashMap<>();
       for (Object element : Collections.list((Enumeration<?>) pcf.getParameters())) {
         PCFParameter parameter = (PCFParameter) element;

@@ -40,7 +40,11 @@ abstract class JmsFixture {
   }
 
   MQConnectionFactory factory(int port) throws JMSException {
-    MQConnectionFactory factory = new MQConnectionFactory();
+    return addressed(new MQConnectionFactory(), port);
+  }
+
+  /** Points the factory at the gateway's usual channel on that port. */
+  static <T extends MQConnectionFactory> T addressed(T factory, int port) throws JMSException {
     factory.setTransportType(WMQ_CM_CLIENT);
     factory.setHostName(Gateway.HOST);
     factory.setPort(port);

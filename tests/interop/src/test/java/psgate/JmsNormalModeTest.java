@@ -1,5 +1,6 @@
 package psgate;
 
+import static com.ibm.mq.constants.CMQC.MQRC_FUNCTION_NOT_SUPPORTED;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.*;
 
@@ -79,7 +80,7 @@ class JmsNormalModeTest extends JmsPubSubBehaviour {
       transacted.commit();
       assertEquals("dear", dear.receiveBody(String.class, WAIT));
       assertNull(dear.receiveNoWait());
-      assertEquals(2298, ((MQException) assertThrows(JMSRuntimeException.class,
+      assertEquals(MQRC_FUNCTION_NOT_SUPPORTED, ((MQException) assertThrows(JMSRuntimeException.class,
           () -> context.createProducer().setDeliveryDelay(100).send(topic, "later")).getCause()).reasonCode);
 
       CompletableFuture<Object> sent = new CompletableFuture<>();

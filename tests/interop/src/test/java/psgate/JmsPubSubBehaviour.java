@@ -1,5 +1,6 @@
 package psgate;
 
+import static com.ibm.mq.constants.CMQC.MQRC_NONE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.*;
 
@@ -36,7 +37,7 @@ abstract class JmsPubSubBehaviour extends JmsFixture {
   /** Returns once the broker has dealt with the publication and all before it. */
   void publishAndWait(String topic) throws Exception {
     try (Application application = new Application(gateway)) {
-      assertEquals(0, application.command(Dialect.RFH1, "Publish", topic, "from an old application"));
+      assertEquals(MQRC_NONE, application.command(Dialect.RFH1, "Publish", topic, "from an old application"));
     }
   }
 
@@ -215,10 +216,10 @@ abstract class JmsPubSubBehaviour extends JmsFixture {
     MessageConsumer consumer = session.createConsumer(session.createTopic("In"));
     try (Application application = new Application(gateway)) {
       for (Dialect dialect : List.of(Dialect.RFH1, Dialect.RFH2)) {
-        assertEquals(0, application.command(dialect, "Publish", "In", "from " + dialect));
+        assertEquals(MQRC_NONE, application.command(dialect, "Publish", "In", "from " + dialect));
         assertEquals("from " + dialect, receive(consumer));
       }
-      assertEquals(0, application.command(Dialect.RFH2, "RegSub", "Out", ""));
+      assertEquals(MQRC_NONE, application.command(Dialect.RFH2, "RegSub", "Out", ""));
       publish(session, "Out", "from JMS");
       assertEquals(new Dialect.Publication(Dialect.RFH2, "Out", "from JMS"), Dialect.read(application.get()));
     }

@@ -87,10 +87,10 @@ class MqiTest {
     assertEquals("low", textOf(application.get(new MQMessage(), MQGMO_MSG_UNDER_CURSOR)));
     MQMessage wanted = new MQMessage();
     wanted.correlationId = "key".getBytes();
-    assertEquals("by correlation", textOf(application.get(wanted, 0)));
+    assertEquals("by correlation", textOf(application.get(wanted, MQGMO_NO_WAIT)));
     wanted = new MQMessage();
     wanted.messageId = sent[2].messageId;
-    assertEquals("by id", textOf(application.get(wanted, 0)));
+    assertEquals("by id", textOf(application.get(wanted, MQGMO_NO_WAIT)));
     assertEquals(1, application.queue.getCurrentDepth());
   }
 
@@ -140,7 +140,7 @@ class MqiTest {
 
   @Test
   void inquiresAndSets() throws Exception {
-    assertEquals(800, application.connection.getCommandLevel());
+    assertEquals(MQCMDL_LEVEL_800, application.connection.getCommandLevel());
     assertEquals("Work to do", application.queue.getDescription().trim());
     assertEquals(10, application.queue.getMaximumDepth());
     application.queue.setInhibitPut(MQQA_PUT_INHIBITED);

@@ -106,7 +106,7 @@ class PcfAdminTest {
     one(MQCMD_CREATE_SUBSCRIPTION, MQCACF_SUB_NAME, "all fruit", MQCA_TOPIC_NAME, "FRUIT", MQCA_TOPIC_STRING, "#",
         MQCACF_DESTINATION, "WORK", MQIACF_PUBSUB_PROPERTIES, MQPSPROP_COMPAT);
     try (Application publisher = new Application(gateway)) {
-      assertEquals(0, publisher.command(Dialect.RFH2, "Publish", "Prices/Fruit/Pear", "ripe"));
+      assertEquals(MQRC_NONE, publisher.command(Dialect.RFH2, "Publish", "Prices/Fruit/Pear", "ripe"));
     }
     assertEquals("Prices/Fruit", text(one(MQCMD_INQUIRE_TOPIC, MQCA_TOPIC_NAME, "FRU*"), MQCA_TOPIC_STRING));
     PCFMessage status = one(MQCMD_INQUIRE_TOPIC_STATUS, MQCA_TOPIC_STRING, "Prices/Fruit/Pear");

@@ -49,13 +49,13 @@ class QueuedPubSubTest {
       try (Application publisher = new Application(gateway); Application subscriber = new Application(gateway)) {
         publisher.encoding = coding[0];
         publisher.ccsid = coding[1];
-        assertEquals(0, subscriber.command(subscribes, "RegSub", pattern, ""));
-        assertEquals(0, publisher.command(publishes, "Publish", "Weather/Rain", "not wanted"));
-        assertEquals(0, publisher.command(publishes, "Publish", "Sport/Judo", "Ippon!"));
+        assertEquals(MQRC_NONE, subscriber.command(subscribes, "RegSub", pattern, ""));
+        assertEquals(MQRC_NONE, publisher.command(publishes, "Publish", "Weather/Rain", "not wanted"));
+        assertEquals(MQRC_NONE, publisher.command(publishes, "Publish", "Sport/Judo", "Ippon!"));
         assertEquals(new Publication(arrives, "Sport/Judo", "Ippon!"), Dialect.read(subscriber.get()));
 
-        assertEquals(0, subscriber.command(subscribes, "DeregSub", pattern, ""));
-        assertEquals(0, publisher.command(publishes, "Publish", "Sport/Judo", "too late"));
+        assertEquals(MQRC_NONE, subscriber.command(subscribes, "DeregSub", pattern, ""));
+        assertEquals(MQRC_NONE, publisher.command(publishes, "Publish", "Sport/Judo", "too late"));
         subscriber.assertEmpty();
       }
     }
@@ -66,7 +66,7 @@ class QueuedPubSubTest {
   void answersFailuresInTheCommandsDialect(Dialect dialect) throws Exception {
     try (Application application = new Application(gateway)) {
       assertEquals(MQRCCF_NOT_REGISTERED, application.command(dialect, "DeregSub", "Sport", ""));
-      assertEquals(0, application.command(dialect, "RegSub", "Sport", ""));
+      assertEquals(MQRC_NONE, application.command(dialect, "RegSub", "Sport", ""));
     }
   }
 
@@ -86,10 +86,10 @@ class QueuedPubSubTest {
   @Test
   void convertsJapaneseEbcdicToUtf8() throws Exception {
     try (Application publisher = new Application(gateway); Application subscriber = new Application(gateway)) {
-      assertEquals(0, subscriber.command(Dialect.RFH2, "RegSub", "オリンピック/#", ""));
+      assertEquals(MQRC_NONE, subscriber.command(Dialect.RFH2, "RegSub", "オリンピック/#", ""));
       publisher.encoding = 785;
       publisher.ccsid = 939;
-      assertEquals(0, publisher.command(Dialect.RFH1, "Publish", "オリンピック/北京/柔道", "金メダル gold"));
+      assertEquals(MQRC_NONE, publisher.command(Dialect.RFH1, "Publish", "オリンピック/北京/柔道", "金メダル gold"));
 
       MQMessage message = new MQMessage();
       message.characterSet = 1208;
@@ -113,8 +113,8 @@ class QueuedPubSubTest {
       command.write(HexFormat.of().parseHex(row.substring(row.indexOf(':') + 1, row.indexOf('\'')).replace(" ", "")));
     }
     try (Application application = new Application(gateway)) {
-      assertEquals(0, application.command(Dialect.RFH1, "RegSub", "/olympic/*", ""));
-      assertEquals(0, Dialect.RFH2.reason(application.request(Application.STREAM, command)));
+      assertEquals(MQRC_NONE, application.command(Dialect.RFH1, "RegSub", "/olympic/*", ""));
+      assertEquals(MQRC_NONE, Dialect.RFH2.reason(application.request(Application.STREAM, command)));
       assertEquals(new Publication(Dialect.RFH1, "/olympic/beijing/judo", "this is the msg of judo."),
           Dialect.read(application.get()));
     }
@@ -124,8 +124,8 @@ class QueuedPubSubTest {
   void deliversAPublicationNearTheSizeLimit() throws Exception {
     String text = "0123456789abcdef".repeat(4 * 1024 * 1024 / 16 - 16);
     try (Application application = new Application(gateway)) {
-      assertEquals(0, application.command(Dialect.RFH1, "RegSub", "Large", ""));
-      assertEquals(0, application.command(Dialect.RFH2, "Publish", "Large", text));
+      assertEquals(MQRC_NONE, application.command(Dialect.RFH1, "RegSub", "Large", ""));
+      assertEquals(MQRC_NONE, application.command(Dialect.RFH2, "Publish", "Large", text));
       assertTrue(text.equals(Dialect.read(application.get()).text()));
     }
   }
@@ -133,7 +133,7 @@ class QueuedPubSubTest {
   @Test
   void keepsAnAcknowledgedPublicationThroughKill9() throws Exception {
     try (Application subscriber = new Application(gateway.connect(), "SUBSCRIBER")) {
-      assertEquals(0, subscriber.command(Dialect.RFH1, "RegSub", "Orders/*", ""));
+      assertEquals(MQRC_NONE, subscriber.command(Dialect.RFH1, "RegSub", "Orders/*", ""));
     }
     MQMessage command = new MQMessage();
     command.characterSet = 1208;
@@ -144,7 +144,7 @@ class QueuedPubSubTest {
     gateway.start();
 
     try (Application subscriber = new Application(gateway.connect(), "SUBSCRIBER")) {
-      assertEquals(0, subscriber.command(Dialect.RFH2, "Publish", "Orders/2", "after"));
+      assertEquals(MQRC_NONE, subscriber.command(Dialect.RFH2, "Publish", "Orders/2", "after"));
       assertEquals(new Publication(Dialect.RFH1, "Orders/1", "before"), Dialect.read(subscriber.get()));
       assertEquals(new Publication(Dialect.RFH1, "Orders/2", "after"), Dialect.read(subscriber.get()));
       subscriber.assertEmpty();

@@ -10,7 +10,6 @@ import static psgate.Application.assertReason;
 import com.ibm.mq.MQException;
 import com.ibm.mq.MQQueueManager;
 import com.ibm.mq.jms.MQConnectionFactory;
-import com.ibm.msg.client.wmq.WMQConstants;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -196,10 +195,7 @@ class SecurityTest {
 
   @Test
   void jmsWorksWithTheGrantsThatTheManualLists() throws Exception {
-    MQConnectionFactory factory = new MQConnectionFactory();
-    factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
-    factory.setConnectionNameList(Gateway.HOST + "(" + gateway.port() + ")");
-    factory.setChannel(Gateway.CHANNEL);
+    MQConnectionFactory factory = JmsFixture.addressed(new MQConnectionFactory(), gateway.port());
     factory.setProviderVersion("6");
     assertThrows(JMSSecurityException.class, factory::createConnection);
     try (Connection connection = factory.createConnection("bob", PASSWORD)) {

@@ -1,5 +1,6 @@
 package psgate;
 
+import static com.ibm.mq.constants.CMQC.MQRC_GET_INHIBITED;
 import static com.ibm.msg.client.wmq.WMQConstants.*;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.*;
@@ -200,7 +201,7 @@ class SharedChannelTest extends JmsFixture {
     connection.setExceptionListener(failure::complete);
     consumer(session(connection), "WORK").setMessageListener(hearing(message -> { }));
     gateway.mqsc("ALTER QLOCAL(WORK) GET(DISABLED)");
-    assertEquals(2016, ((MQException) failure.get().getLinkedException()).reasonCode);
+    assertEquals(MQRC_GET_INHIBITED, ((MQException) failure.get().getLinkedException()).reasonCode);
     send("WORK", "held");
     gateway.mqsc("ALTER QLOCAL(WORK) GET(ENABLED)");
     assertEquals("held", next());

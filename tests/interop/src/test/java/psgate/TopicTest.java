@@ -104,7 +104,7 @@ class TopicTest extends JmsFixture {
     assertReason(MQRC_TOPIC_NOT_ALTERABLE, () -> connection.accessTopic("a", "", MQSO_ALTER | durable, null, "orders"));
     MQMessage message = text("while away");
     message.persistence = MQPER_PERSISTENT;
-    publish("Orders", message, 0);
+    publish("Orders", message, MQPMO_NONE);
     connection.disconnect();
     gateway.kill();
     gateway.start();
@@ -120,14 +120,14 @@ class TopicTest extends JmsFixture {
   @Test
   void sendsRetainedPublicationsAtOnceOrOnRequestOrNever() throws Exception {
     MQTopic asking = subscribe("Prices/+", MANAGED | MQSO_PUBLICATIONS_ON_REQUEST);
-    assertReason(MQRC_NO_RETAINED_MSG, () -> asking.getSubscriptionReference().requestPublicationUpdate(0));
+    assertReason(MQRC_NO_RETAINED_MSG, () -> asking.getSubscriptionReference().requestPublicationUpdate(MQSRO_NONE));
     publish("Prices/Apple", text("1.00"), MQPMO_RETAIN);
     publish("Prices/Apple", text("1.20"), MQPMO_RETAIN);
     publish("Prices/Pear", text("0.95"), MQPMO_RETAIN);
     assertEmpty(asking);
     assertEmpty(subscribe("Prices/+", MANAGED | MQSO_NEW_PUBLICATIONS_ONLY));
     assertEquals("1.20", next(subscribe("Prices/Apple", MANAGED)));
-    assertEquals(2, asking.getSubscriptionReference().requestPublicationUpdate(0));
+    assertEquals(2, asking.getSubscriptionReference().requestPublicationUpdate(MQSRO_NONE));
     assertEquals(List.of("1.20", "0.95"), List.of(next(asking), next(asking)));
   }
 
@@ -164,7 +164,7 @@ class TopicTest extends JmsFixture {
     Map<Dialect, Application> old = new EnumMap<>(Dialect.class);
     for (Dialect dialect : Dialect.values()) {
       old.put(dialect, new Application(gateway));
-      assertEquals(0, old.get(dialect).command(dialect, "RegSub", "Sport", ""));
+      assertEquals(MQRC_NONE, old.get(dialect).command(dialect, "RegSub", "Sport", ""));
       ownForm(old.get(dialect), dialect);
     }
     MQTopic mqi = subscribe("Sport", MANAGED);
@@ -172,11 +172,11 @@ class TopicTest extends JmsFixture {
     MessageConsumer jms = session.createConsumer(session.createTopic("Sport"));
 
     switch (publisher) {
-      case "MQI" -> publish("Sport", text("Ippon!"), 0);
+      case "MQI" -> publish("Sport", text("Ippon!"), MQPMO_NONE);
       case "JMS" -> session.createProducer(session.createTopic("Sport")).send(session.createTextMessage("Ippon!"));
       default -> {
         Dialect dialect = Dialect.valueOf(publisher);
-        assertEquals(0, old.get(dialect).command(dialect, "Publish", "Sport", "Ippon!"));
+        assertEquals(MQRC_NONE, old.get(dialect).command(dialect, "Publish", "Sport", "Ippon!"));
       }
     }
 

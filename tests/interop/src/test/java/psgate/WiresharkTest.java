@@ -142,10 +142,10 @@ class WiresharkTest {
 
   private static void converse(Application application) throws Exception {
     for (Dialect dialect : Dialect.values()) {
-      assertEquals(0, application.command(dialect, "RegSub", "Sport", ""));
-      assertEquals(0, application.command(dialect, "Publish", "Sport", "Ippon!"));
+      assertEquals(MQRC_NONE, application.command(dialect, "RegSub", "Sport", ""));
+      assertEquals(MQRC_NONE, application.command(dialect, "Publish", "Sport", "Ippon!"));
       assertEquals("Ippon!", Dialect.read(application.get()).text());
-      assertEquals(0, application.command(dialect, "DeregSub", "Sport", ""));
+      assertEquals(MQRC_NONE, application.command(dialect, "DeregSub", "Sport", ""));
     }
     MQPutMessageOptions syncpoint = new MQPutMessageOptions();
     syncpoint.options = MQPMO_SYNCPOINT;
