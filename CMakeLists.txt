@@ -10,6 +10,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Each target is one translation unit, so that its headers are read, and its templates compiled, only once.
+option(CMAKE_UNITY_BUILD "Compile the sources of each target together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json url)
 find_package(CLI11 REQUIRED)
@@ -33,13 +36,8 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   find_library(allocator mimalloc REQUIRED)
 endif()
 
-# Gives a product target the project's include root and warnings.
-function(psgate_target name)
-  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-  # Designated initializers leave out fields on purpose.
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
-                                         $<$<BOOL:${PSGATE_WERROR}>:-Werror>)
-endfunction()
+
+include(scripts/targets.cmake)
 
 add_subdirectory(ccsid)
 add_subdirectory(codec)

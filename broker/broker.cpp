@@ -1,84 +1,67 @@
 #include "broker/broker.hpp"
 
-#include "broker/ledger.hpp"
+#include "broker/core.hpp"
 
 namespace psgate::broker {
-namespace {
 
-// Each leaves its queue as it is recorded, so that nothing can take it afterwards and leave the record behind.
-class Keeper : public std::enable_shared_from_this<Keeper> {
- public:
-  Keeper(Broker& broker, Task done) : broker_(broker), done_(std::move(done)) {
-    for (const auto& [name, queue] : broker.catalog.queues()) {
-      if (queue->definition().npm_class == NpmClass::high && !queue->is_temporary()) queues_.push_back(queue);
-    }
-  }
+Broker::Broker(Scheduler& scheduler, const Storage& storage, const Formats& formats, Warn warn, Limits limits)
+    : scheduler_(scheduler), core_(std::make_unique<Core>(scheduler, storage, formats, std::move(warn), limits)) {}
 
-  void proceed() {
-    const Task again = [self = shared_from_this()] { self->proceed(); };
-    for (Turn turn(broker_.scheduler); !queues_.empty();) {
-      Queue& queue = *queues_.back();
-      const auto next = queue.entries().first({}, after_);
-      if (!next) {
-        queues_.pop_back();
-        after_.reset();
-        continue;
-      }
-      if (!next.entry->is_stored()) {
-        if (!next.entry->message->in_memory()) return queue.load(next, again);
-        queue.read_ahead({}, next.position);
-        keep(queue, next);
-      }
-      after_ = next.position;
-      if (!turn.is_over()) continue;
-      return broker_.committer.when_synced(broker_.committer.latest(),
-                                           [&broker = broker_, again] { broker.scheduler.soon(again); });
-    }
-    if (lost_ > 0) {
-      broker_.warn(fmt::format("{} non-persistent message(s) were not kept, despite NPMCLASS(HIGH)", lost_),
-                   {Reason::q_space_not_available, "the store is full"});
-    }
-    done_();
-  }
+Broker::~Broker() = default;
 
- private:
-  void keep(Queue& queue, EntryList::Found found) {
-    if (broker_.committer.room() < space_for(found.entry->message->size())) return void(++lost_);
-    Entry entry = queue.withdraw(found.position);
-    entry.kept = true;
-    broker_.bodies.count_stored_entry(*entry.message);
-    record_changed(broker_, queue.definition().number, entry);
-  }
+void Broker::recover(store::Store& store, const std::string& name) { broker::recover(*core_, store, name); }
 
-  Broker& broker_;
-  Task done_;
-  std::vector<QueuePtr> queues_;
-  std::optional<Position> after_;
-  std::size_t lost_ = 0;
-};
+void Broker::quiesce() {
+  core_->phase = std::max(core_->phase, Core::Phase::quiescing);
+  for (const auto& [name, queue] : core_->catalog.queues()) queue->wake_all();
+}
 
-}  // namespace
+bool Broker::quiescing() const { return core_->phase != Core::Phase::running; }
 
-void Broker::note_set_aside(std::string_view what, const Refusal& cause) {
-  ++statistics.set_aside;
-  warn(fmt::format("{} is set aside, and `psgate repair` can save what is left of it", what), cause);
+Status Broker::check_running() const {
+  return quiescing() ? fail(Reason::q_mgr_quiescing, "the queue manager is being stopped") : Status();
 }
 
 void Broker::keep_non_persistent(Task done) {
-  stopping_ = true;
-  // Entries that are being synced are not on their queues yet.
-  committer.when_synced(committer.latest(), [this, done = std::move(done)] {
-    scheduler.soon([keeper = std::make_shared<Keeper>(*this, done)] { keeper->proceed(); });
-  });
+  core_->phase = Core::Phase::stopping;
+  broker::keep_non_persistent(*core_, std::move(done));
 }
 
-void Broker::quiesce() {
-  quiescing_ = true;
-  for (const auto& [name, queue] : catalog.queues()) queue->wake_all();
+Checkpoints& Broker::checkpoints() { return core_->checkpoints; }
+const Catalog& Broker::catalog() const { return core_->catalog; }
+const Topics& Broker::topics() const { return core_->topics; }
+const Subscriptions& Broker::subscriptions() const { return core_->subscriptions; }
+const Retained& Broker::retained() const { return core_->retained; }
+const Authorities& Broker::authorities() const { return core_->authorities; }
+const Statistics& Broker::statistics() const { return core_->statistics; }
+bool Broker::has_session(SessionId session) const { return core_->sessions.contains(session); }
+const EntryList& Broker::entries_on(const Queue& queue) const { return editable(queue).entries(); }
+std::int64_t Broker::store_room() const { return core_->committer.room(); }
+std::size_t Broker::body_memory() const { return core_->bodies.bytes_in_memory(); }
+
+Duration Broker::age_of_oldest(const Queue& queue) const {
+  const auto oldest = entries_on(queue).oldest();
+  return oldest ? scheduler_.now() - oldest.entry->arrived : Duration();
 }
 
-Status Broker::check_running() const {
-  return quiescing_ ? refuse(Reason::q_mgr_quiescing, "the queue manager is being stopped") : Status();
+void Broker::load(MessagePtr message, std::function<void(const Status&)> done) const {
+  core_->bodies.load(std::move(message), std::move(done));
 }
+
+void Broker::on_catalog_change(Task listener) { core_->catalog.on_change(std::move(listener)); }
+
+void Broker::on_subscription_change(std::function<void(const Subscription&, bool)> listener) {
+  core_->subscriptions.on_change = std::move(listener);
+}
+
+void Broker::on_commit(std::function<void(SteadyTime::duration)> listener) {
+  core_->committer.on_commit = std::move(listener);
+}
+
+void Broker::when_stored(Task task) { core_->committer.when_synced(core_->committer.latest(), std::move(task)); }
+void Broker::when_memory_allows(Task task) { core_->bodies.when_within_limit(std::move(task)); }
+void Broker::warn(std::string_view event, const Error& cause) const { core_->warn(event, cause); }
+std::uint64_t Broker::next_number() { return core_->ids.next(); }
+std::array<std::uint8_t, 24> Broker::id_of(std::uint64_t number) const { return core_->ids.id_of(number); }
 
 }  // namespace psgate::broker

@@ -1,15 +1,14 @@
-// All the state of one queue manager. One thread owns it, so nothing here takes a lock.
+// One queue manager's state, as the rest of the program may see it. One thread owns it, so nothing here takes a lock.
+//
+// Messages go in through a Handle or a Transaction, and come out through a Handle or a Consumer. Objects change
+// through administration(). All else is a view.
 #pragma once
 
-#include "broker/bodies.hpp"
-#include "broker/committer.hpp"
+#include "broker/administration.hpp"
+#include "broker/checkpoints.hpp"
 #include "broker/formats.hpp"
-#include "broker/ids.hpp"
 #include "broker/limits.hpp"
-#include "broker/notes.hpp"
 #include "broker/objects/catalog.hpp"
-#include "broker/pubsub/delivery_pool.hpp"
-#include "broker/pubsub/outbox.hpp"
 #include "broker/pubsub/retained.hpp"
 #include "broker/pubsub/subscriptions.hpp"
 #include "broker/pubsub/topics.hpp"
@@ -18,67 +17,75 @@
 
 namespace psgate::broker {
 
-class Session;
-
 struct Storage {
   store::Journal& journal;
   store::Journal& overflow;  // For the non-persistent messages that memory cannot hold.
   std::size_t body_memory = SIZE_MAX;
 };
 
+// Is told what happened and why, when no caller is there to be told.
+using Warn = std::function<void(std::string_view event, const Error& cause)>;
+
 class Broker {
  public:
-  // Told what happened and why, when no caller is there to be told.
-  using Warn = std::function<void(std::string_view event, const Refusal& cause)>;
-
-  Broker(Scheduler& scheduler, const Storage& storage, const Formats& formats, Warn warn, Limits limits = {})
-      : scheduler(scheduler),
-        formats(formats),
-        warn(std::move(warn)),
-        limits(limits),
-        committer(scheduler, storage.journal),
-        bodies(scheduler, committer, storage.overflow, storage.body_memory) {}
-  Broker(const Broker&) = delete;
-  Broker& operator=(const Broker&) = delete;
-  ~Broker() { bodies.close(); }
+  Broker(Scheduler& scheduler, const Storage& storage, const Formats& formats, Warn warn, Limits limits = {});
+  ~Broker();
 
   // Loads the store, and defines the system objects that it lacks. `name` must be that of the stored queue manager;
   // left empty, it is, or QM1 in a new store. Throws store::Failure.
   void recover(store::Store& store, const std::string& name);
-
-  // Counts and logs a damaged message, which its finder has taken out of use. The store keeps it for `psgate repair`.
-  void note_set_aside(std::string_view what, const Refusal& cause);
-
   // Ends every wait for a message, now and from now on.
   void quiesce();
-  [[nodiscard]] bool quiescing() const { return quiescing_; }
+  [[nodiscard]] bool quiescing() const;
   // Fails once it is quiescing.
   [[nodiscard]] Status check_running() const;
   // The last act of a clean stop: records the non-persistent messages of NPMCLASS(HIGH) queues, and calls back.
   void keep_non_persistent(Task done);
-  // From then on, nothing may move a message.
-  [[nodiscard]] bool stopping() const { return stopping_; }
 
-  Scheduler& scheduler;
-  const Formats& formats;
-  const Warn warn;
-  const Limits limits;
-  Committer committer;
-  Bodies bodies;
-  DeliveryPool deliveries;
-  Ids ids{committer};
-  Catalog catalog{*this};
-  Topics topics{*this};
-  Subscriptions subscriptions{*this};
-  Retained retained{*this};
-  Outbox outbox{*this};
-  Authorities authorities{*this};
-  Notes notes{committer};
-  Statistics statistics;
-  std::map<SessionId, Session*> sessions;
+  [[nodiscard]] Administration administration() { return Administration(*core_); }
+  [[nodiscard]] Checkpoints& checkpoints();
+
+  [[nodiscard]] const Catalog& catalog() const;
+  [[nodiscard]] const Topics& topics() const;
+  [[nodiscard]] const Subscriptions& subscriptions() const;
+  [[nodiscard]] const Retained& retained() const;
+  [[nodiscard]] const Authorities& authorities() const;
+  [[nodiscard]] const Statistics& statistics() const;
+  [[nodiscard]] bool has_session(SessionId session) const;
+  // What a getter could see, and so nothing that has expired.
+  [[nodiscard]] const EntryList& entries_on(const Queue& queue) const;
+  [[nodiscard]] Duration age_of_oldest(const Queue& queue) const;
+  // Calls back later, with the content in memory unless it cannot be read.
+  void load(MessagePtr message, std::function<void(const Status&)> done) const;
+  // In bytes: what the store can still take, and what the bodies in memory take.
+  [[nodiscard]] std::int64_t store_room() const;
+  [[nodiscard]] std::size_t body_memory() const;
+
+  // Soon after a queue, a namelist, a topic, a link or the queue manager has changed.
+  void on_catalog_change(Task listener);
+  // These two have one listener each, or none. The first is told of each subscription that comes or goes, be it only
+  // for a moment; the second, how long each group of changes took to store.
+  void on_subscription_change(std::function<void(const Subscription&, bool comes)> listener);
+  void on_commit(std::function<void(SteadyTime::duration)> listener);
+  // These two call back at once if they can: when all that has been done so far is synced, and when the bodies in
+  // memory are within their limit.
+  void when_stored(Task task);
+  void when_memory_allows(Task task);
+
+  [[nodiscard]] Scheduler& scheduler() const { return scheduler_; }
+  void warn(std::string_view event, const Error& cause) const;
+  // Never the same twice, even across a crash.
+  [[nodiscard]] std::uint64_t next_number();
+  // In the layout of a MsgId.
+  [[nodiscard]] std::array<std::uint8_t, 24> id_of(std::uint64_t number) const;
+  [[nodiscard]] std::array<std::uint8_t, 24> next_id() { return id_of(next_number()); }
+
+  // Of no use outside broker/, where the type is incomplete.
+  [[nodiscard]] Core& core() const { return *core_; }
 
  private:
-  bool quiescing_ = false, stopping_ = false;
+  Scheduler& scheduler_;
+  std::unique_ptr<Core> core_;
 };
 
 }  // namespace psgate::broker

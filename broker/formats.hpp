@@ -3,8 +3,8 @@
 
 #include "broker/message.hpp"
 #include "broker/objects/definitions.hpp"
-#include "broker/refusal.hpp"
 #include "broker/selector/selector.hpp"
+#include "codec/result.hpp"
 
 namespace psgate::broker {
 

@@ -1,9 +1,10 @@
 #include "broker/intake.hpp"
 
-#include "broker/ledger.hpp"
+#include "broker/core.hpp"
 #include "broker/pubsub/fan_out.hpp"
 #include "broker/queues/enqueue.hpp"
 #include "broker/queues/handle.hpp"
+#include "broker/stored_entries.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -15,11 +16,11 @@ bool is_settled(Persistence persistence) { return persistence == Persistence::no
 Status check_grouping(const Grouping& grouping) {
   const auto& [id, sequence, offset] = grouping.place;
   if (sequence < 1 || sequence > greatest_count) {
-    return refuse(Reason::msg_seq_number_error, "MsgSeqNumber is {}", sequence);
+    return fail(Reason::msg_seq_number_error, "MsgSeqNumber is {}", sequence);
   }
   if (offset < 0 || offset > greatest_count || grouping.segment_length < 0 ||
       grouping.segment_length > greatest_count) {
-    return refuse(Reason::offset_error, "Offset is {}, and the segment's length {}", offset, grouping.segment_length);
+    return fail(Reason::offset_error, "Offset is {}, and the segment's length {}", offset, grouping.segment_length);
   }
   return {};
 }
@@ -28,41 +29,42 @@ class Gatekeeper {
  public:
   Gatekeeper(UnitOfWork& unit, Submission& submission)
       : unit_(unit),
-        broker_(unit.broker()),
+        core_(unit.core()),
         submission_(submission),
         draft_(std::get_if<Draft>(&submission.message)),
         envelope_(draft_ != nullptr ? draft_->envelope : std::get<Entry>(submission.message).envelope),
         grouping_(draft_ != nullptr ? draft_->grouping : std::get<Entry>(submission.message).grouping) {}
 
   Result<std::size_t> operator()(Handle* handle) {
-    PSGATE_REQUIRE(handle->check_authority());
+    PSGATE_CHECK(handle->check_authority());
     return follow(handle->route());
   }
 
   Result<std::size_t> operator()(const Address& address) {
-    const auto route = is_from_outside() ? resolve_queue(broker_, address) : resolve_destination(broker_, address);
-    if (!route) return refused(route);
-    PSGATE_REQUIRE(broker_.authorities.check_queue(submission_.authority, route->named->definition(), rights::put));
+    const auto route =
+        is_from_outside() ? resolve_queue(core_.catalog, address) : resolve_destination(core_.catalog, address);
+    if (!route) return failure_of(route);
+    PSGATE_CHECK(core_.authorities.check_queue(submission_.authority, route->named->definition(), rights::put));
     if (!is_from_outside() && route->target->is_temporary()) envelope_.persistence = Persistence::no;
     return follow(*route);
   }
 
   Result<std::size_t> operator()(ToTopics& to) {
-    if (to.topics.empty()) return refuse(Reason::topic_string_error, "a publication needs a topic");
+    if (to.topics.empty()) return fail(Reason::topic_string_error, "a publication needs a topic");
     for (const std::string& topic : to.topics) {
-      PSGATE_REQUIRE(broker_.authorities.check_topic(submission_.authority, topic, rights::pub));
+      PSGATE_CHECK(core_.authorities.check_topic(submission_.authority, topic, rights::pub));
     }
     if (!is_settled(envelope_.persistence) || !is_priority(envelope_.priority)) {
-      apply_defaults(envelope_, broker_.topics.resolve(to.topics.front()));
+      apply_defaults(envelope_, core_.topics.resolve(to.topics.front()));
     }
-    PSGATE_REQUIRE(check_message());
+    PSGATE_CHECK(check_message());
     return publish(unit_, admitted(), to, submission_.publishing);
   }
 
   Result<std::size_t> operator()(const ToHolding& to) {
-    PSGATE_REQUIRE(broker_.authorities.check_queue(submission_.authority, to.queue->definition(), rights::put));
+    PSGATE_CHECK(core_.authorities.check_queue(submission_.authority, to.queue->definition(), rights::put));
     mend_fields(envelope_, grouping_);
-    PSGATE_REQUIRE(check_room());
+    PSGATE_CHECK(check_room());
     unit_.put(to.queue, admitted());
     return 1;
   }
@@ -71,28 +73,28 @@ class Gatekeeper {
   [[nodiscard]] bool is_from_outside() const { return submission_.source == Source::outside; }
 
   Result<std::size_t> follow(const Route& route) {
-    PSGATE_REQUIRE(route.check_put_allowed());
+    PSGATE_CHECK(route.check_put_allowed());
     if (submission_.deferred && (route.topic || route.remote)) {
-      return refuse(Reason::option_not_valid_for_type, "only a put to a local queue can be deferred");
+      return fail(Reason::option_not_valid_for_type, "only a put to a local queue can be deferred");
     }
     route.named ? apply_defaults(envelope_, route.named->definition())
-                : apply_defaults(envelope_, broker_.topics.resolve(*route.topic));
-    is_for_administration_ = route.named && route.named->name() == names::admin_queue;
-    PSGATE_REQUIRE(check_message());
+                : apply_defaults(envelope_, core_.topics.resolve(*route.topic));
+    is_for_administration_ = route.named && route.named->role() == Queue::Role::administration;
+    PSGATE_CHECK(check_message());
     if (route.topic) return publish(unit_, admitted(), {{*route.topic}}, submission_.publishing);
     return enqueue(unit_, route, admitted()).map([] { return std::size_t{1}; });
   }
 
   [[nodiscard]] Status check_message() const {
-    PSGATE_REQUIRE(check_fields(envelope_, grouping_.get()));
+    PSGATE_CHECK(check_fields(envelope_, grouping_.get()));
     if (!is_from_outside()) return {};
     const Content& content = draft_ != nullptr ? draft_->content : std::get<Entry>(submission_.message).content();
-    if (const std::int32_t longest = broker_.catalog.queue_manager().max_message_length;
+    if (const std::int32_t longest = core_.catalog.queue_manager().max_message_length;
         std::cmp_greater(content.data.size(), longest)) {
-      return refuse(Reason::msg_too_big_for_q_mgr, "the message has {} bytes, and the queue manager has MAXMSGL({})",
-                    content.data.size(), longest);
+      return fail(Reason::msg_too_big_for_q_mgr, "the message has {} bytes, and the queue manager has MAXMSGL({})",
+                  content.data.size(), longest);
     }
-    PSGATE_REQUIRE(broker_.formats.check(content));
+    PSGATE_CHECK(core_.formats.check(content));
     return check_room();
   }
 
@@ -103,18 +105,18 @@ class Gatekeeper {
     constexpr std::size_t longest_command = std::size_t{32} << 10;
     const std::size_t size = draft_->content.data.size();
     if (is_for_administration_ && size <= longest_command && !envelope_.persistent()) return {};
-    return check_space_for_put(broker_, size, envelope_.persistent());
+    return check_space_for_put(core_, size, envelope_.persistent());
   }
 
   Entry admitted() {
     Entry entry =
-        draft_ != nullptr ? entry_of(broker_, std::move(*draft_)) : std::get<Entry>(std::move(submission_.message));
+        draft_ != nullptr ? entry_of(core_, std::move(*draft_)) : std::get<Entry>(std::move(submission_.message));
     entry.deferred = submission_.deferred;
     return entry;
   }
 
   UnitOfWork& unit_;
-  Broker& broker_;
+  Core& core_;
   Submission& submission_;
   Draft* draft_;  // Null for an entry.
   Envelope& envelope_;
@@ -132,9 +134,9 @@ Result<std::size_t> accept(UnitOfWork& unit, Submission submission) {
 }
 
 Status check_fields(const Envelope& envelope, const Grouping* grouping) {
-  if (!is_priority(envelope.priority)) return refuse(Reason::priority_error, "its Priority is not 0 or more, or -1");
-  if (!is_settled(envelope.persistence)) return refuse(Reason::persistence_error, "its Persistence is not 0, 1 or 2");
-  if (envelope.expires <= WallTime()) return refuse(Reason::expiry_error, "its Expiry is neither positive nor -1");
+  if (!is_priority(envelope.priority)) return fail(Reason::priority_error, "its Priority is not 0 or more, or -1");
+  if (!is_settled(envelope.persistence)) return fail(Reason::persistence_error, "its Persistence is not 0, 1 or 2");
+  if (envelope.expires <= WallTime()) return fail(Reason::expiry_error, "its Expiry is neither positive nor -1");
   return grouping != nullptr ? check_grouping(*grouping) : Status();
 }
 
@@ -145,37 +147,37 @@ void mend_fields(Envelope& envelope, Shared<Grouping>& grouping) {
   if (grouping && !check_grouping(*grouping)) grouping = nullptr;
 }
 
-Entry entry_of(Broker& broker, Draft draft) {
-  const std::uint64_t number = broker.ids.next();
-  if (draft.envelope.msg_id.empty()) draft.envelope.msg_id = {broker.ids.id_of(number)};
-  return {.message = broker.bodies.add(number, std::move(draft.content)),
+Entry entry_of(Core& core, Draft draft) {
+  const std::uint64_t number = core.ids.next();
+  if (draft.envelope.msg_id.empty()) draft.envelope.msg_id = {core.ids.id_of(number)};
+  return {.message = core.bodies.add(number, std::move(draft.content)),
           .envelope = draft.envelope,
           .grouping = std::move(draft.grouping)};
 }
 
 Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destination, Reason cause) {
-  Broker& broker = unit.broker();
-  const QueueManagerDefinition& q_mgr = broker.catalog.queue_manager();
-  if (q_mgr.dead_letter_queue.empty()) return refuse(Reason::unknown_object_name, "the queue manager has no DEADQ");
+  Core& core = unit.core();
+  const QueueManagerDefinition& q_mgr = core.catalog.queue_manager();
+  if (q_mgr.dead_letter_queue.empty()) return fail(Reason::unknown_object_name, "the queue manager has no DEADQ");
   const Address named{destination.queue, destination.q_mgr.empty() ? q_mgr.name : destination.q_mgr};
-  Draft letter = broker.formats.dead_letter(entry, named, cause);
+  Draft letter = core.formats.dead_letter(entry, named, cause);
   mend_fields(letter.envelope, letter.grouping);
   return accept(unit, {std::move(letter), Address{q_mgr.dead_letter_queue}, Principal::queue_manager(), Source::broker})
-      .map([&](std::size_t) { ++broker.statistics.dead_letters; });
+      .map([&](std::size_t) { ++core.statistics.dead_letters; });
 }
 
 void send_or_dead_letter(UnitOfWork& unit, AddressedDraft message, const Principal& authority) {
-  Broker& broker = unit.broker();
-  const Entry entry = entry_of(broker, std::move(message.draft));
+  Core& core = unit.core();
+  const Entry entry = entry_of(core, std::move(message.draft));
   const auto sent = accept(unit, {entry, message.to, authority, Source::broker});
   if (sent) return;
   const auto kept = dead_letter(unit, entry, message.to, sent.error().reason);
-  broker.warn(fmt::format("a report for {} was {}", message.to.queue, kept ? "dead-lettered" : "discarded"),
-              sent.error());
+  core.warn(fmt::format("a report for {} was {}", message.to.queue, kept ? "dead-lettered" : "discarded"),
+            sent.error());
 }
 
 void send_report(UnitOfWork& unit, const Entry& about, Report kind) {
-  send_or_dead_letter(unit, unit.broker().formats.report(about, kind), about.content().provenance.principal);
+  send_or_dead_letter(unit, unit.core().formats.report(about, kind), about.content().provenance.principal);
 }
 
 }  // namespace psgate::broker

@@ -17,7 +17,7 @@ namespace psgate::broker {
 void mend_fields(Envelope& envelope, Shared<Grouping>& grouping);
 
 // Gives a draft a body that can leave memory, and a MsgId. It is on no queue yet.
-[[nodiscard]] Entry entry_of(Broker& broker, Draft draft);
+[[nodiscard]] Entry entry_of(Core& core, Draft draft);
 
 // Takes any message, however faulty. Fails only if the dead-letter queue does.
 [[nodiscard]] Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destination, Reason cause);

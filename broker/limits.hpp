@@ -1,4 +1,4 @@
-// What callers may make the broker hold. docs/running.md lists these. They refuse what is new, and never what is
+// What callers may make the broker hold. docs/limits.md lists these. They refuse what is new, and never what is
 // stored.
 #pragma once
 

@@ -53,11 +53,11 @@ struct Content {
   Provenance provenance;
 };
 
-class Bodies;
+class BodyCache;
 class Message;
 
 // The contents that are in memory. Messages share it with their keeper, since a pending task may outlive the broker.
-struct Shelf : Counter<Shelf> {
+struct BodiesInMemory : Counter<BodiesInMemory> {
   enum class Place { recent, stuck };  // The longest in memory first; with no room on disk.
   struct Held {
     Message* message;
@@ -69,10 +69,10 @@ struct Shelf : Counter<Shelf> {
   [[nodiscard]] std::list<Held>& at(Place place) { return places.at(static_cast<std::size_t>(place)); }
 
   std::array<std::list<Held>, 2> places;
-  Bodies* keeper = nullptr;
+  BodyCache* keeper = nullptr;
 };
 
-// Made and moved about by Bodies.
+// Made and moved about by BodyCache.
 class Message final : public Counter<Message> {
  public:
   // Where the content is to be found when it is not in memory.
@@ -94,16 +94,19 @@ class Message final : public Counter<Message> {
   }
 
  private:
-  friend class Bodies;
+  friend class BodyCache;
 
-  Message(boost::intrusive_ptr<Shelf> shelf, std::uint64_t number, std::size_t size, Home home)
-      : size_(static_cast<std::uint32_t>(size)), number_(number), shelf_(std::move(shelf)), home_(home) {}
+  Message(boost::intrusive_ptr<BodiesInMemory> in_memory_list, std::uint64_t number, std::size_t size, Home home)
+      : size_(static_cast<std::uint32_t>(size)),
+        number_(number),
+        in_memory_list_(std::move(in_memory_list)),
+        home_(home) {}
 
   // In the order that leaves no padding.
   std::uint32_t size_;
   std::uint64_t number_;
-  boost::intrusive_ptr<Shelf> shelf_;
-  std::list<Shelf::Held>::iterator held_;
+  boost::intrusive_ptr<BodiesInMemory> in_memory_list_;
+  std::list<BodiesInMemory::Held>::iterator held_;
   std::uint32_t stored_entries_ = 0;
   Home home_;
   bool in_memory_ = false, wanted_ = false, stays_stored_ = false;
@@ -207,7 +210,7 @@ struct Entry {
 
   [[nodiscard]] bool is_stored() const { return envelope.persistent() || kept; }
 
-  // It must be in memory: see Bodies::load().
+  // It must be in memory: see BodyCache::load().
   [[nodiscard]] const Content& content() const { return *message->content(); }
   static void fields(auto& self, auto& io) {
     io(self.envelope, self.delivery, self.grouping, self.arrived, self.backout_count, self.deferred);

@@ -1,15 +1,15 @@
-// Broker::recover(): from the rows of a store to a queue manager.
+// From the rows of a store to a queue manager.
 
 #include <fmt/chrono.h>
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "broker/broker.hpp"
-#include "broker/ledger.hpp"
+#include "broker/core.hpp"
 #include "broker/objects/attributes.hpp"
 #include "broker/objects/system_objects.hpp"
 #include "broker/record.hpp"
+#include "broker/stored_entries.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -18,23 +18,22 @@ constexpr const char* default_name = "QM1";
 
 class Recovery final : public store::Loader {
  public:
-  Recovery(Broker& broker, store::Store& store, const std::string& name)
-      : broker_(broker), store_(store), name_(name) {}
+  Recovery(Core& core, store::Store& store, const std::string& name) : core_(core), store_(store), name_(name) {}
 
   void object(const store::PutObject& stored) override {
     if (stored.kind == Ids::stored_kind && unpack(stored.record, reserved_ids_)) return;
-    if (stored.kind == Notes::stored_kind) return broker_.notes.install(stored.name, stored.record);
+    if (stored.kind == Checkpoints::stored_kind) return core_.checkpoints.install(stored.name, stored.record);
     if (stored.kind == store::unfinished_copy) throw store::Failure("this store is a copy that was cut short");
     auto definition = unpack_definition(stored.kind, stored.record);
     if (!definition) {
       return damaged_object(stored,
                             store::Failure(fmt::format("the store's {} {} is damaged", stored.kind, stored.name)));
     }
-    broker_.catalog.install(std::move(*definition));
+    core_.catalog.install(std::move(*definition));
   }
 
   void objects_loaded() override {
-    Catalog& catalog = broker_.catalog;
+    Catalog& catalog = core_.catalog;
     const std::string stored_name = catalog.queue_manager().name;
     if (stored_name.empty() && reserved_ids_ != 0) throw store::Failure("the store has lost its queue manager");
     if (!stored_name.empty() && !name_.empty() && stored_name != name_) {
@@ -42,9 +41,9 @@ class Recovery final : public store::Loader {
           fmt::format("the store belongs to queue manager {}, not {}; check --qmgr and --data", stored_name, name_));
     }
     const std::string name = !stored_name.empty() ? stored_name : name_.empty() ? default_name : name_;
-    const WallTime now = broker_.scheduler.now();
-    broker_.ids.start(name, reserved_ids_, now);
-    std::ignore = broker_.ids.next();  // Reserves the first block.
+    const WallTime now = core_.scheduler.now();
+    core_.ids.start(name, reserved_ids_, now);
+    std::ignore = core_.ids.next();  // Reserves the first block.
     if (stored_name.empty()) {
       // Finer than MQ's: it tells apart two gateways of one name that one script has started.
       const auto identifier =
@@ -62,11 +61,11 @@ class Recovery final : public store::Loader {
 
   void message(std::uint64_t number, std::size_t size) override {
     finish_message();
-    message_ = broker_.bodies.add_stored(number, size);
+    message_ = core_.bodies.add_stored(number, size);
   }
 
   void entry(const store::PutEntry& stored) override {
-    auto entry = load_entry(broker_, stored, message_);
+    auto entry = load_entry(core_, stored, message_);
     if (!entry) return set_aside(stored, entry.error());
     if (stored.queue == Retained::queue_number) return retained(stored, std::move(*entry));
     const auto queue = queues_.find(stored.queue);
@@ -87,7 +86,7 @@ class Recovery final : public store::Loader {
     drop_abandoned_managed_queues();
     // A damaged entry may have been that of any of them.
     if (!has_damaged_entries_) return;
-    for (const MessagePtr& message : unclaimed_) broker_.bodies.count_stored_entry(*message);
+    for (const MessagePtr& message : unclaimed_) core_.bodies.count_stored_entry(*message);
   }
 
  private:
@@ -98,24 +97,24 @@ class Recovery final : public store::Loader {
     auto read = store::read_each(store_, {stored.message});
     auto* body = std::get_if<store::StoredMessage>(&read.front());
     const auto provenance = body != nullptr
-                                ? broker_.bodies.restore(*message_, std::move(*body))
-                                : refuse(Reason::object_damaged, "{}", std::get<store::Failure>(read.front()).what());
-    if (provenance) return broker_.retained.install(std::move(entry), !provenance->origin.empty());
-    broker_.note_set_aside(fmt::format("the retained publication on '{}'", entry.delivery->topics.front()),
-                           provenance.error());
+                                ? core_.bodies.restore(*message_, std::move(*body))
+                                : fail(Reason::object_damaged, "{}", std::get<store::Failure>(read.front()).what());
+    if (provenance) return core_.retained.install(std::move(entry), !provenance->origin.empty());
+    core_.note_set_aside(fmt::format("the retained publication on '{}'", entry.delivery->topics.front()),
+                         provenance.error());
   }
 
-  void set_aside(const store::PutEntry& stored, const Refusal& cause) {
+  void set_aside(const store::PutEntry& stored, const Error& cause) {
     has_damaged_entries_ = true;
-    if (message_ && message_->number() == stored.message) broker_.bodies.count_stored_entry(*message_);
+    if (message_ && message_->number() == stored.message) core_.bodies.count_stored_entry(*message_);
     const auto queue = queues_.find(stored.queue);
-    broker_.note_set_aside(queue != queues_.end() ? "a message on queue " + queue->second->name() : "a message", cause);
+    core_.note_set_aside(queue != queues_.end() ? "a message on queue " + queue->second->name() : "a message", cause);
   }
 
   // Only when all the entries of a message are counted is it known whether the message goes with an orphan.
   void finish_message() {
     if (message_ && !message_->has_stored_entries()) unclaimed_.push_back(message_);
-    for (const Entry& orphan : std::exchange(orphans_, {})) record_removed(broker_, orphan);
+    for (const Entry& orphan : std::exchange(orphans_, {})) record_removed(core_, orphan);
   }
 
   static void require(const Status& status) {
@@ -127,7 +126,7 @@ class Recovery final : public store::Loader {
     for (const auto& [number, queue] : queues_) {
       const QueueDefinition& definition = queue->definition();
       if (definition.is_dynamic() && definition.name.starts_with(Subscriptions::non_durable_queue_prefix)) {
-        broker_.catalog.destroy(queue);
+        core_.catalog.destroy(queue);
       }
     }
   }
@@ -136,13 +135,13 @@ class Recovery final : public store::Loader {
   void drop_abandoned_managed_queues() {
     for (const auto& [number, queue] : queues_) {
       if (queue->definition().is_dynamic() && queue->name().starts_with(Subscriptions::durable_queue_prefix) &&
-          queue->depth() == 0 && broker_.subscriptions.find_owner(queue->name()) == nullptr) {
-        broker_.catalog.destroy(queue);
+          queue->depth() == 0 && core_.subscriptions.find_owner(queue->name()) == nullptr) {
+        core_.catalog.destroy(queue);
       }
     }
   }
 
-  Broker& broker_;
+  Core& core_;
   store::Store& store_;
   const std::string& name_;
   std::uint64_t reserved_ids_ = 0;
@@ -155,14 +154,14 @@ class Recovery final : public store::Loader {
 
 }  // namespace
 
-void Broker::recover(store::Store& store, const std::string& name) {
-  Recovery recovery(*this, store, name);
+void recover(Core& core, store::Store& store, const std::string& name) {
+  Recovery recovery(core, store, name);
   store.load(recovery);
   recovery.finish();
-  subscriptions.replace_lost_queues();
+  core.subscriptions.replace_lost_queues();
   // The sessions that deferred these ended with the last run.
-  for (const auto& [queue_name, queue] : catalog.queues()) queue->activate_all_deferred();
-  retained.resume_catching_up();
+  for (const auto& [queue_name, queue] : core.catalog.queues()) queue->activate_all_deferred();
+  core.retained.resume_catching_up();
 }
 
 }  // namespace psgate::broker

@@ -2,11 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include "broker/broker.hpp"
+#include "broker/core.hpp"
 #include "broker/intake.hpp"
-#include "broker/ledger.hpp"
 #include "broker/objects/attributes.hpp"
 #include "broker/record.hpp"
+#include "broker/stored_entries.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -31,7 +31,7 @@ class Salvage::Sorter final : public store::Loader {
 
   void object(const store::PutObject& row) override {
     std::uint64_t ids = 0;
-    if (row.kind == Notes::stored_kind || (row.kind == Ids::stored_kind && unpack(row.record, ids))) {
+    if (row.kind == Checkpoints::stored_kind || (row.kind == Ids::stored_kind && unpack(row.record, ids))) {
       return next_.object(row);
     }
     const auto definition = unpack_definition(row.kind, row.record);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/core.hpp"
 #include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
@@ -9,30 +10,31 @@ namespace psgate::broker {
 Session::Session(Broker& broker, Principal principal)
     : principal(std::move(principal)),
       broker_(broker),
-      id_(broker.ids.next()),
-      unit_(std::make_unique<UnitOfWork>(broker)) {
-  broker_.sessions.emplace(id_, this);
+      core_(broker.core()),
+      id_(core_.ids.next()),
+      unit_(std::make_unique<UnitOfWork>(core_)) {
+  core_.sessions.emplace(id_, this);
 }
 
 Session::~Session() {
-  broker_.sessions.erase(id_);
+  core_.sessions.erase(id_);
   back_out();
   while (!held_.empty()) release(*held_.begin());
   for (const auto& [id, queue] : deferred_) queue->settle_deferred(id, true);
 }
 
 Status Session::perform(bool syncpoint, const std::function<Status(UnitOfWork&)>& work) {
-  if (const std::int32_t limit = broker_.catalog.queue_manager().max_uncommitted; syncpoint && uncommitted_ >= limit) {
-    return refuse(Reason::syncpoint_limit_reached, "the unit of work already holds MAXUMSGS({}) messages", limit);
+  if (const std::int32_t limit = core_.catalog.queue_manager().max_uncommitted; syncpoint && uncommitted_ >= limit) {
+    return fail(Reason::syncpoint_limit_reached, "the unit of work already holds MAXUMSGS({}) messages", limit);
   }
-  UnitOfWork own(broker_);
+  UnitOfWork own(core_);
   UnitOfWork& unit = syncpoint ? *unit_ : own;
   const auto mark = unit.mark();
   Status done = work(unit);
   if (!done) {
     unit.roll_back_to(mark);
   } else if (syncpoint) {
-    if (uncommitted_++ == 0) unit_started_ = broker_.scheduler.now();
+    if (uncommitted_++ == 0) unit_started_ = core_.scheduler.now();
   } else {
     ticket_ = std::max(ticket_, own.commit());
   }
@@ -50,33 +52,35 @@ void Session::back_out() {
   unit_->back_out();
 }
 
+void Session::await_store() { ticket_ = core_.committer.latest(); }
+
 bool Session::is_settled() {
-  awaits_memory_ = awaits_memory_ && !broker_.bodies.is_within_limit();
-  return !awaits_memory_ && broker_.committer.is_past(ticket_);
+  awaits_memory_ = awaits_memory_ && !core_.bodies.is_within_limit();
+  return !awaits_memory_ && core_.committer.is_past(ticket_);
 }
 
 void Session::await_settled(Task task) {
   Task settle = lifeline_.guard([this, task = std::move(task)]() mutable {
-    broker_.committer.when_synced(ticket_, lifeline_.guard(std::move(task)));
+    core_.committer.when_synced(ticket_, lifeline_.guard(std::move(task)));
   });
-  std::exchange(awaits_memory_, false) ? broker_.bodies.when_within_limit(std::move(settle)) : settle();
+  std::exchange(awaits_memory_, false) ? core_.bodies.when_within_limit(std::move(settle)) : settle();
 }
 
 Result<Principal> Session::acting_as(const std::optional<Principal>& alternate) const {
   if (!alternate) return principal;
-  return broker_.authorities.check(principal, Kind::queue_manager, {}, rights::altusr).map([&] { return *alternate; });
+  return core_.authorities.check(principal, Kind::queue_manager, {}, rights::altusr).map([&] { return *alternate; });
 }
 
 Result<const Subscription*> Session::subscribe(SubscriptionDefinition definition, bool new_only, bool shares) {
-  if (auto joined = join_topic_object(broker_.catalog, definition); !joined) return refused(joined);
-  UnitOfWork unit(broker_);
+  if (auto joined = join_topic_object(core_.catalog, definition); !joined) return failure_of(joined);
+  UnitOfWork unit(core_);
   auto created = catch_up().subscribe(unit, std::move(definition), id_).and_then([&](const Subscription* made) {
     const bool wants_retained = !new_only && made->definition.publications == Publications::all;
     return catch_up_->send(unit, {wants_retained ? std::vector{made} : std::vector<const Subscription*>()})
         .map([made](std::size_t) { return made; });
   });
   if (!created) unit.back_out();
-  if (!is_catching_up()) catch_up_.reset();
+  drop_finished_catch_up();
   if (!created) return created;
   unit.commit();
   await_store();
@@ -84,9 +88,9 @@ Result<const Subscription*> Session::subscribe(SubscriptionDefinition definition
 }
 
 Result<std::size_t> Session::send_retained(const Subscription& subscription) {
-  UnitOfWork unit(broker_);
+  UnitOfWork unit(core_);
   auto sent = catch_up().send(unit, {{&subscription}});
-  if (!is_catching_up()) catch_up_.reset();
+  drop_finished_catch_up();
   ticket_ = std::max(ticket_, unit.commit());
   return sent;
 }
@@ -94,13 +98,17 @@ Result<std::size_t> Session::send_retained(const Subscription& subscription) {
 void Session::run_until_caught_up(Task call) {
   Task attempt = call;  // A copy, so that each attempt starts from the same state.
   attempt();
-  if (is_catching_up()) return void(unfinished_call_ = std::move(call));
-  catch_up_.reset();
+  drop_finished_catch_up();
+  if (is_catching_up()) unfinished_call_ = std::move(call);
+}
+
+void Session::drop_finished_catch_up() {
+  if (!is_catching_up()) catch_up_.reset();
 }
 
 CatchUp& Session::catch_up() {
   if (!catch_up_) {
-    catch_up_ = std::make_unique<CatchUp>(broker_, [this] {
+    catch_up_ = std::make_unique<CatchUp>(core_, [this] {
       if (unfinished_call_) run_until_caught_up(std::exchange(unfinished_call_, nullptr));
     });
   }
@@ -108,12 +116,12 @@ CatchUp& Session::catch_up() {
 }
 
 Status Session::hold(std::uint64_t number, bool shares) {
-  return broker_.subscriptions.hold(number, id_, shares).map([&] { held_.insert(number); });
+  return core_.subscriptions.hold(number, id_, shares).map([&] { held_.insert(number); });
 }
 
 void Session::release(std::uint64_t number) {
   held_.erase(held_.find(number));
-  Subscriptions& subscriptions = broker_.subscriptions;
+  Subscriptions& subscriptions = core_.subscriptions;
   subscriptions.release(number, id_);
   const Subscription* left = subscriptions.find(number);
   if (left != nullptr && left->definition.durable == Durable::no && subscriptions.holders(number) == 0) {
@@ -122,9 +130,9 @@ void Session::release(std::uint64_t number) {
 }
 
 void Session::unsubscribe(std::uint64_t number) {
-  if (broker_.subscriptions.find(number) == nullptr) return;  // It has expired, or gone with its queue.
-  UnitOfWork unit(broker_);
-  broker_.subscriptions.remove(unit, number);
+  if (core_.subscriptions.find(number) == nullptr) return;  // It has expired, or gone with its queue.
+  UnitOfWork unit(core_);
+  core_.subscriptions.remove(unit, number);
   ticket_ = std::max(ticket_, unit.commit());
 }
 
@@ -139,8 +147,8 @@ Status Session::settle_deferred(const MsgId& id, bool activate) {
   const auto settles_for_user = [&](const auto& other) {
     return other.second->principal.user == principal.user && settles(*other.second);
   };
-  if (!settles(*this) && !std::ranges::any_of(broker_.sessions, settles_for_user)) {
-    return refuse(Reason::no_msg_available, "no deferred message has that MsgId");
+  if (!settles(*this) && !std::ranges::any_of(core_.sessions, settles_for_user)) {
+    return fail(Reason::no_msg_available, "no deferred message has that MsgId");
   }
   await_store();
   return {};

@@ -16,6 +16,7 @@ class Session {
   ~Session();
 
   [[nodiscard]] Broker& broker() const { return broker_; }
+  [[nodiscard]] Core& core() const { return core_; }
   [[nodiscard]] SessionId id() const { return id_; }
 
   // Runs the work for one message in the session's unit of work or, outside syncpoint, in one of its own.
@@ -45,7 +46,7 @@ class Session {
   [[nodiscard]] Status settle_deferred(const MsgId& id, bool activate);
 
   // Makes when_settled() wait for all that has been recorded so far.
-  void await_store() { ticket_ = broker_.committer.latest(); }
+  void await_store();
   // Makes it wait for memory as well, which keeps a putter to the pace of the disk.
   void await_memory() { awaits_memory_ = true; }
   // Calls back when the session's work is durable and visible, unless the session has ended by then.
@@ -60,10 +61,12 @@ class Session {
 
  private:
   [[nodiscard]] CatchUp& catch_up();
+  void drop_finished_catch_up();
   [[nodiscard]] bool is_settled();
   void await_settled(Task task);
 
   Broker& broker_;
+  Core& core_;
   SessionId id_;
   std::unique_ptr<UnitOfWork> unit_;
   std::unique_ptr<CatchUp> catch_up_;

@@ -2,16 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <string_view>
 
 namespace psgate::broker {
 
 struct Statistics {
   std::uint64_t publications = 0, unmatched = 0, deliveries = 0, dead_letters = 0;
   std::uint64_t set_aside = 0;  // Messages and retained publications that were found damaged.
-  // By the names of the dialect and of the result, which are literals.
-  std::map<std::pair<std::string_view, std::string_view>, std::uint64_t> commands;
 };
 
 }  // namespace psgate::broker

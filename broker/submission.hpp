@@ -29,7 +29,7 @@ struct ToTopics {
 // A queue of the gateway's own, on which a message waits until it is submitted to where it is going. A message that is
 // at fault waits there too, since only then can it be dead-lettered exactly once.
 struct ToHolding {
-  QueuePtr queue;
+  QueueView queue;
 };
 
 enum class Source {

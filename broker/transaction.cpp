@@ -1,23 +1,23 @@
 #include "broker/transaction.hpp"
 
+#include "broker/core.hpp"
 #include "broker/intake.hpp"
 
 namespace psgate::broker {
 
-Transaction::Transaction(Broker& broker) : broker_(broker), unit_(std::make_unique<UnitOfWork>(broker)) {}
+Transaction::Transaction(Broker& broker)
+    : broker_(broker), core_(broker.core()), unit_(std::make_unique<UnitOfWork>(core_)) {}
 
 Transaction::~Transaction() = default;
 
 Result<std::size_t> Transaction::accept(Submission submission) { return broker::accept(*unit_, std::move(submission)); }
-
-Entry Transaction::take(QueuePtr queue, Position position) { return unit_->take(std::move(queue), position); }
 
 Status Transaction::dead_letter(const Entry& entry, const Address& destination, Reason cause) {
   return broker::dead_letter(*unit_, entry, destination, cause);
 }
 
 Status Transaction::dead_letter(Draft draft, const Address& destination, Reason cause) {
-  return dead_letter(entry_of(broker_, std::move(draft)), destination, cause);
+  return dead_letter(entry_of(core_, std::move(draft)), destination, cause);
 }
 
 void Transaction::report(const Entry& about, Report kind) { send_report(*unit_, about, kind); }
@@ -36,16 +36,16 @@ Result<std::size_t> Transaction::send_retained(CatchUp& catch_up, const CatchUp:
 }
 
 Result<const Subscription*> Transaction::alter_subscription(SubscriptionDefinition definition) {
-  return broker_.subscriptions.alter(*unit_, std::move(definition));
+  return core_.subscriptions.alter(*unit_, std::move(definition));
 }
 
-void Transaction::unsubscribe(std::uint64_t number) { broker_.subscriptions.remove(*unit_, number); }
+void Transaction::unsubscribe(std::uint64_t number) { core_.subscriptions.remove(*unit_, number); }
 
 Result<std::size_t> Transaction::delete_retained(const Retained::Deletion& deletion) {
-  return broker_.retained.remove(*unit_, deletion);
+  return core_.retained.remove(*unit_, deletion);
 }
 
-void Transaction::forget_retained(std::string topic) { broker_.retained.forget(*unit_, std::move(topic)); }
+void Transaction::forget_retained(std::string topic) { unit_->add(steps::ForgetRetained{std::move(topic)}); }
 
 Transaction::Mark Transaction::mark() const { return unit_->mark(); }
 

@@ -19,8 +19,6 @@ class Transaction {
 
   // The gate. Returns how many subscribers matched, or 1 for a queue.
   [[nodiscard]] Result<std::size_t> accept(Submission submission);
-  // Hides the entry from now, and returns a copy.
-  Entry take(QueuePtr queue, Position position);
 
   // These take any message, however faulty, and fail only if the dead-letter queue does.
   [[nodiscard]] Status dead_letter(const Entry& entry, const Address& destination, Reason cause);
@@ -47,7 +45,10 @@ class Transaction {
   void commit();
 
  private:
+  friend class Consumer;
+
   Broker& broker_;
+  Core& core_;
   std::unique_ptr<UnitOfWork> unit_;
 };
 

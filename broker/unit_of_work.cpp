@@ -2,21 +2,57 @@
 
 #include <algorithm>
 
-#include "broker/broker.hpp"
-#include "broker/ledger.hpp"
+#include "broker/core.hpp"
+#include "broker/stored_entries.hpp"
 
 namespace psgate::broker {
 namespace {
 
+using steps::Put;
+using steps::Take;
+
 std::int64_t space_promised_for(const Entry& entry) { return entry.envelope.persistent() ? space_for(0) : 0; }
+
+// What a commit does, and what a backout does, for each step but a put and a take.
+struct Commit {
+  Core& core;
+
+  void operator()(steps::Retain& step) const { core.retained.commit(std::move(step)); }
+  void operator()(steps::ForgetRetained& step) const { core.retained.commit(step); }
+  void operator()(steps::DeleteRetained& step) const { core.retained.commit(step); }
+  void operator()(steps::AddSubscription& step) const { core.subscriptions.commit(std::move(step)); }
+  void operator()(steps::DropSubscription& step) const { core.subscriptions.commit(step); }
+  void operator()(steps::RetireQueue& step) const { core.catalog.retire(step.queue); }
+  void operator()(steps::Undelivered& step) const {
+    core.warn(
+        fmt::format("a publication for {} was {}", step.queue, step.dead_lettered ? "dead-lettered" : "not delivered"),
+        {step.reason, std::move(step.detail)});
+  }
+  void operator()(auto& /*nothing is left to do*/) const {}
+};
+
+struct Undo {
+  Core& core;
+
+  void operator()(steps::MoveInGroup& step) const {
+    const auto cursor = step.queue->group_cursors.find(step.handle);
+    if (cursor != step.queue->group_cursors.end()) cursor->second = step.from;
+  }
+  void operator()(steps::Retain& step) const { core.retained.undo(step); }
+  void operator()(steps::AddSubscription& step) const { core.subscriptions.undo(step); }
+  void operator()(steps::DropSubscription& step) const { core.subscriptions.undo(step); }
+  void operator()(steps::CreateQueue& step) const { core.catalog.destroy(step.queue); }
+  void operator()(auto& /*nothing has been done*/) const {}
+};
 
 }  // namespace
 
-void UnitOfWork::put(QueuePtr queue, Entry entry) {
+void UnitOfWork::put(QueueView to, Entry entry) {
+  QueuePtr queue = editable(std::move(to));
   ++queue->reserved_;
   entry.kept = false;
-  if (entry.envelope.persistent()) broker_.bodies.destine_for_store(*entry.message);
-  broker_.committer.promise(space_promised_for(entry));
+  if (entry.envelope.persistent()) core_.bodies.destine_for_store(*entry.message);
+  core_.committer.promise(space_promised_for(entry));
   steps_.emplace_back(Put{std::move(queue), std::move(entry)});
 }
 
@@ -27,13 +63,9 @@ Entry UnitOfWork::take(QueuePtr queue, Position position) {
   return entry;
 }
 
-void UnitOfWork::add(Task on_commit, Task on_undo) {
-  steps_.emplace_back(Other{std::move(on_commit), std::move(on_undo)});
-}
-
 void UnitOfWork::absorb(UnitOfWork& other) {
-  auto steps = std::exchange(other.steps_, {});
-  std::ranges::move(steps, std::back_inserter(steps_));
+  auto taken_over = std::exchange(other.steps_, {});
+  std::ranges::move(taken_over, std::back_inserter(steps_));
 }
 
 bool UnitOfWork::settle_deferred(const MsgId& id, const Queue& queue, bool activate) {
@@ -42,10 +74,7 @@ bool UnitOfWork::settle_deferred(const MsgId& id, const Queue& queue, bool activ
     if (put == nullptr || !put->entry.deferred || put->entry.envelope.msg_id != id || put->queue.get() != &queue)
       continue;
     put->entry.deferred = false;
-    if (!activate) {
-      release(*put);
-      step = Other();
-    }
+    if (!activate) undo(std::exchange(step, {}), false);
     return true;
   }
   return false;
@@ -61,43 +90,31 @@ std::vector<std::pair<MsgId, QueuePtr>> UnitOfWork::deferred_puts() const {
 }
 
 void UnitOfWork::cancel(Mark from, Mark to) {
-  while (to-- > from) {
-    const auto step = std::exchange(steps_[to], Other());
-    if (const auto* put = std::get_if<Put>(&step)) {
-      release(*put);
-    } else if (const Task& on_undo = std::get<Other>(step).on_undo) {
-      on_undo();
-    }
-  }
-}
-
-void UnitOfWork::release(const Put& put) {
-  --put.queue->reserved_;
-  broker_.committer.promise(-space_promised_for(put.entry));
+  while (to-- > from) undo(std::exchange(steps_[to], {}), false);
 }
 
 Ticket UnitOfWork::commit() {
-  Committer& committer = broker_.committer;
+  Committer& committer = core_.committer;
   const std::uint64_t changes_before = committer.changes_recorded();
-  auto steps = std::exchange(steps_, {});
-  const WallTime now = broker_.scheduler.now();
+  auto all = std::exchange(steps_, {});
+  const WallTime now = core_.scheduler.now();
   std::vector<Put> puts;
-  for (auto& step : steps) {
+  for (auto& step : all) {
     if (auto* put = std::get_if<Put>(&step)) {
       committer.promise(-space_promised_for(put->entry));
       put->queue->last_put = now;
       if (!put->entry.delivery) put->entry.arrived = now;
-      put->entry.sequence = broker_.ids.next();
-      record_added(broker_, put->queue->definition().number, put->entry);
+      put->entry.sequence = core_.ids.next();
+      record_added(core_, put->queue->definition().number, put->entry);
       puts.push_back(std::move(*put));
-    } else if (const auto* other = std::get_if<Other>(&step); other != nullptr && other->on_commit) {
-      other->on_commit();
+    } else {
+      std::visit(Commit{core_}, step);
     }
   }
   // Last, so that a command that is published is not dropped from the store only to be written again.
-  for (const auto& step : steps) {
+  for (const auto& step : all) {
     if (const auto* take = std::get_if<Take>(&step)) {
-      record_removed(broker_, take->entry);
+      record_removed(core_, take->entry);
       take->queue->last_get = now;
       take->queue->forget_taken();
     }
@@ -122,7 +139,7 @@ void UnitOfWork::show(std::vector<Put> puts, Ticket ticket) {
     }
   }
   if (later.empty()) return;
-  broker_.committer.when_synced(ticket, [later = std::move(later)]() mutable {
+  core_.committer.when_synced(ticket, [later = std::move(later)]() mutable {
     for (Put& put : later) {
       --put.queue->syncing_;
       put.queue->arrive(std::move(put.entry));
@@ -132,19 +149,24 @@ void UnitOfWork::show(std::vector<Put> puts, Ticket ticket) {
 
 void UnitOfWork::undo(Mark mark, bool counts) {
   while (steps_.size() > mark) {
-    auto step = std::move(steps_.back());
+    Step last = std::move(steps_.back());
     steps_.pop_back();
-    if (const auto* put = std::get_if<Put>(&step)) {
-      release(*put);
-    } else if (auto* take = std::get_if<Take>(&step)) {
-      if (counts && take->entry.backout_count < greatest_count) {
-        ++take->entry.backout_count;
-        record_changed(broker_, take->queue->definition().number, take->entry);
-      }
-      take->queue->give_back(std::move(take->entry), take->position);
-    } else if (const Task& on_undo = std::get<Other>(step).on_undo) {
-      on_undo();
+    undo(std::move(last), counts);
+  }
+}
+
+void UnitOfWork::undo(Step step, bool counts) {
+  if (const auto* put = std::get_if<Put>(&step)) {
+    --put->queue->reserved_;
+    core_.committer.promise(-space_promised_for(put->entry));
+  } else if (auto* take = std::get_if<Take>(&step)) {
+    if (counts && take->entry.backout_count < greatest_count) {
+      ++take->entry.backout_count;
+      record_changed(core_, take->queue->definition().number, take->entry);
     }
+    take->queue->give_back(std::move(take->entry), take->position);
+  } else {
+    std::visit(Undo{core_}, step);
   }
 }
 

@@ -5,7 +5,7 @@
 #endif
 
 #include "broker/committer.hpp"
-#include "broker/queues/queue.hpp"
+#include "broker/steps.hpp"
 
 namespace psgate::broker {
 
@@ -14,19 +14,20 @@ class UnitOfWork {
  public:
   using Mark = std::size_t;
 
-  explicit UnitOfWork(Broker& broker) : broker_(broker) {}
+  explicit UnitOfWork(Core& core) : core_(core) {}
   UnitOfWork(const UnitOfWork&) = delete;
   UnitOfWork& operator=(const UnitOfWork&) = delete;
   ~UnitOfWork() { back_out(); }
 
-  [[nodiscard]] Broker& broker() const { return broker_; }
+  [[nodiscard]] Core& core() const { return core_; }
 
   // Unchecked: see accept(). The entry counts towards the depth from now, and is seen once the commit is synced.
-  void put(QueuePtr queue, Entry entry);
+  void put(QueueView queue, Entry entry);
   // Hides the entry from now, and returns a copy.
   Entry take(QueuePtr queue, Position position);
-  // For anything else. `on_commit` may record changes. Either may be empty.
-  void add(Task on_commit, Task on_undo);
+  // Any other step.
+  void add(Step step) { steps_.push_back(std::move(step)); }
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
   // Takes over the other's steps, as if they had been made here just now.
   void absorb(UnitOfWork& other);
   // Makes a deferred put an ordinary one, or else undoes it. False if there is none with this id.
@@ -45,25 +46,12 @@ class UnitOfWork {
   void back_out() { undo(0, true); }
 
  private:
-  struct Put {
-    QueuePtr queue;
-    Entry entry;
-  };
-  struct Take {
-    QueuePtr queue;
-    Entry entry;
-    Position position;
-  };
-  struct Other {
-    Task on_commit, on_undo;
-  };
-
   void undo(Mark mark, bool counts);
-  void release(const Put& put);
-  void show(std::vector<Put> puts, Ticket ticket);
+  void undo(Step step, bool counts);
+  void show(std::vector<steps::Put> puts, Ticket ticket);
 
-  Broker& broker_;
-  std::vector<std::variant<Put, Take, Other>> steps_;
+  Core& core_;
+  std::vector<Step> steps_;
 };
 
 }  // namespace psgate::broker

@@ -19,6 +19,8 @@ add_executable(psgate
   sub.cpp)
 psgate_target(psgate)
 target_compile_definitions(psgate PRIVATE PSGATE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(psgate PRIVATE psgate_gateway psgate_inspect Boost::headers CLI11::CLI11)
+psgate_layer(psgate USES psgate_error psgate_ccsid psgate_codec psgate_inspect psgate_store psgate_broker psgate_runtime
+                         psgate_client psgate_security psgate_nats psgate_admin psgate_server)
+target_link_libraries(psgate PRIVATE Boost::headers CLI11::CLI11)
 set_target_properties(psgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(psgate PRIVATE ${allocator})

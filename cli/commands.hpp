@@ -9,9 +9,9 @@
 #include "codec/inspect/inspection.hpp"
 #include "codec/inspect/rewrite.hpp"
 #include "gateway/client/pubsub_client.hpp"
-#include "gateway/log.hpp"
 #include "gateway/nats/options.hpp"
-#include "gateway/server_options.hpp"
+#include "gateway/runtime/log.hpp"
+#include "gateway/server/options.hpp"
 
 namespace psgate::cli {
 

@@ -7,7 +7,7 @@
 #include "gateway/admin/mqsc_text.hpp"
 #include "gateway/admin/script.hpp"
 #include "gateway/client/admin_client.hpp"
-#include "gateway/server.hpp"
+#include "gateway/server/server.hpp"
 
 namespace psgate::cli {
 namespace {
@@ -37,11 +37,11 @@ class StoreConsole final : public Console {
                            options.store.url, options.store.schema},
                  .q_mgr = options.connection.q_mgr}) {}
 
-  std::string q_mgr() override { return server_.broker().catalog.queue_manager().name; }
+  std::string q_mgr() override { return server_.broker().catalog().queue_manager().name; }
 
   std::optional<codec::Error> attempt(std::string_view command, bool ignore_security, const Print& print) override {
     auto done = gateway::admin::run_statement(
-        server_.clients(), {.principal = broker::Principal::queue_manager(), .ignore_security = ignore_security},
+        server_.administration(), {.principal = broker::Principal::queue_manager(), .ignore_security = ignore_security},
         command, [&](std::string_view lines) {
           server_.sync();
           print(lines);
@@ -68,11 +68,8 @@ void Console::run(std::string_view command, const Print& print) {
   const auto failure = attempt(command, false, print);
   if (!failure) return;
   // runmqsc's heading says less than the line under it.
-  const std::string& text = failure->detail;
-  const std::size_t cause = text.find("\n   ");
-  throw std::runtime_error(text.empty()                 ? describe(failure->reason)
-                           : cause == std::string::npos ? text
-                                                        : text.substr(cause + 4));
+  const std::string cause(gateway::admin::without_heading(failure->detail));
+  throw std::runtime_error(cause.empty() ? describe(failure->reason) : cause);
 }
 
 void Console::print_lines(std::string_view lines) {

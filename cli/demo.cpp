@@ -3,7 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/scratch_folder.hpp"
-#include "gateway/server.hpp"
+#include "gateway/server/server.hpp"
 
 namespace psgate::cli {
 namespace {

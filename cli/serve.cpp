@@ -7,8 +7,8 @@
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "gateway/admin/script.hpp"
-#include "gateway/log_output.hpp"
-#include "gateway/server.hpp"
+#include "gateway/runtime/log_output.hpp"
+#include "gateway/server/server.hpp"
 
 namespace psgate::cli {
 namespace {
@@ -25,11 +25,11 @@ void raise_descriptor_limit(std::size_t connections) {
   log::warning("the system allows {} open files, too few for --max-connections {}", limit.rlim_max, connections);
 }
 
-void run_scripts(gateway::Clients& clients, const ServeOptions& options) {
+void run_scripts(gateway::admin::Context& context, const ServeOptions& options) {
   std::size_t failed = 0;
   for (const auto& file : options.mqsc) {
     std::ifstream stream = open_file(file);
-    const auto [faults, notes] = gateway::admin::run_script(clients, read_text(stream), options.ignore_security);
+    const auto [faults, notes] = gateway::admin::run_script(context, read_text(stream), options.ignore_security);
     for (const auto& [place, text] : notes) log::info("{}:{}: {}", file.string(), place.line, text);
     for (const auto& [place, text] : faults) log::error("{}:{}:{}: {}", file.string(), place.line, place.column, text);
     failed += faults.size();
@@ -52,9 +52,9 @@ std::unique_ptr<gateway::Server> take_over(const gateway::ServerOptions& setting
   }
 }
 
-void reload_certificates(const gateway::Clients& clients) {
-  if (!clients.reload_certificates) return;
-  const auto reloaded = clients.reload_certificates();
+void reload_certificates(const gateway::admin::Context& context) {
+  if (!context.reload_certificates) return;
+  const auto reloaded = context.reload_certificates();
   reloaded ? log::info("certificates reloaded") : log::error("the old certificates stay: {}", reloaded.error().detail);
 }
 
@@ -82,8 +82,8 @@ void run_gateway(const ServeOptions& options) {
   const auto running = take_over(settings, options.standby);
   gateway::Server& server = *running;
   server.loop().on_signal(
-      [&](int signal) { signal == SIGHUP ? reload_certificates(server.clients()) : server.stop(); });
-  run_scripts(server.clients(), options);
+      [&](int signal) { signal == SIGHUP ? reload_certificates(server.administration()) : server.stop(); });
+  run_scripts(server.administration(), options);
   server.join(options.nats);
   const gateway::Endpoint address =
       server.listen({require(gateway::Endpoint::parse(options.listen)), options.allow_anonymous, options.tls});
@@ -94,7 +94,7 @@ void run_gateway(const ServeOptions& options) {
         server.serve_http({require(gateway::Endpoint::parse(options.http)), options.http_names, tls, substituted});
     log::info("the console is at {}://{}/", options.https ? "https" : "http", site.to_string());
   }
-  log::info("queue manager {} is listening on {} (data in {})", server.broker().catalog.queue_manager().name,
+  log::info("queue manager {} is listening on {} (data in {})", server.broker().catalog().queue_manager().name,
             address.to_string(), settings.store.to_string());
   server.run();
   log::info("stopped");

@@ -3,7 +3,7 @@
 
 #include "broker/store/copying.hpp"
 #include "cli/commands.hpp"
-#include "gateway/store_check.hpp"
+#include "gateway/server/store_check.hpp"
 
 namespace psgate::cli {
 namespace {

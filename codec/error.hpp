@@ -16,6 +16,7 @@ struct Error {
   std::string field;                  // MQ's name for it, such as "MQRFH2.StrucLength".
   std::optional<std::size_t> offset;  // From the start of the message.
   bool truncated = false;             // The bytes ended early; with more of them the message might be sound.
+  bool other_byte_order = false;      // The field would make sense with its bytes reversed.
 };
 
 template <class T>

@@ -90,6 +90,6 @@ struct Spliced {
 }
 [[nodiscard]] inline Result<Bytes> encode_text(std::string_view text, Coding to) { return convert_text(text, {}, to); }
 
-[[nodiscard]] inline char blank_of(Coding coding) { return ccsid::is_ebcdic(coding.ccsid) ? '\x40' : ' '; }
+[[nodiscard]] inline char blank_of(Coding coding) { return ccsid::traits_of(coding.ccsid).blank(); }
 
 }  // namespace psgate::codec

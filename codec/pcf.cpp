@@ -75,12 +75,13 @@ std::size_t read_struc_length(Reader& reader, const Shape& shape) {
   const std::size_t least = shape.fixed_size() + (shape.has_count ? 0 : integer_size(shape));
   const bool is_variable = shape.holds != Holds::members && (shape.has_count || integer_size(shape) == 0);
   if (std::cmp_less(length, least) || length % 4 != 0 || (!is_variable && std::cmp_not_equal(length, least))) {
-    reader.reject(fmt::format("expected {}{} but found {}{}", is_variable ? "a multiple of 4 from " : "", least, length,
-                              byte_order_hint(length, available)),
-                  shape.bad_struc_length);
+    reader.reject_number(
+        length, available,
+        fmt::format("expected {}{} but found {}", is_variable ? "a multiple of 4 from " : "", least, length),
+        shape.bad_struc_length);
   } else if (std::cmp_greater(length, available)) {
-    reader.reject(fmt::format("is {} but {} bytes remain{}", length, available, byte_order_hint(length, available)),
-                  shape.bad_struc_length, true);
+    reader.reject_number(length, available, fmt::format("is {} but {} bytes remain", length, available),
+                         shape.bad_struc_length, true);
   }
   return reader.ok() ? static_cast<std::size_t>(length) - shape.fixed_size() : 0;
 }
@@ -194,9 +195,11 @@ Status read_pcf_into(Pcf& pcf, ByteView message, Coding coding, std::size_t star
   PSGATE_TRY(pcf.header, read<Cfh>(reader));
   const Cfh& header = pcf.header;
   if (header.struc_length != Cfh::size) {
-    return header_fault(Reason::cfh_length_error, "StrucLength", start + 4,
-                        fmt::format("expected 36 but found {}{}", header.struc_length,
-                                    byte_order_hint(header.struc_length, Cfh::size)));
+    const std::string hint = byte_order_hint(header.struc_length, Cfh::size);
+    auto fault = header_fault(Reason::cfh_length_error, "StrucLength", start + 4,
+                              fmt::format("expected 36 but found {}{}", header.struc_length, hint));
+    fault.value().other_byte_order = !hint.empty();
+    return fault;
   }
   if (header.version < 1 || header.version > 3) {
     return header_fault(Reason::cfh_version_error, "Version", start + 8,

@@ -6,12 +6,13 @@
 namespace psgate::codec {
 namespace {
 
-ByteView without_padding(ByteView field, bool ebcdic) {
+ByteView without_padding(ByteView field, char blank) {
   // Most of most fields is blank.
-  const ByteView blanks = ebcdic ? "\x40\x40\x40\x40\x40\x40\x40\x40" : "        ";
+  std::array<char, 8> blanks{};
+  blanks.fill(blank);
   while (field.size() >= 8 && std::memcmp(&field[field.size() - 8], blanks.data(), 8) == 0) field.remove_suffix(8);
   field = field.substr(0, field.find('\0'));
-  return field.substr(0, field.find_last_not_of(blanks.front()) + 1);
+  return field.substr(0, field.find_last_not_of(blank) + 1);
 }
 
 }  // namespace
@@ -34,8 +35,16 @@ void Reader::reject(std::string detail, std::optional<Reason> reason, bool trunc
                  field_offset_, truncated};
 }
 
+void Reader::reject_number(std::int32_t value, std::size_t highest, std::string detail, std::optional<Reason> reason,
+                           bool truncated) {
+  if (error_) return;
+  const std::string hint = byte_order_hint(value, highest);
+  reject(std::move(detail) + hint, reason, truncated);
+  error_->other_byte_order = !hint.empty();
+}
+
 void Reader::text(std::string_view field, std::string& value, std::size_t width) {
-  const ByteView bytes = without_padding(take(field, width), page_.ebcdic);
+  const ByteView bytes = without_padding(take(field, width), page_.blank());
   value.clear();
   if (bytes.empty()) return;
   if (page_.extends_ascii && is_printable_ascii(bytes)) {
@@ -68,8 +77,7 @@ void Reader::version(std::int32_t& value, std::int32_t lowest, std::int32_t high
   integer("Version", value);
   if (!ok() || (value >= lowest && value <= highest)) return;
   const auto expected = lowest == highest ? std::to_string(lowest) : fmt::format("{} to {}", lowest, highest);
-  reject(fmt::format("expected {} but found {}{}", expected, value,
-                     byte_order_hint(value, static_cast<std::size_t>(highest))));
+  reject_number(value, static_cast<std::size_t>(highest), fmt::format("expected {} but found {}", expected, value));
 }
 
 void Reader::struc_length(std::size_t fixed_size) {
@@ -78,12 +86,12 @@ void Reader::struc_length(std::size_t fixed_size) {
   if (!ok()) return;
   const std::size_t available = message_.size() - context_.start;
   if (std::cmp_less(length, fixed_size)) {
-    return reject(fmt::format("is {} but the fixed fields alone take {}{}", length, fixed_size,
-                              byte_order_hint(length, available)));
+    return reject_number(length, available,
+                         fmt::format("is {} but the fixed fields alone take {}", length, fixed_size));
   }
   if (std::cmp_greater(length, available)) {
-    const std::string hint = byte_order_hint(length, available);
-    return reject(fmt::format("is {} but {} bytes remain{}", length, available, hint), {}, hint.empty());
+    const bool is_cut = byte_order_hint(length, available).empty();
+    return reject_number(length, available, fmt::format("is {} but {} bytes remain", length, available), {}, is_cut);
   }
   context_.end = context_.start + static_cast<std::size_t>(length);
   context_.length_offset = field_offset_;

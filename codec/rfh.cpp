@@ -66,8 +66,8 @@ Result<std::vector<ByteView>> split_folders(const Rfh2& header, Coding coding, s
     std::int32_t length = 0;
     reader.integer("NameValueLength", length);
     if (length < 0 || std::cmp_greater(length, reader.remaining())) {
-      reader.reject(fmt::format("is {} but StrucLength leaves {} bytes{}", length, reader.remaining(),
-                                byte_order_hint(length, reader.remaining())));
+      reader.reject_number(length, reader.remaining(),
+                           fmt::format("is {} but StrucLength leaves {} bytes", length, reader.remaining()));
     }
     folders.push_back(reader.take("NameValueData", static_cast<std::size_t>(length)));
   }

@@ -10,7 +10,7 @@ void Writer::grow(std::size_t size) {
 void Writer::text(std::string_view field, std::string_view value, std::size_t width) {
   const auto pad = [&](ByteView bytes) {
     char* const place = extend(width);
-    std::fill(std::ranges::copy(bytes, place).out, place + width, page_.ebcdic ? '\x40' : ' ');
+    std::fill(std::ranges::copy(bytes, place).out, place + width, page_.blank());
   };
   if (page_.extends_ascii && value.size() <= width && is_printable_ascii(value)) return pad(value);
   Result<Bytes> encoded = value.empty() ? Bytes() : encode_text(value, coding_);

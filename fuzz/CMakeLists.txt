@@ -16,7 +16,7 @@ endforeach()
 
 add_library(psgate_fuzz_support STATIC application.cpp checks.cpp input.cpp mutator.cpp plan.cpp rig.cpp)
 psgate_target(psgate_fuzz_support)
-target_link_libraries(psgate_fuzz_support PUBLIC psgate_gateway $<TARGET_NAME_IF_EXISTS:psgate_inspect>)
+target_link_libraries(psgate_fuzz_support PUBLIC psgate_server $<TARGET_NAME_IF_EXISTS:psgate_inspect>)
 
 add_custom_target(fuzzers)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_fuzzer.cpp)

@@ -11,7 +11,7 @@ namespace wire = codec::channel;
 
 class Pipe final : public client::Transport {
  public:
-  explicit Pipe(Rig& rig) : rig_(rig), channel_(rig.clients(), {"127.0.0.1"}, [] {}) {}
+  explicit Pipe(Rig& rig) : rig_(rig), channel_(rig.channels(), {"127.0.0.1"}, [] {}) {}
 
   codec::Status send(codec::ByteView bytes) override {
     channel_.receive(bytes);

@@ -34,7 +34,7 @@ constexpr std::size_t longest_segment = 32768;
 
 class Client {
  public:
-  explicit Client(gateway::Clients& clients) : channel_(clients, {}, [] {}) {}
+  explicit Client(gateway::Channels& channels) : channel_(channels, {}, [] {}) {}
 
   void connect(codec::Coding coding, bool shared) {
     coding_ = coding;
@@ -151,10 +151,10 @@ class Scene {
  private:
   void act(const Step& step) {
     std::optional<Client>& client = clients_.at(step.connection());
-    if (!client) client.emplace(rig_.clients());
+    if (!client) client.emplace(rig_.channels());
     switch (step.action) {
       case Step::Action::connect:
-        return client.emplace(rig_.clients())
+        return client.emplace(rig_.channels())
             .connect(coding_from(static_cast<char>(step.argument)), (step.flags & Step::shared) != 0);
       case Step::Action::call:
         return client->call(static_cast<Type>(step.argument), step.data, step.flags);

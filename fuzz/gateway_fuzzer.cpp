@@ -297,13 +297,13 @@ class Scene {
                     fmt::arg("other", move[Name::reply_queue]), fmt::arg("q_mgr", move[Name::q_mgr]),
                     fmt::arg("topic", move[Name::topic]), fmt::arg("subscription", move[Name::subscription]));
     for (const std::string& attribute : move.all(Name::attribute)) statement += " " + attribute;
-    std::ignore = gateway::admin::run_script(rig_.clients(), statement);
+    std::ignore = gateway::admin::run_script(rig_.administration(), statement);
   }
 
   void restart(void (Rig::*how)()) {
     for (auto& application : applications_) application.reset();
     (rig_.*how)();
-    require(rig_.broker().catalog.queue("WITNESS")->depth() >= witnesses_, "a put that was answered is not lost");
+    require(rig_.broker().catalog().queue("WITNESS")->depth() >= witnesses_, "a put that was answered is not lost");
   }
 
   Rig rig_;

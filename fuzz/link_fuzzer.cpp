@@ -1,7 +1,7 @@
 // What a link reads from its peer and from its transmission queue, as the parts of fuzz/input.hpp.
 #include "fuzz/application.hpp"
 #include "fuzz/checks.hpp"
-#include "gateway/link/siding.hpp"
+#include "gateway/link/staging.hpp"
 
 namespace psgate::fuzz {
 namespace {
@@ -10,7 +10,7 @@ namespace client = gateway::client;
 namespace wire = codec::channel;
 using codec::Bytes;
 using codec::ByteView;
-using gateway::link::Siding;
+using gateway::link::Staging;
 using Type = wire::SegmentType;
 
 constexpr std::string_view objects = R"(
@@ -126,8 +126,8 @@ class Scene {
   }
 
   // The work is done in the task that has loaded the first message, as a flow does it.
-  void with_siding(std::string_view inbound_queue, const std::function<void(Siding&)>& work) {
-    Siding siding(rig_.broker(), link_, std::string(inbound_queue), [] {});
+  void with_siding(std::string_view inbound_queue, const std::function<void(Staging&)>& work) {
+    Staging siding(rig_.broker(), link_, std::string(inbound_queue), [] {});
     bool is_prepared = false;
     siding.prepare([&](const codec::Status& ready) {
       is_prepared = true;
@@ -142,15 +142,15 @@ class Scene {
     while (!lined_up_.empty()) {
       if (auto message = connection().get({}, {})) messages.push_back(std::move(*message));
     }
-    with_siding(queue, [&](Siding& siding) { std::ignore = siding.stage(std::move(messages)); });
-    work_off(queue, [](Siding& siding) { return siding.deliver(); });
+    with_siding(queue, [&](Staging& siding) { std::ignore = siding.stage(std::move(messages)); });
+    work_off(queue, [](Staging& siding) { return siding.deliver(); });
   }
 
   void send_batch() {
-    with_siding("", [](Siding& siding) { std::ignore = siding.refill(); });
-    work_off("", [this](Siding& siding) -> codec::Status {
+    with_siding("", [](Staging& siding) { std::ignore = siding.refill(); });
+    work_off("", [this](Staging& siding) -> codec::Status {
       PSGATE_TRY(const auto parcels, siding.parcels());
-      for (const gateway::link::Parcel& parcel : parcels) {
+      for (const gateway::link::OutboundMessage& parcel : parcels) {
         const wire::Od od{.object_name = parcel.to.queue, .object_q_mgr_name = parcel.to.q_mgr};
         const auto put = connection().put1(od, parcel.md, parcel.data, 0);
         if (!put) PSGATE_CHECK(siding.reject(parcel, put.error().reason));
@@ -161,13 +161,13 @@ class Scene {
   }
 
   // Repeats the step until the siding is empty, or it fails.
-  void work_off(std::string_view inbound_queue, const std::function<codec::Status(Siding&)>& step) {
+  void work_off(std::string_view inbound_queue, const std::function<codec::Status(Staging&)>& step) {
     constexpr int most_steps = 200;
     bool has_more = true;
     for (int steps = 0; std::exchange(has_more, false); ++steps) {
       require(steps < most_steps, "a siding empties, or says why not");
       rig_.settle();
-      with_siding(inbound_queue, [&](Siding& siding) { has_more = step(siding) && siding.staged() > 0; });
+      with_siding(inbound_queue, [&](Staging& siding) { has_more = step(siding) && siding.staged() > 0; });
     }
   }
 

@@ -56,7 +56,7 @@ void check_pcf(std::string_view command) {
   constexpr codec::Coding coding{codec::encodings::big_endian, codec::ccsids::utf8};
   Rig rig(first_store());
   int last_ones = 0;
-  for (mqsc::PcfExchange exchange(rig.clients(), {broker::Principal::queue_manager()}, command, coding);
+  for (mqsc::PcfExchange exchange(rig.administration(), {broker::Principal::queue_manager()}, command, coding);
        !exchange.is_over();) {
     const codec::Pcf* response = exchange.ready();
     if (response == nullptr) {
@@ -74,21 +74,21 @@ void check_pcf(std::string_view command) {
 
 void check_script(std::string_view script) {
   Rig rig(first_store());
-  for (const mqsc::Remark& fault : mqsc::run_script(rig.clients(), script).faults) check_fault(fault, script);
+  for (const mqsc::Remark& fault : mqsc::run_script(rig.administration(), script).faults) check_fault(fault, script);
   for (const mqsc::Statement& statement : mqsc::split(script)) {  // Again, so that listings are made.
     std::ignore =
-        mqsc::run_statement(rig.clients(), {broker::Principal::queue_manager()}, statement.text,
+        mqsc::run_statement(rig.administration(), {broker::Principal::queue_manager()}, statement.text,
                             [](std::string_view lines) { require(ccsid::is_valid_utf8(lines), "a reply is text"); });
   }
   rig.settle();
 
-  const std::vector<Definition> defined = objects_named(rig.broker().catalog, script);
+  const std::vector<Definition> defined = objects_named(rig.broker().catalog(), script);
   for (const Definition& object : defined) {
     const auto again = broker::unpack_definition(noun_of(kind_of(object)), pack_definition(object));
     require(again && same_attributes(object, *again), "a definition survives being packed and unpacked");
   }
   rig.check_recovery();
-  require(std::ranges::equal(defined, objects_named(rig.broker().catalog, script), same_attributes),
+  require(std::ranges::equal(defined, objects_named(rig.broker().catalog(), script), same_attributes),
           "what was defined survives a restart");
 }
 

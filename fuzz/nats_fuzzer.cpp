@@ -44,7 +44,8 @@ class Scene {
 
   void finish() {
     importer_.reset();
-    std::ignore = gateway::admin::run_script(rig_.clients(), "DEFINE SUB(LATE) TOPICSTR('#') DEST(SUB) PSPROP(RFH2)");
+    std::ignore =
+        gateway::admin::run_script(rig_.administration(), "DEFINE SUB(LATE) TOPICSTR('#') DEST(SUB) PSPROP(RFH2)");
     check_arrivals(rig_, queues);
   }
 
@@ -123,8 +124,8 @@ class Scene {
   }
 
   void set_message(const codec::Md& md, codec::ByteView data) {
-    broker::Draft draft =
-        gateway::draft_of(md, codec::Bytes(data), {{"alice", broker::Trust::assigned}}, rig_.broker().scheduler.now());
+    broker::Draft draft = gateway::draft_of(md, codec::Bytes(data), {{"alice", broker::Trust::assigned}},
+                                            rig_.broker().scheduler().now());
     record_.envelope = draft.envelope;
     if (md.priority == codec::priority_as_queue) record_.envelope.priority = 0;  // As the sender would have settled it.
     record_.descriptor = std::move(draft.content.descriptor);
@@ -228,7 +229,7 @@ class Scene {
     for (const auto& [host, definition, conflict] : topology_.cluster_topics()) {
       if (conflict.empty() && host->name != here && !definition->topic_string.empty()) adopted.push_back(*definition);
     }
-    rig_.broker().topics.adopt(std::move(adopted));
+    rig_.broker().administration().adopt_topics(std::move(adopted));
     require(topology_.from_here("a/b").gateways.contains(here) && topology_.is_shared("a/b") &&
                 topology_.clusters_in_earshot().contains("C"),
             "no other member can take this gateway out of its cluster");

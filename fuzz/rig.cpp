@@ -6,7 +6,7 @@
 #include "broker/record.hpp"
 #include "fuzz/checks.hpp"
 #include "gateway/admin/script.hpp"
-#include "gateway/log.hpp"
+#include "gateway/runtime/log.hpp"
 
 namespace psgate::fuzz {
 namespace {
@@ -80,7 +80,7 @@ Rig::Rig(MemoryStore store) : store_(std::move(store)) {
 
 MemoryStore Rig::store_with(std::string_view mqsc) {
   Rig rig({});
-  for (const auto& fault : gateway::admin::run_script(rig.clients(), mqsc).faults) require(false, fault.text);
+  for (const auto& fault : gateway::admin::run_script(rig.administration(), mqsc).faults) require(false, fault.text);
   rig.settle();
   return rig.store_;
 }
@@ -113,7 +113,7 @@ void Rig::crash_and_restart() {
 
 std::vector<std::string> Rig::inventory() {
   std::vector<std::string> items;
-  for (const auto& [name, queue] : broker().catalog.queues()) {
+  for (const auto& [name, queue] : broker().catalog().queues()) {
     items.push_back(broker::pack_definition(queue->definition()));
     const broker::EntryList& entries = queue->entries();
     for (auto found = entries.first(); found; found = entries.first({}, found.position)) {
@@ -123,7 +123,7 @@ std::vector<std::string> Rig::inventory() {
       items.push_back(fmt::format("{}{}{}{}", name, broker::pack(entry), record, data));
     }
   }
-  for (const auto& [number, subscription] : broker().subscriptions.all()) {
+  for (const auto& [number, subscription] : broker().subscriptions().all()) {
     items.push_back(broker::pack_definition(subscription.definition));
   }
   std::ranges::sort(items);
@@ -133,13 +133,13 @@ std::vector<std::string> Rig::inventory() {
 void Rig::check_recovery() {
   requests_left_ = INT_MAX;
   settle();
-  for (const auto& [name, queue] : broker().catalog.queues()) {
+  for (const auto& [name, queue] : broker().catalog().queues()) {
     require(!queue->has_uncommitted_work(), "no unit of work outlives its connection");
     require(queue->definition().type != broker::QueueType::local || !queue->is_temporary(),
             "no temporary queue outlives its connection");
   }
   // What this discards as expired may cause reports.
-  for (const auto& [name, queue] : broker().catalog.queues()) std::ignore = queue->entries();
+  for (const auto& [name, queue] : broker().catalog().queues()) std::ignore = queue->entries();
   settle();
   const auto before = inventory();
   crash_and_restart();

@@ -5,7 +5,7 @@
 #include <deque>
 #include <map>
 
-#include "gateway/queue_manager.hpp"
+#include "gateway/server/queue_manager.hpp"
 #include "tests/support/fake_clock.hpp"
 
 namespace psgate::fuzz {
@@ -48,7 +48,8 @@ class Rig {
   [[nodiscard]] static MemoryStore store_with(std::string_view mqsc);
 
   [[nodiscard]] broker::Broker& broker() { return queue_manager_->broker(); }
-  [[nodiscard]] gateway::Clients& clients() { return queue_manager_->clients(); }
+  [[nodiscard]] gateway::admin::Context& administration() { return queue_manager_->administration(); }
+  [[nodiscard]] gateway::Channels& channels() { return queue_manager_->channels(); }
 
   // Does all that can be done without a sync.
   void run();

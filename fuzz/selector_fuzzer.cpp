@@ -45,8 +45,8 @@ std::optional<bool> evaluate(const std::string& text, const broker::PropertyLook
 void check_selector(std::string_view text, const broker::PropertyLookup& properties) {
   const auto selector = Selector::compile(text);
   if (!selector) {
-    const broker::Reason reason = selector.error().reason;
-    return require(reason == broker::Reason::selector_syntax_error || reason == broker::Reason::selection_not_available,
+    const Reason reason = selector.error().reason;
+    return require(reason == Reason::selector_syntax_error || reason == Reason::selection_not_available,
                    "a selector is refused for one of MQ's two reasons");
   }
   const bool selected = selector->selects(properties);

@@ -8,7 +8,8 @@ set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/psgate)
 set_target_properties(psgate_ccsid PROPERTIES EXPORT_NAME ccsid)
 set_target_properties(psgate_codec PROPERTIES EXPORT_NAME codec)
 target_compile_features(psgate_ccsid PUBLIC cxx_std_20)
-install(TARGETS psgate_ccsid psgate_codec EXPORT psgate INCLUDES DESTINATION ${header_folder})
+set_target_properties(psgate_error PROPERTIES EXPORT_NAME error)
+install(TARGETS psgate_ccsid psgate_codec psgate_error EXPORT psgate INCLUDES DESTINATION ${header_folder})
 
 
 # Whatever is listed here must keep working in every later release.

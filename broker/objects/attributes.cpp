@@ -22,23 +22,21 @@ Status check_number(const Attribute& attribute, std::int64_t number) {
   const Syntax& syntax = attribute.syntax;
   const bool in_range = syntax.form == Form::number && number >= syntax.lowest && number <= syntax.highest;
   if (in_range || std::ranges::count(syntax.words, number, &Word::value) > 0) return {};
-  if (syntax.form != Form::number)
-    return refuse(Reason::attr_value_error, "{} cannot be {}", attribute.keyword, number);
-  return refuse(Reason::attr_value_error, "{} must be from {} to {}", attribute.keyword, syntax.lowest, syntax.highest);
+  if (syntax.form != Form::number) return fail(Reason::attr_value_error, "{} cannot be {}", attribute.keyword, number);
+  return fail(Reason::attr_value_error, "{} must be from {} to {}", attribute.keyword, syntax.lowest, syntax.highest);
 }
 
 Status check_text(const Attribute& attribute, const std::string& text) {
   const auto longest = static_cast<std::size_t>(attribute.syntax.highest);
   if (text.size() > longest) {
-    return refuse(Reason::attr_value_error, "{} holds at most {} bytes, not {}", attribute.keyword, longest,
-                  text.size());
+    return fail(Reason::attr_value_error, "{} holds at most {} bytes, not {}", attribute.keyword, longest, text.size());
   }
   if (attribute.syntax.form != Form::bytes && has_control_character(text)) {  // MQSC could not write it.
-    return refuse(Reason::attr_value_error, "{} cannot hold a line break or a control character", attribute.keyword);
+    return fail(Reason::attr_value_error, "{} cannot hold a line break or a control character", attribute.keyword);
   }
   const bool is_name = attribute.syntax.form == Form::name || attribute.syntax.form == Form::names;
   if (!is_name || text.empty() || is_valid_name(text)) return {};
-  return refuse(Reason::attr_value_error, "{} must be a name made of letters, digits and . _ / %", attribute.keyword);
+  return fail(Reason::attr_value_error, "{} must be a name made of letters, digits and . _ / %", attribute.keyword);
 }
 
 Status check(const Attribute& attribute, const Value& value) {
@@ -79,7 +77,7 @@ bool Attribute::applies_to(const Definition& definition) const {
 }
 
 Status Attribute::set(Definition& definition, Value value) const {
-  if (value.index() != get(definition).index()) return refuse(Reason::attr_value_error, "{} has another type", keyword);
+  if (value.index() != get(definition).index()) return fail(Reason::attr_value_error, "{} has another type", keyword);
   return check(*this, value).map([&] { put(definition, std::move(value)); });
 }
 

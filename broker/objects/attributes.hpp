@@ -4,7 +4,7 @@
 #include <span>
 
 #include "broker/objects/syntax.hpp"
-#include "broker/refusal.hpp"
+#include "codec/result.hpp"
 
 namespace psgate::broker {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "broker/broker.hpp"
-#include "broker/ledger.hpp"
+#include "broker/core.hpp"
 #include "broker/objects/attributes.hpp"
 #include "broker/objects/system_objects.hpp"
 #include "broker/pubsub/catch_up.hpp"
+#include "broker/stored_entries.hpp"
 #include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
@@ -31,22 +31,21 @@ Status check_name(Kind kind, const std::string& name) {
   if (kind == Kind::authority) return {};
   if (kind == Kind::user) {
     if (is_valid_entity(name) && name != entities::nobody) return {};
-    return refuse(Reason::object_name_error, "a user's name has 1 to 64 bytes, and is not '{}'", entities::nobody);
+    return fail(Reason::object_name_error, "a user's name has 1 to 64 bytes, and is not '{}'", entities::nobody);
   }
   const std::size_t longest = kind == Kind::channel ? 20 : 48;
   if (is_valid_name(name, longest)) return {};
-  return refuse(Reason::object_name_error, "a {}'s name has 1 to {} letters, digits and . _ / %", noun_of(kind),
-                longest);
+  return fail(Reason::object_name_error, "a {}'s name has 1 to {} letters, digits and . _ / %", noun_of(kind), longest);
 }
 
 Status check_link(const LinkDefinition& link, const auto& links) {
   if (link.connection_names.empty() || link.sync_queue.empty() ||
       (link.inbound_queues.empty() && link.transmission_queue.empty())) {
-    return refuse(Reason::attr_value_error, "a link needs a CONNAME, a SYNCQ, and INQUEUES or an XMITQ");
+    return fail(Reason::attr_value_error, "a link needs a CONNAME, a SYNCQ, and INQUEUES or an XMITQ");
   }
   for (const auto& [name, other] : links) {
     if (name != link.name && !link.transmission_queue.empty() && other.transmission_queue == link.transmission_queue) {
-      return refuse(Reason::object_in_use, "link {} already has XMITQ({})", name, link.transmission_queue);
+      return fail(Reason::object_in_use, "link {} already has XMITQ({})", name, link.transmission_queue);
     }
   }
   return {};
@@ -54,53 +53,55 @@ Status check_link(const LinkDefinition& link, const auto& links) {
 
 Status check_queue(const QueueDefinition& queue) {
   if (queue.type != QueueType::model || queue.lifetime != Lifetime::predefined) return {};
-  return refuse(Reason::attr_value_error, "a model's DEFTYPE is TEMPDYN or PERMDYN");
+  return fail(Reason::attr_value_error, "a model's DEFTYPE is TEMPDYN or PERMDYN");
 }
 
 Status check_unchanged(const Definition& before, const Definition& after) {
   if (const auto* queue = std::get_if<QueueDefinition>(&after)) {
     const auto& old = std::get<QueueDefinition>(before);
-    if (old.type != queue->type) return refuse(Reason::object_wrong_type, "{} is another type of queue", old.name);
+    if (old.type != queue->type) return fail(Reason::object_wrong_type, "{} is another type of queue", old.name);
     if (old.type == QueueType::local && old.lifetime != queue->lifetime) {
-      return refuse(Reason::attr_value_fixed, "only a model's DEFTYPE can be changed");
+      return fail(Reason::attr_value_fixed, "only a model's DEFTYPE can be changed");
     }
   }
   for (const Attribute& attribute : attributes_of(kind_of(after))) {
     if (attribute.access != Access::at_creation || attribute.get(before) == attribute.get(after)) continue;
-    return refuse(Reason::attr_value_fixed, "{} cannot be changed", attribute.keyword);
+    return fail(Reason::attr_value_fixed, "{} cannot be changed", attribute.keyword);
   }
   return {};
 }
 
 // An administrator's command is answered at once, so many retained publications follow it.
-Status define_subscription(Broker& broker, SubscriptionDefinition definition) {
-  auto catch_up = std::make_unique<CatchUp>(broker);
-  UnitOfWork unit(broker);
+Status define_subscription(Core& core, SubscriptionDefinition definition) {
+  auto catch_up = std::make_unique<CatchUp>(core);
+  UnitOfWork unit(core);
   const auto created = catch_up->subscribe(unit, std::move(definition), 0);
-  if (!created) return refused(created);
+  if (!created) return failure_of(created);
   const bool wants_retained = (*created)->definition.publications == Publications::all;
   const auto sent = catch_up->send(unit, {wants_retained ? std::vector{*created} : std::vector<const Subscription*>()});
-  if (!sent && !catch_up->is_pending()) return refused(sent);
-  if (!sent) broker.retained.go_on_catching_up(unit, (*created)->definition.number, std::move(catch_up));
-  unit.commit();
+  if (!sent && !catch_up->is_pending()) return failure_of(sent);
+  sent ? void(unit.commit())
+       : core.retained.commit_and_catch_up(unit, (*created)->definition.number, std::move(catch_up));
   return {};
 }
 
-Status alter_subscription(Broker& broker, const SubscriptionDefinition& before, SubscriptionDefinition after) {
+Status alter_subscription(Core& core, const SubscriptionDefinition& before, SubscriptionDefinition after) {
   after.created = before.created;
   if (before.destination_class == DestinationClass::managed) after.destination = before.destination;
-  UnitOfWork unit(broker);
-  return broker.subscriptions.alter(unit, std::move(after)).map([&](const Subscription*) { unit.commit(); });
+  UnitOfWork unit(core);
+  return core.subscriptions.alter(unit, std::move(after)).map([&](const Subscription*) { unit.commit(); });
 }
 
 }  // namespace
 
-QueuePtr Catalog::queue(std::string_view name) const {
+QueuePtr Catalog::queue(std::string_view name) { return editable(std::as_const(*this).queue(name)); }
+
+QueueView Catalog::queue(std::string_view name) const {
   const auto found = queues_.find(name);
   return found == queues_.end() ? nullptr : found->second;
 }
 
-std::vector<QueuePtr> Catalog::queues_initiated_by(const std::string& initiation_queue) const {
+std::vector<QueuePtr> Catalog::queues_initiated_by(const std::string& initiation_queue) {
   std::vector<QueuePtr> found;
   for (auto next = by_initiation_queue_.lower_bound({initiation_queue, {}});
        next != by_initiation_queue_.end() && next->first == initiation_queue; ++next) {
@@ -111,28 +112,28 @@ std::vector<QueuePtr> Catalog::queues_initiated_by(const std::string& initiation
 
 const TopicDefinition* Catalog::find_topic(std::string_view name) const {
   const auto* own = find<TopicDefinition>(name);
-  return own != nullptr ? own : broker_.topics.adopted(name);
+  return own != nullptr ? own : core_.topics.adopted(name);
 }
 
 Result<Definition> Catalog::describe(Kind kind, std::string_view name) const {
   std::optional<Definition> found;
   if (kind == Kind::queue) {
-    if (const QueuePtr named = queue(name)) found = named->describe();
+    if (const QueueView named = queue(name)) found = named->describe();
   } else if (kind == Kind::queue_manager) {
     if (name.empty() || name == queue_manager_.name) found = queue_manager_;
   } else if (kind == Kind::subscription) {
-    if (const Subscription* named = broker_.subscriptions.find_by_name(name)) found = describe(named->definition);
+    if (const Subscription* named = core_.subscriptions.find_by_name(name)) found = describe(named->definition);
   }
   visit_map(others_, kind, [&](const auto& objects) {
     if (const auto named = objects.find(name); named != objects.end()) found = named->second;
   });
-  if (!found) return refuse(Reason::unknown_object_name, "there is no {} {}", noun_of(kind), name);
+  if (!found) return fail(Reason::unknown_object_name, "there is no {} {}", noun_of(kind), name);
   return std::move(*found);
 }
 
 SubscriptionDefinition Catalog::describe(const SubscriptionDefinition& subscription) const {
   SubscriptionDefinition description = subscription;
-  const auto id = broker_.ids.id_of(subscription.number);
+  const auto id = core_.ids.id_of(subscription.number);
   description.id.assign(id.begin(), id.end());
   return description;
 }
@@ -154,28 +155,29 @@ Status Catalog::define(Definition definition) {
   const Kind kind = kind_of(definition);
   const std::string& name = name_of(definition);
   if (auto* subscription = std::get_if<SubscriptionDefinition>(&definition))
-    return define_subscription(broker_, std::move(*subscription));
+    return define_subscription(core_, std::move(*subscription));
   if (auto valid = check_name(kind, name); !valid) return valid;
-  if (describe(kind, name)) return refuse(Reason::object_already_exists, "{} {} already exists", noun_of(kind), name);
+  if (describe(kind, name))
+    return fail(Reason::mqrc_object_already_exists, "{} {} already exists", noun_of(kind), name);
   if (auto* queue = std::get_if<QueueDefinition>(&definition)) {
     if (queue->is_dynamic()) {
-      return refuse(Reason::attr_value_error, "a dynamic queue is made by opening a model; only a model takes DEFTYPE");
+      return fail(Reason::attr_value_error, "a dynamic queue is made by opening a model; only a model takes DEFTYPE");
     }
-    queue->number = broker_.ids.next();
+    queue->number = core_.ids.next();
     queue->creator.clear();
-    queue->created = broker_.scheduler.now();
+    queue->created = core_.scheduler.now();
   }
   return check(definition).map([&] { save(std::move(definition)); });
 }
 
 Status Catalog::alter(Definition definition) {
   auto* subscription = std::get_if<SubscriptionDefinition>(&definition);
-  const auto before = subscription != nullptr ? broker_.subscriptions.find(subscription->number)->definition
+  const auto before = subscription != nullptr ? core_.subscriptions.find(subscription->number)->definition
                                               : describe(kind_of(definition), name_of(definition));
-  if (!before) return refused(before);
+  if (!before) return failure_of(before);
   if (auto unchanged = check_unchanged(*before, definition); !unchanged) return unchanged;
   if (subscription != nullptr) {
-    return alter_subscription(broker_, std::get<SubscriptionDefinition>(*before), std::move(*subscription));
+    return alter_subscription(core_, std::get<SubscriptionDefinition>(*before), std::move(*subscription));
   }
   if (auto* queue = std::get_if<QueueDefinition>(&definition)) {
     const auto& old = std::get<QueueDefinition>(*before);
@@ -185,25 +187,25 @@ Status Catalog::alter(Definition definition) {
 }
 
 Status Catalog::remove(Kind kind, const std::string& name, bool purge) {
-  if (const auto existing = describe(kind, name); !existing) return refused(existing);
+  if (const auto existing = describe(kind, name); !existing) return failure_of(existing);
   const auto is_it = [&](const Definition& object) { return kind_of(object) == kind && name_of(object) == name; };
   if (std::ranges::any_of(system_objects(), is_it)) {
-    return refuse(Reason::object_name_restricted, "psgate needs {} {}; it can be altered, but not deleted",
-                  noun_of(kind), name);
+    return fail(Reason::object_name_restricted, "psgate needs {} {}; it can be altered, but not deleted", noun_of(kind),
+                name);
   }
   if (kind == Kind::queue) {
     const QueuePtr doomed = queue(name);
     if (auto closed = check_closed(*doomed); !closed) return closed;
-    if (broker_.subscriptions.find_owner(name) != nullptr) {
-      return refuse(Reason::object_in_use, "queue {} belongs to a subscription, and goes with that", name);
+    if (core_.subscriptions.find_owner(name) != nullptr) {
+      return fail(Reason::object_in_use, "queue {} belongs to a subscription, and goes with that", name);
     }
     if (!purge && doomed->entries().size() > 0)
-      return refuse(Reason::q_not_empty, "queue {} holds messages; say PURGE", name);
+      return fail(Reason::q_not_empty, "queue {} holds messages; say PURGE", name);
     destroy(doomed);
   } else {
     if (auto safe = kind == Kind::user ? check_administrator_remains(name, false, false) : Status(); !safe) return safe;
-    if (kind == Kind::topic) broker_.topics.detach(*find<TopicDefinition>(name));
-    broker_.committer.record(store::DropObject{std::string(noun_of(kind)), name});
+    if (kind == Kind::topic) core_.topics.detach(*find<TopicDefinition>(name));
+    core_.committer.record(store::DropObject{std::string(noun_of(kind)), name});
     visit_map(others_, kind, [&](auto& objects) { objects.erase(name); });
   }
   announce(kind);
@@ -216,7 +218,7 @@ Status Catalog::clear(const QueuePtr& queue) {
     return closed;
   // Under a new number, the queue has none of the stored entries.
   QueueDefinition renumbered = queue->definition();
-  renumbered.number = broker_.ids.next();
+  renumbered.number = core_.ids.next();
   queue->discard_all();
   save(std::move(renumbered));
   return {};
@@ -224,33 +226,34 @@ Status Catalog::clear(const QueuePtr& queue) {
 
 Status Catalog::check_closed(const Queue& queue) const {
   if (queue.open_handles() + queue.input_handles() == 0 && !queue.has_uncommitted_work()) return {};
-  return refuse(Reason::object_in_use,
-                "queue {0} is open, or has uncommitted work; see DISPLAY QSTATUS({0}) TYPE(HANDLE)", queue.name());
+  return fail(Reason::object_in_use,
+              "queue {0} is open, or has uncommitted work; see DISPLAY QSTATUS({0}) TYPE(HANDLE)", queue.name());
 }
 
 Status Catalog::check_administrator_remains(const std::string& user, bool as_administrator, bool stays) const {
   const auto& users = all<UserDefinition>();
   const auto is_another = [&](const auto& other) { return other.first != user && is_administrator(other.second); };
   if (as_administrator || (!stays && users.size() == 1) || std::ranges::any_of(users, is_another)) return {};
-  return refuse(Reason::attr_value_error, "nobody could administer the gateway: some user must be in group {}",
-                entities::administrators);
+  return fail(Reason::attr_value_error, "nobody could administer the gateway: some user must be in group {}",
+              entities::administrators);
 }
 
 Result<QueuePtr> Catalog::create_from_model(QueueDefinition model, std::string_view name, std::string creator) {
   model.creator = std::move(creator);
-  model.created = broker_.scheduler.now();
+  model.created = core_.scheduler.now();
   model.type = QueueType::local;
-  model.number = broker_.ids.next();
+  model.number = core_.ids.next();
   model.name = name;
   if (name.ends_with('*') && name.size() <= longest_dynamic_prefix + 1) {
     model.name = fmt::format("{}{:016X}", name.substr(0, name.size() - 1), model.number);
   }
   if (!is_valid_name(model.name)) {
-    return refuse(Reason::dynamic_q_name_error, "'{}' is neither a queue name nor up to {} characters of one and a *",
-                  name, longest_dynamic_prefix);
+    return fail(Reason::dynamic_q_name_error, "'{}' is neither a queue name nor up to {} characters of one and a *",
+                name, longest_dynamic_prefix);
   }
-  if (queue(model.name)) return refuse(Reason::object_already_exists, "queue {} already exists", model.name);
-  if (auto space = check_space(broker_); !space && model.lifetime != Lifetime::temporary_dynamic) return refused(space);
+  if (queue(model.name)) return fail(Reason::mqrc_object_already_exists, "queue {} already exists", model.name);
+  if (auto space = check_space(core_); !space && model.lifetime != Lifetime::temporary_dynamic)
+    return failure_of(space);
   save(model);
   return queue(model.name);
 }
@@ -260,9 +263,9 @@ void Catalog::destroy(const QueuePtr& queue) {
   const QueuePtr kept = std::move(queues_.extract(queue->name()).mapped());
   by_initiation_queue_.erase({kept->definition().initiation_queue, kept->name()});
   if (kept->is_temporary()) {
-    broker_.subscriptions.remove_all_for(kept->name());
+    core_.subscriptions.remove_all_for(kept->name());
   } else {
-    broker_.committer.record(store::DropObject{std::string(noun_of(Kind::queue)), kept->name()});
+    core_.committer.record(store::DropObject{std::string(noun_of(Kind::queue)), kept->name()});
   }
   kept->mark_deleted();
 }
@@ -270,7 +273,7 @@ void Catalog::destroy(const QueuePtr& queue) {
 void Catalog::retire(const QueuePtr& queue) {
   if (queue->open_handles() == 0 || queue->deleted()) return destroy(queue);
   queue->retired = true;
-  broker_.committer.record(store::DropObject{std::string(noun_of(Kind::queue)), queue->name()});
+  core_.committer.record(store::DropObject{std::string(noun_of(Kind::queue)), queue->name()});
 }
 
 void Catalog::install(Definition definition) {
@@ -281,15 +284,15 @@ void Catalog::install(Definition definition) {
           if (queue) by_initiation_queue_.erase({queue->definition().initiation_queue, object.name});
           if (!object.initiation_queue.empty()) by_initiation_queue_.emplace(object.initiation_queue, object.name);
           if (queue) return queue->redefine(std::move(object));
-          queue = std::make_shared<Queue>(broker_, std::move(object));
+          queue = std::make_shared<Queue>(core_, std::move(object));
         } else if constexpr (std::is_same_v<Object, QueueManagerDefinition>) {
           queue_manager_ = std::move(object);
         } else if constexpr (std::is_same_v<Object, SubscriptionDefinition>) {
-          broker_.subscriptions.install(std::move(object));
+          core_.subscriptions.install(std::move(object));
         } else {
           Object& kept = std::get<ByName<Object>>(others_)[object.name];
           kept = std::move(object);
-          if constexpr (std::is_same_v<Object, TopicDefinition>) broker_.topics.attach(kept);
+          if constexpr (std::is_same_v<Object, TopicDefinition>) core_.topics.attach(kept);
         }
       },
       definition);
@@ -304,7 +307,7 @@ void Catalog::mark_command_queues() {
   for (const std::string& name : names) {
     const QueuePtr found = queue(name);
     if (!found || found->definition().type != QueueType::local || found->is_command_queue() ||
-        name == names::admin_queue) {
+        found->role() == Queue::Role::administration) {
       continue;
     }
     found->set_command_queue(true);
@@ -313,11 +316,11 @@ void Catalog::mark_command_queues() {
 }
 
 Status Catalog::check(const Definition& definition) const {
-  if (const auto* topic = std::get_if<TopicDefinition>(&definition)) return broker_.topics.check(*topic);
+  if (const auto* topic = std::get_if<TopicDefinition>(&definition)) return core_.topics.check(*topic);
   if (const auto* queue = std::get_if<QueueDefinition>(&definition)) return check_queue(*queue);
   if (const auto* link = std::get_if<LinkDefinition>(&definition)) return check_link(*link, all<LinkDefinition>());
   if (const auto* q_mgr = std::get_if<QueueManagerDefinition>(&definition); q_mgr && q_mgr->parent == q_mgr->name) {
-    return refuse(Reason::attr_value_error, "a queue manager cannot be its own PARENT");
+    return fail(Reason::attr_value_error, "a queue manager cannot be its own PARENT");
   }
   if (const auto* user = std::get_if<UserDefinition>(&definition)) {
     return check_administrator_remains(user->name, is_administrator(*user), true);
@@ -327,11 +330,11 @@ Status Catalog::check(const Definition& definition) const {
 
 void Catalog::save(Definition definition) {
   const Kind kind = kind_of(definition);
-  std::visit([&](auto& object) { object.altered = broker_.scheduler.now(); }, definition);
+  std::visit([&](auto& object) { object.altered = core_.scheduler.now(); }, definition);
   const auto* queue = std::get_if<QueueDefinition>(&definition);
   const bool is_dynamic = queue != nullptr && queue->is_dynamic();
   if (!is_dynamic || queue->lifetime != Lifetime::temporary_dynamic) {
-    broker_.committer.record(
+    core_.committer.record(
         store::PutObject{std::string(noun_of(kind)), name_of(definition), pack_definition(definition)});
   }
   install(std::move(definition));
@@ -339,10 +342,10 @@ void Catalog::save(Definition definition) {
 }
 
 void Catalog::announce(Kind kind) {
-  broker_.authorities.note_change();
+  core_.authorities.note_change();
   if (!std::set{Kind::queue, Kind::namelist, Kind::queue_manager, Kind::topic, Kind::link}.contains(kind)) return;
   mark_command_queues();
-  for (const Task& listener : listeners_) broker_.scheduler.soon(listener);
+  for (const Task& listener : listeners_) core_.scheduler.soon(listener);
 }
 
 }  // namespace psgate::broker

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include <ranges>
 #include "broker/objects/definitions.hpp"
 #include "broker/queues/queue.hpp"
 
@@ -10,11 +11,12 @@ namespace psgate::broker {
 
 class Catalog {
  public:
-  explicit Catalog(Broker& broker) : broker_(broker) {}
+  explicit Catalog(Core& core) : core_(core) {}
 
   [[nodiscard]] const QueueManagerDefinition& queue_manager() const { return queue_manager_; }
   // These give null for an unknown name.
-  [[nodiscard]] QueuePtr queue(std::string_view name) const;
+  [[nodiscard]] QueueView queue(std::string_view name) const;
+  [[nodiscard]] QueuePtr queue(std::string_view name);
   template <class Object>
   [[nodiscard]] const auto& all() const {
     return std::get<ByName<Object>>(others_);
@@ -37,16 +39,20 @@ class Catalog {
   [[nodiscard]] SubscriptionDefinition describe(const SubscriptionDefinition& subscription) const;
   // In order. Not for subscriptions, which need no name.
   [[nodiscard]] std::vector<std::string> names_starting(Kind kind, std::string_view start) const;
-  [[nodiscard]] const auto& queues() const { return queues_; }
+  // Pairs of a name and a pointer, in order.
+  [[nodiscard]] const auto& queues() { return queues_; }
+  [[nodiscard]] auto queues() const {
+    return queues_ | std::views::transform([](const auto& named) {
+             return std::pair<const std::string&, const Queue*>(named.first, named.second.get());
+           });
+  }
   // Those whose INITQ it is.
-  [[nodiscard]] std::vector<QueuePtr> queues_initiated_by(const std::string& initiation_queue) const;
+  [[nodiscard]] std::vector<QueuePtr> queues_initiated_by(const std::string& initiation_queue);
 
+  // See Administration for these four.
   [[nodiscard]] Status define(Definition definition);
-  // A subscription is found by its number, and all else by name.
   [[nodiscard]] Status alter(Definition definition);
-  // Not for subscriptions. A queue must be closed and, unless it is purged, empty.
   [[nodiscard]] Status remove(Kind kind, const std::string& name, bool purge = false);
-  // Removes all the messages of a closed queue, or after a crash none.
   [[nodiscard]] Status clear(const QueuePtr& queue);
   // The name may end in an asterisk, which is replaced so as to make it unique.
   [[nodiscard]] Result<QueuePtr> create_from_model(QueueDefinition model, std::string_view name, std::string creator);
@@ -58,7 +64,9 @@ class Catalog {
   // Puts a stored definition back.
   void install(Definition definition);
   // The control queue and the local queues in the stream namelist; none unless PSMODE is ENABLED.
-  [[nodiscard]] const std::vector<QueuePtr>& command_queues() const { return command_queues_; }
+  [[nodiscard]] std::vector<QueueView> command_queues() const {
+    return {command_queues_.begin(), command_queues_.end()};
+  }
   void mark_command_queues();
   // Called soon after a queue, a namelist, a topic, a link or the queue manager has changed.
   void on_change(Task listener) { listeners_.push_back(std::move(listener)); }
@@ -73,7 +81,7 @@ class Catalog {
   void save(Definition definition);
   void announce(Kind kind);
 
-  Broker& broker_;
+  Core& core_;
   QueueManagerDefinition queue_manager_;
   ByName<QueuePtr> queues_;
   std::set<std::pair<std::string, std::string>> by_initiation_queue_;

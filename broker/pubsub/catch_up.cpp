@@ -1,13 +1,13 @@
 #include "broker/pubsub/catch_up.hpp"
 
-#include "broker/broker.hpp"
+#include "broker/core.hpp"
 #include "broker/pubsub/fan_out.hpp"
 #include "broker/record.hpp"
 
 namespace psgate::broker {
 namespace {
 
-constexpr std::string_view note_prefix = "catching up ";
+constexpr std::string_view checkpoint_prefix = "catching up ";
 
 // Part of the store format.
 struct Progress {
@@ -62,21 +62,18 @@ struct CatchUp::Job {
   std::uint64_t withdrawals = 0;     // When it began.
 };
 
-CatchUp::CatchUp(Broker& broker, Task on_ready)
-    : broker_(broker),
-      on_ready_(std::move(on_ready)),
-      unit_(std::make_unique<UnitOfWork>(broker)),
-      retry_(broker.scheduler) {}
+CatchUp::CatchUp(Core& core, Task on_ready)
+    : core_(core), on_ready_(std::move(on_ready)), unit_(std::make_unique<UnitOfWork>(core)), retry_(core.scheduler) {}
 
 CatchUp::~CatchUp() = default;
 
 Result<const Subscription*> CatchUp::subscribe(UnitOfWork& unit, SubscriptionDefinition definition, SessionId session) {
-  Subscriptions& subscriptions = broker_.subscriptions;
-  PSGATE_REQUIRE(subscriptions.check_new(definition));
+  Subscriptions& subscriptions = core_.subscriptions;
+  PSGATE_CHECK(subscriptions.check_new(definition));
   if (subscribed_ == identities_.size()) {
     auto queue = subscriptions.provide_queue(*unit_, definition);
-    if (!queue) return refused(queue);
-    identities_.push_back({broker_.ids.next(), std::move(*queue)});
+    if (!queue) return failure_of(queue);
+    identities_.push_back({core_.ids.next(), std::move(*queue)});
   }
   const Identity& identity = identities_[subscribed_++];
   definition.number = identity.number;
@@ -97,11 +94,11 @@ Result<std::size_t> CatchUp::send(UnitOfWork& unit, const Request& request) {
     job_.reset();
   }
   if (!job_) {
-    job_ = std::make_unique<Job>(request, unit_->mark(), broker_.ids.next());
-    job_->withdrawals = broker_.retained.withdrawals();
+    job_ = std::make_unique<Job>(request, unit_->mark(), core_.ids.next());
+    job_->withdrawals = core_.retained.withdrawals();
   }
   is_pending_ = is_pending_ || !work();
-  if (is_pending_) return refuse(Reason::call_in_progress, "the retained publications are still being read");
+  if (is_pending_) return fail(Reason::call_in_progress, "the retained publications are still being read");
   const std::unique_ptr<Job> job = std::move(job_);
   if (!job->sent) return job->sent;
   cancel_withdrawn(*job);
@@ -115,7 +112,7 @@ Result<std::size_t> CatchUp::send(UnitOfWork& unit, const Request& request) {
 }
 
 bool CatchUp::work() {
-  Turn turn(broker_.scheduler);
+  Turn turn(core_.scheduler);
   return !job_->sent || (gather(turn) && deliver_all(turn));
 }
 
@@ -126,7 +123,7 @@ bool CatchUp::gather(Turn& turn) {
       job.due.insert(publication.sequence);
     }
   };
-  const auto& by_topic = broker_.retained.by_topic();
+  const auto& by_topic = core_.retained.by_topic();
   for (; !job.unsearched.empty(); job.unsearched.erase(job.unsearched.begin()), job.searched_to.reset()) {
     const Pattern::Start& start = *job.unsearched.begin();
     for (auto next = job.searched_to ? by_topic.upper_bound(*job.searched_to) : by_topic.lower_bound(start.text);
@@ -139,7 +136,7 @@ bool CatchUp::gather(Turn& turn) {
     }
   }
   if (alone_for_ != 0) return true;  // It gets the later ones as any subscription does.
-  const auto& by_sequence = broker_.retained.by_sequence();
+  const auto& by_sequence = core_.retained.by_sequence();
   for (auto next = by_sequence.upper_bound(job.seen_up_to); next != by_sequence.end(); ++next) {
     job.seen_up_to = next->first;
     consider(next->second);
@@ -150,16 +147,16 @@ bool CatchUp::gather(Turn& turn) {
 
 bool CatchUp::deliver_all(Turn& turn) {
   Job& job = *job_;
-  const auto& by_sequence = broker_.retained.by_sequence();
+  const auto& by_sequence = core_.retained.by_sequence();
   while (!job.due.empty()) {
     const auto found = by_sequence.find(*job.due.begin());
-    if (found != by_sequence.end() && found->second.envelope.expires > broker_.scheduler.now()) {
+    if (found != by_sequence.end() && found->second.envelope.expires > core_.scheduler.now()) {
       if (!found->second.message->in_memory()) {
-        broker_.retained.load(found->second, lifeline_.guard([this] { proceed(); }));
+        core_.retained.load(found->second, lifeline_.guard([this] { proceed(); }));
         return read_ahead(), false;
       }
       if (const Status delivered = deliver_one(found->second); !delivered) {
-        job.sent = refused(delivered);
+        job.sent = failure_of(delivered);
         return true;
       }
     }
@@ -171,15 +168,15 @@ bool CatchUp::deliver_all(Turn& turn) {
 
 Status CatchUp::deliver_one(const Retained::Publication& publication) {
   Job& job = *job_;
-  broker_.bodies.keep_in_store(*publication.message);
-  Offer offer(broker_, publication);
+  core_.bodies.keep_in_store(*publication.message);
+  Offer offer(core_, publication);
   offer.turn_to(publication.delivery);
   std::vector<PatternIndex::Key> indexes = job.subscribed_to(offer.topic());
   std::ranges::sort(indexes);
   const std::size_t before = *job.sent;
   for (const std::size_t index : indexes) {
-    if (obstacle_to(job.subscriptions[index], offer.occasion()) != Obstacle::none) continue;
-    PSGATE_REQUIRE(deliver(*unit_, offer, job.subscriptions[index]));
+    if (obstacle_to(job.subscriptions[index], offer.facts()) != Obstacle::none) continue;
+    PSGATE_CHECK(deliver(*unit_, offer, job.subscriptions[index]));
     ++*job.sent;
     if (job.one_copy) break;
   }
@@ -189,10 +186,10 @@ Status CatchUp::deliver_one(const Retained::Publication& publication) {
 
 // A subscriber that has meanwhile had a newer publication must not get the older one after it.
 void CatchUp::cancel_withdrawn(Job& job) {
-  if (job.withdrawals == broker_.retained.withdrawals()) return;
+  if (job.withdrawals == core_.retained.withdrawals()) return;
   UnitOfWork::Mark from = job.start;
   for (const auto& [sequence, end, copies] : job.delivered) {
-    if (!broker_.retained.by_sequence().contains(sequence)) {
+    if (!core_.retained.by_sequence().contains(sequence)) {
       unit_->cancel(from, end);
       *job.sent -= copies;
     }
@@ -201,27 +198,27 @@ void CatchUp::cancel_withdrawn(Job& job) {
 }
 
 void CatchUp::read_ahead() {
-  const auto& by_sequence = broker_.retained.by_sequence();
-  const std::size_t budget = broker_.bodies.prefetch_budget();
+  const auto& by_sequence = core_.retained.by_sequence();
+  const std::size_t budget = core_.bodies.prefetch_budget();
   std::size_t bytes = 0, count = 0;
   for (auto next = job_->due.begin(); next != job_->due.end() && bytes < budget && count++ < Queue::furthest_ahead;
        ++next) {
     const auto found = by_sequence.find(*next);
     if (found == by_sequence.end()) continue;
     bytes += found->second.message->size();
-    broker_.bodies.prefetch(found->second.message);
+    core_.bodies.prefetch(found->second.message);
   }
 }
 
 // A delivery to another queue manager is a new body, so this too keeps to the pace of the disk.
 void CatchUp::yield() {
-  broker_.bodies.when_within_limit(
-      lifeline_.guard([this] { broker_.scheduler.soon(lifeline_.guard([this] { proceed(); })); }));
+  core_.bodies.when_within_limit(
+      lifeline_.guard([this] { core_.scheduler.soon(lifeline_.guard([this] { proceed(); })); }));
 }
 
 void CatchUp::proceed() {
-  if (broker_.stopping()) return;
-  const bool is_unwanted = alone_for_ != 0 && broker_.subscriptions.find(alone_for_) == nullptr;
+  if (core_.phase == Core::Phase::stopping) return;
+  const bool is_unwanted = alone_for_ != 0 && core_.subscriptions.find(alone_for_) == nullptr;
   is_pending_ = !is_unwanted && !work();
   if (alone_for_ != 0) return commit_alone();
   if (!is_pending_ && on_ready_) Task(on_ready_).operator()();
@@ -230,43 +227,43 @@ void CatchUp::proceed() {
 void CatchUp::go_on_alone(UnitOfWork& unit, std::uint64_t subscription) {
   alone_for_ = subscription;
   unit.absorb(*unit_);
-  unit.add([this] { commit_alone(); }, {});
+  unit.commit();
+  commit_alone();
 }
 
 void CatchUp::commit_alone() {
   unit_->commit();
-  if (const Subscription* real = broker_.subscriptions.find(alone_for_)) {
+  if (const Subscription* real = core_.subscriptions.find(alone_for_)) {
     const Subscription& copy = job_->subscriptions.front();
     real->deliveries += std::exchange(copy.deliveries, 0);
     real->last_delivery = std::max(real->last_delivery, copy.last_delivery);
     // It is too late to refuse the subscription, so what it must get waits for it.
     if (!job_->sent) {
       if (!std::exchange(has_warned_, true)) {
-        broker_.warn(
-            fmt::format("subscription '{}' has retained publications still to come, which are tried each second",
-                        real->definition.name),
-            job_->sent.error());
+        core_.warn(fmt::format("subscription '{}' has retained publications still to come, which are tried each second",
+                               real->definition.name),
+                   job_->sent.error());
       }
       job_->sent = 0;
       is_pending_ = true;
       retry_.start(std::chrono::seconds(1), [this] { proceed(); });
     }
   }
-  broker_.notes.set(fmt::format("{}{}", note_prefix, alone_for_),
-                    is_pending_ ? pack(Progress{alone_for_, job_->sent_up_to}) : "");
+  core_.checkpoints.set(fmt::format("{}{}", checkpoint_prefix, alone_for_),
+                        is_pending_ ? pack(Progress{alone_for_, job_->sent_up_to}) : "");
   if (!is_pending_) job_.reset();
 }
 
-std::vector<std::unique_ptr<CatchUp>> CatchUp::resume_all(Broker& broker) {
+std::vector<std::unique_ptr<CatchUp>> CatchUp::resume_all(Core& core) {
   std::vector<std::unique_ptr<CatchUp>> all;
-  for (const std::string& note : broker.notes.starting(note_prefix)) {
+  for (const std::string& checkpoint : core.checkpoints.starting(checkpoint_prefix)) {
     Progress progress;
-    if (!unpack(note, progress)) continue;
+    if (!unpack(checkpoint, progress)) continue;
     Request request;
-    if (const Subscription* subscription = broker.subscriptions.find(progress.subscription)) {
+    if (const Subscription* subscription = core.subscriptions.find(progress.subscription)) {
       request.subscriptions.push_back(subscription);
     }
-    CatchUp& resumed = *all.emplace_back(std::make_unique<CatchUp>(broker));
+    CatchUp& resumed = *all.emplace_back(std::make_unique<CatchUp>(core));
     // Numbers and sequence numbers are drawn from one source, so the subscription's says what came before it.
     resumed.job_ = std::make_unique<Job>(request, 0, progress.subscription);
     resumed.job_->sent_up_to = progress.sent_up_to;

@@ -3,8 +3,7 @@
 
 #include <set>
 
-#include "broker/pubsub/retained.hpp"
-#include "broker/pubsub/subscriptions.hpp"
+#include "broker/broker.hpp"
 
 namespace psgate::broker {
 
@@ -21,7 +20,8 @@ class CatchUp {
   };
 
   // `on_ready` may destroy this.
-  explicit CatchUp(Broker& broker, Task on_ready = {});
+  explicit CatchUp(Core& core, Task on_ready = {});
+  CatchUp(Broker& broker, Task on_ready) : CatchUp(broker.core(), std::move(on_ready)) {}
   CatchUp(const CatchUp&) = delete;
   CatchUp& operator=(const CatchUp&) = delete;
   ~CatchUp();
@@ -33,9 +33,9 @@ class CatchUp {
   [[nodiscard]] Result<std::size_t> send(UnitOfWork& unit, const Request& request);
   [[nodiscard]] bool is_pending() const { return is_pending_; }
 
-  // For a caller that cannot wait: see Retained::go_on_catching_up().
+  // For a caller that cannot wait: see Retained::commit_and_catch_up().
   void go_on_alone(UnitOfWork& unit, std::uint64_t subscription);
-  [[nodiscard]] static std::vector<std::unique_ptr<CatchUp>> resume_all(Broker& broker);
+  [[nodiscard]] static std::vector<std::unique_ptr<CatchUp>> resume_all(Core& core);
 
  private:
   struct Identity {
@@ -55,7 +55,7 @@ class CatchUp {
   void proceed();
   void commit_alone();
 
-  Broker& broker_;
+  Core& core_;
   Task on_ready_;
   std::unique_ptr<UnitOfWork> unit_;
   std::vector<Identity> identities_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "broker/broker.hpp"
+#include "broker/core.hpp"
 #include "broker/intake.hpp"
 #include "broker/pubsub/topic_check.hpp"
 #include "broker/queues/enqueue.hpp"
@@ -23,34 +23,34 @@ std::string topic_as_known(const std::string& topic, const Subscription& subscri
   return topic.substr(std::min(topic.size(), static_cast<std::size_t>(subscription.definition.prefix_size)));
 }
 
-Entry entry_for(Broker& broker, const Entry& original, const Subscription& subscription, Delivery delivery) {
+Entry entry_for(Core& core, const Entry& original, const Subscription& subscription, Delivery delivery) {
   const SubscriptionDefinition& wants = subscription.definition;
   delivery.style = subscription.style;
   Envelope envelope{
-      .msg_id = {broker.ids.next_id()},
-      .correl_id = correl_id_of(broker, wants),
+      .msg_id = {core.ids.next_id()},
+      .correl_id = core.subscriptions.correl_id_of(wants),
       .expires = original.envelope.expires,
       .priority = original.envelope.priority,
       .persistence = wants.persistence == Persistence::as_parent ? original.envelope.persistence : wants.persistence};
   if (wants.priority != SubscriptionDefinition::priority_as_published) {
     envelope.priority = static_cast<std::int8_t>(wants.priority);
   }
-  return {original.message, envelope, broker.deliveries.share(std::move(delivery)), {}, broker.scheduler.now()};
+  return {original.message, envelope, core.deliveries.share(std::move(delivery)), {}, core.scheduler.now()};
 }
 
 // The subscriber's authority over its queue was checked when it subscribed.
 Status send(UnitOfWork& unit, const Address& address, Entry entry) {
-  const auto route = resolve_destination(unit.broker(), address);
-  if (!route) return refused(route);
+  const auto route = resolve_destination(unit.core().catalog, address);
+  if (!route) return failure_of(route);
   if (route->target->is_temporary()) entry.envelope.persistence = Persistence::no;
   return enqueue(unit, *route, std::move(entry));
 }
 
 Status deliver_copy(UnitOfWork& unit, const Entry& original, Copy copy) {
-  Broker& broker = unit.broker();
+  Core& core = unit.core();
   const Subscription& subscription = *copy.subscription;
   const Delivery& facts = *original.delivery;
-  const Entry entry = entry_for(broker, original, subscription,
+  const Entry entry = entry_for(core, original, subscription,
                                 {.topics = std::move(copy.topics),
                                  .stream = facts.stream,
                                  .retained = facts.retained,
@@ -59,7 +59,7 @@ Status deliver_copy(UnitOfWork& unit, const Entry& original, Copy copy) {
   const auto sent = send(unit, destination, entry);
   if (sent) {
     ++subscription.deliveries;
-    ++broker.statistics.deliveries;
+    ++core.statistics.deliveries;
     subscription.last_delivery = entry.arrived;
     return {};
   }
@@ -72,23 +72,19 @@ Status deliver_copy(UnitOfWork& unit, const Entry& original, Copy copy) {
       original.envelope.persistent() ? copy.policy.persistent_delivery : copy.policy.non_persistent_delivery;
   if (!kept &&
       (rule == MustReach::all || (rule == MustReach::all_durable && subscription.definition.durable == Durable::yes))) {
-    return refuse(Reason::publication_failure, "no subscriber got it, because one could not: {} (reason {})",
-                  sent.error().detail, static_cast<std::int32_t>(sent.error().reason));
+    return fail(Reason::publication_failure, "no subscriber got it, because one could not: {} (reason {})",
+                sent.error().detail, static_cast<std::int32_t>(sent.error().reason));
   }
-  unit.add(
-      [&broker, kept, queue = destination.queue, cause = sent.error()] {
-        broker.warn(fmt::format("a publication for {} was {}", queue, kept ? "dead-lettered" : "not delivered"), cause);
-      },
-      {});
+  unit.add(steps::Undelivered{destination.queue, kept, sent.error().reason, sent.error().detail});
   return {};
 }
 
 // Only those at the highest SubLevel that the publication has not yet passed.
-std::vector<const Subscription*> takers_of(const Broker& broker, const Offer& offer, const PublishOptions& options) {
-  auto takers = broker.subscriptions.matching(offer.topic());
+std::vector<const Subscription*> takers_of(const Core& core, const Offer& offer, const PublishOptions& options) {
+  auto takers = core.subscriptions.matching(offer.topic());
   std::erase_if(takers, [&](const Subscription* subscription) {
     return (options.is_own && options.is_own(*subscription)) ||
-           obstacle_to_new(*subscription, offer.occasion(), offer.entry().content().provenance.pub_level) !=
+           obstacle_to_new(*subscription, offer.facts(), offer.entry().content().provenance.pub_level) !=
                Obstacle::none;
   });
   std::int32_t highest = 0;
@@ -123,38 +119,38 @@ class Copies {
 
 // Other gateways count as one durable subscriber, but a persistent publication must always reach them.
 Status send_abroad(UnitOfWork& unit, const Entry& original, Delivery delivery) {
-  Broker& broker = unit.broker();
-  const MustReach rule = broker.topics.resolve(delivery.topics.front()).non_persistent_delivery;
-  const Status sent = broker.outbox.put(unit, original, std::move(delivery));
+  Core& core = unit.core();
+  const MustReach rule = core.topics.resolve(delivery.topics.front()).non_persistent_delivery;
+  const Status sent = core.outbox.put(unit, original, std::move(delivery));
   if (sent) return {};
   if (original.envelope.persistent() || rule != MustReach::all_available) {
-    return refuse(Reason::publication_failure, "no subscriber got it, because {}", sent.error().detail);
+    return fail(Reason::publication_failure, "no subscriber got it, because {}", sent.error().detail);
   }
-  broker.warn("a non-persistent publication was not sent to other gateways", sent.error());
+  core.warn("a non-persistent publication was not sent to other gateways", sent.error());
   return {};
 }
 
 }  // namespace
 
-Offer::Offer(const Broker& broker, Entry entry)
-    : broker_(broker),
+Offer::Offer(const Core& core, Entry entry)
+    : core_(core),
       entry_(std::move(entry)),
-      occasion_{.now = broker.scheduler.now(),
-                .properties = broker.formats.properties_of(entry_),
-                .tree_if_remote = is_remote(entry_) ? &broker.topics : nullptr} {}
+      facts_{.now = core.scheduler.now(),
+             .properties = core.formats.properties_of(entry_),
+             .tree_if_remote = is_remote(entry_) ? &core.topics : nullptr} {}
 
 void Offer::turn_to(Shared<Delivery> on_topic) {
   entry_.delivery = std::move(on_topic);
-  policy_ = broker_.topics.resolve(topic());
-  occasion_.stream = entry_.delivery->stream;
-  occasion_.blocked_before = policy_.blocked_before;
+  policy_ = core_.topics.resolve(topic());
+  facts_.stream = entry_.delivery->stream;
+  facts_.blocked_before = policy_.blocked_before;
 }
 
 Result<std::size_t> publish(UnitOfWork& unit, Entry original, const ToTopics& to, const PublishOptions& options) {
-  Broker& broker = unit.broker();
+  Core& core = unit.core();
   original.grouping = nullptr;
   const bool is_from_elsewhere = is_remote(original), may_leave = !options.local && !is_from_elsewhere;
-  Offer offer(broker, std::move(original));
+  Offer offer(core, std::move(original));
   Delivery abroad{.stream = to.stream,
                   .retained = options.retain,
                   .suppress_reply_to = options.suppress_reply_to,
@@ -163,33 +159,33 @@ Result<std::size_t> publish(UnitOfWork& unit, Entry original, const ToTopics& to
   std::set<std::string_view> seen;
   for (const std::string& topic : to.topics) {
     if (to.topics.size() > 1 && !seen.insert(topic).second) continue;
-    PSGATE_REQUIRE(check_topic_usable(broker.catalog.queue_manager(), topic));
+    PSGATE_CHECK(check_topic_usable(core.catalog.queue_manager(), topic));
     Delivery facts{.topics = {topic}, .stream = to.stream, .suppress_reply_to = options.suppress_reply_to};
     offer.turn_to(share(facts));
     if (!options.only_retain) {
       if (offer.policy().publishing == Gate::disabled) {
-        return refuse(Reason::put_inhibited, "topic '{}' has PUB(DISABLED)", topic);
+        return fail(Reason::put_inhibited, "topic '{}' has PUB(DISABLED)", topic);
       }
-      const auto takers = takers_of(broker, offer, options);
+      const auto takers = takers_of(core, offer, options);
       for (const Subscription* taker : takers) copies.add(*taker, offer);
-      broker.topics.note_publication(topic);
+      core.topics.note_publication(topic);
       // An intercepted publication is retained or shared only when it is published again and reaches the final level.
       if (!takers.empty() && takers.front()->definition.level > final_level) continue;
-      if (may_leave && broker.outbox.takes(topic, offer.policy())) abroad.topics.push_back(topic);
+      if (may_leave && core.outbox.takes(topic, offer.policy())) abroad.topics.push_back(topic);
     }
     if (options.retain) {
       facts.retained = true;
       facts.sharing = may_leave ? Sharing::publication : Sharing::none;
-      PSGATE_REQUIRE(broker.retained.keep(
-          unit, {offer.entry().message, offer.entry().envelope, share(std::move(facts))}, is_from_elsewhere));
+      PSGATE_CHECK(core.retained.keep(unit, {offer.entry().message, offer.entry().envelope, share(std::move(facts))},
+                                      is_from_elsewhere));
     }
   }
   if (options.only_retain) return 0;
-  for (Copy& copy : copies.all) PSGATE_REQUIRE(deliver_copy(unit, offer.entry(), std::move(copy)));
+  for (Copy& copy : copies.all) PSGATE_CHECK(deliver_copy(unit, offer.entry(), std::move(copy)));
   const std::size_t matched = copies.all.size() + (abroad.topics.empty() ? 0 : 1);
-  if (!abroad.topics.empty()) PSGATE_REQUIRE(send_abroad(unit, offer.entry(), std::move(abroad)));
-  ++broker.statistics.publications;
-  if (matched == 0) ++broker.statistics.unmatched;
+  if (!abroad.topics.empty()) PSGATE_CHECK(send_abroad(unit, offer.entry(), std::move(abroad)));
+  ++core.statistics.publications;
+  if (matched == 0) ++core.statistics.unmatched;
   return matched;
 }
 

@@ -12,7 +12,7 @@ inline constexpr std::int32_t final_level = 1;  // Subscribers above it intercep
 // A publication on one of its topics at a time. Its content must be in memory, and is read only once for all of them.
 class Offer {
  public:
-  Offer(const Broker& broker, Entry entry);
+  Offer(const Core& core, Entry entry);
   Offer(const Offer&) = delete;
   Offer& operator=(const Offer&) = delete;
 
@@ -21,13 +21,13 @@ class Offer {
   [[nodiscard]] const Entry& entry() const { return entry_; }
   [[nodiscard]] const std::string& topic() const { return entry_.delivery->topics.front(); }
   [[nodiscard]] const ResolvedTopic& policy() const { return policy_; }
-  [[nodiscard]] const Occasion& occasion() const { return occasion_; }
+  [[nodiscard]] const PublicationFacts& facts() const { return facts_; }
 
  private:
-  const Broker& broker_;
+  const Core& core_;
   Entry entry_;
   ResolvedTopic policy_;
-  Occasion occasion_;
+  PublicationFacts facts_;
 };
 
 // Returns the number of subscribers that matched.

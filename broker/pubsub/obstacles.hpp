@@ -7,7 +7,7 @@
 namespace psgate::broker {
 
 // A publication on one topic, as subscriptions judge it.
-struct Occasion {
+struct PublicationFacts {
   std::string_view stream;
   std::size_t blocked_before;
   WallTime now;
@@ -18,8 +18,8 @@ struct Occasion {
 // What can keep a publication from a subscription whose pattern matches.
 enum class Obstacle { none, on_request, level, expired, wildcard_blocked, stream, scope, selector };
 // Those that hold for a retained publication too.
-[[nodiscard]] Obstacle obstacle_to(const Subscription& subscription, const Occasion& occasion);
-[[nodiscard]] Obstacle obstacle_to_new(const Subscription& subscription, const Occasion& occasion,
+[[nodiscard]] Obstacle obstacle_to(const Subscription& subscription, const PublicationFacts& facts);
+[[nodiscard]] Obstacle obstacle_to_new(const Subscription& subscription, const PublicationFacts& facts,
                                        std::int32_t pub_level);
 
 // A put with no command, and a subscription with no stream, go with every stream.

@@ -1,31 +1,28 @@
 // Publications and deletions on their way to other gateways. They wait on a queue, put in their maker's unit of work.
 #pragma once
 
-#include "broker/queues/queue.hpp"
+#include "broker/administration.hpp"
 
 namespace psgate::broker {
 
 class Outbox {
  public:
-  using IsShared = std::function<bool(std::string_view topic)>;
+  explicit Outbox(Core& core) : core_(core) {}
 
-  explicit Outbox(Broker& broker) : broker_(broker) {}
-
-  // Defines the queue if need be. Until this is called, and after close(), no topic is shared.
-  [[nodiscard]] Result<QueuePtr> open(IsShared is_shared);
-  void close();
-
-  [[nodiscard]] bool takes(std::string_view topic, const TopicPolicy& policy) const {
-    return queue_ && policy.pub_scope != Scope::q_mgr && is_shared_(topic);
-  }
-  [[nodiscard]] Status put(UnitOfWork& unit, const Entry& original, Delivery delivery);
-  // For gateways that have come to be within reach of the retained publications that were made here.
+  // See Administration for these three.
+  [[nodiscard]] Result<QueueView> provide_queue();
+  void share(Administration::IsShared is_shared) { is_shared_ = std::move(is_shared); }
   void offer_retained();
 
+  [[nodiscard]] bool takes(std::string_view topic, const TopicPolicy& policy) const {
+    return is_shared_ && policy.pub_scope != Scope::q_mgr && is_shared_(topic);
+  }
+  [[nodiscard]] Status put(UnitOfWork& unit, const Entry& original, Delivery delivery);
+
  private:
-  Broker& broker_;
+  Core& core_;
   QueuePtr queue_;
-  IsShared is_shared_;
+  Administration::IsShared is_shared_;
 };
 
 }  // namespace psgate::broker

@@ -1,10 +1,10 @@
 #include "broker/pubsub/retained.hpp"
 
-#include "broker/broker.hpp"
+#include "broker/core.hpp"
 #include "broker/intake.hpp"
-#include "broker/ledger.hpp"
 #include "broker/pubsub/catch_up.hpp"
 #include "broker/pubsub/obstacles.hpp"
+#include "broker/stored_entries.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -19,39 +19,40 @@ void free_gradually(Scheduler& scheduler, const std::shared_ptr<std::vector<Entr
 
 }  // namespace
 
-Retained::Retained(Broker& broker) : broker_(broker), expiry_timer_(broker.scheduler) {}
+Retained::Retained(Core& core) : core_(core), expiry_timer_(core.scheduler) {}
 
 Retained::~Retained() = default;
 
 Status Retained::keep(UnitOfWork& unit, Entry entry, bool is_from_elsewhere) {
   const bool is_new = !by_topic_.contains(entry.delivery->topics.front());
   const std::size_t added = is_new ? weight_of(entry) : 0;
-  if (is_new && weight_ + added > broker_.limits.retained) {
-    return refuse(Reason::put_not_retained,
-                  "as many topics have a retained publication as --max-retained {} allows; see CLEAR TOPICSTR",
-                  broker_.limits.retained);
+  if (is_new && weight_ + added > core_.limits.retained) {
+    return fail(Reason::put_not_retained,
+                "as many topics have a retained publication as --max-retained {} allows; see CLEAR TOPICSTR",
+                core_.limits.retained);
   }
   weight_ += added;
-  if (entry.envelope.persistent()) broker_.bodies.destine_for_store(*entry.message);
-  unit.add(
-      [this, added, is_from_elsewhere, entry = std::move(entry)]() mutable {
-        weight_ -= added;
-        entry.sequence = broker_.ids.next();
-        record_added(broker_, queue_number, entry);
-        install(std::move(entry), is_from_elsewhere);
-      },
-      [this, added] { weight_ -= added; });
+  if (entry.envelope.persistent()) core_.bodies.destine_for_store(*entry.message);
+  unit.add(steps::Retain{std::move(entry), is_from_elsewhere, added});
   return {};
 }
 
-void Retained::forget(UnitOfWork& unit, std::string topic) {
-  unit.add([this, topic = std::move(topic)] { erase(topic); }, {});
+void Retained::commit(steps::Retain step) {
+  weight_ -= step.weight;
+  step.entry.sequence = core_.ids.next();
+  record_added(core_, queue_number, step.entry);
+  install(std::move(step.entry), step.is_from_elsewhere);
+}
+
+void Retained::commit(const steps::ForgetRetained& step) {
+  const auto found = by_topic_.find(step.topic);
+  if (found != by_topic_.end()) record_removed(core_, withdraw(*found->second));
 }
 
 Result<std::size_t> Retained::remove(UnitOfWork& unit, const Deletion& deletion) {
   const Pattern::Start start = deletion.pattern.start();
   const TopicFilter filter(deletion.pattern);
-  const WallTime now = broker_.scheduler.now();
+  const WallTime now = core_.scheduler.now();
   const auto end = start.is_whole ? by_topic_.upper_bound(start.text) : by_topic_.end();
   std::vector<std::uint64_t> doomed;
   for (auto next = by_topic_.lower_bound(start.text); next != end && next->first.starts_with(start.text); ++next) {
@@ -60,58 +61,57 @@ Result<std::size_t> Retained::remove(UnitOfWork& unit, const Deletion& deletion)
         !filter.matches(topic)) {
       continue;
     }
-    const ResolvedTopic policy = broker_.topics.resolve(topic);
+    const ResolvedTopic policy = core_.topics.resolve(topic);
     if (deletion.heeds_blocking && !start.is_whole && start.text.size() < policy.blocked_before) continue;
     doomed.push_back(publication->sequence);
-    if (deletion.local || !broker_.outbox.takes(topic, policy)) continue;
-    const Entry notice = entry_of(broker_, {.content = {.provenance = {Principal::queue_manager()}},
-                                            .envelope = {.priority = 0, .persistence = Persistence::yes}});
-    PSGATE_REQUIRE(broker_.outbox.put(unit, notice, {.topics = {publication->topic()}, .sharing = Sharing::deletion}));
+    if (deletion.local || !core_.outbox.takes(topic, policy)) continue;
+    const Entry notice = entry_of(core_, {.content = {.provenance = {Principal::queue_manager()}},
+                                          .envelope = {.priority = 0, .persistence = Persistence::yes}});
+    PSGATE_CHECK(core_.outbox.put(unit, notice, {.topics = {publication->topic()}, .sharing = Sharing::deletion}));
   }
   const std::size_t count = doomed.size();
-  unit.add(
-      [this, doomed = std::move(doomed)] {
-        const auto deleted = std::make_shared<std::vector<Entry>>();
-        deleted->reserve(doomed.size());
-        for (const std::uint64_t sequence : doomed) {
-          const auto found = by_sequence_.find(sequence);
-          if (found != by_sequence_.end()) record_removed(broker_, deleted->emplace_back(withdraw(found->second)));
-        }
-        free_gradually(broker_.scheduler, deleted);
-      },
-      {});
+  unit.add(steps::DeleteRetained{std::move(doomed)});
   return count;
+}
+
+void Retained::commit(const steps::DeleteRetained& step) {
+  const auto deleted = std::make_shared<std::vector<Entry>>();
+  deleted->reserve(step.sequences.size());
+  for (const std::uint64_t sequence : step.sequences) {
+    const auto found = by_sequence_.find(sequence);
+    if (found != by_sequence_.end()) record_removed(core_, deleted->emplace_back(withdraw(found->second)));
+  }
+  free_gradually(core_.scheduler, deleted);
 }
 
 const Retained::Publication* Retained::find(std::string_view topic) const {
   const auto found = by_topic_.find(topic);
-  return found != by_topic_.end() && found->second->envelope.expires > broker_.scheduler.now() ? found->second
-                                                                                               : nullptr;
+  return found != by_topic_.end() && found->second->envelope.expires > core_.scheduler.now() ? found->second : nullptr;
 }
 
 void Retained::load(const Publication& publication, Task done) {
-  broker_.bodies.load(publication.message, [this, sequence = publication.sequence,
-                                            done = std::move(done)](const Status& loaded) {
-    if (const auto found = by_sequence_.find(sequence); !loaded && found != by_sequence_.end()) {
-      broker_.note_set_aside(fmt::format("the retained publication on '{}'", found->second.topic()), loaded.error());
-      withdraw(found->second);
-    }
-    done();
-  });
+  core_.bodies.load(
+      publication.message, [this, sequence = publication.sequence, done = std::move(done)](const Status& loaded) {
+        if (const auto found = by_sequence_.find(sequence); !loaded && found != by_sequence_.end()) {
+          core_.note_set_aside(fmt::format("the retained publication on '{}'", found->second.topic()), loaded.error());
+          withdraw(found->second);
+        }
+        done();
+      });
 }
 
-void Retained::go_on_catching_up(UnitOfWork& unit, std::uint64_t subscription, std::unique_ptr<CatchUp> catch_up) {
+void Retained::commit_and_catch_up(UnitOfWork& unit, std::uint64_t subscription, std::unique_ptr<CatchUp> catch_up) {
   std::erase_if(catching_up_, [](const auto& earlier) { return !earlier->is_pending(); });
   catching_up_.emplace_back(std::move(catch_up))->go_on_alone(unit, subscription);
 }
 
-void Retained::resume_catching_up() { catching_up_ = CatchUp::resume_all(broker_); }
+void Retained::resume_catching_up() { catching_up_ = CatchUp::resume_all(core_); }
 
 // The store has two for one topic if the older was once set aside.
 void Retained::install(Entry entry, bool is_from_elsewhere) {
   const auto rival = by_topic_.find(entry.delivery->topics.front());
-  if (rival != by_topic_.end() && rival->second->sequence > entry.sequence) return record_removed(broker_, entry);
-  if (rival != by_topic_.end()) record_removed(broker_, withdraw(*rival->second));
+  if (rival != by_topic_.end() && rival->second->sequence > entry.sequence) return record_removed(core_, entry);
+  if (rival != by_topic_.end()) record_removed(core_, withdraw(*rival->second));
   const std::uint64_t sequence = entry.sequence;
   const Publication& kept =
       by_sequence_.emplace_hint(by_sequence_.end(), sequence, Publication{std::move(entry), is_from_elsewhere})->second;
@@ -121,11 +121,6 @@ void Retained::install(Entry entry, bool is_from_elsewhere) {
   if (const auto added = by_expiry_.emplace(kept.envelope.expires, sequence).first; added == by_expiry_.begin()) {
     schedule_expiry();
   }
-}
-
-void Retained::erase(std::string_view topic) {
-  const auto found = by_topic_.find(topic);
-  if (found != by_topic_.end()) record_removed(broker_, withdraw(*found->second));
 }
 
 Entry Retained::withdraw(const Publication& publication) {
@@ -138,11 +133,11 @@ Entry Retained::withdraw(const Publication& publication) {
 
 void Retained::schedule_expiry() {
   if (by_expiry_.empty()) return;
-  expiry_timer_.start(std::max(by_expiry_.begin()->first - broker_.scheduler.now(), Duration(1)), [this] {
+  expiry_timer_.start(std::max(by_expiry_.begin()->first - core_.scheduler.now(), Duration(1)), [this] {
     constexpr int most_in_a_turn = 2000;
-    const WallTime now = broker_.scheduler.now();
-    for (Turn turn(broker_.scheduler, most_in_a_turn); !by_expiry_.empty() && by_expiry_.begin()->first <= now;) {
-      record_removed(broker_, withdraw(by_sequence_.at(by_expiry_.begin()->second)));
+    const WallTime now = core_.scheduler.now();
+    for (Turn turn(core_.scheduler, most_in_a_turn); !by_expiry_.empty() && by_expiry_.begin()->first <= now;) {
+      record_removed(core_, withdraw(by_sequence_.at(by_expiry_.begin()->second)));
       if (turn.is_over()) break;
     }
     schedule_expiry();

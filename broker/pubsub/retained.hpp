@@ -5,7 +5,7 @@
 #include <set>
 
 #include "broker/pubsub/pattern_index.hpp"
-#include "broker/queues/queue.hpp"
+#include "broker/steps.hpp"
 
 namespace psgate::broker {
 
@@ -29,13 +29,17 @@ class Retained {
     bool heeds_blocking = true;  // Whether WILDCARD(BLOCK) stops the pattern.
   };
 
-  explicit Retained(Broker& broker);
+  explicit Retained(Core& core);
   ~Retained();
 
   // These take effect at commit. The entry's delivery holds its one topic, whole.
   [[nodiscard]] Status keep(UnitOfWork& unit, Entry entry, bool is_from_elsewhere);
-  void forget(UnitOfWork& unit, std::string topic);
   [[nodiscard]] Result<std::size_t> remove(UnitOfWork& unit, const Deletion& deletion);
+  // For the unit of work.
+  void commit(steps::Retain step);
+  void undo(const steps::Retain& step) { weight_ -= step.weight; }
+  void commit(const steps::ForgetRetained& step);
+  void commit(const steps::DeleteRetained& step);
 
   // These two may still hold some that have just expired.
   [[nodiscard]] const auto& by_topic() const { return by_topic_; }
@@ -47,20 +51,19 @@ class Retained {
   // Calls back later, when its content is in memory or, if that is damaged, it has been set aside.
   void load(const Publication& publication, Task done);
 
-  // Commits what has been sent to a new subscription with the unit, and sends the rest by degrees, across a restart
+  // Commits the unit with what has been sent to its new subscription, and sends the rest by degrees, across a restart
   // too.
-  void go_on_catching_up(UnitOfWork& unit, std::uint64_t subscription, std::unique_ptr<CatchUp> catch_up);
+  void commit_and_catch_up(UnitOfWork& unit, std::uint64_t subscription, std::unique_ptr<CatchUp> catch_up);
   void resume_catching_up();
 
   // Puts a stored entry back.
   void install(Entry entry, bool is_from_elsewhere);
 
  private:
-  void erase(std::string_view topic);
   Entry withdraw(const Publication& publication);
   void schedule_expiry();
 
-  Broker& broker_;
+  Core& core_;
   std::map<std::uint64_t, Publication> by_sequence_;
   std::map<std::string_view, const Publication*> by_topic_;
   std::set<std::pair<WallTime, std::uint64_t>> by_expiry_;

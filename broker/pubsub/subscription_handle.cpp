@@ -1,5 +1,6 @@
 #include "broker/pubsub/subscription_handle.hpp"
 
+#include "broker/core.hpp"
 #include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
@@ -11,18 +12,18 @@ Result<Wanted> joined(const Catalog& catalog, Wanted wanted) {
   return join_topic_object(catalog, wanted).map([&] { return std::move(wanted); });
 }
 
-Status check_may_subscribe(const Broker& broker, const Principal& who, const Wanted& wanted) {
-  if (auto allowed = broker.authorities.check_pattern(who, pattern_of(wanted), rights::sub); !allowed) return allowed;
+Status check_may_subscribe(const Core& core, const Principal& who, const Wanted& wanted) {
+  if (auto allowed = core.authorities.check_pattern(who, pattern_of(wanted), rights::sub); !allowed) return allowed;
   if (wanted.destination_class == DestinationClass::managed) return {};
-  return broker.authorities.check_destination(who, {wanted.destination, wanted.destination_q_mgr});
+  return core.authorities.check_destination(who, {wanted.destination, wanted.destination_q_mgr});
 }
 
-Status check_group(const Broker& broker, const Wanted& wanted) {
+Status check_group(const Core& core, const Wanted& wanted) {
   if (!wanted.grouped) return {};
-  for (const Subscription* other : broker.subscriptions.find_by_destination(
+  for (const Subscription* other : core.subscriptions.find_by_destination(
            {wanted.destination, wanted.destination_q_mgr}, wanted.correl_id, wanted.topic_string)) {
     if (other->definition.grouped && other->definition.number != wanted.number) {
-      return refuse(Reason::duplicate_group_sub, "the group has a subscription to '{}' already", wanted.topic_string);
+      return fail(Reason::duplicate_group_sub, "the group has a subscription to '{}' already", wanted.topic_string);
     }
   }
   return {};
@@ -47,7 +48,7 @@ Status check_alterable(const Wanted& before, const Wanted& after) {
       {before.scope != after.scope, Reason::alter_sub_error, "scope"},
   };
   for (const auto& rule : rules) {
-    if (rule.differs) return refuse(rule.reason, "the {} of subscription '{}' cannot change", rule.what, before.name);
+    if (rule.differs) return fail(rule.reason, "the {} of subscription '{}' cannot change", rule.what, before.name);
   }
   return {};
 }
@@ -71,37 +72,35 @@ Wanted altered(Wanted subscription, const Wanted& wanted) {
 }
 
 Result<std::uint64_t> create(Session& session, const Principal& who, const SubscribeRequest& request) {
-  const Broker& broker = session.broker();
-  const auto wanted = joined(broker.catalog, request.wanted);
-  if (!wanted) return refused(wanted);
+  const Core& core = session.core();
+  const auto wanted = joined(core.catalog, request.wanted);
+  if (!wanted) return failure_of(wanted);
   if (wanted->destination_class == DestinationClass::provided && wanted->destination.empty()) {
-    return refuse(Reason::invalid_destination, "a subscription needs a queue, or MQSO_MANAGED");
+    return fail(Reason::invalid_destination, "a subscription needs a queue, or MQSO_MANAGED");
   }
-  return check_may_subscribe(broker, who, *wanted)
-      .and_then([&] { return check_group(broker, *wanted); })
+  return check_may_subscribe(core, who, *wanted)
+      .and_then([&] { return check_group(core, *wanted); })
       .and_then([&] { return session.subscribe(request.wanted, request.new_only, request.shares); })
       .map([](const Subscription* created) { return created->definition.number; });
 }
 
-Status check_may_open(const Broker& broker, const Principal& who, const Wanted& existing) {
+Status check_may_open(const Core& core, const Principal& who, const Wanted& existing) {
   if (existing.queued) {
-    return refuse(Reason::invalid_subscription, "subscription '{}' was made by a RegSub command", existing.name);
+    return fail(Reason::invalid_subscription, "subscription '{}' was made by a RegSub command", existing.name);
   }
   if (existing.owner == Owner::fixed_user && existing.user != who.user) {
-    return refuse(Reason::identity_mismatch, "subscription '{}' belongs to user '{}'", existing.name, existing.user);
+    return fail(Reason::identity_mismatch, "subscription '{}' belongs to user '{}'", existing.name, existing.user);
   }
-  const auto allowed = [&](Rights needed) {
-    return broker.authorities.check_pattern(who, pattern_of(existing), needed);
-  };
+  const auto allowed = [&](Rights needed) { return core.authorities.check_pattern(who, pattern_of(existing), needed); };
   return existing.user == who.user && allowed(rights::sub) ? Status() : allowed(rights::resume);
 }
 
 Status alter(Session& session, const Principal& who, Wanted after) {
-  Broker& broker = session.broker();
-  UnitOfWork unit(broker);
-  return check_may_subscribe(broker, who, after)
-      .and_then([&] { return check_group(broker, after); })
-      .and_then([&] { return broker.subscriptions.alter(unit, std::move(after)); })
+  Core& core = session.core();
+  UnitOfWork unit(core);
+  return check_may_subscribe(core, who, after)
+      .and_then([&] { return check_group(core, after); })
+      .and_then([&] { return core.subscriptions.alter(unit, std::move(after)); })
       .map([&](const Subscription*) {
         unit.commit();
         session.await_store();
@@ -110,41 +109,42 @@ Status alter(Session& session, const Principal& who, Wanted after) {
 
 Result<std::uint64_t> reopen(Session& session, const Principal& who, const SubscribeRequest& request,
                              const Wanted& existing) {
-  const Broker& broker = session.broker();
+  const Core& core = session.core();
   const std::uint64_t number = existing.number;
-  if (auto allowed = check_may_open(broker, who, existing); !allowed) return refused(allowed);
-  const bool is_in_use = broker.subscriptions.holders(number) > 0;
+  if (auto allowed = check_may_open(core, who, existing); !allowed) return failure_of(allowed);
+  const bool is_in_use = core.subscriptions.holders(number) > 0;
   if (request.alter) {
-    const auto wanted = joined(broker.catalog, request.wanted);
-    if (!wanted) return refused(wanted);
+    const auto wanted = joined(core.catalog, request.wanted);
+    if (!wanted) return failure_of(wanted);
     const Status alterable = check_alterable(existing, *wanted);
     if (!alterable && is_in_use) {
-      return refuse(Reason::subscription_in_use, "it is open already, and {}", alterable.error().detail);
+      return fail(Reason::mqrc_subscription_in_use, "it is open already, and {}", alterable.error().detail);
     }
-    if (!alterable) return refused(alterable);
-    if (auto done = is_in_use ? Status() : alter(session, who, altered(existing, *wanted)); !done) return refused(done);
+    if (!alterable) return failure_of(alterable);
+    if (auto done = is_in_use ? Status() : alter(session, who, altered(existing, *wanted)); !done)
+      return failure_of(done);
   } else if (!request.wanted.destination.empty() && request.wanted.destination != existing.destination) {
-    return refuse(Reason::invalid_destination, "subscription '{}' uses queue {}", existing.name, existing.destination);
+    return fail(Reason::invalid_destination, "subscription '{}' uses queue {}", existing.name, existing.destination);
   }
   return session.hold(number, request.shares).map([&] { return number; });
 }
 
 Result<std::uint64_t> open_by_name(Session& session, const Principal& who, const SubscribeRequest& request) {
   const std::string& name = request.wanted.name;
-  const Subscription* existing = name.empty() ? nullptr : session.broker().subscriptions.find_by_name(name);
+  const Subscription* existing = name.empty() ? nullptr : session.core().subscriptions.find_by_name(name);
   if (existing == nullptr) {
     if (request.create) return create(session, who, request);
-    return refuse(Reason::no_subscription, "there is no subscription '{}'", name);
+    return fail(Reason::no_subscription, "there is no subscription '{}'", name);
   }
   if (request.resume || request.alter) return reopen(session, who, request, Wanted(existing->definition));
-  return refuse(Reason::sub_already_exists, "subscription '{}' already exists", name);
+  return fail(Reason::sub_already_exists, "subscription '{}' already exists", name);
 }
 
 }  // namespace
 
 Result<std::unique_ptr<SubscriptionHandle>> SubscriptionHandle::open(Session& session, SubscribeRequest request) {
   const auto who = session.acting_as(request.alternate);
-  if (!who) return refused(who);
+  if (!who) return failure_of(who);
   request.wanted.user = who->user;
   request.wanted.type = SubscriptionType::api;
   return open_by_name(session, *who, request).map([&](std::uint64_t number) {
@@ -153,22 +153,22 @@ Result<std::unique_ptr<SubscriptionHandle>> SubscriptionHandle::open(Session& se
 }
 
 Result<const Subscription*> SubscriptionHandle::subscription() const {
-  if (const Subscription* found = session_.broker().subscriptions.find(number_)) return found;
-  return refuse(Reason::no_subscription, "the subscription has expired, or gone with its queue");
+  if (const Subscription* found = session_.core().subscriptions.find(number_)) return found;
+  return fail(Reason::no_subscription, "the subscription has expired, or gone with its queue");
 }
 
 Result<std::size_t> SubscriptionHandle::request_publications() {
   const auto subscriber = subscription();
-  if (!subscriber) return refused(subscriber);
+  if (!subscriber) return failure_of(subscriber);
   if (auto sent = session_.send_retained(**subscriber); !sent || *sent > 0) return sent;
 
-  return refuse(Reason::no_retained_msg, "no retained publication matches '{}'",
-                (*subscriber)->definition.topic_string);
+  return fail(Reason::mqrc_no_retained_msg, "no retained publication matches '{}'",
+              (*subscriber)->definition.topic_string);
 }
 
 Status SubscriptionHandle::remove() {
-  if (session_.broker().subscriptions.holders(number_) > 1) {
-    return refuse(Reason::subscription_in_use, "others have the subscription open");
+  if (session_.core().subscriptions.holders(number_) > 1) {
+    return fail(Reason::mqrc_subscription_in_use, "others have the subscription open");
   }
   session_.unsubscribe(number_);
   return {};

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "broker/broker.hpp"
-#include "broker/ledger.hpp"
+#include "broker/core.hpp"
 #include "broker/objects/attributes.hpp"
 #include "broker/pubsub/topic_check.hpp"
 #include "broker/queues/routing.hpp"
 #include "broker/roomy.hpp"
+#include "broker/stored_entries.hpp"
 #include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
@@ -20,10 +20,6 @@ std::pair<std::string_view, std::string_view> name_key(std::string_view name, st
 auto destination_key(const SubscriptionDefinition& definition) {
   return std::tuple(std::string_view(definition.destination), std::string_view(definition.destination_q_mgr),
                     definition.correl_id, std::string_view(definition.topic_string), definition.number);
-}
-
-store::DropObject stored_key(const SubscriptionDefinition& definition) {
-  return {std::string(noun_of(Kind::subscription)), std::to_string(definition.number)};
 }
 
 bool has_stray_escape(const Pattern& pattern) {
@@ -47,19 +43,19 @@ std::size_t weight_of(const SubscriptionDefinition& definition) {
 
 Status check_weight(std::size_t total, std::size_t limit) {
   if (total <= limit) return {};
-  return refuse(Reason::resource_problem, "there are as many subscriptions as --max-subscriptions {} allows", limit);
+  return fail(Reason::resource_problem, "there are as many subscriptions as --max-subscriptions {} allows", limit);
 }
 
 }  // namespace
 
-CorrelId correl_id_of(const Broker& broker, const SubscriptionDefinition& definition) {
-  return definition.correl_id.empty() ? CorrelId{broker.ids.id_of(definition.number)} : definition.correl_id;
+CorrelId Subscriptions::correl_id_of(const SubscriptionDefinition& definition) const {
+  return definition.correl_id.empty() ? CorrelId{core_.ids.id_of(definition.number)} : definition.correl_id;
 }
 
 Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definition) {
   if (definition.topic_object.empty()) return {};
   const auto* object = catalog.find_topic(definition.topic_object);
-  if (object == nullptr) return refuse(Reason::unknown_object_name, "there is no topic {}", definition.topic_object);
+  if (object == nullptr) return fail(Reason::unknown_object_name, "there is no topic {}", definition.topic_object);
   definition.topic_string = join_topic(object->topic_string, definition.topic_string);
   return {};
 }
@@ -73,21 +69,20 @@ std::optional<std::string> own_topic_string(const Catalog& catalog, const Subscr
   return join_topic(object->topic_string, own) == whole ? std::optional(std::move(own)) : std::nullopt;
 }
 
-Subscriptions::Subscriptions(Broker& broker)
-    : broker_(broker), expiry_timer_(broker.scheduler), sweep_timer_(broker.scheduler) {}
+Subscriptions::Subscriptions(Core& core) : core_(core), expiry_timer_(core.scheduler), sweep_timer_(core.scheduler) {}
 
 Status Subscriptions::check_new(const SubscriptionDefinition& definition) const {
-  if (definition.durable == Durable::yes) PSGATE_REQUIRE(check_space(broker_));
-  PSGATE_REQUIRE(check_topic(definition));
-  return check_weight(weight_ + weight_of(definition), broker_.limits.subscriptions);
+  if (definition.durable == Durable::yes) PSGATE_CHECK(check_space(core_));
+  PSGATE_CHECK(check_topic(definition));
+  return check_weight(weight_ + weight_of(definition), core_.limits.subscriptions);
 }
 
 Result<const Subscription*> Subscriptions::create(UnitOfWork& unit, SubscriptionDefinition definition,
                                                   SessionId session) {
-  definition.created = broker_.scheduler.now();
+  definition.created = core_.scheduler.now();
   auto subscription = prepare(std::move(definition), session);
-  if (!subscription) return refused(subscription);
-  if (subscription->selector) PSGATE_REQUIRE(subscription->selector->check_limits());
+  if (!subscription) return failure_of(subscription);
+  if (subscription->selector) PSGATE_CHECK(subscription->selector->check_limits());
   return add(unit, std::move(*subscription));
 }
 
@@ -97,12 +92,12 @@ Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionD
   auto subscription = (moves ? check_topic(definition) : Status()).and_then([&] {
     return prepare(std::move(definition), before.session);
   });
-  if (!subscription) return refused(subscription);
+  if (!subscription) return failure_of(subscription);
   if (subscription->selector && subscription->definition.selector != before.definition.selector) {
-    PSGATE_REQUIRE(subscription->selector->check_limits());
+    PSGATE_CHECK(subscription->selector->check_limits());
   }
   if (const std::size_t was = weight_of(before.definition), is = weight_of(subscription->definition); is > was) {
-    PSGATE_REQUIRE(check_weight(weight_ + is - was, broker_.limits.subscriptions));
+    PSGATE_CHECK(check_weight(weight_ + is - was, core_.limits.subscriptions));
   }
   subscription->deliveries = before.deliveries;
   subscription->last_delivery = before.last_delivery;
@@ -113,9 +108,9 @@ Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionD
 void Subscriptions::remove(UnitOfWork& unit, std::uint64_t number) {
   const SubscriptionDefinition& definition = by_number_.at(number).definition;
   const bool managed = definition.destination_class == DestinationClass::managed;
-  const QueuePtr queue = managed ? broker_.catalog.queue(definition.destination) : nullptr;
+  const QueuePtr queue = managed ? core_.catalog.queue(definition.destination) : nullptr;
   drop(unit, number);
-  if (queue) unit.add([this, queue] { broker_.catalog.retire(queue); }, {});
+  if (queue) unit.add(steps::RetireQueue{queue});
 }
 
 void Subscriptions::remove_all_for(const std::string& temporary_queue) {
@@ -130,8 +125,8 @@ bool Subscriptions::has_ended(const Subscription& subscription) const {
 }
 
 void Subscriptions::sweep_ended() {
-  UnitOfWork unit(broker_);
-  Turn turn(broker_.scheduler);
+  UnitOfWork unit(core_);
+  Turn turn(core_.scheduler);
   const auto sweep = [&](std::string_view queue) {
     for (auto next = by_destination_.lower_bound({queue, {}, {}, {}, 0});
          next != by_destination_.end() && std::get<0>(*next) == queue && std::get<1>(*next).empty();) {
@@ -150,11 +145,11 @@ void Subscriptions::sweep_ended() {
 Status Subscriptions::hold(std::uint64_t number, SessionId session, bool shares) {
   Subscription& subscription = by_number_.at(number);
   if (const auto other = holders_.find(number); other != holders_.end() && !(shares && other->second.shares)) {
-    return refuse(Reason::subscription_in_use, "subscription '{}' is open already", subscription.definition.name);
+    return fail(Reason::mqrc_subscription_in_use, "subscription '{}' is open already", subscription.definition.name);
   }
   holders_.insert({number, {session, shares}});
   subscription.session = session;
-  subscription.resumed = broker_.scheduler.now();
+  subscription.resumed = core_.scheduler.now();
   return {};
 }
 
@@ -228,10 +223,10 @@ void Subscriptions::install(SubscriptionDefinition definition) {
 void Subscriptions::replace_lost_queues() {
   for (const auto& [number, subscription] : by_number_) {
     const SubscriptionDefinition& definition = subscription.definition;
-    if (definition.destination_class != DestinationClass::managed || broker_.catalog.queue(definition.destination))
+    if (definition.destination_class != DestinationClass::managed || core_.catalog.queue(definition.destination))
       continue;
     if (const auto created = create_queue(definition, definition.destination); !created) {
-      broker_.warn(fmt::format("subscription '{}' has lost its queue", definition.name), created.error());
+      core_.warn(fmt::format("subscription '{}' has lost its queue", definition.name), created.error());
     }
   }
 }
@@ -245,7 +240,7 @@ Result<Subscription> Subscriptions::compile(SubscriptionDefinition definition, S
   if (text == last_selector_.first) subscription.selector = last_selector_.second.lock();
   if (subscription.selector) return subscription;
   auto selector = Selector::compile(text);
-  if (!selector) return refused(selector);
+  if (!selector) return failure_of(selector);
   if (!selector->takes_all())
     last_selector_ = {text, subscription.selector = std::make_shared<Selector>(std::move(*selector))};
   return subscription;
@@ -254,34 +249,34 @@ Result<Subscription> Subscriptions::compile(SubscriptionDefinition definition, S
 Result<Subscription> Subscriptions::prepare(SubscriptionDefinition definition, SessionId session) {
   const Subscription* namesake = find_by_name(definition.name, definition.stream);
   if (namesake != nullptr && namesake->definition.number != definition.number) {
-    return refuse(Reason::sub_already_exists, "subscription '{}' already exists", definition.name);
+    return fail(Reason::sub_already_exists, "subscription '{}' already exists", definition.name);
   }
-  if (definition.destination_q_mgr == broker_.catalog.queue_manager().name) definition.destination_q_mgr.clear();
-  const auto route = resolve_destination(broker_, {definition.destination, definition.destination_q_mgr});
-  if (!route) return refused(route);
+  if (definition.destination_q_mgr == core_.catalog.queue_manager().name) definition.destination_q_mgr.clear();
+  const auto route = resolve_destination(core_.catalog, {definition.destination, definition.destination_q_mgr});
+  if (!route) return failure_of(route);
   if (route->named->is_temporary() && definition.durable == Durable::yes) {
-    return refuse(Reason::q_type_error, "a durable subscription cannot use temporary queue {}", definition.destination);
+    return fail(Reason::q_type_error, "a durable subscription cannot use temporary queue {}", definition.destination);
   }
-  definition.altered = broker_.scheduler.now();
+  definition.altered = core_.scheduler.now();
   auto subscription = compile(std::move(definition), session);
-  if (subscription) subscription->resumed = broker_.scheduler.now();
+  if (subscription) subscription->resumed = core_.scheduler.now();
   return subscription;
 }
 
 Status Subscriptions::check_topic(const SubscriptionDefinition& definition) const {
   const std::string& topic = definition.topic_string;
-  if (auto usable = check_topic_usable(broker_.catalog.queue_manager(), topic); !usable) return usable;
+  if (auto usable = check_topic_usable(core_.catalog.queue_manager(), topic); !usable) return usable;
   const Pattern pattern = pattern_of(definition);
   if (has_stray_escape(pattern)) {
-    return refuse(Reason::topic_string_error, "in topic '{}', each % must be followed by *, ? or %", topic);
+    return fail(Reason::topic_string_error, "in topic '{}', each % must be followed by *, ? or %", topic);
   }
   if (const std::size_t count = pattern.wildcard_count(); count > most_wildcards) {
-    return refuse(Reason::topic_string_error, "a topic has at most {} wildcards, not {}", most_wildcards, count);
+    return fail(Reason::topic_string_error, "a topic has at most {} wildcards, not {}", most_wildcards, count);
   }
-  const ResolvedTopic policy = broker_.topics.resolve(pattern.start().text);
-  if (policy.subscribing == Gate::disabled) return refuse(Reason::sub_inhibited, "topic '{}' has SUB(DISABLED)", topic);
+  const ResolvedTopic policy = core_.topics.resolve(pattern.start().text);
+  if (policy.subscribing == Gate::disabled) return fail(Reason::sub_inhibited, "topic '{}' has SUB(DISABLED)", topic);
   if (definition.durable == Durable::yes && policy.durability == Durability::inhibited) {
-    return refuse(Reason::durability_not_allowed, "topic '{}' has DURSUB(NO)", topic);
+    return fail(Reason::durability_not_allowed, "topic '{}' has DURSUB(NO)", topic);
   }
   return {};
 }
@@ -290,43 +285,49 @@ Result<std::string> Subscriptions::provide_queue(UnitOfWork& unit, const Subscri
   if (definition.destination_class != DestinationClass::managed) return "";
   const std::string_view prefix = definition.durable == Durable::yes ? durable_queue_prefix : non_durable_queue_prefix;
   return create_queue(definition, fmt::format("{}*", prefix)).map([&](const QueuePtr& queue) {
-    unit.add({}, [this, queue] { broker_.catalog.destroy(queue); });
+    unit.add(steps::CreateQueue{queue});
     return queue->name();
   });
 }
 
 Result<QueuePtr> Subscriptions::create_queue(const SubscriptionDefinition& definition, std::string_view name) {
-  const ResolvedTopic policy = broker_.topics.resolve(pattern_of(definition).start().text);
+  const ResolvedTopic policy = core_.topics.resolve(pattern_of(definition).start().text);
   const std::string_view model_name =
       definition.durable == Durable::yes ? policy.durable_model : policy.non_durable_model;
-  const QueuePtr model = broker_.catalog.queue(model_name);
+  const QueuePtr model = core_.catalog.queue(model_name);
   if (!model || model->definition().type != QueueType::model) {
-    return refuse(Reason::unknown_object_name, "there is no model queue {}", model_name);
+    return fail(Reason::unknown_object_name, "there is no model queue {}", model_name);
   }
-  return broker_.catalog.create_from_model(model->definition(), name, definition.user);
+  return core_.catalog.create_from_model(model->definition(), name, definition.user);
 }
 
 const Subscription* Subscriptions::add(UnitOfWork& unit, Subscription subscription) {
   const SubscriptionDefinition& definition = subscription.definition;
-  Task save;
-  if (definition.durable == Durable::yes) {
-    auto [kind, name] = stored_key(definition);
-    save = [this, change = store::PutObject{kind, name, pack_definition(definition)}] {
-      broker_.committer.record(change);
-    };
-  }
-  unit.add(std::move(save), [this, number = definition.number] { unindex(number); });
+  unit.add(
+      steps::AddSubscription{definition.number, definition.durable == Durable::yes ? pack_definition(definition) : ""});
   return index(std::move(subscription));
 }
 
-void Subscriptions::drop(UnitOfWork& unit, std::uint64_t number) {
-  Subscription dropped = unindex(number);
-  Task erase;
-  if (dropped.definition.durable == Durable::yes) {
-    erase = [this, change = stored_key(dropped.definition)] { broker_.committer.record(change); };
-  }
-  unit.add(std::move(erase), [this, dropped = std::move(dropped)] { index(dropped); });
+void Subscriptions::commit(steps::AddSubscription step) {
+  if (step.record.empty()) return;
+  core_.committer.record(
+      store::PutObject{std::string(noun_of(Kind::subscription)), std::to_string(step.number), std::move(step.record)});
 }
+
+void Subscriptions::undo(const steps::AddSubscription& step) { unindex(step.number); }
+
+void Subscriptions::drop(UnitOfWork& unit, std::uint64_t number) {
+  unit.add(steps::DropSubscription{std::make_shared<Subscription>(unindex(number))});
+}
+
+void Subscriptions::commit(const steps::DropSubscription& step) {
+  const SubscriptionDefinition& definition = step.subscription->definition;
+  if (definition.durable == Durable::no) return;
+  core_.committer.record(
+      store::DropObject{std::string(noun_of(Kind::subscription)), std::to_string(definition.number)});
+}
+
+void Subscriptions::undo(const steps::DropSubscription& step) { index(*step.subscription); }
 
 const Subscription* Subscriptions::index(Subscription subscription) {
   const std::uint64_t number = subscription.definition.number;
@@ -368,9 +369,9 @@ Subscription Subscriptions::unindex(std::uint64_t number) {
 
 void Subscriptions::schedule_expiry() {
   if (by_expiry_.empty()) return;
-  expiry_timer_.start(std::max(by_expiry_.begin()->first - broker_.scheduler.now(), Duration(1)), [this] {
-    UnitOfWork unit(broker_);
-    for (Turn turn(broker_.scheduler); !by_expiry_.empty() && by_expiry_.begin()->first <= broker_.scheduler.now();) {
+  expiry_timer_.start(std::max(by_expiry_.begin()->first - core_.scheduler.now(), Duration(1)), [this] {
+    UnitOfWork unit(core_);
+    for (Turn turn(core_.scheduler); !by_expiry_.empty() && by_expiry_.begin()->first <= core_.scheduler.now();) {
       remove(unit, by_expiry_.begin()->second);
       if (turn.is_over()) break;
     }

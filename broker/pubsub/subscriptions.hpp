@@ -28,8 +28,10 @@ struct Subscription {
 };
 
 class Catalog;
-
-[[nodiscard]] CorrelId correl_id_of(const Broker& broker, const SubscriptionDefinition& definition);
+namespace steps {
+struct AddSubscription;
+struct DropSubscription;
+}  // namespace steps
 
 // Puts the string of the definition's topic object, if it names one, in front of its own.
 [[nodiscard]] Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definition);
@@ -45,7 +47,7 @@ class Subscriptions {
   static constexpr std::string_view durable_queue_prefix = "SYSTEM.MANAGED.DURABLE.",
                                     non_durable_queue_prefix = "SYSTEM.MANAGED.NDURABLE.";
 
-  explicit Subscriptions(Broker& broker);
+  explicit Subscriptions(Core& core);
 
   // The three steps of making one, which CatchUp::subscribe() takes. The second gives the name of a new managed queue,
   // or none. The third needs the definition's number.
@@ -59,12 +61,19 @@ class Subscriptions {
   void remove(UnitOfWork& unit, std::uint64_t number);
   // They end at once, but if they are many, displays and limits count them for some more turns.
   void remove_all_for(const std::string& temporary_queue);
+  // For the unit of work.
+  void commit(steps::AddSubscription step);
+  void undo(const steps::AddSubscription& step);
+  void commit(const steps::DropSubscription& step);
+  void undo(const steps::DropSubscription& step);
 
   // Who has a subscription open. Several may if each of them shares it.
   [[nodiscard]] Status hold(std::uint64_t number, SessionId session, bool shares);
   void release(std::uint64_t number, SessionId session);
   [[nodiscard]] std::size_t holders(std::uint64_t number) const { return holders_.count(number); }
 
+  // That its publications get.
+  [[nodiscard]] CorrelId correl_id_of(const SubscriptionDefinition& definition) const;
   [[nodiscard]] const Subscription* find(std::uint64_t number) const;
   // Each named stream has its own names.
   [[nodiscard]] const Subscription* find_by_name(std::string_view name, std::string_view stream = {}) const;
@@ -110,7 +119,7 @@ class Subscriptions {
   [[nodiscard]] bool has_ended(const Subscription& subscription) const;
   void sweep_ended();
 
-  Broker& broker_;
+  Core& core_;
   std::unordered_map<std::uint64_t, Subscription> by_number_;
   std::set<std::uint64_t> numbers_;
   std::map<NameKey, const Subscription*> by_name_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "broker/broker.hpp"
+#include "broker/core.hpp"
 #include "broker/pubsub/topic_check.hpp"
 
 namespace psgate::broker {
@@ -39,23 +39,23 @@ std::string join_topic(std::string_view object_string, std::string_view rest) {
   return std::string(object_string).append(object_string.empty() || rest.empty() ? "" : "/").append(rest);
 }
 
-Topics::Topics(Broker& broker) : broker_(broker), sweep_(broker.scheduler) {}
+Topics::Topics(Core& core) : core_(core), sweep_(core.scheduler) {}
 
 Status Topics::check(const TopicDefinition& topic) const {
   if (topic.name == names::base_topic) {
     bool complete = !topic.durable_model.empty() && !topic.non_durable_model.empty();
     for_each_inherited([&](auto member) { complete = complete && topic.*member != unset.*member; });
-    if (!complete) return refuse(Reason::attr_value_error, "{} has no parent to inherit from", topic.name);
+    if (!complete) return fail(Reason::attr_value_error, "{} has no parent to inherit from", topic.name);
   }
   if (topic.topic_string.empty()) {
     if (topic.name.starts_with("SYSTEM.")) return {};
-    return refuse(Reason::topic_string_error, "topic {} needs a TOPICSTR", topic.name);
+    return fail(Reason::topic_string_error, "topic {} needs a TOPICSTR", topic.name);
   }
 
   const auto owner = by_string_.find(topic.topic_string);
   if (owner == by_string_.end()) return check_topic_levels(topic.topic_string);
   if (owner->second->name == topic.name) return {};
-  return refuse(Reason::topicstr_already_exists, "topic {} already has that TOPICSTR", owner->second->name);
+  return fail(Reason::topicstr_already_exists, "topic {} already has that TOPICSTR", owner->second->name);
 }
 
 void Topics::attach(const TopicDefinition& topic) {
@@ -71,7 +71,7 @@ void Topics::adopt(std::vector<TopicDefinition> topics) {
     longest_string_ = std::max(longest_string_, topic.topic_string.size());
     adopted_by_string_.emplace(std::string(topic.topic_string), std::move(topic));
   }
-  broker_.authorities.note_change();
+  core_.authorities.note_change();
 }
 
 const TopicDefinition* Topics::adopted(std::string_view name) const {
@@ -123,13 +123,13 @@ void Topics::note_publication(const std::string& topic) {
     activity_by_topic_.emplace(added->topic, added);
     activity_bytes_ += topic.size();
   }
-  activity_.back().last = broker_.scheduler.now();
+  activity_.back().last = core_.scheduler.now();
   if (remembers_too_much() || !sweep_.running()) forget_idle();
 }
 
 void Topics::forget_idle() {
-  const Duration life = std::chrono::seconds(broker_.catalog.queue_manager().tree_life_seconds);
-  const WallTime now = broker_.scheduler.now();
+  const Duration life = std::chrono::seconds(core_.catalog.queue_manager().tree_life_seconds);
+  const WallTime now = core_.scheduler.now();
   while (!activity_.empty() && (activity_.front().last + life <= now || remembers_too_much())) {
     activity_bytes_ -= activity_.front().topic.size();
     activity_by_topic_.erase(activity_.front().topic);

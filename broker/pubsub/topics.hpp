@@ -6,11 +6,11 @@
 #include <unordered_map>
 
 #include "broker/objects/definitions.hpp"
-#include "broker/refusal.hpp"
+#include "codec/result.hpp"
 
 namespace psgate::broker {
 
-class Broker;
+struct Core;
 
 // Valid until a topic object changes.
 struct ResolvedTopic : TopicPolicy {
@@ -24,7 +24,7 @@ struct ResolvedTopic : TopicPolicy {
 
 class Topics {
  public:
-  explicit Topics(Broker& broker);
+  explicit Topics(Core& core);
 
   [[nodiscard]] Status check(const TopicDefinition& topic) const;
   // The definition must stay where it is.
@@ -54,7 +54,7 @@ class Topics {
   void forget_idle();
   [[nodiscard]] bool remembers_too_much() const;
 
-  Broker& broker_;
+  Core& core_;
   const TopicDefinition* base_ = nullptr;
   std::map<std::string, const TopicDefinition*, std::less<>> by_string_;
   std::map<std::string, TopicDefinition, std::less<>> adopted_by_string_;

@@ -1,7 +1,8 @@
 #include "broker/queues/getter.hpp"
 
+#include "broker/core.hpp"
 #include "broker/intake.hpp"
-#include "broker/ledger.hpp"
+#include "broker/stored_entries.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -11,8 +12,6 @@ using Mode = GetRequest::Mode;
 std::optional<GroupPlace> place_after(const Entry& entry) {
   return entry.grouping ? entry.grouping->next() : std::nullopt;
 }
-
-bool is_empty_handed(const Status& status) { return !status && status.error().reason == Reason::no_msg_available; }
 
 // Judges whether all of an entry's group, or of its message, is there. It walks each only once.
 class Wholeness {
@@ -52,86 +51,42 @@ class Wholeness {
 Getter::Getter(Session& session, Route route, Selector selector, bool co_operates)
     : session_(session),
       route_(std::move(route)),
-      queue_(*route_.target),
+      queue_(editable(*route_.target)),
       search_(std::move(selector)),
       co_operates_(co_operates),
-      own_marks_(session.broker().ids.next()),
-      timeout_(session.broker().scheduler) {}
+      id_(session.core().ids.next()),
+      consumer_(session.broker(), route_.target,
+                {.choose = [this] { return choose(); },
+                 .is_ready_for = [this](EntryList::Found found) { return is_ready_for(found); },
+                 .on_wait = [this] { return on_wait(); },
+                 .on_batch = [this](Consumer::Batch one) { finish(apply(call_->request, one.front())); },
+                 .on_failure = [this](Error cause) { finish(tl::make_unexpected(std::move(cause))); }}) {}
 
 Getter::~Getter() {
   unlock();
-  queue_.marks.forget_owner(own_marks_);
+  queue_.marks.forget_owner(id_);
+  queue_.group_cursors.erase(id_);
 }
 
 void Getter::get(GetRequest request, Done done) {
   cancel();
-  const bool may_wait = request.wait > Duration(0);
-  call_ = {std::move(request), std::move(done), may_wait};
-  proceed();
+  const GetRequest& asked = call_.emplace(Call{std::move(request), std::move(done)}).request;
+  if (asked.mode != Mode::unlock) {
+    return consumer_.request({.match = asked.match, .wait = asked.wait, .with_bodies = asked.mode != Mode::unmark});
+  }
+  finish(check_may_get().and_then([this] {
+    return locked_ ? (unlock(), Status()) : fail(Reason::no_msg_locked, "the handle has locked no message");
+  }));
 }
 
 void Getter::cancel() {
-  watch_.reset();
-  timeout_.cancel();
+  consumer_.cancel();
   search_.stop();
   call_.reset();
 }
 
-void Getter::interrupt(Refusal cause) {
+void Getter::interrupt(Error cause) {
   if (call_) finish(tl::make_unexpected(std::move(cause)));
-}
-
-void Getter::proceed() {
-  if (call_->paused) return;
-  const GetRequest& request = call_->request;
-  Status status = attempt(request);
-  if (call_->paused) return;
-  const bool has_missed_changes =
-      std::exchange(call_->searched_from, {}).value_or(queue_.changes()) != queue_.changes();
-  if (!is_empty_handed(status) || !call_->may_wait) return finish(std::move(status));
-  if (has_missed_changes) yield();
-  if (session_.broker().quiescing())
-    return finish(refuse(Reason::q_mgr_stopping, "the queue manager is being stopped"));
-  if (request.reserve) request.reserve(0, {});
-  if (watch_) return;
-
-  watch_.emplace(route_.target, request.match.correl_id.value_or(CorrelId()), [this] { proceed(); });
-  if (request.wait == Duration::max()) return;
-  timeout_.start(request.wait, [this] {
-    call_->may_wait = false;
-    proceed();
-  });
-}
-
-void Getter::resume() {
-  if (!call_->paused) return;
-  call_->paused = false;
-  proceed();
-}
-
-Task Getter::resumption() {
-  return call_->lifeline->guard([this] { resume(); });
-}
-
-void Getter::yield() {
-  call_->paused = true;
-  session_.broker().scheduler.soon(resumption());
-}
-
-bool Getter::must_pause_for(EntryList::Found found) {
-  const GetRequest& request = call_->request;
-  const Message& message = *found.entry->message;
-  if (request.reserve && !request.reserve(message.size(), resumption())) return true;
-  if (!message.in_memory()) return queue_.load(found, resumption()), true;
-  return request.prepare && !request.prepare(*found.entry, resumption());
-}
-
-// The longer it has been asking for the same, the further: a single lookup reads nothing but its own message.
-void Getter::read_ahead(const Match& match, Position after) {
-  const CorrelId asked = match.correl_id.value_or(CorrelId());
-  if (match.msg_id || std::exchange(streak_for_, asked) != asked) streak_ = 0;
-  queue_.read_ahead(match, after, streak_);
-  streak_ = std::min(streak_ + 4, Queue::furthest_ahead);
 }
 
 void Getter::finish(Status status) {
@@ -140,47 +95,60 @@ void Getter::finish(Status status) {
   done(std::move(status));
 }
 
-Status Getter::attempt(const GetRequest& request) {
-  if (auto running = session_.broker().check_running(); !running && request.fail_if_quiescing) return running;
-  for (const Queue* queue : {route_.named.get(), &queue_}) {
-    if (queue->deleted()) return refuse(Reason::q_deleted, "queue {} has been deleted", queue->name());
-    if (queue->definition().get_inhibited) return refuse(Reason::get_inhibited, "{} has GET(DISABLED)", queue->name());
+Status Getter::check_may_get() const {
+  if (call_->request.fail_if_quiescing) PSGATE_CHECK(session_.broker().check_running());
+  for (const Queue* queue : {route_.named.get(), route_.target.get()}) {
+    if (queue->deleted()) return fail(Reason::q_deleted, "queue {} has been deleted", queue->name());
+    if (queue->definition().get_inhibited) return fail(Reason::get_inhibited, "{} has GET(DISABLED)", queue->name());
   }
-  if (request.mode == Mode::unlock) {
-    if (!locked_) return refuse(Reason::no_msg_locked, "the handle has locked no message");
-    unlock();
-    return {};
-  }
-  if (request.mode == Mode::unmark) return unmark(request);
-  if (const auto owner = owner_of(request.mark); !owner) return refused(owner);
-  const auto found = find(request);
-  if (call_->paused) return {};
-  if (!found) return refused(found);
-  call_->paused = must_pause_for(*found);
-  if (call_->paused) return {};
-  read_ahead(request.match, found->position);
-  if (request.removes()) return remove(request, *found);
-  browse(request, *found);
   return {};
 }
 
-Result<EntryList::Found> Getter::find(const GetRequest& request) {
+Result<Consumer::Choice> Getter::choose() {
+  const GetRequest& request = call_->request;
+  PSGATE_CHECK(check_may_get());
+  PSGATE_CHECK(owner_of(request.mark));
+  return request.mode == Mode::unmark ? Consumer::Choice{queue_.entries().first(request.match)} : find(request);
+}
+
+// The memory for the reply comes first, and then the body, which the consumer reads.
+bool Getter::is_ready_for(EntryList::Found found) {
+  const GetRequest& request = call_->request;
+  const Message& message = *found.entry->message;
+  if (request.mode == Mode::unmark) return true;
+  if (request.reserve && !request.reserve(message.size(), consumer_.resumption())) return false;
+  return !message.in_memory() || !request.prepare || request.prepare(*found.entry, consumer_.resumption());
+}
+
+Status Getter::on_wait() {
+  if (session_.broker().quiescing()) return fail(Reason::q_mgr_stopping, "the queue manager is being stopped");
+  if (call_->request.reserve) call_->request.reserve(0, {});
+  call_->is_searching = false;
+  return {};
+}
+
+Status Getter::apply(const GetRequest& request, EntryList::Found found) {
+  if (request.removes()) return remove(request, found);
+  request.mode == Mode::unmark ? void(queue_.marks.clear(found.position.sequence, *owner_of(request.mark)))
+                               : browse(request, found);
+  return {};
+}
+
+Result<Consumer::Choice> Getter::find(const GetRequest& request) {
   const EntryList& entries = queue_.entries();
-  if (queue_.is_discarding()) return yield(), EntryList::Found();
-  if (request.removes() && queue_.definition().strict_order && queue_.has_uncommitted_gets()) {
-    return refuse(Reason::no_msg_available, "queue {} has STRICTORD(YES) and an uncommitted get", queue_.name());
-  }
+  if (queue_.is_discarding()) return Consumer::Choice{.is_final = false};
+  if (request.removes() && queue_.definition().strict_order && queue_.has_uncommitted_gets()) return Consumer::Choice();
   if (request.mode == Mode::get_under_cursor || request.mode == Mode::browse_under_cursor) {
     const auto found = !under_cursor_             ? EntryList::Found()
                        : locked_ == under_cursor_ ? entries.at(*under_cursor_)
                                                   : entries.first({.position = under_cursor_});
-    if (!found) return refuse(Reason::no_msg_under_cursor, "the browse cursor is on no message");
-    return found;
+    if (!found) return fail(Reason::no_msg_under_cursor, "the browse cursor is on no message");
+    return Consumer::Choice{found};
   }
 
   if (!request.removes()) unlock();
   if (request.mode == Mode::browse_first) browsed_to_ = under_cursor_ = std::nullopt, next_to_browse_ = std::nullopt;
-  const auto& next_piece = request.removes() ? next_to_get_ : next_to_browse_;
+  const auto next_piece = request.removes() ? next_to_get() : next_to_browse_;
   std::optional<Position> after = request.removes() ? std::nullopt : browsed_to_;
   Match match = request.match;
   const bool continues = request.logical_order && next_piece;
@@ -190,12 +158,12 @@ Result<EntryList::Found> Getter::find(const GetRequest& request) {
     match.group_offset = next_piece->offset;
     after.reset();
   }
-  if (!call_->searched_from) call_->incomplete.clear();
+  if (!call_->is_searching) call_->incomplete.clear();
   Wholeness wholeness(entries, request.whole_groups, next_piece, call_->incomplete);
   Search::Condition condition;
   if (request.logical_order || request.whole_groups || request.whole_messages || request.only_unmarked) {
     condition = [&](const Entry& entry) {
-      if (request.only_unmarked && (queue_.marks.has(entry.sequence, own_marks_) ||
+      if (request.only_unmarked && (queue_.marks.has(entry.sequence, id_) ||
                                     (co_operates_ && queue_.marks.has(entry.sequence, Marks::everyone)))) {
         return false;
       }
@@ -204,41 +172,31 @@ Result<EntryList::Found> Getter::find(const GetRequest& request) {
       return (!request.whole_groups && !request.whole_messages) || wholeness.holds_for(entry);
     };
   }
-  auto found = search_.has_selector() || condition ? search(match, condition, after) : entries.first(match, after);
+  auto [found, is_final] = search_.has_selector() || condition
+                               ? search_.first(session_.core(), queue_, match, condition, after)
+                               : Consumer::Choice{entries.first(match, after)};
+  if (!is_final) {
+    call_->is_searching = true;
+    return Consumer::Choice{found, false};
+  }
   // A lock hides a message from other handles only.
   if (const auto own = locked_ ? entries.at(*locked_) : EntryList::Found();
       own && (!found || own.position < found.position) && match.position.value_or(own.position) == own.position &&
       match.accepts(*own.entry) && (!condition || condition(*own.entry))) {
     found = own;
   }
-  if (!found) return refuse(Reason::no_msg_available, "no message matches");
-  return found;
+  return Consumer::Choice{found};
 }
 
-EntryList::Found Getter::search(const Match& match, const Search::Condition& condition, std::optional<Position> after) {
-  const auto [found, is_final] = search_.first(session_.broker(), queue_, match, condition, after);
-  if (is_final) return found;
-  if (!call_->searched_from) call_->searched_from = queue_.changes();
-  if (!found) return yield(), EntryList::Found();
-  call_->paused = true;
-  queue_.load(found, resumption());
-  queue_.read_ahead({.correl_id = match.correl_id}, found.position);
-  return {};
+std::optional<GroupPlace> Getter::next_to_get() const {
+  const auto cursor = queue_.group_cursors.find(id_);
+  return cursor != queue_.group_cursors.end() ? cursor->second : std::nullopt;
 }
 
 Result<Marks::Owner> Getter::owner_of(GetRequest::Mark mark) const {
-  if (mark != GetRequest::Mark::co_operative) return own_marks_;
+  if (mark != GetRequest::Mark::co_operative) return id_;
   if (co_operates_) return Marks::everyone;
-  return refuse(Reason::options_error, "{} was not opened with MQOO_CO_OP", queue_.name());
-}
-
-Status Getter::unmark(const GetRequest& request) {
-  const auto owner = owner_of(request.mark);
-  if (!owner) return refused(owner);
-  const auto found = queue_.entries().first(request.match);
-  if (!found) return refuse(Reason::no_msg_available, "no message matches");
-  queue_.marks.clear(found.position.sequence, *owner);
-  return {};
+  return fail(Reason::options_error, "{} was not opened with MQOO_CO_OP", queue_.name());
 }
 
 Status Getter::remove(const GetRequest& request, EntryList::Found found) {
@@ -249,17 +207,17 @@ Status Getter::remove(const GetRequest& request, EntryList::Found found) {
   const Status removed = session_.perform(syncpoint, [&](UnitOfWork& unit) -> Status {
     declined = !request.accept(*found.entry, found.position);
     // Refused, so that it does not count towards MAXUMSGS.
-    if (declined) return refuse(Reason::no_msg_available, "the message was declined");
-    Entry entry = unit.take(route_.target, found.position);
+    if (declined) return fail(Reason::no_msg_available, "the message was declined");
+    Entry entry = consumer_.take(unit, found.position);
     if (locked_ == found.position) locked_.reset();
-    if (entry.grouping || next_to_get_) {
-      unit.add({}, lifeline_.guard([this, before = next_to_get_] { next_to_get_ = before; }));
-      next_to_get_ = place_after(entry);
+    if (const auto before = next_to_get(); entry.grouping || before) {
+      unit.add(steps::MoveInGroup{editable(route_.target), id_, before});
+      queue_.group_cursors[id_] = place_after(entry);
     }
     if (entry.envelope.report_delivery) send_report(unit, entry, Report::delivery);
     if (syncpoint && entry.is_stored() && queue_.definition().harden_backout) {
       ++entry.backout_count;  // What it will be if the gateway dies before the commit.
-      record_changed(unit.broker(), queue_.definition().number, entry);
+      record_changed(unit.core(), queue_.definition().number, entry);
       session_.await_store();
     }
     return {};

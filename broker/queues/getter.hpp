@@ -1,4 +1,4 @@
-// MQGET for one handle: its browse cursor, its lock, its place in a group, and its wait.
+// MQGET for one handle: its browse cursor, its lock, and its place in a group.
 #pragma once
 
 #include "broker/queues/routing.hpp"
@@ -48,34 +48,26 @@ class Getter {
   // Forgets any get that is under way. It has taken nothing.
   void cancel();
   // Makes any such get fail now.
-  void interrupt(Refusal cause);
+  void interrupt(Error cause);
 
  private:
   struct Call {
     GetRequest request;
     Done done;
-    bool may_wait;
-    bool paused = false;  // For a body, memory or its next turn. No message is reserved meanwhile.
-    std::optional<std::uint64_t> searched_from;  // The queue's changes() when a search of several turns began.
-    std::set<GroupPlace> incomplete;             // The groups and messages that this search has found to be so.
-    std::unique_ptr<Lifeline> lifeline = std::make_unique<Lifeline>();
+    bool is_searching = false;        // A pass over the queue has taken more than one turn.
+    std::set<GroupPlace> incomplete;  // The groups and messages that this pass has found to be so.
   };
 
-  void proceed();
-  void resume();
-  // The outcome means nothing if it has paused the call.
-  [[nodiscard]] Status attempt(const GetRequest& request);
-  [[nodiscard]] bool must_pause_for(EntryList::Found found);
-  [[nodiscard]] Task resumption();
-  void yield();
-  [[nodiscard]] Result<EntryList::Found> find(const GetRequest& request);
-  [[nodiscard]] EntryList::Found search(const Match& match, const Search::Condition& condition,
-                                        std::optional<Position> after);
-  [[nodiscard]] Result<Marks::Owner> owner_of(GetRequest::Mark mark) const;
-  [[nodiscard]] Status unmark(const GetRequest& request);
+  [[nodiscard]] Status check_may_get() const;
+  [[nodiscard]] Result<Consumer::Choice> choose();
+  [[nodiscard]] Result<Consumer::Choice> find(const GetRequest& request);
+  [[nodiscard]] bool is_ready_for(EntryList::Found found);
+  [[nodiscard]] Status on_wait();
+  [[nodiscard]] Status apply(const GetRequest& request, EntryList::Found found);
   [[nodiscard]] Status remove(const GetRequest& request, EntryList::Found found);
   void browse(const GetRequest& request, EntryList::Found found);
-  void read_ahead(const Match& match, Position after);
+  [[nodiscard]] Result<Marks::Owner> owner_of(GetRequest::Mark mark) const;
+  [[nodiscard]] std::optional<GroupPlace> next_to_get() const;
   void finish(Status status);
   void unlock();
 
@@ -84,15 +76,11 @@ class Getter {
   Queue& queue_;
   Search search_;
   const bool co_operates_;
-  const Marks::Owner own_marks_;
+  const Marks::Owner id_;
   std::optional<Position> browsed_to_, under_cursor_, locked_;
-  std::optional<GroupPlace> next_to_get_, next_to_browse_;  // Set while inside a group.
-  CorrelId streak_for_;
-  std::size_t streak_ = 0;
+  std::optional<GroupPlace> next_to_browse_;  // Set while inside a group.
   std::optional<Call> call_;
-  std::optional<Queue::Watch> watch_;
-  Timer timeout_;
-  Lifeline lifeline_;
+  Consumer consumer_;
 };
 
 }  // namespace psgate::broker

@@ -1,5 +1,6 @@
 #include "broker/queues/handle.hpp"
 
+#include "broker/core.hpp"
 #include "broker/intake.hpp"
 #include "broker/pubsub/topic_check.hpp"
 
@@ -14,28 +15,28 @@ Rights rights_for(const OpenRequest& request) {
 
 Status authorise(const Session& session, const std::optional<Principal>& alternate, const Route& route, Rights needed) {
   const auto who = session.acting_as(alternate);
-  if (!who) return refused(who);
-  const Authorities& authorities = session.broker().authorities;
+  if (!who) return failure_of(who);
+  const Authorities& authorities = session.core().authorities;
   if (!route.named) return authorities.check_topic(*who, *route.topic, (needed & ~rights::put) | rights::pub);
   if (auto allowed = authorities.check_queue(*who, route.named->definition(), needed); !allowed) return allowed;
   return route.topic && (needed & rights::put) != 0 ? authorities.check_topic(*who, *route.topic, rights::pub)
                                                     : Status();
 }
 
-Result<Route> route_for(const Broker& broker, const OpenRequest& request) {
+Result<Route> route_for(const Core& core, const OpenRequest& request) {
   if (request.topic) {
-    return check_topic_usable(broker.catalog.queue_manager(), *request.topic).map([&] {
+    return check_topic_usable(core.catalog.queue_manager(), *request.topic).map([&] {
       return Route{.topic = request.topic};
     });
   }
   const bool reads = request.input != InputMode::none || request.browse;
   // An alias or a remote definition can be inquired even if it leads nowhere.
-  const QueuePtr named = request.address.q_mgr.empty() ? broker.catalog.queue(request.address.queue) : nullptr;
-  auto route = resolve(broker, request.address);
+  const QueueView named = request.address.q_mgr.empty() ? core.catalog.queue(request.address.queue) : nullptr;
+  auto route = resolve(core.catalog, request.address);
   if (!route && named && !reads && !request.output) return Route{.named = named};
   if (route && reads && (route->topic || route->remote)) {
-    return refuse(Reason::option_not_valid_for_type, "{} leads to {}, which cannot be read", request.address.queue,
-                  route->topic ? "a topic" : "another queue manager");
+    return fail(Reason::option_not_valid_for_type, "{} leads to {}, which cannot be read", request.address.queue,
+                route->topic ? "a topic" : "another queue manager");
   }
   return route;
 }
@@ -43,24 +44,24 @@ Result<Route> route_for(const Broker& broker, const OpenRequest& request) {
 }  // namespace
 
 Result<std::unique_ptr<Handle>> Handle::open(Session& session, const OpenRequest& request) {
-  Broker& broker = session.broker();
-  auto route = route_for(broker, request);
-  if (!route) return refused(route);
+  Core& core = session.core();
+  auto route = route_for(core, request);
+  if (!route) return failure_of(route);
   auto selector = Selector::compile(request.selector);
-  if (!selector) return refused(selector);
-  PSGATE_REQUIRE(selector->check_limits());
+  if (!selector) return failure_of(selector);
+  PSGATE_CHECK(selector->check_limits());
   if (auto allowed = authorise(session, request.alternate, *route, rights_for(request)); !allowed)
-    return refused(allowed);
+    return failure_of(allowed);
   const bool creates = route->named && route->named->definition().type == QueueType::model;
   if (creates) {
-    const auto queue = broker.catalog.create_from_model(route->named->definition(), request.dynamic_name,
-                                                        request.alternate.value_or(session.principal).user);
-    if (!queue) return refused(queue);
+    const auto queue = core.catalog.create_from_model(route->named->definition(), request.dynamic_name,
+                                                      request.alternate.value_or(session.principal).user);
+    if (!queue) return failure_of(queue);
     route = Route{.named = *queue, .target = *queue};
     if (!(*queue)->is_temporary()) session.await_store();
   }
   if (request.input != InputMode::none) {
-    if (auto opened = route->target->open_input(request.input); !opened) return refused(opened);
+    if (auto opened = editable(*route->target).open_input(request.input); !opened) return failure_of(opened);
   }
   return std::unique_ptr<Handle>(new Handle(session, std::move(*route), request, std::move(*selector), creates));
 }
@@ -74,80 +75,79 @@ Handle::Handle(Session& session, Route route, const OpenRequest& request, Select
       created_(created),
       rights_(rights_for(request)),
       alternate_(request.alternate),
-      authorised_at_(session.broker().authorities.version()) {
-  for (Queue* queue : {route_.named.get(), route_.target.get()}) {
-    if (queue != nullptr) queue->count_handle(+1);
+      authorised_at_(session.core().authorities.version()) {
+  for (const Queue* queue : {route_.named.get(), route_.target.get()}) {
+    if (queue != nullptr) editable(*queue).count_handle(+1);
   }
   if (input_ || browse_) getter_.emplace(session, route_, std::move(selector), request.co_operative);
-  if (output_ && route_.target) route_.target->count_output(+1);
+  if (output_ && route_.target) editable(*route_.target).count_output(+1);
 }
 
 Handle::~Handle() {
   getter_.reset();
-  for (Queue* queue : {route_.named.get(), route_.target.get()}) {
-    if (queue != nullptr) queue->count_handle(-1);
+  for (const Queue* queue : {route_.named.get(), route_.target.get()}) {
+    if (queue != nullptr) editable(*queue).count_handle(-1);
   }
-  if (const QueuePtr& queue = route_.target;
+  if (const QueueView& queue = route_.target;
       queue && ((created_ && queue->is_temporary()) || (queue->retired && queue->open_handles() == 0))) {
-    session_.broker().catalog.destroy(queue);
+    session_.core().catalog.destroy(editable(queue));
   }
-  if (input_) route_.target->close_input();
-  if (output_ && route_.target) route_.target->count_output(-1);
+  if (input_) editable(*route_.target).close_input();
+  if (output_ && route_.target) editable(*route_.target).count_output(-1);
 }
 
 Status Handle::check_authority() {
-  const std::uint64_t version = session_.broker().authorities.version();
+  const std::uint64_t version = session_.core().authorities.version();
   if (version == authorised_at_) return {};
   return authorise(session_, alternate_, route_, rights_).map([&] { authorised_at_ = version; });
 }
 
 Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
-  if (!output_) return refuse(Reason::not_open_for_output, "{} is not open for output", name());
-  Broker& broker = session_.broker();
-  if (draft.envelope.msg_id.empty()) draft.envelope.msg_id = {broker.ids.next_id()};
+  if (!output_) return fail(Reason::not_open_for_output, "{} is not open for output", name());
+  Core& core = session_.core();
+  if (draft.envelope.msg_id.empty()) draft.envelope.msg_id = {core.ids.next_id()};
   const MsgId id = draft.envelope.msg_id;
   std::size_t matched = 0;
-  PSGATE_REQUIRE(session_.perform(request.syncpoint, [&](UnitOfWork& unit) {
+  PSGATE_CHECK(session_.perform(request.syncpoint, [&](UnitOfWork& unit) {
     return accept(unit, {std::move(draft), this, session_.principal, Source::outside, request.deferred,
                          std::move(request.publishing)})
         .map([&](std::size_t count) { matched = count; });
   }));
   ++puts_;
-  if (route_.topic) last_put_ = broker.scheduler.now();
+  if (route_.topic) last_put_ = core.scheduler.now();
   session_.await_memory();
-  if (request.deferred) session_.note_deferred(route_.target, id);
+  if (request.deferred) session_.note_deferred(editable(route_.target), id);
 
   return matched;
 }
 
 Result<Getter*> Handle::getter_for(const GetRequest& request) {
-  if (request.needs_browse() && !browse_)
-    return refuse(Reason::not_open_for_browse, "{} is not open to browse", name());
-  if (request.removes() && !input_) return refuse(Reason::not_open_for_input, "{} is not open for input", name());
+  if (request.needs_browse() && !browse_) return fail(Reason::not_open_for_browse, "{} is not open to browse", name());
+  if (request.removes() && !input_) return fail(Reason::not_open_for_input, "{} is not open for input", name());
   return check_authority().map([&] { return &*getter_; });
 }
 
 Status Handle::dispose(Disposal disposal) {
   if (disposal == Disposal::keep) return {};
-  if (!route_.named) return refuse(Reason::option_not_valid_for_type, "only a dynamic queue can be deleted");
-  Queue& queue = *route_.named;
+  if (!route_.named) return fail(Reason::option_not_valid_for_type, "only a dynamic queue can be deleted");
+  Queue& queue = editable(*route_.named);
   const bool may_delete = queue.definition().type == QueueType::local &&
                           (queue.is_temporary() ? created_ : queue.definition().lifetime != Lifetime::predefined);
   if (!may_delete) {
-    return refuse(Reason::option_not_valid_for_type, "{} is not a dynamic queue that this handle may delete",
-                  queue.name());
+    return fail(Reason::option_not_valid_for_type, "{} is not a dynamic queue that this handle may delete",
+                queue.name());
   }
   const Principal& who = alternate_ ? *alternate_ : session_.principal;
-  if (auto allowed = session_.broker().authorities.check_queue(who, queue.definition(), rights::dlt); !allowed)
+  if (auto allowed = session_.core().authorities.check_queue(who, queue.definition(), rights::dlt); !allowed)
     return allowed;
-  if (session_.broker().subscriptions.find_owner(queue.name()) != nullptr) {
-    return refuse(Reason::object_in_use, "queue {} belongs to a subscription, and goes with that", queue.name());
+  if (session_.core().subscriptions.find_owner(queue.name()) != nullptr) {
+    return fail(Reason::object_in_use, "queue {} belongs to a subscription, and goes with that", queue.name());
   }
   if (!queue.is_temporary() &&
       (queue.has_uncommitted_work() || (disposal == Disposal::delete_if_empty && queue.entries().size() > 0))) {
-    return refuse(Reason::q_not_empty, "queue {} holds messages or uncommitted work", queue.name());
+    return fail(Reason::q_not_empty, "queue {} holds messages or uncommitted work", queue.name());
   }
-  session_.broker().catalog.destroy(route_.named);
+  session_.core().catalog.destroy(editable(route_.named));
   session_.await_store();
   return {};
 }

@@ -4,34 +4,40 @@
 #include <limits>
 
 #include <fmt/ranges.h>
-#include "broker/broker.hpp"
+#include "broker/core.hpp"
 #include "broker/intake.hpp"
-#include "broker/ledger.hpp"
 #include "broker/queues/triggers.hpp"
+#include "broker/stored_entries.hpp"
 
 namespace psgate::broker {
 namespace {
 
 // A few at a time, so that neither the broker's thread nor the store's log has a million at once. After a crash,
 // recovery finds the rest without a queue.
-void discard_gradually(Broker& broker, const std::shared_ptr<EntryList>& entries) {
+void discard_gradually(Core& core, const std::shared_ptr<EntryList>& entries) {
   constexpr std::size_t per_group = 2000;
   for (std::size_t left = std::min(entries->size(), per_group); left > 0; --left) {
-    record_removed(broker, entries->extract(entries->first_in_any_state().position));
+    record_removed(core, entries->extract(entries->first_in_any_state().position));
   }
   if (entries->size() == 0) return;
-  broker.committer.when_synced(broker.committer.latest(), [&broker, entries] {
-    broker.scheduler.soon([&broker, entries] { discard_gradually(broker, entries); });
+  core.committer.when_synced(core.committer.latest(), [&core, entries] {
+    core.scheduler.soon([&core, entries] { discard_gradually(core, entries); });
   });
+}
+
+Queue::Role role_of(std::string_view name) {
+  using enum Queue::Role;
+  return name == names::admin_queue ? administration : name == names::outbox ? outbox : none;
 }
 
 }  // namespace
 
-Queue::Queue(Broker& broker, QueueDefinition definition)
-    : marks(broker.scheduler, [this] { wake_all(); }),
-      broker_(broker),
+Queue::Queue(Core& core, QueueDefinition definition)
+    : marks(core.scheduler, [this] { wake_all(); }),
+      core_(core),
       definition_(std::move(definition)),
-      expiry_timer_(broker.scheduler) {}
+      role_(role_of(definition_.name)),
+      expiry_timer_(core.scheduler) {}
 
 QueueDefinition Queue::describe() const {
   QueueDefinition description = definition_;
@@ -42,13 +48,13 @@ QueueDefinition Queue::describe() const {
 }
 
 void Queue::read_ahead(const Match& match, Position after, std::size_t most_entries) {
-  const std::size_t budget = broker_.bodies.prefetch_budget();
+  const std::size_t budget = core_.bodies.prefetch_budget();
   if (budget == 0 || most_entries == 0) return;
   auto next = entries_.first(match, after);
   if (!next || next.entry->message->is_at_hand()) return;
   for (std::size_t count = 0, bytes = 0; next && count < most_entries && bytes < budget; ++count) {
     bytes += next.entry->message->size();
-    broker_.bodies.prefetch(next.entry->message);
+    core_.bodies.prefetch(next.entry->message);
     next = entries_.first(match, next.position);
   }
 }
@@ -59,15 +65,15 @@ const EntryList& Queue::entries() {
   return entries_;
 }
 
-bool Queue::is_discarding() const { return next_expiry_ != never && next_expiry_ <= broker_.scheduler.now(); }
+bool Queue::is_discarding() const { return next_expiry_ != never && next_expiry_ <= core_.scheduler.now(); }
 
 void Queue::load(EntryList::Found found, Task done) {
-  broker_.bodies.load(found.entry->message, [queue = shared_from_this(), position = found.position,
-                                             done = std::move(done)](const Status& loaded) {
+  core_.bodies.load(found.entry->message, [queue = shared_from_this(), position = found.position,
+                                           done = std::move(done)](const Status& loaded) {
     if (!loaded && queue->entries_.at(position)) {
       const MsgId id = queue->withdraw(position).envelope.msg_id;
-      queue->broker_.note_set_aside(fmt::format("message {:02X} on queue {}", fmt::join(id.bytes, ""), queue->name()),
-                                    loaded.error());
+      queue->core_.note_set_aside(fmt::format("message {:02X} on queue {}", fmt::join(id.bytes, ""), queue->name()),
+                                  loaded.error());
     }
     done();
   });
@@ -87,11 +93,6 @@ void Queue::note_comeback(Position position) {
   ++comebacks_;
 }
 
-Duration Queue::age_of_oldest() {
-  const auto oldest = entries().oldest();
-  return oldest ? broker_.scheduler.now() - oldest.entry->arrived : Duration();
-}
-
 void Queue::set_locked(Position position, bool locked) {
   entries_.set_locked(position, locked);
   if (!locked) note_comeback(position);
@@ -102,17 +103,17 @@ Status Queue::open_input(InputMode mode) {
   if (mode == InputMode::as_defined) mode = definition_.default_input;
   const bool exclusive = mode == InputMode::exclusive || !definition_.shareable || definition_.strict_order;
   if (input_handles_ > 0 && (exclusive || exclusive_)) {
-    return refuse(Reason::object_in_use, "queue {} is open for input, and {}", name(),
-                  is_command_queue_ ? "its reader is the publish/subscribe interface" : "it cannot be shared");
+    return fail(Reason::object_in_use, "queue {} is open for input, and {}", name(),
+                is_command_queue_ ? "its reader is the publish/subscribe interface" : "it cannot be shared");
   }
   exclusive_ = exclusive;
-  if (++input_handles_ == 1) trigger_queues_served_by(broker_, *this);
+  if (++input_handles_ == 1) trigger_queues_served_by(core_, *this);
   return {};
 }
 
 void Queue::close_input() {
   // With TRIGTYPE(EVERY), each message has had its trigger already.
-  if (--input_handles_ == 0 && definition_.trigger_type != TriggerType::every) trigger_for_backlog(broker_, *this);
+  if (--input_handles_ == 0 && definition_.trigger_type != TriggerType::every) trigger_for_backlog(core_, *this);
 }
 
 Queue::Watch::Watch(QueuePtr queue, const CorrelId& correl_id, Task retry)
@@ -123,7 +124,7 @@ Queue::Watch::Watch(QueuePtr queue, const CorrelId& correl_id, Task retry)
 void Queue::wake_all() {
   ++changes_;
   // Not through wake(), which leaves watchers asleep while the queue is empty.
-  broker_.scheduler.soon([queue = shared_from_this()] {
+  core_.scheduler.soon([queue = shared_from_this()] {
     for (const auto& [key, retry] : std::map(queue->watchers_)) {
       if (queue->watchers_.contains(key)) retry();
     }
@@ -135,10 +136,10 @@ bool Queue::settle_deferred(const MsgId& id, bool activate) {
   if (!node) return false;
   --reserved_;
   Entry& entry = node.mapped();
-  record_removed(broker_, entry);
+  record_removed(core_, entry);
   if (!activate) return true;
   entry.deferred = false;
-  UnitOfWork unit(broker_);
+  UnitOfWork unit(core_);
   unit.put(shared_from_this(), std::move(entry));
   unit.commit();
   return true;
@@ -165,12 +166,12 @@ void Queue::redefine(QueueDefinition definition) {
     return std::tuple(queue.triggering, queue.trigger_type, queue.trigger_depth, queue.trigger_priority,
                       queue.get_inhibited);
   };
-  if (conditions(before) != conditions(definition_)) trigger_for_backlog(broker_, *this);
+  if (conditions(before) != conditions(definition_)) trigger_for_backlog(core_, *this);
   if (before.put_inhibited || before.get_inhibited) {
-    if (!definition_.put_inhibited && !definition_.get_inhibited) trigger_queues_served_by(broker_, *this);
+    if (!definition_.put_inhibited && !definition_.get_inhibited) trigger_queues_served_by(core_, *this);
   }
   // Someone may be waiting through this alias.
-  const QueuePtr target = definition_.type == QueueType::alias ? broker_.catalog.queue(before.target) : nullptr;
+  const QueuePtr target = definition_.type == QueueType::alias ? core_.catalog.queue(before.target) : nullptr;
   (target ? *target : *this).wake_all();
 }
 
@@ -178,14 +179,14 @@ void Queue::mark_deleted() {
   deleted_ = true;
   discard_all();
   reserved_ -= deferred_.size();
-  for (const auto& [id, entry] : std::exchange(deferred_, {})) record_removed(broker_, entry);
+  for (const auto& [id, entry] : std::exchange(deferred_, {})) record_removed(core_, entry);
   wake_all();
 }
 
 void Queue::discard_all() {
   next_expiry_ = never;
   expiry_timer_.cancel();
-  if (entries_.size() > 0) discard_gradually(broker_, std::make_shared<EntryList>(std::exchange(entries_, {})));
+  if (entries_.size() > 0) discard_gradually(core_, std::make_shared<EntryList>(std::exchange(entries_, {})));
 }
 
 void Queue::arrive(Entry entry) {
@@ -193,7 +194,7 @@ void Queue::arrive(Entry entry) {
   const std::int32_t priority = entry.envelope.priority;
   const bool hidden = entry.deferred;
   install(std::move(entry));
-  if (!hidden) trigger_for_arrival(broker_, *this, priority);
+  if (!hidden) trigger_for_arrival(core_, *this, priority);
 }
 
 void Queue::give_back(Entry entry, Position position) {
@@ -202,11 +203,11 @@ void Queue::give_back(Entry entry, Position position) {
   const std::int32_t priority = entry.envelope.priority;
   insert(std::move(entry), position);
   // Its reader may have closed the queue while it looked empty.
-  if (definition_.trigger_type != TriggerType::every) trigger_for_arrival(broker_, *this, priority);
+  if (definition_.trigger_type != TriggerType::every) trigger_for_arrival(core_, *this, priority);
 }
 
 void Queue::insert(Entry entry, Position position) {
-  if (deleted_) return record_removed(broker_, entry);
+  if (deleted_) return record_removed(core_, entry);
   // A piece can complete a group that someone awaits under another CorrelId.
   entry.grouping && !watchers_.empty() ? wake_all() : wake(entry.envelope.correl_id);
   const bool expires_first = entry.envelope.expires < next_expiry_;
@@ -219,16 +220,16 @@ void Queue::forget_taken() {
 }
 
 Position Queue::position_for(const Entry& entry) const {
-  const bool fifo = definition_.fifo || is_command_queue_ || name() == names::outbox;
+  const bool fifo = definition_.fifo || is_command_queue_ || role_ == Role::outbox;
   return {static_cast<std::int8_t>(fifo ? 0 : highest_priority - entry.envelope.priority), entry.sequence};
 }
 
 void Queue::discard_expired(int at_most) {
   if (!is_discarding()) return entries_.hide_expired(WallTime::min());
-  const WallTime now = broker_.scheduler.now();
+  const WallTime now = core_.scheduler.now();
   entries_.hide_expired(now);
-  UnitOfWork unit(broker_);
-  Turn turn(broker_.scheduler, at_most);
+  UnitOfWork unit(core_);
+  Turn turn(core_.scheduler, at_most);
   for (auto found = entries_.first_to_expire(); found && found.entry->envelope.expires <= now;
        found = entries_.first_to_expire()) {
     if (found.entry->envelope.report_expiry && !found.entry->message->in_memory()) {
@@ -246,10 +247,10 @@ void Queue::discard_expired(int at_most) {
 // The store keeps the entry until its report can take its place.
 void Queue::discard_with_report(Entry expired) {
   const MessagePtr message = expired.message;
-  broker_.bodies.load(message, [&broker = broker_, expired = std::move(expired)](const Status& loaded) {
-    UnitOfWork unit(broker);
-    loaded ? send_report(unit, expired, Report::expiry) : broker.warn("an expiry was not reported", loaded.error());
-    record_removed(broker, expired);
+  core_.bodies.load(message, [&core = core_, expired = std::move(expired)](const Status& loaded) {
+    UnitOfWork unit(core);
+    loaded ? send_report(unit, expired, Report::expiry) : core.warn("an expiry was not reported", loaded.error());
+    record_removed(core, expired);
     unit.commit();
   });
 }
@@ -259,7 +260,7 @@ void Queue::schedule_expiry() {
   const auto first = entries_.first_to_expire();
   next_expiry_ = first ? first.entry->envelope.expires : never;
   if (!first) return expiry_timer_.cancel();
-  expiry_timer_.start(std::max(next_expiry_ - broker_.scheduler.now(), Duration(1)), [this] {
+  expiry_timer_.start(std::max(next_expiry_ - core_.scheduler.now(), Duration(1)), [this] {
     discard_expired(discards_per_turn);
     schedule_expiry();
   });
@@ -268,7 +269,7 @@ void Queue::schedule_expiry() {
 void Queue::wake(const CorrelId& correl_id) {
   ++changes_;
   if (watchers_.empty()) return;
-  if (woken_.empty()) broker_.scheduler.soon([queue = shared_from_this()] { queue->retry_watchers(); });
+  if (woken_.empty()) core_.scheduler.soon([queue = shared_from_this()] { queue->retry_watchers(); });
   woken_.insert({CorrelId(), correl_id});
 }
 

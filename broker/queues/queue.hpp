@@ -4,18 +4,22 @@
 #include "broker/objects/definitions.hpp"
 #include "broker/queues/entry_list.hpp"
 #include "broker/queues/marks.hpp"
-#include "broker/refusal.hpp"
+#include "codec/result.hpp"
 
 namespace psgate::broker {
 
-class Broker;
+struct Core;
 class Queue;
 class UnitOfWork;
 using QueuePtr = std::shared_ptr<Queue>;
+using QueueView = std::shared_ptr<const Queue>;
 
 class Queue : public std::enable_shared_from_this<Queue> {
  public:
-  Queue(Broker& broker, QueueDefinition definition);
+  // What the gateway itself does with a queue, as its name decides.
+  enum class Role { none, administration, outbox };
+
+  Queue(Core& core, QueueDefinition definition);
 
   [[nodiscard]] const QueueDefinition& definition() const { return definition_; }
   [[nodiscard]] QueueDefinition describe() const;
@@ -24,6 +28,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
     return definition_.is_dynamic() && definition_.lifetime == Lifetime::temporary_dynamic;
   }
   [[nodiscard]] bool deleted() const { return deleted_; }
+  [[nodiscard]] Role role() const { return role_; }
   // As MQ counts it: with uncommitted puts, and without uncommitted gets.
   [[nodiscard]] std::size_t depth() const { return entries_.size() + reserved_; }
   [[nodiscard]] bool has_uncommitted_gets() const { return taken_ > 0; }
@@ -32,11 +37,12 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   // Discards what has expired first or, if that is much, some of it, and hides the rest.
   [[nodiscard]] const EntryList& entries();
+  // Discards nothing, and so leaves good what has been found in this task.
+  [[nodiscard]] const EntryList& entries_as_they_stand() const { return entries_; }
   // Whether there is such a rest, which a search would have to step over.
   [[nodiscard]] bool is_discarding() const;
   // Calls back later, when the entry's content is in memory or, if that is damaged, the entry has been set aside.
   void load(EntryList::Found found, Task done);
-  [[nodiscard]] Duration age_of_oldest();
   void set_locked(Position position, bool locked);
   // Counts the entries that have come back to a place that getters may have passed: backed out, or unlocked.
   [[nodiscard]] std::uint64_t comebacks() const { return comebacks_; }
@@ -91,6 +97,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   WallTime last_triggered{}, last_put{}, last_get{};
   Marks marks;
+  // For each handle that is getting a group, where the next piece stands. It is here so that a backout can restore it.
+  std::map<Marks::Owner, std::optional<GroupPlace>> group_cursors;
   bool retired = false;  // It goes with its last handle.
 
  private:
@@ -108,8 +116,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void wake(const CorrelId& correl_id);
   void retry_watchers();
 
-  Broker& broker_;
+  Core& core_;
   QueueDefinition definition_;
+  const Role role_;
   EntryList entries_;
   std::multimap<MsgId, Entry> deferred_;
   std::size_t reserved_ = 0;  // Put, and not yet visible;

@@ -1,20 +1,18 @@
 #include "broker/queues/routing.hpp"
 
-#include "broker/broker.hpp"
-
 namespace psgate::broker {
 namespace {
 
 Result<Route> through_transmission_queue(const Catalog& catalog, Route route, Address remote, std::string_view name) {
   route.target = catalog.queue(name.empty() ? remote.q_mgr : name);
-  if (!route.target && !name.empty()) return refuse(Reason::unknown_xmit_q, "there is no transmission queue {}", name);
+  if (!route.target && !name.empty()) return fail(Reason::unknown_xmit_q, "there is no transmission queue {}", name);
   if (!route.target) route.target = catalog.queue(catalog.queue_manager().default_transmission_queue);
   if (!route.target) {
-    return refuse(Reason::unknown_remote_q_mgr, "queue manager {} has no transmission queue, and there is no DEFXMITQ",
-                  remote.q_mgr);
+    return fail(Reason::unknown_remote_q_mgr, "queue manager {} has no transmission queue, and there is no DEFXMITQ",
+                remote.q_mgr);
   }
   if (const auto& queue = route.target->definition(); queue.type != QueueType::local || !queue.transmission) {
-    return refuse(Reason::xmit_q_usage_error, "{} is not a local queue with USAGE(XMITQ)", queue.name);
+    return fail(Reason::xmit_q_usage_error, "{} is not a local queue with USAGE(XMITQ)", queue.name);
   }
   if (!route.named) route.named = route.target;
   route.remote = std::move(remote);
@@ -23,27 +21,31 @@ Result<Route> through_transmission_queue(const Catalog& catalog, Route route, Ad
 
 Result<Route> resolve_here(const Catalog& catalog, std::string_view name) {
   Route route{.named = catalog.queue(name)};
-  if (!route.named) return refuse(Reason::unknown_object_name, "there is no queue {}", name);
+  if (!route.named) return fail(Reason::unknown_object_name, "there is no queue {}", name);
   route.target = route.named;
   if (const auto& alias = route.named->definition(); alias.type == QueueType::alias) {
     const auto* topic = alias.target_type == TargetType::topic ? catalog.find_topic(alias.target) : nullptr;
     if (topic != nullptr) return Route{.named = route.named, .topic = topic->topic_string};
     route.target = alias.target_type == TargetType::queue ? catalog.queue(alias.target) : nullptr;
-    if (!route.target) return refuse(Reason::unknown_alias_base_q, "alias {} has no TARGET '{}'", name, alias.target);
+    if (!route.target) return fail(Reason::unknown_alias_base_q, "alias {} has no TARGET '{}'", name, alias.target);
     if (const QueueType type = route.target->definition().type; type == QueueType::alias || type == QueueType::model) {
-      return refuse(Reason::alias_base_q_type_error, "alias {} points to an alias or a model", name);
+      return fail(Reason::alias_base_q_type_error, "alias {} points to an alias or a model", name);
     }
   }
   if (route.target->definition().type != QueueType::remote) return route;
 
   route.via = route.target;
   const QueueDefinition& remote = route.via->definition();
-  if (remote.remote_name.empty()) return refuse(Reason::remote_q_name_error, "{} has no RNAME", remote.name);
+  if (remote.remote_name.empty()) return fail(Reason::remote_q_name_error, "{} has no RNAME", remote.name);
   if (remote.remote_q_mgr.empty() || remote.remote_q_mgr == catalog.queue_manager().name) {
-    return refuse(Reason::unknown_remote_q_mgr, "the RQMNAME of {} must name another queue manager", remote.name);
+    return fail(Reason::unknown_remote_q_mgr, "the RQMNAME of {} must name another queue manager", remote.name);
   }
   return through_transmission_queue(catalog, route, {remote.remote_name, remote.remote_q_mgr},
                                     remote.transmission_queue);
+}
+
+bool ends_at_real_queue(const Route& route) {
+  return !route.topic && route.target->definition().type != QueueType::model;
 }
 
 void settle(Envelope& envelope, std::int32_t priority, bool persistent) {
@@ -58,21 +60,20 @@ void settle(Envelope& envelope, std::int32_t priority, bool persistent) {
 Status Route::check_put_allowed() const {
   for (const Queue* queue : {named.get(), via.get(), target.get()}) {
     if (queue == nullptr) continue;
-    if (queue->deleted()) return refuse(Reason::q_deleted, "queue {} has been deleted", queue->name());
+    if (queue->deleted()) return fail(Reason::q_deleted, "queue {} has been deleted", queue->name());
     if (queue->definition().put_inhibited) {
-      return refuse(Reason::put_inhibited, "queue {} has PUT(DISABLED)", queue->name());
+      return fail(Reason::put_inhibited, "queue {} has PUT(DISABLED)", queue->name());
     }
   }
   return {};
 }
 
-Result<Route> resolve(const Broker& broker, const Address& address) {
-  const Catalog& catalog = broker.catalog;
+Result<Route> resolve(const Catalog& catalog, const Address& address) {
   const std::string& here = catalog.queue_manager().name;
   if (address.q_mgr.empty() || address.q_mgr == here) return resolve_here(catalog, address.queue);
 
   // A remote definition with no RNAME is another name for a queue manager.
-  const QueuePtr alias = catalog.queue(address.q_mgr);
+  const QueueView alias = catalog.queue(address.q_mgr);
   if (!alias || alias->definition().type != QueueType::remote || !alias->definition().remote_name.empty()) {
     return through_transmission_queue(catalog, {}, address, {});
   }
@@ -82,22 +83,20 @@ Result<Route> resolve(const Broker& broker, const Address& address) {
                                     renamed.transmission_queue);
 }
 
-Result<Route> resolve_queue(const Broker& broker, const Address& address) {
-  auto route = resolve(broker, address);
-  if (!route || (!route->topic && route->target->definition().type != QueueType::model)) return route;
-  return refuse(Reason::q_type_error, "{} leads to a topic or a model", address.queue);
+Result<Route> resolve_queue(const Catalog& catalog, const Address& address) {
+  auto route = resolve(catalog, address);
+  if (!route || ends_at_real_queue(*route)) return route;
+  return fail(Reason::q_type_error, "{} leads to a topic or a model", address.queue);
 }
 
-Result<Route> resolve_destination(const Broker& broker, const Address& address) {
-  auto route = resolve(broker, address);
+Result<Route> resolve_destination(const Catalog& catalog, const Address& address) {
+  auto route = resolve(catalog, address);
   if (!route) return route;
-  if (route->topic) return refuse(Reason::alias_base_q_type_error, "{} is an alias of a topic", address.queue);
-  if (route->target->definition().type == QueueType::model) {
-    return refuse(Reason::q_type_error, "{} is a model queue", address.queue);
-  }
+  if (route->topic) return fail(Reason::alias_base_q_type_error, "{} is an alias of a topic", address.queue);
+  if (!ends_at_real_queue(*route)) return fail(Reason::q_type_error, "{} is a model queue", address.queue);
   // The broker would read its own output without end, and run it with the authority of whoever caused it.
-  if (route->target->is_command_queue() || route->target->name() == names::admin_queue) {
-    return refuse(Reason::q_type_error, "{} is a command queue", address.queue);
+  if (route->target->is_command_queue() || route->target->role() == Queue::Role::administration) {
+    return fail(Reason::q_type_error, "{} is a command queue", address.queue);
   }
   return route;
 }

@@ -1,6 +1,7 @@
 #include "broker/queues/search.hpp"
 
 #include <span>
+#include "broker/core.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -33,8 +34,8 @@ bool Search::note_comebacks(const Queue& queue) {
   return true;
 }
 
-Search::Outcome Search::first(const Broker& broker, Queue& queue, const Match& match, const Condition& condition,
-                              std::optional<Position> after) {
+Consumer::Choice Search::first(const Core& core, Queue& queue, const Match& match, const Condition& condition,
+                               std::optional<Position> after) {
   const EntryList& entries = queue.entries();
   const auto matching_at = [&](Position position) {
     if (match.position.value_or(position) != position) return EntryList::Found();
@@ -51,7 +52,7 @@ Search::Outcome Search::first(const Broker& broker, Queue& queue, const Match& m
   if (!is_under_way_ || ids_of(match) != ids_of(match_)) start(queue, match, from);
   had_condition_ = condition != nullptr;
   is_under_way_ = true;
-  for (Turn turn(broker.scheduler);;) {
+  for (Turn turn(core.scheduler);;) {
     EntryList::Found next = entries.first(match, from);
     if (next) {
       const std::uint64_t passed = passed_.at(static_cast<std::size_t>(next.position.lateness));
@@ -64,7 +65,7 @@ Search::Outcome Search::first(const Broker& broker, Queue& queue, const Match& m
     if (is_missed) next = matching_at(*missed_.begin());
     const bool is_candidate = next && (!condition || condition(*next.entry));
     if (is_candidate && has_selector() && !next.entry->message->in_memory()) return {next, false};
-    if ((!next && !is_missed) || (is_candidate && selector_.selects(broker.formats.properties_of(*next.entry)))) {
+    if ((!next && !is_missed) || (is_candidate && selector_.selects(core.formats.properties_of(*next.entry)))) {
       // What has been backed out since the pass began comes first.
       if (next && comebacks_ != queue.comebacks() && note_comebacks(queue)) continue;
       is_under_way_ = false;

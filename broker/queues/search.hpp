@@ -3,7 +3,8 @@
 
 #include <set>
 
-#include "broker/broker.hpp"
+#include "broker/queues/consumer.hpp"
+#include "broker/selector/selector.hpp"
 
 namespace psgate::broker {
 
@@ -13,17 +14,12 @@ class Search {
   // A further test, whose verdicts hold only for the pass in which they were given.
   using Condition = std::function<bool(const Entry&)>;
 
-  struct Outcome {
-    EntryList::Found found;  // Nothing if no entry is selected.
-    bool is_final = true;    // If not, the pass must go on later, with this entry's content in memory if it is set.
-  };
-
   explicit Search(Selector selector) : selector_(std::move(selector)) {}
 
   [[nodiscard]] bool has_selector() const { return !selector_.takes_all(); }
   // Starts a pass over the queue, or goes on with it. A pass ends whatever happens to the queue meanwhile.
-  [[nodiscard]] Outcome first(const Broker& broker, Queue& queue, const Match& match, const Condition& condition,
-                              std::optional<Position> after);
+  [[nodiscard]] Consumer::Choice first(const Core& core, Queue& queue, const Match& match, const Condition& condition,
+                                       std::optional<Position> after);
   // Abandons the pass that is under way, if one is.
   void stop() {
     is_under_way_ = false;

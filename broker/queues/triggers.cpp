@@ -1,6 +1,6 @@
 #include "broker/queues/triggers.hpp"
 
-#include "broker/broker.hpp"
+#include "broker/core.hpp"
 #include "broker/intake.hpp"
 #include "broker/queues/routing.hpp"
 
@@ -24,64 +24,64 @@ bool has_enough(Queue& queue) {
   return waiting(queue) >= static_cast<std::size_t>(needed);
 }
 
-bool takes_dead_letters(const Broker& broker, const Queue& queue) {
-  const auto route = resolve(broker, {broker.catalog.queue_manager().dead_letter_queue});
+bool takes_dead_letters(const Core& core, const Queue& queue) {
+  const auto route = resolve(core.catalog, {core.catalog.queue_manager().dead_letter_queue});
   return route && route->target.get() == &queue;
 }
 
-void send_trigger(Broker& broker, const Queue& queue, AddressedDraft message) {
-  UnitOfWork unit(broker);
+void send_trigger(Core& core, const Queue& queue, AddressedDraft message) {
+  UnitOfWork unit(core);
   const Principal authority = Principal::queue_manager();  // Whoever set INITQ had to be allowed to put there.
   // Dead-lettered, the dead-letter queue's own trigger would trigger it again, without end.
-  if (!takes_dead_letters(broker, queue)) {
+  if (!takes_dead_letters(core, queue)) {
     send_or_dead_letter(unit, std::move(message), authority);
   } else if (const auto sent = accept(unit, {std::move(message.draft), message.to, authority, Source::broker}); !sent) {
-    broker.warn(fmt::format("queue {} was not triggered", queue.name()), sent.error());
+    core.warn(fmt::format("queue {} was not triggered", queue.name()), sent.error());
   }
   unit.commit();
 }
 
-void fire(Broker& broker, Queue& queue) {
+void fire(Core& core, Queue& queue) {
   const QueueDefinition& definition = queue.definition();
-  const QueuePtr monitored = broker.catalog.queue(definition.initiation_queue);
+  const QueuePtr monitored = core.catalog.queue(definition.initiation_queue);
   if (!monitored || monitored->input_handles() == 0) return;
   if (monitored->definition().get_inhibited || monitored->definition().put_inhibited) return;
   // A monitor that triggered itself would never rest.
   if (monitored->definition().triggering && monitored->definition().trigger_type == TriggerType::every) return;
-  const auto* process = broker.catalog.find<ProcessDefinition>(definition.process);
+  const auto* process = core.catalog.find<ProcessDefinition>(definition.process);
   if (process == nullptr && !definition.transmission) {
-    return broker.warn(fmt::format("queue {} was not triggered", definition.name),
-                       {Reason::unknown_object_name, fmt::format("there is no process '{}'", definition.process)});
+    return core.warn(fmt::format("queue {} was not triggered", definition.name),
+                     {Reason::unknown_object_name, fmt::format("there is no process '{}'", definition.process)});
   }
 
-  Draft trigger = broker.formats.trigger(definition, process != nullptr ? *process : ProcessDefinition());
+  Draft trigger = core.formats.trigger(definition, process != nullptr ? *process : ProcessDefinition());
   // Before the trigger is sent, since its arrival can lead back here.
-  queue.last_triggered = broker.scheduler.now();
+  queue.last_triggered = core.scheduler.now();
   if (definition.trigger_type == TriggerType::depth) {
     QueueDefinition disarmed = definition;  // Until the application switches it on again.
     disarmed.triggering = false;
-    std::ignore = broker.catalog.alter(std::move(disarmed));
+    std::ignore = core.catalog.alter(std::move(disarmed));
   }
-  send_trigger(broker, queue, {{monitored->name()}, std::move(trigger)});
+  send_trigger(core, queue, {{monitored->name()}, std::move(trigger)});
 }
 
 }  // namespace
 
-void trigger_for_arrival(Broker& broker, Queue& queue, std::int32_t priority) {
+void trigger_for_arrival(Core& core, Queue& queue, std::int32_t priority) {
   if (!is_armed(queue) || priority < queue.definition().trigger_priority || !has_enough(queue)) return;
-  const Duration interval(broker.catalog.queue_manager().trigger_interval_ms);
-  const bool is_due = waiting(queue) == 1 || broker.scheduler.now() - queue.last_triggered >= interval;
-  if (queue.definition().trigger_type != TriggerType::first || is_due) fire(broker, queue);
+  const Duration interval(core.catalog.queue_manager().trigger_interval_ms);
+  const bool is_due = waiting(queue) == 1 || core.scheduler.now() - queue.last_triggered >= interval;
+  if (queue.definition().trigger_type != TriggerType::first || is_due) fire(core, queue);
 }
 
-void trigger_for_backlog(Broker& broker, Queue& queue) {
-  if (is_armed(queue) && queue.input_handles() == 0 && has_enough(queue)) fire(broker, queue);
+void trigger_for_backlog(Core& core, Queue& queue) {
+  if (is_armed(queue) && queue.input_handles() == 0 && has_enough(queue)) fire(core, queue);
 }
 
-void trigger_queues_served_by(Broker& broker, const Queue& initiation_queue) {
+void trigger_queues_served_by(Core& core, const Queue& initiation_queue) {
   if (initiation_queue.definition().lifetime != Lifetime::predefined) return;
-  for (const QueuePtr& queue : broker.catalog.queues_initiated_by(initiation_queue.name())) {
-    trigger_for_backlog(broker, *queue);
+  for (const QueuePtr& queue : core.catalog.queues_initiated_by(initiation_queue.name())) {
+    trigger_for_backlog(core, *queue);
   }
 }
 

@@ -5,10 +5,10 @@
 
 namespace psgate::broker {
 
-void trigger_for_arrival(Broker& broker, Queue& queue, std::int32_t priority);
+void trigger_for_arrival(Core& core, Queue& queue, std::int32_t priority);
 // When the last reader leaves or triggering is switched on, and messages are waiting.
-void trigger_for_backlog(Broker& broker, Queue& queue);
+void trigger_for_backlog(Core& core, Queue& queue);
 // When the first monitor opens an initiation queue.
-void trigger_queues_served_by(Broker& broker, const Queue& initiation_queue);
+void trigger_queues_served_by(Core& core, const Queue& initiation_queue);
 
 }  // namespace psgate::broker

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "broker/broker.hpp"
+#include "broker/core.hpp"
 #include "broker/objects/attributes.hpp"
 #include "broker/queues/routing.hpp"
 #include "broker/security/profile.hpp"
@@ -19,8 +19,8 @@ std::string key_start(Kind kind, EntityType type, std::string_view entity, bool 
 
 Status require(const Principal& who, Rights held, Rights needed, std::string_view noun, std::string_view name) {
   if ((needed & ~held) == 0) return {};
-  return refuse(Reason::not_authorized, "user '{}' lacks +{} on {} {}", who.user,
-                fmt::join(names_of(needed & ~held), " +"), noun, name);
+  return fail(Reason::not_authorized, "user '{}' lacks +{} on {} {}", who.user,
+              fmt::join(names_of(needed & ~held), " +"), noun, name);
 }
 
 // Each right of context includes the lesser ones.
@@ -45,11 +45,11 @@ std::vector<std::string> names_of(Rights rights) {
   return names;
 }
 
-bool Authorities::has_users() const { return !broker_.catalog.all<UserDefinition>().empty(); }
+bool Authorities::has_users() const { return !core_.catalog.all<UserDefinition>().empty(); }
 
 const std::vector<std::string>& Authorities::groups_of(const Principal& who) const {
   static const std::vector<std::string> none;
-  const auto* user = broker_.catalog.find<UserDefinition>(who.user);
+  const auto* user = core_.catalog.find<UserDefinition>(who.user);
   return user != nullptr ? user->groups : none;
 }
 
@@ -59,7 +59,7 @@ bool Authorities::is_administrator(const Principal& who) const {
 }
 
 Rights Authorities::rights_of_entity(EntityType type, std::string_view entity, Kind kind, std::string_view name) const {
-  const auto& records = broker_.catalog.all<AuthorityDefinition>();
+  const auto& records = core_.catalog.all<AuthorityDefinition>();
   if (kind == Kind::queue_manager) name = own_profile;
   if (const auto plain = records.find(key_start(kind, type, entity, false).append(name)); plain != records.end()) {
     return plain->second.rights;
@@ -89,7 +89,7 @@ Status Authorities::check(const Principal& who, Kind kind, std::string_view name
   Rights held = rights_of(who, kind, name);
   if ((needed & ~held & rights::crt) != 0) held |= rights_of(who, kind, class_profile) & rights::crt;
   return require(who, with_implied(held), needed, noun_of(kind),
-                 kind == Kind::queue_manager ? broker_.catalog.queue_manager().name : name);
+                 kind == Kind::queue_manager ? core_.catalog.queue_manager().name : name);
 }
 
 Status Authorities::check_queue(const Principal& who, const QueueDefinition& queue, Rights needed) const {
@@ -105,7 +105,7 @@ Status Authorities::check_pattern(const Principal& who, const Pattern& pattern, 
 
 Status Authorities::check_topic(const Principal& who, std::string_view topic, Rights needed) const {
   if (is_administrator(who)) return {};
-  const auto ancestors = broker_.topics.ancestors(topic);
+  const auto ancestors = core_.topics.ancestors(topic);
   Rights held = 0;
   for (const TopicDefinition* ancestor : ancestors) {
     held |= rights_of(who, Kind::topic, ancestor->name);
@@ -118,14 +118,14 @@ Status Authorities::check_topic(const Principal& who, std::string_view topic, Ri
 
 Status Authorities::check_destination(const Principal& who, const Address& address) const {
   if (is_administrator(who)) return {};
-  const auto route = resolve(broker_, address);
+  const auto route = resolve(core_.catalog, address);
   return route ? check_queue(who, route->named->definition(), rights::put) : Status();
 }
 
 Status Authorities::check_administrator(const Principal& who, std::string_view deed) const {
   if (is_administrator(who)) return {};
-  return refuse(Reason::not_authorized, "user '{}' is not in group {}, which alone may {}", who.user,
-                entities::administrators, deed);
+  return fail(Reason::not_authorized, "user '{}' is not in group {}, which alone may {}", who.user,
+              entities::administrators, deed);
 }
 
 }  // namespace psgate::broker

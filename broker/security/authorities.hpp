@@ -3,11 +3,11 @@
 
 #include "broker/objects/definitions.hpp"
 #include "broker/pubsub/pattern_index.hpp"
-#include "broker/refusal.hpp"
+#include "codec/result.hpp"
 
 namespace psgate::broker {
 
-class Broker;
+struct Core;
 
 inline constexpr std::string_view own_profile = "self";      // The queue manager's.
 inline constexpr std::string_view class_profile = "@class";  // Holds crt for a whole kind.
@@ -19,7 +19,7 @@ inline constexpr std::string_view class_profile = "@class";  // Holds crt for a 
 // A refusal has reason 2035, and names the user, the object and the missing authority.
 class Authorities {
  public:
-  explicit Authorities(const Broker& broker) : broker_(broker) {}
+  explicit Authorities(const Core& core) : core_(core) {}
 
   [[nodiscard]] bool has_users() const;
   // For work done in a user's name with no proof of it, which is checked only if there are users.
@@ -49,7 +49,7 @@ class Authorities {
  private:
   [[nodiscard]] const std::vector<std::string>& groups_of(const Principal& who) const;
 
-  const Broker& broker_;
+  const Core& core_;
   std::uint64_t version_ = 0;
 };
 

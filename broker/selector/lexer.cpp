@@ -125,14 +125,14 @@ Result<std::vector<Token>> tokenize(std::string_view text) {
   std::vector<Token> tokens;
   for (Lexer lexer(text); tokens.empty() || tokens.back().kind != Kind::end;) {
     auto token = lexer.next();
-    if (!token) return refused(token);
+    if (!token) return failure_of(token);
     tokens.push_back(std::move(*token));
   }
   return tokens;
 }
 
-tl::unexpected<Refusal> syntax_error(std::size_t offset, std::string_view problem) {
-  return refuse(Reason::selector_syntax_error, "at character {} of the selector, {}", offset + 1, problem);
+tl::unexpected<Error> syntax_error(std::size_t offset, std::string_view problem) {
+  return fail(Reason::selector_syntax_error, "at character {} of the selector, {}", offset + 1, problem);
 }
 
 }  // namespace psgate::broker::selector

@@ -16,6 +16,6 @@ struct Token {
 // Ends with an `end` token.
 [[nodiscard]] Result<std::vector<Token>> tokenize(std::string_view text);
 
-[[nodiscard]] tl::unexpected<Refusal> syntax_error(std::size_t offset, std::string_view problem);
+[[nodiscard]] tl::unexpected<Error> syntax_error(std::size_t offset, std::string_view problem);
 
 }  // namespace psgate::broker::selector

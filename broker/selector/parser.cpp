@@ -153,7 +153,7 @@ class Parser {
     const Token& token = peek();
     if (token.kind == Token::Kind::identifier) {
       if (reads_the_body(token.text)) {
-        fault_ = refuse(Reason::selection_not_available, "{} is in the body; a selector sees only headers", token.text)
+        fault_ = fail(Reason::selection_not_available, "{} is in the body; a selector sees only headers", token.text)
                      .value();
       }
       emit(Operation::property, index_in(program_.names, token.text));
@@ -223,7 +223,7 @@ class Parser {
   std::vector<Token> tokens_;
   std::size_t next_ = 0, depth_ = 0;
   Selector::Program program_;
-  std::optional<Refusal> fault_;
+  std::optional<Error> fault_;
 };
 
 }  // namespace
@@ -244,14 +244,14 @@ Status Selector::check_limits() const {
   std::size_t searches = 0;
   for (const LikePattern& pattern : program_.patterns) searches += pattern.searches();
   if (searches > most_searches) {
-    return refuse(Reason::selector_syntax_error,
-                  "a selector has at most {} LIKE patterns with text between two %; "
-                  "one counts as 8 if such text has a _ and over 64 characters",
-                  most_searches);
+    return fail(Reason::selector_syntax_error,
+                "a selector has at most {} LIKE patterns with text between two %; "
+                "one counts as 8 if such text has a _ and over 64 characters",
+                most_searches);
   }
   if (std::ranges::none_of(program_.patterns, &LikePattern::has_too_wide_part)) return {};
-  return refuse(Reason::selector_syntax_error,
-                "between two % of a LIKE pattern, text with a _ has at most {} characters", LikePattern::widest_part);
+  return fail(Reason::selector_syntax_error, "between two % of a LIKE pattern, text with a _ has at most {} characters",
+              LikePattern::widest_part);
 }
 
 }  // namespace psgate::broker

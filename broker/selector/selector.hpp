@@ -5,8 +5,8 @@
 #include <variant>
 #include <vector>
 
-#include "broker/refusal.hpp"
 #include "broker/selector/like.hpp"
+#include "codec/result.hpp"
 
 namespace psgate::broker {
 

@@ -89,9 +89,9 @@ struct Tenancy {
   Reserve reserve;
 };
 
-class Reader final : public sqlite::Tables {
+class SqliteReader final : public sqlite::Tables {
  public:
-  explicit Reader(Database database) : Tables(std::move(database), 0) {}
+  explicit SqliteReader(Database database) : Tables(std::move(database), 0) {}
 
   std::int64_t room() override { return 0; }
   bool tidy() override { return false; }
@@ -129,7 +129,7 @@ class DurableStore final : Tenancy, public sqlite::Tables {
   }
 
   std::unique_ptr<Store> open_reader() override {
-    return std::make_unique<Reader>(sqlite::open_existing(folder_, SQLITE_OPEN_READONLY));
+    return std::make_unique<SqliteReader>(sqlite::open_existing(folder_, SQLITE_OPEN_READONLY));
   }
 
  private:
@@ -202,7 +202,7 @@ std::unique_ptr<Store> open_snapshot(const path& folder) {
     throw Damaged(Failure(fmt::format("{} is damaged: {}", database.file().string(), fault)));
   }
   require_complete(database);
-  return std::make_unique<Reader>(std::move(database));
+  return std::make_unique<SqliteReader>(std::move(database));
 }
 
 void copy_snapshot(const path& folder, const path& target) {

@@ -130,7 +130,7 @@ std::optional<Label> add_header(Inspection& inspection, std::size_t offset, cons
       },
       header);
 
-  const bool is_cut = !link && link.error().truncated && !blames_byte_order(link.error());
+  const bool is_cut = !link && link.error().truncated && !link.error().other_byte_order;
   if (!link) {
     add_fault(inspection, link.error());
     explain_mislabel(inspection, part);

@@ -16,7 +16,7 @@ std::string shortfall(const DumpedMessage& source) {
 }
 
 std::string usual_cause(const Error& error) {
-  if (blames_byte_order(error)) {
+  if (error.other_byte_order) {
     return "its integers make sense only in the other byte order: the Encoding that describes it is wrong";
   }
   if (error.field.ends_with("Length") || error.field.ends_with("Count")) {
@@ -65,7 +65,7 @@ void add_fault(Inspection& inspection, Error error) {
   Fault fault{.cause = usual_cause(error)};
   if (error.truncated && (is_short(source) || source.fault)) {
     fault = {Fault::Kind::cut, {}, is_short(source) ? shortfall(source) : "the dump could not be read further"};
-  } else if (error.truncated && !source.declared_size && !blames_byte_order(error)) {
+  } else if (error.truncated && !source.declared_size && !error.other_byte_order) {
     fault = {Fault::Kind::cut,
              {},
              "the dump was probably cut short; if it is whole, this length or an earlier one is wrong"};

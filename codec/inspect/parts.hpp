@@ -19,11 +19,6 @@ template <class T>
   return field != nullptr ? std::get<T>(field->value) : T();
 }
 
-// Whether Reader found that the number at fault makes sense swapped, which it says only in words.
-[[nodiscard]] inline bool blames_byte_order(const Error& error) {
-  return error.detail.find("other byte order") != std::string::npos;
-}
-
 // Each appends the part that starts at the offset. These two return the label of what follows, if that can be found.
 std::optional<Label> add_header(Inspection& inspection, std::size_t offset, const Label& label);
 std::optional<Label> add_structured_body(Inspection& inspection, std::size_t offset, const Label& label);

@@ -159,7 +159,7 @@ Cells<AuthorityDefinition> record_cells(const Column& profile) {
 }  // namespace
 
 Result<Reply> set_authority(Request& request) {
-  broker::Catalog& catalog = request.broker().catalog;
+  const broker::Catalog& catalog = request.broker().catalog();
   PSGATE_TRY(const Scope scope, take_whole_scope(request));
   PSGATE_TRY(const Rights added, take_rights(request, "AUTHADD", 1116, *scope.kind));
   PSGATE_TRY(const Rights removed, take_rights(request, "AUTHRMV", 1117, *scope.kind));
@@ -173,8 +173,8 @@ Result<Reply> set_authority(Request& request) {
     AuthorityDefinition record = scope.record_for(entity);
     const auto* before = catalog.find<AuthorityDefinition>(record.name);
     record.rights = ((before != nullptr ? before->rights : 0) & ~removed) | added;
-    PSGATE_CHECK(
-        at(request.object, before != nullptr ? catalog.alter(std::move(record)) : catalog.define(std::move(record))));
+    PSGATE_CHECK(at(request.object, before != nullptr ? request.broker().administration().alter(std::move(record))
+                                                      : request.broker().administration().define(std::move(record))));
   }
   if (!request.authorities().has_users())
     reply.notes.emplace_back("until there is a user, this binds only channels with an MCAUSER");
@@ -185,7 +185,7 @@ Result<Reply> delete_authority(Request& request) {
   PSGATE_TRY(const Scope scope, take_whole_scope(request));
   PSGATE_CHECK(request.check_all_taken());
   for (const Entity& entity : scope.entities) {
-    if (request.broker().catalog.remove(Kind::authority, scope.record_for(entity).name)) continue;
+    if (request.broker().administration().remove(Kind::authority, scope.record_for(entity).name)) continue;
     return fault(request.object, Reason::none_found, "{} has no record with profile {}", codec::quoted(entity.name),
                  scope.profile);
   }
@@ -196,7 +196,7 @@ Result<Reply> display_authority(Request& request) {
   static const auto cells = record_cells({"PROFILE", 3067, text(48)});
   PSGATE_TRY(const Scope scope, take_scope(request, cells.front()));
   std::vector<Row> rows;
-  for (const auto& [key, record] : request.broker().catalog.all<AuthorityDefinition>()) {
+  for (const auto& [key, record] : request.broker().catalog().all<AuthorityDefinition>()) {
     const auto is_its = [&record = record](const Entity& entity) {
       return entity.type == record.entity_type && entity.name == record.entity;
     };
@@ -221,7 +221,7 @@ Result<Reply> display_entity_authority(Request& request) {
   std::vector<Row> rows;
   for (const Entity& entity : scope.entities) {
     AuthorityDefinition record = scope.record_for(entity);
-    const broker::Principal user = principal_named(request.broker().catalog, entity.name);
+    const broker::Principal user = principal_named(request.broker().catalog(), entity.name);
     const bool is_user = entity.type == EntityType::principal || entity.name == broker::entities::administrators;
     record.rights = applicable_to(record.kind) &
                     (is_user ? authorities.rights_of(user, record.kind, scope.profile)

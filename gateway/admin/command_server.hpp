@@ -3,8 +3,9 @@
 
 #include <list>
 
+#include "broker/queues/consumer.hpp"
 #include "codec/md.hpp"
-#include "gateway/clients.hpp"
+#include "gateway/admin/context.hpp"
 
 namespace psgate::gateway::admin {
 
@@ -12,22 +13,20 @@ namespace psgate::gateway::admin {
 // them.
 class CommandServer {
  public:
-  explicit CommandServer(Clients& clients);
+  explicit CommandServer(Context& gateway);
   ~CommandServer();
 
  private:
   class Responder;
 
-  void read();
+  [[nodiscard]] broker::Consumer::Choice choose();
   [[nodiscard]] bool make_room();
+  void serve(broker::Position position);
   void run(const broker::Entry& command, const codec::Md& md);
 
-  Clients& clients_;
-  broker::QueuePtr queue_;
-  broker::Queue::Watch watch_;
+  Context& gateway_;
+  broker::Consumer consumer_;
   std::list<Responder> responders_;
-  bool loading_ = false;
-  broker::Lifeline lifeline_;
 };
 
 }  // namespace psgate::gateway::admin

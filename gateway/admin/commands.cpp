@@ -26,7 +26,7 @@ Result<Reply> refresh_security(Request& request) {
   PSGATE_TRY(const std::int64_t what, request.take<std::int64_t>(type, 1));
   PSGATE_CHECK(request.check_all_taken());
   PSGATE_CHECK(request.check(Kind::queue_manager, {}, broker::rights::chg));
-  if (what == ssl && request.clients.reload_certificates) PSGATE_CHECK(request.clients.reload_certificates());
+  if (what == ssl && request.gateway.reload_certificates) PSGATE_CHECK(request.gateway.reload_certificates());
   return Reply{"AMQ8560: WebSphere MQ security cache refreshed."};
 }
 
@@ -92,12 +92,12 @@ tl::unexpected<Error> expected_instead(const Request& request) {
 
 }  // namespace
 
-Result<Reply> run(Clients& clients, const Caller& caller, std::vector<Term> terms) {
+Result<Reply> run(Context& gateway, const Caller& caller, std::vector<Term> terms) {
   // On z/OS, a saved definition says so before the object.
   if (terms.size() > 2 && (terms[1].keyword == "REPLACE" || terms[1].keyword == "NOREPLACE"))
     std::swap(terms[1], terms[2]);
   if (terms.size() < 2) terms.push_back({terms.at(0).offset});
-  Request request{clients, caller, std::move(terms[0]), std::move(terms[1]), {terms.begin() + 2, terms.end()}};
+  Request request{gateway, caller, std::move(terms[0]), std::move(terms[1]), {terms.begin() + 2, terms.end()}};
   spell_out(request.verb);
   spell_out(request.object);
   if (auto skipped = skip_foreign_command(request)) return std::move(*skipped);
@@ -113,8 +113,8 @@ Result<Reply> run(Clients& clients, const Caller& caller, std::vector<Term> term
   return reply;
 }
 
-Result<Reply> run_text(Clients& clients, const Caller& caller, std::string_view text) {
-  return parse(text).and_then([&](std::vector<Term> terms) { return run(clients, caller, std::move(terms)); });
+Result<Reply> run_text(Context& gateway, const Caller& caller, std::string_view text) {
+  return parse(text).and_then([&](std::vector<Term> terms) { return run(gateway, caller, std::move(terms)); });
 }
 
 }  // namespace psgate::gateway::admin

@@ -6,9 +6,9 @@
 namespace psgate::gateway::admin {
 
 // The first term is the verb, and the second the object.
-[[nodiscard]] Result<Reply> run(Clients& clients, const Caller& caller, std::vector<Term> terms);
+[[nodiscard]] Result<Reply> run(Context& gateway, const Caller& caller, std::vector<Term> terms);
 // One MQSC statement.
-[[nodiscard]] Result<Reply> run_text(Clients& clients, const Caller& caller, std::string_view text);
+[[nodiscard]] Result<Reply> run_text(Context& gateway, const Caller& caller, std::string_view text);
 
 // objects.cpp
 Result<Reply> define_object(Request& request);

@@ -129,13 +129,13 @@ const Cells<Application>& channel_cells() {
   return cells;
 }
 
-const Cells<Clients>& q_mgr_cells() {
-  using Subject = Clients;
+const Cells<Context>& q_mgr_cells() {
+  using Subject = Context;
   static const Cells<Subject> cells{
-      {{"QMNAME",  2015, name()},   PSGATE_CELL(it.broker.catalog.queue_manager().name)},
+      {{"QMNAME",  2015, name()},   PSGATE_CELL(it.broker.catalog().queue_manager().name)},
       {{"STATUS",  1149, choice({{"RUNNING", 2}, {"QUIESCING", 3}})}, PSGATE_CELL(it.broker.quiescing() ? 3 : 2)},
-      {{"CONNS",   1230, number()}, PSGATE_CELL(it.applications.size())},
-      {{"DAMAGED", 0,    number()}, PSGATE_CELL(it.broker.statistics.set_aside)},
+      {{"CONNS",   1230, number()}, PSGATE_CELL(it.applications.all.size())},
+      {{"DAMAGED", 0,    number()}, PSGATE_CELL(it.broker.statistics().set_aside)},
       {{"CMDSERV", 1233, choice({{"RUNNING", 2}})}, PSGATE_CELL(2)}};
   return cells;
 }
@@ -149,13 +149,13 @@ const Column& connection_types() {
 
 // A row of an application, or of one of its handles, that is made only if both are still there.
 using Subjects = std::vector<std::pair<broker::SessionId, wire::Handle>>;
-Reply listing_of(Clients& clients, Subjects subjects, std::function<Row(const Application&, const OpenObject*)> make) {
+Reply listing_of(Context& gateway, Subjects subjects, std::function<Row(const Application&, const OpenObject*)> make) {
   Reply listing{.count = subjects.size()};
-  listing.row = [&clients, subjects = std::move(subjects),
+  listing.row = [&gateway, subjects = std::move(subjects),
                  make = std::move(make)](std::size_t index) -> std::optional<Row> {
     const auto [session, handle] = subjects[index];
-    const auto found = clients.applications.find(session);
-    if (found == clients.applications.end()) return std::nullopt;
+    const auto found = gateway.applications.all.find(session);
+    if (found == gateway.applications.all.end()) return std::nullopt;
     const auto object = found->second->object(handle);
     return object || handle == 0 ? std::optional(make(*found->second, object.value_or(nullptr))) : std::nullopt;
   };
@@ -180,7 +180,7 @@ Error no_such_connection(const Request& request) {
 
 Result<Reply> display_queue_handles(const Request& request, const NamePattern& pattern, const Error& if_none) {
   Subjects subjects;
-  for (const auto& [session, application] : request.clients.applications) {
+  for (const auto& [session, application] : request.gateway.applications.all) {
     for (const auto& [handle, object] : application->objects) {
       const broker::Queue* queue = object.queue ? object.queue->route().target.get() : nullptr;
       if (queue == nullptr || !pattern.matches(queue->name())) continue;
@@ -188,7 +188,7 @@ Result<Reply> display_queue_handles(const Request& request, const NamePattern& p
     }
   }
   Reply listing =
-      listing_of(request.clients, std::move(subjects), [](const Application& application, const OpenObject* object) {
+      listing_of(request.gateway, std::move(subjects), [](const Application& application, const OpenObject* object) {
         Row row = row_of(queue_handle_cells(), *object);
         add_fields(row, identity_cells(), application);
         return row;
@@ -205,7 +205,7 @@ Result<Reply> display_connections(Request& request) {
   PSGATE_TRY(const std::int64_t type, request.take(connection_types(), of_connection));
   PSGATE_CHECK(request.check(Kind::queue_manager, {}, broker::rights::dsp));
   Subjects subjects;
-  for (const auto& [session, application] : request.clients.applications) {
+  for (const auto& [session, application] : request.gateway.applications.all) {
     if (!id.empty() && id_of(*application).substr(extension_size) != id) continue;
     if (type != of_objects) subjects.emplace_back(session, 0);
     for (const auto& [handle, object] : application->objects) {
@@ -213,7 +213,7 @@ Result<Reply> display_connections(Request& request) {
     }
   }
   Reply listing =
-      listing_of(request.clients, std::move(subjects), [](const Application& application, const OpenObject* object) {
+      listing_of(request.gateway, std::move(subjects), [](const Application& application, const OpenObject* object) {
         Row row = row_of(connection_id_cells(), application);
         row.fields.emplace_back().column = &connection_types();
         row.fields.back().value = object != nullptr ? of_objects : of_connection;
@@ -231,7 +231,7 @@ Result<Reply> stop_connection(Request& request) {
   PSGATE_TRY(const std::string id, take_connection_id(request));
   PSGATE_CHECK(request.check_all_taken());
   PSGATE_CHECK(request.check(Kind::queue_manager, {}, broker::rights::ctrl));
-  const std::size_t stopped = request.clients.cut_off(
+  const std::size_t stopped = request.gateway.applications.cut_off(
       fmt::format("STOP CONN by user {}", codec::quoted(request.caller.principal.user)),
       [&](const Application& application) { return id_of(application).substr(extension_size) == id; });
   if (stopped == 0) return tl::make_unexpected(no_such_connection(request));
@@ -249,18 +249,18 @@ Result<Reply> display_queue_status(Request& request) {
           .value();
   if (type == of_handle) return display_queue_handles(request, pattern, if_none);
 
-  auto queue_names = pattern.is_generic() ? request.broker().catalog.names_starting(Kind::queue, pattern.start())
+  auto queue_names = pattern.is_generic() ? request.broker().catalog().names_starting(Kind::queue, pattern.start())
                                           : std::vector{queue_name};
   Reply listing{
       .heading = "AMQ8450: Display queue status details.", .count = queue_names.size(), .if_no_rows = if_none};
-  listing.row = [asker = Request{request.clients, request.caller},
+  listing.row = [asker = Request{request.gateway, request.caller},
                  queue_names = std::move(queue_names)](std::size_t index) -> std::optional<Row> {
-    const broker::QueuePtr queue = asker.broker().catalog.queue(queue_names[index]);
+    const broker::QueueView queue = asker.broker().catalog().queue(queue_names[index]);
     if (!queue || queue->definition().type != broker::QueueType::local ||
         !asker.check(Kind::queue, queue->name(), broker::rights::dsp)) {
       return std::nullopt;
     }
-    return row_of(queue_cells(), {*queue, queue->age_of_oldest() / std::chrono::seconds(1)});
+    return row_of(queue_cells(), {*queue, asker.broker().age_of_oldest(*queue) / std::chrono::seconds(1)});
   };
   return narrow(request, {columns_of(queue_cells()), "QUEUE TYPE", true}, std::move(listing));
 }
@@ -271,12 +271,12 @@ Result<Reply> display_channel_status(Request& request) {
   const NamePattern pattern(channel);
   Subjects subjects;
   std::set<const Peer*> sockets;
-  for (const auto& [session, application] : request.clients.applications) {
+  for (const auto& [session, application] : request.gateway.applications.all) {
     if (pattern.matches(application->peer.channel) && sockets.insert(&application->peer).second)
       subjects.emplace_back(session, 0);
   }
   Reply listing = listing_of(
-      request.clients, std::move(subjects),
+      request.gateway, std::move(subjects),
       [](const Application& application, const OpenObject*) { return row_of(channel_cells(), application); });
   listing.heading = "AMQ8417: Display Channel Status details.";
   listing.if_no_rows = fault(request.object, Reason::chl_status_not_found, "no connection matches").value();
@@ -287,7 +287,7 @@ Result<Reply> display_channel_status(Request& request) {
 Result<Reply> display_q_mgr_status(Request& request) {
   PSGATE_CHECK(request.check(Kind::queue_manager, {}, broker::rights::dsp));
   return narrow(request, {columns_of(q_mgr_cells()), "QMNAME STATUS", true},
-                listing_of("AMQ8705: Display Queue Manager Status Details.", {row_of(q_mgr_cells(), request.clients)}));
+                listing_of("AMQ8705: Display Queue Manager Status Details.", {row_of(q_mgr_cells(), request.gateway)}));
 }
 
 }  // namespace psgate::gateway::admin

@@ -43,7 +43,7 @@ Result<Reply> display_subscriptions(Request& request, const ObjectType& type) {
   Reply listing{.count = found.numbers.size()};
   listing.row = [&broker = request.broker(), caller = request.caller.principal, found](std::size_t index) {
     const broker::Subscription* one = found.at(index, broker, caller);
-    return one != nullptr ? std::optional(row_of(broker.catalog.describe(one->definition))) : std::nullopt;
+    return one != nullptr ? std::optional(row_of(broker.catalog().describe(one->definition))) : std::nullopt;
   };
   return present(request, type, found.is_generic, std::move(listing));
 }
@@ -61,14 +61,15 @@ Result<Reply> display_objects(Request& request) {
   if (type.kind == Kind::user || type.kind == Kind::link)
     PSGATE_CHECK(request.check_administrator("see users and links"));
   const broker::Broker& broker = request.broker();
-  PSGATE_TRY(std::string name, type.kind == Kind::queue_manager ? broker.catalog.queue_manager().name : request.name());
+  PSGATE_TRY(std::string name,
+             type.kind == Kind::queue_manager ? broker.catalog().queue_manager().name : request.name());
   const NamePattern pattern(name);
   if (!pattern.is_generic()) PSGATE_CHECK(request.check(type.kind, name, broker::rights::dsp));
 
-  auto names = pattern.is_generic() ? broker.catalog.names_starting(type.kind, pattern.start()) : std::vector{name};
+  auto names = pattern.is_generic() ? broker.catalog().names_starting(type.kind, pattern.start()) : std::vector{name};
   Reply listing{.count = names.size()};
-  listing.row = [asker = Request{request.clients, request.caller}, &type, names = std::move(names)](std::size_t index) {
-    const auto definition = asker.broker().catalog.describe(type.kind, names[index]);
+  listing.row = [asker = Request{request.gateway, request.caller}, &type, names = std::move(names)](std::size_t index) {
+    const auto definition = asker.broker().catalog().describe(type.kind, names[index]);
     const bool is_wanted = definition && (!type.queue_type || &object_type_of(*definition) == &type) &&
                            asker.check(type.kind, names[index], broker::rights::dsp);
     return is_wanted ? std::optional(row_of(*definition)) : std::nullopt;

@@ -44,24 +44,24 @@ std::string as_command(const Definition& definition) {
 
 // An object as it is to be dumped; nothing if it has gone, or is an application's state and no configuration.
 std::optional<Definition> configuration_of(const broker::Broker& broker, Kind kind, const std::string& name) {
-  auto definition = broker.catalog.describe(kind, name);
+  auto definition = broker.catalog().describe(kind, name);
   if (!definition) return std::nullopt;
   if (const auto* queue = std::get_if<broker::QueueDefinition>(&*definition); queue != nullptr && queue->is_dynamic()) {
     return std::nullopt;
   }
   if (auto* subscription = std::get_if<broker::SubscriptionDefinition>(&*definition)) {
-    unjoin_topic_object(broker.catalog, *subscription);
+    unjoin_topic_object(broker.catalog(), *subscription);
     if (subscription->destination_class == broker::DestinationClass::managed) subscription->destination.clear();
   }
   return std::move(*definition);
 }
 
 std::vector<std::string> names_of(const broker::Broker& broker, Kind kind) {
-  if (kind == Kind::subscription) return broker.subscriptions.names_by_administrators();
-  std::vector<std::string> names = broker.catalog.names_starting(kind, "");
+  if (kind == Kind::subscription) return broker.subscriptions().names_by_administrators();
+  std::vector<std::string> names = broker.catalog().names_starting(kind, "");
   // The first user must be an administrator.
   const auto administrator = std::ranges::find_if(names, [&](const std::string& name) {
-    return kind == Kind::user && broker.authorities.is_administrator({name, broker::Trust::authenticated});
+    return kind == Kind::user && broker.authorities().is_administrator({name, broker::Trust::authenticated});
   });
   if (administrator != names.end()) std::ranges::rotate(names.begin(), administrator, administrator + 1);
   return names;

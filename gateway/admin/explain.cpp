@@ -35,8 +35,9 @@ struct Question {
       const auto found = properties.find(name.starts_with("usr.") ? name.substr(4) : name);
       return found != properties.end() ? found->second : broker::PropertyValue();
     };
-    return obstacle_to_new(
-        subscription, {stream, broker.topics.resolve(topic).blocked_before, broker.scheduler.now(), lookup}, pub_level);
+    return obstacle_to_new(subscription,
+                           {stream, broker.topics().resolve(topic).blocked_before, broker.scheduler().now(), lookup},
+                           pub_level);
   }
 };
 
@@ -48,21 +49,22 @@ broker::PropertyValue typed(const std::string& text) {
 }
 
 std::string refusal_of(const broker::Broker& broker, const Question& question, const std::string& user) {
-  const broker::PubSubMode mode = broker.catalog.queue_manager().pubsub_mode;
+  const broker::PubSubMode mode = broker.catalog().queue_manager().pubsub_mode;
   if (mode == broker::PubSubMode::disabled) return "the queue manager has PSMODE(DISABLED)";
   if (!question.stream.empty()) {
     if (mode == broker::PubSubMode::compat) return "with PSMODE(COMPAT), nothing reads the stream queues";
-    const broker::QueuePtr queue = broker.catalog.queue(question.stream);
+    const broker::QueueView queue = broker.catalog().queue(question.stream);
     if (!queue || !queue->is_command_queue())
       return fmt::format("{} is not a local queue listed in {}", question.stream, broker::names::stream_list);
     if (queue->definition().get_inhibited)
       return fmt::format("{} has GET(DISABLED), so commands wait there", question.stream);
   }
-  if (broker.topics.resolve(question.topic).publishing == broker::Gate::disabled) return "the topic has PUB(DISABLED)";
+  if (broker.topics().resolve(question.topic).publishing == broker::Gate::disabled)
+    return "the topic has PUB(DISABLED)";
   if (user.empty()) return {};
-  const broker::Principal who = principal_named(broker.catalog, user);
-  const auto allowed = broker.authorities.check_topic(who, question.topic, broker::rights::pub).and_then([&] {
-    return question.stream.empty() ? broker::Status() : broker.authorities.check_destination(who, {question.stream});
+  const broker::Principal who = principal_named(broker.catalog(), user);
+  const auto allowed = broker.authorities().check_topic(who, question.topic, broker::rights::pub).and_then([&] {
+    return question.stream.empty() ? Status() : broker.authorities().check_destination(who, {question.stream});
   });
   return allowed ? "" : "authority: " + allowed.error().detail;
 }
@@ -88,7 +90,7 @@ Result<Question> take_question(Request& request) {
     if (equals == std::string::npos) return fault(request.object, Reason::attr_value_error, "a property is NAME=VALUE");
     question.properties[property.substr(0, equals)] = typed(property.substr(equals + 1));
   }
-  question.topic = broker::join_topic(broker.catalog.prefix_of_stream(question.stream), question.asked);
+  question.topic = broker::join_topic(broker.catalog().prefix_of_stream(question.stream), question.asked);
   question.publisher = static_cast<Publisher>(publisher);
   question.pub_level = static_cast<std::int32_t>(level);
   question.refusal = refusal_of(broker, question, user);
@@ -106,7 +108,7 @@ std::string_view header_for(const broker::Style& style, Publisher publisher) {
 }
 
 std::string fate_of_match(const broker::Broker& broker, const Subscription& subscription, Publisher publisher) {
-  const auto route = resolve_destination(broker, subscription.destination());
+  const auto route = resolve_destination(broker.catalog(), subscription.destination());
   const auto open = route.and_then([](const broker::Route& found) { return found.check_put_allowed(); });
   std::string fate = fmt::format("gets {}", header_for(subscription.definition, publisher));
   if (subscription.definition.pub_ccsid != 0) fate += fmt::format(", in CCSID {}", subscription.definition.pub_ccsid);
@@ -189,8 +191,8 @@ class Explanation {
         caller_(std::move(caller)),
         question_(std::move(question)),
         head_(std::move(head)),
-        all_(broker.subscriptions.numbers()) {
-    for (const Subscription* one : broker.subscriptions.matching(question_.topic))
+        all_(broker.subscriptions().numbers()) {
+    for (const Subscription* one : broker.subscriptions().matching(question_.topic))
       matching_.push_back(one->definition.number);
   }
 
@@ -198,7 +200,7 @@ class Explanation {
   std::optional<std::size_t> gather() {
     if (steps_ == 2 * matching_.size()) return head_.size() + 2 + takers_.size() + passed_over_.size() + all_.size();
     const bool is_first_round = steps_ < matching_.size();
-    const Subscription* one = broker_.subscriptions.find(matching_[steps_++ % matching_.size()]);
+    const Subscription* one = broker_.subscriptions().find(matching_[steps_++ % matching_.size()]);
     if (one != nullptr && !is_first_round) {
       (why_passed_over(broker_, question_, *one).empty() ? takers_ : passed_over_).push_back(one->definition.number);
     } else if (one != nullptr && question_.obstacle_to(broker_, *one) == Obstacle::none) {
@@ -222,7 +224,7 @@ class Explanation {
 
  private:
   [[nodiscard]] std::optional<Row> about_match(std::uint64_t number) const {
-    const Subscription* one = broker_.subscriptions.find(number);
+    const Subscription* one = broker_.subscriptions().find(number);
     if (one == nullptr) return std::nullopt;
     const std::string why = why_passed_over(broker_, question_, *one);
     return line_about(*one, why.empty() ? fate_of_match(broker_, *one, question_.publisher) : why);
@@ -242,7 +244,7 @@ std::vector<Row> describe_topic(const broker::Broker& broker, const Question& qu
   for (const Inherited& one : inherited_at(broker, question.topic)) {
     lines.push_back({.text = fmt::format("  {:<40} from {}", text_of({one.attribute, one.value}), one.source->name)});
   }
-  if (broker.retained.find(question.topic) != nullptr) lines.push_back({.text = "It has a retained publication."});
+  if (broker.retained().find(question.topic) != nullptr) lines.push_back({.text = "It has a retained publication."});
   if (!question.refusal.empty()) lines.push_back({.text = "Nobody gets it: " + codec::printable(question.refusal)});
   return lines;
 }
@@ -253,7 +255,7 @@ Result<Reply> explain_topic(Request& request) {
   const broker::Broker& broker = request.broker();
   const broker::Principal& caller = request.caller.principal;
   PSGATE_TRY(const Question question, take_question(request));
-  PSGATE_CHECK(at(request.object, broker.authorities.check_topic(caller, question.topic, broker::rights::dsp)));
+  PSGATE_CHECK(at(request.object, broker.authorities().check_topic(caller, question.topic, broker::rights::dsp)));
   const auto explanation = std::make_shared<Explanation>(broker, caller, question, describe_topic(broker, question));
   return Reply{.row = [explanation](std::size_t index) { return explanation->row(index); },
                .gather = [explanation] { return explanation->gather(); }};

@@ -25,7 +25,7 @@ struct Inherited {
   for (const broker::Attribute& attribute : attributes_of(broker::Kind::topic)) {
     if (is_inherited(attribute)) attributes.push_back({&attribute, attribute.get(unset), nullptr});
   }
-  for (const broker::TopicDefinition* ancestor : broker.topics.ancestors(topic)) {
+  for (const broker::TopicDefinition* ancestor : broker.topics().ancestors(topic)) {
     const broker::Definition definition = *ancestor;
     for (Inherited& one : attributes) {
       if (one.source != nullptr || one.attribute->get(definition) == one.value) continue;

@@ -26,14 +26,14 @@ Result<const broker::Subscription*> find_subscription(Request& request) {
   PSGATE_TRY(const std::string id, request.take<std::string>(*find_attribute(broker::Kind::subscription, "SUBID"), ""));
   if (id.empty()) {
     PSGATE_TRY(const std::string name, request.name());
-    if (const broker::Subscription* named = broker.subscriptions.find_by_name(name)) return named;
+    if (const broker::Subscription* named = broker.subscriptions().find_by_name(name)) return named;
     return fault(request.object, Reason::no_subscription, "there is no subscription {}", codec::quoted(name));
   }
   codec::ByteArray<24> bytes{};
   std::ranges::copy(id.substr(0, bytes.size()), bytes.begin());
   const std::uint64_t number = boost::endian::load_big_u64(&bytes[16]);
-  const broker::Subscription* found = broker.subscriptions.find(number);
-  if (found != nullptr && broker.ids.id_of(number) == bytes) return found;
+  const broker::Subscription* found = broker.subscriptions().find(number);
+  if (found != nullptr && broker.id_of(number) == bytes) return found;
   return fault(request.object, Reason::no_subscription, "no subscription has that SUBID");
 }
 
@@ -45,7 +45,7 @@ Result<Subscriptions> find_subscriptions(Request& request) {
                                                                         broker::rights::dsp)));
     return Subscriptions{{one->definition.number}, false};
   }
-  return Subscriptions{request.broker().subscriptions.numbers(), true, pattern.start()};
+  return Subscriptions{request.broker().subscriptions().numbers(), true, pattern.start()};
 }
 
 const broker::Subscription* Subscriptions::at(std::size_t index, const broker::Broker& broker,
@@ -56,9 +56,10 @@ const broker::Subscription* Subscriptions::at(std::size_t index, const broker::B
 
 const broker::Subscription* visible_subscription(const broker::Broker& broker, const broker::Principal& caller,
                                                  std::uint64_t number) {
-  const broker::Subscription* found = broker.subscriptions.find(number);
-  return found != nullptr && broker.authorities.check_pattern(caller, found->pattern(), broker::rights::dsp) ? found
-                                                                                                             : nullptr;
+  const broker::Subscription* found = broker.subscriptions().find(number);
+  return found != nullptr && broker.authorities().check_pattern(caller, found->pattern(), broker::rights::dsp)
+             ? found
+             : nullptr;
 }
 
 }  // namespace psgate::gateway::admin

@@ -106,6 +106,11 @@ std::string preamble_of(const Reply& reply) {
 
 std::string text_of(const Error& error) { return fmt::format("{}\n   {}", heading_for(error.reason), cause_of(error)); }
 
+std::string_view without_heading(std::string_view text) {
+  const std::size_t end = text.find('\n');
+  return end == std::string_view::npos ? text : codec::trim_space(text.substr(end));
+}
+
 std::string cause_of(const Error& error) {
   return (error.reason == Reason::parm_syntax_error ? "" : describe(error.reason) + ": ") +
          codec::printable(error.detail);

@@ -18,6 +18,8 @@ enum class Spelling {
 // What comes before the rows, or stands for them if the command lists nothing. May be empty.
 [[nodiscard]] std::string preamble_of(const Reply& reply);
 [[nodiscard]] std::string text_of(const Error& error);
+// What such a text says under its heading; all of it, if it has none.
+[[nodiscard]] std::string_view without_heading(std::string_view text);
 // The same without runmqsc's heading, in one line.
 [[nodiscard]] std::string cause_of(const Error& error);
 

@@ -76,14 +76,14 @@ const Cells<Membership>& member_cells() {
 }
 // clang-format on
 
-std::vector<Relative> relatives_of(const Clients& clients) {
+std::vector<Relative> relatives_of(const Context& gateway) {
   using enum broker::PubSubMode;
-  const broker::QueueManagerDefinition& q_mgr = clients.broker.catalog.queue_manager();
+  const broker::QueueManagerDefinition& q_mgr = gateway.broker.catalog().queue_manager();
   std::vector<Relative> relatives{{q_mgr.name, Relation::local,
                                    q_mgr.pubsub_mode == enabled  ? State::active
                                    : q_mgr.pubsub_mode == compat ? State::compat
                                                                  : State::inactive}};
-  const nats::Backbone* backbone = clients.backbone;
+  const nats::Backbone* backbone = gateway.backbone;
   const State known = backbone != nullptr && backbone->status().joined ? State::active : State::starting;
   if (!q_mgr.parent.empty()) {
     relatives.push_back({q_mgr.parent, Relation::parent,
@@ -99,7 +99,7 @@ std::vector<Relative> relatives_of(const Clients& clients) {
 }
 
 Result<nats::Backbone*> backbone_for(const Request& request) {
-  if (request.clients.backbone != nullptr) return request.clients.backbone;
+  if (request.gateway.backbone != nullptr) return request.gateway.backbone;
   return fault(request.object, Reason::unknown_object_name, "clusters need a gateway that is running with --nats");
 }
 
@@ -113,11 +113,11 @@ Result<Reply> display_pubsub(Request& request) {
   PSGATE_CHECK(request.check(Kind::queue_manager, {}, broker::rights::dsp));
   PSGATE_TRY(const std::int64_t wanted, request.take<std::int64_t>(relations(), 0));
   std::vector<Row> rows;
-  for (const Relative& relative : relatives_of(request.clients)) {
+  for (const Relative& relative : relatives_of(request.gateway)) {
     if (static_cast<Relation>(wanted) != Relation::all && static_cast<Relation>(wanted) != relative.relation) continue;
     rows.push_back(row_of(relative_cells(), relative));
-    if (relative.relation == Relation::local && request.clients.backbone != nullptr) {
-      add_fields(rows.back(), backbone_cells(), request.clients.backbone->status());
+    if (relative.relation == Relation::local && request.gateway.backbone != nullptr) {
+      add_fields(rows.back(), backbone_cells(), request.gateway.backbone->status());
     }
   }
   return narrow(request, {columns_of(relative_cells(), backbone_cells()), "QMNAME TYPE STATUS", true},

@@ -62,7 +62,8 @@ Result<std::vector<std::string>> apply_terms(const Request& request, Definition&
     if (auto* subscription = std::get_if<SubscriptionDefinition>(&definition);
         subscription != nullptr && attribute->keyword == "EXPIRY") {
       const broker::Duration life = broker::Duration(100) * subscription->expiry_tenths;
-      subscription->expires = subscription->expiry_tenths < 0 ? broker::never : request.broker().scheduler.now() + life;
+      subscription->expires =
+          subscription->expiry_tenths < 0 ? broker::never : request.broker().scheduler().now() + life;
     }
   }
   PSGATE_CHECK(at(request.object, check_security_attributes(definition)));
@@ -77,7 +78,7 @@ Status check_type(const ObjectType& type, const Definition& definition, const Te
 }
 
 Result<Definition> find_object(Request& request, const ObjectType& type) {
-  const broker::Catalog& catalog = request.broker().catalog;
+  const broker::Catalog& catalog = request.broker().catalog();
   if (type.kind == Kind::subscription) {
     return find_subscription(request).map(
         [&](const broker::Subscription* one) { return Definition(catalog.describe(one->definition)); });
@@ -89,7 +90,7 @@ Result<Definition> find_object(Request& request, const ObjectType& type) {
 
 // Only what can be set is copied, so a copy is never dynamic, registered by a command, or another's password.
 Result<Definition> starting_point(Request& request, const ObjectType& type, const std::string& name) {
-  const broker::Catalog& catalog = request.broker().catalog;
+  const broker::Catalog& catalog = request.broker().catalog();
   Definition fresh = broker::blank_definition(type.kind);
   std::visit([&](auto& object) { object.name = name; }, fresh);
   follow_todays_rules(fresh);
@@ -119,19 +120,9 @@ Result<Definition> starting_point(Request& request, const ObjectType& type, cons
   return fresh;
 }
 
-// Those who were let in unchecked become nobody; but for the caller, who can so finish a script.
-void end_trust(const Request& request, const std::string& first_user) {
-  for (const auto& [id, session] : request.broker().sessions) {
-    if (session->principal.trust != broker::Trust::unchecked) continue;
-    session->principal = id == request.caller.session
-                             ? broker::Principal{first_user, broker::Trust::authenticated}
-                             : broker::Principal{std::string(broker::entities::nobody), broker::Trust::assigned};
-  }
-}
-
 // But for the caller's, which must get the reply.
 void end_connections_of(const Request& request, const std::string& user) {
-  request.clients.cut_off("its user was deleted", [&](const Application& application) {
+  request.gateway.applications.cut_off("its user was deleted", [&](const Application& application) {
     return application.user() == user && application.session.id() != request.caller.session;
   });
 }
@@ -140,7 +131,7 @@ void end_connections_of(const Request& request, const std::string& user) {
 
 Result<Reply> define_object(Request& request) {
   const ObjectType& type = *find_object_type(request.object.keyword);
-  broker::Catalog& catalog = request.broker().catalog;
+  const broker::Catalog& catalog = request.broker().catalog();
   if (type.kind == Kind::queue_manager)
     return fault(request.object, Reason::parm_syntax_error, "the queue manager exists; use ALTER QMGR");
   if (type.kind == Kind::queue && !type.queue_type) {
@@ -163,9 +154,10 @@ Result<Reply> define_object(Request& request) {
   }
   if (existing && subscription != nullptr) subscription->number = std::get<SubscriptionDefinition>(*existing).number;
   const bool is_first_user = type.kind == Kind::user && !request.authorities().has_users();
-  PSGATE_CHECK(
-      at(request.object, existing ? catalog.alter(std::move(definition)) : catalog.define(std::move(definition))));
-  if (is_first_user) end_trust(request, name);
+  broker::Administration administration = request.broker().administration();
+  PSGATE_CHECK(at(request.object, existing ? administration.alter(std::move(definition))
+                                           : administration.define(std::move(definition))));
+  if (is_first_user) administration.end_trust(request.caller.session, name);
   return Reply{type.headings.created, std::move(notes)};
 }
 
@@ -177,7 +169,7 @@ Result<Reply> alter_object(Request& request) {
   follow_todays_rules(after);
   PSGATE_TRY(auto notes, apply_terms(request, after));
   PSGATE_CHECK(check_may_change(request, &before, &after));
-  PSGATE_CHECK(at(request.object, request.broker().catalog.alter(std::move(after))));
+  PSGATE_CHECK(at(request.object, request.broker().administration().alter(std::move(after))));
   return Reply{type.headings.changed, std::move(notes)};
 }
 
@@ -191,15 +183,15 @@ Result<Reply> delete_object(Request& request) {
   PSGATE_CHECK(request.check_all_taken());
   PSGATE_CHECK(check_may_change(request, &doomed, nullptr));
   if (const auto* subscription = std::get_if<SubscriptionDefinition>(&doomed)) {
-    if (request.broker().subscriptions.holders(subscription->number) > 0) {
-      return fault(request.object, static_cast<Reason>(broker::Reason::subscription_in_use),
+    if (request.broker().subscriptions().holders(subscription->number) > 0) {
+      return fault(request.object, Reason::mqrc_subscription_in_use,
                    "an application has the subscription open; see DISPLAY SBSTATUS and STOP CONN");
     }
     broker::Transaction transaction(request.broker());
     transaction.unsubscribe(subscription->number);
     transaction.commit();
   } else {
-    PSGATE_CHECK(at(request.object, request.broker().catalog.remove(type.kind, name_of(doomed), purges)));
+    PSGATE_CHECK(at(request.object, request.broker().administration().remove(type.kind, name_of(doomed), purges)));
   }
   if (type.kind == Kind::user) end_connections_of(request, name_of(doomed));
   return Reply{type.headings.deleted};
@@ -209,8 +201,8 @@ Result<Reply> clear_queue(Request& request) {
   PSGATE_TRY(const Definition queue, find_object(request, *find_object_type("QLOCAL")));
   PSGATE_CHECK(request.check_all_taken());
   PSGATE_CHECK(request.check(Kind::queue, name_of(queue), broker::rights::clr));
-  broker::Catalog& catalog = request.broker().catalog;
-  PSGATE_CHECK(at(request.object, catalog.clear(catalog.queue(name_of(queue)))));
+  const broker::Catalog& catalog = request.broker().catalog();
+  PSGATE_CHECK(at(request.object, request.broker().administration().clear(catalog.queue(name_of(queue)))));
   return Reply{"AMQ8022: WebSphere MQ queue cleared."};
 }
 

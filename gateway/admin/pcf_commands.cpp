@@ -23,7 +23,7 @@ struct PcfCommand {
 };
 
 // clang-format off
-constexpr PcfCommand commands[] = {
+constexpr PcfCommand pcf_commands[] = {
     {1, "ALTER", "QMGR"}, {2, "DISPLAY", "QMGR", 0, 1001}, {40, "PING", "QMGR"}, {161, "DISPLAY", "QMSTATUS", 0, 1229},
 
     {11, "DEFINE", "QUEUE", 2016}, {10, "DEFINE", "QUEUE", 3002, 0, 3001}, {8, "ALTER", "QUEUE", 2016},
@@ -149,8 +149,8 @@ Result<Translation> translate(const codec::Pcf& pcf, codec::Coding coding) {
     PSGATE_TRY(parameters.emplace_back(), term_of(parameter, coding));
   }
   if (pcf.header.command == codec::escape::command) return translate_escape(std::move(parameters));
-  const auto* command = std::ranges::find(commands, pcf.header.command, &PcfCommand::code);
-  if (command == std::end(commands))
+  const auto* command = std::ranges::find(pcf_commands, pcf.header.command, &PcfCommand::code);
+  if (command == std::end(pcf_commands))
     return fail(Reason::cfh_command_error, "command {} is not supported", pcf.header.command);
 
   std::vector<Term> terms{{.keyword = std::string(command->verb)},

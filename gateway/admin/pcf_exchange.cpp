@@ -46,15 +46,15 @@ PcfParameter parameter_of(const Field& field) {
 
 }  // namespace
 
-PcfExchange::PcfExchange(Clients& clients, Caller caller, codec::ByteView command, codec::Coding coding) {
-  auto reply = start(clients, std::move(caller), command, coding);
+PcfExchange::PcfExchange(Context& gateway, Caller caller, codec::ByteView command, codec::Coding coding) {
+  auto reply = start(gateway, std::move(caller), command, coding);
   if (!reply) failure_ = std::move(reply.error());
   reply_ = reply ? std::move(*reply) : Reply{.if_no_rows = failure_};
   if (std::string preamble = preamble_of(reply_); command_ == codec::escape::command && !preamble.empty())
     add_text(std::move(preamble));
 }
 
-Result<Reply> PcfExchange::start(Clients& clients, Caller caller, codec::ByteView command, codec::Coding coding) {
+Result<Reply> PcfExchange::start(Context& gateway, Caller caller, codec::ByteView command, codec::Coding coding) {
   codec::Pcf pcf;
   const Status read = codec::read_pcf_into(pcf, command, coding);
   command_ = pcf.header.command;
@@ -62,7 +62,7 @@ Result<Reply> PcfExchange::start(Clients& clients, Caller caller, codec::ByteVie
   PSGATE_TRY(Translation translation, translate(pcf, coding));
   names_ = {.type = PcfType::string_list, .id = translation.names_selector, .ccsid = utf8};
   caller.ignore_security = translation.ignore_security;
-  return run(clients, caller, std::move(translation.terms));
+  return run(gateway, caller, std::move(translation.terms));
 }
 
 void PcfExchange::advance() {

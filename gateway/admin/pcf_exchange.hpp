@@ -11,7 +11,7 @@ namespace psgate::gateway::admin {
 // Runs one command, and gives its responses one at a time.
 class PcfExchange {
  public:
-  PcfExchange(Clients& clients, Caller caller, codec::ByteView command, codec::Coding coding);
+  PcfExchange(Context& gateway, Caller caller, codec::ByteView command, codec::Coding coding);
 
   // Does a little more of the work, which may complete a response.
   void advance();
@@ -23,7 +23,7 @@ class PcfExchange {
   [[nodiscard]] const std::optional<Error>& failure() const { return failure_; }
 
  private:
-  [[nodiscard]] Result<Reply> start(Clients& clients, Caller caller, codec::ByteView command, codec::Coding coding);
+  [[nodiscard]] Result<Reply> start(Context& gateway, Caller caller, codec::ByteView command, codec::Coding coding);
   void add_row(const Row& row);
   void add_text(std::string text);
   void add_failure(const Error& error);

@@ -18,8 +18,7 @@ using broker::time_of;
 constexpr std::string_view topic_heading = "AMQ8754: Display topic status details.";
 
 std::string connection_of(const broker::Broker& broker, broker::SessionId session) {
-  return std::string(
-      codec::view_of(broker.sessions.contains(session) ? connection_id_of(broker, session) : codec::Id()));
+  return std::string(codec::view_of(broker.has_session(session) ? connection_id_of(broker, session) : codec::Id()));
 }
 
 struct Node {
@@ -28,7 +27,7 @@ struct Node {
   std::size_t publishers;
 
   [[nodiscard]] std::string_view object() const {
-    const broker::TopicDefinition* nearest = broker.topics.ancestors(topic).front();
+    const broker::TopicDefinition* nearest = broker.topics().ancestors(topic).front();
     return nearest->topic_string == topic ? std::string_view(nearest->name) : "";
   }
 };
@@ -38,7 +37,7 @@ struct Subscriber {
   const broker::Subscription& subscription;
 };
 
-struct Publisher {
+struct OpenTopic {
   std::string topic, connection;
   std::int64_t publications;
   broker::WallTime last;
@@ -50,9 +49,9 @@ const Cells<Node>& node_cells() {
   static const Cells<Subject> cells{
       {{"TOPICSTR", 2094, text(broker::longest_text)}, PSGATE_CELL(it.topic)},
       {{"ADMIN",    2105, name()},   PSGATE_CELL(it.object())},
-      {{"RETAINED", 1300, no_yes()}, PSGATE_CELL(it.broker.retained.find(it.topic) != nullptr)},
+      {{"RETAINED", 1300, no_yes()}, PSGATE_CELL(it.broker.retained().find(it.topic) != nullptr)},
       {{"PUBCOUNT", 215,  number()}, PSGATE_CELL(it.publishers)},
-      {{"SUBCOUNT", 204,  number()}, PSGATE_CELL(it.broker.subscriptions.matching(it.topic).size())}};
+      {{"SUBCOUNT", 204,  number()}, PSGATE_CELL(it.broker.subscriptions().matching(it.topic).size())}};
   return cells;
 }
 
@@ -61,7 +60,7 @@ const Cells<Subscriber>& subscriber_cells() {
   static const Cells<Subject> cells{
       {{"SUB",      3152, text(broker::longest_text)}, PSGATE_CELL(it.subscription.definition.name)},
       {{"TOPICSTR", 2094, text(broker::longest_text)}, PSGATE_CELL(it.subscription.definition.topic_string)},
-      {{"SUBID",    7016, bytes(24)}, PSGATE_CELL(codec::view_of(it.broker.ids.id_of(it.subscription.definition.number)))},
+      {{"SUBID",    7016, bytes(24)}, PSGATE_CELL(codec::view_of(it.broker.id_of(it.subscription.definition.number)))},
       {{"SUBUSER",  3156, text(64)},  PSGATE_CELL(it.subscription.definition.user)},
       {{"RESMDATE", 2098, text(12)},  PSGATE_CELL(date_of(it.subscription.resumed))},
       {{"RESMTIME", 2099, text(8)},   PSGATE_CELL(time_of(it.subscription.resumed, ':'))},
@@ -74,8 +73,8 @@ const Cells<Subscriber>& subscriber_cells() {
   return cells;
 }
 
-const Cells<Publisher>& publisher_cells() {
-  using Subject = Publisher;
+const Cells<OpenTopic>& publisher_cells() {
+  using Subject = OpenTopic;
   static const Cells<Subject> cells{
       {{"TOPICSTR", 2094, text(broker::longest_text)}, PSGATE_CELL(it.topic)},
       {{"LPUBDATE", 3161, text(12)},  PSGATE_CELL(date_of(it.last))},
@@ -87,12 +86,12 @@ const Cells<Publisher>& publisher_cells() {
 // clang-format on
 
 // The handles that are open on a topic. A program that sends Publish commands has none.
-std::vector<Publisher> publishers_of(const Clients& clients) {
-  std::vector<Publisher> publishers;
-  for (const auto& [session, application] : clients.applications) {
+std::vector<OpenTopic> publishers_of(const Context& gateway) {
+  std::vector<OpenTopic> publishers;
+  for (const auto& [session, application] : gateway.applications.all) {
     for (const auto& [handle, object] : application->objects) {
       if (!object.queue || !object.queue->route().topic || (object.options & wire::open_options::output) == 0) continue;
-      publishers.push_back({*object.queue->route().topic, connection_of(clients.broker, session), object.queue->puts(),
+      publishers.push_back({*object.queue->route().topic, connection_of(gateway.broker, session), object.queue->puts(),
                             object.queue->last_put()});
     }
   }
@@ -102,12 +101,12 @@ std::vector<Publisher> publishers_of(const Clients& clients) {
 // Each string that something uses, and each above those, in order. It looks at one user at each step.
 class TreeWalk {
  public:
-  TreeWalk(const broker::Broker& broker, const std::vector<Publisher>& publishers, const broker::Pattern& wanted)
+  TreeWalk(const broker::Broker& broker, const std::vector<OpenTopic>& publishers, const broker::Pattern& wanted)
       : broker_(broker),
         start_(wanted.start().text),
-        subscriptions_(broker.subscriptions.numbers()),
-        others_(broker.topics.lately_used(start_)) {
-    for (const Publisher& publisher : publishers) others_.push_back(publisher.topic);
+        subscriptions_(broker.subscriptions().numbers()),
+        others_(broker.topics().lately_used(start_)) {
+    for (const OpenTopic& publisher : publishers) others_.push_back(publisher.topic);
   }
 
   std::optional<std::size_t> gather() {
@@ -125,7 +124,7 @@ class TreeWalk {
   // These are false once there are no more of their kind.
   bool add_subscription() {
     if (subscriptions_.empty()) return false;
-    if (const broker::Subscription* one = broker_.subscriptions.find(subscriptions_.back()))
+    if (const broker::Subscription* one = broker_.subscriptions().find(subscriptions_.back()))
       add(one->pattern().subtree());
     subscriptions_.pop_back();
     return true;
@@ -140,7 +139,7 @@ class TreeWalk {
 
   bool add_object() {
     if (!last_object_) return false;
-    const auto& objects = broker_.catalog.all<broker::TopicDefinition>();
+    const auto& objects = broker_.catalog().all<broker::TopicDefinition>();
     const auto next = objects.upper_bound(*last_object_);
     if (next == objects.end()) return last_object_.reset(), false;
     last_object_ = next->first;
@@ -149,7 +148,7 @@ class TreeWalk {
 
   bool add_retained() {
     if (!last_retained_) return false;
-    const auto& retained = broker_.retained.by_topic();
+    const auto& retained = broker_.retained().by_topic();
     const auto next = last_retained_->empty() ? retained.lower_bound(start_) : retained.upper_bound(*last_retained_);
     if (next == retained.end() || !next->first.starts_with(start_)) return last_retained_.reset(), false;
     last_retained_ = next->first;
@@ -174,16 +173,16 @@ class TreeWalk {
 };
 
 Result<Reply> list_nodes(const Request& request, const std::string& pattern, Reply listing) {
-  const std::vector<Publisher> publishers = publishers_of(request.clients);
+  const std::vector<OpenTopic> publishers = publishers_of(request.gateway);
   std::map<std::string, std::size_t> counts;
-  for (const Publisher& publisher : publishers) ++counts[publisher.topic];
+  for (const OpenTopic& publisher : publishers) ++counts[publisher.topic];
   const auto walk = std::make_shared<TreeWalk>(request.broker(), publishers, broker::Pattern{pattern});
   listing.gather = [walk] { return walk->gather(); };
   listing.row = [&broker = request.broker(), caller = request.caller.principal,
                  filter = std::make_shared<broker::TopicFilter>(broker::Pattern{pattern}), walk,
                  counts = std::move(counts)](std::size_t index) -> std::optional<Row> {
     const std::string topic((*walk)[index]);
-    if (!filter->matches(topic) || !broker.authorities.check_topic(caller, topic, broker::rights::dsp))
+    if (!filter->matches(topic) || !broker.authorities().check_topic(caller, topic, broker::rights::dsp))
       return std::nullopt;
     Row row = row_of(node_cells(), {broker, topic, counts.contains(topic) ? counts.at(topic) : 0});
     for (Inherited& one : inherited_at(broker, topic)) row.fields.push_back({one.attribute, std::move(one.value)});
@@ -207,7 +206,7 @@ void list_subscribers(const Request& request, Subscriptions found, Reply& listin
 
 // For one topic, those who would get its publications; for a pattern, those who subscribe within it.
 void list_subscribers_to(const Request& request, const std::string& pattern, Reply& listing) {
-  const broker::Subscriptions& subscriptions = request.broker().subscriptions;
+  const broker::Subscriptions& subscriptions = request.broker().subscriptions();
   if (!broker::Pattern{pattern}.start().is_whole) {
     return list_subscribers(request, {subscriptions.numbers(), true}, listing,
                             std::make_shared<broker::TopicFilter>(broker::Pattern{pattern}));
@@ -239,7 +238,7 @@ Result<Reply> display_topic_status(Request& request) {
   }
   const broker::TopicFilter filter(broker::Pattern{pattern});
   std::vector<Row> rows;
-  for (const Publisher& publisher : publishers_of(request.clients)) {
+  for (const OpenTopic& publisher : publishers_of(request.gateway)) {
     if (filter.matches(publisher.topic) && may_see(publisher.topic))
       rows.push_back(row_of(publisher_cells(), publisher));
   }

@@ -105,7 +105,7 @@ tl::unexpected<Error> unknown(const Term& term) {
 }
 
 Status Request::check(broker::Kind kind, std::string_view name, broker::Rights needed) const {
-  const broker::QueuePtr queue = kind == broker::Kind::queue ? broker().catalog.queue(name) : nullptr;
+  const broker::QueueView queue = kind == broker::Kind::queue ? broker().catalog().queue(name) : nullptr;
   return at(object, queue ? authorities().check_queue(caller.principal, queue->definition(), needed)
                           : authorities().check(caller.principal, kind, name, needed));
 }

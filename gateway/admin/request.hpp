@@ -1,8 +1,8 @@
 // An administrator's command and its reply, whether they travel as MQSC or as PCF.
 #pragma once
 
+#include "gateway/admin/context.hpp"
 #include "gateway/admin/mqsc_syntax.hpp"
-#include "gateway/clients.hpp"
 
 namespace psgate::gateway::admin {
 
@@ -59,10 +59,6 @@ template <class T>
   if (!result) result.error().offset = term.offset;
   return result;
 }
-template <class T>
-[[nodiscard]] Result<T> at(const Term& term, broker::Result<T> result) {
-  return at(term, lift(std::move(result)));
-}
 
 [[nodiscard]] bool names(const Term& term, const Column& column);
 [[nodiscard]] Result<Value> value_of(const Column& column, const Term& term);
@@ -71,13 +67,13 @@ template <class T>
 [[nodiscard]] tl::unexpected<Error> unknown(const Term& term);
 
 struct Request {
-  Clients& clients;
+  Context& gateway;
   Caller caller;
   Term verb, object;
   std::vector<Term> rest;
 
-  [[nodiscard]] broker::Broker& broker() const { return clients.broker; }
-  [[nodiscard]] const broker::Authorities& authorities() const { return clients.broker.authorities; }
+  [[nodiscard]] broker::Broker& broker() const { return gateway.broker; }
+  [[nodiscard]] const broker::Authorities& authorities() const { return gateway.broker.authorities(); }
   [[nodiscard]] Status check(broker::Kind kind, std::string_view name, broker::Rights needed) const;
   [[nodiscard]] Status check_administrator(std::string_view deed) const;
   // In the object's parentheses, and not empty.

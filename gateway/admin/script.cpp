@@ -6,9 +6,9 @@
 
 namespace psgate::gateway::admin {
 
-Status run_statement(Clients& clients, const Caller& caller, std::string_view text,
+Status run_statement(Context& gateway, const Caller& caller, std::string_view text,
                      const std::function<void(std::string_view)>& print) {
-  PSGATE_TRY(Reply reply, run_text(clients, caller, text));
+  PSGATE_TRY(Reply reply, run_text(gateway, caller, text));
   if (const std::string preamble = preamble_of(reply); !preamble.empty()) print(preamble);
   while (!reply.is_gathered()) {
   }
@@ -21,12 +21,12 @@ Status run_statement(Clients& clients, const Caller& caller, std::string_view te
   return reply.if_no_rows ? tl::make_unexpected(*reply.if_no_rows) : Status();
 }
 
-ScriptReport run_script(Clients& clients, std::string_view script, bool ignore_security) {
+ScriptReport run_script(Context& gateway, std::string_view script, bool ignore_security) {
   ScriptReport report;
   for (const Statement& statement : split(script)) {
     if (is_end(statement)) break;
     const auto reply = run_text(
-        clients,
+        gateway,
         {.principal = broker::Principal::queue_manager(), .ignore_security = ignore_security, .keep_existing = true},
         statement.text);
     if (reply) {

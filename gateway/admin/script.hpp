@@ -6,7 +6,7 @@
 namespace psgate::gateway::admin {
 
 // Runs one statement. `print` gets what runmqsc would print for it, a block of lines at a time, but for a failure.
-[[nodiscard]] Status run_statement(Clients& clients, const Caller& caller, std::string_view text,
+[[nodiscard]] Status run_statement(Context& gateway, const Caller& caller, std::string_view text,
                                    const std::function<void(std::string_view)>& print);
 
 struct Remark {
@@ -18,6 +18,6 @@ struct ScriptReport {
 };
 // Runs each statement that it can. A script may be run at every start, so an object that DEFINE finds already there is
 // left as it is, unless the command says REPLACE.
-[[nodiscard]] ScriptReport run_script(Clients& clients, std::string_view script, bool ignore_security = false);
+[[nodiscard]] ScriptReport run_script(Context& gateway, std::string_view script, bool ignore_security = false);
 
 }  // namespace psgate::gateway::admin

@@ -1,89 +1,102 @@
-// The server's end of a client channel, with no socket: bytes in, bytes out.
+// The answering end of a channel of any type, with no socket: bytes in, bytes out.
 #pragma once
 
-#include <set>
-
-#include "codec/channel/handshake.hpp"
+#include "gateway/channel/handshake.hpp"
 #include "gateway/channel/output.hpp"
-#include "gateway/clients.hpp"
-#include "gateway/mqi/outlet.hpp"
-#include "gateway/peer.hpp"
 
 namespace psgate::gateway {
 
+// It cuts the stream into segments, has a Handshake answer the offers, and gives the rest to an Agent.
 class Channel {
  public:
+  enum class Phase {
+    negotiating,
+    agreed,  // The peer may still make another offer.
+    running,
+    closing,    // The connection is to be closed once the output is sent.
+    abandoned,  // It is to be closed at once.
+  };
+
   // `on_change` says that it is time to take the output, though there may be none, and then to resume(); or that it has
   // ended. It must not destroy the channel.
-  Channel(Clients& clients, Endpoint address, broker::Task on_change);
+  Channel(Channels& channels, Endpoint address, broker::Task on_change);
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
-  ~Channel();
 
+  [[nodiscard]] Phase phase() const { return phase_; }
+  [[nodiscard]] bool ended() const { return phase_ >= Phase::closing; }
+  [[nodiscard]] bool abandoned() const { return phase_ == Phase::abandoned; }
   [[nodiscard]] const Peer& peer() const { return peer_; }
+
+  // For whoever has the socket.
+
   // Before the first bytes, if they come through TLS.
   void secure(tls::Agreement agreement) { peer_.tls = std::move(agreement); }
+  [[nodiscard]] bool wants_input() const;
   void receive(codec::ByteView bytes);
-  // No further call is read until all of it has been taken and resume() is called, which bounds what a peer that never
-  // reads can cost.
+  // No further segment is read until all of it has been taken and resume() is called, which bounds what a peer that
+  // never reads can cost.
   [[nodiscard]] codec::Bytes take_output();
   void sent_some(std::size_t bytes) { buffer_.note_progress(bytes); }
   // The output has been sent.
   void resume();
-
-  [[nodiscard]] bool wants_input() const;
-  // Once the output is sent, the connection is to be closed.
-  [[nodiscard]] bool ended() const { return ended_; }
-  // It is to be closed at once.
-  [[nodiscard]] bool abandoned() const { return abandoned_; }
-  // Whether it has work under way, or has had a call since it was last asked.
+  // Whether it has work under way, or has had any since it was last asked.
   [[nodiscard]] bool has_been_busy();
 
- private:
-  class Lane;
+  // For its agent.
 
-  void advance();
-  [[nodiscard]] Status process();
-  [[nodiscard]] bool can_take(const wire::Segment& segment);
-  void await_handshake();
-  void note_activity();
-  void watch_for_idleness(broker::Duration delay);
-  [[nodiscard]] Status on_segment(const wire::Segment& segment);
-  [[nodiscard]] Status on_initial_data(const wire::Segment& segment);
-  [[nodiscard]] Status on_socket_action(const wire::Segment& segment);
-  [[nodiscard]] Status on_identity(const wire::Segment& segment, Lane& lane);
-  [[nodiscard]] Status dismiss(std::uint32_t conversation, std::string_view cause);
-  [[nodiscard]] Lane* lane_of(const wire::Addressee& addressee);
-  // A lane has added to the output, or has finished a call.
-  void on_output();
-
-  [[nodiscard]] std::size_t segment_size() const;
-  [[nodiscard]] std::size_t bytes_held() const { return held_by_lanes_ + output_.size() + being_sent_; }
+  [[nodiscard]] Peer& peer() { return peer_; }
+  [[nodiscard]] std::size_t segment_size() const { return segment_size_; }
+  // Whether it is the gateway, and not the peer, that has something to do.
+  [[nodiscard]] bool is_behind() const { return reading_ == Reading::stalled || being_sent_ > 0; }
+  // Sets aside the memory for the agent to hold so many bytes in all, or says no and calls `retry` later.
+  [[nodiscard]] bool reserve(std::size_t bytes, broker::Task retry);
+  // The peer has sent the whole of something, so its time starts anew.
+  void note_whole_received() { buffer_.await_peer(false); }
+  // The agent may now take the segment that it could not.
+  void read_on();
+  // After adding to the output in either way, or finishing a piece of work, the agent calls flush().
+  [[nodiscard]] Output& output() { return output_; }
   void send(wire::Addressee to, wire::SegmentType type, std::uint8_t flags,
             std::initializer_list<codec::ByteView> parts = {});
+  void flush();
+  // Tells the peer, and gives the failure that closes the channel.
   [[nodiscard]] Status refuse(wire::StatusCode code, Error cause);
-  void end();
+  [[nodiscard]] Status refuse_out_of_place(wire::SegmentType type);
+  void close();
   void abandon(std::string_view cause);
 
-  Clients& clients_;
-  broker::Broker& broker_;
-  const bool admitted_;  // If not, it stays only to say so.
+ private:
+  enum class Reading { awaiting_bytes, processing, stalled };  // Stalled by a segment that the agent cannot take yet.
+  enum class Writing { idle, sending };
+
+  void advance();
+  // Says whether it has stalled.
+  [[nodiscard]] Result<bool> process();
+  [[nodiscard]] bool can_take(const wire::Segment& segment);
+  [[nodiscard]] Status on_segment(const wire::Segment& segment);
+  [[nodiscard]] Status on_offer(const wire::Segment& segment);
+  void await_admission();
+  void log_closing(std::string_view cause);
+  [[nodiscard]] bool awaits_rest() const { return agent_ && agent_->awaits_rest(); }
+  [[nodiscard]] std::size_t output_held() const { return output_.size() + being_sent_; }
+
+  Channels& channels_;
   broker::Task on_change_;
   Peer peer_;
-  Claim claim_;  // For a conversation that makes none of its own.
-  std::optional<wire::InitialData> agreed_;
-  int negotiation_rounds_ = 0;
+  Handshake handshake_;
+  Phase phase_ = Phase::negotiating;
+  Reading reading_ = Reading::awaiting_bytes;
+  Writing writing_ = Writing::idle;
   codec::Bytes input_;
   Output output_;
-  std::size_t being_sent_ = 0, held_by_lanes_ = 0, unfinished_calls_ = 0;
+  std::size_t segment_size_, being_sent_ = 0;
   Buffers::Share buffer_;
-  bool negotiating_ = true, processing_ = false, stalled_ = false, awaits_memory_ = false, sending_ = false;
-  bool called_ = false, ended_ = false, abandoned_ = false;
-  broker::Duration longest_idleness_{};  // DISCINT.
-  broker::SteadyTime last_active_;
-  broker::Timer handshake_deadline_, idleness_deadline_;
-  std::set<std::uint32_t> dismissed_;  // Conversations that were ended here, and may still have segments on their way.
-  std::map<std::uint32_t, std::unique_ptr<Lane>> lanes_;
+  broker::Timer admission_deadline_;
+  std::unique_ptr<Agent> agent_;  // From the first agreement.
 };
+
+// For the log.
+[[nodiscard]] std::string out_of_place(wire::SegmentType type);
 
 }  // namespace psgate::gateway

@@ -6,9 +6,9 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 
-#include "gateway/bind.hpp"
 #include "gateway/channel/channel.hpp"
-#include "gateway/log.hpp"
+#include "gateway/runtime/bind.hpp"
+#include "gateway/runtime/log.hpp"
 
 namespace psgate::gateway {
 namespace {
@@ -40,15 +40,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
  public:
   using Registry = std::set<std::shared_ptr<Connection>>;
 
-  Connection(tcp::socket socket, Registry& registry, Clients& clients, std::optional<tls::Context> context)
-      : socket_(std::move(socket)), registry_(registry), clients_(clients), context_(std::move(context)) {}
+  Connection(tcp::socket socket, Registry& registry, Channels& channels, std::optional<tls::Context> context)
+      : socket_(std::move(socket)), registry_(registry), channels_(channels), context_(std::move(context)) {}
 
   void start() {
     error_code ignored;
     socket_.non_blocking(true, ignored);
     socket_.set_option(tcp::no_delay(true), ignored);
     probe_when_silent(socket_);
-    channel_.emplace(clients_, endpoint_of(socket_.remote_endpoint(ignored)), [this] { on_change(); });
+    channel_.emplace(channels_, endpoint_of(socket_.remote_endpoint(ignored)), [this] { on_change(); });
     registry_.insert(shared_from_this());
     await_input();
   }
@@ -111,7 +111,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
         if (!error && self->channel_ && has_hung_up(self->socket_)) self->close();
       });
     }
-    if (!hang_up_check_) hang_up_check_.emplace(clients_.broker.scheduler);
+    if (!hang_up_check_) hang_up_check_.emplace(channels_.broker.scheduler());
     if (hang_up_check_->running()) return;
     hang_up_check_->start(std::chrono::milliseconds(500),
                           [this] { !writing_&& has_hung_up(socket_) ? shared_from_this()->close() : watch_unread(); });
@@ -123,8 +123,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const std::size_t size = socket_.read_some(asio::buffer(buffer), error);
     if (error && error != asio::error::would_block) return close();
     if (const Status taken = size == 0 ? Status() : take_in({buffer.data(), size}); !taken) {
-      clients_.log.write(log::Level::warning,
-                         fmt::format("{}: closed: {}", channel_->peer().description(), describe(taken.error())));
+      channels_.log.write(log::Level::warning,
+                          fmt::format("{}: closed: {}", channel_->peer().description(), describe(taken.error())));
       close();
     }
   }
@@ -182,7 +182,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   tcp::socket socket_;
   Registry& registry_;
-  Clients& clients_;
+  Channels& channels_;
   std::optional<tls::Context> context_;
   std::optional<tls::Session> tls_;
   std::optional<Channel> channel_;
@@ -196,17 +196,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
 class Listener::Acceptor {
  public:
-  Acceptor(EventLoop& loop, Clients& clients, const ListenerOptions& options)
-      : clients_(clients), acceptor_(loop.io()), pause_(loop.scheduler()) {
-    clients.allow_anonymous = options.allow_anonymous;
-    if (!options.tls.certificate.empty()) start_tls(options.tls);
-    acceptor_ = gateway::bind(loop.io(), clients, options.address, "--listen");
+  Acceptor(EventLoop& loop, Channels& channels, const Admission& admission, const ListenerOptions& options)
+      : channels_(channels), tls_files_(options.tls), acceptor_(loop.io()), pause_(loop.scheduler()) {
+    if (const Status loaded = load_certificates(); !loaded) throw std::runtime_error(loaded.error().detail);
+    acceptor_ = gateway::bind(loop.io(), options.address, "--listen", admission.may_leave_loopback());
     accept();
   }
   Acceptor(const Acceptor&) = delete;
   Acceptor& operator=(const Acceptor&) = delete;
   ~Acceptor() {
-    clients_.reload_certificates = nullptr;
     while (!connections_.empty()) std::shared_ptr(*connections_.begin())->close();
   }
 
@@ -221,26 +219,23 @@ class Listener::Acceptor {
     return std::ranges::count_if(connections_, [](const auto& connection) { return connection->has_been_busy(); }) > 0;
   }
 
- private:
-  void start_tls(const tls::Files& files) {
-    const auto load = [this, files] {
-      return tls::Context::for_server(files).map([&](tls::Context loaded) { context_ = std::move(loaded); });
-    };
-    if (const Status loaded = load(); !loaded) throw std::runtime_error(loaded.error().detail);
-    clients_.reload_certificates = load;
+  [[nodiscard]] Status load_certificates() {
+    if (tls_files_.certificate.empty()) return {};
+    return tls::Context::for_server(tls_files_).map([&](tls::Context loaded) { context_ = std::move(loaded); });
   }
 
+ private:
   // Sockets that never make a call must not keep out an application or an administrator who would.
   void close_oldest_silent() {
     std::shared_ptr<Connection> oldest;
-    broker::WallTime before = clients_.broker.scheduler.now() - std::chrono::seconds(2);
+    broker::WallTime before = channels_.broker.scheduler().now() - std::chrono::seconds(2);
     for (const auto& connection : connections_) {
       if (connection->peer().calls > 0 || connection->peer().started >= before) continue;
       oldest = connection;
       before = connection->peer().started;
     }
     if (!oldest) return;
-    clients_.log.write(
+    channels_.log.write(
         log::Level::warning,
         fmt::format("{}: closed: it has made no call, and --max-connections is reached", oldest->peer().description()));
     oldest->close();
@@ -254,17 +249,18 @@ class Listener::Acceptor {
         return pause_.start(std::chrono::milliseconds(100), [this] { accept(); });
       }
       failing_ = false;
-      if (clients_.connections >= clients_.limits.connections) close_oldest_silent();
+      if (channels_.connections >= channels_.most_connections) close_oldest_silent();
       // A few past the limit are kept long enough to be told so.
       constexpr std::size_t most_being_refused = 128;
-      if (connections_.size() < clients_.limits.connections + most_being_refused) {
-        std::make_shared<Connection>(std::move(socket), connections_, clients_, context_)->start();
+      if (connections_.size() < channels_.most_connections + most_being_refused) {
+        std::make_shared<Connection>(std::move(socket), connections_, channels_, context_)->start();
       }
       accept();
     }));
   }
 
-  Clients& clients_;
+  Channels& channels_;
+  const tls::Files tls_files_;
   std::optional<tls::Context> context_;
   tcp::acceptor acceptor_;
   broker::Timer pause_;
@@ -273,14 +269,16 @@ class Listener::Acceptor {
   broker::Lifeline lifeline_;
 };
 
-Listener::Listener(EventLoop& loop, Clients& clients, const ListenerOptions& options)
-    : acceptor_(std::make_unique<Acceptor>(loop, clients, options)) {}
+Listener::Listener(EventLoop& loop, Channels& channels, const Admission& admission, const ListenerOptions& options)
+    : acceptor_(std::make_unique<Acceptor>(loop, channels, admission, options)) {}
 
 Listener::~Listener() = default;
 
 Endpoint Listener::address() const { return acceptor_->address(); }
 
 void Listener::stop_accepting() { acceptor_->stop_accepting(); }
+
+Status Listener::reload_certificates() { return acceptor_->load_certificates(); }
 
 bool Listener::has_been_busy() { return acceptor_->has_been_busy(); }
 

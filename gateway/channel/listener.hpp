@@ -1,10 +1,11 @@
 // Accepts TCP connections and gives each a Channel.
 #pragma once
 
-#include "gateway/clients.hpp"
-#include "gateway/endpoint.hpp"
-#include "gateway/event_loop.hpp"
-#include "gateway/tls.hpp"
+#include "gateway/channel/channels.hpp"
+#include "gateway/runtime/endpoint.hpp"
+#include "gateway/runtime/event_loop.hpp"
+#include "gateway/runtime/tls.hpp"
+#include "gateway/security/admission.hpp"
 
 namespace psgate::gateway {
 
@@ -18,13 +19,15 @@ struct ListenerOptions {
 class Listener {
  public:
   // Throws std::runtime_error, naming the cause, if it cannot or must not listen there.
-  Listener(EventLoop& loop, Clients& clients, const ListenerOptions& options);
+  Listener(EventLoop& loop, Channels& channels, const Admission& admission, const ListenerOptions& options);
   ~Listener();
 
   // With the port that the system chose, if 0 was asked for.
   [[nodiscard]] Endpoint address() const;
 
   void stop_accepting();
+  // Reads the files of ListenerOptions::tls again, if there are any. The old ones stay if that fails.
+  [[nodiscard]] Status reload_certificates();
   // Whether any connection has work under way, or has made a call since this was last asked.
   [[nodiscard]] bool has_been_busy();
 

@@ -7,8 +7,8 @@
 
 #include "codec/channel/subscribe.hpp"
 #include "gateway/client/client_channel.hpp"
-#include "gateway/endpoint.hpp"
-#include "gateway/tls.hpp"
+#include "gateway/runtime/endpoint.hpp"
+#include "gateway/runtime/tls.hpp"
 
 namespace psgate::gateway::client {
 

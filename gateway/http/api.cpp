@@ -8,12 +8,12 @@
 
 namespace psgate::gateway::http {
 
-Result<Call> Call::of(Clients& clients, const broker::Principal& who, const Request& request, std::string type) {
+Result<Call> Call::of(admin::Context& gateway, const broker::Principal& who, const Request& request, std::string type) {
   json::error_code error;
   json::value body = json::parse(request.body.empty() ? "{}" : request.body, error);
   if (!body.is_object())
     return fail(Reason::parm_syntax_error, "the body is not a JSON object{}", error ? ": " + error.message() : "");
-  return Call{clients, who, request, std::move(type), std::move(body.get_object())};
+  return Call{gateway, who, request, std::move(type), std::move(body.get_object())};
 }
 
 Result<std::uint64_t> Call::number(const std::string& name, std::uint64_t otherwise, std::uint64_t most) const {
@@ -47,14 +47,14 @@ bool means_absence(Reason reason) {
       .contains(reason);
 }
 
-Result<broker::QueuePtr> queue_of(const Call& call, broker::Rights needed) {
+Result<broker::QueueView> queue_of(const Call& call, broker::Rights needed) {
   const std::string name = call.request.parameter("queue");
-  PSGATE_TRY(const broker::Route route, lift(broker::resolve(call.broker(), {name})));
-  PSGATE_CHECK(lift(call.broker().authorities.check_queue(call.who, route.named->definition(), needed)));
+  PSGATE_TRY(const broker::Route route, broker::resolve(call.broker().catalog(), {name}));
+  PSGATE_CHECK(call.broker().authorities().check_queue(call.who, route.named->definition(), needed));
   if (route.named->definition().type != broker::QueueType::local)
     return fail(Reason::q_type_error, "{} is not a local queue", name);
   if (route.target->definition().get_inhibited) {
-    return fail(static_cast<Reason>(broker::Reason::get_inhibited), "queue {} has GET(DISABLED)", name);
+    return fail(Reason::get_inhibited, "queue {} has GET(DISABLED)", name);
   }
   return route.target;
 }
@@ -64,11 +64,11 @@ void with_message(const Call& call, broker::Rights needed, const Done& done, con
   const auto position = queue.and_then([&](const auto&) { return position_of(call.request.parameter("id")); });
   if (!position) return done(tl::make_unexpected(position.error()));
   const auto gone = fail(Reason::no_msg_available, "that message is no longer on {}", (*queue)->name());
-  const auto found = (*queue)->entries().at(*position);
+  const auto found = call.broker().entries_on(**queue).at(*position);
   if (!found) return done(gone);
-  call.broker().bodies.load(found.entry->message, [=](const broker::Status& loaded) {
-    if (!loaded) return done(tl::make_unexpected(error_of(loaded.error())));
-    const auto still = (*queue)->entries().at(*position);
+  call.broker().load(found.entry->message, [=, &broker = call.broker()](const Status& loaded) {
+    if (!loaded) return done(tl::make_unexpected(loaded.error()));
+    const auto still = broker.entries_on(**queue).at(*position);
     done(still ? visit(*queue, still) : gone);
   });
 }

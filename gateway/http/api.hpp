@@ -4,7 +4,7 @@
 #include <boost/json/value.hpp>
 
 #include "codec/text.hpp"
-#include "gateway/clients.hpp"
+#include "gateway/admin/context.hpp"
 #include "gateway/http/exchange.hpp"
 
 namespace psgate::gateway::http {
@@ -13,16 +13,16 @@ namespace json = boost::json;
 
 // It lasts no longer than the function that is given it.
 struct Call {
-  Clients& clients;
+  admin::Context& gateway;
   broker::Principal who;
   const Request& request;
   std::string type;  // The end of the path.
   json::object body;
 
-  [[nodiscard]] static Result<Call> of(Clients& clients, const broker::Principal& who, const Request& request,
+  [[nodiscard]] static Result<Call> of(admin::Context& gateway, const broker::Principal& who, const Request& request,
                                        std::string type);
 
-  [[nodiscard]] broker::Broker& broker() const { return clients.broker; }
+  [[nodiscard]] broker::Broker& broker() const { return gateway.broker; }
   // From the query.
   [[nodiscard]] Result<std::uint64_t> number(const std::string& name, std::uint64_t otherwise,
                                              std::uint64_t most) const;
@@ -56,9 +56,9 @@ Result<json::value> send_message(const Call& call);
 void retry_dead_letter(const Call& call, const Done& done);
 
 // The local queue that the query names, if the caller has those rights on it.
-[[nodiscard]] Result<broker::QueuePtr> queue_of(const Call& call, broker::Rights needed);
+[[nodiscard]] Result<broker::QueueView> queue_of(const Call& call, broker::Rights needed);
 // Calls back once the message that the query names is in memory.
-using Visit = std::function<Result<json::value>(const broker::QueuePtr&, broker::EntryList::Found)>;
+using Visit = std::function<Result<json::value>(const broker::QueueView&, broker::EntryList::Found)>;
 void with_message(const Call& call, broker::Rights needed, const Done& done, const Visit& visit);
 // A message's place on its queue, as text and back.
 [[nodiscard]] std::string id_of(broker::Position position);

@@ -8,8 +8,8 @@
 #include <boost/url/parse.hpp>
 #include <sstream>
 
-#include "gateway/bind.hpp"
 #include "gateway/http/site.hpp"
+#include "gateway/runtime/bind.hpp"
 
 namespace psgate::gateway::http {
 namespace {
@@ -89,7 +89,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       : socket_(std::move(socket)),
         registry_(registry),
         site_(site),
-        deadline_(std::in_place, site.clients.broker.scheduler) {
+        deadline_(std::in_place, site.gateway.broker.scheduler()) {
     if (context) tls_.emplace(*context);
   }
 
@@ -99,8 +99,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   [[nodiscard]] bool is_in_hand() const { return peers_turn_since_ == broker::SteadyTime::max(); }
 
   void start() {
-    peers_turn_since_ = site_.clients.broker.scheduler.steady_now();
-    deadline_->start(site_.clients.limits.timeout, [this] { close(); });
+    peers_turn_since_ = site_.gateway.broker.scheduler().steady_now();
+    deadline_->start(site_.options().timeout, [this] { close(); });
     parser_.emplace();
     parser_->header_limit(longest_head);
     parser_->body_limit(longest_body);
@@ -163,7 +163,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void respond(Response response, bool keep_alive, bool head_only = false) {
     if (!socket_.is_open()) return;
-    peers_turn_since_ = site_.clients.broker.scheduler.steady_now();
+    peers_turn_since_ = site_.gateway.broker.scheduler().steady_now();
     const std::string text = text_of(std::move(response), keep_alive, head_only);
     if (tls_ && !tls_->send(text)) return close();
     write(tls_ ? tls_->take_output() : text, [this, keep_alive] { keep_alive ? start() : finish(); });
@@ -191,19 +191,19 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
 class Listener::Acceptor {
  public:
-  Acceptor(EventLoop& loop, Clients& clients, const Options& options)
-      : site_(clients, options),
-        acceptor_(gateway::bind(loop.io(), clients, options.address, "--http")),
-        pause_(clients.broker.scheduler),
+  Acceptor(EventLoop& loop, admin::Context& gateway, const Options& options)
+      : site_(gateway, options),
+        acceptor_(
+            gateway::bind(loop.io(), options.address, "--http", gateway.applications.admission.may_leave_loopback())),
+        pause_(gateway.broker.scheduler()),
         connections_(loop.io()) {
     acceptor_.non_blocking(true);
-    if (!options.tls.certificate.empty()) start_tls(options.tls);
+    if (const Status loaded = load_certificates(); !loaded) throw std::runtime_error(loaded.error().detail);
     accept();
   }
   Acceptor(const Acceptor&) = delete;
   Acceptor& operator=(const Acceptor&) = delete;
   ~Acceptor() {
-    if (context_) site_.clients.reload_certificates = nullptr;
     while (!connections_.all.empty()) (*connections_.all.begin())->close();
   }
 
@@ -211,16 +211,13 @@ class Listener::Acceptor {
     return {acceptor_.local_endpoint().address().to_string(), acceptor_.local_endpoint().port()};
   }
 
- private:
-  void start_tls(const tls::Files& files) {
-    const auto load = [this, files] {
-      return tls::Context::for_server(files).map([&](tls::Context loaded) { context_ = std::move(loaded); });
-    };
-    if (const Status loaded = load(); !loaded) throw std::runtime_error(loaded.error().detail);
-    auto& reload = site_.clients.reload_certificates;
-    reload = [load, for_channels = reload] { return for_channels ? for_channels().and_then(load) : load(); };
+  [[nodiscard]] Status load_certificates() {
+    const tls::Files& files = site_.options().tls;
+    if (files.certificate.empty()) return {};
+    return tls::Context::for_server(files).map([&](tls::Context loaded) { context_ = std::move(loaded); });
   }
 
+ private:
   // Waits first, since without a descriptor accepting fails whether or not anybody is there.
   void accept() {
     acceptor_.async_wait(tcp::acceptor::wait_read, lifeline_.guard([this](error_code error) {
@@ -262,10 +259,12 @@ class Listener::Acceptor {
   broker::Lifeline lifeline_;
 };
 
-Listener::Listener(EventLoop& loop, Clients& clients, const Options& options)
-    : acceptor_(std::make_unique<Acceptor>(loop, clients, options)) {}
+Listener::Listener(EventLoop& loop, admin::Context& gateway, const Options& options)
+    : acceptor_(std::make_unique<Acceptor>(loop, gateway, options)) {}
 
 Listener::~Listener() = default;
+
+Status Listener::reload_certificates() { return acceptor_->load_certificates(); }
 
 Endpoint Listener::address() const { return acceptor_->address(); }
 

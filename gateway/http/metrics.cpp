@@ -5,8 +5,8 @@
 #include <prometheus/text_serializer.h>
 
 #include "gateway/link/links.hpp"
-#include "gateway/log_output.hpp"
 #include "gateway/nats/backbone.hpp"
+#include "gateway/runtime/log_output.hpp"
 
 namespace psgate::gateway::http {
 namespace {
@@ -35,58 +35,55 @@ MetricFamily single(const std::string& name, const std::string& help, auto value
 // Dynamic queues come and go with their names, and would make series without end.
 void add_queues(const broker::Broker& broker, const broker::Principal& who, std::vector<MetricFamily>& page) {
   constexpr std::size_t most_queues = 1000;
-  std::vector<broker::Queue*> named;
+  std::vector<const broker::Queue*> named;
   std::size_t all = 0;
-  for (const auto& [name, queue] : broker.catalog.queues()) {
+  for (const auto& [name, queue] : broker.catalog().queues()) {
     const broker::QueueDefinition& definition = queue->definition();
     all += queue->depth();
     if (definition.type != broker::QueueType::local || definition.is_dynamic()) continue;
-    if (broker.authorities.check_queue(who, definition, broker::rights::dsp)) named.push_back(queue.get());
+    if (broker.authorities().check_queue(who, definition, broker::rights::dsp)) named.push_back(queue);
   }
   std::ranges::sort(named, std::greater(), &broker::Queue::depth);
   named.resize(std::min(named.size(), most_queues));
   MetricFamily depth = family("queue_depth", "Messages on the queue.");
   MetricFamily age = family("queue_oldest_age_seconds", "How long the queue's oldest message has been on it.");
-  for (broker::Queue* queue : named) {
-    const std::chrono::duration<double> waited = queue->age_of_oldest();
+  for (const broker::Queue* queue : named) {
+    const std::chrono::duration<double> waited = broker.age_of_oldest(*queue);
     add(depth, queue->depth(), {{"queue", queue->name()}});
     add(age, waited.count(), {{"queue", queue->name()}});
   }
   page.insert(page.end(), {single("queued_messages", "Messages on all queues, dynamic ones too.", all), depth, age});
 }
 
-void add_links(link::Links& links, std::vector<MetricFamily>& page) {
+void add_links(const link::Links& links, std::vector<MetricFamily>& page) {
   MetricFamily backlog = family("link_backlog", "Messages that wait on this side of the link.");
   MetricFamily running = family("link_running", "Whether the link is connected and moving messages.");
-  for (const link::Flow& flow : links.flows()) {
-    const Labels labels{
-        {"link", flow.link.name}, {"direction", flow.inbound_queue.empty() ? "out" : "in"}, {"queue", flow.queue()}};
-    add(backlog, flow.siding().backlog(), labels);
-    add(running, flow.progress().state == link::State::running ? 1 : 0, labels);
+  for (const link::LinkStatus& one : links.status()) {
+    const Labels labels{{"link", one.link}, {"direction", one.is_outbound ? "out" : "in"}, {"queue", one.queue}};
+    add(backlog, one.backlog, labels);
+    add(running, one.state == link::State::running ? 1 : 0, labels);
   }
   page.insert(page.end(), {backlog, running});
 }
 
 }  // namespace
 
-Metrics::Metrics(Clients& clients, const Options& options)
-    : clients_(clients),
+Metrics::Metrics(admin::Context& gateway, const Options& options)
+    : gateway_(gateway),
       options_(options),
       commit_seconds_(std::make_unique<prometheus::Histogram>(
           std::vector{0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0})) {
-  clients.broker.committer.on_commit = [this](std::chrono::duration<double> taken) {
-    commit_seconds_->Observe(taken.count());
-  };
+  gateway.broker.on_commit([this](std::chrono::duration<double> taken) { commit_seconds_->Observe(taken.count()); });
 }
 
-Metrics::~Metrics() { clients_.broker.committer.on_commit = nullptr; }
+Metrics::~Metrics() { gateway_.broker.on_commit(nullptr); }
 
 Result<std::string> Metrics::page(const broker::Principal& who) const {
-  const broker::Broker& broker = clients_.broker;
-  PSGATE_CHECK(lift(broker.authorities.check(who, broker::Kind::queue_manager, {}, broker::rights::dsp)));
-  const broker::Statistics& counts = broker.statistics;
+  const broker::Broker& broker = gateway_.broker;
+  PSGATE_CHECK(broker.authorities().check(who, broker::Kind::queue_manager, {}, broker::rights::dsp));
+  const broker::Statistics& counts = broker.statistics();
   MetricFamily commands = family("commands_total", "Publish/subscribe commands, with each retry counted.");
-  for (const auto& [kind, count] : counts.commands) {
+  for (const auto& [kind, count] : gateway_.command_counts) {
     add(commands, count, {{"dialect", std::string(kind.first)}, {"result", std::string(kind.second)}});
   }
   std::vector<MetricFamily> page{
@@ -100,18 +97,18 @@ Result<std::string> Metrics::page(const broker::Principal& who) const {
       single("substituted_characters_total", "Characters that a code page conversion replaced.",
              options_.substituted_characters()),
       single("log_lines_dropped_total", "Lines of the log that standard error did not take.", log::lines_dropped()),
-      single("connections", "Applications that are connected.", clients_.applications.size()),
-      single("subscriptions", "Subscriptions.", broker.subscriptions.all().size()),
-      single("retained_publications", "Topics that have a retained publication.", broker.retained.by_topic().size()),
-      single("store_room_bytes", "What the store can still take.", broker.committer.room()),
+      single("connections", "Applications that are connected.", gateway_.applications.all.size()),
+      single("subscriptions", "Subscriptions.", broker.subscriptions().all().size()),
+      single("retained_publications", "Topics that have a retained publication.", broker.retained().by_topic().size()),
+      single("store_room_bytes", "What the store can still take.", broker.store_room()),
       {"psgate_commit_seconds",
        "Time to store and sync one group of changes.",
        prometheus::MetricType::Histogram,
        {commit_seconds_->Collect()}}};
   add_queues(broker, who, page);
-  if (clients_.links != nullptr) add_links(*clients_.links, page);
-  if (clients_.backbone != nullptr) {
-    const nats::Backbone::Status status = clients_.backbone->status();
+  if (gateway_.links != nullptr) add_links(*gateway_.links, page);
+  if (gateway_.backbone != nullptr) {
+    const nats::Backbone::Status status = gateway_.backbone->status();
     page.insert(page.end(),
                 {single("nats_outbox", "Publications that wait to be sent to NATS.", status.outbox),
                  single("nats_joined", "Whether the gateway has joined the others on NATS.", status.joined ? 1 : 0)});

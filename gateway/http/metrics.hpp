@@ -1,7 +1,7 @@
 // The page that Prometheus reads.
 #pragma once
 
-#include "gateway/clients.hpp"
+#include "gateway/admin/context.hpp"
 #include "gateway/http/options.hpp"
 
 namespace prometheus {
@@ -12,7 +12,7 @@ namespace psgate::gateway::http {
 
 class Metrics {
  public:
-  Metrics(Clients& clients, const Options& options);
+  Metrics(admin::Context& gateway, const Options& options);
   Metrics(const Metrics&) = delete;
   Metrics& operator=(const Metrics&) = delete;
   ~Metrics();
@@ -21,7 +21,7 @@ class Metrics {
   [[nodiscard]] Result<std::string> page(const broker::Principal& who) const;
 
  private:
-  Clients& clients_;
+  admin::Context& gateway_;
   const Options& options_;
   std::unique_ptr<prometheus::Histogram> commit_seconds_;
 };

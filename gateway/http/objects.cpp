@@ -57,7 +57,7 @@ json::value value_of(const admin::Field& field) {
 }
 
 Result<json::value> perform(const Call& call, Terms terms) {
-  PSGATE_TRY(const admin::Reply reply, admin::run(call.clients, {call.who}, std::move(terms)));
+  PSGATE_TRY(const admin::Reply reply, admin::run(call.gateway, {call.who}, std::move(terms)));
   return json::object{{"output", text(admin::preamble_of(reply))}};
 }
 
@@ -134,7 +134,7 @@ Result<Page> page_for(const Call& call) {
   Terms terms{term("DISPLAY"), object_of(call)};
   add_parameters(call, {"name", "start", "limit"}, terms);
   terms.push_back(term("ALL"));
-  auto found = admin::run(call.clients, {call.who}, std::move(terms));
+  auto found = admin::run(call.gateway, {call.who}, std::move(terms));
   if (!found && !means_absence(found.error().reason)) return tl::make_unexpected(found.error());
   return Page{std::move(found).value_or(admin::Reply()), start, limit};
 }
@@ -151,7 +151,7 @@ Result<std::vector<admin::Statement>> statements_of(const Call& call) {
 void list_objects(const Call& call, const Done& done) {
   auto page = page_for(call);
   if (!page) return done(tl::make_unexpected(page.error()));
-  step_until_done(call.broker().scheduler,
+  step_until_done(call.broker().scheduler(),
                   [page = std::move(*page), done]() mutable { return page.step() && (done(page.answer()), true); });
 }
 
@@ -179,8 +179,8 @@ Result<json::value> clear_queue(const Call& call) {
 void explain(const Call& call, const Done& done) {
   Terms terms{term("EXPLAIN"), term("TOPICSTR", {call.request.parameter("topic")})};
   add_parameters(call, {"topic"}, terms);
-  Printout printout(admin::run(call.clients, {call.who}, std::move(terms)));
-  step_until_done(call.broker().scheduler, [printout = std::move(printout), rows_left = most_rows, done]() mutable {
+  Printout printout(admin::run(call.gateway, {call.who}, std::move(terms)));
+  step_until_done(call.broker().scheduler(), [printout = std::move(printout), rows_left = most_rows, done]() mutable {
     if (!printout.step(rows_left)) return false;
     done(printout.output().map(
         [](const std::string& output) { return json::value(json::object{{"output", text(output)}}); }));
@@ -191,14 +191,14 @@ void explain(const Call& call, const Done& done) {
 void run_mqsc(const Call& call, const Done& done) {
   auto script = statements_of(call);
   if (!script) return done(tl::make_unexpected(script.error()));
-  step_until_done(call.broker().scheduler, [&clients = call.clients, who = call.who, statements = std::move(*script),
-                                            done, results = json::array(), printout = std::optional<Printout>(),
-                                            rows_left = most_rows]() mutable {
+  step_until_done(call.broker().scheduler(), [&gateway = call.gateway, who = call.who, statements = std::move(*script),
+                                              done, results = json::array(), printout = std::optional<Printout>(),
+                                              rows_left = most_rows]() mutable {
     if (results.size() == statements.size() || (!printout && is_end(statements[results.size()]))) {
       return done(json::object{{"results", std::move(results)}}), true;
     }
     const std::string& command = statements[results.size()].text;
-    if (!printout) printout.emplace(admin::run_text(clients, {who}, command));
+    if (!printout) printout.emplace(admin::run_text(gateway, {who}, command));
     if (!printout->step(rows_left)) return false;
     const auto output = std::exchange(printout, std::nullopt)->output();
     results.emplace_back(json::object{{"command", text(command)},

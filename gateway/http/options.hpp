@@ -2,8 +2,9 @@
 
 #include <functional>
 
-#include "gateway/endpoint.hpp"
-#include "gateway/tls.hpp"
+#include <chrono>
+#include "gateway/runtime/endpoint.hpp"
+#include "gateway/runtime/tls.hpp"
 
 namespace psgate::gateway::http {
 
@@ -12,6 +13,7 @@ struct Options {
   std::vector<std::string> names;  // By which browsers may know this host, besides addresses and localhost.
   tls::Files tls;                  // With a certificate, it speaks only HTTPS.
   std::function<std::size_t()> substituted_characters = [] { return 0; };
+  std::chrono::milliseconds timeout = std::chrono::seconds(30);  // For sending a request, or taking a response.
 };
 
 }  // namespace psgate::gateway::http

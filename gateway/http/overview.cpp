@@ -14,27 +14,26 @@ json::array concerns_of(const Call& call) {
   const auto add = [&](const std::string& words, std::string_view queue = {}) {
     if (concerns.size() < most) concerns.push_back(json::object{{"text", text(words)}, {"queue", queue}});
   };
-  if (const std::int64_t room = broker.committer.room(); room < little_room) {
+  if (const std::int64_t room = broker.store_room(); room < little_room) {
     add(fmt::format("The store has room for {} MiB.", std::max<std::int64_t>(room, 0) >> 20));
   }
-  if (const std::uint64_t damaged = broker.statistics.set_aside; damaged > 0) {
+  if (const std::uint64_t damaged = broker.statistics().set_aside; damaged > 0) {
     add(fmt::format("{} damaged message{} been set aside. Run psgate verify.", damaged,
                     damaged == 1 ? " has" : "s have"));
   }
-  if (call.clients.backbone != nullptr) {
-    for (const std::string& problem : call.clients.backbone->status().problems) add("NATS: " + problem);
+  if (call.gateway.backbone != nullptr) {
+    for (const std::string& problem : call.gateway.backbone->status().problems) add("NATS: " + problem);
   }
-  if (call.clients.links != nullptr) {
-    for (const link::Flow& flow : call.clients.links->flows()) {
-      const link::Progress progress = flow.progress();
-      if (progress.state < link::State::retrying) continue;
-      add(fmt::format("Link {}, queue {}: {}", flow.link.name, flow.queue(), progress.last_error));
+  if (call.gateway.links != nullptr) {
+    for (const link::LinkStatus& one : call.gateway.links->status()) {
+      if (one.state >= link::State::retrying)
+        add(fmt::format("Link {}, queue {}: {}", one.link, one.queue, one.last_error));
     }
   }
-  for (const auto& [name, queue] : broker.catalog.queues()) {
+  for (const auto& [name, queue] : broker.catalog().queues()) {
     const std::size_t depth = queue->depth(), limit = static_cast<std::size_t>(queue->definition().max_depth);
-    if (depth == 0 || !broker.authorities.check_queue(call.who, queue->definition(), broker::rights::dsp)) continue;
-    if (name == broker.catalog.queue_manager().dead_letter_queue) {
+    if (depth == 0 || !broker.authorities().check_queue(call.who, queue->definition(), broker::rights::dsp)) continue;
+    if (name == broker.catalog().queue_manager().dead_letter_queue) {
       add(fmt::format("{} dead letter{} waiting.", depth, depth == 1 ? " is" : "s are"), name);
     } else if (depth * 10 >= limit * 8) {
       add(fmt::format("A queue holds {} of at most {} messages.", depth, limit), name);
@@ -47,13 +46,13 @@ json::array concerns_of(const Call& call) {
 
 Result<json::value> overview(const Call& call) {
   const broker::Broker& broker = call.broker();
-  PSGATE_CHECK(lift(broker.authorities.check(call.who, broker::Kind::queue_manager, {}, broker::rights::dsp)));
+  PSGATE_CHECK(broker.authorities().check(call.who, broker::Kind::queue_manager, {}, broker::rights::dsp));
   return json::object{
-      {"qmgr", broker.catalog.queue_manager().name},        {"publications", broker.statistics.publications},
-      {"deliveries", broker.statistics.deliveries},         {"unmatched", broker.statistics.unmatched},
-      {"dead_letters", broker.statistics.dead_letters},     {"connections", call.clients.applications.size()},
-      {"subscriptions", broker.subscriptions.all().size()}, {"queues", broker.catalog.queues().size()},
-      {"retained", broker.retained.by_topic().size()},      {"attention", concerns_of(call)}};
+      {"qmgr", broker.catalog().queue_manager().name},        {"publications", broker.statistics().publications},
+      {"deliveries", broker.statistics().deliveries},         {"unmatched", broker.statistics().unmatched},
+      {"dead_letters", broker.statistics().dead_letters},     {"connections", call.gateway.applications.all.size()},
+      {"subscriptions", broker.subscriptions().all().size()}, {"queues", broker.catalog().queues().size()},
+      {"retained", broker.retained().by_topic().size()},      {"attention", concerns_of(call)}};
 }
 
 }  // namespace psgate::gateway::http

@@ -2,6 +2,7 @@
 #include <boost/json/parse.hpp>
 #include <sstream>
 
+#include <fmt/format.h>
 #include "broker/objects/syntax.hpp"
 #include "codec/inspect/json.hpp"
 #include "gateway/http/api.hpp"
@@ -85,7 +86,7 @@ void browse(const Call& call, const Done& done) {
     if (--listing->awaited == 0) done(json::object{{"rows", std::move(listing->rows)}, {"next", listing->next}});
   };
   broker::Broker& broker = call.broker();
-  const broker::EntryList& entries = (*queue)->entries();
+  const broker::EntryList& entries = call.broker().entries_on(**queue);
   auto next = entries.first({}, *after);
   for (; next && listing->rows.size() < page; next = entries.first({}, next.position)) {
     const broker::Entry& entry = *next.entry;
@@ -98,7 +99,7 @@ void browse(const Call& call, const Done& done) {
         {"persistent", entry.envelope.persistent()}});
     if (entry.message->size() > largest_described) continue;
     ++listing->awaited;
-    broker.bodies.load(entry.message, [&broker, listing, index, entry, count_down](const broker::Status& loaded) {
+    broker.load(entry.message, [&broker, listing, index, entry, count_down](const Status& loaded) {
       json::object& row = listing->rows[index].get_object();
       if (loaded) describe_content(broker, entry, row);
       if (!loaded) row["summary"] = text(loaded.error().detail);
@@ -111,7 +112,7 @@ void browse(const Call& call, const Done& done) {
 
 void show_message(const Call& call, const Done& done) {
   with_message(call, broker::rights::browse, done,
-               [&broker = call.broker()](const broker::QueuePtr&, broker::EntryList::Found found) {
+               [&broker = call.broker()](const broker::QueueView&, broker::EntryList::Found found) {
                  return view_of(inspection_of(broker, *found.entry));
                });
 }
@@ -119,16 +120,16 @@ void show_message(const Call& call, const Done& done) {
 void show_retained(const Call& call, const Done& done) {
   broker::Broker& broker = call.broker();
   const std::string topic = call.request.parameter("topic");
-  if (const Status allowed = lift(broker.authorities.check_topic(call.who, topic, broker::rights::sub)); !allowed) {
+  if (const Status allowed = broker.authorities().check_topic(call.who, topic, broker::rights::sub); !allowed) {
     return done(tl::make_unexpected(allowed.error()));
   }
-  const broker::Entry* retained = broker.retained.find(topic);
+  const broker::Entry* retained = broker.retained().find(topic);
   if (retained == nullptr)
     return done(fail(Reason::no_retained_msg, "{} has no retained publication", codec::quoted(topic)));
   broker::Entry as_published = *retained;
   as_published.delivery = nullptr;
-  broker.bodies.load(retained->message, [&broker, as_published, done](const broker::Status& loaded) {
-    done(lift(loaded).map([&] { return view_of(inspection_of(broker, as_published)); }));
+  broker.load(retained->message, [&broker, as_published, done](const Status& loaded) {
+    done(loaded.map([&] { return view_of(inspection_of(broker, as_published)); }));
   });
 }
 

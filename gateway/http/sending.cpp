@@ -1,4 +1,5 @@
 // Putting a test message, and putting a dead letter back.
+#include "broker/queues/consumer.hpp"
 #include "broker/queues/handle.hpp"
 #include "broker/transaction.hpp"
 #include "codec/chain.hpp"
@@ -18,9 +19,9 @@ Result<std::optional<codec::Dialect>> dialect_of(const Call& call) {
   return dialects.at(name);
 }
 
-Result<json::value> put_back(broker::Broker& broker, const broker::Principal& who, const broker::QueuePtr& queue,
+Result<json::value> put_back(broker::Broker& broker, const broker::Principal& who, const broker::QueueView& queue,
                              broker::EntryList::Found found) {
-  const broker::WallTime now = broker.scheduler.now();
+  const broker::WallTime now = broker.scheduler().now();
   codec::Md md = descriptor_of(*found.entry, now);
   if (md.next.format != codec::Dlh::format || found.entry->delivery)
     return fail(Reason::dlh_error, "that message is not a dead letter");
@@ -30,11 +31,15 @@ Result<json::value> put_back(broker::Broker& broker, const broker::Principal& wh
   const broker::Address to{header.dest_q_name, header.dest_q_mgr_name};
   md.next = first.next;
   // It keeps its putter's authority, so a command that was refused for the lack of it is refused again.
-  broker::Transaction transaction(broker);
-  PSGATE_CHECK(
-      lift(transaction.accept({draft_of(md, content.data.substr(first.end), content.provenance, now), to, who})));
-  transaction.take(queue, found.position);
-  transaction.commit();
+  broker::Submission original{draft_of(md, content.data.substr(first.end), content.provenance, now), to, who};
+  Status sent;
+  std::ignore =
+      broker::Consumer(broker, queue).consume(found.position, [&](broker::Transaction& transaction, const auto&) {
+        sent = transaction.accept(std::move(original)).map([](std::size_t) {});
+        if (!sent) transaction.roll_back_to(0);
+        return Status();
+      });
+  PSGATE_CHECK(sent);
 
   return json::object{{"queue", text(to.queue)}};
 }
@@ -67,16 +72,16 @@ Result<json::value> send_message(const Call& call) {
   broker::Session session(call.broker(), call.who);
   broker::OpenRequest open{.address = {queue}, .output = true};
   if (queue.empty()) open.topic = topic;
-  PSGATE_TRY(const auto handle, lift(broker::Handle::open(session, open)));
-  const broker::WallTime now = call.broker().scheduler.now();
+  PSGATE_TRY(const auto handle, broker::Handle::open(session, open));
+  const broker::WallTime now = call.broker().scheduler().now();
   const codec::Md md{.next = message.label,
                      .persistence = persistent ? 1 : 0,
-                     .msg_id = call.broker().ids.next_id(),
-                     .reply_to_q_mgr = call.broker().catalog.queue_manager().name,
+                     .msg_id = call.broker().next_id(),
+                     .reply_to_q_mgr = call.broker().catalog().queue_manager().name,
                      .identity = {ccsid::cut(call.who.user, ccsid::utf8, 12)},
                      .put = put_context(codec::appl_types::unix_program, "psgate console", now)};
-  PSGATE_CHECK(lift(
-      handle->put(draft_of(md, message.joined(), {call.who}, now), {.publishing = {.retain = retain && !dialect}})));
+  PSGATE_CHECK(
+      handle->put(draft_of(md, message.joined(), {call.who}, now), {.publishing = {.retain = retain && !dialect}}));
   return json::object{{"msg_id", codec::to_hex(codec::view_of(md.msg_id))}};
 }
 

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string.hpp>
 #include <boost/json/serialize.hpp>
 
+#include <fmt/format.h>
 #include "gateway/http/api.hpp"
 #include "gateway/http/files.hpp"
 #include "gateway/security/addresses.hpp"
@@ -72,8 +73,8 @@ Response refusal(unsigned status, const std::string& detail) {
   return {status, json::serialize(json::object{{"error", text(detail)}})};
 }
 
-Site::Site(Clients& clients, Options options)
-    : clients(clients), options_(std::move(options)), metrics_(clients, options_) {}
+Site::Site(admin::Context& gateway, Options options)
+    : gateway(gateway), options_(std::move(options)), metrics_(gateway, options_) {}
 
 void Site::handle(Request request, const Respond& respond) {
   if (auto response = check_origin(request)) return respond(std::move(*response));
@@ -120,7 +121,7 @@ std::optional<Response> Site::open_page(const Request& request) const {
   if (request.method != "GET") return std::nullopt;
   if (request.path == "/healthz") return plain(200, "ok\n");
   if (request.path == "/readyz") {
-    const auto running = clients.broker.check_running();
+    const auto running = gateway.broker.check_running();
     return running ? plain(200, "ready\n") : plain(503, running.error().detail + "\n");
   }
   const std::string name = request.path == "/"                      ? "index.html"
@@ -132,8 +133,8 @@ std::optional<Response> Site::open_page(const Request& request) const {
 }
 
 void Site::identify(const Request& request, const std::function<void(Result<broker::Principal>)>& done) {
-  admit(clients, request.peer_address, claim_in(request.header("authorization")).value_or(Claim{.user = "console"}),
-        done);
+  gateway.applications.admission.admit(
+      request.peer_address, claim_in(request.header("authorization")).value_or(Claim{.user = "console"}), done);
 }
 
 void Site::dispatch(const Request& request, const broker::Principal& who, const Respond& respond) {
@@ -148,13 +149,11 @@ void Site::dispatch(const Request& request, const broker::Principal& who, const 
     if (path.ends_with('/') ? !request.path.starts_with(path) : request.path != path) continue;
     methods.push_back(route.method);
     if (route.method != request.method) continue;
-    const auto call = Call::of(clients, who, request, request.path.substr(path.size()));
+    const auto call = Call::of(gateway, who, request, request.path.substr(path.size()));
     if (!call) return respond(response_to(call.error()));
     return route.answer(*call, lifeline_.guard([this, respond](const Result<json::value>& answer) {
-      broker::Committer& committer = clients.broker.committer;
-      committer.when_synced(committer.latest(),
-                            [respond, response = answer ? Response{200, json::serialize(*answer)}
-                                                        : response_to(answer.error())] { respond(response); });
+      gateway.broker.when_stored([respond, response = answer ? Response{200, json::serialize(*answer)}
+                                                             : response_to(answer.error())] { respond(response); });
     }));
   }
   Response response = methods.empty() ? refusal(404, "there is no such path; see /api/v1/openapi.json")

@@ -10,11 +10,12 @@ namespace psgate::gateway::http {
 
 class Site {
  public:
-  Site(Clients& clients, Options options);
+  Site(admin::Context& gateway, Options options);
 
   void handle(Request request, const Respond& respond);
+  [[nodiscard]] const Options& options() const { return options_; }
 
-  Clients& clients;
+  admin::Context& gateway;
 
  private:
   [[nodiscard]] std::optional<Response> check_origin(const Request& request) const;

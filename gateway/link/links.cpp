@@ -1,25 +1,47 @@
 #include "gateway/link/links.hpp"
 
 #include <set>
+#include "gateway/link/worker.hpp"
 
 namespace psgate::gateway::link {
 
 Links::Links(broker::Broker& broker, Post post) : broker_(broker), post_(std::move(post)) {
-  broker.catalog.on_change(lifeline_.guard([this] { refresh(); }));
+  broker.on_catalog_change(lifeline_.guard([this] { refresh(); }));
   refresh();
 }
 
+Links::~Links() = default;
+
+std::vector<LinkStatus> Links::status() const {
+  std::vector<LinkStatus> all;
+  all.reserve(workers_.size());
+  for (const Worker& worker : workers_) {
+    all.push_back({worker.progress(), worker.link.name, worker.queue(), worker.inbound_queue.empty(),
+                   worker.staging().staged(), worker.staging().backlog()});
+  }
+  return all;
+}
+
+void Links::resolve(const LinkStatus& in_doubt, Verdict verdict) {
+  for (Worker& worker : workers_) {
+    if (worker.link.name == in_doubt.link && worker.queue() == in_doubt.queue &&
+        worker.inbound_queue.empty() == in_doubt.is_outbound) {
+      worker.update([&](Progress& progress) { progress.verdict = verdict; });
+    }
+  }
+}
+
 void Links::refresh() {
-  flows_.remove_if([this](const Flow& flow) {
-    const auto* defined = broker_.catalog.find<broker::LinkDefinition>(flow.link.name);
-    return defined == nullptr || *defined != flow.link;
+  workers_.remove_if([this](const Worker& worker) {
+    const auto* defined = broker_.catalog().find<broker::LinkDefinition>(worker.link.name);
+    return defined == nullptr || *defined != worker.link;
   });
-  for (const auto& [name, link] : broker_.catalog.all<broker::LinkDefinition>()) {
+  for (const auto& [name, link] : broker_.catalog().all<broker::LinkDefinition>()) {
     const std::string& wanted = name;
-    if (std::ranges::any_of(flows_, [&](const Flow& flow) { return flow.link.name == wanted; })) continue;
-    if (!link.transmission_queue.empty()) flows_.emplace_back(broker_, post_, link, "");
+    if (std::ranges::any_of(workers_, [&](const Worker& worker) { return worker.link.name == wanted; })) continue;
+    if (!link.transmission_queue.empty()) workers_.emplace_back(broker_, post_, link, "");
     for (const std::string& queue : std::set(link.inbound_queues.begin(), link.inbound_queues.end())) {
-      if (!queue.empty()) flows_.emplace_back(broker_, post_, link, queue);
+      if (!queue.empty()) workers_.emplace_back(broker_, post_, link, queue);
     }
   }
 }

@@ -1,24 +1,31 @@
-// Keeps a flow for each queue of each link that is defined.
+// Keeps a worker for each queue of each link that is defined.
 #pragma once
 
 #include <list>
 
-#include "gateway/link/flow.hpp"
+#include "broker/broker.hpp"
+#include "gateway/link/status.hpp"
+#include "gateway/runtime/threads.hpp"
 
 namespace psgate::gateway::link {
+
+class Worker;
 
 class Links {
  public:
   Links(broker::Broker& broker, Post post);
+  ~Links();
 
-  [[nodiscard]] std::list<Flow>& flows() { return flows_; }
+  [[nodiscard]] std::vector<LinkStatus> status() const;
+  // Its worker acts on the verdict when it next connects.
+  void resolve(const LinkStatus& in_doubt, Verdict verdict);
 
  private:
   void refresh();
 
   broker::Broker& broker_;
   const Post post_;
-  std::list<Flow> flows_;
+  std::list<Worker> workers_;
   broker::Lifeline lifeline_;
 };
 

@@ -20,7 +20,7 @@ codec::Bytes write_own(const auto& structure) {
 }
 
 codec::PutContext own_context(const broker::Broker& broker) {
-  return put_context(codec::appl_types::queue_manager, broker.catalog.queue_manager().name, broker.scheduler.now());
+  return put_context(codec::appl_types::queue_manager, broker.catalog().queue_manager().name, broker.scheduler().now());
 }
 
 // The message behind a header, expiring when the original does. Where it now is, it has neither arrived nor can it be
@@ -29,7 +29,7 @@ template <class Header>
 broker::Draft wrap(const broker::Broker& broker, const broker::Entry& entry, Rendered rendered, const Header& header) {
   rendered.md.next = {std::string(Header::format), own_coding};
   broker::Draft draft = draft_of(rendered.md, write_own(header) + rendered.message.joined(), entry.content().provenance,
-                                 broker.scheduler.now());
+                                 broker.scheduler().now());
   draft.envelope.expires = entry.envelope.expires;
   draft.envelope.report_arrival = draft.envelope.report_delivery = false;
   return draft;
@@ -57,7 +57,7 @@ broker::AddressedDraft make_report(const broker::Broker& broker, const broker::E
   codec::Md md = answering(original.md, codec::msg_types::report);
   md.feedback = feedback;
   md.next = original.md.next;
-  md.reply_to_q_mgr = broker.catalog.queue_manager().name;
+  md.reply_to_q_mgr = broker.catalog().queue_manager().name;
   md.put = own_context(broker);
   md.grouping = original.md.grouping;
   if (md.grouping.original_length < 0) md.grouping.original_length = static_cast<std::int32_t>(original.message.size());
@@ -67,18 +67,24 @@ broker::AddressedDraft make_report(const broker::Broker& broker, const broker::E
     md.expiry = option == expiration ? life_of_expiry_report : original.md.expiry;
   }
   return {{original.md.reply_to_q, original.md.reply_to_q_mgr},
-          draft_of(md, report_data(original, option), entry.content().provenance, broker.scheduler.now())};
+          draft_of(md, report_data(original, option), entry.content().provenance, broker.scheduler().now())};
 }
 
 broker::PropertyLookup MqFormats::properties_of(const broker::Entry& entry) const {
   return gateway::properties_of(broker_, entry);
 }
 
-broker::Status MqFormats::check(const broker::Content& content) const {
+Status MqFormats::check(const broker::Content& content) const {
   const std::optional<codec::Md> md = carried_descriptor_of(content);
   const Status sound = md ? check_descriptor(*md).and_then([&] { return check_data(*md, content.data); })
                           : fail(Reason::md_error, "its descriptor cannot be read");
-  return sound.map_error(refusal_of);
+  // The place is one in the message. Whoever shows the failure would take it for one in their own input.
+  return sound.map_error([](const Error& error) {
+    const std::string place = error.field.empty() ? ""
+                              : error.offset      ? fmt::format("{} at byte {}: ", error.field, *error.offset)
+                                                  : error.field + ": ";
+    return Error{error.reason, place + error.detail};
+  });
 }
 
 // As in MQ, a message is judged before any conversion.
@@ -106,9 +112,9 @@ bool MqFormats::fits(const broker::Entry& entry, std::size_t limit) const {
 }
 
 broker::Draft MqFormats::dead_letter(const broker::Entry& entry, const broker::Address& destination,
-                                     broker::Reason cause) const {
+                                     Reason cause) const {
   Rendered rendered = render(broker_, entry);
-  const codec::Dlh header{.cause = static_cast<codec::Reason>(cause),
+  const codec::Dlh header{.cause = cause,
                           .dest_q_name = destination.queue,
                           .dest_q_mgr_name = destination.q_mgr,
                           .next = rendered.md.next,
@@ -144,9 +150,9 @@ broker::Draft MqFormats::trigger(const broker::QueueDefinition& queue, const bro
                           .user_data = process.user_data};
   const codec::Md md{.next = {std::string(codec::formats::trigger), own_coding},
                      .persistence = 0,
-                     .reply_to_q_mgr = broker_.catalog.queue_manager().name,
+                     .reply_to_q_mgr = broker_.catalog().queue_manager().name,
                      .put = own_context(broker_)};
-  return draft_of(md, write_own(message), {broker::Principal::nobody()}, broker_.scheduler.now());
+  return draft_of(md, write_own(message), {broker::Principal::nobody()}, broker_.scheduler().now());
 }
 
 }  // namespace psgate::gateway

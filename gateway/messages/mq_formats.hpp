@@ -13,11 +13,11 @@ class MqFormats final : public broker::Formats {
  public:
   explicit MqFormats(const broker::Broker& broker) : broker_(broker) {}
 
-  [[nodiscard]] broker::Status check(const broker::Content& content) const override;
+  [[nodiscard]] Status check(const broker::Content& content) const override;
   [[nodiscard]] broker::PropertyLookup properties_of(const broker::Entry& entry) const override;
   [[nodiscard]] bool fits(const broker::Entry& entry, std::size_t limit) const override;
   [[nodiscard]] broker::Draft dead_letter(const broker::Entry& entry, const broker::Address& destination,
-                                          broker::Reason cause) const override;
+                                          Reason cause) const override;
   [[nodiscard]] broker::Draft transmission(const broker::Entry& entry,
                                            const broker::Address& destination) const override;
   [[nodiscard]] broker::AddressedDraft report(const broker::Entry& entry, broker::Report kind) const override;

@@ -74,7 +74,7 @@ struct FieldFinder {
 class Properties {
  public:
   Properties(const broker::Broker& broker, const broker::Entry& entry)
-      : entry_(entry), md_(descriptor_of(entry, broker.scheduler.now())) {
+      : entry_(entry), md_(descriptor_of(entry, broker.scheduler().now())) {
     for (const codec::FolderText& text : codec::folders_with_pairs(original_of(entry, md_.next))) {
       if (auto folder = codec::parse_folder(text)) root_.children.push_back(std::move(*folder));
     }

@@ -1,8 +1,8 @@
 #include "gateway/messages/rendering.hpp"
 
 #include "codec/convert_message.hpp"
+#include "codec/result.hpp"
 #include "codec/writer.hpp"
-#include "gateway/errors.hpp"
 #include "gateway/messages/descriptor.hpp"
 
 namespace psgate::gateway {
@@ -52,12 +52,12 @@ void describe_as_publication(codec::Md& md, const broker::Entry& entry, const st
 void render_delivery(Rendered& rendered, const broker::Broker& broker, const broker::Entry& entry,
                      codec::PropertyControl properties) {
   const codec::Label published = rendered.md.next;
-  describe_as_publication(rendered.md, entry, broker.catalog.queue_manager().name);
+  describe_as_publication(rendered.md, entry, broker.catalog().queue_manager().name);
   auto message =
       codec::render_publication(original_of(entry, published), rendering_of(entry, published.coding, properties));
   if (!message) {
     return broker.warn("a publication was delivered as it was published",
-                       {static_cast<broker::Reason>(message.error().reason), message.error().detail});
+                       {message.error().reason, message.error().detail});
   }
   rendered.message = std::move(*message);
   rendered.pub_ccsid = entry.delivery->style->pub_ccsid;
@@ -88,7 +88,7 @@ Rendered render(const broker::Broker& broker, const broker::Entry& entry, codec:
 
 Rendered render_unconverted(const broker::Broker& broker, const broker::Entry& entry,
                             codec::PropertyControl properties) {
-  Rendered rendered{descriptor_of(entry, broker.scheduler.now()), {}, entry.message->content()};
+  Rendered rendered{descriptor_of(entry, broker.scheduler().now()), {}, entry.message->content()};
   const codec::Payload stored{rendered.md.next, entry.content().data};
   rendered.message = codec::Spliced::of(stored);
   if (entry.delivery && entry.delivery->style) {

@@ -1,10 +1,10 @@
 #include "gateway/messages/validation.hpp"
 
 #include "broker/objects/definitions.hpp"
-#include "broker/refusal.hpp"
 #include "codec/chain.hpp"
 #include "codec/pcf.hpp"
 #include "codec/reader.hpp"
+#include "codec/result.hpp"
 #include "codec/rfh.hpp"
 
 namespace psgate::gateway {
@@ -30,8 +30,7 @@ Status check_report(const codec::Md& md) {
 
 Status check_count(std::size_t count, std::size_t most, std::string_view things) {
   if (count <= most) return {};
-  return fail(static_cast<Reason>(broker::Reason::properties_too_big), "a message's headers have at most {} {}, not {}",
-              most, things, count);
+  return fail(Reason::properties_too_big, "a message's headers have at most {} {}, not {}", most, things, count);
 }
 
 // These three count without parsing, which is what would take the memory.

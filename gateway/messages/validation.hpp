@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/md.hpp"
-#include "gateway/errors.hpp"
+#include "codec/result.hpp"
 
 namespace psgate::gateway {
 

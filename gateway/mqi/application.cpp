@@ -3,25 +3,25 @@
 namespace psgate::gateway {
 
 codec::Id connection_id_of(const broker::Broker& broker, broker::SessionId session) {
-  codec::Id id = broker.ids.id_of(session);
+  codec::Id id = broker.id_of(session);
   id[3] = 'C';
   return id;
 }
 
-Application::Application(Clients& clients, const Peer& peer, Outlet& outlet, wire::ConnectCall call,
+Application::Application(Applications& applications, const Peer& peer, Outlet& outlet, wire::ConnectCall call,
                          broker::Principal principal)
-    : clients(clients),
+    : applications(applications),
       peer(peer),
       outlet(outlet),
       identity(std::move(call)),
-      session(clients.broker, std::move(principal)) {
-  identity.connection_id = connection_id_of(clients.broker, session.id());
-  clients.applications.emplace(session.id(), this);
+      session(applications.broker, std::move(principal)) {
+  identity.connection_id = connection_id_of(applications.broker, session.id());
+  applications.all.emplace(session.id(), this);
 }
 
 Application::~Application() {
-  clients.applications.erase(session.id());
-  clients.handles -= objects.size();
+  applications.all.erase(session.id());
+  applications.handles -= objects.size();
 }
 
 Result<OpenObject*> Application::object(wire::Handle handle) {
@@ -31,12 +31,12 @@ Result<OpenObject*> Application::object(wire::Handle handle) {
 }
 
 Status Application::check_room_for_objects(std::size_t count) const {
-  if (const std::int32_t limit = broker().catalog.queue_manager().max_handles;
+  if (const std::int32_t limit = broker().catalog().queue_manager().max_handles;
       std::cmp_greater(objects.size() + count, limit)) {
     return fail(Reason::handle_not_available, "the connection already has MAXHANDS({}) objects open", limit);
   }
-  if (clients.handles + count <= clients.limits.handles) return {};
-  return fail(Reason::handle_not_available, "{} objects are open in all; see --max-handles", clients.handles);
+  if (applications.handles + count <= applications.limits.handles) return {};
+  return fail(Reason::handle_not_available, "{} objects are open in all; see --max-handles", applications.handles);
 }
 
 Status Application::check_room_for(const wire::Od& object) const {
@@ -45,14 +45,15 @@ Status Application::check_room_for(const wire::Od& object) const {
   const std::string& name = object.object_name;
   const bool administers = object.object_type == wire::object_types::queue_manager || name == admin_queue ||
                            name == admin_reply_model || name == default_model;
-  return administers && objects.size() < kept_for_administration && clients.handles >= clients.limits.handles &&
-                 broker().authorities.is_administrator(session.principal)
+  return administers && objects.size() < kept_for_administration &&
+                 applications.handles >= applications.limits.handles &&
+                 broker().authorities().is_administrator(session.principal)
              ? Status()
              : check_room_for_objects(1);
 }
 
 wire::Handle Application::keep(OpenObject object) {
-  ++clients.handles;
+  ++applications.handles;
   do {
     last_handle = last_handle % broker::greatest_count + 1;
   } while (objects.contains(last_handle));
@@ -66,7 +67,7 @@ std::optional<broker::Principal> Application::alternate(bool is_named, const std
 }
 
 Status Application::check_quiescing(std::int32_t options) const {
-  return (options & wire::common_options::fail_if_quiescing) != 0 ? lift(broker().check_running()) : Status();
+  return (options & wire::common_options::fail_if_quiescing) != 0 ? broker().check_running() : Status();
 }
 
 }  // namespace psgate::gateway

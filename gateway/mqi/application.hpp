@@ -4,13 +4,13 @@
 #include "broker/pubsub/subscription_handle.hpp"
 #include "broker/queues/handle.hpp"
 #include "codec/channel/subscribe.hpp"
-#include "gateway/clients.hpp"
-#include "gateway/errors.hpp"
+#include "codec/result.hpp"
 #include "gateway/messages/rendering.hpp"
+#include "gateway/mqi/applications.hpp"
 #include "gateway/mqi/async_puts.hpp"
 #include "gateway/mqi/group_writer.hpp"
 #include "gateway/mqi/outlet.hpp"
-#include "gateway/peer.hpp"
+#include "gateway/security/peer.hpp"
 
 namespace psgate::gateway {
 
@@ -29,7 +29,8 @@ struct OpenObject {
 [[nodiscard]] codec::Id connection_id_of(const broker::Broker& broker, broker::SessionId session);
 
 struct Application {
-  Application(Clients& clients, const Peer& peer, Outlet& outlet, wire::ConnectCall call, broker::Principal principal);
+  Application(Applications& applications, const Peer& peer, Outlet& outlet, wire::ConnectCall call,
+              broker::Principal principal);
   Application(const Application&) = delete;
   Application& operator=(const Application&) = delete;
   ~Application();
@@ -47,7 +48,7 @@ struct Application {
   // For a call whose options may ask it to fail while the queue manager is being stopped.
   [[nodiscard]] Status check_quiescing(std::int32_t options) const;
 
-  Clients& clients;
+  Applications& applications;
   const Peer& peer;
   Outlet& outlet;
   wire::ConnectCall identity;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/channel/mqi.hpp"
-#include "gateway/errors.hpp"
+#include "codec/result.hpp"
 
 namespace psgate::gateway {
 

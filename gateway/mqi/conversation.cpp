@@ -1,6 +1,6 @@
 #include "gateway/mqi/conversation.hpp"
 
-#include "gateway/log.hpp"
+#include "gateway/runtime/log.hpp"
 #include "gateway/security/admission.hpp"
 
 namespace psgate::gateway {
@@ -71,16 +71,17 @@ Status Conversation::decline_xa(Type call, codec::Reader& reader) {
 }
 
 Status Conversation::handle_signal(const wire::Segment& segment) {
-  if (!receiver_) return fail(Reason::connection_broken, "messages were asked for with no MQCONN");
+  if (!async_gets_) return fail(Reason::connection_broken, "messages were asked for with no MQCONN");
   const auto answer_to = (segment.header.flags & wire::segment_flags::confirm_request) != 0
                              ? std::optional(segment.header.to.request)
                              : std::nullopt;
   codec::Reader reader(segment.body, segment.header.coding);
   if (segment.header.type == Type::notification) {
     return codec::read<wire::Notification>(reader).map(
-        [&](const auto& it) { receiver_->on_notification(it, answer_to); });
+        [&](const auto& it) { async_gets_->on_notification(it, answer_to); });
   }
-  return codec::read<wire::RequestMessages>(reader).map([&](const auto& it) { receiver_->on_request(it, answer_to); });
+  return codec::read<wire::RequestMessages>(reader).map(
+      [&](const auto& it) { async_gets_->on_request(it, answer_to); });
 }
 
 Status Conversation::dispatch(Request& request) {
@@ -140,26 +141,26 @@ Result<Reason> Conversation::commit() {
 Status Conversation::connect(Request& request) {
   const std::size_t size = request.reader.remaining();
   PSGATE_TRY(const auto call, codec::read<wire::ConnectCall>(request.reader));
-  const std::string& name = broker_.catalog.queue_manager().name;
+  const std::string& name = broker_.catalog().queue_manager().name;
   if (application_) {
     answer_connect(call, size, Reason::already_connected);
   } else if (broker_.quiescing()) {
-    answer_connect(call, size, outcome_of(lift(broker_.check_running())));
-  } else if (clients_.applications.size() >= clients_.limits.connections) {
+    answer_connect(call, size, outcome_of(broker_.check_running()));
+  } else if (applications_.all.size() >= applications_.limits.conversations) {
     answer_connect(call, size,
                    fail(Reason::max_conns_limit_reached, "there are already {} conversations; see --max-connections",
-                        clients_.limits.connections));
+                        applications_.limits.conversations));
   } else if (!call.q_mgr.empty() && !call.q_mgr.starts_with('*') && call.q_mgr != name) {
     answer_connect(call, size,
                    fail(Reason::q_mgr_name_error, "the application asked for {}, and this is {}; see --qmgr",
                         codec::quoted(call.q_mgr), name));
   } else {
-    admit(clients_, peer_, claim, lifeline_.guard([this, call, size](Result<broker::Principal> who) {
+    applications_.admission.admit(peer_, claim, lifeline_.guard([this, call, size](Result<broker::Principal> who) {
       if (!who) return answer_connect(call, size, tl::make_unexpected(std::move(who.error())));
       // Others may have come in since the offer, or while the password was checked.
       if (const Status room = check_channel_has_room(); !room) return answer_connect(call, size, outcome_of(room));
-      application_.emplace(clients_, peer_, outlet_, call, std::move(*who));
-      receiver_.emplace(*application_, [this](const Error& error) { log_failure(Type::get, error); });
+      application_.emplace(applications_, peer_, outlet_, call, std::move(*who));
+      async_gets_.emplace(*application_, [this](const Error& error) { log_failure(Type::get, error); });
       log::debug("{}: {} connected as {}", peer_.description(), call.appl_name, application_->user());
       answer_connect(application_->identity, size, Reason::none);
     }));
@@ -168,8 +169,8 @@ Status Conversation::connect(Request& request) {
 }
 
 Status Conversation::check_channel_has_room() const {
-  const auto* channel = broker_.catalog.find<broker::ChannelDefinition>(peer_.channel);
-  return channel != nullptr ? check_instances(clients_, *channel, peer_) : Status();
+  const auto* channel = broker_.catalog().find<broker::ChannelDefinition>(peer_.channel);
+  return channel != nullptr ? applications_.check_instances(*channel, peer_) : Status();
 }
 
 void Conversation::answer_connect(const wire::ConnectCall& call, std::size_t size, const Result<Reason>& outcome) {
@@ -182,10 +183,10 @@ void Conversation::answer_connect(const wire::ConnectCall& call, std::size_t siz
 }
 
 void Conversation::disconnect(const Request& request) {
-  receiver_.reset();
+  async_gets_.reset();
   const Result<Reason> outcome = commit().value_or(Reason::backed_out);
   application_->session.when_settled([this, outcome, handle = request.handle] {
-    broker_.scheduler.soon(lifeline_.guard([this, outcome, handle] {
+    broker_.scheduler().soon(lifeline_.guard([this, outcome, handle] {
       application_.reset();
       reply(Type::disconnect, handle, outcome, writer());
     }));
@@ -194,15 +195,23 @@ void Conversation::disconnect(const Request& request) {
 
 Status Conversation::open(Request& request) {
   PSGATE_TRY(auto call, codec::read<wire::OpenCall>(request.reader));
-  const auto handle = mqopen(*application_, call);
+  const auto handle = open(call);
   reply(request.type, handle.value_or(unusable_handle), outcome_of(handle), writer_with(call));
   return {};
+}
+
+Result<wire::Handle> Conversation::open(wire::OpenCall& call) {
+  // IBM's clients look for this queue at every connection, and do without.
+  const bool is_policy_queue = call.od.object_name == "SYSTEM.PROTECTION.POLICY.QUEUE";
+  auto handle = mqopen(*application_, call);
+  expects_failure_ = is_policy_queue && !handle;
+  return handle;
 }
 
 Status Conversation::close(Request& request) {
   PSGATE_TRY(const auto call, codec::read<wire::CloseCall>(request.reader));
   const Status closed = mqclose(*application_, request.handle, call);
-  if (closed) receiver_->forget(request.handle);
+  if (closed) async_gets_->forget(request.handle);
   reply(request.type, closed ? unusable_handle : request.handle, outcome_of(closed), writer());
   return {};
 }
@@ -305,7 +314,7 @@ Status Conversation::check_data_fits(const Request& request, std::int32_t length
   }
   if (request.dropped == 0) return {};
   return fail(Reason::msg_too_big_for_q_mgr, "the message has {} bytes, and the queue manager has MAXMSGL({})", length,
-              broker_.catalog.queue_manager().max_message_length);
+              broker_.catalog().queue_manager().max_message_length);
 }
 
 Status Conversation::get(Request& request) {
@@ -343,7 +352,7 @@ Status Conversation::inquire_or_set(Request& request) {
 
 void Conversation::reply(Type call, wire::Handle handle, const Result<Reason>& outcome, codec::Writer body,
                          const codec::Spliced& message, BodyOwner body_owner) {
-  if (!outcome) log_failure(call, outcome.error());
+  if (!outcome && !std::exchange(expects_failure_, false)) log_failure(call, outcome.error());
   const codec::Bytes structures = body.finish().value_or("");
   const std::size_t size = wire::ApiHeader::size + structures.size() + message.size();
   const wire::ApiHeader header{.reply_length = static_cast<std::uint32_t>(wire::segment_header_size + size),
@@ -352,20 +361,20 @@ void Conversation::reply(Type call, wire::Handle handle, const Result<Reason>& o
                                                                         : codec::Completion::warning,
                                .reason_code = outcome ? *outcome : outcome.error().reason,
                                .handle = handle};
-  auto send = [this, call, start = codec::write(header, peer_.coding).value() + structures + message.headers,
-               data = message.body,
-               owner = std::move(body_owner)] { outlet_.reply(wire::reply_to(call), start, data, owner); };
+  codec::Bytes start = codec::write(header, peer_.coding).value();
+  start.reserve(start.size() + structures.size() + message.headers.size());
+  start.append(structures).append(message.headers);
+  auto send = [this, call, start = std::move(start), data = message.body, owner = std::move(body_owner)] {
+    outlet_.reply(wire::reply_to(call), start, data, owner);
+  };
 
   application_ ? application_->session.when_settled(std::move(send)) : send();
 }
 
 void Conversation::log_failure(Type call, const Error& error) {
-  // IBM's clients look for the policy queue at every connection, and do without.
-  if (error.reason == Reason::no_msg_available || error.reason == Reason::xwait_canceled ||
-      error.detail.ends_with("SYSTEM.PROTECTION.POLICY.QUEUE"))
-    return;
+  if (error.reason == Reason::no_msg_available || error.reason == Reason::xwait_canceled) return;
   const std::string line = fmt::format("{}: {} failed: {}", peer_.description(), name_of(call), describe(error));
-  if (error.reason == Reason::not_authorized) return clients_.log.write(log::Level::warning, line);
+  if (error.reason == Reason::not_authorized) return applications_.log.write(log::Level::warning, line);
   // An application that retries without pause must not fill the log.
   if (std::exchange(last_logged_, error.reason) != error.reason) log::write(log::Level::info, line);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/channel/spi.hpp"
-#include "gateway/mqi/receiver.hpp"
+#include "gateway/mqi/async_gets.hpp"
 
 namespace psgate::gateway {
 
@@ -10,8 +10,8 @@ inline constexpr wire::Handle unusable_handle = -1;
 
 class Conversation {
  public:
-  Conversation(Clients& clients, const Peer& peer, Outlet& outlet)
-      : clients_(clients), broker_(clients.broker), peer_(peer), outlet_(outlet) {}
+  Conversation(Applications& applications, const Peer& peer, Outlet& outlet)
+      : applications_(applications), broker_(applications.broker), peer_(peer), outlet_(outlet) {}
 
   // Ends the call through the outlet, now or later. Fails, and does not, if the request is not even a call: the
   // connection must end.
@@ -21,7 +21,7 @@ class Conversation {
   [[nodiscard]] bool connected() const { return application_.has_value(); }
   [[nodiscard]] bool has_open_unit() const { return application_ && application_->session.has_open_unit(); }
   // On a shared socket, where no call is in progress meanwhile.
-  [[nodiscard]] bool awaits_message() const { return receiver_ && receiver_->is_getting(); }
+  [[nodiscard]] bool awaits_message() const { return async_gets_ && async_gets_->is_getting(); }
 
   Claim claim;
 
@@ -41,6 +41,7 @@ class Conversation {
   void answer_connect(const wire::ConnectCall& call, std::size_t size, const Result<Reason>& outcome);
   void disconnect(const Request& request);
   [[nodiscard]] Status open(Request& request);
+  [[nodiscard]] Result<wire::Handle> open(wire::OpenCall& call);
   [[nodiscard]] Status close(Request& request);
   [[nodiscard]] Status put(Request& request);
   [[nodiscard]] Status put1(Request& request);
@@ -70,13 +71,14 @@ class Conversation {
              const codec::Spliced& message = {}, BodyOwner body_owner = {});
   void log_failure(wire::SegmentType call, const Error& error);
 
-  Clients& clients_;
+  Applications& applications_;
   broker::Broker& broker_;
   const Peer& peer_;
   Outlet& outlet_;
   std::optional<Application> application_;
-  std::optional<Receiver> receiver_;
+  std::optional<AsyncGets> async_gets_;
   Reason last_logged_ = Reason::none;
+  bool expects_failure_ = false;  // Of the call that is being answered, which is then not logged.
   broker::Lifeline lifeline_;
 };
 

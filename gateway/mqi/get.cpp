@@ -5,6 +5,7 @@
 #include "gateway/mqi/application.hpp"
 
 namespace psgate::gateway {
+namespace getting {
 namespace {
 
 using namespace wire::get_options;
@@ -226,7 +227,7 @@ bool prepare(Application& application, const OpenObject& object, PendingGet& get
     return true;
   get.prepared = std::make_shared<Prepared>(Prepared{
       {.call = get.call, .data = render_for(application, object, get, entry)}, entry.sequence, entry.backout_count});
-  application.clients.offload(
+  application.applications.offload(
       [wanted = std::weak_ptr(get.prepared), getting = Getting(application)] {
         if (const auto prepared = wanted.lock()) prepared->accepted = fill(prepared->got, getting);
       },
@@ -236,17 +237,19 @@ bool prepare(Application& application, const OpenObject& object, PendingGet& get
 
 Result<broker::Getter*> getter_for(OpenObject& object, const broker::GetRequest& request) {
   if (!object.queue) return fail(Reason::not_open_for_input, "only a queue has messages");
-  return lift(object.queue->getter_for(request));
+  return object.queue->getter_for(request);
 }
 
 }  // namespace
+}  // namespace getting
 
 void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got&)> done) {
+  using namespace getting;
   const auto got = std::make_shared<PendingGet>();
   got->call = call;
   auto finish = [got, done = std::move(done)](const Status& status) {
     if (!status) got->outcome = tl::make_unexpected(status.error());
-    if (!status && is(status.error().reason, broker::Reason::no_msg_locked)) got->outcome = status.error().reason;
+    if (!status && status.error().reason == Reason::no_msg_locked) got->outcome = status.error().reason;
     if (!got->outcome || !got->data.body_owner) {
       got->call.length = 0;
       got->data = {};
@@ -279,8 +282,7 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
     }
     return accepted;
   };
-  (*getter)->get(std::move(request),
-                 [finish = std::move(finish)](const broker::Status& status) { finish(lift(status)); });
+  (*getter)->get(std::move(request), [finish = std::move(finish)](const Status& status) { finish(status); });
 }
 
 }  // namespace psgate::gateway

@@ -1,14 +1,14 @@
 #include "gateway/mqi/group_writer.hpp"
 
 #include "broker/objects/definitions.hpp"
-#include "gateway/errors.hpp"
+#include "codec/result.hpp"
 
 namespace psgate::gateway {
 
 using namespace codec::msg_flags;
 
 Status GroupWriter::prepare(codec::Md& md, std::size_t size, bool logical_order, bool syncpoint,
-                            broker::Ids& ids) const {
+                            broker::Broker& broker) const {
   constexpr std::int32_t must_be_understood = 0xFFF;
   codec::Grouping& fields = md.grouping;
   std::int32_t& flags = fields.msg_flags;
@@ -39,7 +39,7 @@ Status GroupWriter::prepare(codec::Md& md, std::size_t size, bool logical_order,
   if ((flags & (in_group | segment | segmentation_allowed)) == 0) {
     fields.group_id = {};
   } else if (fields.group_id == codec::Id()) {
-    fields.group_id = ids.next_id();
+    fields.group_id = broker.next_id();
   }
   if (md.msg_type != codec::msg_types::report) {
     fields.original_length = (flags & segment) != 0 ? static_cast<std::int32_t>(size) : -1;

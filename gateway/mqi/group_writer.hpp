@@ -1,6 +1,6 @@
 #pragma once
 
-#include "broker/ids.hpp"
+#include "broker/broker.hpp"
 #include "codec/md.hpp"
 
 namespace psgate::gateway {
@@ -10,7 +10,7 @@ class GroupWriter {
  public:
   // Checks the fields or, in logical order, fills them in. Changes nothing here until advance().
   [[nodiscard]] codec::Status prepare(codec::Md& md, std::size_t size, bool logical_order, bool syncpoint,
-                                      broker::Ids& ids) const;
+                                      broker::Broker& broker) const;
   void advance(const codec::Md& md, std::size_t size, bool syncpoint);
 
  private:

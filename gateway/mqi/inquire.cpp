@@ -15,10 +15,10 @@ constexpr std::int32_t command_level_selector = 31, v6_command_level = 600;
 constexpr std::int32_t distribution_lists_selector = 34;
 
 Result<broker::Definition> definition_of(const Application& application, const OpenObject& object) {
-  if (!object.queue) return lift(application.broker().catalog.describe(object.kind, object.name));
-  PSGATE_CHECK(lift(object.queue->check_authority()));
+  if (!object.queue) return application.broker().catalog().describe(object.kind, object.name);
+  PSGATE_CHECK(object.queue->check_authority());
   const broker::Queue& queue = *object.queue->route().named;
-  if (queue.deleted()) return fail(static_cast<Reason>(broker::Reason::q_deleted), "queue {} was deleted", object.name);
+  if (queue.deleted()) return fail(Reason::q_deleted, "queue {} was deleted", object.name);
   return queue.describe();
 }
 
@@ -28,8 +28,8 @@ Result<const broker::Attribute*> attribute_of(const OpenObject& object, std::int
   return fail(Reason::selector_error, "a {} has no attribute with selector {}", noun_of(object.kind), selector);
 }
 
-Result<Inquired> inquire(const Application& application, const OpenObject& object, const broker::Definition& definition,
-                         std::int32_t selector) {
+Result<Inquired> value_of_selector(const Application& application, const OpenObject& object,
+                                   const broker::Definition& definition, std::int32_t selector) {
   const auto attribute = attribute_of(object, selector);
   if (!attribute) {
     if (auto absent = inquire_absent(definition, selector)) return std::move(*absent);
@@ -72,7 +72,7 @@ Result<Reason> mqinq(Application& application, wire::Handle handle, AttributeVal
   std::vector<std::int32_t> integers;
   codec::Writer writer(application.peer.coding, codec::Writer::Overflow::cut);
   for (const std::int32_t selector : values.selectors) {
-    PSGATE_TRY(const Inquired inquired, inquire(application, *object, definition, selector));
+    PSGATE_TRY(const Inquired inquired, value_of_selector(application, *object, definition, selector));
     const auto& [value, width, applies] = inquired;
     if (!applies) warning = Reason::selector_not_for_type;
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
@@ -127,7 +127,7 @@ Status mqset(Application& application, wire::Handle handle, const AttributeValue
       return fail(settable->bad_value, "{}", set.error().detail);
     }
   }
-  PSGATE_CHECK(lift(application.broker().catalog.alter(std::move(definition))));
+  PSGATE_CHECK(application.broker().administration().alter(std::move(definition)));
   application.session.await_store();
   return {};
 }

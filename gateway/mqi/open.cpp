@@ -2,6 +2,7 @@
 #include "gateway/mqi/application.hpp"
 
 namespace psgate::gateway {
+namespace opening {
 namespace {
 
 using namespace wire::open_options;
@@ -58,13 +59,13 @@ Result<OpenObject> open_topic(Application& application, wire::OpenCall& call) {
   if ((call.options & (any_access | save_all_context)) != output) {
     return fail(Reason::option_not_valid_for_type, "a topic can be opened only for output; to read it, use MQSUB");
   }
-  const auto* object = application.broker().catalog.find_topic(od.object_name);
+  const auto* object = application.broker().catalog().find_topic(od.object_name);
   if (object == nullptr && !od.object_name.empty()) {
     return fail(Reason::unknown_object_name, "there is no topic {}", codec::quoted(od.object_name));
   }
   broker::OpenRequest request = request_of(application, call);
   request.topic = broker::join_topic(object != nullptr ? object->topic_string : "", od.object_string.text);
-  PSGATE_TRY(auto handle, lift(broker::Handle::open(application.session, request)));
+  PSGATE_TRY(auto handle, broker::Handle::open(application.session, request));
   od.res_object_string.answer(*request.topic);
   od.resolved_type = wire::object_types::topic;
   return OpenObject{call.options, broker::Kind::topic, od.object_name, std::move(handle)};
@@ -72,12 +73,12 @@ Result<OpenObject> open_topic(Application& application, wire::OpenCall& call) {
 
 Result<OpenObject> open_queue(Application& application, wire::OpenCall& call, bool managed) {
   wire::Od& od = call.od;
-  const std::string& here = application.broker().catalog.queue_manager().name;
+  const std::string& here = application.broker().catalog().queue_manager().name;
   broker::OpenRequest request = request_of(application, call);
   request.address = {od.object_name, od.object_q_mgr_name == here ? "" : od.object_q_mgr_name};
   request.dynamic_name = od.dynamic_q_name;
   request.managed = managed;
-  PSGATE_TRY(auto handle, lift(broker::Handle::open(application.session, request)));
+  PSGATE_TRY(auto handle, broker::Handle::open(application.session, request));
   const broker::Route& route = handle->route();
   if (handle->created_its_queue()) od.object_name = route.named->name();
   OpenObject object{.options = call.options, .name = route.named->name()};
@@ -96,9 +97,9 @@ Result<OpenObject> open_other(const Application& application, const wire::OpenCa
   if ((call.options & ~(inquire | alternate_user_authority | fail_if_quiescing)) != 0) {
     return fail(Reason::option_not_valid_for_type, "only a queue can be opened for more than inquiry");
   }
-  PSGATE_CHECK(lift(application.broker().catalog.describe(kind, call.od.object_name)));
-  PSGATE_CHECK(lift(application.broker().authorities.check(application.session.principal, kind, call.od.object_name,
-                                                           broker::rights::inq)));
+  PSGATE_CHECK(application.broker().catalog().describe(kind, call.od.object_name));
+  PSGATE_CHECK(application.broker().authorities().check(application.session.principal, kind, call.od.object_name,
+                                                        broker::rights::inq));
   return OpenObject{.options = call.options, .kind = kind, .name = call.od.object_name};
 }
 
@@ -110,18 +111,20 @@ Status dispose(OpenObject& object, std::int32_t option) {
   }
   if ((option & (keep_sub | remove_sub)) == 0) {
     if (!object.queue) return fail(Reason::option_not_valid_for_type, "only a dynamic queue can be deleted");
-    return lift(object.queue->dispose(static_cast<broker::Disposal>(option)));
+    return object.queue->dispose(static_cast<broker::Disposal>(option));
   }
   if (!object.subscription) return fail(Reason::option_not_valid_for_type, "the handle is not a subscription's");
-  if (option == remove_sub) return lift(object.subscription->remove());
+  if (option == remove_sub) return object.subscription->remove();
   const auto kept = object.subscription->subscription();
   if (!kept || (*kept)->definition.durable == broker::Durable::yes) return {};
   return fail(Reason::option_not_valid_for_type, "only a durable subscription can be kept");
 }
 
 }  // namespace
+}  // namespace opening
 
 Result<OpenObject> open_object(Application& application, wire::OpenCall& call, bool managed) {
+  using namespace opening;
   PSGATE_CHECK(application.check_quiescing(call.options));
   PSGATE_CHECK(check_options(call.options));
   if (call.od.recs_present != 0) return fail(Reason::recs_present_error, "distribution lists are not supported");
@@ -146,10 +149,11 @@ Result<OpenObject> open_object(Application& application, wire::OpenCall& call, b
 
 // Read-ahead is always answered as off: messages are served one at a time.
 wire::ObjectDefaults defaults_of(const Application& application, const OpenObject& object) {
+  using namespace opening;
   if (!object.queue) return {};
   const broker::Route& route = object.queue->route();
   if (!route.named) {
-    const broker::ResolvedTopic topic = application.broker().topics.resolve(*route.topic);
+    const broker::ResolvedTopic topic = application.broker().topics().resolve(*route.topic);
     return {static_cast<std::int32_t>(topic.default_persistence), static_cast<std::int32_t>(topic.default_response), 0,
             0};
   }
@@ -159,6 +163,7 @@ wire::ObjectDefaults defaults_of(const Application& application, const OpenObjec
 }
 
 Result<wire::Handle> mqopen(Application& application, wire::OpenCall& call) {
+  using namespace opening;
   PSGATE_CHECK(application.check_room_for(call.od));
   PSGATE_TRY(OpenObject object, open_object(application, call));
   if (call.fopa) call.fopa->defaults = defaults_of(application, object);
@@ -166,10 +171,11 @@ Result<wire::Handle> mqopen(Application& application, wire::OpenCall& call) {
 }
 
 Status mqclose(Application& application, wire::Handle handle, const wire::CloseCall& call) {
+  using namespace opening;
   PSGATE_TRY(OpenObject* const object, application.object(handle));
   PSGATE_CHECK(dispose(*object, call.options & ~wire::close_options::quiesce));
   application.objects.erase(handle);
-  --application.clients.handles;
+  --application.applications.handles;
   return {};
 }
 

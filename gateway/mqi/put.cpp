@@ -4,6 +4,7 @@
 #include "gateway/mqi/application.hpp"
 
 namespace psgate::gateway {
+namespace putting {
 namespace {
 
 using namespace wire::put_options;
@@ -67,7 +68,7 @@ Status set_context(Application& application, const wire::Pmo& pmo, codec::Md& md
     md.put = std::move(source.put);
     md.appl_origin_data = std::move(source.appl_origin_data);
   } else {
-    md.put = put_context(application.identity.appl_type, {}, application.broker().scheduler.now());
+    md.put = put_context(application.identity.appl_type, {}, application.broker().scheduler().now());
     md.put.appl_name = application.identity.appl_name;
     md.appl_origin_data.clear();
   }
@@ -77,7 +78,7 @@ Status set_context(Application& application, const wire::Pmo& pmo, codec::Md& md
 // A reply queue that is a remote definition stands for what that definition names.
 void settle_reply_address(const broker::Catalog& catalog, codec::Md& md) {
   if (!md.reply_to_q_mgr.empty()) return;
-  const broker::QueuePtr alias = md.reply_to_q.empty() ? nullptr : catalog.queue(md.reply_to_q);
+  const broker::QueueView alias = md.reply_to_q.empty() ? nullptr : catalog.queue(md.reply_to_q);
   if (alias && alias->definition().type == broker::QueueType::remote) {
     md.reply_to_q = alias->definition().remote_name;
     md.reply_to_q_mgr = alias->definition().remote_q_mgr;
@@ -116,8 +117,10 @@ broker::PutRequest request_of(const Application& application, std::int32_t optio
 }
 
 }  // namespace
+}  // namespace putting
 
 Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call, PutData data, bool deferred) {
+  using namespace putting;
   if (!object.queue || (object.options & wire::open_options::output) == 0) {
     return fail(Reason::not_open_for_output, "{} is not open for output", object.name);
   }
@@ -134,18 +137,18 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   const std::size_t size = data.view.size();
   PSGATE_CHECK(set_context(application, call.pmo, md));
   const bool in_unit = (options & syncpoint) != 0;
-  PSGATE_CHECK(object.groups.prepare(md, size, (options & logical_order) != 0, in_unit, broker.ids));
-  if ((options & new_msg_id) != 0 || md.msg_id == codec::Id()) md.msg_id = broker.ids.next_id();
-  if ((options & new_correl_id) != 0) md.correl_id = broker.ids.next_id();
-  settle_reply_address(broker.catalog, md);
+  PSGATE_CHECK(object.groups.prepare(md, size, (options & logical_order) != 0, in_unit, broker));
+  if ((options & new_msg_id) != 0 || md.msg_id == codec::Id()) md.msg_id = broker.next_id();
+  if ((options & new_correl_id) != 0) md.correl_id = broker.next_id();
+  settle_reply_address(broker.catalog(), md);
 
   broker::Draft draft = draft_of(md, take_bytes(data),
                                  {.principal = application.session.principal,
                                   .pub_level = call.pmo.pub_level,
                                   .session = application.session.id()},
-                                 broker.scheduler.now());
+                                 broker.scheduler().now());
   PSGATE_TRY(const std::size_t matched,
-             lift(object.queue->put(std::move(draft), request_of(application, options, deferred))));
+             object.queue->put(std::move(draft), request_of(application, options, deferred)));
   object.groups.advance(md, size, in_unit);
   // The caller's own spelling of these stays.
   std::tie(md.next, md.reply_to_q, md.reply_to_q_mgr) =
@@ -159,13 +162,14 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
 }
 
 Result<Reason> mqput1(Application& application, wire::Put1Call& call, PutData data) {
+  using namespace putting;
   const std::int32_t options = call.put.pmo.options;
   const bool is_topic = call.od.object_type == wire::object_types::topic;
   if (!is_topic && call.od.object_type != wire::object_types::queue) {
     return fail(Reason::object_type_error, "MQPUT1 needs a queue or a topic");
   }
   if ((options & logical_order) != 0) return fail(Reason::options_error, "MQPUT1 cannot put in logical order");
-  const auto route = broker::resolve(application.broker(), {call.od.object_name, call.od.object_q_mgr_name});
+  const auto route = broker::resolve(application.broker().catalog(), {call.od.object_name, call.od.object_q_mgr_name});
   if (!is_topic && route && route->named->definition().type == broker::QueueType::model) {
     return fail(Reason::q_type_error, "{} is a model queue", call.od.object_name);
   }

@@ -9,14 +9,14 @@ namespace {
 
 // JMS ends the wait of a receive() in this way when its connection is stopped or its consumer closed.
 Status interrupt_gets(const Application& caller, const wire::SpiNotifyInput& input) {
-  const auto& applications = caller.clients.applications;
+  const auto& applications = caller.applications.all;
   const auto found = applications.find(boost::endian::load_big_u64(&input.connection_id[16]));
   if (found == applications.end() || found->second->user() != caller.user()) {
     return fail(Reason::hconn_error, "the user has no connection with that id");
   }
   for (auto& [handle, object] : found->second->objects) {
     if (broker::Getter* getter = object.queue ? object.queue->getter() : nullptr) {
-      getter->interrupt({static_cast<broker::Reason>(Reason::xwait_canceled), "the application ended the wait"});
+      getter->interrupt({Reason::xwait_canceled, "the application ended the wait"});
     }
   }
   return {};
@@ -35,7 +35,7 @@ Status check_undelayed(const codec::Payload& message) {
 // The last bytes of the queue manager's name make way for the counter.
 codec::Id first_of_run(broker::Broker& broker) {
   constexpr auto counter_size = wire::SpiReserveOutput::counter_size, number_size = sizeof(std::uint64_t);
-  codec::Id id = broker.ids.next_id();
+  codec::Id id = broker.next_id();
   std::fill(std::shift_left(id.end() - number_size - counter_size, id.end(), counter_size), id.end(), 0);
   return id;
 }
@@ -80,8 +80,8 @@ Status Conversation::spi(Request& request) {
     case wire::SpiVerb::activate: {
       PSGATE_TRY(const auto in_out, codec::read<wire::SpiBlock>(reader));
       PSGATE_TRY(const auto input, codec::read<wire::SpiActivateInput>(reader));
-      const Status settled = lift(
-          application_->session.settle_deferred({input.msg_id}, (input.options & wire::SpiActivateInput::cancel) == 0));
+      const Status settled =
+          application_->session.settle_deferred({input.msg_id}, (input.options & wire::SpiActivateInput::cancel) == 0);
       reply(request.type, request.handle, outcome_of(settled), writer_with(call, in_out, wire::SpiBlock{"SPAO"}));
       return {};
     }
@@ -123,15 +123,15 @@ Status Conversation::spi_v7(Request& request, const wire::SpiCall& call) {
     case wire::SpiVerb::open: {
       PSGATE_TRY(const auto in_out, codec::read<wire::SpiBlock>(reader));
       PSGATE_TRY(auto block, codec::read<wire::SpiOpenBlock>(reader));
-      wire::OpenCall open{.od = std::move(block.od), .options = block.options, .fopa = wire::Fopa()};
+      wire::OpenCall asked{.od = std::move(block.od), .options = block.options, .fopa = wire::Fopa()};
       if ((block.private_options & wire::SpiOpenBlock::save_context) != 0 &&
-          (open.options & wire::open_options::any_input) != 0) {
-        open.options |= wire::open_options::save_all_context;
+          (asked.options & wire::open_options::any_input) != 0) {
+        asked.options |= wire::open_options::save_all_context;
       }
-      const auto handle = mqopen(application, open);
+      const auto handle = open(asked);
       block.id = "SPOO";
-      block.od = std::move(open.od);
-      block.defaults = open.fopa->defaults;
+      block.od = std::move(asked.od);
+      block.defaults = asked.fopa->defaults;
       reply(request.type, handle.value_or(unusable_handle), outcome_of(handle), writer_with(call, in_out, block));
       return {};
     }

@@ -2,6 +2,7 @@
 #include "gateway/mqi/application.hpp"
 
 namespace psgate::gateway {
+namespace subscribing {
 namespace {
 
 using namespace wire::sub_options;
@@ -58,7 +59,8 @@ Wanted wanted_by(const Application& application, const wire::Sd& sd) {
   wanted.name = sd.sub_name.text;
   wanted.durable = has(durable) ? broker::Durable::yes : broker::Durable::no;
   wanted.expiry_tenths = sd.sub_expiry;
-  if (sd.sub_expiry > 0) wanted.expires = application.broker().scheduler.now() + broker::Duration(100) * sd.sub_expiry;
+  if (sd.sub_expiry > 0)
+    wanted.expires = application.broker().scheduler().now() + broker::Duration(100) * sd.sub_expiry;
   wanted.topic_object = sd.object_name;
   wanted.topic_string = sd.object_string.text;
   wanted.wildcards = has(wildcard_char) ? broker::Wildcards::characters : broker::Wildcards::levels;
@@ -90,15 +92,15 @@ Status provide_queue(Application& application, wire::Handle handle, const wire::
   request.wanted.destination = by_address ? route.remote->queue : route.named->name();
   if (by_address) request.wanted.destination_q_mgr = route.remote->q_mgr;
   if ((sd.options & set_identity_context) == 0) return {};
-  return lift(application.broker().authorities.check_queue(request.alternate.value_or(application.session.principal),
-                                                           route.named->definition(), broker::rights::setid));
+  return application.broker().authorities().check_queue(request.alternate.value_or(application.session.principal),
+                                                        route.named->definition(), broker::rights::setid);
 }
 
 void describe(const broker::Broker& broker, const Wanted& subscription, wire::Sd& sd) {
   constexpr std::int32_t about_the_call = create | resume | alter | fail_if_quiescing | alternate_user_authority |
                                           set_identity_context | new_publications_only | set_correl_id | no_multicast |
                                           read_ahead | no_read_ahead;
-  sd.sub_correl_id = broker::correl_id_of(broker, subscription).bytes;
+  sd.sub_correl_id = broker.subscriptions().correl_id_of(subscription).bytes;
   sd.res_object_string.answer(subscription.topic_string);
   if ((sd.options & (resume | alter)) != resume) return;
 
@@ -111,7 +113,7 @@ void describe(const broker::Broker& broker, const Wanted& subscription, wire::Sd
                (subscription.owner == broker::Owner::any_user ? any_userid : fixed_userid) |
                (subscription.wildcards == broker::Wildcards::characters ? wildcard_char : wildcard_topic);
   sd.object_name = subscription.topic_object;
-  sd.object_string.answer(broker::own_topic_string(broker.catalog, subscription).value_or(subscription.topic_string));
+  sd.object_string.answer(broker::own_topic_string(broker.catalog(), subscription).value_or(subscription.topic_string));
   sd.sub_user_data.answer(subscription.user_data);
   sd.selection_string.answer(subscription.selector);
   sd.sub_expiry = subscription.expiry_tenths;
@@ -131,8 +133,10 @@ Result<OpenObject> open_managed_queue(Application& application, const std::strin
 }
 
 }  // namespace
+}  // namespace subscribing
 
 Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle& queue, const SubscribeExtras& extras) {
+  using namespace subscribing;
   const auto has = [&](std::int32_t option) { return (sd.options & option) != 0; };
   PSGATE_CHECK(application.check_quiescing(sd.options));
   PSGATE_CHECK(check_descriptor(sd));
@@ -146,8 +150,8 @@ Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle&
       .new_only = has(new_publications_only),
       .alternate = application.alternate(has(alternate_user_authority), sd.alternate_user_id)};
   PSGATE_CHECK(provide_queue(application, queue, sd, request));
-  PSGATE_TRY(auto handle, lift(broker::SubscriptionHandle::open(application.session, std::move(request))));
-  PSGATE_TRY(const broker::Subscription* subscription, lift(handle->subscription()));
+  PSGATE_TRY(auto handle, broker::SubscriptionHandle::open(application.session, std::move(request)));
+  PSGATE_TRY(const broker::Subscription* subscription, handle->subscription());
   const Wanted& definition = subscription->definition;
   if (definition.destination_class == broker::DestinationClass::managed) {
     PSGATE_TRY(OpenObject object, open_managed_queue(application, definition.destination, extras.open_options));
@@ -159,6 +163,7 @@ Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle&
 }
 
 Status mqsubrq(Application& application, wire::Handle handle, wire::SubRequestCall& call) {
+  using namespace subscribing;
   call.sro.num_pubs = 0;
   PSGATE_TRY(const OpenObject* object, application.object(handle));
   if (!object->subscription) return fail(Reason::hobj_error, "handle {} is not a subscription's", handle);
@@ -168,7 +173,7 @@ Status mqsubrq(Application& application, wire::Handle handle, wire::SubRequestCa
     return fail(Reason::options_error, "request options {:#x} are not supported", call.sro.options);
   }
   PSGATE_CHECK(application.check_quiescing(call.sro.options));
-  PSGATE_TRY(const std::size_t sent, lift(object->subscription->request_publications()));
+  PSGATE_TRY(const std::size_t sent, object->subscription->request_publications());
   call.sro.num_pubs = static_cast<std::int32_t>(sent);
   return {};
 }

@@ -1,34 +1,34 @@
 #include "gateway/nats/backbone.hpp"
 
+#include "gateway/nats/exporter.hpp"
 #include "gateway/nats/reader.hpp"
-#include "gateway/nats/sender.hpp"
 
 namespace psgate::gateway::nats {
 
 struct Backbone::Parts {
-  Parts(broker::Broker& broker, Options wanted, std::function<void(broker::Task)> post)
+  Parts(broker::Broker& broker, Options wanted, Post post)
       : options(std::move(wanted)),
-        bus(broker.scheduler, options, "psgate " + broker.catalog.queue_manager().name, std::move(post)),
+        bus(broker.scheduler(), options, "psgate " + broker.catalog().queue_manager().name, std::move(post)),
         directory(broker, bus, options,
                   [this] {
-                    sender.on_topology();
+                    exporter.on_topology();
                     reader.on_topology();
                   }),
-        sender(broker, bus, directory),
+        exporter(broker, bus, directory),
         reader(broker, bus, options, directory) {
     // PROXYSUB on a topic that is in no cluster changes the filters, and not the topology.
-    broker.catalog.on_change(lifeline.guard([this] { reader.on_topology(); }));
+    broker.on_catalog_change(lifeline.guard([this] { reader.on_topology(); }));
   }
 
   const Options options;
   Bus bus;
   Directory directory;
-  Sender sender;
+  Exporter exporter;
   Reader reader;
   broker::Lifeline lifeline;
 };
 
-Backbone::Backbone(broker::Broker& broker, Options options, std::function<void(broker::Task)> post)
+Backbone::Backbone(broker::Broker& broker, Options options, Post post)
     : parts_(std::make_unique<Parts>(broker, std::move(options), std::move(post))) {}
 
 Backbone::~Backbone() = default;
@@ -36,8 +36,8 @@ Backbone::~Backbone() = default;
 const Topology& Backbone::topology() const { return parts_->directory.topology(); }
 
 Backbone::Status Backbone::status() const {
-  return {parts_->bus.connected() && parts_->directory.has_joined(), parts_->sender.backlog(), parts_->reader.backlog(),
-          parts_->reader.filters(), parts_->bus.problems()};
+  return {parts_->bus.connected() && parts_->directory.has_joined(), parts_->exporter.backlog(),
+          parts_->reader.backlog(), parts_->reader.filters(), parts_->bus.problems()};
 }
 
 std::uint64_t Backbone::lag_of(const std::string& member) const {

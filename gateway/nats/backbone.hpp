@@ -4,6 +4,7 @@
 #include "broker/broker.hpp"
 #include "gateway/nats/options.hpp"
 #include "gateway/nats/topology.hpp"
+#include "gateway/runtime/threads.hpp"
 
 namespace psgate::gateway::nats {
 
@@ -17,7 +18,7 @@ class Backbone {
   };
 
   // Does not wait for NATS. `post` runs a task on the broker's thread. Throws std::runtime_error.
-  Backbone(broker::Broker& broker, Options options, std::function<void(broker::Task)> post);
+  Backbone(broker::Broker& broker, Options options, Post post);
   ~Backbone();
 
   [[nodiscard]] const Topology& topology() const;

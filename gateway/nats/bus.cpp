@@ -52,8 +52,7 @@ std::optional<Receipt> Receipt::of(const Message& message) {
   return Receipt{tokens[3], number(5), number(6), number(8)};
 }
 
-Bus::Bus(broker::Scheduler& scheduler, const Options& options, const std::string& name,
-         std::function<void(broker::Task)> post)
+Bus::Bus(broker::Scheduler& scheduler, const Options& options, const std::string& name, Post post)
     : scheduler(scheduler),
       connection_(options, name, std::move(post),
                   {lifeline_.guard([this](std::size_t max_payload) {

@@ -4,8 +4,9 @@
 #include <boost/json/object.hpp>
 #include <boost/json/value.hpp>
 
-#include "gateway/log.hpp"
 #include "gateway/nats/connection.hpp"
+#include "gateway/runtime/log.hpp"
+#include "gateway/runtime/threads.hpp"
 
 namespace psgate::gateway::nats {
 
@@ -24,8 +25,7 @@ class Bus {
   using Answered = std::function<void(const Answer&)>;
   using Heard = std::function<void(const Message&)>;
 
-  Bus(broker::Scheduler& scheduler, const Options& options, const std::string& name,
-      std::function<void(broker::Task)> post);
+  Bus(broker::Scheduler& scheduler, const Options& options, const std::string& name, Post post);
 
   [[nodiscard]] bool connected() const { return max_payload_ > 0; }
   [[nodiscard]] std::size_t max_payload() const { return max_payload_; }

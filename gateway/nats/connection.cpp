@@ -50,7 +50,7 @@ Terms terms_of(const Options& options, const std::vector<Url>& urls, const std::
 
 class Connection::Thread {
  public:
-  Thread(const Options& options, const std::string& name, std::function<void(broker::Task)> post, Events events)
+  Thread(const Options& options, const std::string& name, Post post, Events events)
       : urls_(urls_of(options)),
         terms_(terms_of(options, urls_, name)),
         post_(std::move(post)),
@@ -273,8 +273,7 @@ class Connection::Thread {
   std::thread thread_;
 };
 
-Connection::Connection(const Options& options, const std::string& name, std::function<void(broker::Task)> post,
-                       Events events)
+Connection::Connection(const Options& options, const std::string& name, Post post, Events events)
     : thread_(std::make_unique<Thread>(options, name, std::move(post), std::move(events))) {}
 
 Connection::~Connection() = default;

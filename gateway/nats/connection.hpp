@@ -7,6 +7,7 @@
 #include "broker/scheduler.hpp"
 #include "gateway/nats/options.hpp"
 #include "gateway/nats/protocol.hpp"
+#include "gateway/runtime/threads.hpp"
 
 namespace psgate::gateway::nats {
 
@@ -21,7 +22,7 @@ class Connection {
   };
 
   // Throws std::runtime_error if the options are unusable.
-  Connection(const Options& options, const std::string& name, std::function<void(broker::Task)> post, Events events);
+  Connection(const Options& options, const std::string& name, Post post, Events events);
   // Waits for no server, nor for a name to be resolved.
   ~Connection();
 

@@ -31,7 +31,7 @@ Directory::Directory(broker::Broker& broker, Bus& bus, const Options& options, b
       bus_(bus),
       options_(options),
       on_change_(std::move(on_change)),
-      name_(broker.catalog.queue_manager().name),
+      name_(broker.catalog().queue_manager().name),
       follower_(bus, members_stream,
                 {.take = [this](const Message& message, std::uint64_t) { return hear(message), true; },
                  .reached =
@@ -51,12 +51,12 @@ Directory::Directory(broker::Broker& broker, Bus& bus, const Options& options, b
                        is_current_ = false;
                        retry_.start(250ms, [this] { attach(); });
                      }}),
-      retry_(broker.scheduler),
-      pause_(broker.scheduler) {
-  broker.catalog.on_change(lifeline_.guard([this] {
+      retry_(broker.scheduler()),
+      pause_(broker.scheduler()) {
+  broker.on_catalog_change(lifeline_.guard([this] {
     if (own_member().pack() != own_record_) rebuild();
   }));
-  for (const std::string& record : broker.notes.starting(note_prefix)) {
+  for (const std::string& record : broker.checkpoints().starting(note_prefix)) {
     if (auto member = Member::unpack(record)) std::ignore = admit(std::move(*member), record.size());
   }
   rebuild();
@@ -81,7 +81,8 @@ void Directory::hear(const Message& message) {
   const std::string name = unescape(message.subject.substr(start, end - start)).value_or("");
   if (!broker::is_valid_name(name)) return;
   if (message.subject.ends_with(of_progress)) return hear_progress(name, message.data);
-  if (others_.contains(name) && broker_.notes.get(note_prefix + name) == message.data) return report_on(name, {});
+  if (others_.contains(name) && broker_.checkpoints().get(note_prefix + name) == message.data)
+    return report_on(name, {});
   auto member = Member::unpack(message.data);
   if (!message.data.empty() && (!member || member->name != name)) {
     if (name == name_ && message.data == own_record_) own_record_refused_ = own_record_;
@@ -90,7 +91,7 @@ void Directory::hear(const Message& message) {
   if (name == name_) {
     report_on(name, {});
     own_record_heard_ = message.data;
-    name_is_taken_ = member && member->id != broker_.catalog.queue_manager().identifier;
+    name_is_taken_ = member && member->id != broker_.catalog().queue_manager().identifier;
     return bus_.report(
         "this gateway's name",
         !name_is_taken_
@@ -105,7 +106,7 @@ void Directory::hear(const Message& message) {
     to_remove_.erase(name);
     if (others_.erase(name) > 0) topology_is_stale_ = true;
   }
-  broker_.notes.set(note_prefix + name, message.data);
+  broker_.checkpoints().set(note_prefix + name, message.data);
 }
 
 // A gateway gives its place before its record, and the place stays when it is removed. So strangers have some room.
@@ -186,10 +187,10 @@ void Directory::remove(const std::string& member) {
 }
 
 Member Directory::own_member() const {
-  const broker::QueueManagerDefinition& q_mgr = broker_.catalog.queue_manager();
+  const broker::QueueManagerDefinition& q_mgr = broker_.catalog().queue_manager();
   Member member{q_mgr.name, q_mgr.identifier, q_mgr.parent};
   std::set<std::string> clusters(q_mgr.clusters.begin(), q_mgr.clusters.end());
-  for (const auto& [name, topic] : broker_.catalog.all<broker::TopicDefinition>()) {
+  for (const auto& [name, topic] : broker_.catalog().all<broker::TopicDefinition>()) {
     // The default topic is only a pattern for others.
     if (topic.cluster.empty() || (topic.topic_string.empty() && name != broker::names::base_topic)) continue;
     clusters.insert(topic.cluster);
@@ -214,9 +215,9 @@ void Directory::rebuild() {
     if (!conflict.empty() && conflicts.size() < most_reported) conflicts.push_back(conflict);
     if (conflict.empty() && host->name != name_ && !definition->topic_string.empty()) adopted.push_back(*definition);
   }
-  broker_.topics.adopt(std::move(adopted));
+  broker_.administration().adopt_topics(std::move(adopted));
   bus_.report(defining, fmt::to_string(fmt::join(conflicts, "; ")));
-  broker_.scheduler.soon(lifeline_.guard([this] { on_change_(); }));
+  broker_.scheduler().soon(lifeline_.guard([this] { on_change_(); }));
   speak();
 }
 

@@ -22,12 +22,11 @@ bool is_sound(const Record& record) {
 }
 
 // Rather than lose it, the stream waits until there is a place for it.
-Status dead_letter(broker::Transaction& transaction, broker::Draft draft, const broker::Refusal& cause) {
+Status dead_letter(broker::Transaction& transaction, broker::Draft draft, const Error& cause) {
   const bool may_be_lost = draft.envelope.persistence == broker::Persistence::no;
   const auto kept = transaction.dead_letter(std::move(draft), {std::string(broker::names::outbox)}, cause.reason);
   if (!kept && !may_be_lost) {
-    return fail(static_cast<Reason>(cause.reason), "{}, and it cannot be dead-lettered: {}", cause.detail,
-                kept.error().detail);
+    return fail(cause.reason, "{}, and it cannot be dead-lettered: {}", cause.detail, kept.error().detail);
   }
   transaction.broker().warn(
       kept ? "a publication from NATS was dead-lettered" : "a publication from NATS was discarded", cause);
@@ -45,7 +44,7 @@ Status Importer::take_batch(const Message& message, std::uint64_t place) {
 
   const std::string note = "nats from " + batch.origin;
   std::uint64_t latest = 0;
-  std::ignore = broker::unpack(broker_.notes.get(note), latest);
+  std::ignore = broker::unpack(broker_.checkpoints().get(note), latest);
   broker::Transaction transaction(broker_);
   Status status;
   for (Piece& piece : batch.pieces) {
@@ -62,7 +61,7 @@ Status Importer::take_batch(const Message& message, std::uint64_t place) {
     unfinished_.erase(batch.origin);
     latest = sequence;
   }
-  if (latest != 0) broker_.notes.set(note, broker::pack(latest));
+  if (latest != 0) broker_.checkpoints().set(note, broker::pack(latest));
   return status;
 }
 
@@ -95,11 +94,11 @@ std::optional<std::uint64_t> Importer::earliest_piece() const {
 
 Status Importer::apply(broker::Transaction& transaction, const std::string& origin, std::uint64_t sequence,
                        Record record) {
-  const std::string& here = broker_.catalog.queue_manager().name;
+  const std::string& here = broker_.catalog().queue_manager().name;
   const bool is_own = origin == here;
   broker::ToTopics to{.stream = record.stream};
   for (auto& [topic, gateways] : record.topics) {
-    const auto* retained = broker_.retained.find(topic);
+    const auto* retained = broker_.retained().find(topic);
     // When two gateways retain at once, the stream's order decides for all, the two included.
     const bool was_overtaken = retained != nullptr && retained->is_from_elsewhere;
     const bool is_wanted = record.kind == Sharing::catch_up ? !is_own && retained == nullptr
@@ -107,7 +106,7 @@ Status Importer::apply(broker::Transaction& transaction, const std::string& orig
                                     : true;
     if (is_wanted && std::ranges::count(gateways, here) > 0) to.topics.push_back(std::move(topic));
   }
-  if (to.topics.empty() || record.envelope.expires <= broker_.scheduler.now()) return {};
+  if (to.topics.empty() || record.envelope.expires <= broker_.scheduler().now()) return {};
   if (record.kind == Sharing::deletion) {
     for (std::string& topic : to.topics) transaction.forget_retained(std::move(topic));
     return {};
@@ -131,7 +130,7 @@ Status Importer::take_plain(const Message& message, std::uint64_t place) {
   if (!topology_.reaches_here(named->cluster, named->topic)) {
     return discard(message, "no topic object shares it with this gateway"), Status();
   }
-  const broker::Principal who = broker_.authorities.acting_as(plain_user_);
+  const broker::Principal who = broker_.authorities().acting_as(plain_user_);
   broker::Transaction transaction(broker_);
   return publish(transaction,
                  {draft_of(broker_, message, {who, "(NATS)", place}), broker::ToTopics{{named->topic}}, who})
@@ -140,13 +139,13 @@ Status Importer::take_plain(const Message& message, std::uint64_t place) {
 
 // A lack of room, or a subscriber that must not miss it, holds the stream up, as it would a publisher here.
 Status Importer::publish(broker::Transaction& transaction, broker::Submission publication) {
-  using enum broker::Reason;
+  using enum Reason;
   broker::Draft draft = std::get<broker::Draft>(publication.message);
   const auto published = transaction.accept(std::move(publication));
   if (published) return {};
-  const broker::Refusal& cause = published.error();
+  const Error& cause = published.error();
   if (cause.reason == publication_failure || cause.reason == q_space_not_available) {
-    return tl::make_unexpected(error_of(cause));
+    return tl::make_unexpected(cause);
   }
   return dead_letter(transaction, std::move(draft), cause);
 }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "broker/transaction.hpp"
-#include "gateway/errors.hpp"
-#include "gateway/log.hpp"
+#include "codec/result.hpp"
 #include "gateway/nats/connection.hpp"
 #include "gateway/nats/records.hpp"
 #include "gateway/nats/topology.hpp"
+#include "gateway/runtime/log.hpp"
 
 namespace psgate::gateway::nats {
 

@@ -3,9 +3,9 @@
 namespace psgate::gateway::nats {
 
 Interest::Interest(broker::Broker& broker, broker::Task on_wider) : broker_(broker) {
-  for (const auto& [number, subscription] : broker.subscriptions.all()) count(subscription, true);
+  for (const auto& [number, subscription] : broker.subscriptions().all()) count(subscription, true);
   on_wider_ = std::move(on_wider);
-  broker.subscriptions.on_change = std::bind_front(&Interest::count, this);
+  broker.on_subscription_change(std::bind_front(&Interest::count, this));
 }
 
 void Interest::count(const broker::Subscription& subscription, bool comes) {
@@ -27,7 +27,7 @@ bool Interest::refresh(const Topology& topology) {
     if (topic.proxy != broker::ProxySubscription::force) return;
     wanted.insert({topic.topic_string.empty() ? Path().tokens : Path::of_topic(topic.topic_string).tokens, true});
   };
-  for (const auto& [name, topic] : broker_.catalog.all<broker::TopicDefinition>()) add_if_forced(topic);
+  for (const auto& [name, topic] : broker_.catalog().all<broker::TopicDefinition>()) add_if_forced(topic);
   for (const Topology::ClusterTopic& topic : topology.cluster_topics()) add_if_forced(*topic.definition);
   clusters_ = topology.clusters_in_earshot();
   may_be_narrower_ = false;

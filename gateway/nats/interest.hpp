@@ -13,7 +13,7 @@ class Interest {
   Interest(broker::Broker& broker, broker::Task on_wider);
   Interest(const Interest&) = delete;
   Interest& operator=(const Interest&) = delete;
-  ~Interest() { broker_.subscriptions.on_change = nullptr; }
+  ~Interest() { broker_.on_subscription_change(nullptr); }
 
   [[nodiscard]] const std::vector<std::string>& filters() const { return filters_; }
   // Works the filters out anew. True if they have changed.

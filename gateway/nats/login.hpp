@@ -1,8 +1,8 @@
 // Where the NATS servers are, and who the gateway says that it is.
 #pragma once
 
-#include "gateway/endpoint.hpp"
 #include "gateway/nats/protocol.hpp"
+#include "gateway/runtime/endpoint.hpp"
 
 namespace psgate::gateway::nats {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "gateway/tls.hpp"
+#include "gateway/runtime/tls.hpp"
 
 namespace psgate::gateway::nats {
 

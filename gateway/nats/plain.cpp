@@ -87,14 +87,14 @@ std::string name_in(const Message& message, const char* header) {
 
 std::optional<Message> plain_copy(const broker::Broker& broker, const broker::Entry& publication,
                                   std::size_t max_payload) {
-  const codec::Md md = descriptor_of(publication, broker.scheduler.now());
+  const codec::Md md = descriptor_of(publication, broker.scheduler().now());
   const codec::CommandMessage original = original_of(publication, md.next);
   const codec::Payload body = codec::read_chain(original.body).body;
   auto converted = codec::plain_body(original);
   const bool is_text =
       converted && (original.pcf || codec::is_text(body.label.format) || codec::is_pcf(body.label.format));
   Message message{
-      .headers = {{origin_header, broker.catalog.queue_manager().name},
+      .headers = {{origin_header, broker.catalog().queue_manager().name},
                   // No stream has this name, so none stores the message.
                   {"Nats-Expected-Stream", "-"},
                   {"MQ-MsgId", codec::to_hex(codec::view_of(md.msg_id))},
@@ -142,10 +142,10 @@ broker::Draft draft_of(const broker::Broker& broker, const Message& message, bro
                .reply_to_q = name_in(message, reply_to_q_header),
                .reply_to_q_mgr = name_in(message, reply_to_q_mgr_header),
                .identity = {ccsid::cut(provenance.principal.user, ccsid::utf8, 12)},
-               .put = put_context(codec::appl_types::unix_program, "NATS", broker.scheduler.now())};
+               .put = put_context(codec::appl_types::unix_program, "NATS", broker.scheduler().now())};
   std::ranges::copy(codec::from_hex(value_of(message, correl_id_header)).value_or("").substr(0, md.correl_id.size()),
                     md.correl_id.begin());
-  return gateway::draft_of(md, data.joined(), std::move(provenance), broker.scheduler.now());
+  return gateway::draft_of(md, data.joined(), std::move(provenance), broker.scheduler().now());
 }
 
 }  // namespace psgate::gateway::nats

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "broker/broker.hpp"
-#include "gateway/errors.hpp"
+#include "codec/result.hpp"
 #include "gateway/nats/protocol.hpp"
 
 namespace psgate::gateway::nats {

@@ -23,20 +23,18 @@ Reader::Reader(broker::Broker& broker, Bus& bus, const Options& options, Directo
                  .reached = std::bind_front(&Reader::advance, this),
                  .digest =
                      [&broker](broker::Task ready) {
-                       broker.committer.when_synced(broker.committer.latest(), [&broker, ready = std::move(ready)] {
-                         broker.bodies.when_within_limit(ready);
-                       });
+                       broker.when_stored([&broker, ready = std::move(ready)] { broker.when_memory_allows(ready); });
                      },
                  .broken =
                      [this](const std::string& cause) {
                        if (!cause.empty()) bus_.report(receiving, cause);
                        restart(250ms);
                      }}),
-      restart_(broker.scheduler),
-      housekeeping_(broker.scheduler),
+      restart_(broker.scheduler()),
+      housekeeping_(broker.scheduler()),
       // Nothing more is read through the old filters, so the new subscription misses nothing.
       interest_(broker, [this] { restart(1ms); }) {
-  if (Place stored; broker::unpack(broker.notes.get(place_note), stored)) place_ = stored;
+  if (Place stored; broker::unpack(broker.checkpoints().get(place_note), stored)) place_ = stored;
   keep_house();
 }
 
@@ -101,16 +99,15 @@ bool Reader::take(const Message& message, std::uint64_t sequence) {
 void Reader::advance(std::uint64_t sequence) {
   place_->taken = std::max(place_->taken, sequence);
   place_->resume_after = std::min(sequence, importer_.earliest_piece().value_or(sequence + 1) - 1);
-  broker_.notes.set(place_note, broker::pack(*place_));
+  broker_.checkpoints().set(place_note, broker::pack(*place_));
 }
 
 void Reader::keep_house() {
   constexpr int rounds_between_narrowings = 4;
   housekeeping_.start(500ms, [this] { keep_house(); });
   if (!place_) return;
-  broker_.committer.when_synced(broker_.committer.latest(), lifeline_.guard([this, place = *place_] {
-    directory_.announce({place.stream_id, place.resume_after});
-  }));
+  broker_.when_stored(
+      lifeline_.guard([this, place = *place_] { directory_.announce({place.stream_id, place.resume_after}); }));
   if (++rounds_ % rounds_between_narrowings == 0 && interest_.may_be_narrower() && follower_.running()) on_topology();
 
   const std::uint64_t read = directory_.read_by_all(place_->stream_id);

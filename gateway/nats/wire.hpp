@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "gateway/nats/login.hpp"
-#include "gateway/tls.hpp"
+#include "gateway/runtime/tls.hpp"
 
 namespace psgate::gateway::nats {
 

@@ -1,14 +1,14 @@
 // The queued publish/subscribe interface: a reader on the control queue and on each stream queue.
 #pragma once
 
-#include "broker/broker.hpp"
+#include "gateway/pubsub/processing.hpp"
 
 namespace psgate::gateway {
 
 // Follows PSMODE and the stream namelist as they change.
 class CommandReaders {
  public:
-  explicit CommandReaders(broker::Broker& broker);
+  CommandReaders(broker::Broker& broker, CommandCounts& counts);
   ~CommandReaders();
 
  private:
@@ -19,7 +19,8 @@ class CommandReaders {
   void wake_all();
 
   broker::Broker& broker_;
-  std::map<broker::QueuePtr, std::unique_ptr<Reader>> readers_;
+  CommandCounts& counts_;
+  std::map<broker::QueueView, std::unique_ptr<Reader>> readers_;
   broker::Lifeline lifeline_;
 };
 

@@ -21,11 +21,11 @@ Checked<Response> publish(const CommandRequest& request) {
              subscription.definition.correl_id == publisher.correl_id;
     };
   }
-  auto published = lift(request.transaction.accept({.message = request.entry,
-                                                    .to = std::move(to),
-                                                    .authority = request.principal(),
-                                                    .source = broker::Source::broker,
-                                                    .publishing = std::move(options)}));
+  auto published = request.transaction.accept({.message = request.entry,
+                                               .to = std::move(to),
+                                               .authority = request.principal(),
+                                               .source = broker::Source::broker,
+                                               .publishing = std::move(options)});
   if (published) return Response();
   if (published.error().reason == Reason::not_authorized) published.error().reason = Reason::command_not_authorized;
   return tl::make_unexpected(std::move(published.error()));
@@ -36,9 +36,9 @@ Checked<Response> delete_publications(const CommandRequest& request) {
     const std::string whole = request.space.whole(topic);
     const broker::Pattern pattern{whole, request.wildcards(), request.space.prefix_size()};
     PSGATE_CHECK(request.check_authority(pattern, broker::rights::pub));
-    PSGATE_CHECK(lift(
+    PSGATE_CHECK(
         request.transaction.delete_retained({pattern, request.is_v6() ? std::string_view(request.space.stream) : "",
-                                             (request.command.del_options & codec::del_options::local) != 0})));
+                                             (request.command.del_options & codec::del_options::local) != 0}));
   }
   return Response();
 }
@@ -58,7 +58,7 @@ Checked<Response> run_command(broker::Transaction& transaction, broker::CatchUp&
     return fail(Reason::msg_type_error, "MsgType is {}, and a command is a request or a datagram", md.msg_type);
   }
   PSGATE_TRY(const codec::CommandMessage& message, codec::decode_valid_command({md.next, entry.content().data}));
-  PSGATE_TRY(TopicSpace space, space_of(transaction.broker().catalog, message, entry.message->size(), queue));
+  PSGATE_TRY(TopicSpace space, space_of(transaction.broker().catalog(), message, entry.message->size(), queue));
   const CommandRequest request{transaction, catch_up, entry, md, message.dialect, message.command, std::move(space)};
   switch (message.command.verb) {
     case codec::Verb::publish:

@@ -55,7 +55,7 @@ Checked<Registrations> covering_topic(const CommandRequest& request, const broke
   PSGATE_TRY(const Identity subscriber, request.identity_with_queue());
   Registrations found = registrations_of(request, subscriber);
   if (const auto start = pattern.start(); start.is_whole) {
-    const Registrations matching = request.broker().subscriptions.matching(start.text);
+    const Registrations matching = request.broker().subscriptions().matching(start.text);
     const std::set<const broker::Subscription*> covering(matching.begin(), matching.end());
     std::erase_if(found, [&](const broker::Subscription* one) { return !covering.contains(one); });
   }
@@ -97,7 +97,7 @@ Checked<codec::Response> deregister_subscriber(const CommandRequest& request) {
     PSGATE_TRY(const bool stays, leave(command, registration));
     if (command.has(full_response)) response.subscription = describe_registration(request, registration);
     if (stays) {
-      PSGATE_CHECK(lift(request.transaction.alter_subscription(std::move(registration))));
+      PSGATE_CHECK(request.transaction.alter_subscription(std::move(registration)));
     } else {
       request.transaction.unsubscribe(registration.number);
     }
@@ -117,7 +117,7 @@ Checked<codec::Response> request_update(const CommandRequest& request) {
     PSGATE_CHECK(check_owner(request, target->definition));
     PSGATE_CHECK(request.check_authority(target->pattern(), broker::rights::sub));
   }
-  PSGATE_TRY(const std::size_t sent, lift(request.transaction.send_retained(request.catch_up, {targets, only, true})));
+  PSGATE_TRY(const std::size_t sent, request.transaction.send_retained(request.catch_up, {targets, only, true}));
   if (sent == 0) return fail(Reason::no_retained_msg, "no retained publication matches");
   return codec::Response();
 }

@@ -1,9 +1,9 @@
 #include "gateway/pubsub/processing.hpp"
 
-#include "gateway/log.hpp"
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/messages/mq_formats.hpp"
 #include "gateway/pubsub/commands.hpp"
+#include "gateway/runtime/log.hpp"
 
 namespace psgate::gateway {
 namespace {
@@ -14,22 +14,23 @@ namespace reports = codec::report_options;
 
 // Whether the same command might succeed in a moment.
 bool is_transient(Reason reason) {
-  using enum broker::Reason;
-  return is(reason, publication_failure) || is(reason, q_full) || is(reason, put_inhibited) ||
-         is(reason, q_space_not_available);
+  using enum Reason;
+  return reason == Reason::publication_failure || reason == Reason::q_full || reason == Reason::put_inhibited ||
+         reason == Reason::q_space_not_available;
 }
 
 class Processing {
  public:
   Processing(broker::Transaction& transaction, broker::CatchUp& catch_up, const broker::Entry& entry,
-             const std::string& queue)
+             const std::string& queue, CommandCounts& counts)
       : transaction_(transaction),
         catch_up_(catch_up),
         broker_(transaction.broker()),
-        settings_(broker_.catalog.queue_manager()),
+        settings_(broker_.catalog().queue_manager()),
         entry_(entry),
-        md_(descriptor_of(entry, broker_.scheduler.now())),
-        queue_(queue) {}
+        md_(descriptor_of(entry, broker_.scheduler().now())),
+        queue_(queue),
+        counts_(counts) {}
 
   Verdict run() {
     if (entry_.envelope.report_delivery) transaction_.report(entry_, broker::Report::delivery);
@@ -60,7 +61,7 @@ class Processing {
  private:
   void count(std::string_view result) {
     const auto dialect = codec::dialect_of(md_.next.format);
-    ++broker_.statistics.commands[{dialect ? codec::name_of(*dialect) : "none", result}];
+    ++counts_[{dialect ? codec::name_of(*dialect) : "none", result}];
   }
 
   [[nodiscard]] bool wants_response(Completion completion) const {
@@ -73,14 +74,14 @@ class Processing {
 
   [[nodiscard]] broker::Address reply_address() const { return {md_.reply_to_q, md_.reply_to_q_mgr}; }
 
-  [[nodiscard]] broker::Status check_may_answer() const {
+  [[nodiscard]] Status check_may_answer() const {
     if (!wants_response(Completion::warning)) return {};
-    return broker_.authorities.check_destination(entry_.content().provenance.principal, reply_address());
+    return broker_.authorities().check_destination(entry_.content().provenance.principal, reply_address());
   }
 
   Result<broker::Draft> reply_for(const codec::Response& response) {
     PSGATE_TRY(const codec::Spliced message, codec::encode_response(response, {md_.next, entry_.content().data}));
-    const broker::WallTime now = broker_.scheduler.now();
+    const broker::WallTime now = broker_.scheduler().now();
     codec::Md md = answering(md_, codec::msg_types::reply);
     md.expiry = md_.expiry;
     md.next = message.label;
@@ -90,8 +91,7 @@ class Processing {
   }
 
   Status send(const broker::Draft& reply) {
-    return lift(transaction_.accept(
-                    {reply, reply_address(), entry_.content().provenance.principal, broker::Source::broker}))
+    return transaction_.accept({reply, reply_address(), entry_.content().provenance.principal, broker::Source::broker})
         .map([](std::size_t) {});
   }
 
@@ -108,7 +108,7 @@ class Processing {
   Verdict without_response(const broker::Draft& reply, const Error& cause) {
     const Undelivered rule = entry_.envelope.persistent() ? Undelivered::safe : settings_.non_persistent_response;
     const bool kept = (rule == Undelivered::normal || rule == Undelivered::safe) &&
-                      transaction_.dead_letter(reply, reply_address(), static_cast<broker::Reason>(cause.reason));
+                      transaction_.dead_letter(reply, reply_address(), cause.reason);
     if (!kept && (rule == Undelivered::safe || rule == Undelivered::keep)) return retry(cause);
     report(log::Level::warning,
            kept ? "ran, but its response was dead-lettered" : "ran, but its response was discarded", cause);
@@ -122,8 +122,7 @@ class Processing {
       return retry(cause);
 
     const bool discard = (md_.report & reports::discard_msg) != 0;
-    const auto kept = discard ? broker::Status()
-                              : transaction_.dead_letter(entry_, {queue_}, static_cast<broker::Reason>(cause.reason));
+    const auto kept = discard ? Status() : transaction_.dead_letter(entry_, {queue_}, cause.reason);
     if (!kept && (persistent || settings_.non_persistent_input == Undelivered::keep)) {
       return retry(
           {cause.reason, fmt::format("{}; nor can it be dead-lettered: {}", cause.detail, kept.error().detail)});
@@ -159,13 +158,14 @@ class Processing {
   const broker::Entry& entry_;
   const codec::Md md_;
   const std::string& queue_;
+  CommandCounts& counts_;
 };
 
 }  // namespace
 
 Verdict process_command(broker::Transaction& transaction, broker::CatchUp& catch_up, const broker::Entry& entry,
-                        const std::string& queue) {
-  return Processing(transaction, catch_up, entry, queue).run();
+                        const std::string& queue, CommandCounts& counts) {
+  return Processing(transaction, catch_up, entry, queue, counts).run();
 }
 
 }  // namespace psgate::gateway

@@ -109,11 +109,10 @@ Checked<bool> join(const codec::Command& command, Registration& registration, bo
   return std::exchange(registration.locked, command.has(join_exclusive)) == command.has(join_exclusive) && is_member;
 }
 
-tl::unexpected<codec::Problem> as_problem(const broker::Refusal& refusal, const codec::Command& command) {
-  if (refusal.reason == broker::Reason::topic_string_error)
+tl::unexpected<codec::Problem> as_problem(const Error& refusal, const codec::Command& command) {
+  if (refusal.reason == Reason::topic_string_error)
     return fail_on(Param::topic, {}, Reason::topic_error, refusal.detail);
-  if (refusal.reason != broker::Reason::selector_syntax_error)
-    return tl::make_unexpected(codec::Problem(error_of(refusal)));
+  if (refusal.reason != Reason::selector_syntax_error) return tl::make_unexpected(codec::Problem(refusal));
   return fail_on(Param::filter, command.filter, Reason::filter_error, refusal.detail);
 }
 
@@ -184,8 +183,8 @@ Checked<codec::Response> register_subscriber(const CommandRequest& request) {
       response.subscription = describe_registration(request, registered.subscription->definition);
   }
   if (command.has(new_pubs_only | pub_on_request_only)) created.clear();
-  PSGATE_CHECK(lift(
-      request.transaction.send_retained(request.catch_up, {.subscriptions = created, .one_copy = request.is_v6()})));
+  PSGATE_CHECK(
+      request.transaction.send_retained(request.catch_up, {.subscriptions = created, .one_copy = request.is_v6()}));
   return response;
 }
 

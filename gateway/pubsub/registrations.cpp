@@ -18,14 +18,14 @@ Registrations on_stream(const CommandRequest& request, Registrations found) {
 
 Registrations registrations_of(const CommandRequest& request, const Identity& subscriber) {
   return on_stream(request,
-                   request.broker().subscriptions.find_by_destination(subscriber.address, subscriber.correl_id));
+                   request.broker().subscriptions().find_by_destination(subscriber.address, subscriber.correl_id));
 }
 
 const broker::Subscription* find_registration(const CommandRequest& request, const Identity& subscriber,
                                               const std::string& topic) {
   const bool same_in_both_schemes = topic.find_first_of("*?%#+") == std::string::npos;
-  const auto candidates = request.broker().subscriptions.find_by_destination(subscriber.address, subscriber.correl_id,
-                                                                             request.space.whole(topic));
+  const auto candidates = request.broker().subscriptions().find_by_destination(subscriber.address, subscriber.correl_id,
+                                                                               request.space.whole(topic));
   for (const broker::Subscription* candidate : on_stream(request, candidates)) {
     const broker::SubscriptionDefinition& registration = candidate->definition;
     if ((same_in_both_schemes || registration.wildcards == request.wildcards()) &&
@@ -39,7 +39,7 @@ const broker::Subscription* find_registration(const CommandRequest& request, con
 
 Checked<const broker::Subscription*> find_named_registration(const CommandRequest& request) {
   const std::optional<std::string>& name = request.command.sub_name;
-  const auto* named = name ? request.broker().subscriptions.find_by_name(*name, request.space.stream) : nullptr;
+  const auto* named = name ? request.broker().subscriptions().find_by_name(*name, request.space.stream) : nullptr;
   if (named == nullptr || named->definition.queued) return named;
   return codec::fail_on(Param::sub_name, *name, Reason::sub_name_error, "that subscription was not made by a command");
 }
@@ -63,7 +63,7 @@ codec::Command describe_registration(const CommandRequest& request,
   const auto if_any = [](const std::string& text) { return text.empty() ? std::nullopt : std::optional(text); };
   // JMS compares this with its own spelling, which is blank if its connection factory names no queue manager.
   const bool says_blank = request.command.q_mgr_name && request.command.q_mgr_name->empty();
-  const std::string here = says_blank ? "" : request.broker().catalog.queue_manager().name;
+  const std::string here = says_blank ? "" : request.broker().catalog().queue_manager().name;
   codec::Command description{
       .verb = request.command.verb,  // By which JMS's clean-up knows the response to a DeregSub.
       .topics = {registration.topic_string.substr(static_cast<std::size_t>(registration.prefix_size))},

@@ -33,7 +33,7 @@ Checked<std::string> stream_of(const broker::Catalog& catalog, const codec::Comm
   if (!on_control_queue && stream != queue) {
     return fail_on(Param::stream, stream, Reason::incorrect_stream, fmt::format("the command was put on {}", queue));
   }
-  if (const broker::QueuePtr named = catalog.queue(stream);
+  if (const broker::QueueView named = catalog.queue(stream);
       !named || !named->is_command_queue() || stream == names::control_queue) {
     return fail_on(Param::stream, stream, Reason::unknown_stream,
                    fmt::format("{} is not a local queue listed in {}", stream, names::stream_list));
@@ -50,7 +50,7 @@ Checked<void> check_sub_point(const broker::Catalog& catalog, const std::string&
                  fmt::format("no topic in {} has TOPICSTR {}", names::sub_point_list, codec::quoted(point)));
 }
 
-Checked<void> as_command_refusal(const broker::Status& allowed) {
+Checked<void> as_command_refusal(const Status& allowed) {
   if (allowed) return {};
   return fail(Reason::command_not_authorized, "{}", allowed.error().detail);
 }
@@ -95,15 +95,15 @@ bool is_metatopic(std::string_view topic, codec::Dialect dialect) {
 }  // namespace
 
 Checked<void> CommandRequest::check_authority(const std::string& topic, broker::Rights needed) const {
-  return as_command_refusal(broker().authorities.check_topic(principal(), space.whole(topic), needed));
+  return as_command_refusal(broker().authorities().check_topic(principal(), space.whole(topic), needed));
 }
 
 Checked<void> CommandRequest::check_authority(const broker::Pattern& pattern, broker::Rights needed) const {
-  return as_command_refusal(broker().authorities.check_pattern(principal(), pattern, needed));
+  return as_command_refusal(broker().authorities().check_pattern(principal(), pattern, needed));
 }
 
 Checked<void> CommandRequest::check_may_put(const broker::Address& address) const {
-  return as_command_refusal(broker().authorities.check_destination(principal(), address));
+  return as_command_refusal(broker().authorities().check_destination(principal(), address));
 }
 
 Checked<Identity> CommandRequest::identity() const {
@@ -117,7 +117,7 @@ Checked<Identity> CommandRequest::identity() const {
     return fail_on(Param::q_mgr_name, q_mgr, Reason::command_q_mgr_name_error,
                    fmt::format("{} is not a queue manager's name", codec::quoted(q_mgr)));
   }
-  if (q_mgr == broker().catalog.queue_manager().name) q_mgr.clear();
+  if (q_mgr == broker().catalog().queue_manager().name) q_mgr.clear();
   if (command.has(codec::reg_options::correl_as_id) || (command.pub_options & codec::pub_options::correl_as_id) != 0) {
     identity.correl_id = {md.correl_id};
     if (identity.correl_id.empty()) return fail(Reason::correl_id_error, "CorrelAsId needs a CorrelId in the MQMD");
@@ -156,9 +156,9 @@ Checked<TopicSpace> space_of(const broker::Catalog& catalog, const codec::Comman
 }
 
 Checked<bool> check_destination(const broker::Broker& broker, const broker::Address& address) {
-  const auto route = broker::resolve_destination(broker, address);
+  const auto route = broker::resolve_destination(broker.catalog(), address);
   if (route) return route->named->is_temporary();
-  const Error cause = error_of(route.error());
+  const Error cause = route.error();
   auto problem = address.q_mgr.empty()
                      ? fail_on(Param::q_name, address.queue, Reason::q_name_error, cause.detail)
                      : fail_on(Param::q_mgr_name, address.q_mgr, Reason::command_q_mgr_name_error, cause.detail);

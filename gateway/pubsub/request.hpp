@@ -4,7 +4,7 @@
 #include "broker/transaction.hpp"
 #include "codec/pubsub/command_message.hpp"
 #include "codec/pubsub/response.hpp"
-#include "gateway/errors.hpp"
+#include "codec/result.hpp"
 
 namespace psgate::gateway {
 

@@ -1,10 +1,8 @@
 #include "gateway/security/admission.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "broker/objects/attributes.hpp"
-#include "gateway/mqi/application.hpp"
 #include "gateway/security/addresses.hpp"
 #include "gateway/security/passwords.hpp"
 #include "gateway/security/peer_name.hpp"
@@ -44,46 +42,10 @@ const UserDefinition* owner_of(const broker::Catalog& catalog, const tls::Agreem
   return owner;
 }
 
-Result<Principal> identify_without_password(const Clients& clients, const ChannelDefinition& channel, const Peer& peer,
-                                            const Claim& claim) {
-  const broker::Broker& broker = clients.broker;
-  if (const UserDefinition* owner = peer.tls ? owner_of(broker.catalog, *peer.tls) : nullptr) {
-    return Principal{owner->name, Trust::authenticated};
-  }
-  const bool is_trusted_place = clients.allow_anonymous || is_loopback(peer.address.host);
-  if (!channel.mca_user.empty()) {
-    if (is_trusted_place || !channel.addresses.empty() || needs_certificate(channel)) {
-      return Principal{channel.mca_user, Trust::assigned};
-    }
-    return fail(
-        Reason::not_authorized,
-        "MCAUSER is given to another host only on a channel with an ADDRLIST, or one that requires a certificate");
-  }
-  if (broker.authorities.has_users()) return Principal{std::string(broker::entities::nobody), Trust::assigned};
-  if (is_trusted_place) return Principal{claim.user, Trust::unchecked};
-  return fail(Reason::not_authorized, "there are no users, so only loopback is trusted; see `psgate user`");
-}
-
 Result<Principal> if_may_connect(const broker::Broker& broker, Principal who) {
-  auto allowed = lift(broker.authorities.check(who, broker::Kind::queue_manager, {}, broker::rights::connect));
+  auto allowed = broker.authorities().check(who, broker::Kind::queue_manager, {}, broker::rights::connect);
   if (!allowed && who.user == broker::entities::nobody) allowed.error().detail += "; the client proved no identity";
   return allowed.map([&] { return std::move(who); });
-}
-
-void identify(Clients& clients, const ChannelDefinition& channel, const Peer& peer, const Claim& claim,
-              std::function<void(Result<Principal>)> done) {
-  const broker::Broker& broker = clients.broker;
-  if (claim.password.empty() || channel.password_check == broker::PasswordCheck::none ||
-      !broker.authorities.has_users()) {
-    return done(identify_without_password(clients, channel, peer, claim).and_then([&](Principal who) {
-      return if_may_connect(broker, std::move(who));
-    }));
-  }
-  clients.authenticator.check(
-      {claim.user, claim.password, peer.address.host,
-       [&broker, user = claim.user, done = std::move(done)](const Status& proved) {
-         done(proved.and_then([&] { return if_may_connect(broker, {user, Trust::authenticated}); }));
-       }});
 }
 
 }  // namespace
@@ -108,39 +70,49 @@ Status check_tls(const ChannelDefinition& channel, const Peer& peer) {
               tls.serial_number, to_string(tls.subject));
 }
 
-Status check_instances(const Clients& clients, const ChannelDefinition& channel, const Peer& peer) {
-  const std::int32_t lower_limit = std::min(channel.max_instances, channel.max_instances_per_client);
-  if (std::cmp_less(clients.applications.size(), lower_limit)) return {};
-  std::unordered_set<const Peer*> sockets;
-  std::int32_t from_there = 0;
-  for (const auto& [session, application] : clients.applications) {
-    const Peer& other = application->peer;
-    if (&other == &peer) return {};
-    if (other.channel != peer.channel || !sockets.insert(&other).second) continue;
-    if (other.address.host == peer.address.host) ++from_there;
-  }
-  if (std::cmp_greater_equal(sockets.size(), channel.max_instances)) {
-    return fail(Reason::channel_not_available, "the channel has MAXINST({}), and {} connections", channel.max_instances,
-                sockets.size());
-  }
-  if (from_there < channel.max_instances_per_client) return {};
-  return fail(Reason::channel_not_available, "the channel has MAXINSTC({}), and {} connections from that address",
-              channel.max_instances_per_client, from_there);
-}
-
-void admit(Clients& clients, const Peer& peer, const Claim& claim, std::function<void(Result<Principal>)> done) {
-  const broker::Broker& broker = clients.broker;
-  const auto* channel = broker.catalog.find<ChannelDefinition>(peer.channel);
+void Admission::admit(const Peer& peer, const Claim& claim, Done done) {
+  const auto* channel = broker_.catalog().find<ChannelDefinition>(peer.channel);
   if (channel == nullptr) return done(fail(Reason::unknown_channel_name, "the channel has been deleted"));
   if (auto allowed = check_tls(*channel, peer).and_then([&] { return check_address(*channel, peer); }); !allowed) {
     return done(tl::make_unexpected(std::move(allowed.error())));
   }
-  identify(clients, *channel, peer, claim, std::move(done));
+  identify(*channel, peer, claim, std::move(done));
 }
 
-void admit(Clients& clients, const std::string& address, const Claim& claim,
-           std::function<void(Result<Principal>)> done) {
-  identify(clients, {}, {.address = {address}}, claim, std::move(done));
+void Admission::admit(const std::string& address, const Claim& claim, Done done) {
+  identify({}, {.address = {address}}, claim, std::move(done));
+}
+
+void Admission::identify(const ChannelDefinition& channel, const Peer& peer, const Claim& claim, Done done) {
+  if (claim.password.empty() || channel.password_check == broker::PasswordCheck::none ||
+      !broker_.authorities().has_users()) {
+    return done(identify_without_password(channel, peer, claim).and_then([&](Principal who) {
+      return if_may_connect(broker_, std::move(who));
+    }));
+  }
+  authenticator_.check({claim.user, claim.password, peer.address.host,
+                        [&broker = broker_, user = claim.user, done = std::move(done)](const Status& proved) {
+                          done(proved.and_then([&] { return if_may_connect(broker, {user, Trust::authenticated}); }));
+                        }});
+}
+
+Result<Principal> Admission::identify_without_password(const ChannelDefinition& channel, const Peer& peer,
+                                                       const Claim& claim) const {
+  if (const UserDefinition* owner = peer.tls ? owner_of(broker_.catalog(), *peer.tls) : nullptr) {
+    return Principal{owner->name, Trust::authenticated};
+  }
+  const bool is_trusted_place = allow_anonymous || is_loopback(peer.address.host);
+  if (!channel.mca_user.empty()) {
+    if (is_trusted_place || !channel.addresses.empty() || needs_certificate(channel)) {
+      return Principal{channel.mca_user, Trust::assigned};
+    }
+    return fail(
+        Reason::not_authorized,
+        "MCAUSER is given to another host only on a channel with an ADDRLIST, or one that requires a certificate");
+  }
+  if (broker_.authorities().has_users()) return Principal{std::string(broker::entities::nobody), Trust::assigned};
+  if (is_trusted_place) return Principal{claim.user, Trust::unchecked};
+  return fail(Reason::not_authorized, "there are no users, so only loopback is trusted; see `psgate user`");
 }
 
 Status check_security_attributes(const broker::Definition& definition) {

@@ -1,27 +1,39 @@
 // Who a client is, and whether it may come in.
 #pragma once
 
-#include "gateway/clients.hpp"
-#include "gateway/peer.hpp"
+#include "gateway/security/authenticator.hpp"
+#include "gateway/security/peer.hpp"
 
 namespace psgate::gateway {
 
 // What the channel asks of the connection itself. It is checked before the client can send a password.
 [[nodiscard]] Status check_tls(const broker::ChannelDefinition& channel, const Peer& peer);
 
-// MAXINST and MAXINSTC. An instance is a socket on which an application is connected, so one that has proved nothing
-// takes no other's place. It is checked with the offer, as in MQ, and again as an application connects.
-[[nodiscard]] Status check_instances(const Clients& clients, const broker::ChannelDefinition& channel,
-                                     const Peer& peer);
+class Admission {
+ public:
+  using Done = std::function<void(Result<broker::Principal>)>;
 
-// At MQCONN. Calls back, perhaps at once, with a principal that has the authority to connect. The first that applies
-// counts: a password, unless the channel ignores those, a certificate that is a user's, the channel's MCAUSER, and then
-// nobody; or, while there are no users, whoever the client says it is.
-void admit(Clients& clients, const Peer& peer, const Claim& claim, std::function<void(Result<broker::Principal>)> done);
+  Admission(broker::Broker& broker, Offload offload) : broker_(broker), authenticator_(broker, std::move(offload)) {}
 
-// The same for a caller on no channel.
-void admit(Clients& clients, const std::string& address, const Claim& claim,
-           std::function<void(Result<broker::Principal>)> done);
+  // At MQCONN. Calls back, perhaps at once, with a principal that has the authority to connect. The first that applies
+  // counts: a password, unless the channel ignores those, a certificate that is a user's, the channel's MCAUSER, and
+  // then nobody; or, while there are no users, whoever the client says it is.
+  void admit(const Peer& peer, const Claim& claim, Done done);
+  // The same for a caller on no channel.
+  void admit(const std::string& address, const Claim& claim, Done done);
+
+  [[nodiscard]] bool may_leave_loopback() const { return allow_anonymous || broker_.authorities().has_users(); }
+
+  bool allow_anonymous = false;  // Whether other hosts are trusted as loopback is.
+
+ private:
+  void identify(const broker::ChannelDefinition& channel, const Peer& peer, const Claim& claim, Done done);
+  [[nodiscard]] Result<broker::Principal> identify_without_password(const broker::ChannelDefinition& channel,
+                                                                    const Peer& peer, const Claim& claim) const;
+
+  broker::Broker& broker_;
+  Authenticator authenticator_;
+};
 
 // Checks what the broker cannot: a channel's addresses and peer name, a user's hash and peer name, and a link's
 // cipher.

@@ -66,7 +66,7 @@ void Authenticator::conclude(const std::string& hash, bool right) {
   count_failure(key_of(attempt), forgiven_for_user);
   count_failure(attempt.address, forgiven_for_address);
   // A name that is no user's may be a password typed in the wrong place.
-  if (broker_.catalog.find<broker::UserDefinition>(attempt.user) == nullptr) {
+  if (broker_.catalog().find<broker::UserDefinition>(attempt.user) == nullptr) {
     return finish(fail(Reason::not_authorized, "a password was given for a user that does not exist"));
   }
   finish(fail(Reason::not_authorized, "the password for user {} is wrong", codec::quoted(attempt.user)));
@@ -75,16 +75,16 @@ void Authenticator::conclude(const std::string& hash, bool right) {
 void Authenticator::finish(const Status& outcome) {
   const auto done = std::move(waiting_.front().done);
   waiting_.pop_front();
-  broker_.scheduler.soon([done, outcome] { done(outcome); });
+  broker_.scheduler().soon([done, outcome] { done(outcome); });
 }
 
 std::string Authenticator::hash_of(const std::string& user) const {
-  const auto* definition = broker_.catalog.find<broker::UserDefinition>(user);
+  const auto* definition = broker_.catalog().find<broker::UserDefinition>(user);
   return definition != nullptr ? definition->password_hash : "";
 }
 
 Status Authenticator::check_not_blocked(const Attempt& attempt) const {
-  const broker::SteadyTime now = broker_.scheduler.steady_now();
+  const broker::SteadyTime now = broker_.scheduler().steady_now();
   for (const std::string& key : {key_of(attempt), attempt.address}) {
     const auto record = records_.find(key);
     if (record == records_.end() || record->second.blocked_until <= now) continue;
@@ -96,7 +96,7 @@ Status Authenticator::check_not_blocked(const Attempt& attempt) const {
 }
 
 void Authenticator::count_failure(const std::string& key, int forgiven) {
-  const broker::SteadyTime now = broker_.scheduler.steady_now();
+  const broker::SteadyTime now = broker_.scheduler().steady_now();
   if (records_.size() >= most_records) records_.clear();
   Record& record = records_[key];
   if (record.blocked_until + memory < now) record.failures = 0;

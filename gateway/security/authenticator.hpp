@@ -4,12 +4,10 @@
 #include <deque>
 
 #include "broker/broker.hpp"
-#include "gateway/errors.hpp"
+#include "codec/result.hpp"
+#include "gateway/runtime/threads.hpp"
 
 namespace psgate::gateway {
-
-// Runs `work` on another thread, and then `done` on the broker's.
-using Offload = std::function<void(broker::Task work, broker::Task done)>;
 
 class Authenticator {
  public:

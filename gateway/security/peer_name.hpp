@@ -1,7 +1,7 @@
 // SSLPEER: a pattern for the subject of a certificate, such as CN=orders*,O="Acme, Inc.".
 #pragma once
 
-#include "gateway/tls.hpp"
+#include "gateway/runtime/tls.hpp"
 
 namespace psgate::gateway {
 

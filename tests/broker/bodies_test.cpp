@@ -23,21 +23,21 @@ class Paging : public BrokerTest {
       put(queue, letter);
     }
     sync();
-    EXPECT_LE(broker().bodies.bytes_in_memory(), body_memory / 2);
+    EXPECT_LE(core().bodies.bytes_in_memory(), body_memory / 2);
   }
   void expect_all_in_order(const std::string& queue = "Q") {
     for (int number = 0; number < many; ++number) {
       ASSERT_EQ(client().get(queue), body(number));
       sync();
-      ASSERT_LE(broker().bodies.bytes_in_memory(), body_memory);
+      ASSERT_LE(core().bodies.bytes_in_memory(), body_memory);
     }
     EXPECT_EQ(client().get(queue), "2033");
   }
   void expect_nothing_left() {
     sync();
-    EXPECT_EQ(broker().bodies.bytes_in_memory(), 0U);
+    EXPECT_EQ(core().bodies.bytes_in_memory(), 0U);
     EXPECT_TRUE(store.messages.empty() && store.entries.empty() && storage().overflow.messages.empty());
-    EXPECT_EQ(broker().committer.room(), store.capacity);
+    EXPECT_EQ(core().committer.room(), store.capacity);
   }
 };
 
@@ -121,7 +121,7 @@ TEST_F(Paging, ANonPersistentCopyOutlivesThePersistentOne) {
   subscribe(fleeting);
   for (int number = 0; number < many; ++number) publish("a", {.body = body(number), .persistent = true});
   sync();
-  broker().catalog.destroy(broker().catalog.queue("Q"));
+  core().catalog.destroy(core().catalog.queue("Q"));
   sync();
   expect_all_in_order("Q2");
   expect_nothing_left();
@@ -130,7 +130,7 @@ TEST_F(Paging, ANonPersistentCopyOutlivesThePersistentOne) {
 TEST_F(Paging, AnExpiryReportWaitsForItsBodyAndSurvivesACrashMeanwhile) {
   Draft draft = Letter{.body = "a", .persistent = true, .expires = after(1s)}.draft();
   draft.envelope.report_expiry = true;
-  EXPECT_EQ(client().put({"Q"}, draft), codec::Reason::none);
+  EXPECT_EQ(client().put({"Q"}, draft), Reason::none);
   sync();
   restart();
   clock.advance(1s);
@@ -145,7 +145,7 @@ TEST_F(Paging, AnExpiryReportWaitsForItsBodyAndSurvivesACrashMeanwhile) {
 
 TEST_F(Paging, ADeepQueueIsDeletedInSeveralGroups) {
   for (int round = 0; round < 5; ++round) fill({.persistent = true});
-  broker().catalog.destroy(broker().catalog.queue("Q"));
+  core().catalog.destroy(core().catalog.queue("Q"));
   sync_one();
   EXPECT_EQ(store.entries.size(), 3000U);
   expect_nothing_left();
@@ -158,32 +158,32 @@ TEST_F(FullStore, RefusesPutsUntilGetsHaveMadeRoom) {
   int accepted = 0;
   // Nothing is synced meanwhile, so it is the broker's own reckoning that refuses.
   while (client().put("Q", {.body = body(accepted), .persistent = true, .syncpoint = accepted % 2 == 0}) ==
-         codec::Reason::none) {
+         Reason::none) {
     ASSERT_LT(++accepted, 100);
   }
   client().session.commit();
-  for (sync(); client().put("Q", {.body = body(accepted), .persistent = true}) == codec::Reason::none; sync())
+  for (sync(); client().put("Q", {.body = body(accepted), .persistent = true}) == Reason::none; sync())
     ASSERT_LT(++accepted, 100);
   EXPECT_GT(accepted, 90);
-  EXPECT_EQ(client().put("Q", {.body = body(0), .persistent = true}), codec::Reason::q_space_not_available);
-  EXPECT_EQ(client().put("Q2", {body(0)}), codec::Reason::none);
+  EXPECT_EQ(client().put("Q", {.body = body(0), .persistent = true}), Reason::q_space_not_available);
+  EXPECT_EQ(client().put("Q2", {body(0)}), Reason::none);
   EXPECT_EQ(client().get("Q"), body(1));
   sync();
-  EXPECT_EQ(client().put("Q", {.body = body(0), .persistent = true}), codec::Reason::none);
+  EXPECT_EQ(client().put("Q", {.body = body(0), .persistent = true}), Reason::none);
 }
 
 TEST_F(FullStore, RefusesWhatElseWouldGrowItButStillReports) {
   Draft draft = Letter{.body = "a", .persistent = true}.draft();
   draft.envelope.report_delivery = true;
-  EXPECT_EQ(client().put({"Q"}, draft), codec::Reason::none);
+  EXPECT_EQ(client().put({"Q"}, draft), Reason::none);
   SubscriptionDefinition wanted = wanting("a", "Q2");
   wanted.durable = Durable::yes;
   subscribe(wanted);
   sync();
   store.capacity = 0;
-  EXPECT_EQ(reason_of(client().session.subscribe(wanted)), codec::Reason::q_space_not_available);
-  EXPECT_EQ(client().open({.address = {"SYSTEM.JMS.MODEL.QUEUE"}}), codec::Reason::q_space_not_available);
-  EXPECT_EQ(client().publish("a", {.persistent = true}), codec::Reason::publication_failure);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanted)), Reason::q_space_not_available);
+  EXPECT_EQ(client().open({.address = {"SYSTEM.JMS.MODEL.QUEUE"}}), Reason::q_space_not_available);
+  EXPECT_EQ(client().publish("a", {.persistent = true}), Reason::publication_failure);
   EXPECT_EQ(client().get("Q"), "a");
   sync();
   EXPECT_EQ(contents(FakeFormats::report_queue), "cod(a)");
@@ -192,9 +192,9 @@ TEST_F(FullStore, RefusesWhatElseWouldGrowItButStillReports) {
 TEST_F(FullStore, WithNoOverflowMemoryIsTheLimit) {
   storage().overflow.capacity = 0;
   int accepted = 0;
-  for (; client().put("Q", {body(accepted)}) == codec::Reason::none; run()) ASSERT_LT(++accepted, many);
-  EXPECT_EQ(client().put("Q", {body(0)}), codec::Reason::q_space_not_available);
-  EXPECT_LE(broker().bodies.bytes_in_memory(), body_memory);
+  for (; client().put("Q", {body(accepted)}) == Reason::none; run()) ASSERT_LT(++accepted, many);
+  EXPECT_EQ(client().put("Q", {body(0)}), Reason::q_space_not_available);
+  EXPECT_LE(core().bodies.bytes_in_memory(), body_memory);
   put("Q2", {.body = body(0), .persistent = true});
   const auto settled = client().settled();
   sync();
@@ -203,7 +203,7 @@ TEST_F(FullStore, WithNoOverflowMemoryIsTheLimit) {
   storage().overflow.capacity = 1 << 30;
   put("Q", {body(accepted)});
   run();
-  EXPECT_LE(broker().bodies.bytes_in_memory(), body_memory / 2);
+  EXPECT_LE(core().bodies.bytes_in_memory(), body_memory / 2);
   for (int number = 0; number <= accepted; ++number) ASSERT_EQ(client().get("Q"), body(number));
 }
 

@@ -19,7 +19,7 @@ class Damage : public BrokerTest {
   // It is counted and logged, and its rows stay for `psgate repair`.
   void expect_one_set_aside() {
     sync();
-    EXPECT_EQ(broker().statistics.set_aside, 1U);
+    EXPECT_EQ(core().statistics.set_aside, 1U);
     ASSERT_EQ(warnings.size(), 1U);
     EXPECT_THAT(warnings.front(), testing::HasSubstr("set aside"));
     EXPECT_EQ(store.messages.size(), 1U);
@@ -40,8 +40,7 @@ TEST_F(Damage, NorDoesItHoldUpASelector) {
   put_three();
   spoil("a");
   restart();
-  ASSERT_EQ(client().open({.address = {"Q"}, .input = InputMode::shared, .selector = "size IS NULL"}),
-            codec::Reason::none);
+  ASSERT_EQ(client().open({.address = {"Q"}, .input = InputMode::shared, .selector = "size IS NULL"}), Reason::none);
   EXPECT_EQ(client().drain("Q"), "b c");
   expect_one_set_aside();
 }
@@ -63,7 +62,7 @@ TEST_F(Damage, ARetainedPublication) {
   sync();
   spoil("a");
   restart();
-  EXPECT_EQ(broker().statistics.set_aside, 1U);
+  EXPECT_EQ(core().statistics.set_aside, 1U);
   subscribe(wanting("#", "Q"));
   sync();
   EXPECT_EQ(client().drain("Q"), "b");

@@ -64,7 +64,7 @@ TEST_F(Syncing, APersistentPutIsNeitherSeenNorSettledBeforeItsSync) {
 TEST_F(Syncing, NonPersistentMessagesWaitOnlyBehindThoseOfTheirQueue) {
   put("Q", {.body = "a", .persistent = true});
   run();
-  EXPECT_EQ(client(1).put("Q2", {"other"}), codec::Reason::none);
+  EXPECT_EQ(client(1).put("Q2", {"other"}), Reason::none);
   EXPECT_TRUE(*client(1).settled());
   put("Q", {"b"});
   put("Q", {.body = "c", .persistent = true});
@@ -80,7 +80,7 @@ TEST_F(Syncing, NonPersistentMessagesWaitOnlyBehindThoseOfTheirQueue) {
 TEST_F(Syncing, CommitsShareAGroup) {
   const std::size_t before = store.commits;
   for (std::size_t number = 0; number < 10; ++number) {
-    EXPECT_EQ(client(number).put("Q", {.persistent = true}), codec::Reason::none);
+    EXPECT_EQ(client(number).put("Q", {.persistent = true}), Reason::none);
     run();
   }
   sync();
@@ -103,10 +103,9 @@ TEST_F(Syncing, CommandsAreReadAtOnceInOrderButTheirEffectsWait) {
   put(stream, {.body = "1", .persistent = true});
   put(stream, {.body = "2", .persistent = true, .priority = 9});
   EXPECT_EQ(contents(stream), "1 2");
-  UnitOfWork unit(broker());
-  const QueuePtr queue = broker().catalog.queue(stream);
-  EXPECT_EQ(reason_of(publish_on(unit, unit.take(queue, queue->entries().first().position), {{"a"}})),
-            codec::Reason::none);
+  UnitOfWork unit(core());
+  const QueuePtr queue = core().catalog.queue(stream);
+  EXPECT_EQ(reason_of(publish_on(unit, unit.take(queue, queue->entries().first().position), {{"a"}})), Reason::none);
   unit.commit();
   EXPECT_EQ(contents("Q"), "");
   sync();
@@ -132,7 +131,7 @@ TEST_F(Syncing, ANamesakeInheritsNothingFromADeletedQueue) {
   put("Q", {.body = "a", .persistent = true});
   sync();
   EXPECT_EQ(client().get("Q", {.syncpoint = in_unit}), "a");
-  broker().catalog.destroy(broker().catalog.queue("Q"));
+  core().catalog.destroy(core().catalog.queue("Q"));
   define(QueueDefinition{.name = "Q"});
   sync();
   restart();
@@ -141,10 +140,10 @@ TEST_F(Syncing, ANamesakeInheritsNothingFromADeletedQueue) {
 }
 
 TEST_F(Syncing, IdsRiseAcrossARestartThoughTheClockGoesBack) {
-  const std::uint64_t before = broker().ids.next();
+  const std::uint64_t before = core().ids.next();
   clock.advance(-1h);
   restart();
-  EXPECT_GT(broker().ids.next(), before);
+  EXPECT_GT(core().ids.next(), before);
 }
 
 }  // namespace

@@ -18,19 +18,19 @@ TEST_F(Getting, MatchesByEitherId) {
 }
 
 TEST_F(Getting, NeedsTheRightOpenOptions) {
-  ASSERT_EQ(client().open({.address = {"Q"}}), codec::Reason::none);
+  ASSERT_EQ(client().open({.address = {"Q"}}), Reason::none);
   EXPECT_EQ(client().get("Q"), "2037");
   EXPECT_EQ(client().get("Q", {browse_first}), "2036");
-  EXPECT_EQ(reason_of(client().handle("Q").put(plain(), {})), codec::Reason::not_open_for_output);
+  EXPECT_EQ(reason_of(client().handle("Q").put(plain(), {})), Reason::not_open_for_output);
 }
 
 TEST_F(Getting, ExclusiveInputKeepsOutOtherReadersOnly) {
-  ASSERT_EQ(client().open({.address = {"Q"}, .input = InputMode::exclusive}), codec::Reason::none);
-  EXPECT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared}), codec::Reason::object_in_use);
-  EXPECT_EQ(client(1).open({.address = {"Q"}, .browse = true, .output = true}), codec::Reason::none);
+  ASSERT_EQ(client().open({.address = {"Q"}, .input = InputMode::exclusive}), Reason::none);
+  EXPECT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared}), Reason::object_in_use);
+  EXPECT_EQ(client(1).open({.address = {"Q"}, .browse = true, .output = true}), Reason::none);
   client().close("Q");
-  EXPECT_EQ(client(2).open({.address = {"Q"}, .input = InputMode::shared}), codec::Reason::none);
-  EXPECT_EQ(client().open({.address = {"Q"}, .input = InputMode::exclusive}), codec::Reason::object_in_use);
+  EXPECT_EQ(client(2).open({.address = {"Q"}, .input = InputMode::shared}), Reason::none);
+  EXPECT_EQ(client().open({.address = {"Q"}, .input = InputMode::exclusive}), Reason::object_in_use);
 }
 
 TEST_F(Getting, BackingOutRestoresThePlaceAndCounts) {
@@ -110,7 +110,7 @@ TEST_F(Getting, StrictOrderAllowsOneReaderAndNothingPastAnUncommittedGet) {
   put("Q", {"a"});
   put("Q", {"b"});
   EXPECT_EQ(client().get("Q", {.syncpoint = in_unit}), "a");
-  EXPECT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared}), codec::Reason::object_in_use);
+  EXPECT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared}), Reason::object_in_use);
   client().close("Q");
   const auto next = client(1).start_get("Q", {.wait = 1h});
   run();
@@ -165,7 +165,7 @@ class Groups : public BrokerTest {
   void put_piece(const std::string& body, const Grouping& grouping) {
     Draft draft = Letter{body}.draft();
     draft.grouping = share<Grouping>(grouping);
-    EXPECT_EQ(client().put({"Q"}, std::move(draft)), codec::Reason::none);
+    EXPECT_EQ(client().put({"Q"}, std::move(draft)), Reason::none);
   }
 
   const GroupId g_{{'g'}}, h_{{'h'}};

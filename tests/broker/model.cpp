@@ -4,37 +4,37 @@
 
 namespace psgate::broker {
 
-codec::Reason Model::put(std::size_t session, const std::string& queue, const Letter& letter) {
-  if (depth(queue) >= max_depth) return codec::Reason::q_full;
+Reason Model::put(std::size_t session, const std::string& queue, const Letter& letter) {
+  if (depth(queue) >= max_depth) return Reason::q_full;
   live_.queued.push_back({queue, letter, Stage::uncommitted, {session, letter.syncpoint}});
   finish({session, false});
-  return codec::Reason::none;
+  return Reason::none;
 }
 
-codec::Reason Model::publish(std::size_t session, const std::string& topic, const Letter& letter) {
+Reason Model::publish(std::size_t session, const std::string& topic, const Letter& letter) {
   const std::size_t before = live_.queued.size();
   const Unit unit(session, letter.syncpoint);
   for (const Interest& interest : live_.interests) {
     if (offer(unit, interest, topic, letter)) continue;
     live_.queued.resize(before);
-    return codec::Reason::publication_failure;
+    return Reason::publication_failure;
   }
   if (letter.retain) live_.retained.push_back({topic, letter, Stage::uncommitted, unit});
   finish({session, false});
-  return codec::Reason::none;
+  return Reason::none;
 }
 
-codec::Reason Model::subscribe(const Interest& interest) {
+Reason Model::subscribe(const Interest& interest) {
   const std::size_t before = live_.queued.size();
   const Unit unit(interest.session, false);
   for (const Item& kept : live_.retained) {
     if (kept.stage == Stage::uncommitted || offer(unit, interest, kept.place, kept.letter)) continue;
     live_.queued.resize(before);
-    return codec::Reason::publication_failure;
+    return Reason::publication_failure;
   }
   live_.interests.push_back(interest);
   finish(unit, interest.durable);
-  return codec::Reason::none;
+  return Reason::none;
 }
 
 std::string Model::get(std::size_t session, const std::string& queue, std::optional<CorrelId> wanted, bool syncpoint) {

@@ -19,9 +19,9 @@ class Model {
   };
 
   // These return the reason code.
-  codec::Reason put(std::size_t session, const std::string& queue, const Letter& letter);
-  codec::Reason publish(std::size_t session, const std::string& topic, const Letter& letter);
-  codec::Reason subscribe(const Interest& interest);
+  Reason put(std::size_t session, const std::string& queue, const Letter& letter);
+  Reason publish(std::size_t session, const std::string& topic, const Letter& letter);
+  Reason subscribe(const Interest& interest);
   // The body, or the reason code.
   std::string get(std::size_t session, const std::string& queue, std::optional<CorrelId> wanted, bool syncpoint);
 

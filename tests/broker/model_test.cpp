@@ -17,7 +17,7 @@ class Comparison {
   Comparison(store::Store& store, unsigned seed) : store_(store), seed_(seed), random_(seed) {
     if (seed % 2 == 0) rig_.body_memory = 2048;  // Two bodies, so that the others go to disk.
     rig_.start(store);
-    Catalog& catalog = rig_.broker().catalog;
+    Catalog& catalog = rig_.core().catalog;
     for (const char* name : queues) {
       EXPECT_TRUE(catalog.define(QueueDefinition{.name = name, .max_depth = Model::max_depth}));
     }
@@ -130,10 +130,10 @@ class Comparison {
         contents += fmt::format("{}/{} ", entry.content().data, entry.backout_count);
       }
       EXPECT_EQ(contents, model_.contents(queue)) << queue;
-      EXPECT_EQ(rig_.broker().catalog.queue(queue)->depth(), model_.depth(queue)) << queue;
+      EXPECT_EQ(rig_.core().catalog.queue(queue)->depth(), model_.depth(queue)) << queue;
     }
     std::set<std::uint64_t> actual, wanted;
-    for (const auto& [number, subscription] : rig_.broker().subscriptions.all()) {
+    for (const auto& [number, subscription] : rig_.core().subscriptions.all()) {
       if (subscription.definition.expires > rig_.clock.wall()) actual.insert(number);
     }
     for (const Model::Interest& interest : model_.interests()) wanted.insert(interest.number);

@@ -25,12 +25,12 @@ void by_character(SubscriptionDefinition& definition) { definition.wildcards = W
 TEST_F(TopicTree, InheritsEachAttributeFromTheNearestAncestorThatSetsIt) {
   define(topic_object("A", "/a", {.default_priority = 3, .durability = Durability::inhibited}));
   define(topic_object("C", "/a/b/c", {.default_priority = 5, .default_persistence = Persistence::yes}));
-  EXPECT_EQ(broker().topics.resolve("/a/b/c/d").durability, Durability::inhibited);
-  EXPECT_EQ(broker().topics.resolve("/ab").durability, Durability::allowed);
+  EXPECT_EQ(core().topics.resolve("/a/b/c/d").durability, Durability::inhibited);
+  EXPECT_EQ(core().topics.resolve("/ab").durability, Durability::allowed);
   subscribe(wanting("#", "Q"));
   for (const char* topic : {"a", "/a/b", "/a/b/c/"}) {
-    UnitOfWork unit(broker());
-    EXPECT_EQ(reason_of(publish_on(unit, plain(), {{topic}})), codec::Reason::none);
+    UnitOfWork unit(core());
+    EXPECT_EQ(reason_of(publish_on(unit, plain(), {{topic}})), Reason::none);
     unit.commit();
   }
   sync();
@@ -43,11 +43,11 @@ TEST_F(TopicTree, InheritsEachAttributeFromTheNearestAncestorThatSetsIt) {
 
 TEST_F(TopicTree, RefusesBadDefinitions) {
   define(topic_object("A", "a"));
-  EXPECT_EQ(reason_of(broker().catalog.define(topic_object("B", "a"))), codec::Reason::topicstr_already_exists);
-  EXPECT_EQ(reason_of(broker().catalog.define(topic_object("B", ""))), codec::Reason::topic_string_error);
-  EXPECT_EQ(reason_of(broker().catalog.alter(topic_object("A", "b"))), codec::Reason::attr_value_fixed);
-  EXPECT_EQ(reason_of(broker().catalog.alter(topic_object(std::string(names::base_topic), ""))),
-            codec::Reason::attr_value_error);
+  EXPECT_EQ(reason_of(core().catalog.define(topic_object("B", "a"))), Reason::topicstr_already_exists);
+  EXPECT_EQ(reason_of(core().catalog.define(topic_object("B", ""))), Reason::topic_string_error);
+  EXPECT_EQ(reason_of(core().catalog.alter(topic_object("A", "b"))), Reason::attr_value_fixed);
+  EXPECT_EQ(reason_of(core().catalog.alter(topic_object(std::string(names::base_topic), ""))),
+            Reason::attr_value_error);
 }
 
 TEST_F(TopicTree, JoinsWithOneSlashAndKeepsEmptyLevels) {
@@ -55,8 +55,7 @@ TEST_F(TopicTree, JoinsWithOneSlashAndKeepsEmptyLevels) {
   const auto under = [](const char* object) { return [=](auto& wanted) { wanted.topic_object = object; }; };
   EXPECT_EQ(subscribe(wanting("/men", "Q", under("JUDO"))).topic_string, "judo///men");
   EXPECT_EQ(subscribe(wanting("", "Q", under("JUDO"))).topic_string, "judo/");
-  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a", "Q", under("NONE")))),
-            codec::Reason::unknown_object_name);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a", "Q", under("NONE")))), Reason::unknown_object_name);
   for (const char* topic : {"judo", "judo/", "judo/men", "judo///men"}) publish(topic, {topic});
   EXPECT_EQ(contents("Q"), "judo/ judo///men");
 }
@@ -87,14 +86,14 @@ TEST_F(TopicTree, InhibitsPublishingSubscribingAndDurability) {
   define(topic_object("OPEN", "p/open", {.publishing = Gate::enabled}));
   define(topic_object("S", "s", {.subscribing = Gate::disabled}));
   define(topic_object("D", "d", {.durability = Durability::inhibited}));
-  EXPECT_EQ(client().publish("p/x", {}), codec::Reason::put_inhibited);
-  EXPECT_EQ(client().publish("p/open/x", {}), codec::Reason::none);
-  EXPECT_EQ(reason_of(client().session.subscribe(wanting("s/#", "Q"))), codec::Reason::sub_inhibited);
-  EXPECT_EQ(reason_of(client().session.subscribe(wanting("d/x", "Q", durable))), codec::Reason::durability_not_allowed);
+  EXPECT_EQ(client().publish("p/x", {}), Reason::put_inhibited);
+  EXPECT_EQ(client().publish("p/open/x", {}), Reason::none);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("s/#", "Q"))), Reason::sub_inhibited);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("d/x", "Q", durable))), Reason::durability_not_allowed);
   subscribe(wanting("d/x", "Q"));
   alter_queue_manager([](auto& q_mgr) { q_mgr.pubsub_mode = PubSubMode::disabled; });
-  EXPECT_EQ(client().publish("a", {}), codec::Reason::pubsub_inhibited);
-  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a", "Q"))), codec::Reason::pubsub_inhibited);
+  EXPECT_EQ(client().publish("a", {}), Reason::pubsub_inhibited);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a", "Q"))), Reason::pubsub_inhibited);
 }
 
 TEST_F(TopicTree, ForgetsAnIdleStringAfterTreelife) {
@@ -104,29 +103,28 @@ TEST_F(TopicTree, ForgetsAnIdleStringAfterTreelife) {
   advance(9s);
   publish("busy", {});
   advance(1s);
-  EXPECT_EQ(broker().topics.lately_used(""), std::vector<std::string>{"busy"});
+  EXPECT_EQ(core().topics.lately_used(""), std::vector<std::string>{"busy"});
 }
 
 TEST_F(Subscribing, RefusesWhatCouldNeverWorkAndLeavesNothing) {
   const auto named = [](auto& wanted) { wanted.name = "S"; };
   subscribe(wanting("a", "Q", named));
-  const std::size_t queues = broker().catalog.queues().size();
-  const std::pair<SubscriptionDefinition, codec::Reason> cases[] = {
-      {wanting("b", "Q", named), codec::Reason::sub_already_exists},
-      {wanting("", "Q"), codec::Reason::topic_string_error},
-      {wanting(std::string(longest_text + 1, 'a'), "Q"), codec::Reason::topic_string_error},
-      {wanting("100%", "Q", by_character), codec::Reason::topic_string_error},
-      {wanting("%%%a*", "Q", by_character), codec::Reason::topic_string_error},
-      {wanting("a", "NONE"), codec::Reason::unknown_object_name},
-      {wanting("a", std::string(names::default_model)), codec::Reason::q_type_error},
-      {wanting("a", std::string(names::default_stream)), codec::Reason::q_type_error},
-      {wanting("a", "", [](auto& wanted) { managed(wanted), wanted.selector = "=="; }),
-       codec::Reason::selector_syntax_error}};
+  const std::size_t queues = core().catalog.queues().size();
+  const std::pair<SubscriptionDefinition, Reason> cases[] = {
+      {wanting("b", "Q", named), Reason::sub_already_exists},
+      {wanting("", "Q"), Reason::topic_string_error},
+      {wanting(std::string(longest_text + 1, 'a'), "Q"), Reason::topic_string_error},
+      {wanting("100%", "Q", by_character), Reason::topic_string_error},
+      {wanting("%%%a*", "Q", by_character), Reason::topic_string_error},
+      {wanting("a", "NONE"), Reason::unknown_object_name},
+      {wanting("a", std::string(names::default_model)), Reason::q_type_error},
+      {wanting("a", std::string(names::default_stream)), Reason::q_type_error},
+      {wanting("a", "", [](auto& wanted) { managed(wanted), wanted.selector = "=="; }), Reason::selector_syntax_error}};
   for (const auto& [wanted, reason] : cases) {
     EXPECT_EQ(reason_of(client().session.subscribe(wanted)), reason) << wanted.topic_string.substr(0, 9);
   }
-  EXPECT_EQ(broker().subscriptions.all().size(), 1U);
-  EXPECT_EQ(broker().catalog.queues().size(), queues);
+  EXPECT_EQ(core().subscriptions.all().size(), 1U);
+  EXPECT_EQ(core().catalog.queues().size(), queues);
   subscribe(wanting("100%%%?%*", "Q", by_character));
 }
 
@@ -140,38 +138,37 @@ TEST_F(Subscribing, OnlyADurableOneOutlivesItsSession) {
   publish("a", {"2"});
   EXPECT_EQ(contents(lasting.destination), "1 2");
   EXPECT_EQ(contents("Q"), "1");
-  EXPECT_FALSE(broker().catalog.queue(passing.destination));
+  EXPECT_FALSE(core().catalog.queue(passing.destination));
   client().session.unsubscribe(lasting.number);
-  EXPECT_FALSE(broker().catalog.queue(lasting.destination));
+  EXPECT_FALSE(core().catalog.queue(lasting.destination));
 }
 
 TEST_F(Subscribing, EndsAtItsExpiryWithItsManagedQueue) {
   const auto expiring = subscribe(wanting("a", "", [&](auto& wanted) { managed(wanted), wanted.expires = after(1s); }));
   advance(999ms);
-  EXPECT_TRUE(broker().subscriptions.find(expiring.number));
+  EXPECT_TRUE(core().subscriptions.find(expiring.number));
   advance(1ms);
-  EXPECT_FALSE(broker().subscriptions.find(expiring.number));
-  EXPECT_FALSE(broker().catalog.queue(expiring.destination));
+  EXPECT_FALSE(core().subscriptions.find(expiring.number));
+  EXPECT_FALSE(core().catalog.queue(expiring.destination));
 }
 
 TEST_F(Subscribing, EndsWithItsTemporaryQueue) {
-  ASSERT_EQ(client(1).open({.address = {std::string(names::default_model)}, .dynamic_name = "TEMP"}),
-            codec::Reason::none);
-  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a", "TEMP", durable))), codec::Reason::q_type_error);
+  ASSERT_EQ(client(1).open({.address = {std::string(names::default_model)}, .dynamic_name = "TEMP"}), Reason::none);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a", "TEMP", durable))), Reason::q_type_error);
   subscribe(wanting("a", "TEMP"));
   publish("a", {.body = "1", .persistent = true});
   EXPECT_FALSE(entries("TEMP").at(0).envelope.persistent());
   disconnect(1);
-  EXPECT_TRUE(broker().subscriptions.all().empty());
+  EXPECT_TRUE(core().subscriptions.all().empty());
 }
 
 TEST_F(Subscribing, AlteringChangesNothingAlreadyQueuedAndCanBeBackedOut) {
   auto changed = subscribe(wanting("a", "Q", [](auto& wanted) { wanted.user_data = "old"; }));
   publish("a", {"1"});
   changed.user_data = "new";
-  UnitOfWork unit(broker());
+  UnitOfWork unit(core());
   for (const bool keep : {false, true}) {
-    EXPECT_EQ(reason_of(broker().subscriptions.alter(unit, changed)), codec::Reason::none);
+    EXPECT_EQ(reason_of(core().subscriptions.alter(unit, changed)), Reason::none);
     keep ? static_cast<void>(unit.commit()) : unit.back_out();
     publish("a", {"2"});
   }
@@ -185,8 +182,7 @@ TEST_F(Publishing, GivesEachSubscriptionItsOwnEnvelope) {
   subscribe(wanting("a", "Q", [](auto& wanted) { wanted.correl_id = correl(1); }));
   subscribe(wanting("a", "Q", [](auto& wanted) { wanted.priority = Envelope::priority_as_destination; }));
   subscribe(wanting("a", "Q", [](auto& wanted) { wanted.priority = 8, wanted.persistence = Persistence::yes; }));
-  EXPECT_EQ(client().publish("a", {.priority = 5, .expires = after(1s)}, {.suppress_reply_to = true}),
-            codec::Reason::none);
+  EXPECT_EQ(client().publish("a", {.priority = 5, .expires = after(1s)}, {.suppress_reply_to = true}), Reason::none);
   sync();
   const std::vector<Entry> copies = entries("Q");
   ASSERT_EQ(copies.size(), 3U);
@@ -200,10 +196,10 @@ TEST_F(Publishing, GivesEachSubscriptionItsOwnEnvelope) {
 }
 
 TEST_F(Publishing, NeedsATopic) {
-  UnitOfWork unit(broker());
-  EXPECT_EQ(reason_of(publish_on(unit, plain(), {})), codec::Reason::topic_string_error);
-  EXPECT_EQ(client().publish("", {}), codec::Reason::topic_string_error);
-  EXPECT_EQ(client().publish(std::string(longest_text + 1, 'a'), {}), codec::Reason::topic_string_error);
+  UnitOfWork unit(core());
+  EXPECT_EQ(reason_of(publish_on(unit, plain(), {})), Reason::topic_string_error);
+  EXPECT_EQ(client().publish("", {}), Reason::topic_string_error);
+  EXPECT_EQ(client().publish(std::string(longest_text + 1, 'a'), {}), Reason::topic_string_error);
 }
 
 TEST_F(Publishing, GivesAGroupOneCopy) {
@@ -221,14 +217,14 @@ TEST_F(Publishing, IsInterceptedAtTheHighestLevelAndRetainedAtTheLast) {
   subscribe(wanting("a", "Q2"));
   subscribe(wanting("#", "REPORTS", [](auto& wanted) { wanted.level = 0; }));
   publish("a", {.body = "7", .retain = true, .pub_level = 7});
-  EXPECT_EQ(broker().retained.find("a"), nullptr);
+  EXPECT_EQ(core().retained.find("a"), nullptr);
   publish("a", {.body = "6", .retain = true, .pub_level = 6});
   publish("b", {"unclaimed"});
   subscribe(wanting("a", "Q", [](auto& wanted) { wanted.level = 5; }));
   EXPECT_EQ(contents("Q"), "7");
   EXPECT_EQ(contents("Q2"), "6");
   EXPECT_EQ(contents("REPORTS"), "unclaimed");
-  EXPECT_NE(broker().retained.find("a"), nullptr);
+  EXPECT_NE(core().retained.find("a"), nullptr);
 }
 
 TEST_F(Publishing, SkipsThePublishersOwnAndThoseThatSelectOtherwise) {
@@ -236,7 +232,7 @@ TEST_F(Publishing, SkipsThePublishersOwnAndThoseThatSelectOtherwise) {
   subscribe(wanting("a", "Q2", [](auto& wanted) { wanted.selector = "colour <> 'red'"; }), 1);
   const auto is_own = [&](const Subscription& other) { return other.session == client().session.id(); };
   for (const char* colour : {"red", "", "blue"}) {
-    EXPECT_EQ(client().publish("a", {.body = colour, .colour = colour}, {.is_own = is_own}), codec::Reason::none);
+    EXPECT_EQ(client().publish("a", {.body = colour, .colour = colour}, {.is_own = is_own}), Reason::none);
   }
   EXPECT_EQ(depth("Q"), 0U);
   EXPECT_EQ(depth("Q2"), 1U);
@@ -249,9 +245,9 @@ TEST_F(Publishing, StaysOnItsStreamAndHidesThePrefix) {
     wanted.stream = "SPORT";
     wanted.prefix_size = 6;
   }));
-  UnitOfWork unit(broker());
+  UnitOfWork unit(core());
   for (const char* stream : {"SPORT", "OTHER"}) {
-    EXPECT_EQ(reason_of(publish_on(unit, Letter{stream}.draft(), {{"sport/judo"}, stream})), codec::Reason::none);
+    EXPECT_EQ(reason_of(publish_on(unit, Letter{stream}.draft(), {{"sport/judo"}, stream})), Reason::none);
   }
   unit.commit();
   EXPECT_EQ(contents("Q"), "SPORT");
@@ -264,7 +260,7 @@ TEST_F(Publishing, UnderSyncpointAppearsAtCommitInOrderForThoseMatchedAtPut) {
   client().session.back_out();
   for (const char* body : {"1", "2"}) publish("a", {.body = body, .syncpoint = true});
   subscribe(wanting("a", "Q2"), 1);
-  EXPECT_EQ(client(1).publish("a", {"passing"}), codec::Reason::none);
+  EXPECT_EQ(client(1).publish("a", {"passing"}), Reason::none);
   client().session.commit();
   EXPECT_EQ(contents("Q"), "passing 1 2");
   EXPECT_EQ(contents("Q2"), "passing");
@@ -285,10 +281,10 @@ TEST_F(Publishing, IsAllOrNothingAsTheTopicSays) {
         subscribe(wanting(topic, "Q2", [&](auto& wanted) { wanted.durable = failing; }));
         const bool fails = rule == MustReach::all || (rule == MustReach::all_durable && failing == Durable::yes);
         EXPECT_EQ(client().publish(topic, {.body = "1", .persistent = persistent, .retain = true}),
-                  fails ? codec::Reason::publication_failure : codec::Reason::none);
+                  fails ? Reason::publication_failure : Reason::none);
         sync();
         EXPECT_EQ(client().drain("Q"), fails ? "" : "1");
-        EXPECT_EQ(broker().retained.find(topic) == nullptr, fails);
+        EXPECT_EQ(core().retained.find(topic) == nullptr, fails);
       }
     }
   }
@@ -303,7 +299,7 @@ TEST_F(Publishing, CountsADeadLetteredCopyAsDelivered) {
   sync();
   EXPECT_EQ(contents(dead_letters), "Q:2051(1)");
   alter_queue_manager([](auto& q_mgr) { q_mgr.dead_letter_queue = ""; });
-  EXPECT_EQ(client().publish("a", {.body = "2", .persistent = true}), codec::Reason::publication_failure);
+  EXPECT_EQ(client().publish("a", {.body = "2", .persistent = true}), Reason::publication_failure);
 }
 
 TEST_F(Retaining, SendsTheLastOfEachTopicUnlessOnlyNewOnesAreWanted) {
@@ -311,7 +307,7 @@ TEST_F(Retaining, SendsTheLastOfEachTopicUnlessOnlyNewOnesAreWanted) {
     publish(topic, {.body = body, .retain = true});
   }
   subscribe(wanting("a/#", "Q"));
-  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a/#", "Q2"), true)), codec::Reason::none);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("a/#", "Q2"), true)), Reason::none);
   publish("a/1", {.body = "new", .retain = true});
   EXPECT_EQ(contents("Q"), "x y new");
   EXPECT_EQ(contents("Q2"), "new");
@@ -325,9 +321,9 @@ TEST_F(Retaining, SendsOnlyOnRequestIfAsked) {
       subscribe(wanting("a/#", "Q", [](auto& wanted) { wanted.publications = Publications::on_request; }));
   publish("a/2", {.body = "2", .retain = true});
   EXPECT_EQ(contents("Q"), "");
-  UnitOfWork unit(broker());
-  EXPECT_EQ(CatchUp(broker()).send(unit, {{broker().subscriptions.find(asking.number)}}).value(), 2U);
-  EXPECT_EQ(CatchUp(broker()).send(unit, {{broker().subscriptions.find(asking.number)}, Pattern{"+/2"}}).value(), 1U);
+  UnitOfWork unit(core());
+  EXPECT_EQ(CatchUp(core()).send(unit, {{core().subscriptions.find(asking.number)}}).value(), 2U);
+  EXPECT_EQ(CatchUp(core()).send(unit, {{core().subscriptions.find(asking.number)}, Pattern{"+/2"}}).value(), 1U);
   unit.commit();
   EXPECT_EQ(contents("Q"), "1 2 2");
 }
@@ -335,8 +331,8 @@ TEST_F(Retaining, SendsOnlyOnRequestIfAsked) {
 TEST_F(Retaining, EndsByDeletionOrExpiry) {
   publish("a/deleted", {.persistent = true, .retain = true});
   publish("a/expired", {.persistent = true, .retain = true, .expires = after(1s)});
-  UnitOfWork unit(broker());
-  EXPECT_TRUE(broker().retained.remove(unit, {{"+/deleted"}}));
+  UnitOfWork unit(core());
+  EXPECT_TRUE(core().retained.remove(unit, {{"+/deleted"}}));
   unit.commit();
   advance(1s);
   subscribe(wanting("#", "Q"));

@@ -32,7 +32,7 @@ class ManyRetained : public BrokerTest {
   Status try_to_subscribe(CatchUp& catch_up) {
     return client(1).session.perform(false, [&](UnitOfWork& unit) -> Status {
       const auto created = catch_up.subscribe(unit, wanting("a/#", "Q"), client(1).session.id());
-      if (!created) return refused(created);
+      if (!created) return failure_of(created);
       return catch_up.send(unit, {{*created}}).map([](std::size_t) {});
     });
   }
@@ -42,10 +42,10 @@ TEST_F(ManyRetained, LeaveMemoryAndComeBack) {
   for (const bool persistent : {false, true}) {
     retain_many({.persistent = persistent});
     if (persistent) restart();
-    EXPECT_LE(broker().bodies.bytes_in_memory(), body_memory);
+    EXPECT_LE(core().bodies.bytes_in_memory(), body_memory);
     subscribe(wanting("a/#", "Q"));
     sync();
-    EXPECT_LE(broker().bodies.bytes_in_memory(), body_memory);
+    EXPECT_LE(core().bodies.bytes_in_memory(), body_memory);
     expect_all_in_order();
     disconnect();
   }
@@ -55,7 +55,7 @@ TEST_F(ManyRetained, LeaveMemoryInAnOpenUnit) {
   for (std::size_t number = 0; number < many; ++number)
     publish("a", {.body = body(number), .syncpoint = true, .retain = true});
   sync();
-  EXPECT_LE(broker().bodies.bytes_in_memory(), body_memory);
+  EXPECT_LE(core().bodies.bytes_in_memory(), body_memory);
   client().session.commit();
   sync();
   EXPECT_LE(storage().overflow.messages.size(), 1U);
@@ -69,35 +69,35 @@ TEST_F(ManyRetained, AreFreedWhenTheyExpireUnread) {
     retain_many({.persistent = persistent, .expires = after(10s)});
     advance(20s);
     sync();
-    EXPECT_TRUE(broker().retained.by_topic().empty());
-    EXPECT_EQ(broker().bodies.bytes_in_memory(), 0U);
+    EXPECT_TRUE(core().retained.by_topic().empty());
+    EXPECT_EQ(core().bodies.bytes_in_memory(), 0U);
     EXPECT_TRUE(store.messages.empty() && store.entries.empty() && storage().overflow.messages.empty());
   }
 }
 
 TEST_F(ManyRetained, AreDeletedAtOneMomentAndFreedAfterwards) {
   retain_many({.persistent = true});
-  UnitOfWork unit(broker());
-  EXPECT_EQ(broker().retained.remove(unit, {{"a/#"}}).value_or(0), many);
+  UnitOfWork unit(core());
+  EXPECT_EQ(core().retained.remove(unit, {{"a/#"}}).value_or(0), many);
   unit.commit();
-  EXPECT_TRUE(broker().retained.by_topic().empty());
+  EXPECT_TRUE(core().retained.by_topic().empty());
   sync();
-  EXPECT_EQ(broker().bodies.bytes_in_memory(), 0U);
+  EXPECT_EQ(core().bodies.bytes_in_memory(), 0U);
   EXPECT_TRUE(store.messages.empty() && store.entries.empty());
 }
 
 TEST_F(ManyRetained, ComeAtOneMomentAndBeforeAnyLaterPublication) {
   retain_many();
-  Status outcome = refuse(Reason::call_in_progress, "not yet");
+  Status outcome = fail(Reason::call_in_progress, "not yet");
   CatchUp catch_up(broker(), [&] { outcome = try_to_subscribe(catch_up); });
   EXPECT_FALSE(try_to_subscribe(catch_up));
   ASSERT_TRUE(catch_up.is_pending());
-  EXPECT_TRUE(broker().subscriptions.all().empty());
+  EXPECT_TRUE(core().subscriptions.all().empty());
   publish("a/x", {.body = "meanwhile", .retain = true});
   publish("a/x", {.body = "missed"});
   EXPECT_EQ(contents("Q"), "");
   run();
-  EXPECT_EQ(reason_of(outcome), codec::Reason::none);
+  EXPECT_EQ(reason_of(outcome), Reason::none);
   publish("a/x", {.body = "later"});
   expect_all_in_order();
   EXPECT_EQ(client().drain("Q"), "meanwhile later");
@@ -109,7 +109,7 @@ TEST_F(ManyRetained, OneThatIsReplacedMeanwhileDoesNotFollowItsSuccessor) {
   const Subscription& subscription = *session.subscribe(wanting("a/#", "Q"), true).value();
   Result<std::size_t> sent;
   session.run_until_caught_up([&] { sent = session.send_retained(subscription); });
-  while (depth("Q") == 0) broker().scheduler.run(), storage().do_all_but_sync();
+  while (depth("Q") == 0) core().scheduler.run(), storage().do_all_but_sync();
   ASSERT_TRUE(session.is_catching_up());
   publish("a/0", {.body = "new", .retain = true});
   run();
@@ -122,26 +122,26 @@ TEST_F(ManyRetained, OneThatIsReplacedMeanwhileDoesNotFollowItsSuccessor) {
 
 TEST_F(ManyRetained, AKillHalfWayLeavesNoManagedQueue) {
   retain_many({.persistent = true});
-  const std::size_t queues = broker().catalog.queues().size();
+  const std::size_t queues = core().catalog.queues().size();
   SubscriptionDefinition wanted = wanting("a/#", "");
   wanted.durable = Durable::yes;
   wanted.destination_class = DestinationClass::managed;
   EXPECT_FALSE(client().session.subscribe(wanted));
   sync();
-  ASSERT_EQ(broker().catalog.queues().size(), queues + 1);
+  ASSERT_EQ(core().catalog.queues().size(), queues + 1);
   restart();
-  EXPECT_EQ(broker().catalog.queues().size(), queues);
+  EXPECT_EQ(core().catalog.queues().size(), queues);
 }
 
 TEST_F(ManyRetained, ACallerThatGoesLeavesNothing) {
   retain_many();
   {
-    CatchUp catch_up(broker());
+    CatchUp catch_up(core());
     EXPECT_FALSE(try_to_subscribe(catch_up));
   }
   run();
   EXPECT_EQ(depth("Q"), 0U);
-  EXPECT_TRUE(broker().subscriptions.all().empty());
+  EXPECT_TRUE(core().subscriptions.all().empty());
 }
 
 TEST_F(ManyRetained, ADefinedSubscriptionGetsEachOnceThoughTheGatewayIsKilled) {
@@ -152,7 +152,7 @@ TEST_F(ManyRetained, ADefinedSubscriptionGetsEachOnceThoughTheGatewayIsKilled) {
   define(wanted);
   // Turn by turn, until the store has some of them.
   while (store.entries.size() == many) {
-    broker().scheduler.run();
+    core().scheduler.run();
     storage().journal.sync_one();
     storage().do_all_but_sync();
   }
@@ -184,10 +184,10 @@ TEST_F(ManyRetained, TheLimitRefusesOnlyNewTopics) {
   limits.retained = 3;
   restart();
   publish("a", {.retain = true});
-  EXPECT_EQ(client().publish(std::string(2048, 'b'), {.retain = true}), codec::Reason::put_not_retained);
+  EXPECT_EQ(client().publish(std::string(2048, 'b'), {.retain = true}), Reason::put_not_retained);
   publish("b", {.syncpoint = true, .retain = true});
   publish("c", {.retain = true, .expires = after(1s)});
-  EXPECT_EQ(client(1).publish("d", {.retain = true}), codec::Reason::put_not_retained);
+  EXPECT_EQ(client(1).publish("d", {.retain = true}), Reason::put_not_retained);
   publish("a", {.retain = true});
   client().session.back_out();
   publish("d", {.retain = true});
@@ -199,10 +199,9 @@ TEST_F(ManyRetained, SubscriptionsHaveALimitToo) {
   limits.subscriptions = 2;
   restart();
   subscribe(wanting("a", "Q"), 1);
-  EXPECT_EQ(reason_of(client().session.subscribe(wanting(std::string(2048, 'b'), "Q"))),
-            codec::Reason::resource_problem);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting(std::string(2048, 'b'), "Q"))), Reason::resource_problem);
   subscribe(wanting("b", "Q"));
-  EXPECT_EQ(reason_of(client().session.subscribe(wanting("c", "Q"))), codec::Reason::resource_problem);
+  EXPECT_EQ(reason_of(client().session.subscribe(wanting("c", "Q"))), Reason::resource_problem);
   disconnect(1);
   subscribe(wanting("c", "Q"));
 }

@@ -30,7 +30,7 @@ Result<std::size_t> publish_on(UnitOfWork& unit, std::variant<Draft, Entry> mess
                        .publishing = std::move(options)});
 }
 
-codec::Reason Client::open(const OpenRequest& request) {
+Reason Client::open(const OpenRequest& request) {
   auto opened = Handle::open(session, request);
   if (opened) handles_[request.address.queue] = std::move(*opened);
   return reason_of(opened);
@@ -38,26 +38,25 @@ codec::Reason Client::open(const OpenRequest& request) {
 
 Handle& Client::handle(const std::string& queue) {
   if (!handles_.contains(queue)) {
-    EXPECT_EQ(open({.address = {queue}, .input = InputMode::shared, .browse = true, .output = true}),
-              codec::Reason::none);
+    EXPECT_EQ(open({.address = {queue}, .input = InputMode::shared, .browse = true, .output = true}), Reason::none);
   }
   return *handles_.at(queue);
 }
 
-codec::Reason Client::put(const Address& to, Draft draft, PutRequest request) {
+Reason Client::put(const Address& to, Draft draft, PutRequest request) {
   const auto opened = Handle::open(session, {.address = to, .output = true});
   return opened ? reason_of((*opened)->put(std::move(draft), std::move(request))) : reason_of(opened);
 }
 
-codec::Reason Client::put(const std::string& queue, const Letter& letter) {
+Reason Client::put(const std::string& queue, const Letter& letter) {
   return put({queue}, letter.draft(), {letter.syncpoint, letter.deferred, {.retain = letter.retain}});
 }
 
-codec::Reason Client::publish(const std::string& topic, const Letter& letter, PublishOptions options) {
+Reason Client::publish(const std::string& topic, const Letter& letter, PublishOptions options) {
   options.retain = letter.retain;
   return reason_of(session.perform(letter.syncpoint, [&](UnitOfWork& unit) {
     const auto matched = publish_on(unit, letter.draft(), {{topic}}, options);
-    return matched ? Status() : refused(matched);
+    return matched ? Status() : failure_of(matched);
   }));
 }
 
@@ -65,7 +64,7 @@ Result<const Subscription*> Client::subscribe(const SubscriptionDefinition& defi
   Result<const Subscription*> created;
   session.run_until_caught_up([&] { created = session.subscribe(definition); });
   while (session.is_catching_up()) {
-    if (!storage_.do_all_but_sync()) session.broker().scheduler.run();
+    if (!storage_.do_all_but_sync()) session.core().scheduler.run();
   }
   return created;
 }
@@ -84,7 +83,7 @@ std::shared_ptr<const Got> Client::start_get(const std::string& queue, GetReques
     };
   }
   const auto getter = handle(queue).getter_for(request);
-  getter ? (*getter)->get(std::move(request), done) : done(refused(getter));
+  getter ? (*getter)->get(std::move(request), done) : done(failure_of(getter));
   return got;
 }
 
@@ -118,7 +117,7 @@ Rig::Running::Running(Rig& rig, store::Store& store)
       storage(store),
       broker(
           scheduler, storage.with(rig.body_memory), formats,
-          [&rig](std::string_view event, const Refusal& /*cause*/) { rig.warnings.emplace_back(event); }, rig.limits) {}
+          [&rig](std::string_view event, const Error& /*cause*/) { rig.warnings.emplace_back(event); }, rig.limits) {}
 
 void Rig::start(store::Store& store, const std::string& name) {
   crash();
@@ -157,12 +156,12 @@ void Rig::advance(Duration time) {
 }
 
 std::vector<Entry> Rig::entries(std::string_view queue) {
-  const QueuePtr named = broker().catalog.queue(queue);
+  const QueuePtr named = core().catalog.queue(queue);
   if (!named) throw std::invalid_argument(fmt::format("there is no queue {}", queue));
   const EntryList& list = named->entries();
   std::vector<Entry> all;
   for (auto found = list.first(); found; found = list.first({}, found.position)) all.push_back(*found.entry);
-  for (const Entry& entry : all) broker().bodies.prefetch(entry.message);
+  for (const Entry& entry : all) core().bodies.prefetch(entry.message);
   while (storage().do_all_but_sync()) {
   }
   return all;
@@ -193,33 +192,33 @@ BrokerTest::BrokerTest() {
 }
 
 void BrokerTest::define(Definition definition) {
-  EXPECT_EQ(reason_of(broker().catalog.define(std::move(definition))), codec::Reason::none);
+  EXPECT_EQ(reason_of(core().catalog.define(std::move(definition))), Reason::none);
 }
 
 void BrokerTest::alter_queue(const std::string& name, const std::function<void(QueueDefinition&)>& change) {
-  QueueDefinition definition = broker().catalog.queue(name)->definition();
+  QueueDefinition definition = core().catalog.queue(name)->definition();
   change(definition);
-  EXPECT_EQ(reason_of(broker().catalog.alter(std::move(definition))), codec::Reason::none);
+  EXPECT_EQ(reason_of(core().catalog.alter(std::move(definition))), Reason::none);
 }
 
 void BrokerTest::alter_queue_manager(const std::function<void(QueueManagerDefinition&)>& change) {
-  QueueManagerDefinition definition = broker().catalog.queue_manager();
+  QueueManagerDefinition definition = core().catalog.queue_manager();
   change(definition);
-  EXPECT_EQ(reason_of(broker().catalog.alter(std::move(definition))), codec::Reason::none);
+  EXPECT_EQ(reason_of(core().catalog.alter(std::move(definition))), Reason::none);
 }
 
 SubscriptionDefinition BrokerTest::subscribe(const SubscriptionDefinition& definition, std::size_t by) {
   const auto created = client(by).subscribe(definition);
-  EXPECT_EQ(reason_of(created), codec::Reason::none);
+  EXPECT_EQ(reason_of(created), Reason::none);
   return created ? (*created)->definition : SubscriptionDefinition();
 }
 
 void BrokerTest::put(const std::string& queue, const Letter& letter) {
-  EXPECT_EQ(client().put(queue, letter), codec::Reason::none);
+  EXPECT_EQ(client().put(queue, letter), Reason::none);
 }
 
 void BrokerTest::publish(const std::string& topic, const Letter& letter) {
-  EXPECT_EQ(client().publish(topic, letter), codec::Reason::none);
+  EXPECT_EQ(client().publish(topic, letter), Reason::none);
 }
 
 }  // namespace psgate::broker

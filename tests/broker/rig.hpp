@@ -1,6 +1,7 @@
 // A broker whose time, turns and syncs a test controls, and short ways to use it.
 #pragma once
 
+#include "broker/core.hpp"
 #include "broker/intake.hpp"
 #include "broker/queues/handle.hpp"
 #include "tests/broker/fakes.hpp"
@@ -43,14 +44,14 @@ class Client {
  public:
   Client(Broker& broker, ManualStorage& storage) : session(broker, Principal::queue_manager()), storage_(storage) {}
 
-  codec::Reason open(const OpenRequest& request);
+  Reason open(const OpenRequest& request);
   Handle& handle(const std::string& queue);
   void close(const std::string& queue) { handles_.erase(queue); }
 
   // Like MQPUT1.
-  codec::Reason put(const Address& to, Draft draft, PutRequest request = {});
-  codec::Reason put(const std::string& queue, const Letter& letter);
-  codec::Reason publish(const std::string& topic, const Letter& letter, PublishOptions options = {});
+  Reason put(const Address& to, Draft draft, PutRequest request = {});
+  Reason put(const std::string& queue, const Letter& letter);
+  Reason publish(const std::string& topic, const Letter& letter, PublishOptions options = {});
   // Lets the retained publications be read, if they must be.
   Result<const Subscription*> subscribe(const SubscriptionDefinition& definition);
 
@@ -78,6 +79,7 @@ class Rig {
   void start(store::Store& store, const std::string& name = {});
   void crash();
   [[nodiscard]] Broker& broker() const { return running_->broker; }
+  [[nodiscard]] Core& core() const { return broker().core(); }
   [[nodiscard]] ManualStorage& storage() const { return running_->storage; }
 
   // Numbered from 0. Connects when first named.
@@ -136,7 +138,7 @@ class BrokerTest : public testing::Test, public Rig {
   void publish(const std::string& topic, const Letter& letter);
 
   void restart() { start(store); }
-  std::size_t depth(std::string_view queue) { return broker().catalog.queue(queue)->depth(); }
+  std::size_t depth(std::string_view queue) { return core().catalog.queue(queue)->depth(); }
   [[nodiscard]] WallTime after(Duration time) const { return clock.wall() + time; }
 
   MemoryStore store;

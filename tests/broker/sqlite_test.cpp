@@ -99,7 +99,7 @@ TEST_F(SqliteStore, SetsAsideAMessageThatIsChangedOrLost) {
     tamper(sql);
     reopen();
     EXPECT_EQ(client().get("Q"), "2033") << sql;
-    EXPECT_EQ(broker().statistics.set_aside, 1U) << sql;
+    EXPECT_EQ(core().statistics.set_aside, 1U) << sql;
   }
 }
 

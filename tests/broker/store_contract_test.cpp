@@ -95,10 +95,10 @@ TEST_P(AnyStore, KeepsSyncedPersistentMessagesAndNoOthers) {
 }
 
 TEST_P(AnyStore, KeepsDefinitionsDurableSubscriptionsAndPersistentRetainedPublications) {
-  const std::size_t system_queues = broker().catalog.queues().size();
+  const std::size_t system_queues = core().catalog.queues().size();
   define(QueueDefinition{.name = "Q", .max_depth = 7});
   define(topic_object("T", "t", {.publishing = Gate::disabled}));
-  ASSERT_EQ(client().open({.address = {std::string(names::default_model)}}), codec::Reason::none);
+  ASSERT_EQ(client().open({.address = {std::string(names::default_model)}}), Reason::none);
   SubscriptionDefinition wanted = wanting("a/#", "");
   wanted.destination_class = DestinationClass::managed;
   subscribe(wanted);
@@ -110,10 +110,10 @@ TEST_P(AnyStore, KeepsDefinitionsDurableSubscriptionsAndPersistentRetainedPublic
   publish("a/2", {.body = "fleeting", .retain = true});
   sync();
   reopen();
-  EXPECT_EQ(broker().catalog.queues().size(), system_queues + 2);
-  EXPECT_EQ(broker().catalog.queue("Q")->definition().max_depth, 7);
-  EXPECT_EQ(broker().subscriptions.all().size(), 1U);
-  EXPECT_EQ(client().publish("t", {}), codec::Reason::put_inhibited);
+  EXPECT_EQ(core().catalog.queues().size(), system_queues + 2);
+  EXPECT_EQ(core().catalog.queue("Q")->definition().max_depth, 7);
+  EXPECT_EQ(core().subscriptions.all().size(), 1U);
+  EXPECT_EQ(client().publish("t", {}), Reason::put_inhibited);
   for (const char* colour : {"red", "blue"}) publish("a/3", {.body = colour, .colour = colour});
   subscribe(wanting("#", "Q"));
   sync();
@@ -139,7 +139,7 @@ TEST_P(AnyStore, FindsAChangedRow) {
   close();
   tamper("UPDATE entries SET queue = queue + 1");
   reopen();
-  EXPECT_EQ(broker().statistics.set_aside, 1U);
+  EXPECT_EQ(core().statistics.set_aside, 1U);
   EXPECT_EQ(depth("Q"), 0U);
 }
 

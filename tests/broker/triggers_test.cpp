@@ -75,7 +75,7 @@ TEST_F(Triggering, DepthFiresOnceAndSwitchesItselfOff) {
   put("Q", {"b"});
   put("Q", {"c"});
   EXPECT_EQ(triggers(), "start(Q)");
-  EXPECT_FALSE(broker().catalog.queue("Q")->definition().triggering);
+  EXPECT_FALSE(core().catalog.queue("Q")->definition().triggering);
   arm(TriggerType::depth);
   EXPECT_EQ(triggers(), "start(Q)");
 }

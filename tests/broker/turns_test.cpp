@@ -15,13 +15,13 @@ class Turns : public BrokerTest {
     Handle& queue = client().handle("Q");
     for (std::size_t count = 0; count < many; ++count) ASSERT_TRUE(queue.put(letter.draft(), {}));
   }
-  void one_turn() { broker().scheduler.run(); }
+  void one_turn() { core().scheduler.run(); }
 };
 
 TEST_F(Turns, AScanEndsThoughAnotherKeepsBackingOut) {
   fill({.colour = "red"});
   ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}),
-            codec::Reason::none);
+            Reason::none);
   const auto got = client(1).start_get("Q");
   EXPECT_EQ(got->text, "waiting");
   for (int turn = 0; turn < 1000 && got->text == "waiting"; ++turn) {
@@ -37,7 +37,7 @@ TEST_F(Turns, AScanFindsWhatIsBackedOutBehindIt) {
   fill({.colour = "red"});
   EXPECT_EQ(client().get("Q", {.syncpoint = in_unit}), "wanted");
   ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}),
-            codec::Reason::none);
+            Reason::none);
   const auto got = client(1).start_get("Q", {.wait = 1min});
   client().session.back_out();
   run();
@@ -49,7 +49,7 @@ TEST_F(Turns, AScanOvertakesNothingThatIsBackedOut) {
   fill({.colour = "red"});
   EXPECT_EQ(client().get("Q", {.syncpoint = in_unit}), "first");
   ASSERT_EQ(client(1).open({.address = {"Q"}, .input = InputMode::shared, .selector = "colour = 'blue'"}),
-            codec::Reason::none);
+            Reason::none);
   const auto got = client(1).start_get("Q");
   client().session.back_out();
   put("Q", {.body = "second", .colour = "blue"});
@@ -62,7 +62,7 @@ TEST_F(Turns, AScanDoesNotStartAgainForABodyThatMemoryCannotKeep) {
   restart();
   Draft later_piece = plain();
   later_piece.grouping = share(Grouping{.place = {.id = {{'G'}}, .sequence = 2}});
-  for (int count = 0; count < 2000; ++count) ASSERT_EQ(client().put({"Q"}, later_piece), codec::Reason::none);
+  for (int count = 0; count < 2000; ++count) ASSERT_EQ(client().put({"Q"}, later_piece), Reason::none);
   put("Q", {std::string(body_memory, 'x')});
   run();
   const auto got = client().start_get("Q", {.logical_order = true});
@@ -82,18 +82,18 @@ TEST_F(Turns, TheSubscriptionsOfATemporaryQueueEndAtOnceAndAreSweptLater) {
     wanted.name = fmt::format("S{}", number);
     return wanted;
   };
-  ASSERT_EQ(client(1).open(temporary), codec::Reason::none);
+  ASSERT_EQ(client(1).open(temporary), Reason::none);
   for (std::size_t number = 0; number < 2000; ++number) subscribe(named(number));
   disconnect(1);
-  EXPECT_GT(broker().subscriptions.all().size(), 1000U);
+  EXPECT_GT(core().subscriptions.all().size(), 1000U);
 
-  ASSERT_EQ(client(1).open(temporary), codec::Reason::none);
+  ASSERT_EQ(client(1).open(temporary), Reason::none);
   const std::uint64_t again = subscribe(named(1999)).number;
   publish("a", {"x"});
   EXPECT_EQ(contents("T"), "x");
   for (int turn = 0; turn < 10; ++turn) advance(1ms);
-  EXPECT_EQ(broker().subscriptions.numbers(), std::vector{again});
-  EXPECT_EQ(broker().subscriptions.find_by_name("S1999"), broker().subscriptions.find(again));
+  EXPECT_EQ(core().subscriptions.numbers(), std::vector{again});
+  EXPECT_EQ(core().subscriptions.find_by_name("S1999"), core().subscriptions.find(again));
 }
 
 TEST_F(Turns, ExpiryTakesMany) {

@@ -21,7 +21,7 @@ expect 0 'took 1 message' get Q --output taken
 stop
 
 # The manual's own commands, under this folder.
-sed -n '/^## Restoring/,/^## /s/^sudo //p' "$root/docs/reliability.md" | grep -v '^systemctl' |
+sed -n '/^## Restoring/,/^## /s/^sudo //p' "$root/docs/store.md" | grep -v '^systemctl' |
   sed "s| /| $work/|g; s|^psgate|$psgate|" >restore
 [[ -s restore ]] || fail 'the manual has no commands for restoring'
 bash -e restore >output

@@ -4,7 +4,7 @@ target_link_libraries(psgate_crash PUBLIC fmt::fmt)
 
 add_executable(faulty_gateway faulty_gateway.cpp faulty_vfs.cpp)
 psgate_target(faulty_gateway)
-target_link_libraries(faulty_gateway PRIVATE psgate_crash psgate_gateway SQLite::SQLite3)
+target_link_libraries(faulty_gateway PRIVATE psgate_crash psgate_server SQLite::SQLite3)
 target_link_options(faulty_gateway PRIVATE LINKER:--wrap=fsync)
 
 add_executable(crash_driver

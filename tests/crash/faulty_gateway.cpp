@@ -7,8 +7,8 @@
 
 #include "broker/store/sqlite_store.hpp"
 #include "gateway/admin/script.hpp"
-#include "gateway/log.hpp"
-#include "gateway/server.hpp"
+#include "gateway/runtime/log.hpp"
+#include "gateway/server/server.hpp"
 #include "tests/crash/faulty_vfs.hpp"
 #include "tests/crash/hasty_store.hpp"
 
@@ -22,9 +22,9 @@ std::optional<DiskFailure> failure_in(const Options& options) {
   return DiskFailure{options.at("--fail"), options.at("--of"), std::stoul(options.at("--nth"))};
 }
 
-void run_script(gateway::Clients& clients, const std::string& file) {
+void run_script(gateway::admin::Context& context, const std::string& file) {
   std::ifstream stream(file);
-  const auto faults = gateway::admin::run_script(clients, std::string(std::istreambuf_iterator(stream), {})).faults;
+  const auto faults = gateway::admin::run_script(context, std::string(std::istreambuf_iterator(stream), {})).faults;
   if (!faults.empty()) throw std::runtime_error(faults.front().text);
 }
 
@@ -36,7 +36,7 @@ void serve(const Options& options) {
   if (options.contains("--store")) store = std::make_unique<HastyStore>(std::move(store));
 
   gateway::Server server(std::move(store), settings);
-  if (options.contains("--mqsc")) run_script(server.clients(), options.at("--mqsc"));
+  if (options.contains("--mqsc")) run_script(server.administration(), options.at("--mqsc"));
   const gateway::Endpoint address = server.listen({gateway::Endpoint::parse(options.at("--listen")).value()});
   gateway::log::info("listening on {}", address.to_string());
   server.run();

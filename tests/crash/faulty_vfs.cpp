@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "gateway/log.hpp"
+#include "gateway/runtime/log.hpp"
 #include "tests/crash/undo_log.hpp"
 
 namespace psgate::tests::crash {

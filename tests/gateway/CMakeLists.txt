@@ -18,11 +18,11 @@ psgate_test(gateway_tests
     sharing_test.cpp
     subscription_test.cpp
     v7_test.cpp
-  LIBRARIES psgate_gateway)
+  LIBRARIES psgate_server)
 
 # With the gateway's own definitions, the header must not compile.
 add_test(NAME gateway_has_no_raw_unit_of_work
   COMMAND ${CMAKE_CXX_COMPILER} -E -o /dev/null -I${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/broker/unit_of_work.hpp
-    "-D$<JOIN:$<TARGET_PROPERTY:psgate_gateway,COMPILE_DEFINITIONS>;GATEWAY,;-D>"
+    "-D$<JOIN:$<TARGET_PROPERTY:psgate_server,COMPILE_DEFINITIONS>;GATEWAY,;-D>"
   COMMAND_EXPAND_LISTS)
 set_tests_properties(gateway_has_no_raw_unit_of_work PROPERTIES PASS_REGULAR_EXPRESSION "Transaction")

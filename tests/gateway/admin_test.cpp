@@ -132,7 +132,7 @@ TEST_F(Admin, ALongListingWaitsForItsReader) {
 
 TEST_F(Admin, WhatMeansNothingHereIsReportedAndSecurityIsNotPassedOver) {
   const auto report = [&](const char* command, bool ignore_security = false) {
-    return admin::run_script(clients(), command, ignore_security);
+    return admin::run_script(administration(), command, ignore_security);
   };
   for (const char* idle :
        {"DEFINE QLOCAL(A) CLWLRANK(1)", "DEFINE QLOCAL(B) CLUSTER(C)", "DEF LSTR(L) TRPTYPE(TCP) PORT(1414)",
@@ -181,7 +181,7 @@ TEST_F(Admin, ScriptsOfRealQueueManagersLoad) {
     crash_and_restart();
     std::ifstream stream(file.path());
     const std::string script{std::istreambuf_iterator(stream), {}};
-    for (const auto& [place, text] : admin::run_script(clients(), ccsid::decode_file(script), true).faults) {
+    for (const auto& [place, text] : admin::run_script(administration(), ccsid::decode_file(script), true).faults) {
       ADD_FAILURE() << file.path() << ":" << place.line << ": " << text;
     }
     ++loaded;

@@ -59,8 +59,7 @@ class Bob : public Rig, public testing::WithParamInterface<Case> {
                {PcfParameter::of(mqiacf_escape_type, mqet_mqsc), PcfParameter::of(mqcacf_escape_text, text, 1208)});
   }
   Reason stop_another() {
-    const auto id =
-        codec::to_hex(codec::view_of(broker().ids.id_of((connect({}), clients().applications.rbegin()->first))));
+    const auto id = codec::to_hex(codec::view_of(broker().id_of((connect({}), applications().all.rbegin()->first))));
     return escape("STOP CONN(" + id.substr(32) + ")");
   }
   Reason ask_for_report(std::int32_t report) {

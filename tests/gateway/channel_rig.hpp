@@ -24,13 +24,13 @@ codec::Bytes call(const Call& body, wire::Handle handle = 0, const codec::Bytes&
                  codec::write(wire::ApiHeader{.handle = handle}, aix).value() + codec::write(body, aix).value() + data);
 }
 
-class Channels : public Rig {
+class RawChannel : public Rig {
  protected:
-  Channels() { define("DEFINE QLOCAL(Q)\nDEFINE CHANNEL(SMALL) CHLTYPE(SVRCONN) MAXMSGL(100) HBINT(5)"); }
+  RawChannel() { define("DEFINE QLOCAL(Q)\nDEFINE CHANNEL(SMALL) CHLTYPE(SVRCONN) MAXMSGL(100) HBINT(5)"); }
 
   // The gateway's answer to the bytes.
   codec::Bytes say(const codec::Bytes& bytes) {
-    if (!channel) channel.emplace(clients(), Endpoint(), [] {});
+    if (!channel) channel.emplace(channels(), Endpoint(), [] {});
     channel->receive(bytes);
     codec::Bytes answer;
     for (std::size_t before = 1; before != answer.size(); channel->resume()) {

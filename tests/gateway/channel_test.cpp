@@ -4,7 +4,7 @@
 namespace psgate::gateway::channel_test {
 namespace {
 
-TEST_F(Channels, ClientsOfEitherByteOrderAndCodePageShareAQueue) {
+TEST_F(RawChannel, ClientsOfEitherByteOrderAndCodePageShareAQueue) {
   const std::string large(100'000, 'x');
   for (const codec::Coding coding : codec::every_coding) {
     EXPECT_TRUE(connect({.user = "carol", .coding = coding}).put1("Q", {.reply_to_q = "BACK"}, large));
@@ -17,7 +17,7 @@ TEST_F(Channels, ClientsOfEitherByteOrderAndCodePageShareAQueue) {
   }
 }
 
-TEST_F(Channels, LowersALaterLevelInAnAnswerAsLongAsTheOffer) {
+TEST_F(RawChannel, LowersALaterLevelInAnAnswerAsLongAsTheOffer) {
   const codec::Bytes later =
       segment(Type::initial_data, codec::Bytes(first(offer("SMALL", 17)).body) + codec::Bytes(32, '\x7F'));
   const codec::Bytes answer = say(later);
@@ -27,13 +27,13 @@ TEST_F(Channels, LowersALaterLevelInAnAnswerAsLongAsTheOffer) {
   EXPECT_EQ(first(say(offer())).body.substr(0, 8), codec::hex("49442020 08 26 00 00"));
 }
 
-TEST_F(Channels, RefusesAnUnknownChannelWithStatus1) {
+TEST_F(RawChannel, RefusesAnUnknownChannelWithStatus1) {
   EXPECT_EQ(say(offer("NONE")), segment(Type::status, codec::hex("00000008 00000001"),
                                         wire::segment_flags::error | wire::segment_flags::close_channel));
   EXPECT_TRUE(channel->ended());
 }
 
-TEST_F(Channels, TakesItsInputAByteAtATime) {
+TEST_F(RawChannel, TakesItsInputAByteAtATime) {
   codec::Bytes answers;
   for (const char byte : offer() + call(wire::ConnectCall()) +
                              call(wire::Put1Call{.od = {.object_name = "Q"}, .put = {.length = 2}}, 0, "hi")) {
@@ -42,7 +42,7 @@ TEST_F(Channels, TakesItsInputAByteAtATime) {
   EXPECT_EQ(bodies("Q"), Texts{"hi"});
 }
 
-TEST_F(Channels, AMalformedSegmentEndsThatConnectionAloneAndBacksItOut) {
+TEST_F(RawChannel, AMalformedSegmentEndsThatConnectionAloneAndBacksItOut) {
   EXPECT_EQ(put("Q", "kept"), Reason::none);
   const codec::Bytes commit = call(wire::CommitCall());
   const codec::Bytes malformed[] = {
@@ -69,7 +69,7 @@ TEST_F(Channels, AMalformedSegmentEndsThatConnectionAloneAndBacksItOut) {
   EXPECT_EQ(std::pair(message.data, message.md.backout_count), std::pair(std::string("kept"), backouts));
 }
 
-TEST_F(Channels, ACallersMistakeGetsAReasonAndTheConnectionGoesOn) {
+TEST_F(RawChannel, ACallersMistakeGetsAReasonAndTheConnectionGoesOn) {
   say(offer());
   EXPECT_EQ(reason(say(call(wire::CommitCall()))), Reason::hconn_error);
   connect_and_open();
@@ -82,7 +82,7 @@ TEST_F(Channels, ACallersMistakeGetsAReasonAndTheConnectionGoesOn) {
   EXPECT_EQ(drain("Q").size(), 1U);
 }
 
-TEST_F(Channels, BeatsOnlyWhileAGetWaits) {
+TEST_F(RawChannel, BeatsOnlyWhileAGetWaits) {
   connect_and_open();
   advance(6s);
   EXPECT_EQ(
@@ -92,7 +92,7 @@ TEST_F(Channels, BeatsOnlyWhileAGetWaits) {
   EXPECT_EQ(say(""), segment(Type::heartbeat, "", wire::segment_flags::whole | wire::segment_flags::confirm_request));
 }
 
-TEST_F(Channels, EndsAHandshakeThatTakesTooLong) {
+TEST_F(RawChannel, EndsAHandshakeThatTakesTooLong) {
   say(offer());
   advance(29s);
   EXPECT_FALSE(channel->ended());
@@ -100,7 +100,7 @@ TEST_F(Channels, EndsAHandshakeThatTakesTooLong) {
   EXPECT_TRUE(channel->ended());
 }
 
-TEST_F(Channels, TellsAClientThatOffersCompressionToDoWithout) {
+TEST_F(RawChannel, TellsAClientThatOffersCompressionToDoWithout) {
   const codec::Bytes plain = offer();
   codec::Reader reader(first(plain).body, aix);
   wire::InitialData data = codec::read<wire::InitialData>(reader).value();
@@ -112,7 +112,7 @@ TEST_F(Channels, TellsAClientThatOffersCompressionToDoWithout) {
   EXPECT_EQ(first(say(plain)).header.flags, wire::segment_flags::none);
 }
 
-TEST_F(Channels, MaxinstAndMaxinstcBoundTheSockets) {
+TEST_F(RawChannel, MaxinstAndMaxinstcBoundTheSockets) {
   define("DEFINE CHANNEL(FEW) CHLTYPE(SVRCONN) MAXINST(3) MAXINSTC(2); DEFINE CHANNEL(SHUT) LIKE(FEW) MAXINST(0)");
   crash_and_restart();
   const auto from = [&](const char* address) { return try_connect({.channel = "FEW"}, {address}); };
@@ -133,7 +133,7 @@ TEST_F(Channels, MaxinstAndMaxinstcBoundTheSockets) {
   EXPECT_THAT(mqsc("DUMP QMGR"), testing::HasSubstr("MAXINST(3) +\n   MAXINSTC(2)"));
 }
 
-TEST_F(Channels, DiscintEndsAnIdleSocketButNeverAGetThatWaits) {
+TEST_F(RawChannel, DiscintEndsAnIdleSocketButNeverAGetThatWaits) {
   define("ALTER CHANNEL(SMALL) DISCINT(10)");
   connect_and_open();
   advance(9s);
@@ -146,15 +146,15 @@ TEST_F(Channels, DiscintEndsAnIdleSocketButNeverAGetThatWaits) {
   EXPECT_FALSE(channel->ended());
   advance(1s);
   EXPECT_TRUE(channel->ended());
-  EXPECT_EQ(broker().catalog.queue("Q")->depth(), 0U);
+  EXPECT_EQ(broker().catalog().queue("Q")->depth(), 0U);
 }
 
-TEST_F(Channels, AnswersAPersistentPutOnlyAfterItsSync) {
+TEST_F(RawChannel, AnswersAPersistentPutOnlyAfterItsSync) {
   connect_and_open();
   const std::size_t commits = store.commits;
   channel->receive(call(wire::PutCall{.md = {.persistence = mqper_persistent}}, 1));
-  broker().scheduler.run();
-  broker().scheduler.run();
+  broker().scheduler().run();
+  broker().scheduler().run();
   EXPECT_EQ(channel->take_output(), "");
   EXPECT_EQ(reason(say("")), Reason::none);
   EXPECT_EQ(store.commits, commits + 1);

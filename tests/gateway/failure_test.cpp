@@ -17,7 +17,7 @@ class Failing : public CommandRig {
   Reason send(const Command& command, const Md& md) {
     return put(command.verb == Verb::publish ? default_stream : control_queue, encode(command, GetParam()), md);
   }
-  std::size_t waiting(const std::string& queue) { return broker().catalog.queue(queue)->depth(); }
+  std::size_t waiting(const std::string& queue) { return broker().catalog().queue(queue)->depth(); }
   // Makes every publication on `t` fail with MQRC_PUBLICATION_FAILURE.
   void block_topic() {
     define("DEFINE TOPIC(T) TOPICSTR('t') NPMSGDLV(ALL)\nALTER QLOCAL(SUB) MAXDEPTH(0)");
@@ -94,7 +94,7 @@ TEST_P(Failing, EachFaultHasItsReason) {
   EXPECT_EQ(reason_for(default_stream, encode(reg("t"), GetParam())), Reason::incorrect_q);
   EXPECT_EQ(reason_for(control_queue, encode({.topics = {"t"}}, GetParam())),
             is_v6() ? Reason::incorrect_q : Reason::none);
-  EXPECT_TRUE(broker().subscriptions.all().empty());
+  EXPECT_TRUE(broker().subscriptions().all().empty());
   if (!is_v6()) return;
 
   EXPECT_EQ(respond({.verb = Verb::reg_sub, .topics = {"t"}, .q_name = "MISSING"}).problem->underlying,
@@ -219,7 +219,7 @@ TEST_P(Failing, AnUndeliverableNonPersistentResponseFollowsPsnpres) {
     EXPECT_EQ(send(reg("t"), request({.persistence = mqper_not_persistent})), Reason::none);
     EXPECT_EQ(drain("OTHER").size(), expected.dead);
     EXPECT_EQ(waiting(control_queue), expected.held);
-    EXPECT_EQ(broker().subscriptions.all().size(), 1 - expected.held);
+    EXPECT_EQ(broker().subscriptions().all().size(), 1 - expected.held);
     define("ALTER QL(REPLY) PUT(ENABLED)");
     advance(1s);
     EXPECT_EQ(drain("REPLY").size(), expected.held);

@@ -6,7 +6,7 @@ namespace {
 
 constexpr std::int32_t large = 300'000;
 
-class Limits : public Channels {
+class Limits : public RawChannel {
  protected:
   Limits() {
     limits = {.connections = 5, .handles = 5, .buffer_memory = 100'000};
@@ -16,7 +16,7 @@ class Limits : public Channels {
 
   // A peer with Q open for input and output.
   Channel& join() {
-    Channel& peer = peers.emplace_back(clients(), Endpoint(), [] {});
+    Channel& peer = peers.emplace_back(channels(), Endpoint(), [] {});
     peer.receive(offer(std::string(broker::names::default_channel)) + call(wire::ConnectCall()) +
                  call(wire::OpenCall{.od = {.object_name = "Q"}, .options = input_and_output}));
     while (!take(peer).empty()) {
@@ -33,7 +33,7 @@ class Limits : public Channels {
   static codec::Bytes get(std::int32_t options = 0) {
     return call(wire::GetCall{.gmo = {.options = options, .wait_interval_ms = codec::unlimited}, .length = large}, 1);
   }
-  std::size_t depth() { return broker().catalog.queue("Q")->depth(); }
+  std::size_t depth() { return broker().catalog().queue("Q")->depth(); }
 
   std::list<Channel> peers;
 };
@@ -45,7 +45,7 @@ TEST_F(Limits, LargeCallsTakeTurnsAndSmallOnesGoBy) {
   second.receive(put);
   EXPECT_EQ(take(second), "");
   EXPECT_FALSE(second.wants_input());
-  EXPECT_LE(clients().buffers.in_use(), std::size_t{large / 2});
+  EXPECT_LE(channels().buffers.in_use(), std::size_t{large / 2});
   small.receive(call(wire::PutCall{.length = 1}, 1, "x"));
   EXPECT_EQ(reason(take(small)), Reason::none);
 
@@ -53,7 +53,7 @@ TEST_F(Limits, LargeCallsTakeTurnsAndSmallOnesGoBy) {
   EXPECT_EQ(reason(take(first)), Reason::none);
   EXPECT_EQ(reason(take(second)), Reason::none);
   EXPECT_EQ(depth(), 3U);
-  EXPECT_EQ(clients().buffers.in_use(), 0U);
+  EXPECT_EQ(channels().buffers.in_use(), 0U);
 }
 
 TEST_F(Limits, AGetTakesNoMessageUntilThereIsMemoryForItsReply) {
@@ -145,7 +145,7 @@ TEST_P(PagedCommands, ABacklogOfCommandsIsReadFromDiskInOrder) {
     const Command command{.topics = {sent.emplace_back(fmt::format("a/{}", number))}};
     EXPECT_EQ(put(default_stream, encode(command, GetParam(), "body"), {.persistence = number % 2}), Reason::none);
   }
-  EXPECT_LE(broker().bodies.bytes_in_memory(), body_memory);
+  EXPECT_LE(broker().body_memory(), body_memory);
   define("ALTER QLOCAL(SYSTEM.BROKER.DEFAULT.STREAM) GET(ENABLED)");
   EXPECT_EQ(topics(), sent);
 }

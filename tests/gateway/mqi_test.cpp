@@ -347,7 +347,7 @@ TEST_F(Mqi, SetsAllOrNothingAndDurably) {
   crash_and_restart();
   EXPECT_EQ(put("Q", "x"), Reason::put_inhibited);
   EXPECT_EQ(bodies("Q"), Texts{});
-  EXPECT_EQ(broker().catalog.queue("Q")->definition().trigger_data, "data");
+  EXPECT_EQ(broker().catalog().queue("Q")->definition().trigger_data, "data");
 }
 
 TEST_F(Mqi, DynamicQueuesLastAsTheirModelSays) {

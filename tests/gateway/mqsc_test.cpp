@@ -1,7 +1,7 @@
 #include "gateway/admin/script.hpp"
 
 #include "ccsid/file_text.hpp"
-#include "gateway/endpoint.hpp"
+#include "gateway/runtime/endpoint.hpp"
 #include "tests/gateway/rig.hpp"
 
 namespace psgate::gateway::mqsc_test {
@@ -9,7 +9,7 @@ namespace {
 
 class Mqsc : public Rig {
  protected:
-  const broker::QueueDefinition& queue(std::string_view name) { return broker().catalog.queue(name)->definition(); }
+  const broker::QueueDefinition& queue(std::string_view name) { return broker().catalog().queue(name)->definition(); }
 };
 
 TEST_F(Mqsc, ReadsScriptsAsPeopleWriteThem) {
@@ -72,14 +72,15 @@ TEST_F(Mqsc, AFaultHasItsPlaceAndCauseAndHidesNoOtherCommand) {
        "1:37 MQRCCF_ATTR_VALUE_ERROR (4005): CCSID 4 is not supported"},
   };
   for (const auto& [script, expected] : cases) {
-    const auto faults = admin::run_script(clients(), script + std::string("\nALTER QLOCAL(Q) DESCR('ran')")).faults;
+    const auto faults =
+        admin::run_script(administration(), script + std::string("\nALTER QLOCAL(Q) DESCR('ran')")).faults;
     ASSERT_EQ(faults.size(), 1U) << script;
     EXPECT_THAT(fmt::format("{}:{} {}", faults[0].place.line, faults[0].place.column, faults[0].text),
                 testing::StartsWith(expected));
     EXPECT_EQ(queue("Q").description, "ran");
     define("ALTER QLOCAL(Q) DESCR('')");
   }
-  EXPECT_EQ(broker().catalog.queue("X"), nullptr);
+  EXPECT_EQ(broker().catalog().queue("X"), nullptr);
 }
 
 TEST_F(Mqsc, SaysWhatAnIgnoredAttributeWouldHaveDone) {

@@ -2,14 +2,14 @@
 
 #include "codec/chain.hpp"
 #include "gateway/admin/script.hpp"
-#include "gateway/log.hpp"
+#include "gateway/runtime/log.hpp"
 
 namespace psgate::gateway {
 
 // While its client waits, time passes.
 class Rig::Pipe final : public client::Transport {
  public:
-  Pipe(Rig& rig, const Origin& origin) : rig_(rig), channel_(rig.clients(), {origin.address}, [] {}) {
+  Pipe(Rig& rig, const Origin& origin) : rig_(rig), channel_(rig.channels(), {origin.address}, [] {}) {
     if (origin.tls) channel_.secure(*origin.tls);
   }
 
@@ -48,7 +48,7 @@ void Rig::start() {
 }
 
 void Rig::define(std::string_view mqsc) {
-  for (const auto& fault : admin::run_script(clients(), mqsc).faults)
+  for (const auto& fault : admin::run_script(administration(), mqsc).faults)
     ADD_FAILURE() << fault.place.line << ": " << fault.text;
   settle();
 }

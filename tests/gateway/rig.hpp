@@ -7,7 +7,7 @@
 #include "gateway/channel/channel.hpp"
 #include "gateway/client/admin_client.hpp"
 #include "gateway/mqi/application.hpp"
-#include "gateway/queue_manager.hpp"
+#include "gateway/server/queue_manager.hpp"
 #include "tests/broker/fakes.hpp"
 #include "tests/codec/wire.hpp"
 #include "tests/support/fake_clock.hpp"
@@ -40,7 +40,10 @@ class Rig : public testing::Test {
   Rig();
 
   broker::Broker& broker() { return queue_manager_->broker(); }
-  Clients& clients() { return queue_manager_->clients(); }
+  admin::Context& administration() { return queue_manager_->administration(); }
+  Admission& admission() { return queue_manager_->admission(); }
+  Applications& applications() { return queue_manager_->applications(); }
+  Channels& channels() { return queue_manager_->channels(); }
   // Runs the script, which must have no fault.
   void define(std::string_view mqsc);
   // Does all that can be done without time passing.

@@ -26,8 +26,7 @@ class Admission : public CommandRig {
   // The user that it is taken for, or the reason code.
   std::string who(const client::Options& options, const Origin& origin = {}) {
     const auto connection = try_connect(options, origin);
-    return connection ? clients().applications.rbegin()->second->user()
-                      : std::to_string(number_of(reason_of(connection)));
+    return connection ? applications().all.rbegin()->second->user() : std::to_string(number_of(reason_of(connection)));
   }
   static Origin with_certificate(const char* name, bool is_tls13 = true) {
     return {"10.0.0.1", {{is_tls13, "", {{"CN", name}, {"O", "Acme"}}}}};
@@ -37,7 +36,7 @@ class Admission : public CommandRig {
 TEST_F(Admission, WithNoUsersOnlyLoopbackIsBelieved) {
   EXPECT_EQ(who({.user = "anyone", .password = "anything"}), "anyone");
   EXPECT_EQ(who({.user = "anyone"}, {"10.0.0.1"}), "2035");
-  clients().allow_anonymous = true;
+  admission().allow_anonymous = true;
   EXPECT_EQ(who({.user = "anyone"}, {"10.0.0.1"}), "anyone");
 }
 
@@ -146,7 +145,7 @@ TEST_F(Admission, AChannelThatTheFirstReleaseStoredWithAPeerNameAloneStillRequir
   const auto text = [](const char* value) { return broker::pack(std::string(value)); };
   const std::vector<StoredAttribute> record{
       {"CHANNEL", text("KEPT")}, {"SSLCIPH", text("")}, {"SSLPEER", text("CN=bob")}};
-  ASSERT_TRUE(broker().catalog.define(broker::unpack_definition("channel", broker::pack(record)).value()));
+  ASSERT_TRUE(broker().administration().define(broker::unpack_definition("channel", broker::pack(record)).value()));
   EXPECT_THAT(mqsc("DISPLAY CHANNEL(KEPT)"), Shows("SSLCIPH(ANY_TLS12_OR_HIGHER) SSLPEER(CN=bob)"));
   EXPECT_EQ(who({.channel = "KEPT"}), "2393");
   define("ALTER CHANNEL(KEPT) SSLCIPH(' ')");
@@ -185,7 +184,8 @@ TEST_F(Admission, AWildcardNeedsAuthorityOverAllThatItCanMatch) {
   define("DEFINE TOPIC(T) TOPICSTR('a/b')\nSET AUTHREC PROFILE(T) OBJTYPE(TOPIC) PRINCIPAL('bob') AUTHADD(SUB)");
   const auto may = [&](const char* pattern, broker::Wildcards scheme) {
     return broker()
-        .authorities.check_pattern({"bob", broker::Trust::assigned}, {pattern, scheme}, broker::rights::sub)
+        .authorities()
+        .check_pattern({"bob", broker::Trust::assigned}, {pattern, scheme}, broker::rights::sub)
         .has_value();
   };
   using enum broker::Wildcards;

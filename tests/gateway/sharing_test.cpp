@@ -12,7 +12,7 @@ using Kind = wire::Addressee::Kind;
 namespace get = wire::get_options;
 namespace flags = wire::segment_flags;
 
-class Sharing : public Channels {
+class Sharing : public RawChannel {
  protected:
   Sharing() {
     define("DEFINE QLOCAL(OTHER); DEFINE CHANNEL(TWO) CHLTYPE(SVRCONN) SHARECNV(2)");
@@ -90,7 +90,7 @@ TEST_F(Sharing, CallsInterleaveAndEachConversationHasItsOwnUnitOfWork) {
                 on(1, wire::GetCall{.gmo = {.options = get::wait, .wait_interval_ms = codec::unlimited}}, 2)),
             "");
   EXPECT_EQ(first(say(put.substr(1024) + on(3, wire::CommitCall()) + put)).header.to.conversation, 3U);
-  EXPECT_EQ(broker().catalog.queue("Q")->depth(), 2U);
+  EXPECT_EQ(broker().catalog().queue("Q")->depth(), 2U);
   say(action(3, Action::Kind::end));
   EXPECT_EQ(bodies("Q"), Texts{large});
   EXPECT_FALSE(channel->ended());
@@ -109,12 +109,12 @@ TEST_F(Sharing, AnUnknownCallFailsAndAnyOtherUnknownSegmentEndsOnlyItsConversati
   const codec::Bytes xa_open = say(on(3, Type{0xA3}, codec::hex("00000000 00000000 00000000 00000007 00000000")));
   EXPECT_EQ(xa_open, on(3, Type{0xB3}, codec::hex("0000002C FFFFFFFD 00000000 00000007")));
   EXPECT_EQ(reason(say(on(3, Type{0xC1}, codec::Bytes(16, '\0')))), Reason::function_not_supported);
-  EXPECT_EQ(broker().catalog.queue("Q")->depth(), 1U);
+  EXPECT_EQ(broker().catalog().queue("Q")->depth(), 1U);
 
   const codec::Bytes ending = say(on(3, Type{0x0B}, "") + on(3, wire::CommitCall()));
   EXPECT_EQ(first(ending).body, encode(Action{3, Action::Kind::end}));
   EXPECT_EQ(first(ending).size(), ending.size());
-  EXPECT_EQ(broker().catalog.queue("Q")->depth(), 0U);
+  EXPECT_EQ(broker().catalog().queue("Q")->depth(), 0U);
   EXPECT_EQ(reason(say(on(1, wire::PutCall(), 1))), Reason::none);
 }
 
@@ -148,9 +148,9 @@ TEST_F(Sharing, ConversationsOfOneSocketAreOneInstance) {
 TEST_F(Sharing, CredentialsAreForTheirOwnConversation) {
   const wire::Credentials lengths{.user_length = 4};
   say(action(3, Action::Kind::start) + on(3, Type::credentials, encode(lengths) + "carl") + opening(3));
-  EXPECT_EQ(clients().applications.rbegin()->second->user(), "carl");
+  EXPECT_EQ(applications().all.rbegin()->second->user(), "carl");
   say(action(3, Action::Kind::end) + action(5, Action::Kind::start) + opening(5));
-  EXPECT_EQ(clients().applications.rbegin()->second->user(), "");
+  EXPECT_EQ(applications().all.rbegin()->second->user(), "");
 }
 
 TEST_F(Sharing, AGetterThatGivesUpAsItsMessageLeavesIsNotSentASecond) {
@@ -169,7 +169,7 @@ TEST_F(Sharing, AGetterThatGivesUpAsItsMessageLeavesIsNotSentASecond) {
 TEST_F(Sharing, APersistentMessageLeavesOnlyOnceItsGetIsSynced) {
   EXPECT_EQ(put("Q", "1", {.persistence = mqper_persistent}), Reason::none);
   channel->receive(ask({.handle = 1, .flags = last_try}));
-  broker().scheduler.run();
+  broker().scheduler().run();
   EXPECT_EQ(channel->take_output(), "");
   EXPECT_EQ(heard(), (Texts{"1", "11:0"}));
 }
@@ -204,7 +204,7 @@ TEST_F(Sharing, AListenerTakesNothingOnceItsHandleIsClosedOrItsConversationEnds)
 
 TEST_F(Sharing, OnlyItsOwnUserCanEndAConnectionsWait) {
   const wire::SpiNotifyInput input{
-      {"SPNI"}, 1, Reason::xwait_canceled, clients().applications.begin()->second->identity.connection_id};
+      {"SPNI"}, 1, Reason::xwait_canceled, applications().all.begin()->second->identity.connection_id};
   const codec::Bytes blocks = encode(wire::SpiBlock{"SPNU"}) + encode(input);
   const wire::SpiCall notify{.verb = wire::SpiVerb::notify};
   say(ask({.handle = 1, .options = get::wait, .wait_interval_ms = codec::unlimited, .flags = Request::getter_waits}));

@@ -86,8 +86,8 @@ TEST_F(V7, ABadDescriptorGetsItsReason) {
       {{.options = resume, .sub_name = {"none"}}, Reason::no_subscription},
   };
   for (const auto& [sd, reason] : cases) EXPECT_EQ(reason_of(v7().subscribe(sd)), reason) << sd.options;
-  EXPECT_TRUE(broker().subscriptions.all().empty());
-  EXPECT_TRUE(broker().catalog.names_starting(broker::Kind::queue, "SYSTEM.MANAGED").empty());
+  EXPECT_TRUE(broker().subscriptions().all().empty());
+  EXPECT_TRUE(broker().catalog().names_starting(broker::Kind::queue, "SYSTEM.MANAGED").empty());
 }
 
 TEST_F(V7, AManagedQueueGoesOnlyWithItsSubscription) {
@@ -110,7 +110,7 @@ TEST_F(V7, ASubscriptionGetsManyRetainedPublicationsFromDisk) {
   EXPECT_EQ(publish("a/b", "later"), Reason::none);
   for (int number = 0; number < many; ++number) ASSERT_EQ(next(subscription.queue), std::to_string(number));
   EXPECT_EQ(next(subscription.queue), "later");
-  EXPECT_EQ(broker().catalog.names_starting(broker::Kind::queue, "SYSTEM.MANAGED").size(), 1U);
+  EXPECT_EQ(broker().catalog().names_starting(broker::Kind::queue, "SYSTEM.MANAGED").size(), 1U);
 }
 
 TEST_F(V7, AStringOutsideItsCallIsRefused) {
@@ -166,7 +166,7 @@ TEST_F(V7, AManagedQueueOutlivesItsSubscriptionUntilItIsClosedOrTheGatewayDies) 
     EXPECT_EQ(next(subscription.queue), "1");
     if (crashes) restart();
     EXPECT_TRUE(crashes || v7().close(subscription.queue));
-    EXPECT_TRUE(broker().catalog.names_starting(broker::Kind::queue, "SYSTEM.MANAGED").empty());
+    EXPECT_TRUE(broker().catalog().names_starting(broker::Kind::queue, "SYSTEM.MANAGED").empty());
   }
 }
 
@@ -179,7 +179,7 @@ TEST_F(V7, CloseOptionsMustSuitTheHandle) {
   EXPECT_EQ(reason_of(v7().close(passing.queue, remove_sub)), Reason::option_not_valid_for_type);
   EXPECT_EQ(close(passing), Reason::none);
   EXPECT_EQ(close(v7().subscribe(named(create)).value(), keep_sub), Reason::none);
-  EXPECT_EQ(broker().subscriptions.all().size(), 1U);
+  EXPECT_EQ(broker().subscriptions().all().size(), 1U);
 }
 
 TEST_F(V7, ADeliveryCarriesWhatTheSubscriptionAndTheTopicSay) {

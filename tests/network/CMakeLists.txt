@@ -11,6 +11,6 @@ psgate_test(network_tests
     plain_test.cpp
     raw_nats.cpp
     routing_test.cpp
-  LIBRARIES psgate_gateway psgate_processes PkgConfig::nats PkgConfig::sodium)
+  LIBRARIES psgate_server psgate_processes PkgConfig::nats PkgConfig::sodium)
 set_source_files_properties(node.cpp PROPERTIES COMPILE_DEFINITIONS PSGATE_BINARY="$<TARGET_FILE:psgate>")
 add_dependencies(network_tests psgate)

@@ -16,9 +16,9 @@ namespace psgate::tests {
 using codec::Reason;
 
 // Reason::none for success.
-template <class T, class Error>
-[[nodiscard]] Reason reason_of(const tl::expected<T, Error>& result) {
-  return result ? Reason::none : static_cast<Reason>(result.error().reason);
+template <class T>
+[[nodiscard]] Reason reason_of(const codec::Result<T>& result) {
+  return result ? Reason::none : result.error().reason;
 }
 
 // For a structure that is laid out by hand.

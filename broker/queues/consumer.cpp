@@ -1,0 +1,167 @@
+#include "broker/queues/consumer.hpp"
+
+#include "broker/core.hpp"
+#include "broker/transaction.hpp"
+#include "broker/unit_of_work.hpp"
+
+namespace psgate::broker {
+
+Consumer::Consumer(Broker& broker, QueueView queue, Owner owner)
+    : broker_(broker), queue_(editable(std::move(queue))), owner_(std::move(owner)), timer_(broker.scheduler()) {}
+
+Consumer::~Consumer() {
+  if (is_destroyed_ != nullptr) *is_destroyed_ = true;
+  if (is_exclusive_) queue_->close_input();
+}
+
+Status Consumer::open_exclusively() {
+  return is_exclusive_ ? Status() : queue_->open_input(InputMode::exclusive).map([this] { is_exclusive_ = true; });
+}
+
+void Consumer::request(const Request& request) {
+  start(request, State::active);
+  proceed();
+}
+
+void Consumer::request_later(const Request& request, Duration delay) {
+  start(request, State::paused);
+  delay > Duration(0) ? timer_.start(delay, resumption()) : yield();
+}
+
+void Consumer::start(const Request& request, State state) {
+  cancel();
+  request_ = request;
+  state_ = state;
+}
+
+void Consumer::cancel() {
+  ++requests_;
+  state_ = State::idle;
+  chosen_from_.reset();
+  watch_.reset();
+  timer_.cancel();
+}
+
+Task Consumer::resumption() {
+  return lifeline_.guard([this, request = requests_] {
+    if (request != requests_ || state_ != State::paused) return;
+    state_ = State::active;
+    proceed();
+  });
+}
+
+// An owner that asks again as it is answered is served by this loop, and so neither deepens the stack nor keeps the
+// thread.
+void Consumer::proceed() {
+  constexpr int batches_per_turn = 256;
+  if (is_destroyed_ != nullptr) return;
+  bool is_destroyed = false;
+  is_destroyed_ = &is_destroyed;
+  for (std::optional<Turn> turn; state_ == State::active;) {
+    const std::uint64_t served = requests_;
+    attempt();
+    if (is_destroyed) return;
+    if (requests_ == served || state_ != State::active) break;
+    if (!turn) turn.emplace(broker_.scheduler(), batches_per_turn);
+    if (turn->is_over()) yield();
+  }
+  is_destroyed_ = nullptr;
+}
+
+void Consumer::attempt() {
+  const Result<Choice> choice = owner_.choose ? owner_.choose() : Choice{entries().first(request_.match)};
+  if (!choice) return end(choice.error());
+  const auto [found, is_final] = *choice;
+  if (!is_final) {
+    if (!chosen_from_) chosen_from_ = queue_->changes();
+    return found ? load(found, {.correl_id = request_.match.correl_id}, Queue::furthest_ahead) : yield();
+  }
+  if (!found) return await_entries();
+  state_ = State::paused;
+  if (owner_.is_ready_for && !owner_.is_ready_for(found)) return;
+  if (!request_.with_bodies || found.entry->message->in_memory()) return show(found);
+  load(found, request_.match, std::min(request_.credit.messages - 1, Queue::furthest_ahead));
+}
+
+void Consumer::await_entries() {
+  if (request_.wait <= Duration(0)) return end({Reason::no_msg_available, "no message matches"});
+  if (Status may_wait = owner_.on_wait ? owner_.on_wait() : Status(); !may_wait)
+    return end(std::move(may_wait).error());
+  if (std::exchange(chosen_from_, {}).value_or(queue_->changes()) != queue_->changes()) yield();
+  if (watch_) return;
+  watch_.emplace(queue_, request_.match.correl_id.value_or(CorrelId()), [this] { proceed(); });
+  if (request_.wait == Duration::max()) return;
+  timer_.start(request_.wait, [this] {
+    request_.wait = {};
+    proceed();
+  });
+}
+
+void Consumer::show(Found first) {
+  std::vector<Found> several;
+  if (request_.credit.messages > 1) extend(several = {first}, request_);
+  const Batch batch = several.empty() ? Batch(&first, 1) : Batch(several);
+  if (request_.with_bodies) read_ahead(batch.back().position, batch.size());
+  cancel();
+  owner_.on_batch(batch);
+}
+
+std::vector<Consumer::Found> Consumer::peek(const Request& request) const {
+  const Found first = entries().first(request.match);
+  if (!first || (request.with_bodies && !first.entry->message->in_memory())) return {};
+  std::vector<Found> batch{first};
+  extend(batch, request);
+  return batch;
+}
+
+// Not through entries(), which might discard one that is in the batch.
+void Consumer::extend(std::vector<Found>& batch, const Request& request) const {
+  const EntryList& all = queue_->entries_as_they_stand();
+  for (std::size_t bytes = batch.back().entry->message->size();
+       batch.size() < request.credit.messages && bytes < request.credit.bytes;) {
+    const Found next = all.first(request.match, batch.back().position);
+    if (!next || (request.with_bodies && !next.entry->message->in_memory())) return;
+    bytes += batch.emplace_back(next).entry->message->size();
+  }
+}
+
+// The longer it has been asking for the same, the further: a single lookup reads nothing but its own message.
+void Consumer::read_ahead(Position after, std::size_t shown) {
+  const CorrelId asked = request_.match.correl_id.value_or(CorrelId());
+  if (request_.match.msg_id || std::exchange(streak_for_, asked) != asked) streak_ = 0;
+  queue_->read_ahead(request_.match, after, streak_);
+  streak_ = std::min(streak_ + 4 * shown, Queue::furthest_ahead);
+}
+
+void Consumer::load(Found found, const Match& next, std::size_t ahead) {
+  state_ = State::paused;
+  queue_->load(found, resumption());
+  queue_->read_ahead(next, found.position, ahead);
+}
+
+void Consumer::yield() {
+  state_ = State::paused;
+  broker_.scheduler().soon(resumption());
+}
+
+void Consumer::end(Error cause) {
+  cancel();
+  owner_.on_failure(std::move(cause));
+}
+
+Status Consumer::consume(std::span<const Position> positions, const Work& work) {
+  Transaction transaction(broker_);
+  for (const Position position : positions) {
+    if (!queue_->entries_as_they_stand().at(position)) continue;
+    const Entry entry = take(*transaction.unit_, position);
+    if (work) PSGATE_CHECK(work(transaction, entry));
+  }
+  transaction.commit();
+  return {};
+}
+
+void Consumer::discard(std::span<const Position> positions) { std::ignore = consume(positions, nullptr); }
+
+Entry Consumer::take(UnitOfWork& unit, Position position) { return unit.take(queue_, position); }
+
+}  // namespace psgate::broker

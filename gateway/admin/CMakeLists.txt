@@ -1,0 +1,26 @@
+psgate_library(psgate_admin
+  SOURCES
+    authority_records.cpp
+    command_server.cpp
+    commands.cpp
+    connection_status.cpp
+    display.cpp
+    display_objects.cpp
+    dump.cpp
+    explain.cpp
+    foreign.cpp
+    link_status.cpp
+    lookup.cpp
+    mqsc_syntax.cpp
+    mqsc_text.cpp
+    network_status.cpp
+    object_authority.cpp
+    object_types.cpp
+    objects.cpp
+    pcf_commands.cpp
+    pcf_exchange.cpp
+    pubsub_status.cpp
+    request.cpp
+    script.cpp
+    setmqaut.cpp
+  USES psgate_error psgate_ccsid psgate_codec psgate_broker psgate_runtime psgate_messages psgate_security psgate_pubsub psgate_mqi psgate_link psgate_nats)

@@ -1,0 +1,28 @@
+// The parts of a gateway that administrators can see and command.
+#pragma once
+
+#include "gateway/mqi/applications.hpp"
+#include "gateway/pubsub/processing.hpp"
+
+namespace psgate::gateway {
+namespace link {
+class Links;
+}
+namespace nats {
+class Backbone;
+}
+
+namespace admin {
+
+struct Context {
+  broker::Broker& broker;
+  Applications& applications;
+  const CommandCounts& command_counts;
+  log::Throttle& log;
+  std::function<Status()> reload_certificates;  // Empty if there is no TLS.
+  nats::Backbone* backbone = nullptr;           // Null without --nats.
+  link::Links* links = nullptr;                 // Null unless the gateway is serving.
+};
+
+}  // namespace admin
+}  // namespace psgate::gateway

@@ -1,0 +1,8 @@
+psgate_library(psgate_channel
+  SOURCES
+    buffers.cpp
+    channel.cpp
+    handshake.cpp
+    listener.cpp
+    negotiation.cpp
+  USES psgate_error psgate_scheduler psgate_codec psgate_broker psgate_runtime psgate_security)

@@ -1,0 +1,72 @@
+#include "gateway/channel/handshake.hpp"
+
+#include "gateway/channel/negotiation.hpp"
+#include "gateway/security/admission.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+using wire::StatusCode;
+
+constexpr int most_offers = 8;
+
+tl::unexpected<Handshake::Refusal> refusal(StatusCode code, Error cause) {
+  return tl::make_unexpected(Handshake::Refusal{code, std::move(cause)});
+}
+
+StatusCode status_for_tls(Reason reason) {
+  if (reason == Reason::ssl_peer_name_mismatch) return StatusCode::peer_name;
+  return reason == Reason::jsse_error ? StatusCode::client_certificate : StatusCode::cipher_spec;
+}
+
+}  // namespace
+
+Handshake::Handshake(Channels& channels, Peer& peer)
+    : channels_(channels), peer_(peer), has_place_(channels.connections < channels.most_connections) {
+  if (has_place_) ++channels_.connections;
+}
+
+Handshake::~Handshake() {
+  if (has_place_) --channels_.connections;
+}
+
+tl::expected<Handshake::Agreement, Handshake::Refusal> Handshake::consider(const wire::InitialData& offer) {
+  if (!has_place_) {
+    return refusal(
+        StatusCode::channel_unavailable,
+        {Reason::channel_not_available,
+         fmt::format("there are already {} connections; see --max-connections", channels_.most_connections)});
+  }
+  const broker::Catalog& catalog = channels_.broker.catalog();
+  const auto* definition = catalog.find<broker::ChannelDefinition>(offer.channel);
+  if (definition == nullptr) {
+    return refusal(StatusCode::no_such_channel,
+                   {Reason::unknown_channel_name,
+                    fmt::format("there is no channel {}; DEFINE CHANNEL(name) CHLTYPE(SVRCONN), or use {}",
+                                codec::quoted(offer.channel), broker::names::default_channel)});
+  }
+  peer_.channel = offer.channel;
+  peer_.product = offer.product;
+  if (const Status secure = check_tls(*definition, peer_); !secure) {
+    return refusal(status_for_tls(secure.error().reason), secure.error());
+  }
+  const auto type = std::ranges::find_if(channels_.types, [&](const ChannelType* one) { return one->serves(offer); });
+  if (type == channels_.types.end()) {
+    return refusal(StatusCode::wrong_channel_type,
+                   {Reason::channel_config_error, "the peer is a queue manager; only client channels are supported"});
+  }
+  if (const Status room = (*type)->check_room(*definition, peer_); !room) {
+    return refusal(StatusCode::channel_unavailable, room.error());
+  }
+  if (++offers_ > most_offers) {
+    return refusal(StatusCode::negotiation_failed, {Reason::channel_config_error, "the negotiation does not end"});
+  }
+  wire::InitialData answer = negotiate(offer, *definition, catalog.queue_manager());
+  peer_.max_message_length = static_cast<std::size_t>(answer.max_message_size);
+  peer_.heartbeat_seconds = answer.heartbeat_seconds;
+  peer_.is_v7 = wire::is_v7(answer.fap_level);
+  peer_.max_conversations = static_cast<std::size_t>(answer.conversations);
+  return Agreement{std::move(answer), *definition, **type};
+}
+
+}  // namespace psgate::gateway

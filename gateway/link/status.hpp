@@ -1,0 +1,27 @@
+// What others may know of a link.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace psgate::gateway::link {
+
+enum class State { stopped, starting, running, retrying, in_doubt };
+// What an operator says of a batch whose sync record is gone.
+enum class Verdict { none, crossed, did_not_cross };
+
+struct Progress {
+  State state = State::stopped;
+  std::uint64_t messages = 0, batches = 0;
+  std::string last_error;
+  Verdict verdict = Verdict::none;
+};
+
+// Of one direction of a link, for one queue.
+struct LinkStatus : Progress {
+  std::string link, queue;
+  bool is_outbound = false;
+  std::size_t staged = 0, backlog = 0;
+};
+
+}  // namespace psgate::gateway::link

@@ -1,0 +1,8 @@
+psgate_library(psgate_messages
+  SOURCES
+    descriptor.cpp
+    mq_formats.cpp
+    properties.cpp
+    rendering.cpp
+    validation.cpp
+  USES psgate_error psgate_ccsid psgate_codec psgate_broker)

@@ -1,0 +1,32 @@
+// The applications that are connected to one queue manager, and what they have in common.
+#pragma once
+
+#include "gateway/runtime/log.hpp"
+#include "gateway/security/admission.hpp"
+
+namespace psgate::gateway {
+
+struct Application;
+
+struct Applications {
+  // Each is for all of them together.
+  struct Limits {
+    std::size_t conversations, handles;
+  };
+
+  // Closes the connections of those that are picked. Returns how many those were.
+  std::size_t cut_off(std::string_view cause, const std::function<bool(const Application&)>& pick);
+  // MAXINST and MAXINSTC. An instance is a socket on which an application is connected, so one that has proved nothing
+  // takes no other's place. It is checked with the offer, as in MQ, and again as an application connects.
+  [[nodiscard]] Status check_instances(const broker::ChannelDefinition& channel, const Peer& peer) const;
+
+  broker::Broker& broker;
+  Admission& admission;
+  log::Throttle& log;
+  const Offload offload;
+  const Limits limits;
+  std::map<broker::SessionId, Application*> all;
+  std::size_t handles = 0;
+};
+
+}  // namespace psgate::gateway

@@ -1,0 +1,38 @@
+// What a channel knows of its other end.
+#pragma once
+
+#include "broker/scheduler.hpp"
+#include "codec/label.hpp"
+#include "gateway/runtime/endpoint.hpp"
+#include "gateway/runtime/tls.hpp"
+
+namespace psgate::gateway {
+
+// Who an application says it is. On a shared socket, each may say otherwise.
+struct Claim {
+  std::string user, password;
+};
+
+struct Peer {
+  Endpoint address;
+  std::optional<tls::Agreement> tls;
+  std::string channel;
+  std::string product;  // As in MQJM09030500. V6 clients give none.
+  bool is_v7 = false;
+  codec::Coding coding;
+  std::size_t max_message_length = 0;
+  std::int32_t heartbeat_seconds = 0;
+  std::size_t conversations = 0, max_conversations = 0;  // The second is 0 if the socket is not shared.
+
+  broker::WallTime started, last_call{};
+  std::int64_t calls = 0, bytes_received = 0, bytes_sent = 0;
+  // Closes the connection, with a line in the log. Its applications are gone when this returns.
+  std::function<void(std::string_view cause)> cut_off;
+
+  // For the log.
+  [[nodiscard]] std::string description() const {
+    return address.to_string() + (channel.empty() ? "" : " on ") + channel;
+  }
+};
+
+}  // namespace psgate::gateway

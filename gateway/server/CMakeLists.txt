@@ -1,0 +1,6 @@
+psgate_library(psgate_server
+  SOURCES
+    queue_manager.cpp
+    server.cpp
+    store_check.cpp
+  USES psgate_error psgate_store psgate_broker psgate_runtime psgate_messages psgate_pubsub psgate_channel psgate_mqi psgate_link psgate_nats psgate_admin psgate_http)

@@ -1,0 +1,46 @@
+#include "gateway/server/queue_manager.hpp"
+
+#include "codec/result.hpp"
+#include "gateway/runtime/log.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+Offload in_place(broker::Scheduler& scheduler) {
+  return [&scheduler](const broker::Task& work, broker::Task done) {
+    work();
+    scheduler.soon(std::move(done));
+  };
+}
+
+}  // namespace
+
+QueueManager::QueueManager(broker::Scheduler& scheduler, broker::store::Store& store, const broker::Storage& storage,
+                           const std::string& name, const ClientLimits& limits, Offload offload)
+    : broker_(
+          scheduler, storage, formats_,
+          [throttle = log::Throttle()](std::string_view event, const Error& cause) mutable {
+            throttle.write(log::Level::warning, fmt::format("{}: {}", event, describe(cause)));
+          },
+          limits.pubsub),
+      offload_(offload ? std::move(offload) : in_place(scheduler)),
+      admission_(broker_, offload_),
+      applications_{broker_, admission_, log_, offload_, {limits.connections, limits.handles}},
+      channels_{broker_,
+                log_,
+                {&server_connections_},
+                limits.connections,
+                limits.timeout,
+                Buffers(scheduler, limits.buffer_memory, limits.timeout)} {
+  broker_.recover(store, name);
+  readers_.emplace(broker_, command_counts_);
+  command_server_.emplace(administration_);
+}
+
+void QueueManager::stop(broker::Task done) {
+  readers_.reset();
+  command_server_.reset();
+  broker_.keep_non_persistent(std::move(done));
+}
+
+}  // namespace psgate::gateway

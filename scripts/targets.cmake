@@ -1,0 +1,48 @@
+# How the project's targets are declared.
+
+# Gives a target the project's include root and warnings.
+function(psgate_target name)
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  # Designated initializers leave out fields on purpose.
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
+                                         $<$<BOOL:${PSGATE_WERROR}>:-Werror>)
+endfunction()
+
+# Each line has a target, the paths that are its own and, after a colon, the targets that it may include from.
+# scripts/check-includes reads it.
+set(layers_file ${PROJECT_BINARY_DIR}/layers.txt)
+file(WRITE ${layers_file} "")
+
+# psgate_layer(<target> [OWNS file...] [USES target...]): links a part of the product to those that it may use. They
+# must have been declared already, so no link can close a circle. It owns its folder, unless it names its files.
+function(psgate_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OWNS;USES")
+  foreach(used IN LISTS arg_USES)
+    if(NOT TARGET ${used})
+      message(FATAL_ERROR "${name} cannot use ${used}, which is not below it")
+    endif()
+    target_link_libraries(${name} PUBLIC ${used})
+  endforeach()
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  list(TRANSFORM arg_OWNS PREPEND ${folder}/)
+  if(NOT arg_OWNS)
+    set(arg_OWNS ${folder}/)
+  endif()
+  string(JOIN " " line ${name} ${arg_OWNS} : ${arg_USES})
+  file(APPEND ${layers_file} "${line}\n")
+endfunction()
+
+# psgate_library(<target> [SOURCES ...] [OWNS ...] [USES ...] [PUBLIC ...] [PRIVATE ...]): a layer that is a library.
+# The last two name libraries from outside.
+function(psgate_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OWNS;USES;PUBLIC;PRIVATE")
+  if(arg_SOURCES)
+    add_library(${name} ${arg_SOURCES})
+    psgate_target(${name})
+    target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  else()
+    add_library(${name} INTERFACE)
+    target_link_libraries(${name} INTERFACE ${arg_PUBLIC})
+  endif()
+  psgate_layer(${name} OWNS ${arg_OWNS} USES ${arg_USES})
+endfunction()
