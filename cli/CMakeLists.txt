@@ -24,3 +24,4 @@ psgate_layer(psgate USES psgate_error psgate_ccsid psgate_codec psgate_inspect p
 target_link_libraries(psgate PRIVATE Boost::headers CLI11::CLI11)
 set_target_properties(psgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(psgate PRIVATE ${allocator})
+psgate_optimise_lightly(psgate)

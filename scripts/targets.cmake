@@ -6,6 +6,13 @@ function(psgate_target name)
   # Designated initializers leave out fields on purpose.
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
                                          $<$<BOOL:${PSGATE_WERROR}>:-Werror>)
+  # GCC 12 wrongly finds the first in std::variant, and the second in any source that a unity build includes.
+  target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-subobject-linkage>)
+endfunction()
+
+# For a target that no message passes through, where the time to compile matters more than the time to run.
+function(psgate_optimise_lightly name)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
 # Each line has a target, the paths that are its own and, after a colon, the targets that it may include from.

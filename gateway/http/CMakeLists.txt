@@ -16,3 +16,4 @@ psgate_library(psgate_http
   USES psgate_error psgate_ccsid psgate_codec psgate_inspect psgate_broker psgate_runtime psgate_client psgate_messages psgate_security psgate_link psgate_nats psgate_admin
   PRIVATE Boost::json Boost::url PkgConfig::prometheus PkgConfig::sodium)
 target_sources(psgate_http PRIVATE files.cpp)
+psgate_optimise_lightly(psgate_http)

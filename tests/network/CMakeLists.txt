@@ -14,3 +14,4 @@ psgate_test(network_tests
   LIBRARIES psgate_server psgate_processes PkgConfig::nats PkgConfig::sodium)
 set_source_files_properties(node.cpp PROPERTIES COMPILE_DEFINITIONS PSGATE_BINARY="$<TARGET_FILE:psgate>")
 add_dependencies(network_tests psgate)
+set_tests_properties(network_tests PROPERTIES COST 2) # The longest tests start first.

@@ -16,6 +16,7 @@ set_source_files_properties(rig.cpp PROPERTIES COMPILE_DEFINITIONS PSGATE_BINARY
 set_source_files_properties(cut_copies_test.cpp surroundings_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS PSGATE_MISHAPS="$<TARGET_FILE:mishaps>")
 add_dependencies(peers_tests psgate mishaps)
+set_tests_properties(peers_tests PROPERTIES COST 1)
 
 # It is loaded into programs that have no sanitizer too.
 add_library(mishaps MODULE mishaps.cpp)
