@@ -2,7 +2,7 @@
 function(psgate_instrument folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
-    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+    set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
   endforeach()
   get_directory_property(subfolders DIRECTORY ${folder} SUBDIRECTORIES)
   foreach(subfolder IN LISTS subfolders)
