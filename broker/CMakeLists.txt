@@ -47,6 +47,6 @@ psgate_library(psgate_broker
     stored_entries.cpp
     transaction.cpp
     unit_of_work.cpp
-  USES psgate_error psgate_store psgate_scheduler
+  USES psgate_error psgate_ccsid psgate_store psgate_scheduler
   PUBLIC Boost::headers)
 target_compile_definitions(psgate_broker PRIVATE PSGATE_INSIDE_BROKER)

@@ -31,10 +31,10 @@ Result<Content> content_of(const Message& message, store::StoredMessage stored) 
 }  // namespace
 
 Message::~Message() {
-  if (in_memory_list_->keeper != nullptr) {
-    in_memory_list_->keeper->forget(*this);
+  if (held_bodies_->cache != nullptr) {
+    held_bodies_->cache->forget(*this);
   } else if (in_memory_) {
-    in_memory_list_->at(held_->place).erase(held_);
+    held_bodies_->at(held_->place).erase(held_);
   }
 }
 
@@ -43,12 +43,12 @@ BodyCache::BodyCache(Scheduler& scheduler, Committer& store, store::Journal& ove
       store_(store),
       overflow_(scheduler, overflow),
       limit_(limit),
-      in_memory_list_(new BodiesInMemory) {
-  in_memory_list_->keeper = this;
+      held_bodies_(new BodiesInMemory) {
+  held_bodies_->cache = this;
 }
 
 MessagePtr BodyCache::add(std::uint64_t number, Content content) {
-  MessagePtr message = new Message(in_memory_list_, number, content.data.size(), Home::memory);
+  MessagePtr message = new Message(held_bodies_, number, content.data.size(), Home::memory);
   ++absent_;
   hold(*message, std::make_shared<const Content>(std::move(content)));
   return message;
@@ -56,7 +56,7 @@ MessagePtr BodyCache::add(std::uint64_t number, Content content) {
 
 MessagePtr BodyCache::add_stored(std::uint64_t number, std::size_t size) {
   ++absent_;
-  return new Message(in_memory_list_, number, size, Home::store);
+  return new Message(held_bodies_, number, size, Home::store);
 }
 
 Result<Provenance> BodyCache::restore(Message& message, store::StoredMessage stored) {
@@ -96,7 +96,7 @@ void BodyCache::write_to_store(Message& message) {
 }
 
 void BodyCache::hold(Message& message, std::shared_ptr<const Content> content) {
-  auto& recent = in_memory_list_->at(Place::recent);
+  auto& recent = held_bodies_->at(Place::recent);
   message.held_ = recent.insert(recent.end(), {&message, std::move(content)});
   message.in_memory_ = true;
   --absent_;
@@ -106,14 +106,14 @@ void BodyCache::hold(Message& message, std::shared_ptr<const Content> content) {
 
 void BodyCache::release(Message& message) {
   bytes_ -= memory_for(message.size_);
-  in_memory_list_->at(message.held_->place).erase(message.held_);
+  held_bodies_->at(message.held_->place).erase(message.held_);
   message.in_memory_ = false;
   ++absent_;
 }
 
 void BodyCache::move_to(Place place, Message& message) {
   const Place before = std::exchange(message.held_->place, place);
-  in_memory_list_->at(place).splice(in_memory_list_->at(place).end(), in_memory_list_->at(before), message.held_);
+  held_bodies_->at(place).splice(held_bodies_->at(place).end(), held_bodies_->at(before), message.held_);
 }
 
 void BodyCache::forget(Message& message) {
@@ -141,8 +141,8 @@ void BodyCache::schedule_trim() {
 }
 
 void BodyCache::trim() {
-  auto& stuck = in_memory_list_->at(Place::stuck);
-  auto& recent = in_memory_list_->at(Place::recent);
+  auto& stuck = held_bodies_->at(Place::stuck);
+  auto& recent = held_bodies_->at(Place::recent);
   if (!stuck.empty() && overflow_.room() >= space_for(stuck.front().message->size_)) {
     while (!stuck.empty()) move_to(Place::recent, *stuck.front().message);
   }

@@ -18,7 +18,7 @@ class BodyCache {
   BodyCache& operator=(const BodyCache&) = delete;
   ~BodyCache() { close(); }
   // From now on, messages go without a word to the stores.
-  void close() { in_memory_list_->keeper = nullptr; }
+  void close() { held_bodies_->cache = nullptr; }
 
   [[nodiscard]] MessagePtr add(std::uint64_t number, Content content);
   // One that the store holds. If it gets no entry, the store drops it.
@@ -76,7 +76,7 @@ class BodyCache {
   Committer& store_;
   Committer overflow_;
   std::size_t limit_, bytes_ = 0, absent_ = 0;
-  boost::intrusive_ptr<BodiesInMemory> in_memory_list_;
+  boost::intrusive_ptr<BodiesInMemory> held_bodies_;
   bool trimming_ = false;
   std::vector<Task> waiting_;
   std::deque<Wanted> wanted_;

@@ -56,7 +56,7 @@ struct Content {
 class BodyCache;
 class Message;
 
-// The contents that are in memory. Messages share it with their keeper, since a pending task may outlive the broker.
+// The contents that are in memory. Messages share it with their cache, since a pending task may outlive the broker.
 struct BodiesInMemory : Counter<BodiesInMemory> {
   enum class Place { recent, stuck };  // The longest in memory first; with no room on disk.
   struct Held {
@@ -69,7 +69,7 @@ struct BodiesInMemory : Counter<BodiesInMemory> {
   [[nodiscard]] std::list<Held>& at(Place place) { return places.at(static_cast<std::size_t>(place)); }
 
   std::array<std::list<Held>, 2> places;
-  BodyCache* keeper = nullptr;
+  BodyCache* cache = nullptr;
 };
 
 // Made and moved about by BodyCache.
@@ -96,16 +96,13 @@ class Message final : public Counter<Message> {
  private:
   friend class BodyCache;
 
-  Message(boost::intrusive_ptr<BodiesInMemory> in_memory_list, std::uint64_t number, std::size_t size, Home home)
-      : size_(static_cast<std::uint32_t>(size)),
-        number_(number),
-        in_memory_list_(std::move(in_memory_list)),
-        home_(home) {}
+  Message(boost::intrusive_ptr<BodiesInMemory> held_bodies, std::uint64_t number, std::size_t size, Home home)
+      : size_(static_cast<std::uint32_t>(size)), number_(number), held_bodies_(std::move(held_bodies)), home_(home) {}
 
   // In the order that leaves no padding.
   std::uint32_t size_;
   std::uint64_t number_;
-  boost::intrusive_ptr<BodiesInMemory> in_memory_list_;
+  boost::intrusive_ptr<BodiesInMemory> held_bodies_;
   std::list<BodiesInMemory::Held>::iterator held_;
   std::uint32_t stored_entries_ = 0;
   Home home_;

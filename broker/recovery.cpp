@@ -10,11 +10,19 @@
 #include "broker/objects/system_objects.hpp"
 #include "broker/record.hpp"
 #include "broker/stored_entries.hpp"
+#include "ccsid/surrogates.hpp"
 
 namespace psgate::broker {
 namespace {
 
 constexpr const char* default_name = "QM1";
+
+// The first release stored these as IBM's Java client sent them.
+void join_surrogates(SubscriptionDefinition& subscription) {
+  for (std::string* text : {&subscription.name, &subscription.topic_string, &subscription.selector}) {
+    *text = ccsid::join_surrogates(std::move(*text));
+  }
+}
 
 class Recovery final : public store::Loader {
  public:
@@ -29,6 +37,7 @@ class Recovery final : public store::Loader {
       return damaged_object(stored,
                             store::Failure(fmt::format("the store's {} {} is damaged", stored.kind, stored.name)));
     }
+    if (auto* subscription = std::get_if<SubscriptionDefinition>(&*definition)) join_surrogates(*subscription);
     core_.catalog.install(std::move(*definition));
   }
 
@@ -94,6 +103,9 @@ class Recovery final : public store::Loader {
     if (!entry.delivery || entry.delivery->topics.empty()) {
       return set_aside(stored, {Reason::object_damaged, "it has no topic"});
     }
+    Delivery delivery = *entry.delivery;
+    delivery.topics.front() = ccsid::join_surrogates(std::move(delivery.topics.front()));
+    if (delivery != *entry.delivery) entry.delivery = share(std::move(delivery));
     auto read = store::read_each(store_, {stored.message});
     auto* body = std::get_if<store::StoredMessage>(&read.front());
     const auto provenance = body != nullptr

@@ -7,26 +7,19 @@
 #include <numeric>
 #include <unordered_map>
 #include <utility>
+#include "ccsid/families.hpp"
 
 namespace psgate::ccsid {
 namespace {
 
-// ICU's own callbacks substitute without a trace, and drop invisible characters altogether.
-void count_undecodable(const void* count, UConverterToUnicodeArgs* args, const char*, int32_t,
-                       UConverterCallbackReason reason, UErrorCode* status) {
-  if (reason > UCNV_IRREGULAR) return;
-  ++*static_cast<std::size_t*>(const_cast<void*>(count));
-  *status = U_ZERO_ERROR;
-  ucnv_cbToUWriteUChars(args, u"\uFFFD", 1, 0, status);
-}
-
-void count_unencodable(const void* count, UConverterFromUnicodeArgs* args, const UChar*, int32_t, UChar32,
-                       UConverterCallbackReason reason, UErrorCode* status) {
-  if (reason > UCNV_IRREGULAR) return;
-  ++*static_cast<std::size_t*>(const_cast<void*>(count));
-  *status = U_ZERO_ERROR;
-  ucnv_cbFromUWriteSub(args, 0, status);
-}
+// Where IBM's Java client has a character that ICU's table lacks or spells otherwise, and the euro sign that 1370 adds
+// to its stand-in. Each CCSID is the first of its family.
+constexpr Converter::Amendment amendments[] = {
+    {437, u'µ', "\xE6"},      {852, u'¬', "\xAA"},  {860, u'µ', "\xE6"},      {861, u'µ', "\xE6"},
+    {862, u'µ', "\xE6"},      {863, u'µ', "\xE6"},  {864, u'\u0651', "\xF1"}, {864, u'\uFEC1', "\xD7"},
+    {864, u'\uFEC5', "\xD8"}, {865, u'µ', "\xE6"},  {869, u'·', "\x88"},      {869, u'\u0384', "\xEF"},
+    {874, u'€', "\x80"},      {922, u'‾', "\xAF"},  {936, u'€', "\xA2\xE3"},  {936, u'\u2641', "\xA8\x92"},
+    {1026, u'ª', "\x9A"},     {1122, u'‾', "\xBC"}, {1370, u'€', "\xA3\xE1"}};
 
 // ICU lacks these pages. Each stand-in is a superset, but for that of 1381, from which its table is made.
 std::int32_t stand_in(std::int32_t ccsid) {
@@ -35,11 +28,21 @@ std::int32_t stand_in(std::int32_t ccsid) {
       return 5123;
     case PcChinese::ccsid:
       return PcChinese::relative;
-    case 5488:
-      return 1392;
+    case 1114:
+    case 1370:
+      return 950;
     default:
       return ccsid;
   }
+}
+
+UConverter* open_table(std::int32_t ccsid, UErrorCode& status) {
+  const Family* family = family_of(ccsid);
+  if (family != nullptr && family->table != nullptr) return ucnv_open(family->table, &status);
+  UConverter* own = ucnv_openCCSID(stand_in(ccsid), UCNV_IBM, &status);
+  if (U_SUCCESS(status) || family == nullptr) return own;
+  status = U_ZERO_ERROR;
+  return ucnv_openCCSID(stand_in(family->ccsids.front()), UCNV_IBM, &status);
 }
 
 std::unique_ptr<Converter> open(CodePage page) {
@@ -52,7 +55,7 @@ std::unique_ptr<Converter> open(CodePage page) {
   } else if (takes_order_from_encoding(page.ccsid)) {
     icu = ucnv_open(page.little_endian ? "UTF-16LE" : "UTF-16BE", &status);
   } else {
-    icu = ucnv_openCCSID(stand_in(page.ccsid), UCNV_IBM, &status);
+    icu = open_table(page.ccsid, status);
   }
   if (U_FAILURE(status)) return nullptr;
   // 1204 and its like write a byte order mark before every piece of text, and compressed Unicode cannot be cut.
@@ -61,7 +64,10 @@ std::unique_ptr<Converter> open(CodePage page) {
     ucnv_close(icu);
     return nullptr;
   }
-  return std::make_unique<Converter>(icu, chosen == tables.end() ? page.ccsid : 0);
+  const Family* family = family_of(page.ccsid);
+  return std::make_unique<Converter>(icu, chosen != tables.end() ? 0
+                                          : family != nullptr    ? family->ccsids.front()
+                                                                 : page.ccsid);
 }
 
 Converter* open_once(std::int32_t key, CodePage page) {
@@ -74,6 +80,32 @@ Converter* open_once(std::int32_t key, CodePage page) {
 }
 
 }  // namespace
+
+// ICU's own callbacks substitute without a trace, and drop invisible characters altogether.
+void Converter::on_undecodable(const void* converter, UConverterToUnicodeArgs* args, const char* code, int32_t size,
+                               UConverterCallbackReason reason, UErrorCode* status) {
+  if (reason > UCNV_IRREGULAR) return;
+  auto& self = *static_cast<Converter*>(const_cast<void*>(converter));
+  const auto added =
+      std::ranges::find(self.additions_, std::string_view(code, static_cast<std::size_t>(size)), &Amendment::code);
+  if (added == self.additions_.end()) ++self.substituted_;
+  *status = U_ZERO_ERROR;
+  ucnv_cbToUWriteUChars(args, added != self.additions_.end() ? &added->character : u"\uFFFD", 1, 0, status);
+}
+
+void Converter::on_unencodable(const void* converter, UConverterFromUnicodeArgs* args, const UChar* units,
+                               int32_t /*size*/, UChar32 /*character*/, UConverterCallbackReason reason,
+                               UErrorCode* status) {
+  if (reason > UCNV_IRREGULAR) return;
+  auto& self = *static_cast<Converter*>(const_cast<void*>(converter));
+  *status = U_ZERO_ERROR;
+  if (const auto added = std::ranges::find(self.additions_, *units, &Amendment::character);
+      added != self.additions_.end()) {
+    return ucnv_cbFromUWriteBytes(args, added->code.data(), static_cast<int32_t>(added->code.size()), 0, status);
+  }
+  ++self.substituted_;
+  ucnv_cbFromUWriteSub(args, 0, status);
+}
 
 Converter* Converter::find(CodePage page) {
   // It is asked for every structure and every text, so the last answers are kept where they cost no hashing.
@@ -93,14 +125,19 @@ Converter* Converter::find(CodePage page) {
 
 Converter::Converter(UConverter* icu, std::int32_t ccsid) : icu_(icu) {
   UErrorCode status = U_ZERO_ERROR;
-  ucnv_setToUCallBack(icu, count_undecodable, &substituted_, nullptr, nullptr, &status);
-  ucnv_setFromUCallBack(icu, count_unencodable, &substituted_, nullptr, nullptr, &status);
+  ucnv_setToUCallBack(icu, on_undecodable, this, nullptr, nullptr, &status);
+  ucnv_setFromUCallBack(icu, on_unencodable, this, nullptr, nullptr, &status);
 
   // IBM's table for 943 has yen and overline where programs mean backslash and tilde, which ruins paths and JSON.
   if (ccsid == 943) {
     after_decoding_ = {{u'\u00A5', u'\\'}, {u'\u203E', u'~'}};
     before_encoding_ = {{u'\\', u'\u00A5'}, {u'~', u'\u203E'}};
   }
+  if (ccsid == 932 || ccsid == 942 || ccsid == 954) before_encoding_ = {{u'\u00A5', u'\\'}, {u'\u203E', u'~'}};
+  for (const Amendment& amendment : amendments) {
+    if (amendment.ccsid == ccsid) amend(amendment);
+  }
+  has_look_alikes_ = ccsid != 0 && (ucnv_getMaxCharSize(icu) > 1 || ccsid == 290 || ccsid == 420 || ccsid == 1129);
   if (ccsid == PcChinese::ccsid) {
     std::size_t unassigned = 0;
     pc_chinese_ = PcChinese([&](std::string_view bytes) { return decode(bytes, unassigned); });
@@ -114,6 +151,14 @@ Converter::Converter(UConverter* icu, std::int32_t ccsid) : icu_(icu) {
              .ebcdic = encode(u"A", ignored) == "\xC1",
              .wide = ucnv_getMinCharSize(icu) > 1,
              .extends_ascii = std::ranges::equal(encode(printable, ignored), printable)};
+}
+
+void Converter::amend(const Amendment& amendment) {
+  std::size_t unassigned = 0;
+  const char16_t in_table = decode(amendment.code, unassigned).front();
+  if (unassigned > 0) return additions_.push_back(amendment);
+  after_decoding_.push_back({in_table, amendment.character});
+  before_encoding_.push_back({amendment.character, in_table});
 }
 
 // IBM and Microsoft give the same Japanese characters different code points. ICU's fallbacks would bridge them, but
@@ -177,13 +222,25 @@ std::size_t Converter::unfinished_size(std::string_view bytes) {
 std::string Converter::encode(std::u16string text, std::size_t& substituted) {
   respell(text, before_encoding_);
   if (pc_chinese_) return pc_chinese_->encode(text, substituted);
+  std::string bytes = encode_by_icu(text);
+  substituted += substituted_;
+  // As IBM's Java client does in these pages, but still counted: a look-alike is of more use than the substitute.
+  if (substituted_ > 0 && has_look_alikes_) {
+    ucnv_setFallback(icu_.getAlias(), true);
+    bytes = encode_by_icu(text);
+    ucnv_setFallback(icu_.getAlias(), false);
+  }
+  substituted_ = 0;
+  return bytes;
+}
+
+std::string Converter::encode_by_icu(const std::u16string& text) {
   const auto units = static_cast<int32_t>(text.size());
   const int32_t capacity = UCNV_GET_MAX_BYTES_FOR_STRING(units, ucnv_getMaxCharSize(icu_.getAlias()));
   std::string bytes(static_cast<std::size_t>(capacity), '\0');
   UErrorCode status = U_ZERO_ERROR;
   const auto length = ucnv_fromUChars(icu_.getAlias(), bytes.data(), capacity, text.data(), units, &status);
   bytes.resize(static_cast<std::size_t>(length));
-  substituted += std::exchange(substituted_, 0);
   return bytes;
 }
 

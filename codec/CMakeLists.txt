@@ -42,6 +42,7 @@ psgate_library(psgate_codec
     pubsub/rfh2_dialect.cpp
     reader.cpp
     rfh.cpp
+    salvaged_folder.cpp
     text.cpp
     writer.cpp
   USES psgate_error psgate_ccsid

@@ -4,6 +4,7 @@
 #include <boost/locale/utf.hpp>
 #include <pugixml.hpp>
 #include <set>
+#include "ccsid/surrogates.hpp"
 
 namespace psgate::codec {
 namespace {
@@ -30,10 +31,10 @@ bool append_entity(std::string& text, std::string_view name) {
   std::uint32_t code = 0;
   const auto [stop, error] = std::from_chars(name.data(), name.data() + name.size(), code, hex ? 16 : 10);
   namespace utf = boost::locale::utf;
-  if (error != std::errc() || stop != name.data() + name.size() || code == 0 || !utf::is_valid_codepoint(code)) {
+  if (error != std::errc() || stop != name.data() + name.size() || code == 0 || code > 0x10FFFF) {
     return false;
   }
-  utf::utf_traits<char>::encode(code, std::back_inserter(text));
+  utf::utf_traits<char>::encode(code, std::back_inserter(text));  // Half a surrogate pair too, for now.
   return true;
 }
 
@@ -55,15 +56,24 @@ std::size_t size_in_utf16(std::string_view text) {
   return size;
 }
 
+// A property's name may be any Java identifier, and its value may hold a NUL. XML allows neither, so pugixml is shown a
+// letter in their place, and the text is then read from the original.
+char as_xml_allows(char byte) {
+  const bool is_control = (byte >= 0 && byte < ' ' && (byte < '\t' || byte > '\r')) || byte == '\x7F';
+  return byte == '$' || is_control ? 'x' : byte;
+}
+
 class Parser {
  public:
-  explicit Parser(const FolderText& folder) : folder_(folder) {}
+  explicit Parser(const FolderText& folder) : folder_(folder), masked_(folder.xml.size(), '\0') {}
 
   Result<Element> parse() {
     if (!ccsid::is_valid_utf8(folder_.xml)) return fault(0, "the folder is not valid UTF-8");
+    std::ranges::transform(folder_.xml, masked_.begin(), as_xml_allows);
     pugi::xml_document document;
+    // With the string's NUL, since pugixml takes the last byte for one of its own.
     const auto parsed =
-        document.load_buffer(folder_.xml.data(), folder_.xml.size(), parse_options, pugi::encoding_utf8);
+        document.load_buffer_inplace(masked_.data(), masked_.size() + 1, parse_options, pugi::encoding_utf8);
     if (!parsed) return fault(parsed.offset, parsed.description());
     Element outside;
     PSGATE_CHECK(convert(document, 0, outside));
@@ -81,7 +91,14 @@ class Parser {
         Error{Reason::rfh_format_error, std::move(detail), "MQRFH2.NameValueData", folder_.offset + inside});
   }
 
+  [[nodiscard]] std::string_view original(std::string_view parsed) const {
+    if (parsed.empty()) return {};
+    return std::string_view(folder_.xml)
+        .substr(static_cast<std::size_t>(parsed.data() - masked_.data()), parsed.size());
+  }
+
   Status append_unescaped(std::string& plain, std::string_view text, pugi::xml_node place) const {
+    const bool has_references = text.find('&') != std::string_view::npos;
     for (auto start = text.find('&'); start != std::string_view::npos; start = text.find('&')) {
       plain += text.substr(0, start);
       const auto end = text.find(';', start);
@@ -91,15 +108,16 @@ class Parser {
       text.remove_prefix(end + 1);
     }
     plain += text;
+    if (has_references) plain = ccsid::join_surrogates(std::move(plain));
     return {};
   }
 
   Status convert(pugi::xml_node node, std::size_t depth, Element& element) const {
     if (depth > max_nesting) return fault(node.offset_debug(), fmt::format("nested more than {} deep", max_nesting));
-    element.name += node.name();
+    element.name += original(node.name());
     for (auto attribute = node.first_attribute(); attribute; attribute = attribute.next_attribute()) {
-      element.attributes.push_back({attribute.name()});
-      PSGATE_CHECK(append_unescaped(element.attributes.back().value, attribute.value(), node));
+      element.attributes.push_back({std::string(original(attribute.name()))});
+      PSGATE_CHECK(append_unescaped(element.attributes.back().value, original(attribute.value()), node));
     }
     if (has_repeated_name(element.attributes)) {
       return fault(node.offset_debug(), fmt::format("{} has an attribute twice", quoted(element.name)));
@@ -110,9 +128,9 @@ class Parser {
         if (depth == 1) element.children.reserve(usual_folder);
         PSGATE_CHECK(convert(child, depth + 1, element.children.emplace_back()));
       } else if (type == pugi::node_cdata) {
-        element.value += child.value();
+        element.value += original(child.value());
       } else {
-        PSGATE_CHECK(append_unescaped(element.value, child.value(), child));
+        PSGATE_CHECK(append_unescaped(element.value, original(child.value()), child));
       }
     }
     if (element.children.empty()) return {};
@@ -125,6 +143,7 @@ class Parser {
   }
 
   const FolderText& folder_;
+  std::string masked_;
 };
 
 // Not pugixml's writer, whose numeric references for control characters MQ does not define.

@@ -40,6 +40,21 @@ std::optional<std::string> join_nul_separated_pairs(ByteView bytes, Coding codin
   return has_later_parameter ? std::optional(joined) : std::nullopt;
 }
 
+bool is_closed(const std::string& xml) {
+  const std::string_view text = trim_space(xml);
+  const std::string_view name = text.substr(0, text.find_first_of(" \t\r\n/>"));
+  return name.empty() || text.ends_with(fmt::format("</{}>", name.substr(1))) ||
+         (text.ends_with("/>") && text.find('>') == text.size() - 1);
+}
+
+// A NUL ends a folder's text, but IBM's JMS client also writes one that is in a property's value.
+std::optional<std::string> with_inner_nuls(ByteView piece, Coding coding) {
+  auto xml = decode_text(piece, coding);
+  if (!xml) return std::nullopt;
+  xml->resize(xml->find_last_not_of(std::string_view(" \0", 2)) + 1);
+  return is_closed(*xml) ? std::optional(std::move(*xml)) : std::nullopt;
+}
+
 }  // namespace
 
 Result<std::string> read_name_value_string(const Rfh& header, Coding coding) {
@@ -104,6 +119,7 @@ Result<std::vector<FolderText>> read_folders(const Rfh2& header, Coding coding, 
     auto xml = decode_text(text, text_coding);
     if (!xml) return tl::make_unexpected(Error{xml.error().reason, xml.error().detail, "MQRFH2.NameValueData", offset});
     xml->resize(trim_padding(*xml).size());
+    if (text.size() < piece.size() && !is_closed(*xml)) *xml = with_inner_nuls(piece, text_coding).value_or(*xml);
     if (!xml->empty()) folders.push_back({std::move(*xml), offset, is_utf16});
   }
   return folders;

@@ -4,6 +4,7 @@
 #include "codec/chain.hpp"
 #include "codec/pcf.hpp"
 #include "codec/properties.hpp"
+#include "codec/salvaged_folder.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/mutator.hpp"
 
@@ -53,8 +54,10 @@ void check_folders(const Rfh2& header, const Link& link, const Payload& message)
   if (!folders) return check_error(folders.error(), message);
   for (const FolderText& text : *folders) {
     const auto folder = parse_folder(text);
+    require(salvage_folder(text).fault.has_value() != folder.has_value(), "only a faulty folder loses anything");
     if (!folder) return check_error(folder.error(), message);
-    require(parse_folder(write_folder(*folder)) == *folder, "a folder survives being written and read");
+    require(text.xml.find('\0') != std::string::npos || parse_folder(write_folder(*folder)) == *folder,
+            "a folder survives being written and read");
   }
 }
 

@@ -10,7 +10,7 @@ namespace psgate::broker {
 namespace {
 
 // Plain text is unescaped and, between levels, has a slash after each of them.
-struct PatternPiece {
+struct PatternToken {
   enum class Kind { plain, any_one, any_run };
 
   Kind kind;
@@ -26,11 +26,11 @@ std::size_t end_of_piece(std::string_view text, std::size_t at, Wildcards scheme
   return at;
 }
 
-std::vector<PatternPiece> tokens_of(const Pattern& pattern) {
-  using enum PatternPiece::Kind;
+std::vector<PatternToken> tokens_of(const Pattern& pattern) {
+  using enum PatternToken::Kind;
   const bool by_level = pattern.wildcards == Wildcards::levels;
   const std::size_t slash = by_level ? 1 : 0;
-  std::vector<PatternPiece> tokens;
+  std::vector<PatternToken> tokens;
   bool escaped = false;
   for (std::size_t at = 0, end = 0; at < pattern.text.size() + slash; at = end) {
     end = end_of_piece(pattern.text, at, pattern.wildcards);
@@ -53,17 +53,17 @@ std::vector<PatternPiece> tokens_of(const Pattern& pattern) {
 }  // namespace
 
 Pattern::Start Pattern::start() const {
-  std::vector<PatternPiece> tokens = tokens_of(*this);
+  std::vector<PatternToken> tokens = tokens_of(*this);
   if (tokens.empty()) return {};
-  Start start{std::move(tokens.front().text), tokens.size() == 1 && tokens.front().kind == PatternPiece::Kind::plain};
+  Start start{std::move(tokens.front().text), tokens.size() == 1 && tokens.front().kind == PatternToken::Kind::plain};
   if (wildcards == Wildcards::levels && !start.text.empty()) start.text.pop_back();
   return start;
 }
 
 std::size_t Pattern::wildcard_count() const {
-  const std::vector<PatternPiece> tokens = tokens_of(*this);
+  const std::vector<PatternToken> tokens = tokens_of(*this);
   return tokens.size() -
-         static_cast<std::size_t>(std::ranges::count(tokens, PatternPiece::Kind::plain, &PatternPiece::kind));
+         static_cast<std::size_t>(std::ranges::count(tokens, PatternToken::Kind::plain, &PatternToken::kind));
 }
 
 std::string Pattern::subtree() const {
@@ -88,17 +88,17 @@ class PatternIndex::Trie {
     }
   }
 
-  void insert(const std::vector<PatternPiece>& tokens, Key key) {
+  void insert(const std::vector<PatternToken>& tokens, Key key) {
     Node *node = &root_, *run = &root_;
-    for (const PatternPiece& token : tokens) {
-      if (token.kind == PatternPiece::Kind::plain) {
+    for (const PatternToken& token : tokens) {
+      if (token.kind == PatternToken::Kind::plain) {
         for (std::string_view rest = token.text; !rest.empty(); rest.remove_prefix(node->text.size())) {
           node = node->child_for(rest);
         }
         continue;
       }
       Node*& child = node->wildcard(token.kind);
-      const bool is_run = token.kind == PatternPiece::Kind::any_run;
+      const bool is_run = token.kind == PatternToken::Kind::any_run;
       if (child == nullptr) {
         child = new Node{.is_run = is_run};
         if (is_run) ++run->exits;
@@ -110,10 +110,10 @@ class PatternIndex::Trie {
     node->keys.insert(key);
   }
 
-  void erase(const std::vector<PatternPiece>& tokens, Key key) {
+  void erase(const std::vector<PatternToken>& tokens, Key key) {
     std::vector<Node*> path{&root_};
-    for (const PatternPiece& token : tokens) {
-      if (token.kind != PatternPiece::Kind::plain) path.push_back(path.back()->wildcard(token.kind));
+    for (const PatternToken& token : tokens) {
+      if (token.kind != PatternToken::Kind::plain) path.push_back(path.back()->wildcard(token.kind));
       for (std::string_view rest = token.text; !rest.empty(); rest.remove_prefix(path.back()->text.size())) {
         path.push_back(path.back()->plain_child(rest.front()));
       }
@@ -163,7 +163,7 @@ class PatternIndex::Trie {
     std::uint32_t exits = 0, exits_left = 0;
     std::uint64_t reached_in = 0;  // The number of a match.
 
-    Node*& wildcard(PatternPiece::Kind kind) { return kind == PatternPiece::Kind::any_one ? any_one : any_run; }
+    Node*& wildcard(PatternToken::Kind kind) { return kind == PatternToken::Kind::any_one ? any_one : any_run; }
     [[nodiscard]] auto place_of(char first) {
       return std::ranges::lower_bound(plain, first, {}, [](const Node* child) { return child->text.front(); });
     }

@@ -82,7 +82,7 @@ Result<const Subscription*> Subscriptions::create(UnitOfWork& unit, Subscription
   definition.created = core_.scheduler.now();
   auto subscription = prepare(std::move(definition), session);
   if (!subscription) return failure_of(subscription);
-  if (subscription->selector) PSGATE_CHECK(subscription->selector->check_limits());
+  if (subscription->selector) PSGATE_CHECK(subscription->selector->check_new());
   return add(unit, std::move(*subscription));
 }
 
@@ -94,7 +94,7 @@ Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionD
   });
   if (!subscription) return failure_of(subscription);
   if (subscription->selector && subscription->definition.selector != before.definition.selector) {
-    PSGATE_CHECK(subscription->selector->check_limits());
+    PSGATE_CHECK(subscription->selector->check_new());
   }
   if (const std::size_t was = weight_of(before.definition), is = weight_of(subscription->definition); is > was) {
     PSGATE_CHECK(check_weight(weight_ + is - was, core_.limits.subscriptions));

@@ -6,16 +6,33 @@
 
 namespace psgate::broker {
 
+// Marks that proceed() is running, and learns if the consumer is destroyed meanwhile.
+struct Consumer::Serving {
+  explicit Serving(Consumer& served) : consumer(&served) { consumer->serving_ = this; }
+  Serving(const Serving&) = delete;
+  Serving& operator=(const Serving&) = delete;
+  ~Serving() {
+    if (consumer != nullptr) consumer->serving_ = nullptr;
+  }
+
+  Consumer* consumer;
+};
+
 Consumer::Consumer(Broker& broker, QueueView queue, Owner owner)
     : broker_(broker), queue_(editable(std::move(queue))), owner_(std::move(owner)), timer_(broker.scheduler()) {}
 
 Consumer::~Consumer() {
-  if (is_destroyed_ != nullptr) *is_destroyed_ = true;
-  if (is_exclusive_) queue_->close_input();
+  if (serving_ != nullptr) serving_->consumer = nullptr;
+  if (!is_exclusive_) return;
+  queue_->close_input();
+  queue_->count_handle(-1);
 }
 
 Status Consumer::open_exclusively() {
-  return is_exclusive_ ? Status() : queue_->open_input(InputMode::exclusive).map([this] { is_exclusive_ = true; });
+  return is_exclusive_ ? Status() : queue_->open_input(InputMode::exclusive).map([this] {
+    is_exclusive_ = true;
+    queue_->count_handle(+1);
+  });
 }
 
 void Consumer::request(const Request& request) {
@@ -54,18 +71,15 @@ Task Consumer::resumption() {
 // thread.
 void Consumer::proceed() {
   constexpr int batches_per_turn = 256;
-  if (is_destroyed_ != nullptr) return;
-  bool is_destroyed = false;
-  is_destroyed_ = &is_destroyed;
+  if (serving_ != nullptr) return;
+  Serving serving(*this);
   for (std::optional<Turn> turn; state_ == State::active;) {
     const std::uint64_t served = requests_;
     attempt();
-    if (is_destroyed) return;
-    if (requests_ == served || state_ != State::active) break;
+    if (serving.consumer == nullptr || requests_ == served || state_ != State::active) break;
     if (!turn) turn.emplace(broker_.scheduler(), batches_per_turn);
     if (turn->is_over()) yield();
   }
-  is_destroyed_ = nullptr;
 }
 
 void Consumer::attempt() {
@@ -153,7 +167,7 @@ Status Consumer::consume(std::span<const Position> positions, const Work& work) 
   Transaction transaction(broker_);
   for (const Position position : positions) {
     if (!queue_->entries_as_they_stand().at(position)) continue;
-    const Entry entry = take(*transaction.unit_, position);
+    const Entry entry = take(transaction, position);
     if (work) PSGATE_CHECK(work(transaction, entry));
   }
   transaction.commit();
@@ -161,6 +175,8 @@ Status Consumer::consume(std::span<const Position> positions, const Work& work) 
 }
 
 void Consumer::discard(std::span<const Position> positions) { std::ignore = consume(positions, nullptr); }
+
+Entry Consumer::take(Transaction& transaction, Position position) { return take(*transaction.unit_, position); }
 
 Entry Consumer::take(UnitOfWork& unit, Position position) { return unit.take(queue_, position); }
 

@@ -35,7 +35,7 @@ class Consumer {
     bool is_final = true;  // If not, it is to be asked again later, with this entry's content in memory if it is set.
   };
 
-  // Each may call any function of the consumer. Only the last two may destroy it.
+  // Only the last two may make a request, cancel one, or destroy the consumer.
   struct Owner {
     // If set, picks the first entry of a batch, in place of the first that matches.
     std::function<Result<Choice>()> choose;
@@ -43,7 +43,8 @@ class Consumer {
     std::function<bool(Found)> is_ready_for;
     // If set, is told when the request starts or goes on to wait, and may end it instead.
     std::function<Status()> on_wait;
-    // Each request ends in one of these two. A wait that is over fails with no_msg_available.
+    // Each request ends in one of these two. A wait that is over fails with no_msg_available. An owner whose requests
+    // cannot fail needs only the first.
     std::function<void(Batch)> on_batch;
     std::function<void(Error)> on_failure;
   };
@@ -77,12 +78,15 @@ class Consumer {
   [[nodiscard]] Status consume(std::span<const Position> positions, const Work& work);
   [[nodiscard]] Status consume(Position position, const Work& work) { return consume({&position, 1}, work); }
   void discard(std::span<const Position> positions);
-  // For a session, whose unit of work outlasts the task. Returns a copy.
+  // For an owner that has its own transaction, and for a session, whose unit of work outlasts the task. They return a
+  // copy.
+  Entry take(Transaction& transaction, Position position);
   Entry take(UnitOfWork& unit, Position position);
 
  private:
   // Paused, it waits for a body, for its owner or for its next turn. No message is reserved meanwhile.
   enum class State { idle, active, paused };
+  struct Serving;
 
   void start(const Request& request, State state);
   void proceed();
@@ -105,7 +109,7 @@ class Consumer {
   CorrelId streak_for_;
   std::size_t streak_ = 0;
   bool is_exclusive_ = false;
-  bool* is_destroyed_ = nullptr;  // Set while proceed() runs, to a flag of its own.
+  Serving* serving_ = nullptr;
   std::optional<Queue::Watch> watch_;
   Timer timer_;
   Lifeline lifeline_;

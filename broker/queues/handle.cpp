@@ -49,7 +49,7 @@ Result<std::unique_ptr<Handle>> Handle::open(Session& session, const OpenRequest
   if (!route) return failure_of(route);
   auto selector = Selector::compile(request.selector);
   if (!selector) return failure_of(selector);
-  PSGATE_CHECK(selector->check_limits());
+  PSGATE_CHECK(selector->check_new());
   if (auto allowed = authorise(session, request.alternate, *route, rights_for(request)); !allowed)
     return failure_of(allowed);
   const bool creates = route->named && route->named->definition().type == QueueType::model;

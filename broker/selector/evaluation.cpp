@@ -35,13 +35,29 @@ PropertyValue calculate(Operation operation, const PropertyValue& left, const Pr
   return operation == Operation::divide ? *x / *y : apply(*x, *y);
 }
 
+// Whether a string, or either spelling of a padded text, passes the test. Nothing for a value of another type.
+std::optional<bool> as_text_passes(const PropertyValue& value, const auto& test) {
+  if (const auto* text = std::get_if<std::string>(&value)) return test(*text);
+  const auto* field = std::get_if<PaddedText>(&value);
+  if (field == nullptr) return std::nullopt;
+  return test(field->text) || test(fmt::format("{:{}}", field->text, field->width));
+}
+
+std::optional<bool> are_equal(const PropertyValue& left, const PropertyValue& right) {
+  if (left.index() == right.index()) return left == right;
+  const bool is_left_plain = std::holds_alternative<std::string>(left);
+  const auto* plain = std::get_if<std::string>(is_left_plain ? &left : &right);
+  if (plain == nullptr) return std::nullopt;
+  return as_text_passes(is_left_plain ? right : left, [&](const std::string& text) { return text == *plain; });
+}
+
 // Values of unlike types are neither equal nor unequal: every comparison of them is false.
 PropertyValue compare(Operation operation, const PropertyValue& left, const PropertyValue& right) {
   if (is_null(left) || is_null(right)) return {};
   const auto x = as_real(left), y = as_real(right);
   if (!x || !y) {
-    if (left.index() != right.index()) return false;
-    return (operation == Operation::equal && left == right) || (operation == Operation::not_equal && left != right);
+    const std::optional<bool> equal = are_equal(left, right);
+    return (operation == Operation::equal && equal == true) || (operation == Operation::not_equal && equal == false);
   }
   const auto *a = std::get_if<std::int64_t>(&left), *b = std::get_if<std::int64_t>(&right);
   const std::partial_ordering order = a != nullptr && b != nullptr ? *a <=> *b : *x <=> *y;
@@ -82,10 +98,11 @@ PropertyValue apply_unary(const Selector::Program& program, Selector::Step step,
     return std::holds_alternative<bool>(value) ? PropertyValue(is(value, false)) : PropertyValue();
   }
   if (is_null(value)) return {};
-  const auto* text = std::get_if<std::string>(&value);
-  if (text == nullptr) return false;
-  if (step.operation == Operation::in) return std::ranges::binary_search(program.lists[step.operand], *text);
-  return program.patterns[step.operand].matches(*text);
+  // What is not text is neither in a list nor out of it, neither like a pattern nor unlike it.
+  return as_text_passes(value, [&](const std::string& text) {
+           return step.operation == Operation::in ? std::ranges::binary_search(program.lists[step.operand], text)
+                                                  : program.patterns[step.operand].matches(text);
+         }) == !step.negated;
 }
 
 // A property may be long, so it is looked up once and never copied.
@@ -122,7 +139,7 @@ bool Selector::selects(const PropertyLookup& properties) const {
       stack.back() = Operand(apply_unary(program_, step, *stack.back()));
     } else if (operation == between) {
       const Operand high = pop(), low = pop();
-      stack.back() = Operand(is_between(step.operand != 0, *stack.back(), *low, *high));
+      stack.back() = Operand(is_between(step.negated, *stack.back(), *low, *high));
     } else {
       const Operand right = pop();
       stack.back() = Operand(operation >= logical_and ? combine(operation == logical_or, *stack.back(), *right)

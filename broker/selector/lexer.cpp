@@ -19,7 +19,9 @@ constexpr std::string_view symbols[] = {"<>", "<=", ">=", "<", ">", "=", "+", "-
 bool is_digit(char character) { return character >= '0' && character <= '9'; }
 bool is_word_character(char character) {
   const auto byte = static_cast<unsigned char>(character);
-  return byte >= 0x80 || std::isalnum(byte) != 0 || character == '_' || character == '$' || character == '.';
+  const bool is_ignorable = byte <= 0x08 || (byte >= 0x0E && byte <= 0x1B);  // By Java, in an identifier.
+  return byte >= 0x7F || is_ignorable || std::isalnum(byte) != 0 || character == '_' || character == '$' ||
+         character == '.';
 }
 
 template <class Number>
@@ -33,8 +35,8 @@ std::optional<Number> whole(std::string_view text, auto... base) {
 std::optional<PropertyValue> number_of(std::string_view text) {
   const bool is_hex = text.starts_with("0X");
   if (!is_hex && text.find_first_of(".EFD") != std::string_view::npos) {
-    if (text.ends_with('F') || text.ends_with('D')) text.remove_suffix(1);
-    return whole<double>(text);
+    if (!text.ends_with('F')) return whole<double>(text.substr(0, text.size() - (text.ends_with('D') ? 1 : 0)));
+    return std::optional<double>(whole<float>(text.substr(0, text.size() - 1)));
   }
   if (text.ends_with('L')) text.remove_suffix(1);
   const auto bits =
@@ -56,7 +58,7 @@ class Lexer {
     if (first == '\'') return string();
     if (first == '"') return byte_string();
     if (is_digit(first) || (first == '.' && at_ + 1 < text_.size() && is_digit(text_[at_ + 1]))) return number();
-    if (first != '.' && is_word_character(first)) return word();
+    if (first != '.' && static_cast<unsigned char>(first) > ' ' && is_word_character(first)) return word();
     for (const std::string_view symbol : symbols) {
       if (!text_.substr(at_).starts_with(symbol)) continue;
       at_ += symbol.size();

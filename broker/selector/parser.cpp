@@ -76,7 +76,11 @@ class Parser {
   Type comparison() {
     const Type left = sum();
     if (const auto equality = accept(equalities)) {
-      sum();
+      const std::size_t place = peek().offset;
+      const Type right = sum();
+      if (left != right && left != Type::unknown && right != Type::unknown) {
+        program_.unlike_types_at = static_cast<std::uint16_t>(place);
+      }
       emit(*equality);
     } else if (const auto ordering = accept(orderings)) {
       require(left, Type::number);
@@ -101,10 +105,8 @@ class Parser {
       require(sum(), Type::number);
       expect("AND");
       require(sum(), Type::number);
-      emit(Operation::between, negated ? 1 : 0);
-      return true;
-    }
-    if (accept("IN")) {
+      emit(Operation::between);
+    } else if (accept("IN")) {
       require(left, Type::text);
       expect("(");
       std::vector<std::string> list{string()};
@@ -119,7 +121,7 @@ class Parser {
     } else {
       return false;
     }
-    if (negated) emit(Operation::logical_not);
+    program_.steps.back().negated = negated;
     return true;
   }
 
@@ -210,7 +212,8 @@ class Parser {
     if (!fault_) fault_ = selector::syntax_error(peek().offset, problem).value();
   }
   void emit(Operation operation, std::size_t operand = 0) {
-    program_.steps.push_back({operation, static_cast<std::uint16_t>(operand)});  // The text is too short for more.
+    program_.steps.push_back(
+        {operation, false, static_cast<std::uint16_t>(operand)});  // The text is too short for more.
   }
 
   template <class T>
@@ -239,7 +242,10 @@ Result<Selector> Selector::compile(std::string_view text) {
       });
 }
 
-Status Selector::check_limits() const {
+Status Selector::check_new() const {
+  if (const auto place = program_.unlike_types_at) {
+    return selector::syntax_error(*place, "a value is compared with one of another type");
+  }
   constexpr std::size_t most_searches = 32;
   std::size_t searches = 0;
   for (const LikePattern& pattern : program_.patterns) searches += pattern.searches();

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include <optional>
 #include "broker/selector/like.hpp"
 #include "codec/result.hpp"
 
@@ -16,8 +17,16 @@ struct ByteString {
   friend bool operator==(const ByteString&, const ByteString&) = default;
 };
 
+// A text field of the MQMD. JMS shows it with the blanks that fill its width, so it matches with them or without.
+struct PaddedText {
+  std::string text;
+  std::size_t width;
+
+  friend bool operator==(const PaddedText&, const PaddedText&) = default;
+};
+
 // The first alternative is NULL, and as a truth value, unknown.
-using PropertyValue = std::variant<std::monostate, bool, std::int64_t, double, std::string, ByteString>;
+using PropertyValue = std::variant<std::monostate, bool, std::int64_t, double, std::string, ByteString, PaddedText>;
 using PropertyLookup = std::function<PropertyValue(std::string_view name)>;
 
 class Selector {
@@ -26,8 +35,9 @@ class Selector {
   [[nodiscard]] static Result<Selector> compile(std::string_view text);
 
   [[nodiscard]] bool takes_all() const { return program_.steps.empty(); }
-  // For a new one, so that no message takes it long. One that is stored need not pass.
-  [[nodiscard]] Status check_limits() const;
+  // What a new one must satisfy, and one that is stored need not: it compares no literals of unlike types, and no
+  // message takes it long.
+  [[nodiscard]] Status check_new() const;
   [[nodiscard]] bool selects(const PropertyLookup& properties) const;
 
   // The program is in postfix order, so that running it needs no recursion.
@@ -55,7 +65,8 @@ class Selector {
   };
   struct Step {
     Operation operation;
-    std::uint16_t operand = 0;  // The index of its constant, name, list or pattern; for BETWEEN, whether it has NOT.
+    bool negated = false;       // NOT BETWEEN, NOT IN or NOT LIKE.
+    std::uint16_t operand = 0;  // The index of its constant, name, list or pattern.
   };
 
   struct Program {
@@ -64,6 +75,7 @@ class Selector {
     std::vector<std::string> names;
     std::vector<std::vector<std::string>> lists;  // Each in order.
     std::vector<LikePattern> patterns;
+    std::optional<std::uint16_t> unlike_types_at;
   };
 
  private:

@@ -1,4 +1,5 @@
 #include "codec/channel/var_string.hpp"
+#include "ccsid/surrogates.hpp"
 
 namespace psgate::codec::channel {
 
@@ -24,7 +25,7 @@ void StringArea<Reader>::field(std::string_view name, VarString& value, Reason r
   }
   auto text = decode_text(structure_.substr(offset, length), {reader_.coding().encoding, value.ccsid});
   if (!text) return reader_.reject(std::move(text.error().detail), reason);
-  value.text = std::move(*text);
+  value.text = ccsid::join_surrogates(std::move(*text));
   end_ = std::max(end_, padded_to_word(std::size_t{offset} + length));
 }
 
@@ -36,7 +37,9 @@ void StringArea<Reader>::finish() {
 void StringArea<Writer>::field(std::string_view name, const VarString& value, Reason /*reason*/) {
   // In UTF-8, and labelled so, if the caller's code page cannot hold it.
   const auto converted =
-      ccsid::convert_exactly(value.text, ccsid::utf8, {value.ccsid, writer_.coding().little_endian()});
+      value.ccsid == ccsids::utf8 && writer_.is_for_java
+          ? ccsid::split_surrogates(value.text)
+          : ccsid::convert_exactly(value.text, ccsid::utf8, {value.ccsid, writer_.coding().little_endian()});
   writer_.reserved(4);
   const Bytes& bytes = strings_.emplace_back(writer_.length_placeholder(), converted.value_or(value.text)).second;
   writer_.integer(name, value.buffer_size);

@@ -42,11 +42,12 @@ void add_to_folder(std::vector<FolderText>& folders, Element addition) {
   if (addition.children.empty()) return;
   const auto existing = std::ranges::find(folders, addition.name, folder_name);
   if (existing == folders.end()) return folders.push_back(write_folder(addition));
-  auto merged = parse_folder(*existing);
-  if (!merged) return folders.push_back(write_folder(addition));
-  std::ranges::move(addition.children, std::back_inserter(merged->children));
-  merged->value.clear();
-  *existing = write_folder(*merged);
+  // As text, so that what is there stays as it was written.
+  const std::string closing = fmt::format("</{}>", addition.name);
+  if (!existing->xml.ends_with(closing) || !parse_folder(*existing)) return folders.push_back(write_folder(addition));
+  std::string elements;
+  for (const Element& child : addition.children) elements += write_folder(child).xml;
+  existing->xml.insert(existing->xml.size() - closing.size(), elements);
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ struct Subscriber {
   const broker::Subscription& subscription;
 };
 
-struct OpenTopic {
+struct PublisherStatus {
   std::string topic, connection;
   std::int64_t publications;
   broker::WallTime last;
@@ -73,8 +73,8 @@ const Cells<Subscriber>& subscriber_cells() {
   return cells;
 }
 
-const Cells<OpenTopic>& publisher_cells() {
-  using Subject = OpenTopic;
+const Cells<PublisherStatus>& publisher_cells() {
+  using Subject = PublisherStatus;
   static const Cells<Subject> cells{
       {{"TOPICSTR", 2094, text(broker::longest_text)}, PSGATE_CELL(it.topic)},
       {{"LPUBDATE", 3161, text(12)},  PSGATE_CELL(date_of(it.last))},
@@ -86,8 +86,8 @@ const Cells<OpenTopic>& publisher_cells() {
 // clang-format on
 
 // The handles that are open on a topic. A program that sends Publish commands has none.
-std::vector<OpenTopic> publishers_of(const Context& gateway) {
-  std::vector<OpenTopic> publishers;
+std::vector<PublisherStatus> publishers_of(const Context& gateway) {
+  std::vector<PublisherStatus> publishers;
   for (const auto& [session, application] : gateway.applications.all) {
     for (const auto& [handle, object] : application->objects) {
       if (!object.queue || !object.queue->route().topic || (object.options & wire::open_options::output) == 0) continue;
@@ -101,12 +101,12 @@ std::vector<OpenTopic> publishers_of(const Context& gateway) {
 // Each string that something uses, and each above those, in order. It looks at one user at each step.
 class TreeWalk {
  public:
-  TreeWalk(const broker::Broker& broker, const std::vector<OpenTopic>& publishers, const broker::Pattern& wanted)
+  TreeWalk(const broker::Broker& broker, const std::vector<PublisherStatus>& publishers, const broker::Pattern& wanted)
       : broker_(broker),
         start_(wanted.start().text),
         subscriptions_(broker.subscriptions().numbers()),
         others_(broker.topics().lately_used(start_)) {
-    for (const OpenTopic& publisher : publishers) others_.push_back(publisher.topic);
+    for (const PublisherStatus& publisher : publishers) others_.push_back(publisher.topic);
   }
 
   std::optional<std::size_t> gather() {
@@ -173,9 +173,9 @@ class TreeWalk {
 };
 
 Result<Reply> list_nodes(const Request& request, const std::string& pattern, Reply listing) {
-  const std::vector<OpenTopic> publishers = publishers_of(request.gateway);
+  const std::vector<PublisherStatus> publishers = publishers_of(request.gateway);
   std::map<std::string, std::size_t> counts;
-  for (const OpenTopic& publisher : publishers) ++counts[publisher.topic];
+  for (const PublisherStatus& publisher : publishers) ++counts[publisher.topic];
   const auto walk = std::make_shared<TreeWalk>(request.broker(), publishers, broker::Pattern{pattern});
   listing.gather = [walk] { return walk->gather(); };
   listing.row = [&broker = request.broker(), caller = request.caller.principal,
@@ -238,7 +238,7 @@ Result<Reply> display_topic_status(Request& request) {
   }
   const broker::TopicFilter filter(broker::Pattern{pattern});
   std::vector<Row> rows;
-  for (const OpenTopic& publisher : publishers_of(request.gateway)) {
+  for (const PublisherStatus& publisher : publishers_of(request.gateway)) {
     if (filter.matches(publisher.topic) && may_see(publisher.topic))
       rows.push_back(row_of(publisher_cells(), publisher));
   }

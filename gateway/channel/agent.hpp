@@ -13,7 +13,8 @@ namespace wire = codec::channel;
 
 class Channel;
 
-// It gets every segment but initial data, status and heartbeats.
+// It gets every segment but status, heartbeats and the offers of the handshake. Those that are addressed to the socket
+// may come before start().
 class Agent {
  public:
   virtual ~Agent() = default;

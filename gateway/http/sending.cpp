@@ -31,15 +31,10 @@ Result<json::value> put_back(broker::Broker& broker, const broker::Principal& wh
   const broker::Address to{header.dest_q_name, header.dest_q_mgr_name};
   md.next = first.next;
   // It keeps its putter's authority, so a command that was refused for the lack of it is refused again.
-  broker::Submission original{draft_of(md, content.data.substr(first.end), content.provenance, now), to, who};
-  Status sent;
-  std::ignore =
-      broker::Consumer(broker, queue).consume(found.position, [&](broker::Transaction& transaction, const auto&) {
-        sent = transaction.accept(std::move(original)).map([](std::size_t) {});
-        if (!sent) transaction.roll_back_to(0);
-        return Status();
-      });
-  PSGATE_CHECK(sent);
+  broker::Transaction transaction(broker);
+  PSGATE_CHECK(transaction.accept({draft_of(md, content.data.substr(first.end), content.provenance, now), to, who}));
+  broker::Consumer(broker, queue).take(transaction, found.position);
+  transaction.commit();
 
   return json::object{{"queue", text(to.queue)}};
 }

@@ -54,7 +54,6 @@ Result<OutboundMessage> unwrap(broker::Consumer::Found found, broker::WallTime n
 }  // namespace
 
 bool may_pass(Reason reason) {
-  using enum Reason;
   return reason == Reason::q_full || reason == Reason::put_inhibited || reason == Reason::q_space_not_available;
 }
 

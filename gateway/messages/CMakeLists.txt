@@ -3,6 +3,7 @@ psgate_library(psgate_messages
     descriptor.cpp
     mq_formats.cpp
     properties.cpp
+    readable_message.cpp
     rendering.cpp
     validation.cpp
   USES psgate_error psgate_ccsid psgate_codec psgate_broker)

@@ -99,6 +99,14 @@ codec::PutContext put_context(std::int32_t appl_type, std::string_view appl_name
                      clock.subseconds().count() / 10})};
 }
 
+std::optional<broker::WallTime> time_of(const codec::PutContext& put) {
+  using namespace std::chrono;
+  const auto date = codec::parse_number<unsigned>(put.date), time = codec::parse_number<unsigned>(put.time);
+  if (!date || !time) return std::nullopt;
+  const sys_days midnight = year(static_cast<int>(*date / 10000)) / month(*date / 100 % 100) / day(*date % 100);
+  return midnight + hours(*time / 1'000'000) + minutes(*time / 10'000 % 100) + milliseconds(*time % 10'000 * 10);
+}
+
 codec::Md answering(const codec::Md& original, std::int32_t msg_type) {
   using namespace codec::report_options;
   return {.msg_type = msg_type,

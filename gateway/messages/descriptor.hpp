@@ -16,6 +16,8 @@ namespace psgate::gateway {
 [[nodiscard]] codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now);
 
 [[nodiscard]] codec::PutContext put_context(std::int32_t appl_type, std::string_view appl_name, broker::WallTime time);
+// Nothing if its date and time are not digits.
+[[nodiscard]] std::optional<broker::WallTime> time_of(const codec::PutContext& put);
 
 // The start of the MQMD for a response or a report: its ids as the original's report options ask, and its priority,
 // persistence and identity context.

@@ -2,144 +2,166 @@
 
 #include <boost/algorithm/hex.hpp>
 
+#include "ccsid/families.hpp"
 #include "gateway/messages/descriptor.hpp"
-#include "gateway/messages/rendering.hpp"
+#include "gateway/messages/readable_message.hpp"
 
 namespace psgate::gateway {
+namespace jms {
 namespace {
 
 using broker::PropertyValue;
+using Message = const ReadableMessage&;
+namespace report = codec::report_options;
+namespace flags = codec::msg_flags;
 
-// The first place that has a value gives it.
-struct Synonym {
-  std::string_view name, property, field;
-  bool is_number = false;  // The <jms> folder leaves its numbers untyped.
-};
+bool is_null(const PropertyValue& value) { return std::holds_alternative<std::monostate>(value); }
 
-constexpr Synonym synonyms[] = {
-    {"JMSCorrelationID", "jms.Cid", "CorrelId"},
-    {"JMSDestination", "jms.Dst"},
-    {"JMSExpiration", "jms.Exp", {}, true},
-    {"JMSMessageID", {}, "MsgId"},
-    {"JMSPriority", {}, "Priority"},
-    {"JMSReplyTo", "jms.Rto"},
-    {"JMSTimestamp", "jms.Tms", {}, true},
-    {"JMSType", "mcd.Type"},
-    {"JMSXAppID", {}, "PutApplName"},
-    {"JMSXGroupID", "jms.Gid", "GroupId"},
-    {"JMSXGroupSeq", "jms.Seq", "MsgSeqNumber", true},
-    {"JMSXUserID", {}, "UserIdentifier"},
-    {"JMS_IBM_Format", {}, "Format"},
-    {"JMS_IBM_MsgType", {}, "MsgType"},
-    {"JMS_IBM_Feedback", {}, "Feedback"},
-    {"JMS_IBM_PutApplType", {}, "PutApplType"},
-};
-
-template <class Number>
-PropertyValue number_in(const std::string& text) {
-  const auto number = codec::parse_number<Number>(codec::trim_space(text));
-  return number ? PropertyValue(*number) : PropertyValue();
+PropertyValue either(PropertyValue first, PropertyValue second) {
+  return is_null(first) ? std::move(second) : std::move(first);
 }
 
-PropertyValue value_of(const codec::Element& element) {
-  const std::string_view type = element.attribute("dt");
-  if (element.is_null() || !element.children.empty()) return {};
-  if (type == "boolean") return element.value == "1" || element.value == "true";
-  if (type == "i1" || type == "i2" || type == "i4" || type == "i8" || type == "int") {
-    return number_in<std::int64_t>(element.value);
-  }
-  if (type == "r4" || type == "r8") return number_in<double>(element.value);
-  if (type != "bin.hex") return element.value;
-  const auto bytes = codec::from_hex(element.value);
-  return bytes ? PropertyValue(broker::ByteString{*bytes}) : PropertyValue();
+std::string text(Message message, std::string_view path) {
+  PropertyValue value = message.property(path);
+  auto* found = std::get_if<std::string>(&value);
+  return found != nullptr ? std::move(*found) : "";
 }
 
-// Picks one field out of a structure's field list.
-struct FieldFinder {
-  std::string_view wanted;
-  PropertyValue found;
+// JMS leaves the numbers in its own folders untyped.
+PropertyValue number(Message message, std::string_view path) {
+  const auto parsed = codec::parse_number<std::int64_t>(codec::trim_space(text(message, path)));
+  return parsed ? *parsed : message.property(path);
+}
 
-  void integer(std::string_view field, std::int32_t value) { offer(field, std::int64_t{value}); }
-  void text(std::string_view field, const std::string& value, std::size_t /*width*/) { offer(field, value); }
-  void bytes(std::string_view field, const auto& value) {
-    offer(field, broker::ByteString{std::string(codec::view_of(value))});
-  }
-  void eye_catcher(std::string_view /*id*/) {}
-  void version(std::int32_t value, std::int32_t /*lowest*/, std::int32_t /*highest*/) { integer("Version", value); }
-  void offer(std::string_view field, PropertyValue value) {
-    if (field == wanted) found = std::move(value);
-  }
-};
+PropertyValue id(const codec::Id& bytes) {
+  if (bytes == codec::Id()) return {};
+  return "ID:" + boost::algorithm::hex_lower(std::string(codec::view_of(bytes)));
+}
 
-class Properties {
- public:
-  Properties(const broker::Broker& broker, const broker::Entry& entry)
-      : entry_(entry), md_(descriptor_of(entry, broker.scheduler().now())) {
-    for (const codec::FolderText& text : codec::folders_with_pairs(original_of(entry, md_.next))) {
-      if (auto folder = codec::parse_folder(text)) root_.children.push_back(std::move(*folder));
-    }
-  }
+PropertyValue unless_zero(std::int32_t value) {
+  return value != 0 ? PropertyValue(std::int64_t{value}) : PropertyValue();
+}
 
-  [[nodiscard]] PropertyValue find(std::string_view name) const {
-    constexpr std::string_view in_md = "Root.MQMD.", in_rfh2 = "Root.MQRFH2.";
-    if (name.starts_with(in_md)) return field(name.substr(in_md.size()));
-    if (name.starts_with(in_rfh2)) return property(name.substr(in_rfh2.size()));
-    if (name == "JMSDeliveryMode") return entry_.envelope.persistent() ? "PERSISTENT" : "NON_PERSISTENT";
-    if (name == "JMSXDeliveryCount") return std::int64_t{entry_.backout_count} + 1;
-    if (name == "JMSRedelivered") return entry_.backout_count > 0;
-    if (entry_.delivery && (name == "MQTopicString" || name == "mqps.Top")) return entry_.delivery->topics.front();
-    if (const auto* synonym = std::ranges::find(synonyms, name, &Synonym::name); synonym != std::end(synonyms)) {
-      return by_synonym(*synonym);
-    }
-    return name.find('.') == std::string_view::npos ? property(fmt::format("usr.{}", name)) : property(name);
-  }
+// With the two bits above the lowest, a report option asks for data.
+template <std::int32_t Option, std::int32_t Bits = 1>
+PropertyValue report_option(Message message) {
+  return unless_zero(message.md.report & Option * Bits);
+}
 
- private:
-  [[nodiscard]] PropertyValue field(std::string_view name) const {
-    FieldFinder finder{name};
-    codec::Md::fields(md_, finder);
-    return std::move(finder.found);
-  }
+PropertyValue expiration(Message message) {
+  const broker::WallTime expires = message.entry.envelope.expires;
+  return either(number(message, "jms.Exp"), expires == broker::never ? 0 : expires.time_since_epoch().count());
+}
 
-  [[nodiscard]] PropertyValue property(std::string_view path) const {
-    const codec::Element* element = descend(root_, path);
-    return element != nullptr ? value_of(*element) : PropertyValue();
-  }
+PropertyValue timestamp(Message message) {
+  return either(number(message, "jms.Tms"),
+                time_of(message.md.put).value_or(broker::WallTime()).time_since_epoch().count());
+}
 
-  // A folder may come twice, and of two properties with one name the first counts.
-  static const codec::Element* descend(const codec::Element& parent, std::string_view path) {
-    const std::size_t dot = path.find('.');
-    for (const codec::Element& child : parent.children) {
-      if (child.name != path.substr(0, dot)) continue;
-      if (const auto* found = dot == std::string_view::npos ? &child : descend(child, path.substr(dot + 1)))
-        return found;
-    }
-    return nullptr;
-  }
+// Outside JMS's own domains, the type is a URI of all that <mcd> says.
+PropertyValue type(Message message) {
+  const std::string domain = text(message, "mcd.Msd"), format = text(message, "mcd.Fmt");
+  if (domain.empty() || domain.starts_with("jms_")) return message.property("mcd.Type");
+  return fmt::format("mcd://{}/{}/{}{}{}", domain, text(message, "mcd.Set"), text(message, "mcd.Type"),
+                     format.empty() ? "" : "?format=", format);
+}
 
-  [[nodiscard]] PropertyValue by_synonym(const Synonym& synonym) const {
-    PropertyValue value = property(synonym.property);
-    if (const auto* text = std::get_if<std::string>(&value)) {
-      return synonym.is_number ? number_in<std::int64_t>(*text) : value;
-    }
-    if (std::holds_alternative<std::monostate>(value)) value = field(synonym.field);
-    const auto* id = std::get_if<broker::ByteString>(&value);
-    if (id == nullptr) return value;
-    if (id->bytes.find_first_not_of('\0') == std::string::npos) return {};
-    return "ID:" + boost::algorithm::hex_lower(id->bytes);
-  }
+PropertyValue reply_to(Message message) {
+  const codec::Md& md = message.md;
+  if (md.reply_to_q.empty()) return message.property("jms.Rto");
+  return either(message.property("jms.Rto"),
+                fmt::format("queue://{}/{}?targetClient=1", md.reply_to_q_mgr, md.reply_to_q));
+}
 
-  const broker::Entry& entry_;
-  codec::Md md_;
-  codec::Element root_;
-};
+PropertyValue destination(Message message) {
+  const auto& delivery = message.entry.delivery;
+  return either(message.property("jms.Dst"),
+                delivery ? PropertyValue("topic://" + delivery->topics.front()) : PropertyValue());
+}
+
+PropertyValue character_set(Message message) {
+  const ccsid::Family* family = ccsid::family_of(message.body.coding.ccsid);
+  return family != nullptr ? std::string(family->java_name) : std::to_string(message.body.coding.ccsid);
+}
+
+PropertyValue connection_id(Message message) {
+  const PropertyValue value = message.property("jms.Uci");
+  const auto* bytes = std::get_if<broker::ByteString>(&value);
+  return bytes != nullptr ? codec::to_hex(bytes->bytes) : value;
+}
+
+PropertyValue last_in_group(Message message) {
+  return (message.md.grouping.msg_flags & flags::last_in_group) != 0 ? PropertyValue(true) : PropertyValue();
+}
+
+// Each is what IBM's client shows on the message that it receives. It matches JMS_IBM_MsgToken by itself.
+// clang-format off
+const std::map<std::string_view, PropertyValue (*)(Message)> shown{
+    {"JMSCorrelationID",  [](Message it) { return either(it.property("jms.Cid"), id(it.md.correl_id)); }},
+    {"JMSDeliveryMode",   [](Message it) -> PropertyValue { return it.entry.envelope.persistent() ? "PERSISTENT" : "NON_PERSISTENT"; }},
+    {"JMSDeliveryTime",   [](Message it) { return either(number(it, "mqext.Dlt"), std::int64_t{0}); }},
+    {"JMSDestination",    destination},
+    {"JMSExpiration",     expiration},
+    {"JMSMessageID",      [](Message it) { return id(it.md.msg_id); }},
+    {"JMSPriority",       [](Message it) { return it.field("Priority"); }},
+    {"JMSRedelivered",    [](Message it) -> PropertyValue { return it.entry.backout_count > 0; }},
+    {"JMSReplyTo",        reply_to},
+    {"JMSTimestamp",      timestamp},
+    {"JMSType",           type},
+    {"JMSXAppID",         [](Message it) { return it.field("PutApplName"); }},
+    {"JMSXDeliveryCount", [](Message it) -> PropertyValue { return std::int64_t{it.entry.backout_count} + 1; }},
+    {"JMSXGroupID",       [](Message it) { return either(it.property("jms.Gid"), id(it.md.grouping.group_id)); }},
+    {"JMSXGroupSeq",      [](Message it) { return either(number(it, "jms.Seq"), it.field("MsgSeqNumber")); }},
+    {"JMSXUserID",        [](Message it) { return it.field("UserIdentifier"); }},
+    {"JMS_IBM_ArmCorrelator",         [](Message it) { return it.property("mqext.Arm"); }},
+    {"JMS_IBM_Character_Set",         character_set},
+    {"JMS_IBM_ConnectionID",          connection_id},
+    {"JMS_IBM_Encoding",              [](Message it) -> PropertyValue { return std::int64_t{it.body.coding.encoding}; }},
+    {"JMS_IBM_Feedback",              [](Message it) { return it.field("Feedback"); }},
+    {"JMS_IBM_Format",                [](Message it) -> PropertyValue { return broker::PaddedText{it.body.format, 8}; }},
+    {"JMS_IBM_Last_Msg_In_Group",     last_in_group},
+    {"JMS_IBM_MsgType",               [](Message it) { return it.field("MsgType"); }},
+    {"JMS_IBM_PutApplType",           [](Message it) { return it.field("PutApplType"); }},
+    {"JMS_IBM_PutDate",               [](Message it) { return it.field("PutDate"); }},
+    {"JMS_IBM_PutTime",               [](Message it) { return it.field("PutTime"); }},
+    {"JMS_IBM_RMCorrelator",          [](Message it) { return it.property("mqext.Wrm"); }},
+    {"JMS_IBM_Report_COA",            report_option<report::coa, 7>},
+    {"JMS_IBM_Report_COD",            report_option<report::cod, 7>},
+    {"JMS_IBM_Report_Discard_Msg",    report_option<report::discard_msg>},
+    {"JMS_IBM_Report_Exception",      report_option<report::exception, 7>},
+    {"JMS_IBM_Report_Expiration",     report_option<report::expiration, 7>},
+    {"JMS_IBM_Report_NAN",            report_option<report::nan>},
+    {"JMS_IBM_Report_PAN",            report_option<report::pan>},
+    {"JMS_IBM_Report_Pass_Correl_ID", report_option<report::pass_correl_id>},
+    {"JMS_IBM_Report_Pass_Msg_ID",    report_option<report::pass_msg_id>},
+    {"JMS_TOG_ARM_Correlator",        [](Message it) { return it.property("mqext.Arm"); }}};
+// clang-format on
+
+}  // namespace
+}  // namespace jms
+
+namespace {
+
+broker::PropertyValue look_up(const ReadableMessage& message, std::string_view name) {
+  constexpr std::string_view in_md = "Root.MQMD.", in_rfh2 = "Root.MQRFH2.", by_jms = "JMS_IBM_MQMD_";
+  if (name.starts_with(in_md)) return message.field(name.substr(in_md.size()));
+  if (name.starts_with(by_jms)) return message.field(name.substr(by_jms.size()));
+  if (name.starts_with(in_rfh2)) return message.property(name.substr(in_rfh2.size()));
+  if (const auto found = name.starts_with("JMS") ? jms::shown.find(name) : jms::shown.end();
+      found != jms::shown.end()) {
+    return found->second(message);
+  }
+  const auto& delivery = message.entry.delivery;
+  if (delivery && (name == "MQTopicString" || name == "mqps.Top")) return delivery->topics.front();
+  return message.property(name.find('.') == std::string_view::npos ? fmt::format("usr.{}", name) : std::string(name));
+}
 
 }  // namespace
 
 broker::PropertyLookup properties_of(const broker::Broker& broker, const broker::Entry& entry) {
-  return [&broker, &entry, read = std::shared_ptr<Properties>()](std::string_view name) mutable {
-    if (!read) read = std::make_shared<Properties>(broker, entry);
-    return read->find(name);
+  return [&broker, &entry, read = std::shared_ptr<ReadableMessage>()](std::string_view name) mutable {
+    if (!read) read = std::make_shared<ReadableMessage>(broker, entry);
+    return look_up(*read, name);
   };
 }
 

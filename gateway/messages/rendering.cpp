@@ -1,5 +1,6 @@
 #include "gateway/messages/rendering.hpp"
 
+#include <boost/locale/encoding_utf.hpp>
 #include "codec/convert_message.hpp"
 #include "codec/result.hpp"
 #include "codec/writer.hpp"
@@ -63,6 +64,24 @@ void render_delivery(Rendered& rendered, const broker::Broker& broker, const bro
   rendered.pub_ccsid = entry.delivery->style->pub_ccsid;
 }
 
+bool starts_four_bytes(char byte) { return (byte & 0xF8) == 0xF0; }
+
+std::string with_halves_as_references(std::string_view xml) {
+  std::string spelt;
+  while (!xml.empty()) {
+    const std::string character(xml.substr(0, starts_four_bytes(xml.front()) ? 4 : 1));
+    xml.remove_prefix(character.size());
+    if (character.size() == 1) {
+      spelt += character;
+      continue;
+    }
+    for (const char16_t half : boost::locale::conv::utf_to_utf<char16_t>(character)) {
+      spelt += fmt::format("&#x{:x};", unsigned{half});
+    }
+  }
+  return spelt;
+}
+
 }  // namespace
 
 void Rendered::replace(codec::Label label, codec::Bytes data) {
@@ -106,6 +125,19 @@ codec::CommandMessage original_of(const broker::Entry& entry, const codec::Label
     if (auto command = codec::decode_command(stored)) return std::move(*command);
   }
   return codec::bare_publication(stored);
+}
+
+void spell_for_jms(Rendered& rendered) {
+  const codec::Spliced& message = rendered.message;
+  if (std::ranges::none_of(message.headers, starts_four_bytes)) return;
+  codec::Payload rest{message.label, message.headers};
+  auto folders = codec::take_folders(message.headers, rest);
+  if (!folders) return;
+  for (codec::FolderText& folder : *folders) folder.xml = with_halves_as_references(folder.xml);
+  codec::Spliced behind = codec::Spliced::of({rest.label, message.body});
+  behind.headers = rest.data;
+  rendered.message = codec::prepend_folders(*folders, message.label.coding, std::move(behind)).value_or(message);
+  rendered.md.next = rendered.message.label;
 }
 
 void use_extension(Rendered& rendered, codec::Coding coding) {

@@ -26,6 +26,10 @@ void convert_for_subscription(Rendered& rendered);
 // The folders and the body of what was put, with the command apart if it was published by one.
 [[nodiscard]] codec::CommandMessage original_of(const broker::Entry& entry, const codec::Label& label);
 
+// IBM's JMS client takes a folder with a character beyond U+FFFF for a poison message, unless it is spelt as the client
+// itself spells it: as references to its two halves.
+void spell_for_jms(Rendered& rendered);
+
 // Moves what only a version 2 MQMD can say into an MQMDE in front of the data.
 void use_extension(Rendered& rendered, codec::Coding coding);
 

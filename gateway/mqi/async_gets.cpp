@@ -179,7 +179,7 @@ void AsyncGets::on_notification(const wire::Notification& notification, std::opt
 void AsyncGets::forget(wire::Handle handle) { handles_.erase(handle); }
 
 bool AsyncGets::is_getting() const {
-  return std::ranges::any_of(handles_, [](const auto& state) { return state.second.is_getting; });
+  return std::ranges::any_of(handles_, [](const auto& open) { return open.second.is_getting; });
 }
 
 void AsyncGets::note_idle(std::uint32_t messages_received) {

@@ -61,7 +61,11 @@ class Conversation {
   [[nodiscard]] static Status check_data_length(const Request& request, std::int32_t length);
   [[nodiscard]] Status check_data_fits(const Request& request, std::int32_t length) const;
 
-  [[nodiscard]] codec::Writer writer() const { return codec::Writer(peer_.coding, codec::Writer::Overflow::cut); }
+  [[nodiscard]] codec::Writer writer() const {
+    codec::Writer body(peer_.coding, codec::Writer::Overflow::cut);
+    body.is_for_java = peer_.is_java();
+    return body;
+  }
   [[nodiscard]] codec::Writer writer_with(const auto&... structures) const {
     codec::Writer body = writer();
     (body.structure(structures), ...);

@@ -198,8 +198,12 @@ void describe(Got& got, const OpenObject& object, broker::Position position) {
 
 Rendered render_for(const Application& application, const OpenObject& object, const Got& got,
                     const broker::Entry& entry) {
-  return render_unconverted(application.broker(), entry,
-                            property_control(got.call.gmo.options, object.queue->route().named->definition()));
+  Rendered rendered = render_unconverted(
+      application.broker(), entry, property_control(got.call.gmo.options, object.queue->route().named->definition()));
+  // In migration mode, which registers by commands, the client reads no references at all.
+  const bool by_mqsub = entry.delivery && entry.delivery->style && !entry.delivery->style->queued;
+  if (by_mqsub && application.peer.is_java()) spell_for_jms(rendered);
+  return rendered;
 }
 
 // A reply that a worker has filled. The message stays on its queue meanwhile, so it may prove to be of no use.

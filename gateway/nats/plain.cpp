@@ -4,6 +4,7 @@
 
 #include "broker/objects/attributes.hpp"
 #include "codec/chain.hpp"
+#include "codec/salvaged_folder.hpp"
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/messages/rendering.hpp"
 #include "gateway/nats/percent.hpp"
@@ -118,10 +119,9 @@ std::optional<Message> plain_copy(const broker::Broker& broker, const broker::En
   }
   std::size_t room = max_payload;
   for (const codec::FolderText& text : codec::folders_with_pairs(original)) {
-    const auto folder = codec::parse_folder(text);
-    if (!folder) continue;
-    std::string prefix = folder->name == "usr" ? "" : folder->name + ".";
-    if (!add_properties(message, *folder, prefix, room)) return std::nullopt;
+    const codec::Element folder = codec::salvage_folder(text).root;
+    std::string prefix = folder.name == "usr" ? "" : folder.name + ".";
+    if (!add_properties(message, folder, prefix, room)) return std::nullopt;
   }
   if (message.size() > max_payload) return std::nullopt;
   return message;

@@ -14,7 +14,6 @@ namespace reports = codec::report_options;
 
 // Whether the same command might succeed in a moment.
 bool is_transient(Reason reason) {
-  using enum Reason;
   return reason == Reason::publication_failure || reason == Reason::q_full || reason == Reason::put_inhibited ||
          reason == Reason::q_space_not_available;
 }

@@ -29,6 +29,8 @@ struct Peer {
   // Closes the connection, with a line in the log. Its applications are gone when this returns.
   std::function<void(std::string_view cause)> cut_off;
 
+  // One process gives the same product for its JMS connections and its others.
+  [[nodiscard]] bool is_java() const { return product.starts_with("MQJ"); }
   // For the log.
   [[nodiscard]] std::string description() const {
     return address.to_string() + (channel.empty() ? "" : " on ") + channel;

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "ccsid/convert.hpp"
+#include "ccsid/surrogates.hpp"
 #include "tests/support/hex.hpp"
 
 namespace psgate::ccsid {
@@ -78,7 +79,7 @@ TEST(Pages, SingleByteAsciiPages) {
                     {{923}, "€œ", "A4 BD"},
                     {{1051}, "é", "C5"},
                     {{1251, 5347}, "Жя", "C6 FF"},
-                    {{1252}, "é\u0080", "E9 80"},
+                    {{1252}, "é€", "E9 80"},
                     {{5348}, "é€", "E9 80"},
                     {{1253, 5349}, "Ωα", "D9 E1"},
                     {{1254, 5350}, "Ğş", "D0 FE"},
@@ -123,10 +124,35 @@ TEST(Pages, Ccsid1381IsNoSubsetOf1383) {
   EXPECT_EQ(cut(hex("8CE0 8DA1"), {1381}, 3), hex("8CE0"));
 }
 
+TEST(Pages, HaveWhatIbmsJavaClientWritesInThem) {
+  expect_both_ways({{{1250, 1253, 1254, 1255, 1256, 1257, 1258, 874, 4970}, "€", "80"},
+                    {{1251}, "€", "88"},
+                    {{813}, "€", "A4"},
+                    {{852}, "¬", "AA"},
+                    {{437}, "µ", "E6"},
+                    {{1370}, "日€", "A4E9 A3E1"},
+                    {{936}, "订单", "B6A9 B5A5"},
+                    {{1114}, "A", "41"}},
+                   false);
+  expect_both_ways({{{8612}, "A", "C1"}}, true);
+  EXPECT_EQ(convert_exactly(hex("4562"), {300}, {61952}), hex("65E5"));
+  EXPECT_EQ(convert_exactly("\u03BC", utf8, {437}), hex("E6"));
+}
+
+TEST(Pages, ALookAlikeTakesThePlaceOfTheSubstituteButStillCounts) {
+  EXPECT_EQ(convert("\u4FE0", utf8, {943}), hex("8BA0"));
+  EXPECT_EQ(convert_exactly("\u4FE0", utf8, {943}), std::nullopt);
+}
+
+TEST(Surrogates, HalvesAreJoinedAndOtherTextIsKept) {
+  EXPECT_EQ(join_surrogates("a" + hex("EDA0BD EDBAA9") + "한b"), "a🚩한b");
+  EXPECT_EQ(split_surrogates("a🚩"), "a" + hex("EDA0BD EDBAA9"));
+  EXPECT_EQ(join_surrogates(hex("EDA0BD") + "x" + hex("ED")), "\uFFFDx" + hex("ED"));
+}
+
 TEST(Pages, AnUnsupportedPageIsAnErrorEvenWithNothingToDo) {
-  for (const std::int32_t ccsid :
-       {300,  301,  833,  834,  835,  836,  837,  897,  924,   941,   948, 951, 1041, 1043,   1046,
-        1088, 1114, 1115, 1370, 5039, 1204, 1212, 1214, 61952, 65535, 0,   -1,  -2,   0x10025}) {
+  for (const std::int32_t ccsid : {301,  833,  834,  835,  836,  837,  897,  924,  941,   948, 951, 1041, 1043,
+                                   1046, 1088, 1115, 1161, 5039, 1204, 1212, 1214, 65535, 0,   -1,  -2,   0x10025}) {
     SCOPED_TRACE(ccsid);
     ASSERT_FALSE(is_supported(ccsid));
     EXPECT_EQ(convert("", {ccsid}, utf8).error().fault, Fault::unsupported_source);

@@ -93,12 +93,12 @@ TEST(Substitution, IsNeitherMadeNorReportedByAnExactConversion) {
 
 TEST(Tables, AnOverrideReplacesAPagesTableUntilItIsWithdrawn) {
   const auto read = [] { return convert(hex("80"), {1252}, utf8).value() + convert(hex("8160"), {943}, utf8).value(); };
-  EXPECT_EQ(read(), "\u0080\u301C");
+  EXPECT_EQ(read(), "€\u301C");
   {
-    const ScopedCcsidSettings settings({.tables = {{1252, "ibm-5348"}, {943, "cp932"}}});
-    EXPECT_EQ(read(), "€\uFF5E");
+    const ScopedCcsidSettings settings({.tables = {{1252, "ibm-1252"}, {943, "cp932"}}});
+    EXPECT_EQ(read(), "\u0080\uFF5E");
   }
-  EXPECT_EQ(read(), "\u0080\u301C");
+  EXPECT_EQ(read(), "€\u301C");
 }
 
 TEST(Tables, AnOverrideCanAddAPage) {

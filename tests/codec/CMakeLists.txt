@@ -14,6 +14,7 @@ psgate_test(codec_tests
     publication_test.cpp
     response_test.cpp
     round_trip_test.cpp
+    salvaged_folder_test.cpp
     samples_test.cpp
     segment_test.cpp
     text_test.cpp

@@ -66,9 +66,9 @@ TEST(Folder, BytesThatAreNotTextAreWrittenVisibly) {
 }
 
 TEST(Folder, BadSyntaxIs2421InsideTheFolder) {
-  for (const std::string xml :
-       {"", "text", "<a>", "<a></b>", "<a/>junk", "<a/><b/>", "<a/><", "<a>x<b/></a>", "<a>&</a>", "<a>&foo;</a>",
-        "<a>&#0;</a>", "<a>&#xD800;</a>", "<a>&#;</a>", "<a>\xFC</a>", "<a b=c/>", "<a b='&'/>", "<a b='1' b='2'/>"}) {
+  for (const std::string xml : {"", "text", "<a>", "<a></b>", "<a/>junk", "<a/><b/>", "<a/><", "<a>x<b/></a>",
+                                "<a>&</a>", "<a>&foo;</a>", "<a>&#0;</a>", "<a>&#x110000;</a>", "<a>&#;</a>",
+                                "<a>\xFC</a>", "<a b=c/>", "<a b='&'/>", "<a b='1' b='2'/>"}) {
     const auto folder = parse_folder({xml, 100});
     ASSERT_FALSE(folder) << xml;
     EXPECT_THAT(place_of(folder), testing::StartsWith("2421 MQRFH2.NameValueData@")) << xml;

@@ -1,0 +1,29 @@
+// A message whose folders have been parsed, so that its values can be asked for by name.
+#pragma once
+
+#include "broker/broker.hpp"
+#include "codec/folder.hpp"
+#include "codec/md.hpp"
+
+namespace psgate::gateway {
+
+// Each gives NULL for what the message lacks.
+class ReadableMessage {
+ public:
+  // Logs a folder that it can read only in part.
+  ReadableMessage(const broker::Broker& broker, const broker::Entry& entry);
+
+  // By its name in the MQMD.
+  [[nodiscard]] broker::PropertyValue field(std::string_view name) const;
+  // By its folder, groups and name, with dots between.
+  [[nodiscard]] broker::PropertyValue property(std::string_view path) const;
+
+  const broker::Entry& entry;
+  const codec::Md md;
+  codec::Label body;  // Of what follows the folders.
+
+ private:
+  codec::Element folders_;
+};
+
+}  // namespace psgate::gateway
