@@ -99,7 +99,7 @@ PropertyValue last_in_group(Message message) {
 const std::map<std::string_view, PropertyValue (*)(Message)> shown{
     {"JMSCorrelationID",  [](Message it) { return either(it.property("jms.Cid"), id(it.md.correl_id)); }},
     {"JMSDeliveryMode",   [](Message it) -> PropertyValue { return it.entry.envelope.persistent() ? "PERSISTENT" : "NON_PERSISTENT"; }},
-    {"JMSDeliveryTime",   [](Message it) { return either(number(it, "mqext.Dlt"), std::int64_t{0}); }},
+    {"JMSDeliveryTime",   [](Message it) { return either(number(it, "mqext.Dtm"), std::int64_t{0}); }},
     {"JMSDestination",    destination},
     {"JMSExpiration",     expiration},
     {"JMSMessageID",      [](Message it) { return id(it.md.msg_id); }},
