@@ -30,6 +30,7 @@ pkg_check_modules(nats REQUIRED IMPORTED_TARGET libnats)  # For tests and benchm
 pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq>=14)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus>=3.3)
 # With the C library's, the broker's thread and the store's either share a lock or cannot share memory. Sanitizers bring
 # their own.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")

@@ -1,4 +1,4 @@
-// The command line's grammar. Only main.cpp and the two *_arguments.cpp include CLI11, which is slow to compile.
+// The command line's grammar. CLI11 is slow to compile, and so stays out of headers.
 #pragma once
 
 #include <functional>
@@ -14,13 +14,15 @@ class Range;
 namespace psgate::cli {
 
 // Each is called once: the options that CLI11 fills in are static, so that they outlive the call.
+// config_arguments.cpp
+void add_config_option(CLI::App& app);
 // gateway_arguments.cpp
 void add_serve_command(CLI::App& app);
 void add_admin_commands(CLI::App& app);
 // message_arguments.cpp
 void add_message_commands(CLI::App& app);
 
-// What those two files share is in main.cpp.
+// What those files share is in main.cpp.
 extern const CLI::Range at_least_one;
 
 void add_tls_files(CLI::App& command, gateway::tls::Files& files, const std::string& certificate,

@@ -78,6 +78,7 @@ struct ConnectOptions {
 struct ConsoleOptions {
   ConnectOptions connection;
   broker::store::Location store;  // If it has a folder or a URL, in place of a connection.
+  bool is_trial = false;          // The store is a scratch one.
 
   [[nodiscard]] bool names_store() const { return !store.folder.empty() || !store.url.empty(); }
 };

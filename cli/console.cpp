@@ -35,13 +35,15 @@ class StoreConsole final : public Console {
   explicit StoreConsole(const ConsoleOptions& options)
       : server_({.store = {options.store.url.empty() ? options.store.folder : scratch_.emplace().path,
                            options.store.url, options.store.schema},
-                 .q_mgr = options.connection.q_mgr}) {}
+                 .q_mgr = options.connection.q_mgr}),
+        is_trial_(options.is_trial) {}
 
   std::string q_mgr() override { return server_.broker().catalog().queue_manager().name; }
 
   std::optional<codec::Error> attempt(std::string_view command, bool ignore_security, const Print& print) override {
     auto done = gateway::admin::run_statement(
-        server_.administration(), {.principal = broker::Principal::queue_manager(), .ignore_security = ignore_security},
+        server_.administration(),
+        {.principal = broker::Principal::queue_manager(), .ignore_security = ignore_security, .is_trial = is_trial_},
         command, [&](std::string_view lines) {
           server_.sync();
           print(lines);
@@ -55,6 +57,7 @@ class StoreConsole final : public Console {
  private:
   std::optional<ScratchFolder> scratch_;
   gateway::Server server_;
+  bool is_trial_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The arguments of the commands that run or administer a gateway.
 #include <CLI/CLI.hpp>
 
+#include "broker/objects/attributes.hpp"
 #include "cli/arguments.hpp"
 
 namespace psgate::cli {
@@ -128,7 +129,10 @@ void add_serve(CLI::App& app, ServeOptions& options) {
   using enum gateway::log::Level;
   CLI::App& command = *app.add_subcommand("serve", "Run the gateway");
   command.add_option("--qmgr", options.server.q_mgr, "The queue manager's name (default: the data folder's, else QM1)")
-      ->type_name("NAME");
+      ->type_name("NAME")
+      ->check([](const std::string& name) {
+        return name.empty() || broker::is_valid_name(name) ? "" : "expected 1 to 48 letters, digits and . _ / %";
+      });
   command.add_option("--listen", options.listen, "Where clients connect; port 0 takes a free one")
       ->type_name("HOST:PORT")
       ->check(is_endpoint)

@@ -1,6 +1,5 @@
 // The entry point, and the options that commands of both kinds take.
 #include <CLI/CLI.hpp>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "cli/arguments.hpp"
 #include "cli/files.hpp"
@@ -22,19 +21,10 @@ const CLI::Validator is_cipher_spec(
     },
     "");
 
-class ConfigFile final : public CLI::ConfigTOML {
- public:
-  std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
-    std::istringstream text(boost::replace_all_copy(read_text(input), "\r", "\n"));
-    return CLI::ConfigTOML::from_config(text);
-  }
-};
-
 int run(int argc, char** argv) {
   CLI::App app("A gateway for IBM MQ queued publish/subscribe.", "psgate");
   app.set_version_flag("--version", "psgate " PSGATE_VERSION);
-  app.set_config("--config", "", "Options for serve, in TOML")->type_name("FILE");
-  app.config_formatter(std::make_shared<ConfigFile>())->allow_config_extras(false);
+  add_config_option(app);
   app.require_subcommand(0, 1);
   add_serve_command(app);
   add_message_commands(app);

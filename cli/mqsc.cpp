@@ -82,7 +82,7 @@ int run_commands(Console& console, const MqscOptions& options) {
 int check(const MqscOptions& options) {
   const ConsoleOptions& original = options.console;
   const ScratchFolder folder;
-  ConsoleOptions scratch{.connection = {.q_mgr = original.connection.q_mgr}, .store = {folder.path}};
+  ConsoleOptions scratch{.connection = {.q_mgr = original.connection.q_mgr}, .store = {folder.path}, .is_trial = true};
   std::string configuration;
   if (original.names_store() || !original.connection.connect.empty()) {
     const auto console = Console::open(original, "psgate mqsc");

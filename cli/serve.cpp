@@ -3,7 +3,6 @@
 #include <csignal>
 #include <thread>
 
-#include "broker/objects/attributes.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "gateway/admin/script.hpp"
@@ -74,9 +73,6 @@ std::function<std::size_t()> configure_conversion(ccsid::Settings settings) {
 void run_gateway(const ServeOptions& options) {
   const auto substituted = configure_conversion(options.conversion);
   gateway::ServerOptions settings = options.server;
-  if (!settings.q_mgr.empty() && !broker::is_valid_name(settings.q_mgr)) {
-    throw std::runtime_error("--qmgr takes 1 to 48 letters, digits and . _ / %");
-  }
   settings.store.folder = data_folder(settings.store.folder, settings.q_mgr);
   raise_descriptor_limit(settings.clients.connections);
   const auto running = take_over(settings, options.standby);

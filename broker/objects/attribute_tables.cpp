@@ -192,7 +192,8 @@ Table process_table() {
   return {
       ROW(name,        "PROCESS",  2012, name(), read_only),
       ROW(description, "DESCR",    2011, text(64)),
-      ROW(appl_type,   "APPLTYPE", 1,    number(65536, greatest_count, {{"CICS", 1}, {"MVS", 2}, {"IMS", 3}, {"OS2", 4}, {"DOS", 5}, {"UNIX", 6}, {"DEF", 6}, {"OS400", 8}, {"WINDOWS", 9}, {"WINDOWSNT", 11}})),
+      ROW(appl_type,   "APPLTYPE", 1,    number(0, greatest_count, {{"CICS", 1}, {"MVS", 2}, {"IMS", 3}, {"OS2", 4}, {"DOS", 5}, {"UNIX", 6}, {"DEF", 6}, {"OS400", 8}, {"WINDOWS", 9}, {"WINDOWSNT", 11},
+                                                                    {"VMS", 12}, {"NSK", 13}, {"NOTESAGENT", 22}, {"WLM", 31}})),
       ROW(appl_id,     "APPLICID", 2001, text(256)),
       ROW(env_data,    "ENVRDATA", 2007, text(128)),
       ROW(user_data,   "USERDATA", 2021, text(128)),
@@ -288,6 +289,7 @@ Table subscription_table() {
       ROW(stream,               "STREAM",     0,    name(), internal),
       ROW(sub_point,            "SUBPOINT",   0,    text(longest_text), internal),
       ROW(grouped,              "GROUPED",    0,    no_yes(), internal),
+      ROW(passes_correl_id,     "PASSCORL",   0,    no_yes(), internal),
       ROW(persistence,          "PUBPSIST",   0,    number(), internal),
       ROW(queued,               "QUEUED",     0,    no_yes(), internal),
       ROW(header_encoding,      "HDRENC",     0,    number(), internal),

@@ -89,6 +89,20 @@ const Attribute* find_attribute(Kind kind, std::int32_t selector) {
   return find_by(kind, &Attribute::selector, selector);
 }
 
+bool is_inherited(const Attribute& attribute) {
+  return attribute.keyword.ends_with("DURMDL") ||
+         std::ranges::count(attribute.syntax.words, "ASPARENT", &Word::text) > 0;
+}
+
+std::vector<const Attribute*> left_to_parent(const TopicDefinition& topic) {
+  const Definition given = topic, unset = TopicDefinition();
+  std::vector<const Attribute*> found;
+  for (const Attribute& attribute : attributes_of(Kind::topic)) {
+    if (is_inherited(attribute) && attribute.get(given) == attribute.get(unset)) found.push_back(&attribute);
+  }
+  return found;
+}
+
 std::string_view noun_of(Kind kind) { return nouns[static_cast<std::size_t>(kind)]; }
 
 bool is_valid_name(std::string_view name, std::size_t longest) {

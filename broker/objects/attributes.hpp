@@ -33,6 +33,10 @@ struct Attribute : Column {
 [[nodiscard]] const Attribute* find_attribute(Kind kind, std::string_view keyword);
 [[nodiscard]] const Attribute* find_attribute(Kind kind, std::int32_t selector);
 
+// Whether a topic that does not set it takes it from its parent.
+[[nodiscard]] bool is_inherited(const Attribute& attribute);
+[[nodiscard]] std::vector<const Attribute*> left_to_parent(const TopicDefinition& topic);
+
 // "queue", "topic" and so on; also the kind under which the store keeps it.
 [[nodiscard]] std::string_view noun_of(Kind kind);
 [[nodiscard]] bool is_valid_name(std::string_view name, std::size_t longest = 48);

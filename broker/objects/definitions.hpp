@@ -195,8 +195,9 @@ struct SubscriptionDefinition : Style {
 
   DestinationClass destination_class = DestinationClass::provided;
   std::string destination, destination_q_mgr;
-  CorrelId correl_id;    // If empty, publications carry the subscription's id.
-  bool grouped = false;  // Grouped subscriptions with one destination and CorrelId get one copy between them.
+  CorrelId correl_id;             // If empty, publications carry the subscription's id,
+  bool passes_correl_id = false;  // or with this their publisher's CorrelId.
+  bool grouped = false;           // Grouped subscriptions with one destination and CorrelId get one copy between them.
   std::int32_t priority = priority_as_published;
   Persistence persistence = Persistence::as_parent;  // That is, as published.
 
@@ -206,6 +207,8 @@ struct SubscriptionDefinition : Style {
   std::int32_t registration_options = 0;
   WallTime created{}, altered{};
   std::string id;  // Made from the number, by Catalog::describe().
+
+  [[nodiscard]] bool sends_own_id() const { return correl_id.empty() && !passes_correl_id; }
 };
 
 // In the order of Definition's alternatives. Each kind has its own names. Authority records store these numbers.

@@ -28,7 +28,7 @@ Entry entry_for(Core& core, const Entry& original, const Subscription& subscript
   delivery.style = subscription.style;
   Envelope envelope{
       .msg_id = {core.ids.next_id()},
-      .correl_id = core.subscriptions.correl_id_of(wants),
+      .correl_id = wants.passes_correl_id ? original.envelope.correl_id : core.subscriptions.correl_id_of(wants),
       .expires = original.envelope.expires,
       .priority = original.envelope.priority,
       .persistence = wants.persistence == Persistence::as_parent ? original.envelope.persistence : wants.persistence};

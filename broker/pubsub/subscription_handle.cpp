@@ -63,7 +63,10 @@ Wanted altered(Wanted subscription, const Wanted& wanted) {
   subscription.publications = wanted.publications;
   subscription.expiry_tenths = wanted.expiry_tenths;
   subscription.expires = wanted.expires;
-  if (!wanted.correl_id.empty()) subscription.correl_id = wanted.correl_id;
+  if (!wanted.sends_own_id()) {
+    subscription.correl_id = wanted.correl_id;
+    subscription.passes_correl_id = wanted.passes_correl_id;
+  }
   if (!wanted.destination.empty()) {
     subscription.destination = wanted.destination;
     subscription.destination_q_mgr = wanted.destination_q_mgr;

@@ -49,7 +49,7 @@ Status check_weight(std::size_t total, std::size_t limit) {
 }  // namespace
 
 CorrelId Subscriptions::correl_id_of(const SubscriptionDefinition& definition) const {
-  return definition.correl_id.empty() ? CorrelId{core_.ids.id_of(definition.number)} : definition.correl_id;
+  return definition.sends_own_id() ? CorrelId{core_.ids.id_of(definition.number)} : definition.correl_id;
 }
 
 Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definition) {

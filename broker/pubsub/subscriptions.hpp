@@ -72,7 +72,7 @@ class Subscriptions {
   void release(std::uint64_t number, SessionId session);
   [[nodiscard]] std::size_t holders(std::uint64_t number) const { return holders_.count(number); }
 
-  // That its publications get.
+  // That its publications get. As in MQ, zeros stand for that of each publisher.
   [[nodiscard]] CorrelId correl_id_of(const SubscriptionDefinition& definition) const;
   [[nodiscard]] const Subscription* find(std::uint64_t number) const;
   // Each named stream has its own names.

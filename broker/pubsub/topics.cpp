@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/core.hpp"
+#include "broker/objects/attributes.hpp"
 #include "broker/pubsub/topic_check.hpp"
 
 namespace psgate::broker {
@@ -43,9 +44,10 @@ Topics::Topics(Core& core) : core_(core), sweep_(core.scheduler) {}
 
 Status Topics::check(const TopicDefinition& topic) const {
   if (topic.name == names::base_topic) {
-    bool complete = !topic.durable_model.empty() && !topic.non_durable_model.empty();
-    for_each_inherited([&](auto member) { complete = complete && topic.*member != unset.*member; });
-    if (!complete) return fail(Reason::attr_value_error, "{} has no parent to inherit from", topic.name);
+    if (const auto missing = left_to_parent(topic); !missing.empty()) {
+      return fail(Reason::attr_value_error, "{} has no parent to inherit {} from", topic.name,
+                  missing.front()->keyword);
+    }
   }
   if (topic.topic_string.empty()) {
     if (topic.name.starts_with("SYSTEM.")) return {};

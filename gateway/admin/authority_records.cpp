@@ -145,6 +145,16 @@ Result<Scope> take_whole_scope(Request& request) {
   return check_complete(request, scope).map([&] { return std::move(scope); });
 }
 
+void add_groups(const broker::Catalog& catalog, std::vector<Entity>& entities) {
+  std::set<std::string> groups;
+  for (const Entity& entity : entities) {
+    const auto* user = catalog.find<broker::UserDefinition>(entity.name);
+    if (entity.type == EntityType::principal && user != nullptr)
+      groups.insert(user->groups.begin(), user->groups.end());
+  }
+  for (const std::string& group : groups) entities.push_back({EntityType::group, group});
+}
+
 // clang-format off
 Cells<AuthorityDefinition> record_cells(const Column& profile) {
   using Subject = AuthorityDefinition;
@@ -183,9 +193,11 @@ Result<Reply> set_authority(Request& request) {
 
 Result<Reply> delete_authority(Request& request) {
   PSGATE_TRY(const Scope scope, take_whole_scope(request));
+  PSGATE_TRY(const bool may_be_gone, request.take_ignore_state());
   PSGATE_CHECK(request.check_all_taken());
   for (const Entity& entity : scope.entities) {
-    if (request.broker().administration().remove(Kind::authority, scope.record_for(entity).name)) continue;
+    if (request.broker().administration().remove(Kind::authority, scope.record_for(entity).name) || may_be_gone)
+      continue;
     return fault(request.object, Reason::none_found, "{} has no record with profile {}", codec::quoted(entity.name),
                  scope.profile);
   }
@@ -194,14 +206,20 @@ Result<Reply> delete_authority(Request& request) {
 
 Result<Reply> display_authority(Request& request) {
   static const auto cells = record_cells({"PROFILE", 3067, text(48)});
-  PSGATE_TRY(const Scope scope, take_scope(request, cells.front()));
+  constexpr std::int64_t by_profile = 0, exactly = 1, by_membership = 2;
+  const Column matches{"MATCH", 0,
+                       choice({{"PROFILE", by_profile}, {"EXACT", exactly}, {"MEMBERSHIP", by_membership}})};
+  PSGATE_TRY(const std::int64_t match, request.take(matches, by_profile));
+  PSGATE_TRY(Scope scope, take_scope(request, cells.front()));
+  if (match == by_membership) add_groups(request.broker().catalog(), scope.entities);
   std::vector<Row> rows;
   for (const auto& [key, record] : request.broker().catalog().all<AuthorityDefinition>()) {
     const auto is_its = [&record = record](const Entity& entity) {
       return entity.type == record.entity_type && entity.name == record.entity;
     };
     const bool covers = scope.profile.empty() || scope.profile == record.profile ||
-                        (!broker::is_generic(scope.profile) && broker::profile_matches(record.profile, scope.profile));
+                        (match != exactly && !broker::is_generic(scope.profile) &&
+                         broker::profile_matches(record.profile, scope.profile));
     if (covers && scope.kind.value_or(record.kind) == record.kind &&
         (scope.entities.empty() || std::ranges::any_of(scope.entities, is_its))) {
       rows.push_back(row_of(cells, record));

@@ -7,6 +7,9 @@
 #include "codec/text.hpp"
 #include "gateway/admin/foreign.hpp"
 #include "gateway/admin/object_types.hpp"
+#include "gateway/admin/synonyms.hpp"
+#include "gateway/admin/unsupported.hpp"
+#include "gateway/admin/words.hpp"
 
 namespace psgate::gateway::admin {
 namespace {
@@ -65,16 +68,6 @@ constexpr Command commands[] = {
     {"EXPLAIN", "TOPICSTR", explain_topic},
 };
 
-void spell_out(Term& term) {
-  static const std::map<std::string_view, std::string_view> abbreviations{
-      {"DEF", "DEFINE"},   {"ALT", "ALTER"},    {"DIS", "DISPLAY"},  {"REF", "REFRESH"},  {"STA", "START"},
-      {"Q", "QUEUE"},      {"QL", "QLOCAL"},    {"QM", "QMODEL"},    {"QA", "QALIAS"},    {"QR", "QREMOTE"},
-      {"NL", "NAMELIST"},  {"PRO", "PROCESS"},  {"CHL", "CHANNEL"},  {"CHS", "CHSTATUS"}, {"QS", "QSTATUS"},
-      {"TPS", "TPSTATUS"}, {"SBS", "SBSTATUS"}, {"QMS", "QMSTATUS"}, {"SEC", "SECURITY"}, {"LSTR", "LISTENER"},
-      {"STC", "STGCLASS"}, {"CHI", "CHINIT"},   {"CS", "CMDSERV"},   {"BP", "BUFFPOOL"},  {"QC", "QCLUSTER"}};
-  if (const auto found = abbreviations.find(term.keyword); found != abbreviations.end()) term.keyword = found->second;
-}
-
 tl::unexpected<Error> expected_instead(const Request& request) {
   std::vector<std::string_view> verbs, objects;
   for (const Command& command : commands) {
@@ -84,22 +77,27 @@ tl::unexpected<Error> expected_instead(const Request& request) {
     for (const ObjectType& type : command.object.empty() ? object_types() : std::span<const ObjectType>())
       objects.push_back(type.keyword);
   }
+  for (const unsupported::Command& command : unsupported::commands()) {
+    if (command.verb == request.verb.keyword) std::ranges::copy(words_of(command.objects), std::back_inserter(objects));
+  }
   if (!objects.empty())
     return fault(request.object, Reason::parm_syntax_error, "expected one of {}", fmt::join(objects, ", "));
   return fault(request.verb, Reason::parm_syntax_error, "expected one of {}, or * to start a comment, but found {}",
                fmt::join(verbs, ", "), codec::quoted(request.verb.keyword));
 }
 
+// A trial has no applications, messages or channels of other types, so only a missing definition is a failure there.
+bool may_find_nothing(const Request& request) {
+  if (!request.caller.is_trial || request.verb.keyword != "DISPLAY") return false;
+  const ObjectType* type = find_object_type(request.object.keyword);
+  return type == nullptr || type->kind == Kind::channel || request.name().value_or("").ends_with('*');
+}
+
 }  // namespace
 
 Result<Reply> run(Context& gateway, const Caller& caller, std::vector<Term> terms) {
-  // On z/OS, a saved definition says so before the object.
-  if (terms.size() > 2 && (terms[1].keyword == "REPLACE" || terms[1].keyword == "NOREPLACE"))
-    std::swap(terms[1], terms[2]);
-  if (terms.size() < 2) terms.push_back({terms.at(0).offset});
+  spell_out(terms);
   Request request{gateway, caller, std::move(terms[0]), std::move(terms[1]), {terms.begin() + 2, terms.end()}};
-  spell_out(request.verb);
-  spell_out(request.object);
   if (auto skipped = skip_foreign_command(request)) return std::move(*skipped);
   const auto* command = std::ranges::find_if(commands, [&](const Command& one) {
     const std::string& object = request.object.keyword;
@@ -107,9 +105,11 @@ Result<Reply> run(Context& gateway, const Caller& caller, std::vector<Term> term
            (one.object.empty() ? find_object_type(object) != nullptr : one.object == object);
   });
   if (command == std::end(commands)) return expected_instead(request);
+  if (auto skipped = skip_foreign_object(request)) return std::move(*skipped);
   PSGATE_TRY(std::vector<std::string> notes, drop_foreign_terms(request));
   PSGATE_TRY(Reply reply, command->run(request));
   reply.notes.insert(reply.notes.begin(), notes.begin(), notes.end());
+  if (may_find_nothing(request)) reply.if_no_rows.reset();
   return reply;
 }
 

@@ -16,6 +16,7 @@ using broker::time_of;
 
 constexpr std::size_t extension_size = 16;  // The start of a connection's id, which MQSC shows apart.
 constexpr std::int64_t of_handle = 1104, of_queue = 1105;
+constexpr std::int64_t for_anything = 1, for_input = 2, for_output = 3;
 constexpr std::int64_t of_connection = 1111, of_objects = 1112, of_both = 1113;
 
 std::string_view id_of(const Application& application) { return codec::view_of(application.identity.connection_id); }
@@ -164,6 +165,7 @@ Reply listing_of(Context& gateway, Subjects subjects, std::function<Row(const Ap
 
 // The last eight bytes of the id, or nothing for all.
 Result<std::string> take_connection_id(Request& request) {
+  std::erase_if(request.rest, [](const Term& term) { return term.keyword == "EXTCONN" && single_value(term) == "*"; });
   PSGATE_CHECK(request.take<std::string>({"EXTCONN", 7007, bytes(24)}, ""));
   PSGATE_TRY(const std::string whole, request.take<std::string>({"", 7006, bytes(24)}, ""));
   if (!whole.empty()) return whole.substr(std::min(whole.size(), extension_size));
@@ -178,12 +180,15 @@ Error no_such_connection(const Request& request) {
   return fault(request.object, Reason::connection_id_error, "no connection matches").value();
 }
 
-Result<Reply> display_queue_handles(const Request& request, const NamePattern& pattern, const Error& if_none) {
+Result<Reply> display_queue_handles(const Request& request, const NamePattern& pattern, std::int64_t open_type,
+                                    const Error& if_none) {
   Subjects subjects;
   for (const auto& [session, application] : request.gateway.applications.all) {
     for (const auto& [handle, object] : application->objects) {
       const broker::Queue* queue = object.queue ? object.queue->route().target.get() : nullptr;
       if (queue == nullptr || !pattern.matches(queue->name())) continue;
+      if (open_type == for_input && input_mode_of(object) == 0) continue;
+      if (open_type == for_output && (object.options & wire::open_options::output) == 0) continue;
       if (request.check(Kind::queue, queue->name(), broker::rights::dsp)) subjects.emplace_back(session, handle);
     }
   }
@@ -195,7 +200,8 @@ Result<Reply> display_queue_handles(const Request& request, const NamePattern& p
       });
   listing.heading = "AMQ8450: Display queue status details.";
   listing.if_no_rows = if_none;
-  return narrow(request, {columns_of(queue_handle_cells(), identity_cells()), "QUEUE TYPE", true}, std::move(listing));
+  const auto columns = columns_of(queue_handle_cells(), identity_cells(), queue_cells());
+  return narrow(request, {columns, "QUEUE TYPE", true}, std::move(listing));
 }
 
 }  // namespace
@@ -223,7 +229,8 @@ Result<Reply> display_connections(Request& request) {
       });
   listing.heading = "AMQ8276: Display Connection details.";
   listing.if_no_rows = no_such_connection(request);
-  const auto columns = columns_of(connection_id_cells(), identity_cells(), work_cells(), object_cells());
+  auto columns = columns_of(connection_id_cells(), identity_cells(), work_cells(), object_cells());
+  columns.push_back(&connection_types());
   return narrow(request, {columns, "CONN EXTCONN TYPE OBJNAME OBJTYPE", !id.empty()}, std::move(listing));
 }
 
@@ -234,7 +241,7 @@ Result<Reply> stop_connection(Request& request) {
   const std::size_t stopped = request.gateway.applications.cut_off(
       fmt::format("STOP CONN by user {}", codec::quoted(request.caller.principal.user)),
       [&](const Application& application) { return id_of(application).substr(extension_size) == id; });
-  if (stopped == 0) return tl::make_unexpected(no_such_connection(request));
+  if (stopped == 0 && !request.caller.is_trial) return tl::make_unexpected(no_such_connection(request));
   return Reply{"AMQ8457: WebSphere MQ connection stopped."};
 }
 
@@ -242,12 +249,14 @@ Result<Reply> display_queue_status(Request& request) {
   PSGATE_TRY(const std::string queue_name, request.name());
   PSGATE_TRY(const std::int64_t type,
              request.take({"TYPE", 1103, choice({{"QUEUE", of_queue}, {"HANDLE", of_handle}})}, of_queue));
+  const Column open_types{"OPENTYPE", 0, choice({{"ALL", for_anything}, {"INPUT", for_input}, {"OUTPUT", for_output}})};
+  PSGATE_TRY(const std::int64_t open_type, request.take(open_types, for_anything));
   const NamePattern pattern(queue_name);
   if (!pattern.is_generic()) PSGATE_CHECK(request.check(Kind::queue, queue_name, broker::rights::dsp));
   const Error if_none =
       fault(request.object, Reason::q_status_not_found, "no {} matches", type == of_queue ? "local queue" : "handle")
           .value();
-  if (type == of_handle) return display_queue_handles(request, pattern, if_none);
+  if (type == of_handle) return display_queue_handles(request, pattern, open_type, if_none);
 
   auto queue_names = pattern.is_generic() ? request.broker().catalog().names_starting(Kind::queue, pattern.start())
                                           : std::vector{queue_name};
@@ -262,7 +271,8 @@ Result<Reply> display_queue_status(Request& request) {
     }
     return row_of(queue_cells(), {*queue, asker.broker().age_of_oldest(*queue) / std::chrono::seconds(1)});
   };
-  return narrow(request, {columns_of(queue_cells()), "QUEUE TYPE", true}, std::move(listing));
+  const auto columns = columns_of(queue_cells(), queue_handle_cells(), identity_cells());
+  return narrow(request, {columns, "QUEUE TYPE", true}, std::move(listing));
 }
 
 Result<Reply> display_channel_status(Request& request) {

@@ -1,8 +1,12 @@
 #include "gateway/admin/display.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
+#include "gateway/admin/foreign.hpp"
 #include "gateway/admin/lookup.hpp"
+#include "gateway/admin/unsupported.hpp"
 #include "gateway/admin/words.hpp"
 
 namespace psgate::gateway::admin {
@@ -40,10 +44,7 @@ std::string_view operations_for(const broker::Syntax& syntax) {
 }
 
 const Column* column_named(const Layout& layout, const Term& term) {
-  const auto found = std::ranges::find_if(layout.columns, [&](const Column* column) {
-    return names(term, *column) || (term.keyword == "TARGQ" && column->keyword == "TARGET") ||
-           (term.keyword == "QTYPE" && column->keyword == "TYPE");
-  });
+  const auto found = std::ranges::find_if(layout.columns, [&](const Column* column) { return names(term, *column); });
   return found != layout.columns.end() ? *found : nullptr;
 }
 
@@ -61,6 +62,8 @@ Result<Filter> filter_of(const Layout& layout, const Term& where) {
     return fault(where, where.typed ? Reason::filter_error : Reason::parm_syntax_error, "{} is compared by one of {}",
                  column->keyword, operations_for(column->syntax));
   }
+  if (column->syntax.form == Form::flag && is_among(parts[2], "YES NO"))
+    return Filter{column, parts[1], std::int64_t{parts[2] == "YES" ? 1 : 0}};
   if (column->syntax.form == Form::flag) subject = {where.offset, parts[2], std::nullopt, where.selector, where.typed};
   PSGATE_TRY(Value value, value_of(*column, subject));
   if (auto* list = std::get_if<Texts>(&value)) list->resize(1);
@@ -82,7 +85,8 @@ struct Selection {
   std::vector<Filter> filters;
   std::set<const Column*> shown;
   std::string_view keys;
-  bool all = false;
+  bool all = false, names_attributes = false;
+  std::vector<std::string> ignored, impossible;  // Terms that psgate lacks: those that it can do without, and filters.
 
   [[nodiscard]] std::optional<Row> apply(Row row) const {
     for (const Filter& filter : filters) {
@@ -105,10 +109,37 @@ struct Selection {
   }
 };
 
+// False unless the term has a keyword or a value that MQ has and psgate lacks.
+bool take_unsupported(const Request& request, const Layout& layout, const Term& term, Selection& selection) {
+  const Texts parts = term.values.value_or(Texts());
+  const bool is_where = term.keyword == "WHERE";
+  if (term.selector != 0 || (is_where ? parts.size() != 3 : parts.size() > 1)) return false;
+  if (is_where && !is_among(parts[1], "LT LE EQ NE GE GT LK NL CT EX CTG EXG")) return false;
+  const std::string &object = request.object.keyword, &keyword = is_where ? parts[0] : term.keyword;
+  const std::string value(codec::trim_padding(parts.empty() ? std::string_view() : parts.back()));
+  const std::string written = term.values ? fmt::format("{}({})", term.keyword, fmt::join(parts, " ")) : keyword;
+  const Column* column = column_named(layout, {.keyword = keyword});
+  if (column == nullptr && unsupported::is_keyword("DISPLAY", object, keyword)) {
+    const bool selects = is_where || !unsupported::keeps_all_rows(keyword, value);
+    (selects ? selection.impossible : selection.ignored).push_back(written);
+    selection.names_attributes |= !term.values;
+    return true;
+  }
+  const bool is_known = column != nullptr && std::ranges::count(column->syntax.words, value, &broker::Word::text) > 0;
+  if (is_known || unsupported::find_value(object, keyword, value) == nullptr) return false;
+  // No row has that value.
+  if (is_where && parts[1] == "NE") {
+    selection.shown.insert(column);
+  } else {
+    selection.impossible.push_back(written);
+  }
+  return true;
+}
+
 Result<Selection> selection_of(const Request& request, const Layout& layout) {
   Selection selection{.keys = layout.keys};
-  bool asks = false;
   for (const Term& term : request.rest) {
+    if (take_unsupported(request, layout, term, selection)) continue;
     const Column* column = column_named(layout, term);
     const bool has_value = term.values || term.typed;
     if (term.keyword == "WHERE") {
@@ -119,7 +150,7 @@ Result<Selection> selection_of(const Request& request, const Layout& layout) {
     } else if (column == nullptr && (term.selector == 0 || has_value)) {
       return unknown(term);
     } else if (!has_value) {
-      asks = true;  // PCF may ask for an attribute that psgate lacks, and then gets the others.
+      selection.names_attributes = true;  // PCF may ask for an attribute that psgate lacks, and then gets the others.
     } else if (!selects_all(term)) {
       PSGATE_TRY(Value value, value_of(*column, term));
       if (column->syntax.is_list()) return unknown(term);
@@ -128,7 +159,7 @@ Result<Selection> selection_of(const Request& request, const Layout& layout) {
     }
     selection.shown.insert(column);
   }
-  selection.all |= layout.shows_all_by_default && !asks;
+  selection.all |= layout.shows_all_by_default && !selection.names_attributes;
   return selection;
 }
 
@@ -136,6 +167,12 @@ Result<Selection> selection_of(const Request& request, const Layout& layout) {
 
 Result<Reply> narrow(const Request& request, const Layout& layout, Reply listing) {
   PSGATE_TRY(Selection selection, selection_of(request, layout));
+  if (!selection.ignored.empty()) listing.notes.push_back(note_of_ignoring(selection.ignored));
+  if (!selection.impossible.empty()) {
+    listing.notes.push_back(
+        fmt::format("listed nothing, since this is unsupported: {}", fmt::join(selection.impossible, " ")));
+    return Reply{.notes = std::move(listing.notes)};
+  }
   listing.row = [whole = std::move(listing.row), selection = std::move(selection)](std::size_t index) {
     std::optional<Row> row = whole(index);
     return row ? selection.apply(std::move(*row)) : std::nullopt;

@@ -12,7 +12,7 @@ struct Layout {
 };
 
 // Narrows a listing of whole rows to what the rest of the request asks for. A keyword with a value selects the rows
-// that have it, as TYPE(QLOCAL) does.
+// that have it, as TYPE(QLOCAL) does. What MQ has and psgate lacks gets a note.
 [[nodiscard]] Result<Reply> narrow(const Request& request, const Layout& layout, Reply listing);
 
 // A column of a status that is no object, and how to read it off whatever has that status.

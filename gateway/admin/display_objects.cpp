@@ -43,7 +43,10 @@ Result<Reply> display_subscriptions(Request& request, const ObjectType& type) {
   Reply listing{.count = found.numbers.size()};
   listing.row = [&broker = request.broker(), caller = request.caller.principal, found](std::size_t index) {
     const broker::Subscription* one = found.at(index, broker, caller);
-    return one != nullptr ? std::optional(row_of(broker.catalog().describe(one->definition))) : std::nullopt;
+    if (one == nullptr) return std::optional<Row>();
+    broker::SubscriptionDefinition shown = broker.catalog().describe(one->definition);
+    shown.correl_id = broker.subscriptions().correl_id_of(shown);
+    return std::optional(row_of(shown));
   };
   return present(request, type, found.is_generic, std::move(listing));
 }

@@ -36,6 +36,8 @@ std::string as_command(const Definition& definition) {
   for (const broker::Attribute& attribute : attributes_of(kind_of(definition))) {
     if (!attribute.is_settable() || !attribute.applies_to(definition)) continue;
     if (attribute.keyword == "DEFTYPE" && queue->type != broker::QueueType::model) continue;  // MQ would refuse it.
+    if (attribute.keyword == "DESTCORL" && std::get<broker::SubscriptionDefinition>(definition).sends_own_id())
+      continue;
     lines.push_back(text_of({&attribute, attribute.get(definition)}, Spelling::script));
   }
   if (kind_of(definition) != Kind::queue_manager) lines.emplace_back("REPLACE");

@@ -1,8 +1,6 @@
 // A topic's attributes as they are in force, and the object that each comes from.
 #pragma once
 
-#include <algorithm>
-
 #include "broker/broker.hpp"
 #include "broker/objects/attributes.hpp"
 
@@ -13,11 +11,6 @@ struct Inherited {
   broker::Value value;
   const broker::TopicDefinition* source;
 };
-
-[[nodiscard]] inline bool is_inherited(const broker::Attribute& attribute) {
-  const auto& words = attribute.syntax.words;
-  return attribute.keyword.ends_with("DURMDL") || std::ranges::count(words, "ASPARENT", &broker::Word::text) > 0;
-}
 
 [[nodiscard]] inline std::vector<Inherited> inherited_at(const broker::Broker& broker, std::string_view topic) {
   const broker::Definition unset = broker::TopicDefinition();

@@ -27,11 +27,33 @@ Statement part_of(const Statement& joined, std::size_t begin, std::size_t end) {
   return part;
 }
 
+constexpr std::size_t sequence_size = 8;
+
+// z/OS keeps a script in records of 80 columns, of which the last eight may number it: 00010000, or PAY00010. No line
+// of sound MQSC ends in that way.
+std::string_view without_sequence_number(std::string_view line) {
+  constexpr std::ptrdiff_t record_size = 80;
+  if (std::ranges::count_if(line, [](char byte) { return (byte & 0xC0) != 0x80; }) != record_size) return line;
+  const std::string_view field = line.substr(line.size() - sequence_size);
+  const bool is_number = field.find_first_not_of("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ@#$") == field.npos &&
+                         field.find_first_not_of("0123456789", sequence_size - 3) == field.npos;
+  return is_number ? line.substr(0, line.size() - sequence_size) : line;
+}
+
+std::string_view without_last_blanks(std::string_view line) {
+  return line.substr(0, line.find_last_not_of(blanks) + 1);
+}
+
 class Scanner {
  public:
   explicit Scanner(std::string_view text) : text_(text) {}
 
   Result<std::vector<Term>> terms() {
+    if (text_.ends_with('+') || text_.ends_with('-')) {
+      return fault(
+          text_.size() - 1,
+          fmt::format("the command is cut short: nothing follows its {}, so none of it was run", text_.back()));
+    }
     std::vector<Term> terms;
     while (skip(" \t,"), at_ < text_.size() || terms.empty()) {
       if (terms.size() == most_terms) return fault(at_, fmt::format("a command has at most {} keywords", most_terms));
@@ -39,6 +61,8 @@ class Scanner {
       if (term.keyword.empty()) return fault(at_, "a keyword is expected");
       if (term.keyword.find("\xC2\xA0") != std::string::npos)
         return fault(term.offset, "a no-break space stands for a blank");
+      if (term.keyword.size() >= sequence_size && term.keyword.find_first_not_of("0123456789") >= sequence_size)
+        return fault(term.offset, "this looks like a z/OS sequence number, but is not in columns 73 to 80");
       if (skip(" \t") == '(') {
         PSGATE_TRY(term.values, values());
       }
@@ -111,7 +135,7 @@ bool is_end(const Statement& statement) {
 // After `+` a command goes on at the next line's first non-blank, and after `-` at its first column.
 std::vector<Statement> Splitter::add_line(std::string_view line) {
   ++line_number_;
-  line = line.substr(0, line.find_last_not_of(blanks) + 1);
+  line = without_last_blanks(without_sequence_number(without_last_blanks(line)));
   const std::size_t indent = line.find_first_not_of(blanks);
   if (line.empty() || line[continuation_ == 0 ? indent : 0] == '*') return {};
   const std::size_t skipped = continuation_ == '-' ? 0 : indent;
@@ -123,6 +147,7 @@ std::vector<Statement> Splitter::add_line(std::string_view line) {
 }
 
 std::vector<Statement> Splitter::finish() {
+  if (continuation_ != 0) joined_.text += continuation_;
   const Statement joined = std::exchange(joined_, {});
   const std::string_view text = joined.text;
   continuation_ = 0;

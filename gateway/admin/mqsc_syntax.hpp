@@ -26,6 +26,7 @@ class Splitter {
   explicit Splitter(std::size_t most_in_a_line = SIZE_MAX) : most_in_a_line_(most_in_a_line) {}
   // These give the statements that have become whole.
   [[nodiscard]] std::vector<Statement> add_line(std::string_view line);
+  // One that should have gone on keeps its + or -, for which parse() refuses it.
   [[nodiscard]] std::vector<Statement> finish();
   [[nodiscard]] bool is_continuing() const { return continuation_ != 0; }
 

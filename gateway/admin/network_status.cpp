@@ -98,9 +98,14 @@ std::vector<Relative> relatives_of(const Context& gateway) {
   return relatives;
 }
 
-Result<nats::Backbone*> backbone_for(const Request& request) {
-  if (request.gateway.backbone != nullptr) return request.gateway.backbone;
-  return fault(request.object, Reason::unknown_object_name, "clusters need a gateway that is running with --nats");
+Reply without_backbone(const Request& request) {
+  return {.notes = {fmt::format("ignored {} {}, since clusters need a gateway that is running with --nats",
+                                request.verb.keyword, request.object.keyword)}};
+}
+
+// For its keywords to be checked all the same.
+Result<Reply> narrow_without_backbone(const Request& request, const Layout& layout) {
+  return narrow(request, layout, {}).map([&](const Reply&) { return without_backbone(request); });
 }
 
 bool is_of_local_topic(const broker::Attribute& attribute) {
@@ -127,12 +132,13 @@ Result<Reply> display_pubsub(Request& request) {
 
 Result<Reply> display_cluster_topics(Request& request) {
   PSGATE_TRY(const std::string name, request.name());
-  PSGATE_TRY(const nats::Backbone* backbone, backbone_for(request));
   const NamePattern pattern(name);
   Layout layout{columns_of(cluster_topic_cells()), "TOPIC TYPE CLUSTER CLUSQMGR CLSTATE", !pattern.is_generic()};
   for (const broker::Attribute& attribute : attributes_of(Kind::topic)) {
     if (!is_of_local_topic(attribute)) layout.columns.push_back(&attribute);
   }
+  const nats::Backbone* backbone = request.gateway.backbone;
+  if (backbone == nullptr) return narrow_without_backbone(request, layout);
   std::vector<Row> rows;
   for (const Topology::ClusterTopic& topic : backbone->topology().cluster_topics()) {
     if (!pattern.matches(topic.definition->name) ||
@@ -153,7 +159,9 @@ Result<Reply> display_cluster_topics(Request& request) {
 Result<Reply> display_cluster_members(Request& request) {
   PSGATE_TRY(const std::string name, request.name());
   PSGATE_CHECK(request.check(Kind::queue_manager, {}, broker::rights::dsp));
-  PSGATE_TRY(const nats::Backbone* backbone, backbone_for(request));
+  const Layout layout{columns_of(member_cells()), "CLUSQMGR CLUSTER", true};
+  const nats::Backbone* backbone = request.gateway.backbone;
+  if (backbone == nullptr) return narrow_without_backbone(request, layout);
   std::vector<Row> rows;
   for (const auto& [member_name, member] : backbone->topology().members()) {
     if (!NamePattern(name).matches(member_name)) continue;
@@ -161,20 +169,26 @@ Result<Reply> display_cluster_members(Request& request) {
       rows.push_back(row_of(member_cells(), {member, cluster, backbone->lag_of(member_name)}));
     }
   }
-  return narrow(request, {columns_of(member_cells()), "CLUSQMGR CLUSTER", true},
+  return narrow(request, layout,
                 listing_of("AMQ8441: Display Cluster Queue Manager details.", std::move(rows),
                            fault(request.object, Reason::unknown_object_name, "no gateway matches").value()));
 }
 
 Result<Reply> reset_cluster(Request& request) {
-  PSGATE_TRY(const std::string member, request.take<std::string>({"QMNAME", 2015, name()}, ""));
+  PSGATE_TRY(std::string member, request.take<std::string>({"QMNAME", 2015, name()}, ""));
+  PSGATE_TRY(const std::string id, request.take<std::string>({"QMID", 2032, text(48)}, ""));
   PSGATE_TRY(const std::int64_t action, request.take<std::int64_t>({"ACTION", 1086, choice({{"FORCEREMOVE", 1}})}, 0));
   PSGATE_CHECK(request.check_all_taken());
   PSGATE_CHECK(request.check_administrator("remove a gateway"));
-  PSGATE_TRY(nats::Backbone* const backbone, backbone_for(request));
   if (action == 0) return fault(request.object, Reason::parm_syntax_error, "say QMNAME(name) ACTION(FORCEREMOVE)");
+  nats::Backbone* const backbone = request.gateway.backbone;
+  if (backbone == nullptr) return without_backbone(request);
+  for (const auto& [name, known] : backbone->topology().members()) {
+    if (member.empty() && !id.empty() && known.id == id) member = name;
+  }
   if (backbone->topology().find(member) == nullptr) {
-    return fault(request.object, Reason::unknown_object_name, "no gateway is called {}", codec::quoted(member));
+    return fault(request.object, Reason::unknown_object_name, "no gateway is called {}",
+                 codec::quoted(member.empty() ? id : member));
   }
   backbone->remove(member);
   return Reply{"AMQ8559: Reset Cluster accepted."};

@@ -35,36 +35,42 @@ void follow_todays_rules(Definition& definition) {
   if (auto* channel = std::get_if<broker::ChannelDefinition>(&definition)) channel->peer_name_needs_cipher = true;
 }
 
+// Sets the internal attributes that depend on one that has just been set.
+void follow_setting(const Request& request, std::string_view keyword, const Value& value,
+                    SubscriptionDefinition& subscription) {
+  if (keyword == "EXPIRY") {  // Its life counts from now.
+    const broker::Duration life = broker::Duration(100) * subscription.expiry_tenths;
+    subscription.expires = subscription.expiry_tenths < 0 ? broker::never : request.broker().scheduler().now() + life;
+  } else if (keyword == "DESTCORL") {
+    const auto& given = std::get<std::string>(value);
+    subscription.passes_correl_id = !given.empty() && subscription.correl_id.empty();
+    if (given == subscription.id) subscription.correl_id = {};  // A tool has given back what DISPLAY showed.
+  }
+}
+
 // Gives the notes.
 Result<std::vector<std::string>> apply_terms(const Request& request, Definition& definition) {
   std::vector<std::string> notes;
   const auto table = attributes_of(kind_of(definition));
-  for (Term term : request.rest) {
-    if (term.keyword == "TARGQ") term.keyword = "TARGET";
+  for (const Term& term : request.rest) {
     const auto attribute = std::ranges::find_if(table, [&](const Attribute& one) {
       return names(term, one) && one.access != broker::Access::internal && one.applies_to(definition);
     });
     if (attribute == table.end()) return unknown(term);
-    auto value = value_of(*attribute, term);
+    PSGATE_TRY(Value value, value_of(*attribute, term));
     if (attribute->put == nullptr && !term.typed) {
-      if (!value || *value != attribute->get(definition))
+      if (value != attribute->get(definition))
         notes.push_back(fmt::format("ignored {}, which cannot be changed here", term.keyword));
       continue;
     }
-    PSGATE_CHECK(value);
     if (attribute->is_settable()) {
-      PSGATE_CHECK(check_ccsid(term, *attribute, *value));
-      PSGATE_CHECK(at(term, attribute->set(definition, std::move(*value))));
-    } else if (attribute->get(definition) != *value) {
+      PSGATE_CHECK(check_ccsid(term, *attribute, value));
+      PSGATE_CHECK(at(term, attribute->set(definition, value)));
+    } else if (attribute->get(definition) != value) {
       return fault(term, Reason::attr_value_fixed, "{} cannot be changed", attribute->keyword);
     }
-    // A subscription's life counts from when it is set.
-    if (auto* subscription = std::get_if<SubscriptionDefinition>(&definition);
-        subscription != nullptr && attribute->keyword == "EXPIRY") {
-      const broker::Duration life = broker::Duration(100) * subscription->expiry_tenths;
-      subscription->expires =
-          subscription->expiry_tenths < 0 ? broker::never : request.broker().scheduler().now() + life;
-    }
+    if (auto* subscription = std::get_if<SubscriptionDefinition>(&definition))
+      follow_setting(request, attribute->keyword, value, *subscription);
   }
   PSGATE_CHECK(at(request.object, check_security_attributes(definition)));
   std::ranges::move(idle_security_attributes(definition), std::back_inserter(notes));
@@ -88,14 +94,21 @@ Result<Definition> find_object(Request& request, const ObjectType& type) {
   return check_type(type, definition, request.object).map([&] { return std::move(definition); });
 }
 
+// The root of the tree can inherit nothing, so it keeps what a script from an older release does not name.
+void keep_root_policy(const broker::Catalog& catalog, Definition& fresh) {
+  const Definition root = *catalog.find<broker::TopicDefinition>(broker::names::base_topic);
+  for (const Attribute* attribute : broker::left_to_parent(std::get<broker::TopicDefinition>(fresh)))
+    attribute->put(fresh, attribute->get(root));
+}
+
 // Only what can be set is copied, so a copy is never dynamic, registered by a command, or another's password.
 Result<Definition> starting_point(Request& request, const ObjectType& type, const std::string& name) {
   const broker::Catalog& catalog = request.broker().catalog();
   Definition fresh = broker::blank_definition(type.kind);
   std::visit([&](auto& object) { object.name = name; }, fresh);
   follow_todays_rules(fresh);
-  PSGATE_TRY(const std::string like,
-             request.take<std::string>({"LIKE", 0, broker::syntax::text(broker::longest_text)}, ""));
+  PSGATE_TRY(std::string like, request.take<std::string>({"LIKE", 0, broker::syntax::text(broker::longest_text)}, ""));
+  if (type.kind == Kind::subscription && like == "SYSTEM.DEFAULT.SUB") like.clear();  // Its values are the defaults.
   if (!like.empty() || !type.defaults.empty()) {
     PSGATE_TRY(Definition model, at(request.object, catalog.describe(type.kind, like.empty() ? type.defaults : like)));
     PSGATE_CHECK(check_type(type, model, request.object));
@@ -104,6 +117,7 @@ Result<Definition> starting_point(Request& request, const ObjectType& type, cons
                                           request.caller.principal, pattern_of(*subscription), broker::rights::dsp)));
       unjoin_topic_object(catalog, *subscription);
       subscription->expiry_tenths = -1;
+      std::get<SubscriptionDefinition>(fresh).passes_correl_id = subscription->passes_correl_id;
     } else if (!like.empty()) {
       PSGATE_CHECK(request.check(type.kind, like, broker::rights::dsp));
     }
@@ -111,6 +125,7 @@ Result<Definition> starting_point(Request& request, const ObjectType& type, cons
       if (attribute.access <= broker::Access::at_creation) attribute.put(fresh, attribute.get(model));
     }
   }
+  if (type.kind == Kind::topic && name == broker::names::base_topic) keep_root_policy(catalog, fresh);
   if (auto* queue = std::get_if<broker::QueueDefinition>(&fresh)) {
     queue->type = *type.queue_type;
     if (queue->type != broker::QueueType::model) queue->lifetime = broker::Lifetime::predefined;
@@ -177,10 +192,16 @@ Result<Reply> delete_object(Request& request) {
   const ObjectType& type = *find_object_type(request.object.keyword);
   if (type.kind == Kind::queue_manager)
     return fault(request.object, Reason::parm_syntax_error, "a queue manager goes with its data folder");
-  PSGATE_TRY(Definition doomed, find_object(request, type));
+  PSGATE_TRY(const bool may_be_gone, request.take_ignore_state());
+  auto found = find_object(request, type);
   PSGATE_TRY(const bool purges, request.take_flag("PURGE", "NOPURGE", purge_selector));
   if (type.kind == Kind::channel) PSGATE_CHECK(request.take<std::int64_t>(*find_attribute(type.kind, "CHLTYPE"), 0));
   PSGATE_CHECK(request.check_all_taken());
+  if (!found && may_be_gone &&
+      (found.error().reason == Reason::unknown_object_name || found.error().reason == Reason::no_subscription)) {
+    return Reply{.notes = {found.error().detail}};
+  }
+  PSGATE_TRY(const Definition doomed, std::move(found));
   PSGATE_CHECK(check_may_change(request, &doomed, nullptr));
   if (const auto* subscription = std::get_if<SubscriptionDefinition>(&doomed)) {
     if (request.broker().subscriptions().holders(subscription->number) > 0) {

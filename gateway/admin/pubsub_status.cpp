@@ -85,6 +85,21 @@ const Cells<OpenTopic>& publisher_cells() {
 }
 // clang-format on
 
+std::vector<const Column*> node_columns() {
+  std::vector<const Column*> columns = columns_of(node_cells());
+  for (const broker::Attribute& attribute : attributes_of(broker::Kind::topic)) {
+    if (is_inherited(attribute)) columns.push_back(&attribute);
+  }
+  return columns;
+}
+
+// One may ask for an attribute of another TYPE of status, which then shows nothing.
+std::vector<const Column*> topic_columns_after(std::vector<const Column*> own) {
+  std::ranges::copy(node_columns(), std::back_inserter(own));
+  std::ranges::copy(columns_of(subscriber_cells(), publisher_cells()), std::back_inserter(own));
+  return own;
+}
+
 // The handles that are open on a topic. A program that sends Publish commands has none.
 std::vector<OpenTopic> publishers_of(const Context& gateway) {
   std::vector<OpenTopic> publishers;
@@ -188,9 +203,7 @@ Result<Reply> list_nodes(const Request& request, const std::string& pattern, Rep
     for (Inherited& one : inherited_at(broker, topic)) row.fields.push_back({one.attribute, std::move(one.value)});
     return row;
   };
-  Layout layout{columns_of(node_cells()), "TOPICSTR", true};
-  for (const Inherited& one : inherited_at(request.broker(), "")) layout.columns.push_back(one.attribute);
-  return narrow(request, layout, std::move(listing));
+  return narrow(request, {topic_columns_after(node_columns()), "TOPICSTR", true}, std::move(listing));
 }
 
 void list_subscribers(const Request& request, Subscriptions found, Reply& listing,
@@ -234,7 +247,8 @@ Result<Reply> display_topic_status(Request& request) {
   if (type == of_topic) return list_nodes(request, pattern, std::move(listing));
   if (type == of_subscribers) {
     list_subscribers_to(request, pattern, listing);
-    return narrow(request, {columns_of(subscriber_cells()), "TOPICSTR SUBID", true}, std::move(listing));
+    return narrow(request, {topic_columns_after(columns_of(subscriber_cells())), "TOPICSTR SUBID", true},
+                  std::move(listing));
   }
   const broker::TopicFilter filter(broker::Pattern{pattern});
   std::vector<Row> rows;
@@ -242,7 +256,7 @@ Result<Reply> display_topic_status(Request& request) {
     if (filter.matches(publisher.topic) && may_see(publisher.topic))
       rows.push_back(row_of(publisher_cells(), publisher));
   }
-  return narrow(request, {columns_of(publisher_cells()), "TOPICSTR", true},
+  return narrow(request, {topic_columns_after(columns_of(publisher_cells())), "TOPICSTR", true},
                 listing_of(topic_heading, std::move(rows), listing.if_no_rows));
 }
 
@@ -269,7 +283,7 @@ Result<Reply> clear_topic_string(Request& request) {
   PSGATE_TRY(const std::size_t cleared,
              at(request.object,
                 transaction.delete_retained({.pattern = pattern, .local = scope == local, .heeds_blocking = false})));
-  if (cleared == 0)
+  if (cleared == 0 && !request.caller.is_trial)
     return fault(request.object, Reason::no_retained_msg, "{} has no retained publication", codec::quoted(topic));
   transaction.commit();
 

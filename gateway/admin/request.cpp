@@ -87,6 +87,7 @@ Result<Value> value_of(const Column& column, const Term& term) {
   if (syntax.form == Form::text) return text;
   if (syntax.form == Form::name) return std::string(codec::trim_padding(text));
   if (syntax.form == Form::bytes) {
+    if (text.find_first_not_of('0') == std::string::npos) return std::string((text.size() + 1) / 2, '\0');
     if (auto bytes = codec::from_hex(text)) return std::move(*bytes);
     return fault(term, Reason::parm_syntax_error, "{} takes pairs of hex digits", term.keyword);
   }
@@ -138,6 +139,12 @@ Result<std::optional<Value>> Request::take_value(const Column& parameter) {
 Result<bool> Request::take_flag(std::string_view on, std::string_view off, std::int32_t selector) {
   return take<std::int64_t>({on, selector, broker::syntax::flag(on, off)}, 0).map([](std::int64_t value) {
     return value != 0;
+  });
+}
+
+Result<bool> Request::take_ignore_state() {
+  return take<std::int64_t>({"IGNSTATE", 0, broker::syntax::no_yes()}, 0).map([](std::int64_t yes) {
+    return yes != 0;
   });
 }
 

@@ -14,6 +14,7 @@ struct Caller {
   broker::SessionId session = 0;
   bool ignore_security = false;  // Security settings that cannot be enforced are noted, and not refused.
   bool keep_existing = false;    // DEFINE without REPLACE leaves an existing object, and succeeds.
+  bool is_trial = false;         // On a scratch queue manager, where it is no failure to find nothing going on.
 };
 
 struct Field {
@@ -86,6 +87,8 @@ struct Request {
         [&](std::optional<Value> value) { return value ? std::get<T>(std::move(*value)) : otherwise; });
   }
   [[nodiscard]] Result<bool> take_flag(std::string_view on, std::string_view off, std::int32_t selector);
+  // IGNSTATE(YES), with which it is no failure to delete what does not exist.
+  [[nodiscard]] Result<bool> take_ignore_state();
   [[nodiscard]] Status check_all_taken() const;
 
   [[nodiscard]] Result<std::optional<Value>> take_value(const Column& parameter);

@@ -1,17 +1,30 @@
+// Lists of words that are separated by blanks.
 #pragma once
 
 #include <algorithm>
 #include <string_view>
+#include <vector>
 
 namespace psgate::gateway::admin {
 
-// Whether it is one of the blank-separated words.
+// Removes the first, and gives it.
+[[nodiscard]] constexpr std::string_view take_word(std::string_view& words) {
+  const std::string_view word = words.substr(0, words.find(' '));
+  words.remove_prefix(std::min(word.size() + 1, words.size()));
+  return word;
+}
+
 [[nodiscard]] constexpr bool is_among(std::string_view word, std::string_view words) {
-  for (std::size_t end = 0; !words.empty(); words.remove_prefix(std::min(end + 1, words.size()))) {
-    end = std::min(words.find(' '), words.size());
-    if (words.substr(0, end) == word) return true;
+  while (!words.empty()) {
+    if (take_word(words) == word) return true;
   }
   return false;
+}
+
+[[nodiscard]] inline std::vector<std::string_view> words_of(std::string_view words) {
+  std::vector<std::string_view> all;
+  while (!words.empty()) all.push_back(take_word(words));
+  return all;
 }
 
 }  // namespace psgate::gateway::admin

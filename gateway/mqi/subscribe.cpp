@@ -70,6 +70,7 @@ Wanted wanted_by(const Application& application, const wire::Sd& sd) {
   wanted.scope = has(scope_q_mgr) ? broker::SubscriptionScope::q_mgr : broker::SubscriptionScope::all;
   wanted.destination_class = has(managed) ? broker::DestinationClass::managed : broker::DestinationClass::provided;
   if (has(set_correl_id)) wanted.correl_id = {sd.sub_correl_id};
+  wanted.passes_correl_id = has(set_correl_id) && wanted.correl_id.empty();
   wanted.grouped = has(group_sub);
   wanted.priority = sd.pub_priority;
   wanted.owner = has(any_userid) ? broker::Owner::any_user : broker::Owner::fixed_user;

@@ -19,6 +19,19 @@ expect 0 'ignored what means nothing here: CLWLRANK' mqsc <good
 grep -q '^3 MQSC commands read' output || fail "$(cat output)"
 expect 10 'at line 3, column 4 of' mqsc <<<$'* typo\nALTER QLOCAL(ORDERS) +\n   MAXDEPHT(1)'
 expect 0 AMQ8008 mqsc --check --connect "127.0.0.1:$port" <<<'ALTER QLOCAL(ORDERS) MAXDEPTH(1)'
+expect 0 'ignored STOP CHANNEL' mqsc --check <<'END'
+STOP CHANNEL(TO.BRANCH)
+DISPLAY CHANNEL(TO.BRANCH)
+DISPLAY CHSTATUS(*)
+DISPLAY SUB(*) SELTYPE
+DISPLAY CLUSQMGR(*)
+CLEAR TOPICSTR('t') CLRTYPE(RETAINED)
+END
+expect 10 AMQ8147 mqsc --check <<<'DISPLAY QLOCAL(NONE)'
+echo 'DEFINE QLOCAL(HALF) +' >half
+expect 10 'cut short' mqsc half
+expect 10 AMQ8147 mqsc <<<'DISPLAY QLOCAL(HALF)'
+expect 1 'half:1:21: the command is cut short' serve --data refused --listen 127.0.0.1:0 --mqsc half
 expect 10 'pass --ignore-security' mqsc <<<"SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)"
 expect 0 'NOT enforced' mqsc --ignore-security <<<"SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)"
 expect 0 'a leading slash' explain a

@@ -15,6 +15,9 @@ for released in "$stores"/*/; do
     "$psgate" browse "$(basename "$dump" .dump)" | grep '^[AXS] ' | diff "$dump" -
   done
   expect 0 '^Pear €0.95$' sub 'Prices/#' --count 1 --timeout 30 --qmgr STORED
+  # The zeros that were stored for a subscription with no DESTCORL do not ask for the publisher's CorrelId.
+  expect 0 'DESTCORL(' mqsc <<<'DISPLAY SUB(*) DESTCORL'
+  if grep 'DESTCORL(0*)' output; then fail 'a stored subscription has changed'; fi
   "$psgate" pub Prices/Plum fresh
   for queue in BY.COMMAND BY.ADMIN; do
     "$psgate" get "$queue" | "$psgate" inspect --json | grep -c 'Prices/Plum.*fresh' >/dev/null || fail "$queue missed it"

@@ -89,6 +89,14 @@ test('each operation of the OpenAPI file exists, and needs a user with authority
   assert.equal((await ask(gateway, 'GET', '/metrics', undefined, { auth: 'admin:wrong' })).status, 401);
 });
 
+test('a script that is cut short runs none of its last command', async (t) => {
+  const gateway = await running(t, '');
+  const { results } = (await ask(gateway, 'POST', 'mqsc', { script: 'DEFINE QLOCAL(WHOLE)\nDEFINE QLOCAL(HALF) +\n' })).body;
+  assert.deepEqual(results.map((result) => result.ok), [true, false]);
+  assert.match(results[1].output, /cut short/);
+  assert.deepEqual((await ask(gateway, 'GET', 'objects/QLOCAL?name=HALF')).body.rows, []);
+});
+
 test('HTTPS is set up by a configuration file as an editor on Windows saves it', async (t) => {
   const keys = scratch(t);
   execFileSync(`${root}tests/support/make_certificates`, [keys]);

@@ -7,6 +7,7 @@ psgate_test(gateway_tests
     bounds_test.cpp
     buffers_test.cpp
     channel_test.cpp
+    correl_id_test.cpp
     deck_test.cpp
     delivery_test.cpp
     failure_test.cpp
@@ -17,6 +18,7 @@ psgate_test(gateway_tests
     security_test.cpp
     sharing_test.cpp
     subscription_test.cpp
+    unsupported_test.cpp
     v7_test.cpp
   LIBRARIES psgate_server)
 

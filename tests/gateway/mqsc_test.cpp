@@ -3,6 +3,7 @@
 #include "ccsid/file_text.hpp"
 #include "gateway/runtime/endpoint.hpp"
 #include "tests/gateway/rig.hpp"
+#include "tests/gateway/shows.hpp"
 
 namespace psgate::gateway::mqsc_test {
 namespace {
@@ -81,6 +82,40 @@ TEST_F(Mqsc, AFaultHasItsPlaceAndCauseAndHidesNoOtherCommand) {
     define("ALTER QLOCAL(Q) DESCR('')");
   }
   EXPECT_EQ(broker().catalog().queue("X"), nullptr);
+}
+
+TEST_F(Mqsc, ACommandThatIsCutShortIsNotRun) {
+  for (const char* rest : {"+", "-", "+\r\n\r\n* the end\n", "+\n MAXDEPTH(1) +\n\x1A", "DESCR('a +"}) {
+    const std::string command = std::string("DEFINE QLOCAL(X) ") + rest;
+    EXPECT_THAT(admin::run_script(administration(), command).faults.at(0).text, testing::HasSubstr("cut short"));
+    EXPECT_THAT(mqsc(command), testing::HasSubstr("cut short"));
+  }
+  for (const char* rest : {"DESCR('a", "MAXDEPTH(5", "MAXDEPTH", "CLWLRANK", "CLUSTER", "DEFBIND"})
+    EXPECT_THAT(mqsc(std::string("DEFINE QLOCAL(X) ") + rest), testing::StartsWith("AMQ8405")) << rest;
+  EXPECT_EQ(broker().catalog().queue("X"), nullptr);
+  define("DEFINE QLOCAL(X) +\n;");
+  EXPECT_NE(broker().catalog().queue("X"), nullptr);
+}
+
+TEST_F(Mqsc, ReadsRecordsFromZOs) {
+  std::string script;
+  int number = 0;
+  for (const char* line :
+       {"* PAYROLL", "DEFINE REPLACE QLOCAL(PAY) +", "", "   DESCR('£1-", " each') +", "MAXDEPTH( 40000 )"})
+    script += fmt::format("{:72}{:08}\r\n", line, number += 10'000);
+  define(script + fmt::format("{:>72}PAY00070\n", "DEFINE DEFPRTY(4) PROCESS(P) QLOCAL(LAST)"));
+  EXPECT_EQ(std::tuple(queue("PAY").description, queue("PAY").max_depth), std::tuple("£1 each", 40'000));
+  EXPECT_EQ(std::tuple(queue("LAST").default_priority, queue("LAST").process), std::tuple(4, "P"));
+  for (const char* shifted : {"DEFINE QLOCAL(X) + 00020000", "00010000DEFINE QLOCAL(X)"})
+    EXPECT_THAT(mqsc(shifted), testing::HasSubstr("z/OS sequence number"));
+}
+
+TEST_F(Mqsc, TheBaseTopicKeepsWhatAnOldDumpDoesNotName) {
+  define("ALTER TOPIC(SYSTEM.BASE.TOPIC) USEDLQ(YES) DESCR('was')");
+  define("DEFINE TOPIC('SYSTEM.BASE.TOPIC') TOPICSTR('') DEFPRTY(3) REPLACE");
+  EXPECT_THAT(mqsc("DISPLAY TOPIC(SYSTEM.BASE.TOPIC)"), Shows("DEFPRTY(3) USEDLQ(YES) PMSGDLV(ALLDUR) DESCR( )"));
+  EXPECT_THAT(mqsc("ALTER TOPIC(SYSTEM.BASE.TOPIC) PUB(ASPARENT)"),
+              testing::HasSubstr("no parent to inherit PUB from"));
 }
 
 TEST_F(Mqsc, SaysWhatAnIgnoredAttributeWouldHaveDone) {
