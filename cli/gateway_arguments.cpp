@@ -141,7 +141,9 @@ void add_serve(CLI::App& app, ServeOptions& options) {
       ->type_name("DIR");
   add_database(command, options.server.store.url, options.server.store.schema, "Keep the store at postgresql://…");
   command.add_flag("--standby", options.standby, "If another gateway has the store, wait, and take over when it ends");
-  command.add_option("--mqsc", options.mqsc, "Run these definitions before listening (repeats)")->type_name("FILE");
+  command.add_option("--mqsc", options.mqsc, "Run these definitions before listening (repeats)")
+      ->type_name("FILE")
+      ->check([](const std::string& file) { return file.empty() ? "expected the name of a file" : ""; });
   command.add_flag("--allow-anonymous", options.allow_anonymous,
                    "Listen beyond loopback with no users, trusting every caller");
   add_ignore_security(command, options.ignore_security);

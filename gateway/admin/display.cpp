@@ -142,6 +142,7 @@ Result<Selection> selection_of(const Request& request, const Layout& layout) {
     if (take_unsupported(request, layout, term, selection)) continue;
     const Column* column = column_named(layout, term);
     const bool has_value = term.values || term.typed;
+    if (term.keyword == "WHERE" && term.values == Texts{"SUBTYPE", "EQ", "USER"}) continue;  // There are no others.
     if (term.keyword == "WHERE") {
       PSGATE_TRY(selection.filters.emplace_back(), filter_of(layout, term));
       column = selection.filters.back().column;

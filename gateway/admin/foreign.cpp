@@ -86,7 +86,8 @@ std::optional<Result<Reply>> skip_foreign_command(const Request& request) {
 
 std::optional<Reply> skip_foreign_object(const Request& request) {
   const std::string &verb = request.verb.keyword, &object = request.object.keyword;
-  if (object == "SUB" && verb != "DISPLAY" && is_brokers_own_subscription(text_of(request.object)))
+  if (object == "SUB" && (verb != "DISPLAY" || request.caller.is_trial) &&
+      is_brokers_own_subscription(text_of(request.object)))
     return ignored("ignored this subscription, which means nothing here");
   // There a CHLTYPE is a filter like any other.
   if (verb == "DISPLAY" && is_among(object, "CHANNEL CHSTATUS")) return std::nullopt;

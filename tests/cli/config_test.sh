@@ -47,6 +47,7 @@ refuses "2: 'qmgr' is in the unknown section \[server\]" '[server]\nqmgr = "DOCK
 refuses "3: bad value for 'max-connections'" '[serve]\n\nmax-connections = 0\n'
 refuses "2: bad value for 'qmgr'" '[serve]\nqmgr = "two words"\n'
 refuses "2: bad value for 'qmgr'" '[serve]\nqmgr = ["A", "B"]\n'
+refuses "2: bad value for 'mqsc'" '[serve]\nmqsc = ""\n'
 refuses "2: bad value for 'standby'" '[serve]\nstandby = "perhaps"\n'
 refuses "2: 'tls-key' needs tls-cert" '[serve]\ntls-key = "key.pem"\n'
 refuses "2: 'http': Error while parsing string" '[serve]\nhttp = "127.0.0.1:0\n'
