@@ -21,7 +21,8 @@ add_executable(psgate_speed
   speed/jms.cpp
   speed/line.cpp
   speed/main.cpp
-  speed/round_trip.cpp)
+  speed/round_trip.cpp
+  speed/two_phase.cpp)
 psgate_target(psgate_speed)
 target_link_libraries(psgate_speed PRIVATE psgate_bench psgate_store PkgConfig::nats SQLite::SQLite3 ${allocator})
 

@@ -47,6 +47,10 @@ psgate_library(psgate_broker
     stored_entries.cpp
     transaction.cpp
     unit_of_work.cpp
+    xa/branch.cpp
+    xa/branch_recovery.cpp
+    xa/branches.cpp
+    xa/connection.cpp
   USES psgate_error psgate_ccsid psgate_store psgate_scheduler
   PUBLIC Boost::headers)
 target_compile_definitions(psgate_broker PRIVATE PSGATE_INSIDE_BROKER)

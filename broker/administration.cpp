@@ -23,6 +23,10 @@ void Administration::end_trust(SessionId definer, const std::string& first_user)
   }
 }
 
+Status Administration::resolve(std::uint64_t branch, Branches::Resolution resolution) {
+  return core_.branches.resolve(branch, resolution);
+}
+
 void Administration::adopt_topics(std::vector<TopicDefinition> topics) { core_.topics.adopt(std::move(topics)); }
 
 Result<QueueView> Administration::provide_outbox() { return core_.outbox.provide_queue(); }

@@ -2,7 +2,7 @@
 // authority.
 #pragma once
 
-#include "broker/queues/queue.hpp"
+#include "broker/xa/branches.hpp"
 
 namespace psgate::broker {
 
@@ -22,6 +22,8 @@ class Administration {
   // For when the first user is defined. Sessions that were let in unchecked become nobody's; but for the one that
   // defined the user, which becomes that user's and so can finish its script.
   void end_trust(SessionId definer, const std::string& first_user);
+  // Decides an XA branch in its coordinator's place, or forgets that this was done.
+  [[nodiscard]] Status resolve(std::uint64_t branch, Branches::Resolution resolution);
 
   // Replaces the topic objects that clusters have brought.
   void adopt_topics(std::vector<TopicDefinition> topics);

@@ -23,6 +23,7 @@ Status Broker::check_running() const {
 }
 
 void Broker::keep_non_persistent(Task done) {
+  core_->branches.doom_all_unprepared();
   core_->phase = Core::Phase::stopping;
   broker::keep_non_persistent(*core_, std::move(done));
 }
@@ -33,6 +34,7 @@ const Topics& Broker::topics() const { return core_->topics; }
 const Subscriptions& Broker::subscriptions() const { return core_->subscriptions; }
 const Retained& Broker::retained() const { return core_->retained; }
 const Authorities& Broker::authorities() const { return core_->authorities; }
+const Branches& Broker::branches() const { return core_->branches; }
 const Statistics& Broker::statistics() const { return core_->statistics; }
 bool Broker::has_session(SessionId session) const { return core_->sessions.contains(session); }
 const EntryList& Broker::entries_on(const Queue& queue) const { return editable(queue).entries(); }

@@ -14,6 +14,7 @@
 #include "broker/pubsub/topics.hpp"
 #include "broker/security/authorities.hpp"
 #include "broker/statistics.hpp"
+#include "broker/xa/branches.hpp"
 
 namespace psgate::broker {
 
@@ -50,6 +51,7 @@ class Broker {
   [[nodiscard]] const Subscriptions& subscriptions() const;
   [[nodiscard]] const Retained& retained() const;
   [[nodiscard]] const Authorities& authorities() const;
+  [[nodiscard]] const Branches& branches() const;
   [[nodiscard]] const Statistics& statistics() const;
   [[nodiscard]] bool has_session(SessionId session) const;
   // What a getter could see, and so nothing that has expired.

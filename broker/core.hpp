@@ -51,6 +51,7 @@ struct Core {
   Outbox outbox{*this};
   Authorities authorities{*this};
   Checkpoints checkpoints{committer};
+  Branches branches{*this};
   Statistics statistics;
   std::map<SessionId, Session*> sessions;
   Phase phase = Phase::running;

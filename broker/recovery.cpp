@@ -10,6 +10,7 @@
 #include "broker/objects/system_objects.hpp"
 #include "broker/record.hpp"
 #include "broker/stored_entries.hpp"
+#include "broker/xa/branch_recovery.hpp"
 #include "ccsid/surrogates.hpp"
 
 namespace psgate::broker {
@@ -31,6 +32,7 @@ class Recovery final : public store::Loader {
   void object(const store::PutObject& stored) override {
     if (stored.kind == Ids::stored_kind && unpack(stored.record, reserved_ids_)) return;
     if (stored.kind == Checkpoints::stored_kind) return core_.checkpoints.install(stored.name, stored.record);
+    if (stored.kind == BranchRecord::stored_kind && branches_.add(stored)) return;
     if (stored.kind == store::unfinished_copy) throw store::Failure("this store is a copy that was cut short");
     auto definition = unpack_definition(stored.kind, stored.record);
     if (!definition) {
@@ -78,6 +80,7 @@ class Recovery final : public store::Loader {
     if (!entry) return set_aside(stored, entry.error());
     if (stored.queue == Retained::queue_number) return retained(stored, std::move(*entry));
     const auto queue = queues_.find(stored.queue);
+    if (branches_.claim(*entry, queue != queues_.end() ? queue->second : nullptr)) return;
     if (queue != queues_.end() && !queue->second->deleted() &&
         (!entry->kept || queue->second->definition().npm_class == NpmClass::high)) {
       queue->second->install(std::move(*entry));
@@ -92,6 +95,7 @@ class Recovery final : public store::Loader {
 
   void finish() {
     finish_message();
+    branches_.finish(queues_);
     drop_abandoned_managed_queues();
     // A damaged entry may have been that of any of them.
     if (!has_damaged_entries_) return;
@@ -159,6 +163,7 @@ class Recovery final : public store::Loader {
   std::uint64_t reserved_ids_ = 0;
   std::unordered_map<std::uint64_t, QueuePtr> queues_;
   MessagePtr message_;
+  BranchRecovery branches_{core_};
   std::vector<Entry> orphans_;
   std::vector<MessagePtr> unclaimed_;  // Written ahead for units of work that never committed. They go with this.
   bool has_damaged_entries_ = false;

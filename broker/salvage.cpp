@@ -34,6 +34,10 @@ class Salvage::Sorter final : public store::Loader {
     if (row.kind == Checkpoints::stored_kind || (row.kind == Ids::stored_kind && unpack(row.record, ids))) {
       return next_.object(row);
     }
+    if (BranchRecord branch; row.kind == BranchRecord::stored_kind && unpack(row.record, branch)) {
+      queues_[branch.number] = "(none yet: it is a put of transaction " + row.name + ")";
+      return next_.object(row);
+    }
     const auto definition = unpack_definition(row.kind, row.record);
     if (!definition)
       return damaged_object(row, store::Failure(fmt::format("{} {} cannot be read", row.kind, row.name)));

@@ -23,16 +23,28 @@ Session::~Session() {
   for (const auto& [id, queue] : deferred_) queue->settle_deferred(id, true);
 }
 
-Status Session::perform(bool syncpoint, const std::function<Status(UnitOfWork&)>& work) {
-  if (const std::int32_t limit = core_.catalog.queue_manager().max_uncommitted; syncpoint && uncommitted_ >= limit) {
-    return fail(Reason::syncpoint_limit_reached, "the unit of work already holds MAXUMSGS({}) messages", limit);
+Status Session::check_may_add_to_unit() const {
+  if (is_coordinated_ && !branch_) {
+    return fail(Reason::syncpoint_not_available, "an XA session can work under syncpoint only inside a transaction");
   }
+  if (branch_ && branch_->state != Branch::State::open) {
+    return fail(Reason::backed_out, "XA transaction {} can only be rolled back", branch_->name());
+  }
+  const std::int32_t limit = core_.catalog.queue_manager().max_uncommitted;
+  if ((branch_ ? branch_->messages : uncommitted_) < limit) return {};
+  return fail(Reason::syncpoint_limit_reached, "the unit of work already holds MAXUMSGS({}) messages", limit);
+}
+
+Status Session::perform(bool syncpoint, const std::function<Status(UnitOfWork&)>& work) {
+  if (syncpoint) PSGATE_CHECK(check_may_add_to_unit());
   UnitOfWork own(core_);
-  UnitOfWork& unit = syncpoint ? *unit_ : own;
+  UnitOfWork& unit = !syncpoint ? own : branch_ ? *branch_->unit : *unit_;
   const auto mark = unit.mark();
   Status done = work(unit);
   if (!done) {
     unit.roll_back_to(mark);
+  } else if (syncpoint && branch_) {
+    ++branch_->messages;
   } else if (syncpoint) {
     if (uncommitted_++ == 0) unit_started_ = core_.scheduler.now();
   } else {

@@ -19,10 +19,13 @@ class Session {
   [[nodiscard]] Core& core() const { return core_; }
   [[nodiscard]] SessionId id() const { return id_; }
 
-  // Runs the work for one message in the session's unit of work or, outside syncpoint, in one of its own.
+  // Runs the work for one message in the session's unit of work or its XA branch; or, outside syncpoint, in a unit of
+  // its own.
   [[nodiscard]] Status perform(bool syncpoint, const std::function<Status(UnitOfWork&)>& work);
   void commit();
   void back_out();
+  // The one that it is working in, if any. Its coordinator alone may then commit or back out.
+  [[nodiscard]] const Branch* branch() const { return branch_.get(); }
 
   // Whose authority counts: the alternate's, if there is one and the session may name one.
   [[nodiscard]] Result<Principal> acting_as(const std::optional<Principal>& alternate) const;
@@ -55,11 +58,16 @@ class Session {
     is_settled() ? callback() : await_settled(std::forward<Callback>(callback));
   }
   [[nodiscard]] bool has_open_unit() const { return uncommitted_ > 0; }
-  [[nodiscard]] WallTime unit_started() const { return has_open_unit() ? unit_started_ : WallTime(); }
+  [[nodiscard]] WallTime unit_started() const {
+    return branch_ ? branch_->started : has_open_unit() ? unit_started_ : WallTime();
+  }
 
   Principal principal;
 
  private:
+  friend class XaConnection;
+
+  [[nodiscard]] Status check_may_add_to_unit() const;
   [[nodiscard]] CatchUp& catch_up();
   void drop_finished_catch_up();
   [[nodiscard]] bool is_settled();
@@ -69,6 +77,8 @@ class Session {
   Core& core_;
   SessionId id_;
   std::unique_ptr<UnitOfWork> unit_;
+  BranchPtr branch_;
+  bool is_coordinated_ = false;
   std::unique_ptr<CatchUp> catch_up_;
   Task unfinished_call_;
   std::int32_t uncommitted_ = 0;

@@ -63,6 +63,12 @@ Entry UnitOfWork::take(QueuePtr queue, Position position) {
   return entry;
 }
 
+void UnitOfWork::restore_take(QueuePtr queue, Entry entry) {
+  ++queue->taken_;
+  const Position position = queue->position_for(entry);
+  steps_.emplace_back(Take{std::move(queue), std::move(entry), position});
+}
+
 void UnitOfWork::absorb(UnitOfWork& other) {
   auto taken_over = std::exchange(other.steps_, {});
   std::ranges::move(taken_over, std::back_inserter(steps_));

@@ -25,6 +25,8 @@ class UnitOfWork {
   void put(QueueView queue, Entry entry);
   // Hides the entry from now, and returns a copy.
   Entry take(QueuePtr queue, Position position);
+  // The same for one that was taken before a restart, and so is on no queue.
+  void restore_take(QueuePtr queue, Entry entry);
   // Any other step.
   void add(Step step) { steps_.push_back(std::move(step)); }
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
@@ -44,6 +46,8 @@ class UnitOfWork {
   Ticket commit();
   // Raises the backout count of what was taken.
   void back_out() { undo(0, true); }
+  // Drops the steps, and neither does nor undoes them.
+  void abandon() { steps_.clear(); }
 
  private:
   void undo(Mark mark, bool counts);

@@ -1,4 +1,4 @@
-// explain, user and auth: short ways to say some MQSC.
+// explain, transactions, user and auth: short ways to say some MQSC.
 #include <unistd.h>
 
 #include <iostream>
@@ -43,6 +43,17 @@ void explain(const ExplainOptions& options) {
                               term_if_given("PUBUSER", options.publisher) +
                               term_if_given("PUBLEVEL", options.pub_level) + term("PROPS", options.properties);
   Console::open(options.console, "psgate explain")->run(command);
+}
+
+void transactions(const TransactionsOptions& options) {
+  const auto console = Console::open(options.console, "psgate transactions");
+  const auto resolve = [&](const std::string& name, std::string_view action) {
+    console->run(fmt::format("RESOLVE{} ACTION({})", term("TRANS", {name}), action));
+  };
+  if (options.commit) return resolve(*options.commit, "COMMIT");
+  if (options.back_out) return resolve(*options.back_out, "BACKOUT");
+  if (options.forget) return resolve(*options.forget, "FORGET");
+  console->run("DISPLAY TRANS(*) ALL");
 }
 
 void user(const UserOptions& options) {

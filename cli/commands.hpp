@@ -98,6 +98,12 @@ struct ExplainOptions {
 };
 void explain(const ExplainOptions& options);
 
+struct TransactionsOptions {
+  ConsoleOptions console;
+  std::optional<std::string> commit, back_out, forget;  // With none of these, they are listed.
+};
+void transactions(const TransactionsOptions& options);
+
 struct UserOptions {
   enum class Action { add, change, remove, list };
 

@@ -63,7 +63,7 @@ void collect(const toml::table& table, const std::vector<std::string>& sections,
 Settings read_toml(const std::string& text) {
   Settings found;
   collect(toml::parse(text), {}, CLI::detail::split(text, '\n'), found);
-  std::ranges::stable_sort(found, {}, &Setting::line);
+  std::ranges::sort(found, {}, &Setting::line);
   return found;
 }
 

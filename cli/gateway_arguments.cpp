@@ -90,12 +90,16 @@ void add_limits(CLI::App& command, gateway::ServerOptions& options) {
       ->type_name("N")
       ->check(at_least_one)
       ->capture_default_str();
-  command.add_option("--max-subscriptions", clients.pubsub.subscriptions, "Refuse new subscriptions past so many")
+  command.add_option("--max-subscriptions", clients.broker.subscriptions, "Refuse new subscriptions past so many")
       ->type_name("N")
       ->check(at_least_one)
       ->capture_default_str();
   command
-      .add_option("--max-retained", clients.pubsub.retained, "Refuse to retain publications on more topics than this")
+      .add_option("--max-retained", clients.broker.retained, "Refuse to retain publications on more topics than this")
+      ->type_name("N")
+      ->check(at_least_one)
+      ->capture_default_str();
+  command.add_option("--max-transactions", clients.broker.branches, "Refuse to start XA transactions past so many")
       ->type_name("N")
       ->check(at_least_one)
       ->capture_default_str();
@@ -204,6 +208,18 @@ void add_explain(CLI::App& app, ExplainOptions& options) {
   command.callback([&] { explain(options); });
 }
 
+void add_transactions(CLI::App& app, TransactionsOptions& options) {
+  CLI::App& command = *app.add_subcommand("transactions", "List the XA transactions, or decide one that is in doubt");
+  CLI::Option* commit = command.add_option("--commit", options.commit, "Commit it in its coordinator's place");
+  CLI::Option* back_out = command.add_option("--back-out", options.back_out, "Back it out in its coordinator's place");
+  CLI::Option* forget = command.add_option("--forget", options.forget, "Forget that one of those was done");
+  for (CLI::Option* action : {commit, back_out, forget}) action->type_name("TRANS");
+  commit->excludes(back_out, forget);
+  back_out->excludes(forget);
+  add_console(command, options.console);
+  command.callback([&] { transactions(options); });
+}
+
 void add_user(CLI::App& app, UserOptions& options) {
   using enum UserOptions::Action;
   CLI::App& group = *app.add_subcommand("user", "Add, change, remove or list users")->require_subcommand(1);
@@ -295,6 +311,7 @@ void add_serve_command(CLI::App& app) {
 void add_admin_commands(CLI::App& app) {
   static MqscOptions mqsc_options;
   static ExplainOptions explain_options;
+  static TransactionsOptions transactions_options;
   static UserOptions user_options;
   static AuthOptions auth_options;
   static StoreOptions verify_options;
@@ -302,6 +319,7 @@ void add_admin_commands(CLI::App& app) {
   static CopyStoreOptions copy_options;
   add_mqsc(app, mqsc_options);
   add_explain(app, explain_options);
+  add_transactions(app, transactions_options);
   add_user(app, user_options);
   add_auth(app, auth_options);
   add_verify(app, verify_options);

@@ -32,6 +32,8 @@ void check(const store::Location& location, const store::Location& original) {
   fmt::print("{:>10} message(s) of {} bytes\n", contents.messages, contents.bytes);
   fmt::print("{:>10} durable subscription(s)\n", contents.subscriptions);
   fmt::print("{:>10} retained publication(s)\n", contents.retained);
+  if (contents.transactions > 0)
+    fmt::print("{:>10} XA transaction(s); see psgate transactions\n", contents.transactions);
   for (const auto& [queue, depth] : contents.depths) fmt::print("{:>10} on {}\n", depth, queue);
 }
 

@@ -1,4 +1,5 @@
 // Two clients of one queue manager, driven by the steps of fuzz/input.hpp.
+#include "codec/channel/xa.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/mutator.hpp"
 #include "fuzz/rig.hpp"
@@ -107,8 +108,15 @@ class Client {
     while (may_skip && !calls.empty() && header.type != wire::reply_to(calls.front())) calls.pop_front();
     require(!calls.empty() && header.type == wire::reply_to(calls.front()),
             "calls are answered once at most, in order");
+    const Type call = calls.front();
     calls.pop_front();
     codec::Reader reader(body, header.coding);
+    if (wire::is_xa_call(call)) {
+      const auto xa = codec::read<wire::XaHeader>(reader);
+      require(xa && xa->reply_length == wire::segment_header_size + body.size(), "an XA reply gives its own length");
+      return require(xa->return_value >= static_cast<std::int32_t>(broker::XaCode::outside_work),
+                     "it has one of XA's codes");
+    }
     const auto api = codec::read<wire::ApiHeader>(reader);
     require(api && api->reply_length == wire::segment_header_size + body.size(), "a reply gives its own length");
     require(!name_of(api->reason_code).empty(), "a reply has one of MQ's reasons");

@@ -126,15 +126,37 @@ std::vector<std::string> Rig::inventory() {
   for (const auto& [number, subscription] : broker().subscriptions().all()) {
     items.push_back(broker::pack_definition(subscription.definition));
   }
+  for (const std::uint64_t number : broker().branches().numbers()) {
+    const broker::Branch& branch = *broker().branches().find(number);
+    items.push_back(fmt::format("{} {} {}{}", branch.name(), static_cast<int>(branch.state), branch.stored_puts.size(),
+                                broker::pack(branch.xid)));
+  }
   std::ranges::sort(items);
   return items;
 }
 
 void Rig::check_recovery() {
+  using Resolution = broker::Branches::Resolution;
   requests_left_ = INT_MAX;
+  for (const std::uint64_t number : broker().branches().numbers()) {
+    if (!broker().branches().find(number)->is_unprepared()) continue;
+    require(broker().administration().resolve(number, Resolution::back_out).has_value(), "a branch can be backed out");
+  }
+  check_restart();
+  bool any_in_doubt = false;
+  for (const std::uint64_t number : broker().branches().numbers()) {
+    if (broker().branches().find(number)->is_heuristic()) continue;
+    any_in_doubt = true;
+    require(broker().administration().resolve(number, Resolution::commit).has_value(), "nothing refuses a commit");
+  }
+  if (any_in_doubt) check_restart();
+}
+
+void Rig::check_restart() {
   settle();
   for (const auto& [name, queue] : broker().catalog().queues()) {
-    require(!queue->has_uncommitted_work(), "no unit of work outlives its connection");
+    require(!queue->has_uncommitted_work() || broker().branches().holder_of(*queue) != nullptr,
+            "only a prepared unit of work outlives its connection");
     require(queue->definition().type != broker::QueueType::local || !queue->is_temporary(),
             "no temporary queue outlives its connection");
   }
@@ -143,7 +165,7 @@ void Rig::check_recovery() {
   settle();
   const auto before = inventory();
   crash_and_restart();
-  require(inventory() == before, "queues, subscriptions and persistent messages survive a restart");
+  require(inventory() == before, "queues, subscriptions, branches and persistent messages survive a restart");
 }
 
 }  // namespace psgate::fuzz

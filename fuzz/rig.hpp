@@ -66,6 +66,7 @@ class Rig {
   tests::FakeClock clock;
 
  private:
+  void check_restart();
   [[nodiscard]] std::vector<std::string> inventory();
 
   int requests_left_ = INT_MAX;

@@ -226,6 +226,10 @@ Status Catalog::clear(const QueuePtr& queue) {
 
 Status Catalog::check_closed(const Queue& queue) const {
   if (queue.open_handles() + queue.input_handles() == 0 && !queue.has_uncommitted_work()) return {};
+  if (const Branch* holder = queue.has_uncommitted_work() ? core_.branches.holder_of(queue) : nullptr) {
+    return fail(Reason::object_in_use, "XA transaction {1} has work on queue {0}; see DISPLAY TRANS({1})", queue.name(),
+                holder->name());
+  }
   return fail(Reason::object_in_use,
               "queue {0} is open, or has uncommitted work; see DISPLAY QSTATUS({0}) TYPE(HANDLE)", queue.name());
 }

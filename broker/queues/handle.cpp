@@ -104,6 +104,9 @@ Status Handle::check_authority() {
 
 Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
   if (!output_) return fail(Reason::not_open_for_output, "{} is not open for output", name());
+  if (request.deferred && request.syncpoint && session_.branch() != nullptr) {
+    return fail(Reason::options_error, "a deferred put ends with its connection, so it cannot be in an XA transaction");
+  }
   Core& core = session_.core();
   if (draft.envelope.msg_id.empty()) draft.envelope.msg_id = {core.ids.next_id()};
   const MsgId id = draft.envelope.msg_id;

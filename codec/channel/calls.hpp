@@ -27,24 +27,6 @@ struct ApiHeader {
   }
 };
 
-// XA's calls have this in its place.
-struct XaHeader {
-  static constexpr std::string_view name = "XA header";
-  static constexpr Reason reason = Reason::connection_broken;
-  static constexpr std::size_t size = 16;
-  static constexpr std::int32_t resource_manager_error = -3;  // XAER_RMERR.
-
-  std::uint32_t reply_length = 0;
-  std::int32_t return_value = 0, flags = 0, resource_manager = 0;
-
-  static void fields(auto& self, auto& io) {
-    io.big_endian("ReplyLen", self.reply_length);
-    io.integer("ReturnValue", self.return_value);
-    io.integer("Flags", self.flags);
-    io.integer("Rmid", self.resource_manager);
-  }
-};
-
 template <SegmentType Type>
 struct Call {
   static constexpr SegmentType type = Type;
@@ -58,6 +40,9 @@ using DisconnectCall = Call<SegmentType::disconnect>;
 using CommitCall = Call<SegmentType::commit>;
 using BackOutCall = Call<SegmentType::back_out>;
 
+inline void rest_of_call(Reader& reader, Bytes& bytes) { bytes = reader.take("Extension", reader.remaining()); }
+inline void rest_of_call(Writer& writer, const Bytes& bytes) { writer.append(bytes); }
+
 struct ConnectCall : Call<SegmentType::connect> {
   std::string q_mgr, appl_name;
   std::int32_t appl_type = 0;
@@ -66,6 +51,8 @@ struct ConnectCall : Call<SegmentType::connect> {
   // The FCNO, which clients from V5.3 on add.
   std::int32_t fcno_version = 1;
   Id connection_id{};
+  // What follows it, in which a client that is reconnecting gives the start of its former connection's id.
+  Bytes extension;
 
   static void fields(auto& self, auto& io) {
     io.text("QMgrName", self.q_mgr, 48);
@@ -81,6 +68,7 @@ struct ConnectCall : Call<SegmentType::connect> {
     io.reserved(4);
     io.bytes("ConnectionId", self.connection_id);
     io.reserved(104);
+    rest_of_call(io, self.extension);
   }
 };
 

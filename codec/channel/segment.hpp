@@ -30,6 +30,16 @@ enum class SegmentType : std::uint8_t {
   stat = 0x8D,
   subscribe = 0x8E,
   sub_request = 0x8F,
+  xa_start = 0xA1,
+  xa_end = 0xA2,
+  xa_open = 0xA3,
+  xa_close = 0xA4,
+  xa_prepare = 0xA5,
+  xa_commit = 0xA6,
+  xa_rollback = 0xA7,
+  xa_forget = 0xA8,
+  xa_recover = 0xA9,
+  xa_complete = 0xAA,
 };
 
 // Whether it is to be answered by a segment of the type that reply_to() gives, be it a call that psgate knows or not.

@@ -2,6 +2,7 @@
 #include "codec/channel/handshake.hpp"
 #include "codec/channel/sharing.hpp"
 #include "codec/channel/spi.hpp"
+#include "codec/channel/xa.hpp"
 #include "codec/writer.hpp"
 #include "fuzz/seeds/seeds.hpp"
 
@@ -38,6 +39,11 @@ class Script {
 
   Script& signal(SegmentType type, const auto& structure) {
     return step(Action::call, static_cast<std::uint8_t>(type), encode(structure));
+  }
+
+  Script& xa(SegmentType verb, const std::string& branch, std::uint32_t flags = xa_flags::none) {
+    return step(Action::call, static_cast<std::uint8_t>(verb),
+                encode(XaHeader{.flags = flags}, Xid{1, "global", branch}));
   }
 
   Script& open(std::string name, std::int32_t options, std::int32_t type = object_types::queue) {
@@ -297,6 +303,41 @@ void add_v7(Files& files) {
           .input;
 }
 
+void add_xa(Files& files) {
+  using enum SegmentType;
+  const Message body{{"MQSTR"}, "body"};
+  const auto working = [&](const std::string& branch) {
+    Script script;
+    script.connect().xa(xa_open, "").open("Q", in_and_out).open("TOPIC", open_options::output).put(1, body);
+    script.xa(xa_start, branch).get(1, get_options::syncpoint).put(1, body, {.version = 1}, put_options::syncpoint);
+    return script.put(2, body, {.version = 1, .persistence = 1}, put_options::syncpoint | put_options::retain);
+  };
+  Script recovering = working("a");
+  recovering.xa(xa_end, "a", xa_flags::success).xa(xa_prepare, "a").step(Action::crash).connect();
+  files["channel/xa-recovery"] =
+      recovering
+          .step(Action::call, static_cast<std::uint8_t>(xa_recover),
+                recovering.encode(XaHeader{.flags = xa_flags::start_scan}) + recovering.integers({15}))
+          .xa(xa_commit, "a")
+          .xa(xa_forget, "a")
+          .xa(xa_close, "")
+          .input;
+  files["channel/xa-in-doubt"] = working("a").xa(xa_end, "a", xa_flags::success).xa(xa_prepare, "a").input;
+  files["channel/xa-states"] = working("a")
+                                   .xa(xa_end, "a", xa_flags::suspend)
+                                   .xa(xa_start, "b")
+                                   .xa(xa_end, "b", xa_flags::fail)
+                                   .xa(xa_rollback, "b")
+                                   .xa(xa_start, "a", xa_flags::resume)
+                                   .xa(xa_end, "a", xa_flags::success)
+                                   .xa(xa_start, "a", xa_flags::join)
+                                   .call(CommitCall())
+                                   .xa(xa_end, "a", xa_flags::success)
+                                   .xa(xa_commit, "a", xa_flags::one_phase)
+                                   .call(DisconnectCall())
+                                   .input;
+}
+
 }  // namespace
 
 void add_conversations(Files& files) {
@@ -307,6 +348,7 @@ void add_conversations(Files& files) {
   add_mqi(files);
   add_pubsub(files);
   add_v7(files);
+  add_xa(files);
 }
 
 }  // namespace psgate::fuzz::seeds

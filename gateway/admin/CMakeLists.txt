@@ -24,6 +24,7 @@ psgate_library(psgate_admin
     script.cpp
     setmqaut.cpp
     synonyms.cpp
+    transactions.cpp
     unsupported.cpp
   USES psgate_error psgate_ccsid psgate_codec psgate_broker psgate_runtime psgate_messages psgate_security psgate_pubsub psgate_mqi psgate_link psgate_nats)
 psgate_optimise_lightly(psgate_admin)

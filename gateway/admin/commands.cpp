@@ -51,6 +51,7 @@ constexpr Command commands[] = {
     {"DISPLAY", "CLUSQMGR", display_cluster_members},
     {"DISPLAY", "LINKSTATUS", display_link_status},
     {"DISPLAY", "CONN", display_connections},
+    {"DISPLAY", "TRANS", display_transactions},
     {"DISPLAY", "QSTATUS", display_queue_status},
     {"DISPLAY", "CHSTATUS", display_channel_status},
     {"DISPLAY", "QMSTATUS", display_q_mgr_status},
@@ -64,6 +65,7 @@ constexpr Command commands[] = {
     {"REFRESH", "SECURITY", refresh_security},
     {"RESET", "CLUSTER", reset_cluster},
     {"RESOLVE", "LINK", resolve_link},
+    {"RESOLVE", "TRANS", resolve_transaction},
     {"DUMP", "QMGR", dump_configuration},
     {"EXPLAIN", "TOPICSTR", explain_topic},
 };

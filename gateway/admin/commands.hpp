@@ -35,6 +35,9 @@ Result<Reply> stop_connection(Request& request);
 // link_status.cpp
 Result<Reply> display_link_status(Request& request);
 Result<Reply> resolve_link(Request& request);
+// transactions.cpp
+Result<Reply> display_transactions(Request& request);
+Result<Reply> resolve_transaction(Request& request);
 // authority_records.cpp
 Result<Reply> set_authority(Request& request);
 Result<Reply> delete_authority(Request& request);

@@ -59,8 +59,8 @@ const Cells<Application>& work_cells() {
       {{"ASTATE",   1308, choice({{"NONE", 0}})}, PSGATE_CELL(0)},
       {{"UOWSTDA",  3060, text(12)}, PSGATE_CELL(date_of(it.session.unit_started()))},
       {{"UOWSTTI",  3061, text(8)},  PSGATE_CELL(time_of(it.session.unit_started()))},
-      {{"URTYPE",   1132, choice({{"QMGR", 0}})}, PSGATE_CELL(0)},
-      {{"UOWSTATE", 1128, choice({{"NONE", 0}, {"ACTIVE", 1}})}, PSGATE_CELL(it.session.has_open_unit())}};
+      {{"URTYPE",   1132, choice({{"QMGR", 0}, {"XA", 4}})}, PSGATE_CELL(it.session.branch() != nullptr ? 4 : 0)},
+      {{"UOWSTATE", 1128, choice({{"NONE", 0}, {"ACTIVE", 1}})}, PSGATE_CELL(it.session.has_open_unit() || it.session.branch() != nullptr)}};
   return cells;
 }
 

@@ -11,14 +11,14 @@ wire::InitialData negotiate(const wire::InitialData& offer, const broker::Channe
   constexpr std::int32_t least_transmission_size = 1024;
   constexpr std::uint8_t own_capabilities1 =
       wire::capabilities1::conversion | wire::capabilities1::split_messages | wire::capabilities1::mqi_request;
-  wire::InitialData answer{
-      .capabilities1 = static_cast<std::uint8_t>(offer.capabilities1 & own_capabilities1),
-      .batch_size = offer.batch_size,
-      .sequence_wrap = offer.sequence_wrap,
-      .channel = offer.channel,
-      .capabilities2 = static_cast<std::uint8_t>(offer.capabilities2 & wire::capabilities2::spi_request),
-      .refused2 = static_cast<std::uint8_t>(offer.capabilities2 & ~wire::capabilities2::spi_request),
-      .q_mgr = q_mgr.name};
+  constexpr std::uint8_t own_capabilities2 = wire::capabilities2::xa_request | wire::capabilities2::spi_request;
+  wire::InitialData answer{.capabilities1 = static_cast<std::uint8_t>(offer.capabilities1 & own_capabilities1),
+                           .batch_size = offer.batch_size,
+                           .sequence_wrap = offer.sequence_wrap,
+                           .channel = offer.channel,
+                           .capabilities2 = static_cast<std::uint8_t>(offer.capabilities2 & own_capabilities2),
+                           .refused2 = static_cast<std::uint8_t>(offer.capabilities2 & ~own_capabilities2),
+                           .q_mgr = q_mgr.name};
   const auto settle = [&]<class Number>(Number wire::InitialData::* field, auto value, std::uint8_t objection) {
     answer.*field = static_cast<Number>(value);
     if (answer.*field != offer.*field) answer.objections |= objection;

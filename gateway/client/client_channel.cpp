@@ -61,6 +61,13 @@ void ClientChannel::exchange(Type type, wire::ApiHeader header, codec::ByteView 
   send_call(type, header, structures, data);
 }
 
+void ClientChannel::exchange(Type type, codec::ByteView body, Completion done) {
+  if (broken_) return done(tl::make_unexpected(*broken_));
+  pending_ = std::move(done);
+  wire::write_segments(output_, {type, flags::whole, options_.coding, addressee_}, {body},
+                       static_cast<std::size_t>(agreed_.max_transmission_size));
+}
+
 void ClientChannel::send_call(Type type, wire::ApiHeader header, codec::ByteView structures, codec::ByteView data) {
   // As IBM's client counts it: the whole request under one short segment header, and a get's buffer.
   constexpr std::size_t segment_header = 28;

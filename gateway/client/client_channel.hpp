@@ -66,6 +66,10 @@ class ClientChannel {
              });
   }
 
+  using Completion = std::function<void(Result<codec::Reader>)>;
+  // For a call that has no API header, as XA's have none.
+  void exchange(wire::SegmentType type, codec::ByteView body, Completion done);
+
   // A put that asks for no reply.
   [[nodiscard]] Status post(wire::Handle handle, const wire::PutCall& call, codec::ByteView data);
 
@@ -84,13 +88,12 @@ class ClientChannel {
   [[nodiscard]] codec::Bytes take_output() { return std::exchange(output_, {}); }
   [[nodiscard]] Status status() const { return broken_ ? Status(tl::make_unexpected(*broken_)) : Status(); }
   [[nodiscard]] bool is_v7() const { return wire::is_v7(agreed_.fap_level); }
+  [[nodiscard]] const codec::Coding& coding() const { return options_.coding; }
   [[nodiscard]] std::int32_t max_message_length() const { return agreed_.max_message_size; }
   // The server's name for itself.
   [[nodiscard]] const std::string& q_mgr() const { return agreed_.q_mgr; }
 
  private:
-  using Completion = std::function<void(Result<codec::Reader>)>;
-
   void exchange(wire::SegmentType type, wire::ApiHeader header, codec::ByteView structures, codec::ByteView data,
                 Completion done);
   void send_call(wire::SegmentType type, wire::ApiHeader header, codec::ByteView structures, codec::ByteView data);

@@ -44,6 +44,7 @@ Result<json::value> overview(const Call& call);
 void list_objects(const Call& call, const Done& done);
 Result<json::value> change_object(const Call& call);
 Result<json::value> clear_queue(const Call& call);
+Result<json::value> resolve_transaction(const Call& call);
 void explain(const Call& call, const Done& done);
 void run_mqsc(const Call& call, const Done& done);
 // reading.cpp

@@ -55,6 +55,24 @@ void add_queues(const broker::Broker& broker, const broker::Principal& who, std:
   page.insert(page.end(), {single("queued_messages", "Messages on all queues, dynamic ones too.", all), depth, age});
 }
 
+void add_transactions(const broker::Broker& broker, std::vector<MetricFamily>& page) {
+  const broker::Branches& branches = broker.branches();
+  const broker::WallTime now = broker.scheduler().now();
+  broker::WallTime oldest = now;
+  std::size_t in_doubt = 0, heuristic = 0;
+  for (auto* next = branches.next_to_recover(0); next != nullptr; next = branches.next_to_recover(next->number)) {
+    ++(next->is_heuristic() ? heuristic : in_doubt);
+    if (!next->is_heuristic()) oldest = std::min(oldest, next->prepared);
+  }
+  page.insert(
+      page.end(),
+      {single("transactions_in_doubt", "XA transactions that are prepared, and await their coordinator.", in_doubt),
+       single("transaction_oldest_in_doubt_seconds", "How long the oldest of those has been prepared.",
+              std::chrono::duration<double>(now - oldest).count()),
+       single("transactions_heuristic", "XA transactions that an operator has decided, and nobody has forgotten.",
+              heuristic)});
+}
+
 void add_links(const link::Links& links, std::vector<MetricFamily>& page) {
   MetricFamily backlog = family("link_backlog", "Messages that wait on this side of the link.");
   MetricFamily running = family("link_running", "Whether the link is connected and moving messages.");
@@ -106,6 +124,7 @@ Result<std::string> Metrics::page(const broker::Principal& who) const {
        prometheus::MetricType::Histogram,
        {commit_seconds_->Collect()}}};
   add_queues(broker, who, page);
+  add_transactions(broker, page);
   if (gateway_.links != nullptr) add_links(*gateway_.links, page);
   if (gateway_.backbone != nullptr) {
     const nats::Backbone::Status status = gateway_.backbone->status();

@@ -176,6 +176,11 @@ Result<json::value> clear_queue(const Call& call) {
   return perform(call, {term("CLEAR"), term("QLOCAL", {call.request.parameter("queue")})});
 }
 
+Result<json::value> resolve_transaction(const Call& call) {
+  return perform(call, {term("RESOLVE"), term("TRANS", {call.request.parameter("transaction")}),
+                        term("ACTION", {boost::to_upper_copy(call.request.parameter("action"))})});
+}
+
 void explain(const Call& call, const Done& done) {
   Terms terms{term("EXPLAIN"), term("TOPICSTR", {call.request.parameter("topic")})};
   add_parameters(call, {"topic"}, terms);

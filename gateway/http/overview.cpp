@@ -21,6 +21,11 @@ json::array concerns_of(const Call& call) {
     add(fmt::format("{} damaged message{} been set aside. Run psgate verify.", damaged,
                     damaged == 1 ? " has" : "s have"));
   }
+  const broker::Branches& branches = broker.branches();
+  for (auto* next = branches.next_to_recover(0); next != nullptr; next = branches.next_to_recover(next->number)) {
+    if (next->is_heuristic() || broker.scheduler().now() - next->prepared < std::chrono::minutes(1)) continue;
+    add(fmt::format("Transaction {} is in doubt, and holds its messages. Run psgate transactions.", next->name()));
+  }
   if (call.gateway.backbone != nullptr) {
     for (const std::string& problem : call.gateway.backbone->status().problems) add("NATS: " + problem);
   }

@@ -38,6 +38,7 @@ constexpr Route routes[] = {
     {"DELETE", "/messages", at_once<clear_queue>},
     {"GET", "/message", show_message},
     {"POST", "/retry", retry_dead_letter},
+    {"POST", "/resolve", at_once<resolve_transaction>},
     {"GET", "/retained", show_retained},
     {"POST", "/inspect", at_once<inspect_dump>},
 };

@@ -14,4 +14,5 @@ psgate_library(psgate_mqi
     server_connection.cpp
     spi.cpp
     subscribe.cpp
+    xa.cpp
   USES psgate_error psgate_scheduler psgate_codec psgate_broker psgate_runtime psgate_messages psgate_security psgate_channel)

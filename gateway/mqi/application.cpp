@@ -5,6 +5,8 @@ namespace psgate::gateway {
 codec::Id connection_id_of(const broker::Broker& broker, broker::SessionId session) {
   codec::Id id = broker.id_of(session);
   id[3] = 'C';
+  // A client that reconnects may give only the first 20 bytes, so the last four take the place of some of the name.
+  std::copy(id.begin() + 20, id.end(), id.begin() + 12);
   return id;
 }
 

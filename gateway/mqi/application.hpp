@@ -3,6 +3,7 @@
 
 #include "broker/pubsub/subscription_handle.hpp"
 #include "broker/queues/handle.hpp"
+#include "broker/xa/connection.hpp"
 #include "codec/channel/subscribe.hpp"
 #include "codec/result.hpp"
 #include "gateway/messages/rendering.hpp"
@@ -53,6 +54,8 @@ struct Application {
   Outlet& outlet;
   wire::ConnectCall identity;
   broker::Session session;
+  broker::XaConnection xa{session};
+  bool has_made_xa_call = false;
   std::map<wire::Handle, OpenObject> objects;
   wire::Handle last_handle = 0;
   AsyncPuts async_puts;

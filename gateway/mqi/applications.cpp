@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include <boost/endian/conversion.hpp>
 #include "gateway/mqi/application.hpp"
 
 namespace psgate::gateway {
@@ -17,6 +18,20 @@ std::size_t Applications::cut_off(std::string_view cause, const std::function<bo
     next = all.upper_bound(id);
   }
   return count;
+}
+
+// Releases of IBM's client put the id at different places.
+void Applications::end_former_connection(const wire::ConnectCall& call, const broker::Principal& who,
+                                         const Peer& peer) {
+  constexpr std::size_t given = 20;
+  const codec::ByteView extension = call.extension;
+  const std::size_t at = extension.find("AMQC");
+  if (at == codec::ByteView::npos || extension.size() - at < given) return;
+  const auto* id = reinterpret_cast<const unsigned char*>(extension.data() + at);
+  const auto former =
+      all.find(std::uint64_t{boost::endian::load_big_u32(id + 16)} << 32 | boost::endian::load_big_u32(id + 12));
+  if (former == all.end() || former->second->user() != who.user || &former->second->peer == &peer) return;
+  former->second->peer.cut_off("its client has reconnected from " + peer.address.to_string());
 }
 
 Status Applications::check_instances(const broker::ChannelDefinition& channel, const Peer& peer) const {

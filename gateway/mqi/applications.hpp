@@ -1,6 +1,7 @@
 // The applications that are connected to one queue manager, and what they have in common.
 #pragma once
 
+#include "codec/channel/calls.hpp"
 #include "gateway/runtime/log.hpp"
 #include "gateway/security/admission.hpp"
 
@@ -16,6 +17,9 @@ struct Applications {
 
   // Closes the connections of those that are picked. Returns how many those were.
   std::size_t cut_off(std::string_view cause, const std::function<bool(const Application&)>& pick);
+  // A client may reconnect before the gateway has seen its former connection break. That must then go, since it may
+  // hold exclusive handles, subscriptions and temporary queues that the client is about to ask for.
+  void end_former_connection(const codec::channel::ConnectCall& call, const broker::Principal& who, const Peer& peer);
   // MAXINST and MAXINSTC. An instance is a socket on which an application is connected, so one that has proved nothing
   // takes no other's place. It is checked with the offer, as in MQ, and again as an application connects.
   [[nodiscard]] Status check_instances(const broker::ChannelDefinition& channel, const Peer& peer) const;

@@ -44,7 +44,7 @@ Status check_counts(const wire::InquireCall& call) {
 
 Status Conversation::handle(wire::Reassembler::Whole whole) {
   codec::Reader reader(whole.body, whole.header.coding);
-  if (wire::is_xa_call(whole.header.type)) return decline_xa(whole.header.type, reader);
+  if (wire::is_xa_call(whole.header.type)) return xa(whole.header.type, reader);
   PSGATE_TRY(const auto header, codec::read<wire::ApiHeader>(reader));
   Request request{whole.header.type, header.handle, reader, whole.dropped, whole.body};
   Status handled = dispatch(request);
@@ -55,18 +55,6 @@ Status Conversation::handle(wire::Reassembler::Whole whole) {
   codec::Writer echo = writer();
   echo.append(reader.rest().substr(0, longest_structures));
   reply(request.type, request.handle, outcome_of(handled), std::move(echo));
-  return {};
-}
-
-// IBM's client sends these although the capability was refused.
-Status Conversation::decline_xa(Type call, codec::Reader& reader) {
-  PSGATE_TRY(const auto asked, codec::read<wire::XaHeader>(reader));
-  log_failure(call, {Reason::function_not_supported, "XA is not supported; use a connection factory without it"});
-  const wire::XaHeader header{.reply_length = wire::segment_header_size + wire::XaHeader::size,
-                              .return_value = wire::XaHeader::resource_manager_error,
-                              .resource_manager = asked.resource_manager};
-  PSGATE_TRY(const codec::Bytes answer, codec::write(header, peer_.coding));
-  outlet_.reply(wire::reply_to(call), answer, {}, {});
   return {};
 }
 
@@ -116,9 +104,10 @@ Status Conversation::dispatch(Request& request) {
     case Type::stat:
       return report_status(request);
     case Type::commit:
-      reply(request.type, request.handle, commit(), writer());
+      reply(request.type, request.handle, check_not_in_branch().and_then([this] { return commit(); }), writer());
       return {};
     case Type::back_out:
+      PSGATE_CHECK(check_not_in_branch());
       application_->async_puts.spoilt_unit = false;
       application_->session.back_out();
       reply(request.type, request.handle, Reason::none, writer());
@@ -127,6 +116,11 @@ Status Conversation::dispatch(Request& request) {
       return fail(Reason::function_not_supported, "there is no call of type {:#x}",
                   static_cast<unsigned>(request.type));
   }
+}
+
+Status Conversation::check_not_in_branch() const {
+  if (application_->session.branch() == nullptr) return {};
+  return fail(Reason::environment_error, "inside an XA transaction, only its coordinator can commit or back out");
 }
 
 Result<Reason> Conversation::commit() {
@@ -157,6 +151,7 @@ Status Conversation::connect(Request& request) {
   } else {
     applications_.admission.admit(peer_, claim, lifeline_.guard([this, call, size](Result<broker::Principal> who) {
       if (!who) return answer_connect(call, size, tl::make_unexpected(std::move(who.error())));
+      applications_.end_former_connection(call, *who, peer_);
       // Others may have come in since the offer, or while the password was checked.
       if (const Status room = check_channel_has_room(); !room) return answer_connect(call, size, outcome_of(room));
       application_.emplace(applications_, peer_, outlet_, call, std::move(*who));
@@ -175,7 +170,9 @@ Status Conversation::check_channel_has_room() const {
 
 void Conversation::answer_connect(const wire::ConnectCall& call, std::size_t size, const Result<Reason>& outcome) {
   // Clients expect a block as long as their own.
-  codec::Bytes answer = writer_with(call).finish().value_or("");
+  wire::ConnectCall echo = call;
+  echo.extension.clear();
+  codec::Bytes answer = writer_with(echo).finish().value_or("");
   answer.resize(size);
   codec::Writer body = writer();
   body.append(answer);
@@ -184,6 +181,7 @@ void Conversation::answer_connect(const wire::ConnectCall& call, std::size_t siz
 
 void Conversation::disconnect(const Request& request) {
   async_gets_.reset();
+  application_->xa.leave();
   const Result<Reason> outcome = commit().value_or(Reason::backed_out);
   application_->session.when_settled([this, outcome, handle = request.handle] {
     broker_.scheduler().soon(lifeline_.guard([this, outcome, handle] {

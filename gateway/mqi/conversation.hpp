@@ -19,7 +19,9 @@ class Conversation {
   // A request for messages or a notification. These may come while a call is in progress.
   [[nodiscard]] Status handle_signal(const wire::Segment& segment);
   [[nodiscard]] bool connected() const { return application_.has_value(); }
-  [[nodiscard]] bool has_open_unit() const { return application_ && application_->session.has_open_unit(); }
+  [[nodiscard]] bool has_open_unit() const {
+    return application_ && (application_->session.has_open_unit() || application_->xa.has_unfinished_work());
+  }
   // On a shared socket, where no call is in progress meanwhile.
   [[nodiscard]] bool awaits_message() const { return async_gets_ && async_gets_->is_getting(); }
 
@@ -35,7 +37,8 @@ class Conversation {
   };
 
   [[nodiscard]] Status dispatch(Request& request);
-  [[nodiscard]] Status decline_xa(wire::SegmentType call, codec::Reader& reader);
+  [[nodiscard]] Status xa(wire::SegmentType call, codec::Reader& reader);
+  [[nodiscard]] Status check_not_in_branch() const;
   [[nodiscard]] Status connect(Request& request);
   [[nodiscard]] Status check_channel_has_room() const;
   void answer_connect(const wire::ConnectCall& call, std::size_t size, const Result<Reason>& outcome);

@@ -12,7 +12,7 @@ namespace psgate::gateway {
 struct ClientLimits {
   std::size_t connections = 10'000;
   std::size_t handles = 250'000;
-  broker::Limits pubsub;
+  broker::Limits broker;
   std::size_t buffer_memory = std::size_t{256} << 20;
   // For a handshake; and for sending a call or taking a reply, with more for a large one.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);

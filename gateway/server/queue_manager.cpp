@@ -22,7 +22,7 @@ QueueManager::QueueManager(broker::Scheduler& scheduler, broker::store::Store& s
           [throttle = log::Throttle()](std::string_view event, const Error& cause) mutable {
             throttle.write(log::Level::warning, fmt::format("{}: {}", event, describe(cause)));
           },
-          limits.pubsub),
+          limits.broker),
       offload_(offload ? std::move(offload) : in_place(scheduler)),
       admission_(broker_, offload_),
       applications_{broker_, admission_, log_, offload_, {limits.connections, limits.handles}},

@@ -63,6 +63,7 @@ std::optional<StoreContents> check_store(const store::Location& location, const 
   }
   contents.subscriptions = broker.subscriptions().all().size();
   contents.retained = broker.retained().by_topic().size();
+  contents.transactions = broker.branches().numbers().size();
   return contents;
 }
 

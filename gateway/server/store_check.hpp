@@ -10,7 +10,7 @@ namespace psgate::gateway {
 struct StoreContents {
   std::string q_mgr;
   std::map<std::string, std::size_t> depths;  // Of the queues that hold anything.
-  std::size_t subscriptions = 0, retained = 0, messages = 0, bytes = 0;
+  std::size_t subscriptions = 0, retained = 0, transactions = 0, messages = 0, bytes = 0;
 };
 
 using ReportDamage = std::function<void(const broker::Damage&)>;

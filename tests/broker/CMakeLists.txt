@@ -1,6 +1,7 @@
 psgate_test(broker_tests
   SOURCES
     bodies_test.cpp
+    branches_test.cpp
     consumer_test.cpp
     damage_test.cpp
     durability_test.cpp

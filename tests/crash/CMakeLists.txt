@@ -9,6 +9,7 @@ target_link_options(faulty_gateway PRIVATE LINKER:--wrap=fsync)
 
 add_executable(crash_driver
   client.cpp
+  coordinator.cpp
   crowd.cpp
   driver.cpp
   history.cpp
@@ -39,3 +40,5 @@ crash_test(power-loss 12)
 crash_test(failing-disk 8)
 crash_test(hasty 8)
 set_tests_properties(crash_hasty PROPERTIES PASS_REGULAR_EXPRESSION "lost: the put of [^\n]* was acknowledged")
+crash_test(forgetful 40)
+set_tests_properties(crash_forgetful PROPERTIES PASS_REGULAR_EXPRESSION "a prepared branch was forgotten")

@@ -95,8 +95,17 @@ Status Client::hear(const std::string& queue) {
 }
 
 Status Client::commit() {
+  return commit_by([this] { return connection_->commit(); });
+}
+
+Status Client::commit_by(const std::function<Status()>& call) {
   unit_.outcome = Outcome::in_doubt;
-  return connection_->commit().map([this] { record(Outcome::acknowledged); });
+  return call().map([this] { record(Outcome::acknowledged); });
+}
+
+Status Client::await_crash() {
+  connection_->pump([] { return false; });
+  return connection_->channel().status();
 }
 
 Status Client::back_out() {
@@ -122,7 +131,7 @@ Result<gateway::client::Queue> Client::open(const std::string& queue) {
 }
 
 void Client::record(Outcome outcome) {
-  Unit unit = std::exchange(unit_, {.outcome = Outcome::backed_out});
+  Unit unit = take_unit();
   unit.outcome = outcome;
   if (!unit.gets.empty() || !unit.puts.empty()) history_.record(std::move(unit));
 }

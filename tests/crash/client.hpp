@@ -3,6 +3,7 @@
 
 #include "tests/crash/history.hpp"
 #include "tests/crash/messages.hpp"
+#include "tests/support/xa_resource.hpp"
 
 namespace psgate::tests::crash {
 
@@ -30,6 +31,13 @@ class Client {
   [[nodiscard]] Result<bool> get(const std::string& queue, Syncpoint syncpoint, Wait wait);
   [[nodiscard]] Status commit();
   [[nodiscard]] Status back_out();
+
+  // For a coordinator, which ends the unit of work in its own way.
+  [[nodiscard]] XaResource xa() { return XaResource(*connection_); }
+  [[nodiscard]] Status commit_by(const std::function<Status()>& call);
+  [[nodiscard]] Unit take_unit() { return std::exchange(unit_, {.outcome = Outcome::backed_out}); }
+  [[nodiscard]] History& history() const { return history_; }
+  [[nodiscard]] Status await_crash();
 
   // These need a V7 channel, and the last a shared one. A subscription's name stands for its managed queue.
   [[nodiscard]] Status publish(const std::string& topic, const Message& message, const std::vector<Copy>& copies,

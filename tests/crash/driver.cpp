@@ -7,14 +7,16 @@ namespace psgate::tests::crash {
 namespace {
 
 constexpr std::string_view usage =
-    "usage: crash_driver PSGATE FAULTY_GATEWAY FOLDER kill|postgres|power-loss|failing-disk|hasty CRASHES SEED\n";
+    "usage: crash_driver PSGATE FAULTY_GATEWAY FOLDER MODE CRASHES SEED\n"
+    "MODE is kill, postgres, power-loss, failing-disk, hasty or forgetful.\n";
 
 std::optional<Settings> parse(const std::vector<std::string_view>& words) {
   const std::map<std::string_view, Mode> modes{{"kill", Mode::kill},
                                                {"postgres", Mode::postgres},
                                                {"power-loss", Mode::power_loss},
                                                {"failing-disk", Mode::failing_disk},
-                                               {"hasty", Mode::hasty}};
+                                               {"hasty", Mode::hasty},
+                                               {"forgetful", Mode::forgetful}};
   if (words.size() != 6 || !modes.contains(words[3])) return std::nullopt;
   const auto crashes = codec::parse_number<std::size_t>(words[4]);
   const auto seed = codec::parse_number<std::uint64_t>(words[5]);

@@ -2,6 +2,7 @@
 //   --notes FOLDER                          where unsynced writes are noted
 //   --fail write|sync --of SUFFIX --nth N   the call that fails
 //   --store hasty                           acknowledge before storing
+//   --store forgetful                       never store a prepared XA branch
 #include <fstream>
 #include <map>
 
@@ -10,6 +11,7 @@
 #include "gateway/runtime/log.hpp"
 #include "gateway/server/server.hpp"
 #include "tests/crash/faulty_vfs.hpp"
+#include "tests/crash/forgetful_store.hpp"
 #include "tests/crash/hasty_store.hpp"
 
 namespace psgate::tests::crash {
@@ -33,7 +35,9 @@ void serve(const Options& options) {
   gateway::ServerOptions settings{.store = {options.at("--data")}};
   if (options.contains("--body-memory")) settings.body_memory = std::stoul(options.at("--body-memory"));
   auto store = broker::store::open_sqlite_store(settings.store.folder);
-  if (options.contains("--store")) store = std::make_unique<HastyStore>(std::move(store));
+  const std::string fault = options.contains("--store") ? options.at("--store") : "";
+  if (fault == "hasty") store = std::make_unique<HastyStore>(std::move(store));
+  if (fault == "forgetful") store = std::make_unique<ForgetfulStore>(std::move(store));
 
   gateway::Server server(std::move(store), settings);
   if (options.contains("--mqsc")) run_script(server.administration(), options.at("--mqsc"));

@@ -35,7 +35,7 @@ void require_exit(int wanted, GatewayProcess& gateway) {
   require(gateway.log().find("Sanitizer") == std::string::npos, "a sanitizer objects", gateway);
 }
 
-Status run_alone(Status (*application)(Client&), const GatewayProcess& gateway, History& history) {
+Status run_alone(const std::function<Status(Client&)>& application, const GatewayProcess& gateway, History& history) {
   PSGATE_TRY(auto connection, gateway.connect({.level = gateway::client::Level::v7}));
   Client client(std::move(connection), history);
   return application(client);
@@ -136,7 +136,7 @@ void Trial::drain_and_verify() {
   verify();
   GatewayProcess gateway(settings_.psgate, on_store({"serve", "--data", data_}), log_);
   require(gateway.await_listening(), "the gateway did not start", gateway);
-  require(run_alone(drain, gateway, history_), gateway);
+  require(run_alone([this](Client& client) { return workload_.drain(client); }, gateway, history_), gateway);
   gateway.signal(SIGTERM);
   require_exit(EXIT_SUCCESS, gateway);
   verify();
@@ -154,6 +154,7 @@ GatewayProcess Trial::start(std::vector<std::string> arguments) {
   if (dice_.one_in(2)) add("--body-memory", "65536");
   if (!is_product) add("--notes", notes_);
   if (settings_.mode == Mode::hasty) add("--store", "hasty");
+  if (settings_.mode == Mode::forgetful) add("--store", "forgetful");
   return {is_product ? settings_.psgate : settings_.faulty_gateway, on_store(std::move(arguments)), log_};
 }
 

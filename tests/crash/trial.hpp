@@ -12,6 +12,7 @@ enum class Mode {
   power_loss,    // SIGKILL, and then unsynced writes are lost.
   failing_disk,  // A write or a sync fails, the gateway must exit, and then unsynced writes are lost.
   hasty,         // As power_loss, on a gateway that acknowledges too soon. The check should fail.
+  forgetful,     // Likewise, on one that does not store prepared XA branches.
 };
 
 struct Settings {
@@ -53,7 +54,8 @@ class Trial {
   std::optional<Postgres> postgres_;
   History& history_;
   Dice dice_{settings_.seed};
-  Workload workload_{dice_.fork()};
+  // A coordinator would catch the hasty gateway before the checker could, which is what that mode is to show.
+  Workload workload_{dice_.fork(), settings_.mode != Mode::hasty};
   std::size_t round_ = 0;
   bool subscribed_ = false;
   std::chrono::steady_clock::duration start_up_time_ = std::chrono::milliseconds(30);

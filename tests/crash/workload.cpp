@@ -17,6 +17,7 @@ const std::string non_persistent = "NON.PERSISTENT";
 
 // Sources of messages. The publishers are 1 and up.
 constexpr std::uint32_t driver = 0, publishers = 3, mover = publishers + 1, v7_publisher = mover + 1;
+constexpr std::uint32_t xa_commands = v7_publisher + 1, xa_publisher = xa_commands + 1;
 
 const struct {
   std::string queue;
@@ -111,6 +112,20 @@ Status move_some(Client& client, Dice& dice) {
   return end_unit(client, dice);
 }
 
+// One XA transaction with gets, a queued command and a publication. Some stay prepared until the crash.
+Status coordinate(Client& client, Dice& dice, Coordinator& coordinator, bool may_linger) {
+  PSGATE_CHECK(coordinator.start(client));
+  PSGATE_CHECK(take_some(client, moved, dice.between(1, 40)));
+  PSGATE_CHECK(publish_one(client, dice, xa_commands, Syncpoint::yes));
+  const MessageId id = client.next_id(xa_publisher);
+  const Topic topic = dice.pick(topics);
+  PSGATE_CHECK(client.publish(std::string(topic.name), plain_message(id), copies_of(id, topic), Syncpoint::yes));
+  if (dice.one_in(5)) return coordinator.commit_in_one_phase(client);
+  PSGATE_CHECK(coordinator.prepare(client));
+  if (may_linger && dice.one_in(5)) return client.await_crash();
+  return coordinator.finish(client, dice.one_in(6) ? Outcome::backed_out : Outcome::acknowledged);
+}
+
 }  // namespace
 
 std::string definitions() {
@@ -146,8 +161,14 @@ std::vector<Application> Workload::next_round(std::ptrdiff_t backlog) {
     applications.push_back(
         {[dice = dice_.fork()](Client& client) mutable { return listen(client, dice); }, Level::shared});
   }
+  if (uses_xa_ && (!rests(moved) || catching_up)) {
+    applications.push_back({[this, catching_up, dice = dice_.fork()](Client& client) mutable {
+                              return coordinate(client, dice, coordinator_, !catching_up);
+                            },
+                            Level::v7});
+  }
   for (const std::string& queue : {all, news, sport, moved, responses}) {
-    if (rests(queue) && !catching_up) continue;
+    if ((queue == moved && uses_xa_) || (rests(queue) && !catching_up)) continue;
     applications.push_back({[queue, dice = dice_.fork()](Client& client) mutable {
       return queue == sport ? move_some(client, dice) : read(client, dice, queue);
     }});
@@ -163,7 +184,9 @@ bool Workload::rests(const std::string& queue) {
   return true;
 }
 
-Status drain(Client& client) {
+Status Workload::drain(Client& client) {
+  PSGATE_CHECK(coordinator_.recover(client));
+  PSGATE_CHECK(client.xa().close());
   // A stream's commands run in order, so the response to this one comes after all their deliveries.
   const MessageId id = client.next_id(driver);
   const Topic& topic = topics[0];

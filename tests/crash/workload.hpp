@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "tests/crash/client.hpp"
+#include "tests/crash/coordinator.hpp"
 #include "tests/crash/dice.hpp"
 
 namespace psgate::tests::crash {
@@ -22,18 +22,19 @@ struct Application {
 // Chooses who runs in each round. Readers take rests, so that backlogs build.
 class Workload {
  public:
-  explicit Workload(Dice dice) : dice_(dice) {}
+  Workload(Dice dice, bool uses_xa) : dice_(dice), uses_xa_(uses_xa) {}
 
   [[nodiscard]] std::vector<Application> next_round(std::ptrdiff_t backlog);
+  // Waits for the commands that are still queued, and then empties every queue. The gateway must be newly started.
+  [[nodiscard]] Status drain(Client& client);
 
  private:
   [[nodiscard]] bool rests(const std::string& queue);
 
   Dice dice_;
+  bool uses_xa_;
+  Coordinator coordinator_;
   std::map<std::string, std::size_t> rounds_of_rest_;
 };
-
-// Waits for the commands that are still queued, and then empties every queue. The gateway must be newly started.
-[[nodiscard]] Status drain(Client& client);
 
 }  // namespace psgate::tests::crash

@@ -20,6 +20,7 @@ psgate_test(gateway_tests
     subscription_test.cpp
     unsupported_test.cpp
     v7_test.cpp
+    xa_test.cpp
   LIBRARIES psgate_server)
 
 # With the gateway's own definitions, the header must not compile.

@@ -106,8 +106,6 @@ TEST_F(Sharing, OneConversationMoreThanAgreedEndsTheSocket) {
 TEST_F(Sharing, AnUnknownCallFailsAndAnyOtherUnknownSegmentEndsOnlyItsConversation) {
   say(action(3, Action::Kind::start) + opening(3) +
       on(3, wire::PutCall{.pmo = {.options = wire::put_options::syncpoint}}, 1));
-  const codec::Bytes xa_open = say(on(3, Type{0xA3}, codec::hex("00000000 00000000 00000000 00000007 00000000")));
-  EXPECT_EQ(xa_open, on(3, Type{0xB3}, codec::hex("0000002C FFFFFFFD 00000000 00000007")));
   EXPECT_EQ(reason(say(on(3, Type{0xC1}, codec::Bytes(16, '\0')))), Reason::function_not_supported);
   EXPECT_EQ(broker().catalog().queue("Q")->depth(), 1U);
 

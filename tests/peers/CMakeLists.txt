@@ -4,6 +4,7 @@ psgate_test(peers_tests
     client.cpp
     crowds_test.cpp
     cut_copies_test.cpp
+    in_doubt_test.cpp
     limits_test.cpp
     log_test.cpp
     quiesce_test.cpp

@@ -64,6 +64,7 @@ class Client {
 
   // For calls that may fail. No reply may be outstanding.
   Connection* operator->() { return connection_.get(); }
+  Connection& operator*() { return *connection_; }
   [[nodiscard]] Socket& socket() { return *socket_; }
 
   [[nodiscard]] Queue open(const std::string& queue, std::int32_t options = input_and_output);

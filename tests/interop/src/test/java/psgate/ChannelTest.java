@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Vector;
 import javax.jms.Connection;
-import javax.jms.JMSException;
 import javax.jms.Session;
 import javax.jms.XAConnection;
 import org.junit.jupiter.api.Test;
@@ -124,17 +123,16 @@ class ChannelTest extends JmsFixture {
   }
 
   @Test
-  void anXaSessionFailsAloneOnItsSocket() throws Exception {
+  void anXaSessionLeavesAnotherOnItsSocketAlone() throws Exception {
     MQXAConnectionFactory factory = addressed(new MQXAConnectionFactory(), gateway.port());
     try (XAConnection connection = factory.createXAConnection()) {
       connection.start();
       Session plain = connection.createSession(true, Session.SESSION_TRANSACTED);
       plain.createProducer(plain.createQueue("WORK")).send(plain.createTextMessage("kept"));
-      assertEquals("JMSWMQ1068", assertThrows(JMSException.class, connection::createXASession).getErrorCode());
+      connection.createXASession().close();
       plain.commit();
       assertEquals("kept", receive(plain.createConsumer(plain.createQueue("WORK"))));
     }
-    gateway.awaitLog("XA is not supported");
   }
 
   @Test
