@@ -73,10 +73,11 @@ Result<Reply> display_transactions(Request& request) {
 }
 
 Result<Reply> resolve_transaction(Request& request) {
+  PSGATE_CHECK(request.check_administrator("resolve a transaction"));
   const Column actions{"ACTION", 0, choice({{"COMMIT", 0}, {"BACKOUT", 1}, {"FORGET", 2}})};
   PSGATE_TRY(const std::int64_t action, request.take<std::int64_t>(actions, -1));
   PSGATE_CHECK(request.check_all_taken());
-  PSGATE_CHECK(request.check_administrator("resolve a transaction"));
+
   PSGATE_TRY(std::string wanted, request.name());
   boost::to_upper(wanted);
   const NamePattern pattern(wanted);

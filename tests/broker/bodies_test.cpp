@@ -31,7 +31,7 @@ class Paging : public BrokerTest {
       sync();
       ASSERT_LE(core().bodies.bytes_in_memory(), body_memory);
     }
-    EXPECT_EQ(client().get(queue), "2033");
+    EXPECT_EQ(client().get(queue), as_text(Reason::no_msg_available));
   }
   void expect_nothing_left() {
     sync();
@@ -134,7 +134,7 @@ TEST_F(Paging, AnExpiryReportWaitsForItsBodyAndSurvivesACrashMeanwhile) {
   sync();
   restart();
   clock.advance(1s);
-  EXPECT_EQ(client().start_get("Q")->text, "2033");
+  EXPECT_EQ(client().start_get("Q")->text, as_text(Reason::no_msg_available));
   storage().journal.sync_one();
   restart();
   advance(1s);

@@ -12,15 +12,15 @@ using Browsing = BrokerTest;
 TEST_F(Getting, MatchesByEitherId) {
   for (const std::uint8_t id : {1, 2, 3}) put("Q", {.body = std::to_string(id), .correl_id = correl(id)});
   const MsgId last = entries("Q").at(2).envelope.msg_id;
-  EXPECT_EQ(client().get("Q", {.match = {.msg_id = last, .correl_id = correl(2)}}), "2033");
+  EXPECT_EQ(client().get("Q", {.match = {.msg_id = last, .correl_id = correl(2)}}), as_text(Reason::no_msg_available));
   EXPECT_EQ(client().get("Q", {.match = {.msg_id = last}}), "3");
   EXPECT_EQ(client().drain("Q", {.match = {.correl_id = correl(2)}}), "2");
 }
 
 TEST_F(Getting, NeedsTheRightOpenOptions) {
   ASSERT_EQ(client().open({.address = {"Q"}}), Reason::none);
-  EXPECT_EQ(client().get("Q"), "2037");
-  EXPECT_EQ(client().get("Q", {browse_first}), "2036");
+  EXPECT_EQ(client().get("Q"), as_text(Reason::not_open_for_input));
+  EXPECT_EQ(client().get("Q", {browse_first}), as_text(Reason::not_open_for_browse));
   EXPECT_EQ(reason_of(client().handle("Q").put(plain(), {})), Reason::not_open_for_output);
 }
 
@@ -93,7 +93,7 @@ TEST_F(Getting, WaitersAreServedSpecificFirstThenInTurnUntilTheyTimeOut) {
   EXPECT_EQ(first->text, "b");
   EXPECT_EQ(second->text, "waiting");
   advance(1ms);
-  EXPECT_EQ(second->text, "2033");
+  EXPECT_EQ(second->text, as_text(Reason::no_msg_available));
 }
 
 TEST_F(Getting, AWaiterThatHasGoneTakesNothing) {
@@ -122,11 +122,11 @@ TEST_F(Getting, StrictOrderAllowsOneReaderAndNothingPastAnUncommittedGet) {
 
 TEST_F(Browsing, MovesACursorThatAGetCanUse) {
   for (const char* body : {"a", "b", "c"}) put("Q", {body});
-  EXPECT_EQ(client().get("Q", {get_under_cursor}), "2034");
+  EXPECT_EQ(client().get("Q", {get_under_cursor}), as_text(Reason::no_msg_under_cursor));
   EXPECT_EQ(client().get("Q", {browse_next}), "a");
   EXPECT_EQ(client().get("Q", {browse_next}), "b");
   EXPECT_EQ(client().get("Q", {get_under_cursor}), "b");
-  EXPECT_EQ(client().get("Q", {browse_under_cursor}), "2034");
+  EXPECT_EQ(client().get("Q", {browse_under_cursor}), as_text(Reason::no_msg_under_cursor));
   put("Q", {.body = "urgent", .priority = 9});
   EXPECT_EQ(client().drain("Q", {browse_next}), "c");
   EXPECT_EQ(client().get("Q", {browse_first}), "urgent");
@@ -141,7 +141,7 @@ TEST_F(Browsing, MeetsAgainWhatDidNotFit) {
 
 TEST_F(Browsing, LockHidesFromOtherHandlesUntilUnlocked) {
   put("Q", {"a"});
-  EXPECT_EQ(client().get("Q", {unlock}), "2209");
+  EXPECT_EQ(client().get("Q", {unlock}), as_text(Reason::no_msg_locked));
   EXPECT_EQ(client().get("Q", {.mode = browse_first, .lock = true}), "a");
   const auto other = client(1).start_get("Q", {.wait = 1h});
   run();
@@ -156,7 +156,7 @@ TEST_F(Browsing, LockDoesNotHideFromItsOwnHandle) {
   EXPECT_EQ(client().get("Q", {.mode = browse_first, .lock = true}), "a");
   EXPECT_EQ(client().get("Q", {get_under_cursor}), "a");
   EXPECT_EQ(client().get("Q", {.mode = browse_next, .lock = true}), "b");
-  EXPECT_EQ(client().get("Q", {.match = {.correl_id = correl(1)}}), "2033");
+  EXPECT_EQ(client().get("Q", {.match = {.correl_id = correl(1)}}), as_text(Reason::no_msg_available));
   EXPECT_EQ(client().drain("Q"), "b c");
 }
 
@@ -205,11 +205,11 @@ TEST_F(Groups, CanBeAwaitedWhole) {
 
 TEST_F(Groups, SegmentsCanBeAwaitedWhole) {
   put_piece("g1a", {{g_, 1}, 3, true});
-  EXPECT_EQ(client().get("Q", {.whole_messages = true}), "2033");
+  EXPECT_EQ(client().get("Q", {.whole_messages = true}), as_text(Reason::no_msg_available));
   put_piece("g1b", {{g_, 1, 3}, 0, true});
   put_piece("g2a", {{g_, 2}, 3});
   EXPECT_EQ(client().drain("Q", {.whole_messages = true}), "g1a g1b");
-  EXPECT_EQ(client().get("Q", {.logical_order = true, .whole_messages = true}), "2033");
+  EXPECT_EQ(client().get("Q", {.logical_order = true, .whole_messages = true}), as_text(Reason::no_msg_available));
   put_piece("g2b", {{g_, 2, 3}});
   EXPECT_EQ(client().drain("Q", {.logical_order = true, .whole_messages = true}), "g2a g2b");
 }

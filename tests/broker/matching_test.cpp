@@ -7,6 +7,7 @@
 #include "broker/pubsub/pattern_index.hpp"
 #include "broker/selector/selector.hpp"
 #include "tests/broker/naive_match.hpp"
+#include "tests/support/reasons.hpp"
 #include "tests/support/repeated.hpp"
 
 namespace psgate::broker {
@@ -104,7 +105,7 @@ std::string verdict(const std::string& text) {
     return properties.contains(name) ? properties.at(name) : PropertyValue();
   };
   const auto selector = Selector::compile(text);
-  if (!selector) return std::to_string(static_cast<int>(selector.error().reason));
+  if (!selector) return as_text(selector.error().reason);
   if (selector->selects(lookup)) return "true";
   return Selector::compile("NOT (" + text + ")").value().selects(lookup) ? "false" : "unknown";
 }
@@ -158,6 +159,17 @@ TEST(Selectors, FindUnlikeTypesNeitherEqualNorOrdered) {
                        "two NOT BETWEEN 3 AND 4"});
 }
 
+TEST(Selectors, DoNotSelectANumberByWhatItIsNotAsAString) {
+  for (const char* text : {"n NOT IN ('foo')", "n NOT LIKE 'f%'", "yes NOT IN ('true')"})
+    EXPECT_NE(verdict(text), "true") << text;
+  expect_all(as_text(Reason::selector_syntax_error), {"'a' > 'b'", "1 + TRUE = 2"});
+}
+
+TEST(Selectors, ThatCompareLiteralsOfUnlikeTypesAreRefusedUnlessTheyAreStored) {
+  const Selector stored = Selector::compile("TRUE = 0").value();
+  EXPECT_EQ(tests::reason_of(stored.check_new()), Reason::selector_syntax_error);
+}
+
 TEST(Selectors, Calculate) {
   expect_all("true", {"1 + 2 * n = 11", "(1 + 2) * -n = -15", "n - 2 - 1 = 2", "n / 2 = 2", "n / 2. = x", "7E3 = 7000",
                       "25e-1 = x", ".5 < 1", "0x1F = 31", "010 = 8", "5L = n", "9223372036854775807 + 1 < 0",
@@ -180,42 +192,42 @@ TEST(Selectors, MatchWithLike) {
 }
 
 TEST(Selectors, RefuseBadSyntax) {
-  expect_all("2459", {"n == 5",
-                      "n != 5",
-                      "yes && yes",
-                      "1 < n < 9",
-                      "n IS 3",
-                      "n =",
-                      "(yes",
-                      "yes)",
-                      "s = 'a",
-                      "s = \"a\"",
-                      "id = \"0x1\"",
-                      "id = \"",
-                      "s < 'a'",
-                      "5",
-                      "n + 1",
-                      "n = 08",
-                      "n = 1e999",
-                      "n NOT 1",
-                      "n = 99999999999999999999",
-                      "s IN ()",
-                      "s IN (1)",
-                      "s LIKE s",
-                      "s LIKE 'a' ESCAPE 'ab'",
-                      "n = NULL",
-                      "yes yes"});
-  EXPECT_EQ(verdict("Body.price > 1"), "2551");
+  expect_all(as_text(Reason::selector_syntax_error), {"n == 5",
+                                                      "n != 5",
+                                                      "yes && yes",
+                                                      "1 < n < 9",
+                                                      "n IS 3",
+                                                      "n =",
+                                                      "(yes",
+                                                      "yes)",
+                                                      "s = 'a",
+                                                      "s = \"a\"",
+                                                      "id = \"0x1\"",
+                                                      "id = \"",
+                                                      "s < 'a'",
+                                                      "5",
+                                                      "n + 1",
+                                                      "n = 08",
+                                                      "n = 1e999",
+                                                      "n NOT 1",
+                                                      "n = 99999999999999999999",
+                                                      "s IN ()",
+                                                      "s IN (1)",
+                                                      "s LIKE s",
+                                                      "s LIKE 'a' ESCAPE 'ab'",
+                                                      "n = NULL",
+                                                      "yes yes"});
+  EXPECT_EQ(verdict("Body.price > 1"), as_text(Reason::selection_not_available));
 }
 
 TEST(Selectors, LimitLengthAndNestingButNotChains) {
   EXPECT_EQ(verdict(repeated("(", 64) + "yes" + repeated(")", 64)), "true");
-  EXPECT_EQ(verdict(repeated("(", 65) + "yes" + repeated(")", 65)), "2459");
-  EXPECT_EQ(verdict(repeated("NOT ", 2000) + "yes"), "2459");
-  EXPECT_EQ(verdict(repeated("-", 9000) + "n = 5"), "2459");
+  EXPECT_EQ(verdict(repeated("(", 65) + "yes" + repeated(")", 65)), as_text(Reason::selector_syntax_error));
+  EXPECT_EQ(verdict(repeated("NOT ", 2000) + "yes"), as_text(Reason::selector_syntax_error));
+  EXPECT_EQ(verdict(repeated("-", 9000) + "n = 5"), as_text(Reason::selector_syntax_error));
   EXPECT_EQ(verdict(repeated("1+", 2000) + "n = 2005"), "true");
   EXPECT_EQ(verdict("yes" + repeated(" ", longest_text - 3)), "true");
-  EXPECT_EQ(verdict("yes" + repeated(" ", longest_text - 2)), "2459");
+  EXPECT_EQ(verdict("yes" + repeated(" ", longest_text - 2)), as_text(Reason::selector_syntax_error));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "tests/broker/model.hpp"
 
 #include "tests/broker/naive_match.hpp"
+#include "tests/support/reasons.hpp"
 
 namespace psgate::broker {
 
@@ -47,7 +48,7 @@ std::string Model::get(std::size_t session, const std::string& queue, std::optio
     finish({session, false});
     return body;
   }
-  return "2033";
+  return as_text(Reason::no_msg_available);
 }
 
 void Model::unsubscribe(std::uint64_t number) {

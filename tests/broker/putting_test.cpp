@@ -43,7 +43,7 @@ TEST_F(Putting, TemporaryQueueRefusesPersistenceAndEndsWithItsHandle) {
   const auto waiting = client().start_get(name, {.wait = 1h});
   disconnect(1);
   run();
-  EXPECT_EQ(waiting->text, "2052");
+  EXPECT_EQ(waiting->text, as_text(Reason::q_deleted));
   EXPECT_EQ(client().put(name, {"a"}), Reason::unknown_object_name);
 }
 
@@ -67,7 +67,7 @@ TEST_F(Routing, AliasGivesItsOwnDefaultsAndInhibits) {
   const auto waiting = client().start_get("A", {.wait = 1h});
   alter_queue("A", [](auto& alias) { alias.put_inhibited = alias.get_inhibited = true; });
   run();
-  EXPECT_EQ(waiting->text, "2016");
+  EXPECT_EQ(waiting->text, as_text(Reason::get_inhibited));
   EXPECT_EQ(client().put("A", {"b"}), Reason::put_inhibited);
   EXPECT_EQ(client().put("Q", {"b"}), Reason::none);
 }

@@ -159,7 +159,7 @@ TEST_F(ManyRetained, ADefinedSubscriptionGetsEachOnceThoughTheGatewayIsKilled) {
   ASSERT_LT(store.entries.size(), 2 * many);
   restart();
   expect_all_in_order();
-  EXPECT_EQ(client().get("Q"), "2033");
+  EXPECT_EQ(client().get("Q"), as_text(Reason::no_msg_available));
 }
 
 TEST_F(ManyRetained, ADefinedSubscriptionWhoseQueueFillsGetsTheRestLater) {
@@ -177,7 +177,7 @@ TEST_F(ManyRetained, ADefinedSubscriptionWhoseQueueFillsGetsTheRestLater) {
   advance(1s);
   sync();
   expect_all_in_order();
-  EXPECT_EQ(client().get("Q"), "2033");
+  EXPECT_EQ(client().get("Q"), as_text(Reason::no_msg_available));
 }
 
 TEST_F(ManyRetained, TheLimitRefusesOnlyNewTopics) {

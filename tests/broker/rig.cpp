@@ -72,9 +72,7 @@ Result<const Subscription*> Client::subscribe(const SubscriptionDefinition& defi
 std::shared_ptr<const Got> Client::start_get(const std::string& queue, GetRequest request) {
   auto got = std::make_shared<Got>();
   const auto done = [got](const Status& status) {
-    got->text = !status              ? std::to_string(static_cast<int>(reason_of(status)))
-                : got->entry.message ? got->entry.content().data
-                                     : "nothing";
+    got->text = !status ? as_text(reason_of(status)) : got->entry.message ? got->entry.content().data : "nothing";
   };
   if (!request.accept) {
     request.accept = [got](const Entry& entry, Position /*position*/) {

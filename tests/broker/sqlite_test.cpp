@@ -98,7 +98,7 @@ TEST_F(SqliteStore, SetsAsideAMessageThatIsChangedOrLost) {
   for (const char* sql : {"UPDATE messages SET data = CAST('b' AS BLOB)", "DELETE FROM messages"}) {
     tamper(sql);
     reopen();
-    EXPECT_EQ(client().get("Q"), "2033") << sql;
+    EXPECT_EQ(client().get("Q"), as_text(Reason::no_msg_available)) << sql;
     EXPECT_EQ(core().statistics.set_aside, 1U) << sql;
   }
 }

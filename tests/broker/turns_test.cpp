@@ -29,7 +29,7 @@ TEST_F(Turns, AScanEndsThoughAnotherKeepsBackingOut) {
     client().session.back_out();
     one_turn();
   }
-  EXPECT_EQ(got->text, "2033");
+  EXPECT_EQ(got->text, as_text(Reason::no_msg_available));
 }
 
 TEST_F(Turns, AScanFindsWhatIsBackedOutBehindIt) {

@@ -75,7 +75,7 @@ test('each operation of the OpenAPI file exists, and needs a user with authority
   for (const path of ['/healthz', '/readyz', '/']) assert.equal((await ask(gateway, 'GET', path)).status, 200);
   const operations = Object.entries((await ask(gateway, 'GET', 'openapi.json')).body.paths).flatMap(([path, methods]) =>
     Object.keys(methods).filter((method) => method !== 'parameters').map((method) => [method.toUpperCase(), path.slice(1)]));
-  assert.equal(operations.length, 14);
+  assert.equal(operations.length, 15);
   for (const [method, path] of [...operations, ['GET', '/metrics']]) {
     const isObject = path.includes('{type}');
     const target = isObject ? 'objects/QLOCAL?name=Q' : path === 'explain' ? 'explain?topic=t' : `${path}?queue=Q&topic=t&id=9-1`;

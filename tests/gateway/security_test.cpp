@@ -26,7 +26,7 @@ class Admission : public CommandRig {
   // The user that it is taken for, or the reason code.
   std::string who(const client::Options& options, const Origin& origin = {}) {
     const auto connection = try_connect(options, origin);
-    return connection ? applications().all.rbegin()->second->user() : std::to_string(number_of(reason_of(connection)));
+    return connection ? applications().all.rbegin()->second->user() : as_text(reason_of(connection));
   }
   static Origin with_certificate(const char* name, bool is_tls13 = true) {
     return {"10.0.0.1", {{is_tls13, "", {{"CN", name}, {"O", "Acme"}}}}};
@@ -35,7 +35,7 @@ class Admission : public CommandRig {
 
 TEST_F(Admission, WithNoUsersOnlyLoopbackIsBelieved) {
   EXPECT_EQ(who({.user = "anyone", .password = "anything"}), "anyone");
-  EXPECT_EQ(who({.user = "anyone"}, {"10.0.0.1"}), "2035");
+  EXPECT_EQ(who({.user = "anyone"}, {"10.0.0.1"}), as_text(Reason::not_authorized));
   admission().allow_anonymous = true;
   EXPECT_EQ(who({.user = "anyone"}, {"10.0.0.1"}), "anyone");
 }
@@ -46,8 +46,8 @@ TEST_F(Admission, TheFirstUserEndsThatBeliefEvenOnOpenHandles) {
   EXPECT_THAT(mqsc("DEFINE USER('bob')"), HasSubstr("must be in group mqm"));
   add_users();
   EXPECT_EQ(reason_of(earlier.put(queue, {}, "")), Reason::not_authorized);
-  EXPECT_EQ(who({.user = "admin"}), "2035");
-  EXPECT_EQ(who({.user = "mqm"}), "2035");
+  EXPECT_EQ(who({.user = "admin"}), as_text(Reason::not_authorized));
+  EXPECT_EQ(who({.user = "mqm"}), as_text(Reason::not_authorized));
   define("SET AUTHREC OBJTYPE(QMGR) GROUP('everyone') AUTHADD(CONNECT)");
   EXPECT_EQ(who({.user = "admin"}), "nobody");
   EXPECT_THAT(mqsc("DELETE USER('admin')"), HasSubstr("must be in group mqm"));
@@ -57,15 +57,15 @@ TEST_F(Admission, PasswordsAreCheckedAndGuessingIsSlowedWhereItComesFrom) {
   add_users();
   const client::Options right{.user = "bob", .password = "sésame"}, wrong{.user = "bob", .password = "sesame"};
   EXPECT_EQ(who(right), "bob");
-  EXPECT_EQ(who({.user = "admin", .password = "has none"}), "2035");
-  for (int count = 0; count < 3; ++count) EXPECT_EQ(who(wrong), "2035");
-  EXPECT_EQ(who(right), "2035");
+  EXPECT_EQ(who({.user = "admin", .password = "has none"}), as_text(Reason::not_authorized));
+  for (int count = 0; count < 3; ++count) EXPECT_EQ(who(wrong), as_text(Reason::not_authorized));
+  EXPECT_EQ(who(right), as_text(Reason::not_authorized));
   EXPECT_EQ(who(right, {"10.0.0.1"}), "bob");
   advance(1s);
   client::Connection& bob = connect(right);
   EXPECT_THAT(mqsc("DISPLAY USER('bob')"), testing::Not(HasSubstr("argon2")));
   define("ALTER USER('bob') PWHASH(' ')");
-  EXPECT_EQ(who(right), "2035");
+  EXPECT_EQ(who(right), as_text(Reason::not_authorized));
   define("DELETE USER('bob')");
   EXPECT_EQ(reason_of(bob.commit()), Reason::connection_broken);
   EXPECT_THAT(mqsc("DEFINE USER('eve') PWHASH('secret')"), HasSubstr("takes an Argon2id hash"));
@@ -80,14 +80,15 @@ TEST_F(Admission, AChannelCanRequireTlsACertificateOrAnAddress) {
             DEFINE CHANNEL(MUTUAL) LIKE(OPEN) SSLCIPH(ANY) SSLPEER('CN=b*'))");
   const Origin plain{"10.0.0.1"}, anonymous_tls{"10.0.0.1", {{true}}};
   EXPECT_EQ(who({.channel = "OPEN", .user = "admin"}), "legacy");
-  EXPECT_EQ(who({.channel = "OPEN"}, plain), "2035");
+  EXPECT_EQ(who({.channel = "OPEN"}, plain), as_text(Reason::not_authorized));
   EXPECT_EQ(who({.channel = "LAN"}, plain), "legacy");
-  EXPECT_EQ(who({.channel = "LAN", .user = "bob", .password = "sésame"}, {"10.0.1.1"}), "2035");
-  EXPECT_EQ(who({.channel = "TLS"}, plain), "2393");
-  EXPECT_EQ(who({.channel = "TLS"}, with_certificate("bob", false)), "2393");
+  EXPECT_EQ(who({.channel = "LAN", .user = "bob", .password = "sésame"}, {"10.0.1.1"}),
+            as_text(Reason::not_authorized));
+  EXPECT_EQ(who({.channel = "TLS"}, plain), as_text(Reason::ssl_initialization_error));
+  EXPECT_EQ(who({.channel = "TLS"}, with_certificate("bob", false)), as_text(Reason::ssl_initialization_error));
   EXPECT_EQ(who({.channel = "TLS"}, anonymous_tls), "legacy");
-  EXPECT_EQ(who({.channel = "MUTUAL"}, anonymous_tls), "2397");
-  EXPECT_EQ(who({.channel = "MUTUAL"}, with_certificate("eve")), "2397");
+  EXPECT_EQ(who({.channel = "MUTUAL"}, anonymous_tls), as_text(Reason::jsse_error));
+  EXPECT_EQ(who({.channel = "MUTUAL"}, with_certificate("eve")), as_text(Reason::jsse_error));
   EXPECT_EQ(who({.channel = "MUTUAL"}, with_certificate("bill")), "legacy");
   EXPECT_EQ(who({.channel = "MUTUAL"}, with_certificate("bob")), "bob");
   EXPECT_THAT(mqsc("ALTER CHANNEL(LAN) ADDRLIST('example.org')"), HasSubstr("MQRCCF_IPADDR_ERROR"));
@@ -98,13 +99,13 @@ TEST_F(Admission, AChannelCanIgnoreAStalePassword) {
   define(R"(SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('legacy') AUTHADD(CONNECT)
             DEFINE CHANNEL(OLD) CHLTYPE(SVRCONN) MCAUSER('legacy'))");
   const client::Options stale{.channel = "OLD", .user = "admin", .password = "stale"};
-  EXPECT_EQ(who(stale), "2035");
+  EXPECT_EQ(who(stale), as_text(Reason::not_authorized));
   define("ALTER CHANNEL(OLD) CHCKCLNT(NONE)");
   EXPECT_EQ(who(stale), "legacy");
   EXPECT_EQ(who({.channel = "OLD", .user = "bob", .password = "sésame"}), "legacy");
-  EXPECT_EQ(who(stale, {"10.0.0.1"}), "2035");
+  EXPECT_EQ(who(stale, {"10.0.0.1"}), as_text(Reason::not_authorized));
   define("ALTER CHANNEL(OLD) MCAUSER(' ')");
-  EXPECT_EQ(who(stale), "2035");
+  EXPECT_EQ(who(stale), as_text(Reason::not_authorized));
 }
 
 TEST_F(Admission, AChannelThatNamesACipherTakesNoOther) {
@@ -113,10 +114,10 @@ TEST_F(Admission, AChannelThatNamesACipherTakesNoOther) {
     return who({.channel = "ONE", .user = "a"}, {"::1", {{false, cipher}}});
   };
   EXPECT_EQ(with("TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384"), "a");
-  EXPECT_EQ(with("TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"), "2393");
+  EXPECT_EQ(with("TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"), as_text(Reason::ssl_initialization_error));
   EXPECT_THAT(mqsc("ALTER CHANNEL(ONE) SSLCIPH(RC4_MD5_US)"), HasSubstr("requires TLS, but NOT that cipher"));
   EXPECT_EQ(with("TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"), "a");
-  EXPECT_EQ(who({.channel = "ONE"}), "2393");
+  EXPECT_EQ(who({.channel = "ONE"}), as_text(Reason::ssl_initialization_error));
   EXPECT_THAT(mqsc("DEFINE LINK(L) CONNAME(LOCALHOST) SSLCIPH(RC4_MD5_US)"), HasSubstr("(4005): there is no cipher"));
 }
 
@@ -132,7 +133,7 @@ TEST_F(Admission, APeerNameCountsOnlyWithACipherAndMayHoldASerialNumber) {
     return who({.channel = "P", .user = "a"}, {"::1", {{true, "", {{"CN", "bob"}}, serial_number}}});
   };
   EXPECT_EQ(with("0A:1B"), "a");
-  EXPECT_EQ(with("0A:1C"), "2397");
+  EXPECT_EQ(with("0A:1C"), as_text(Reason::jsse_error));
 }
 
 struct StoredAttribute {
@@ -147,7 +148,7 @@ TEST_F(Admission, AChannelThatTheFirstReleaseStoredWithAPeerNameAloneStillRequir
       {"CHANNEL", text("KEPT")}, {"SSLCIPH", text("")}, {"SSLPEER", text("CN=bob")}};
   ASSERT_TRUE(broker().administration().define(broker::unpack_definition("channel", broker::pack(record)).value()));
   EXPECT_THAT(mqsc("DISPLAY CHANNEL(KEPT)"), Shows("SSLCIPH(ANY_TLS12_OR_HIGHER) SSLPEER(CN=bob)"));
-  EXPECT_EQ(who({.channel = "KEPT"}), "2393");
+  EXPECT_EQ(who({.channel = "KEPT"}), as_text(Reason::ssl_initialization_error));
   define("ALTER CHANNEL(KEPT) SSLCIPH(' ')");
   crash_and_restart();
   EXPECT_EQ(who({.channel = "KEPT", .user = "a"}), "a");

@@ -38,7 +38,7 @@ class V7 : public Rig {
   }
   std::string next(const Queue& queue, std::int32_t options = 0) {
     const auto message = v7().get(queue, {.options = options});
-    return message ? message->data : std::to_string(number_of(reason_of(message)));
+    return message ? message->data : as_text(reason_of(message));
   }
   Reason close(const Subscription& subscription, std::int32_t options = 0) {
     return reason_of(v7().close({subscription.handle}, options));
@@ -216,7 +216,8 @@ TEST_F(V7, AGroupGetsOneCopyAndAnInterceptorGetsItFirst) {
   EXPECT_TRUE(v7().subscribe({.options = create, .object_string = {"a/b"}, .sub_level = 7}, other));
   EXPECT_EQ(publish("a/b", "raw"), Reason::none);
   EXPECT_EQ(publish("a/b", "checked", {.version = 3, .pub_level = 6}), Reason::none);
-  EXPECT_EQ((Texts{next(other), next(other), next(queue), next(queue)}), (Texts{"raw", "2033", "checked", "2033"}));
+  EXPECT_EQ((Texts{next(other), next(other), next(queue), next(queue)}),
+            (Texts{"raw", as_text(Reason::no_msg_available), "checked", as_text(Reason::no_msg_available)}));
 }
 
 TEST_F(V7, ASelectionStringFindsItsMessagesAmongBodiesThatAreNotInMemory) {
@@ -232,7 +233,7 @@ TEST_F(V7, ASelectionStringFindsItsMessagesAmongBodiesThatAreNotInMemory) {
       (Texts{next(queue, get::browse_first), next(queue, get::browse_next), next(queue, get::syncpoint), next(queue)}),
       (Texts{"1101", "1100", "1101", "1100"}));
   EXPECT_TRUE(v7().back_out());
-  EXPECT_EQ((Texts{next(queue), next(queue), next(queue)}), (Texts{"1101", "1102", "2033"}));
+  EXPECT_EQ((Texts{next(queue), next(queue), next(queue)}), (Texts{"1101", "1102", as_text(Reason::no_msg_available)}));
   EXPECT_EQ(put("Q", "late", {.feedback = 1100}), Reason::none);
   EXPECT_EQ(next(queue), "late");
   EXPECT_EQ(reason_of(v7().open_queue({.version = 4, .object_name = "Q", .selection_string = {"("}}, open::browse)),
@@ -247,7 +248,7 @@ TEST_F(V7, BrowsersThatCoOperateSeeAMessageOnceUntilItsMarkLapses) {
   EXPECT_EQ(put("Q", "1"), Reason::none);
   EXPECT_EQ(put("Q", "2"), Reason::none);
   EXPECT_EQ((Texts{next(one, together), next(two, together), next(one, together), next(alone, together)}),
-            (Texts{"1", "2", "2033", "2046"}));
+            (Texts{"1", "2", as_text(Reason::no_msg_available), as_text(Reason::options_error)}));
   EXPECT_EQ((Texts{next(alone, unseen | get::mark_browse_handle), next(alone, unseen)}), (Texts{"1", "2"}));
   EXPECT_EQ((Texts{next(two, get::unmark_browse_co_op), next(one, together)}), (Texts{"", "1"}));
   advance(6s);

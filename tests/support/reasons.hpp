@@ -7,6 +7,9 @@
 
 namespace psgate::codec {
 
+// For a helper that gives either what it found or why it found nothing.
+[[nodiscard]] inline std::string as_text(Reason reason) { return describe(reason); }
+
 inline void PrintTo(Reason reason, std::ostream* out) { *out << describe(reason); }
 
 }  // namespace psgate::codec
