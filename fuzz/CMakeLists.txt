@@ -15,6 +15,8 @@ foreach(layer ccsid codec broker gateway)
 endforeach()
 
 add_library(psgate_fuzz_support STATIC application.cpp checks.cpp input.cpp mutator.cpp plan.cpp rig.cpp)
+# It needs libFuzzer, which write_seeds does not have.
+set_source_files_properties(mutator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 psgate_target(psgate_fuzz_support)
 target_link_libraries(psgate_fuzz_support PUBLIC psgate_server $<TARGET_NAME_IF_EXISTS:psgate_inspect>)
 

@@ -1,4 +1,5 @@
 // Two clients of one queue manager, driven by the steps of fuzz/input.hpp.
+#include "codec/channel/sharing.hpp"
 #include "codec/channel/xa.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/mutator.hpp"

@@ -126,15 +126,15 @@ class Scene {
   }
 
   // The work is done in the task that has loaded the first message, as a flow does it.
-  void with_siding(std::string_view inbound_queue, const std::function<void(Staging&)>& work) {
-    Staging siding(rig_.broker(), link_, std::string(inbound_queue), [] {});
+  void with_staging(std::string_view inbound_queue, const std::function<void(Staging&)>& work) {
+    Staging staging(rig_.broker(), link_, std::string(inbound_queue), [] {});
     bool is_prepared = false;
-    siding.prepare([&](const codec::Status& ready) {
+    staging.prepare([&](const codec::Status& ready) {
       is_prepared = true;
-      if (ready) work(siding);
+      if (ready) work(staging);
     });
     if (!is_prepared) rig_.settle();
-    require(is_prepared, "a siding gets ready, or says why not");
+    require(is_prepared, "a staging gets ready, or says why not");
   }
 
   void receive_batch(std::string_view queue) {
@@ -142,32 +142,32 @@ class Scene {
     while (!lined_up_.empty()) {
       if (auto message = connection().get({}, {})) messages.push_back(std::move(*message));
     }
-    with_siding(queue, [&](Staging& siding) { std::ignore = siding.stage(std::move(messages)); });
-    work_off(queue, [](Staging& siding) { return siding.deliver(); });
+    with_staging(queue, [&](Staging& staging) { std::ignore = staging.stage(std::move(messages)); });
+    work_off(queue, [](Staging& staging) { return staging.deliver(); });
   }
 
   void send_batch() {
-    with_siding("", [](Staging& siding) { std::ignore = siding.refill(); });
-    work_off("", [this](Staging& siding) -> codec::Status {
-      PSGATE_TRY(const auto parcels, siding.parcels());
-      for (const gateway::link::OutboundMessage& parcel : parcels) {
-        const wire::Od od{.object_name = parcel.to.queue, .object_q_mgr_name = parcel.to.q_mgr};
-        const auto put = connection().put1(od, parcel.md, parcel.data, 0);
-        if (!put) PSGATE_CHECK(siding.reject(parcel, put.error().reason));
-        siding.discard_up_to(parcel.sequence);
+    with_staging("", [](Staging& staging) { std::ignore = staging.refill(); });
+    work_off("", [this](Staging& staging) -> codec::Status {
+      PSGATE_TRY(const auto messages, staging.outbound());
+      for (const gateway::link::OutboundMessage& message : messages) {
+        const wire::Od od{.object_name = message.to.queue, .object_q_mgr_name = message.to.q_mgr};
+        const auto put = connection().put1(od, message.md, message.data, 0);
+        if (!put) PSGATE_CHECK(staging.reject(message, put.error().reason));
+        staging.discard_up_to(message.position.sequence);
       }
       return {};
     });
   }
 
-  // Repeats the step until the siding is empty, or it fails.
+  // Repeats the step until the staging is empty, or it fails.
   void work_off(std::string_view inbound_queue, const std::function<codec::Status(Staging&)>& step) {
     constexpr int most_steps = 200;
     bool has_more = true;
     for (int steps = 0; std::exchange(has_more, false); ++steps) {
-      require(steps < most_steps, "a siding empties, or says why not");
+      require(steps < most_steps, "a staging empties, or says why not");
       rig_.settle();
-      with_siding(inbound_queue, [&](Staging& siding) { has_more = step(siding) && siding.staged() > 0; });
+      with_staging(inbound_queue, [&](Staging& staging) { has_more = step(staging) && staging.staged() > 0; });
     }
   }
 

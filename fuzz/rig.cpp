@@ -115,7 +115,7 @@ std::vector<std::string> Rig::inventory() {
   std::vector<std::string> items;
   for (const auto& [name, queue] : broker().catalog().queues()) {
     items.push_back(broker::pack_definition(queue->definition()));
-    const broker::EntryList& entries = queue->entries();
+    const broker::EntryList& entries = broker().entries_on(*queue);
     for (auto found = entries.first(); found; found = entries.first({}, found.position)) {
       const broker::Entry& entry = *found.entry;
       if (!entry.envelope.persistent()) continue;
@@ -161,7 +161,7 @@ void Rig::check_restart() {
             "no temporary queue outlives its connection");
   }
   // What this discards as expired may cause reports.
-  for (const auto& [name, queue] : broker().catalog().queues()) std::ignore = queue->entries();
+  for (const auto& [name, queue] : broker().catalog().queues()) std::ignore = broker().entries_on(*queue);
   settle();
   const auto before = inventory();
   crash_and_restart();

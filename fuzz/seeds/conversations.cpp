@@ -11,7 +11,6 @@ namespace {
 
 using namespace codec;
 using namespace codec::channel;
-using Action = Step::Action;
 
 constexpr std::int32_t in_and_out = open_options::input_shared | open_options::output;
 
@@ -21,28 +20,28 @@ class Script {
 
   // For the steps from here on.
   Script& with(std::uint8_t flags) { return flags_ = flags, *this; }
-  Script& step(Action action, std::uint8_t argument = 0, ByteView data = {}) {
+  Script& step(Step::Action action, std::uint8_t argument = 0, ByteView data = {}) {
     return input += write_step({action, flags_, argument, data}), *this;
   }
-  Script& connect() { return step(Action::connect, static_cast<std::uint8_t>(selector_of(coding_))); }
+  Script& connect() { return step(Step::Action::connect, static_cast<std::uint8_t>(selector_of(coding_))); }
 
   Script& segment(SegmentType type, ByteView body, std::uint8_t flags = segment_flags::whole) {
     Bytes stream;
     write_segments(stream, {type, flags, coding_}, {body}, 200);
-    return step(Action::bytes, 50, stream);
+    return step(Step::Action::bytes, 50, stream);
   }
   template <class Call>
   Script& call(const Call& call, Handle handle = 0, ByteView rest = {}) {
-    return step(Action::call, static_cast<std::uint8_t>(Call::type),
+    return step(Step::Action::call, static_cast<std::uint8_t>(Call::type),
                 encode(ApiHeader{.handle = handle}, call).append(rest));
   }
 
   Script& signal(SegmentType type, const auto& structure) {
-    return step(Action::call, static_cast<std::uint8_t>(type), encode(structure));
+    return step(Step::Action::call, static_cast<std::uint8_t>(type), encode(structure));
   }
 
   Script& xa(SegmentType verb, const std::string& branch, std::uint32_t flags = xa_flags::none) {
-    return step(Action::call, static_cast<std::uint8_t>(verb),
+    return step(Step::Action::call, static_cast<std::uint8_t>(verb),
                 encode(XaHeader{.flags = flags}, Xid{1, "global", branch}));
   }
 
@@ -153,7 +152,7 @@ void add_mqi(Files& files) {
                               .connect()
                               .open("Q", in_and_out)
                               .get(1, get::wait)
-                              .step(Action::advance, 60)
+                              .step(Step::Action::advance, 60)
                               .with(Step::second)
                               .connect()
                               .put1("Q", body)
@@ -164,7 +163,7 @@ void add_mqi(Files& files) {
                                .put(1, body)
                                .with(Step::no_sync)
                                .get(1)
-                               .step(Action::crash)
+                               .step(Step::Action::crash)
                                .with(0)
                                .connect()
                                .open("Q", in_and_out)
@@ -189,7 +188,7 @@ void add_mqi(Files& files) {
                                  .call(CloseCall{.options = close_options::delete_purge}, 1)
                                  .open("SYSTEM.DEFAULT.MODEL.QUEUE", in_and_out)
                                  .put(2, body)
-                                 .step(Action::disconnect)
+                                 .step(Step::Action::disconnect)
                                  .input;
 
   const Md reported{.version = 1,
@@ -201,7 +200,7 @@ void add_mqi(Files& files) {
                                  .open("REPLY", in_and_out)
                                  .put1("TINY", body, reported)
                                  .put1("Q", body, reported)
-                                 .step(Action::advance, 10)
+                                 .step(Step::Action::advance, 10)
                                  .get(1, get::convert)
                                  .input;
   files["channel/routes"] = Script()
@@ -313,10 +312,10 @@ void add_xa(Files& files) {
     return script.put(2, body, {.version = 1, .persistence = 1}, put_options::syncpoint | put_options::retain);
   };
   Script recovering = working("a");
-  recovering.xa(xa_end, "a", xa_flags::success).xa(xa_prepare, "a").step(Action::crash).connect();
+  recovering.xa(xa_end, "a", xa_flags::success).xa(xa_prepare, "a").step(Step::Action::crash).connect();
   files["channel/xa-recovery"] =
       recovering
-          .step(Action::call, static_cast<std::uint8_t>(xa_recover),
+          .step(Step::Action::call, static_cast<std::uint8_t>(xa_recover),
                 recovering.encode(XaHeader{.flags = xa_flags::start_scan}) + recovering.integers({15}))
           .xa(xa_commit, "a")
           .xa(xa_forget, "a")

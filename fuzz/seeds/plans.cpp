@@ -3,6 +3,7 @@
 #include "fuzz/seeds/seeds.hpp"
 
 namespace psgate::fuzz::seeds {
+namespace planning {
 namespace {
 
 using namespace codec;
@@ -104,8 +105,10 @@ void add_subscriptions(Files& files) {
 }
 
 }  // namespace
+}  // namespace planning
 
 void add_plans(Files& files) {
+  using namespace planning;
   add_queues(files);
   add_subscriptions(files);
 }

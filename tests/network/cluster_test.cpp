@@ -138,7 +138,7 @@ TEST_F(Network, WithNatsDownLocalWorkGoesOnUntilTheOutboxIsFull) {
   host.publish("Prices/a", "1");
   host.publish("Prices/a", "2");
   EXPECT_THAT([&] { host.publish("Prices/a", "3"); },
-              testing::ThrowsMessage<std::runtime_error>(HasSubstr(as_text(Reason::publication_failure))));
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr(describe(codec::Reason::publication_failure))));
   host.publish("Local", "4");
   EXPECT_EQ(host.take(0), (Texts{"1", "2", "4"}));
   EXPECT_THAT(host.mqsc("DISPLAY PUBSUB"), Shows("NATS(RETRYING) OUTBOX(2)"));
