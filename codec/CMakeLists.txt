@@ -10,6 +10,8 @@ psgate_library(psgate_codec
     convert_message.cpp
     dump/array.cpp
     dump/binary.cpp
+    dump/digit_codes.cpp
+    dump/digit_string.cpp
     dump/digits.cpp
     dump/dmpmqmsg.cpp
     dump/draft.cpp
@@ -24,8 +26,12 @@ psgate_library(psgate_codec
     dump/row_joiner.cpp
     dump/ruler.cpp
     dump/scan.cpp
+    dump/signs.cpp
     dump/source_text.cpp
+    dump/structure.cpp
     dump/trace.cpp
+    dump/web_text.cpp
+    dump/wrapping.cpp
     error.cpp
     folder.cpp
     label.cpp

@@ -4,7 +4,7 @@
 namespace psgate::codec::dump {
 namespace {
 
-constexpr std::string_view openers = "[{", closers = "]}";
+constexpr std::string_view openers = "[{(", closers = "]})";
 
 void skip_separators(Input& input) {
   for (;;) {
@@ -26,7 +26,7 @@ std::optional<char> parse_byte(std::string_view word) {
 
 void read_array(Input& input, Draft& draft) {
   draft.message.form = "byte array";
-  const bool bracketed = input.skip_if("[") || input.skip_if("{");
+  const bool bracketed = input.skip_if("[") || input.skip_if("{") || input.skip_if("(");
   std::size_t line = input.line_number();
   while (!draft.failed()) {
     skip_separators(input);
@@ -55,6 +55,7 @@ bool is_array(std::string_view text, bool stands_alone) {
   constexpr std::size_t shortest_in_hex = 2, shortest_in_decimal = 8;
   const Bytes bytes = try_value(text, read_array).message.data;
   if (starts_as_mq_structure(bytes)) return true;
+  if (text.starts_with('(') || (!is_one_of(text[0], openers) && text.substr(0, 5).find(',') == npos)) return false;
   const bool in_hex = text.substr(0, trial_size).find("0x") != npos;
   if (in_hex) return bytes.size() >= shortest_in_hex;
   return stands_alone && bytes.size() >= shortest_in_decimal;
@@ -63,7 +64,7 @@ bool is_array(std::string_view text, bool stands_alone) {
 std::optional<std::size_t> find_array(std::string_view text) {
   const auto [line, margin] = preamble_of(text);
   const std::string_view start = line.substr(margin);
-  if (!start.empty() && (is_digit(start[0]) || start[0] == '-') && start.substr(0, 5).find(',') != npos &&
+  if (!start.empty() && (is_digit(start[0]) || start[0] == '-') && start.substr(0, 5).find_first_of(", ") != npos &&
       is_array(text.substr(margin), false)) {
     return margin;
   }
@@ -75,7 +76,6 @@ std::optional<std::size_t> find_array(std::string_view text) {
 
 }  // namespace
 
-const Layout array_layout{[](std::string_view head) { return find_first_value(head, find_array); },
-                          [](Input& input, Sink& sink) { read_values(input, sink, find_array, read_array); }};
+const Layout array_layout = layout_of_values<find_array, read_array>();
 
 }  // namespace psgate::codec::dump

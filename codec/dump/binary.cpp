@@ -1,6 +1,6 @@
 // Raw bytes, and what rfhutil adds to them: an MQMD in front, properties before that, a delimiter between messages.
 #include "codec/dump/layout.hpp"
-#include "codec/reader.hpp"
+#include "codec/dump/signs.hpp"
 
 namespace psgate::codec::dump {
 namespace {
@@ -10,34 +10,29 @@ using namespace std::string_view_literals;
 constexpr std::string_view delimiter = "#@#@#";
 constexpr std::size_t longest_front = std::size_t{64} * 1024;
 
-std::optional<Coding> md_coding(ByteView bytes) {
-  constexpr std::int32_t international_ebcdic = 500;
-  const bool ebcdic = take_prefix(bytes, "\xD4\xC4\x40\x40");
-  if (!ebcdic && !take_prefix(bytes, "MD  ")) return std::nullopt;
-  const std::int32_t ccsid = ebcdic ? international_ebcdic : ccsids::latin1;
-  const ByteView version = bytes.substr(0, 4);
-  if (version == "\0\0\0\1"sv || version == "\0\0\0\2"sv) return Coding{encodings::big_endian, ccsid};
-  if (version == "\1\0\0\0"sv || version == "\2\0\0\0"sv) return Coding{encodings::little_endian, ccsid};
-  return std::nullopt;
-}
+struct Front {
+  std::vector<NameValue> properties;
+  std::vector<std::string> types;
+  std::size_t md_offset = 0;
+};
 
 // name=value, name(dt='i4')=value or name(xsi:nil='true')=
-std::optional<NameValue> take_property(std::string_view& text) {
+bool take_property(std::string_view& text, Front& front) {
   const std::size_t end = text.find('\n');
-  if (end == npos) return std::nullopt;
+  if (end == npos) return false;
   std::string_view line = text.substr(0, end);
   if (line.ends_with('\r')) line.remove_suffix(1);
   const std::string_view name = take_while(line, [](char c) { return !is_control(c) && !is_one_of(c, " (="); });
-  const std::string_view type = line.starts_with('(') ? take(line, line.find(')') + 1) : "";
-  if (name.empty() || !take_prefix(line, "=")) return std::nullopt;
+  std::string_view type = line.starts_with('(') ? take(line, line.find(')') + 1) : "";
+  if (name.empty() || !take_prefix(line, "=")) return false;
   text.remove_prefix(end + 1);
-  return NameValue{std::string(name), std::string(type.find("xsi:nil") == npos ? line : "NULL")};
+  const bool is_null = type.find("xsi:nil") != npos;
+  take_while(type, [](char c) { return !is_quote(c); });
+  take(type, 1);
+  front.properties.push_back({std::string(name), std::string(is_null ? "NULL" : line)});
+  front.types.emplace_back(is_null ? "null" : take_while(type, [](char c) { return !is_quote(c); }));
+  return true;
 }
-
-struct Front {
-  std::vector<NameValue> properties;
-  std::size_t md_offset = 0;
-};
 
 // The delimiter after the properties is the user's own, so only the MQMD that follows shows where they end.
 std::optional<Front> find_front(ByteView bytes) {
@@ -47,7 +42,8 @@ std::optional<Front> find_front(ByteView bytes) {
   if (md_offset == npos || !md_coding(bytes.substr(md_offset))) return std::nullopt;
   Front front{.md_offset = md_offset};
   std::string_view text = bytes.substr(0, md_offset);
-  while (auto property = take_property(text)) front.properties.push_back(std::move(*property));
+  while (take_property(text, front)) {
+  }
   if (front.properties.empty() || text.size() > longest_delimiter) return std::nullopt;
   return front;
 }
@@ -59,17 +55,9 @@ bool read_front(Input& input, Draft& draft) {
   if (!front) return false;
   draft.message.form = "rfhutil";
   draft.message.properties = std::move(front->properties);
+  draft.message.property_types = std::move(front->types);
   input.skip(front->md_offset);
-  const ByteView bytes = input.peek(longest_front);
-  Reader reader(bytes, *md_coding(bytes));
-  if (auto md = read<Md>(reader)) {
-    draft.message.md = std::move(*md);
-    draft.message.md_coding = reader.coding();
-    draft.message.md_bytes = bytes.substr(0, reader.offset());
-    input.skip(reader.offset());
-  } else {
-    draft.fail(0, fmt::format("{} {}", md.error().field, md.error().detail));
-  }
+  input.skip(read_md(input.peek(longest_front), draft));
   return true;
 }
 
@@ -108,6 +96,15 @@ bool read_data(Input& input, Draft& draft, bool with_mds, Sink& sink) {
   return false;
 }
 
+// The last resort for text that no layout took.
+void refuse_unread_dump(Draft& draft) {
+  if (const auto sign = find_sign_of_dump(draft.message.data)) {
+    draft.fail(sign->line, fmt::format("this looks like a dump, not like a message, but {}; remove what is in the way, "
+                                       "or pass --raw if the text itself is the message",
+                                       sign->obstacle));
+  }
+}
+
 }  // namespace
 
 void read_binary(Input& input, Sink& sink) {
@@ -119,6 +116,7 @@ void read_binary(Input& input, Sink& sink) {
     delimited = read_data(input, draft, with_md, sink);
     if (delimited) draft.message.form = "rfhutil";
     if (damaged) draft.fail(0, printed_as_text);
+    if (!with_md && !draft.failed()) refuse_unread_dump(draft);
     sink.deliver(draft);
   } while (delimited && !input.at_end() && sink.wants_more());
 }

@@ -1,64 +1,29 @@
 // Nothing but digits, on one line or many: plain hex and base64.
-#include <boost/archive/iterators/binary_from_base64.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
-
+#include "codec/dump/digit_codes.hpp"
 #include "codec/dump/layout.hpp"
+#include "codec/dump/signs.hpp"
 
 namespace psgate::codec::dump {
 namespace {
 
-constexpr std::size_t shortest_wrapped_line = 60;
-
-struct Hex {
-  static constexpr std::string_view form = "hex", separators = " \t:-";
-  static constexpr std::size_t group_size = 2;
-
-  static bool is_symbol(char c) { return is_hex(c); }
-  static Bytes decode(std::string_view digits) {
-    Bytes bytes;
-    take_hex(digits, bytes);
-    return bytes;
-  }
-  // Unlike a number, a word, a time or a UUID.
-  static bool is_convincing(std::string_view line) {
-    if (line.size() < 8 || line.find_first_of(":-") != npos) return false;
-    if (std::ranges::any_of(line, is_letter)) return std::ranges::any_of(line, is_digit);
-    return line.size() >= 32;
-  }
-};
-
-struct Base64 {
-  static constexpr std::string_view form = "base64", separators{};
-  static constexpr std::size_t group_size = 4;
-
-  static bool is_symbol(char c) { return is_alphanumeric(c) || is_one_of(c, "+/="); }
-  static Bytes decode(std::string_view symbols) {
-    namespace iterators = boost::archive::iterators;
-    using Decoder = iterators::transform_width<iterators::binary_from_base64<const char*>, 8, 6>;
-    symbols = symbols.substr(0, symbols.find('='));
-    Bytes bytes(symbols.size() * 3 / 4, '\0');
-    Decoder decoder(symbols.data());
-    for (char& byte : bytes) {
-      byte = *decoder;
-      ++decoder;
-    }
-    return bytes;
-  }
-  // Unlike a word, a path or name=value.
-  static bool is_convincing(std::string_view line) {
-    const std::size_t padding = line.size() - std::min(line.size(), line.find('='));
-    if (line.size() % group_size != 0 || padding > 2 || (padding > 0 && !line.ends_with('='))) return false;
-    if (padding > 0) return line.size() >= 8;
-    const bool mixed = std::ranges::any_of(line, is_upper) && std::ranges::any_of(line, is_lower);
-    return line.size() >= 16 && mixed &&
-           (line.size() >= shortest_wrapped_line || std::ranges::all_of(decode(line), is_printable));
-  }
-};
-
 template <class Code>
-bool is_coded(std::string_view line) {
-  return std::ranges::all_of(line, [](char c) { return Code::is_symbol(c) || is_one_of(c, Code::separators); }) &&
-         std::ranges::any_of(line, Code::is_symbol);
+Bytes start_of(std::string_view text) {
+  return decode_start(text, Code::form == Hex::form);
+}
+
+// The line's digits, if they are an MQ header's; a label such as "data:" may come before them.
+template <class Code>
+std::optional<std::string_view> header_in(std::string_view line) {
+  constexpr std::size_t longest_label = 200, telling = 64;
+  std::string_view word = line;
+  const bool is_one_word = take_word(word).size() == line.size();
+  if (starts_as_mq_structure(start_of<Code>(line)) && (is_one_word || is_coded<Code>(line))) return line;
+  const auto header = find_sure_header(line.substr(0, longest_label + telling));
+  if (!header || header->in_hex != (Code::form == Hex::form) || continues_groups(line, header->offset)) {
+    return std::nullopt;
+  }
+  const std::string_view digits = line.substr(header->offset);
+  return is_coded<Code>(digits) ? std::optional(digits) : std::nullopt;
 }
 
 template <class Code>
@@ -67,22 +32,26 @@ class DigitsReader {
   explicit DigitsReader(Sink& sink) : sink_(sink) {}
 
   void read(const Line& line) {
-    const std::string_view text = line.partial ? line.text : trimmed(line.text);
-    if (text.empty()) return;
-    if (is_closing_word(text, line.number)) return;
+    std::string_view text = line.partial ? line.text : trimmed(line.text);
+    if (text.empty() || is_closing_word(text, line.number)) return;
+    if (const auto header = line.partial || last_line_ == 0 ? std::nullopt : header_in_further(text)) {
+      text = *header;
+      if (draft_ && end_.lies_between(draft_->message.data, start_of<Code>(text))) finish();
+      if (draft_ && holds_only_md()) stray_line_ = 0;
+    }
     const bool coded = is_coded<Code>(text);
-    if (!draft_ && !coded && last_line_ != 0) return;
+    if (!draft_ && !coded && last_line_ != 0) return sink_.pass_over(text, line.number);
     if (!draft_) draft_ = sink_.start(Code::form, line.number);
     if (coded && stray_line_ != 0) {
       draft_->fail(stray_line_, fmt::format("the line is not {}, yet more follows", Code::form));
     } else if (coded || (stray_line_ == 0 && is_mostly_coded(text))) {
       read_symbols(text, line);
-    } else if (stray_line_ == 0) {
-      stray_line_ = line.number;
+    } else {
+      read_other(text, line.number);
     }
     if (draft_->failed()) sink_.deliver(*draft_);
     // Padding ends a message, so a file can hold several.
-    if (coded && text.ends_with('=') && !line.partial) finish();
+    if (coded && text.ends_with('=') && !line.partial && !holds_only_md()) finish();
   }
 
   void finish() {
@@ -93,18 +62,45 @@ class DigitsReader {
     draft_.reset();
     pending_.clear();
     stray_line_ = 0;
+    end_ = {};
   }
 
  private:
+  // A line of digits is data from its start, even if a header lies further on in it.
+  static std::optional<std::string_view> header_in_further(std::string_view text) {
+    const bool is_bare = is_coded<Code>(text) && text.find('=') >= text.size() - std::min<std::size_t>(text.size(), 2);
+    return is_bare ? std::optional(text) : header_in<Code>(text);
+  }
+
+  // Programs print the MQMD apart from the data.
+  [[nodiscard]] bool holds_only_md() const {
+    constexpr std::size_t version1_size = 324, version2_size = 364;
+    const Bytes& data = draft_->message.data;
+    return (data.size() == version1_size || data.size() == version2_size) && md_coding(data);
+  }
+
+  void read_other(std::string_view text, std::size_t line) {
+    if (stray_line_ == 0) stray_line_ = line;
+    if (line == last_line_ + 1 && seems_to_continue_digits(text)) {
+      draft_->fail(line,
+                   fmt::format("{} seems to go on with the message, but is not only {}", quoted(text), Code::form));
+    }
+    sink_.pass_over(text, line);
+  }
+
   // "Thanks" is base64 too.
   [[nodiscard]] bool is_closing_word(std::string_view text, std::size_t line) const {
     if (last_line_ == 0 || text.size() >= 16 || !std::ranges::all_of(text, is_letter)) return false;
+    if (Code::form == Base64::form && !may_be_wrapped_ && std::ranges::all_of(text.substr(1), is_lower)) return true;
     return !draft_ || stray_line_ != 0 || (line > last_line_ + 1 && text.size() % Code::group_size != 0);
   }
 
   // A damaged line of data rather than a prompt or a remark.
   [[nodiscard]] bool is_mostly_coded(std::string_view text) const {
     if (last_line_ == 0) return true;
+    std::string_view rest = text;
+    const std::string_view label = take_while(rest, is_letter);
+    if (label.size() > 2 && !is_coded<Code>(label) && !rest.empty() && is_one_of(rest[0], " :=")) return false;
     if (Code::separators.empty() && text.find_first_of(" @$") != npos) return false;
     const auto others =
         std::ranges::count_if(text, [](char c) { return !Code::is_symbol(c) && !is_one_of(c, Code::separators); });
@@ -112,6 +108,9 @@ class DigitsReader {
   }
 
   void read_symbols(std::string_view text, const Line& line) {
+    constexpr std::size_t pem_width = 64, mime_width = 76;
+    const std::size_t last_width = std::exchange(width_, text.size());
+    may_be_wrapped_ = width_ == last_width || width_ == pem_width || width_ == mime_width;
     last_line_ = line.number;
     while (!text.empty() && !draft_->failed()) {
       pending_ += take_while(text, Code::is_symbol);
@@ -134,54 +133,45 @@ class DigitsReader {
   Sink& sink_;
   std::optional<Draft> draft_;
   std::string pending_;  // Less than a group.
-  std::size_t last_line_ = 0, stray_line_ = 0;
+  MessageEnd end_;
+  std::size_t last_line_ = 0, stray_line_ = 0, width_ = 0;
+  bool may_be_wrapped_ = false;
 };
 
+// Without a header to go by, only a few lines of other text may stand above and below the digits. Since an id, a hash
+// or a certificate in a text message looks the same, those lines must frame them, or the digits must spell text.
 template <class Code>
-bool holds_mq_structure(std::string_view text) {
-  std::string symbols(text.substr(0, 32));
-  std::erase_if(symbols, [](char c) { return is_one_of(c, Code::separators); });
-  std::string_view start = symbols;
-  return starts_as_mq_structure(Code::decode(take_while(start, Code::is_symbol)));
-}
-
-// The line's digits, if they are an MQ header's; a label such as "data:" may come before them.
-template <class Code>
-std::optional<std::string_view> header_in(std::string_view line) {
-  if (holds_mq_structure<Code>(line)) return line;
-  constexpr std::size_t longest_label = 200;
-  for (std::size_t at = 1; at < std::min(line.size(), longest_label); ++at) {
-    const std::string_view label = line.substr(0, at), rest = line.substr(at);
-    const bool ends_label = label.ends_with(": ") || label.ends_with("= ") || label.ends_with('=') || label == "0x";
-    if (ends_label && holds_mq_structure<Code>(rest) && is_coded<Code>(rest)) return rest;
-  }
-  return std::nullopt;
-}
-
-// Without a header to go by, only a few lines of other text may stand above and below the digits.
-template <class Code>
-std::optional<std::size_t> find_digits(std::string_view head) {
+std::optional<std::size_t> find_bare_digits(std::string_view head) {
   constexpr std::size_t most_other_lines = 6;
-  const auto offset_of = [head](std::string_view part) { return static_cast<std::size_t>(part.data() - head.data()); };
-  std::optional<std::size_t> start;
+  std::optional<std::string_view> first;
   std::size_t other_lines = 0;
+  bool is_framed = false;
   for (std::string_view rest = head; !rest.empty() && other_lines <= most_other_lines;) {
     const std::string_view line = trimmed(take_line(rest));
     if (line.empty()) continue;
-    if (!start) {
-      if (const auto header = header_in<Code>(line)) return offset_of(*header);
-    }
     const bool coded = is_coded<Code>(line);
-    if (!start && coded && Code::is_convincing(line)) {
-      start = offset_of(line);
-    } else if (!coded || !start) {
+    if (!first && coded && Code::is_convincing(line)) {
+      first = line;
+    } else if (!coded || !first) {
       // Digits that did not convince might be the start of the message, and must not be dropped as a title.
       if (coded && line.size() >= 8 && line.size() % Code::group_size == 0) return std::nullopt;
       if (line.size() >= shortest_wrapped_line && is_coded<Base64>(line)) return std::nullopt;
+      is_framed = is_framed || is_frame(line);
       ++other_lines;
     }
   }
-  return other_lines <= most_other_lines ? start : std::nullopt;
+  if (!first || other_lines > most_other_lines) return std::nullopt;
+  const bool is_dump = other_lines == 0 || is_framed || reads_as_text(start_of<Code>(*first));
+  return is_dump ? std::optional(offset_in(head, *first)) : std::nullopt;
+}
+
+template <class Code>
+std::optional<std::size_t> find_digits(std::string_view head) {
+  const auto bare = find_bare_digits<Code>(head);
+  for (std::string_view rest = head; !rest.empty() && (!bare || offset_in(head, rest) <= *bare);) {
+    if (const auto header = header_in<Code>(trimmed(take_line(rest)))) return offset_in(head, *header);
+  }
+  return bare;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "codec/dump/layout.hpp"
 #include "codec/dump/md_fields.hpp"
+#include "codec/dump/web_text.hpp"
 
 namespace psgate::codec {
 namespace dump {
@@ -69,6 +70,15 @@ char kind_of(std::string_view line) {
   return take_while(line, is_upper).size() == code_size && (line.empty() || line[0] == ' ') ? 'A' : '\0';
 }
 
+// Such as the end of a wrapped X line, or one with something in front.
+bool looks_like_data_line(std::string_view line) {
+  if (has_hex_run(line, 16)) return true;
+  line = trimmed(line);
+  if (take_last_while(line, is_hex).size() < 2) return false;
+  line = trimmed(line);
+  return line.empty() || in_small_letters(take_last_while(line, is_alphanumeric)) == "x";
+}
+
 class DmpmqmsgReader {
  public:
   explicit DmpmqmsgReader(Sink& sink) : sink_(sink) {}
@@ -103,6 +113,7 @@ class DmpmqmsgReader {
   void start(const Line& line) {
     finish();
     draft_ = sink_.start("dmpmqmsg", line.number);
+    draft_->may_start_with_md = false;
     seen_.reset();
     has_data_ = false;
     stray_line_ = 0;
@@ -152,7 +163,9 @@ class DmpmqmsgReader {
       if (!text.empty() && text[0] != '<') fault = "the X line holds something other than pairs of hex digits";
     } else if (kind == 'T') {
       bytes_.append(text).push_back('\n');
-    } else if (text = trimmed(text); !take_prefix(text, "\"")) {
+    } else if (text = trimmed(text); size_of_quote(text) > 1) {
+      fault = "the S line has curly quotes, so a web page or a word processor has changed its text";
+    } else if (!take_prefix(text, "\"")) {
       bytes_ = text;
     } else if (!unquote(text)) {
       fault = "the S line does not end at its closing quote";
@@ -172,14 +185,16 @@ class DmpmqmsgReader {
 
   void read_other(const Line& line) {
     std::string_view text = line.text;
-    if (!draft_ || text.empty()) return;
+    if (text.empty()) return;
+    if (text[0] != '*') sink_.pass_over(text, line.number);
+    if (!draft_) return;
     if (take_prefix(text, exact_value)) {
       const Attribute* attribute = find_attribute(take_word(text));
       if (attribute != nullptr && draft_->message.md) set(*attribute, text, true, line);
     } else if (text[0] != '*') {
       // A prompt or a remark may follow a message, so this is a fault only if it looks like data or data follows.
       if (stray_line_ == 0) stray_line_ = line.number;
-      if (has_hex_run(text, 16)) reject_stray_line();
+      if (looks_like_data_line(text)) reject_stray_line();
     }
   }
 

@@ -25,6 +25,7 @@ class Draft {
 
   DumpedMessage message;
   bool delivered = false;
+  bool may_start_with_md = true;
 
  private:
   std::size_t max_size_;
@@ -42,13 +43,21 @@ class Sink {
   // Only the first call for a draft counts, so a reader can report a fault at once and then skip to the message's end.
   void deliver(Draft& draft);
 
+  // For text that a reader takes for no part of the dump. If it looks like a part, finish() reports it.
+  void pass_over(std::string_view text, std::size_t first_line);
+  void finish();
+  // A warning for the next message.
+  void remark(std::string text) { remarks_.push_back(std::move(text)); }
+
   [[nodiscard]] bool wants_more() const { return wants_more_; }
   [[nodiscard]] std::size_t max_size() const { return max_size_; }
 
  private:
   const std::function<bool(DumpedMessage)>& visit_;
   std::size_t max_size_;
-  bool wants_more_ = true;
+  bool wants_more_ = true, has_failed_ = false, lacks_body_ = false;
+  std::vector<std::string> remarks_;
+  std::optional<std::string> unread_part_, unread_body_;
 };
 
 }  // namespace psgate::codec::dump

@@ -26,6 +26,10 @@ struct DumpedMessage {
   std::optional<std::size_t> declared_size;  // Of the data, if the dump says. More than is there if the dump is cut.
   std::vector<std::string> warnings;
   std::optional<std::string> fault;  // Why the dump could not be read past `data`, with the line.
+
+  bool md_lacks_label = false;  // `md` is from a listing that leaves out its Format, Encoding or CodedCharSetId.
+  // The dt of each of `properties`, if the dump gives it apart. Otherwise the values are in amqsbcg's notation.
+  std::vector<std::string> property_types;
 };
 
 struct DumpOptions {

@@ -31,6 +31,10 @@ void Input::append_decoded(std::string_view bytes) {
 }
 
 bool Input::fill() {
+  if (more_) {
+    if (start_ > buffer_.size() / 2) buffer_.erase(0, std::exchange(start_, 0));
+    return more_(buffer_);
+  }
   if (stream_ == nullptr || !stream_->good()) return false;
   buffer_.erase(0, std::exchange(start_, 0));
   const std::size_t kept = buffer_.size();

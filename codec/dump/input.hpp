@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <iosfwd>
 #include <optional>
 #include <string>
@@ -21,6 +22,8 @@ class Input {
 
   explicit Input(std::istream& stream) : stream_(&stream) {}
   explicit Input(std::string_view text) : buffer_(text) {}
+  // Over text that `more` appends, until it returns false.
+  explicit Input(std::function<bool(std::string&)> more) : more_(std::move(more)) {}
 
   // From here on gives UTF-8 if a byte order mark comes next, and LF for CR if what was peeked at has no LF.
   void decode_as_text();
@@ -40,6 +43,7 @@ class Input {
   void append_decoded(std::string_view bytes);
 
   std::istream* stream_ = nullptr;
+  std::function<bool(std::string&)> more_;
   std::string buffer_;
   std::size_t start_ = 0;
   std::size_t line_number_ = 1;

@@ -4,6 +4,7 @@
 #include "codec/dump/draft.hpp"
 #include "codec/dump/input.hpp"
 #include "codec/dump/scan.hpp"
+#include "codec/dump/structure.hpp"
 
 namespace psgate::codec::dump {
 
@@ -13,8 +14,8 @@ struct Layout {
   void (*read)(Input& input, Sink& sink);
 };
 
-extern const Layout dmpmqmsg_layout, ruler_layout, listing_layout, trace_layout, ispf_layout, literal_layout,
-    array_layout, hex_layout, base64_layout;
+extern const Layout dmpmqmsg_layout, ruler_layout, listing_layout, trace_layout, ispf_layout, digit_string_layout,
+    literal_layout, array_layout, hex_layout, base64_layout, digit_word_layout;
 
 // For whatever is none of them: raw bytes, and rfhutil's files.
 void read_binary(Input& input, Sink& sink);

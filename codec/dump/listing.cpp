@@ -11,33 +11,45 @@ class ListingReader {
   explicit ListingReader(Sink& sink) : sink_(sink) {}
 
   void read(const Line& line) {
-    if (line.partial || line.text.empty()) return;
+    if (line.partial) return sink_.pass_over(line.text, line.number);
+    if (line.text.empty()) return;
     if (const auto row = parse_row(line.text, rows_ ? rows_->hints() : RowHints{}); row && belongs(*row)) {
       read_row(*row, line);
     } else if (rows_ && trimmed(line.text) == "*") {
       rows_->repeat_last_row();
     } else if (draft_ && !rows_ && !header_.is_ended_by(line.text)) {
-      header_.read(line, *draft_);
+      read_header_line(line);
     } else if (ListingHeader::recognises(line.text)) {
       start(line);
-      header_.read(line, *draft_);
+      read_header_line(line);
     } else if (rows_ && !rows_->ended() && looks_like_row(line.text)) {
-      draft_->fail(line.number, "the row does not start with an offset");
+      draft_->fail(line.number, fmt::format("the row does not start with an offset: {}", quoted(line.text)));
+    } else {
+      sink_.pass_over(line.text, line.number);
     }
-    if (draft_ && draft_->failed()) finish();
+    // After a fault above the rows, the rest of the header is still worth showing.
+    if (rows_ && draft_->failed()) finish();
   }
 
   void finish() {
     if (!draft_ || draft_->delivered) return;
     if (rows_) rows_->finish(*draft_);
     header_.finish(*draft_, last_line_);
-    if (!rows_ && !header_.promises_data()) return;
+    if (!rows_ && !header_.promises_data() && !draft_->failed()) return;
     if (!rows_ && draft_->message.declared_size != 0) draft_->fail(last_line_, "no rows follow; the listing is cut");
     sink_.deliver(*draft_);
   }
 
  private:
-  static bool looks_like_row(std::string_view line) {
+  void read_header_line(const Line& line) {
+    if (!header_.read(line, *draft_)) sink_.pass_over(line.text, line.number);
+  }
+
+  [[nodiscard]] bool looks_like_row(std::string_view line) const {
+    const auto is_sequel = [this](const Row& row) {
+      return !row.bytes.empty() && !row.damaged && !row.is_first() && rows_->is_alike(row);
+    };
+    if (find_row(line, is_sequel)) return true;
     take_word(line);
     const Row row = parse_groups(line);
     return row.bytes.size() >= 6 && !row.damaged;

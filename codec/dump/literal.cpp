@@ -1,4 +1,5 @@
 // Strings with backslash escapes: Python's byte strings, and the strings of C, Java, JSON and Wireshark.
+#include "codec/dump/digit_codes.hpp"
 #include "codec/dump/source_text.hpp"
 
 namespace psgate::codec::dump {
@@ -56,11 +57,15 @@ void read_characters(Input& input, Draft& draft, std::optional<char> quote) {
 }
 
 // Python joins byte strings on separate lines only in parentheses or after a backslash; in a log each is a message.
-bool skip_to_next_part(Input& input, bool joins_lines) {
+bool skip_to_next_part(Input& input, Draft& draft, bool joins_lines) {
   std::string_view ahead = input.peek(trial_size);
   const std::string_view between = take_while(ahead, [](char c) { return is_one_of(c, " \t\r\n>\\+"); });
   if (!joins_lines && between.find_first_of("\\+") == npos) return false;
-  if (!starts_byte_string(ahead) && !ahead.starts_with('"')) return false;
+  if (!starts_byte_string(ahead) && !ahead.starts_with('"')) {
+    if (has_any(between, {"+"}))
+      draft.fail(input.line_number(), "the string is joined to something that is not a string");
+    return false;
+  }
   input.skip(between.size());
   return true;
 }
@@ -75,7 +80,7 @@ void read_literal(Input& input, Draft& draft) {
     const char quote = input.peek(1)[0];
     input.skip(1);
     read_characters(input, draft, quote);
-  } while (!draft.failed() && skip_to_next_part(input, in_parentheses || !python));
+  } while (!draft.failed() && skip_to_next_part(input, draft, in_parentheses || !python));
 }
 
 bool has_byte_escape(std::string_view text) {
@@ -88,8 +93,10 @@ bool holds_mq_structure(std::string_view text) {
   return has_byte_escape(text) && starts_as_mq_structure(try_value(text, read_literal).message.data);
 }
 
+// PostgreSQL writes one \x in front of all the digits.
 bool starts_with_hex_escape(std::string_view text) {
-  return take_prefix(text, "\\x") && take_while(text, is_hex).size() >= 2;
+  return take_prefix(text, "\\x") && !starts_as_mq_structure(decode_start(text, true)) &&
+         take_while(text, is_hex).size() >= 2;
 }
 
 // With `sure`, a byte string in the middle of a line counts only if it has escapes: "b'" occurs in prose too.
@@ -116,7 +123,7 @@ std::optional<std::size_t> find_literal(std::string_view text, bool sure) {
 
 const Layout literal_layout{
     [](std::string_view head) {
-      return find_first_value(head, [](std::string_view text) { return find_literal(text, true); });
+      return find_first_value(head, [](std::string_view text) { return find_literal(text, true); }, read_literal);
     },
     [](Input& input, Sink& sink) {
       read_values(input, sink, [](std::string_view text) { return find_literal(text, false); }, read_literal);

@@ -1,5 +1,7 @@
 #include "codec/dump/md_fields.hpp"
 
+#include <boost/endian/conversion.hpp>
+
 #include "codec/dump/scan.hpp"
 
 namespace psgate::codec::dump {
@@ -8,12 +10,17 @@ namespace {
 struct Setter {
   std::string_view name, value;
   FieldOutcome outcome = FieldOutcome::unknown_name;
+  bool reverses_integers = false;
 
-  void integer(std::string_view field, std::int32_t& target) {
+  template <class Integer>
+  void integer(std::string_view field, Integer& target) {
     if (field != name) return;
     const auto number = parse_number<std::int32_t>(trimmed(value));
-    if (accept(number.has_value())) target = *number;
+    if (!accept(number.has_value())) return;
+    target = static_cast<Integer>(reverses_integers ? boost::endian::endian_reverse(*number) : *number);
   }
+  static void eye_catcher(std::string_view /*id*/) {}
+  void version(std::int32_t& target, std::int32_t /*lowest*/, std::int32_t /*highest*/) { integer("Version", target); }
   template <std::size_t Size>
   void bytes(std::string_view field, ByteArray<Size>& target) {
     if (field != name) return;
@@ -68,6 +75,13 @@ FieldOutcome set_field(Md& md, std::string_view name, std::string_view value) {
   }
   Setter setter{name, value};
   all_fields(md, setter);
+  return setter.outcome;
+}
+
+FieldOutcome set_field(Dlh& dlh, std::string_view name, std::string_view value) {
+  // amqsbcg prints the integers in its own byte order, whichever they have. The Version shows which that was.
+  Setter setter{.name = name, .value = value, .reverses_integers = dlh.version == boost::endian::endian_reverse(1)};
+  Dlh::fields(dlh, setter);
   return setter.outcome;
 }
 

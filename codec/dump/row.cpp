@@ -62,7 +62,7 @@ Row parse_groups(std::string_view text, RowHints hints) {
     gap = next_gap;
   }
   row.text = text;
-  if (text.empty() || is_one_of(text[0], "'|`>:*-") || text.starts_with("\xE2\x80")) return row;
+  if (text.empty() || is_one_of(text[0], "'\"|`>:*-\x91\x92") || text.starts_with("\xE2\x80")) return row;
   // A text column that is not set apart by a gap must at least be of the right length.
   const bool full = !row.bytes.empty() && row.bytes.size() % usual_row_size == 0;
   row.damaged = gap <= 1 ? text.size() > row.bytes.size() + 1 || (!full && !shows(text, row.bytes))

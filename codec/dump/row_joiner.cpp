@@ -1,6 +1,7 @@
 #include "codec/dump/row_joiner.hpp"
 
 #include "codec/dump/scan.hpp"
+#include "codec/dump/structure.hpp"
 
 namespace psgate::codec::dump {
 namespace {
@@ -54,9 +55,9 @@ bool RowJoiner::follow_offset(const Row& row, std::size_t line, Draft& draft) {
     return false;
   }
   std::erase_if(readings_, [&](const Reading& reading) { return !fits(reading); });
-  const auto offset_in = [&](const Reading& reading) { return *parse_digits(row.offset, reading.radix); };
-  if (!draft.admit(offset_in(*std::ranges::min_element(readings_, {}, offset_in)), line)) return false;
-  for (Reading& reading : readings_) reading.size = offset_in(reading) + row.bytes.size();
+  const auto offset_by = [&](const Reading& reading) { return *parse_digits(row.offset, reading.radix); };
+  if (!draft.admit(offset_by(*std::ranges::min_element(readings_, {}, offset_by)), line)) return false;
+  for (Reading& reading : readings_) reading.size = offset_by(reading) + row.bytes.size();
   return true;
 }
 

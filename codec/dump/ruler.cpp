@@ -24,6 +24,7 @@ class RulerReader {
       draft_ = sink_.start("trace", line.number);
       last_row_line_ = 0;
     } else if (draft_ && !line.text.empty()) {
+      if (last_row_line_ != 0) sink_.pass_over(line.text, line.number);
       read_row(parse_groups(line.text), line.number);
       if (draft_->failed()) finish();
     }

@@ -3,8 +3,6 @@
 namespace psgate::codec::dump {
 namespace {
 
-using namespace std::string_view_literals;
-
 // Large files spend their time here, and from_hex() neither stops at the first other character nor appends.
 constexpr auto hex_values = [] {
   std::array<std::int8_t, 256> values{};
@@ -54,6 +52,25 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+std::string in_small_letters(std::string_view text) {
+  std::string small(text);
+  for (char& c : small) c = is_upper(c) ? static_cast<char>(c | 0x20) : c;
+  return small;
+}
+
+bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [text](std::string_view part) { return text.find(part) != npos; });
+}
+
+std::size_t line_at(std::string_view text, std::size_t offset) {
+  return 1 + static_cast<std::size_t>(std::ranges::count(text.substr(0, offset), '\n'));
+}
+
+bool is_frame(std::string_view line) {
+  return line.starts_with("$ ") || line.starts_with("# ") || line.ends_with('$') || line.ends_with('#') ||
+         has_any(line, {"]$ ", "]# ", "~$ ", "~# ", "```", "~~~", "code]", "{code", "{noformat"});
+}
+
 void take_hex(std::string_view& text, Bytes& bytes) {
   std::size_t at = 0;
   for (; at + 1 < text.size(); at += 2) {
@@ -76,17 +93,6 @@ std::optional<std::uint64_t> parse_digits(std::string_view digits, int radix) {
   std::uint64_t number = 0;
   const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, radix);
   return error == std::errc() && stop == digits.data() + digits.size() ? std::optional(number) : std::nullopt;
-}
-
-bool starts_as_mq_structure(ByteView bytes) {
-  static constexpr std::array eye_catchers = {
-      "MD  "sv, "\xD4\xC4\x40\x40"sv, "RFH "sv, "\xD9\xC6\xC8\x40"sv, "DLH "sv, "\xC4\xD3\xC8\x40"sv,
-      "XQH "sv, "\xE7\xD8\xC8\x40"sv, "MDE "sv, "\xD4\xC4\xC5\x40"sv, "CIH "sv, "\xC3\xC9\xC8\x40"sv,
-      "IIH "sv, "\xC9\xC9\xC8\x40"sv, "RMH "sv, "\xD9\xD4\xC8\x40"sv, "TM  "sv, "\xE3\xD4\x40\x40"sv};
-  if (std::ranges::find(eye_catchers, bytes.substr(0, 4)) != eye_catchers.end()) return true;
-  // PCF has no eye-catcher, but a small Type and then a StrucLength of 36.
-  return bytes.size() >= 8 && ((bytes.starts_with("\0\0\0"sv) && bytes.substr(4, 4) == "\0\0\0\x24"sv) ||
-                               bytes.substr(1, 7) == "\0\0\0\x24\0\0\0"sv);
 }
 
 }  // namespace psgate::codec::dump

@@ -19,6 +19,7 @@ constexpr bool is_letter(char c) { return is_upper(c) || is_lower(c); }
 constexpr bool is_alphanumeric(char c) { return is_letter(c) || is_digit(c); }
 constexpr bool is_hex(char c) { return is_digit(c) || (c >= 'A' && c <= 'F') || (c >= 'a' && c <= 'f'); }
 constexpr bool is_printable(char c) { return c >= ' ' && c <= '~'; }
+constexpr bool is_quote(char c) { return is_one_of(c, "'\"`"); }
 constexpr bool is_control(char c) { return c >= '\0' && c < ' ' && !is_one_of(c, "\t\r\n"); }
 
 constexpr std::string_view take(std::string_view& text, std::size_t size) {
@@ -29,6 +30,14 @@ constexpr std::string_view take(std::string_view& text, std::size_t size) {
 
 constexpr std::string_view take_while(std::string_view& text, auto wanted) {
   return take(text, static_cast<std::size_t>(std::ranges::find_if_not(text, wanted) - text.begin()));
+}
+
+constexpr std::string_view take_last_while(std::string_view& text, auto wanted) {
+  std::size_t kept = text.size();
+  while (kept > 0 && wanted(text[kept - 1])) --kept;
+  const std::string_view taken = text.substr(kept);
+  text.remove_suffix(taken.size());
+  return taken;
 }
 
 constexpr bool take_prefix(std::string_view& text, std::string_view prefix) {
@@ -49,12 +58,21 @@ std::string_view take_filled_line(std::string_view& text);
 [[nodiscard]] std::string_view without_margin(std::string_view line);
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 
+// `part` must be a view into `text`.
+[[nodiscard]] inline std::size_t offset_in(std::string_view text, std::string_view part) {
+  return static_cast<std::size_t>(part.data() - text.data());
+}
+
+[[nodiscard]] std::string in_small_letters(std::string_view text);
+[[nodiscard]] bool has_any(std::string_view text, std::initializer_list<std::string_view> parts);
+// Counted from 1.
+[[nodiscard]] std::size_t line_at(std::string_view text, std::size_t offset);
+// Whether the line is a shell's prompt, or a fence of Markdown or a wiki: what stands around a dump but not in prose.
+[[nodiscard]] bool is_frame(std::string_view line);
+
 // Appends the bytes of the pairs of hex digits with which the text starts.
 void take_hex(std::string_view& text, Bytes& bytes);
 [[nodiscard]] bool has_hex_run(std::string_view text, std::size_t digits);
 [[nodiscard]] std::optional<std::uint64_t> parse_digits(std::string_view digits, int radix);
-
-// Whether the bytes start as an MQMD, an MQ header or PCF does: the best evidence that text was read rightly.
-[[nodiscard]] bool starts_as_mq_structure(ByteView bytes);
 
 }  // namespace psgate::codec::dump

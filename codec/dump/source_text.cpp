@@ -9,10 +9,15 @@ Draft try_value(std::string_view text, ReadValue read) {
   return draft;
 }
 
-std::optional<std::size_t> find_first_value(std::string_view head, FindValue find) {
-  constexpr int most_lines = 1000;
-  for (int line = 0; line < most_lines && !head.empty(); ++line, take_line(head)) {
-    if (find(head)) return 0;
+std::optional<std::size_t> find_first_value(std::string_view head, FindValue find, ReadValue read) {
+  constexpr std::size_t most_lines_above = 6, shortest_further_down = 16;
+  for (std::size_t lines_above = 0; !head.empty(); lines_above += take_line(head).empty() ? 0 : 1) {
+    const auto start = find(head);
+    if (!start) continue;
+    if (lines_above <= most_lines_above) return 0;
+    // A long text that merely mentions a few bytes is a message itself.
+    const Bytes bytes = try_value(head.substr(*start), read).message.data;
+    if (starts_as_mq_structure(bytes) || bytes.size() >= shortest_further_down) return 0;
   }
   return std::nullopt;
 }
@@ -20,6 +25,7 @@ std::optional<std::size_t> find_first_value(std::string_view head, FindValue fin
 void read_values(Input& input, Sink& sink, FindValue find, ReadValue read) {
   while (sink.wants_more() && !input.at_end()) {
     if (const auto start = find(input.peek(longest_preamble + trial_size))) {
+      sink.pass_over(input.peek(*start), input.line_number());
       input.skip(*start);
       Draft draft = sink.start({}, input.line_number());
       read(input, draft);
@@ -27,7 +33,10 @@ void read_values(Input& input, Sink& sink, FindValue find, ReadValue read) {
       if (!draft.failed()) continue;
     }
     const std::size_t line = input.line_number();
-    while (input.line_number() == line && input.next_line()) {
+    while (input.line_number() == line) {
+      const auto other = input.next_line();
+      if (!other) break;
+      sink.pass_over(other->text, line);
     }
   }
 }

@@ -1,4 +1,4 @@
-// What literals and arrays share: each may start anywhere in a line of a log or a program, and run over many lines.
+// What strings and arrays share: each may start anywhere in a line of a log or a program, and run over many lines.
 #pragma once
 
 #include "codec/dump/layout.hpp"
@@ -13,9 +13,15 @@ using FindValue = std::optional<std::size_t> (*)(std::string_view text);
 using ReadValue = void (*)(Input& input, Draft& draft);
 
 [[nodiscard]] Draft try_value(std::string_view text, ReadValue read);
-[[nodiscard]] std::optional<std::size_t> find_first_value(std::string_view head, FindValue find);
+[[nodiscard]] std::optional<std::size_t> find_first_value(std::string_view head, FindValue find, ReadValue read);
 // Reads each value as a message, and passes over the text between them.
 void read_values(Input& input, Sink& sink, FindValue find, ReadValue read);
+
+template <FindValue Find, ReadValue Read>
+[[nodiscard]] constexpr Layout layout_of_values() {
+  return {[](std::string_view head) { return find_first_value(head, Find, Read); },
+          [](Input& input, Sink& sink) { read_values(input, sink, Find, Read); }};
+}
 
 // The part of the first line in which a value may start, and the size of its margin.
 [[nodiscard]] inline std::pair<std::string_view, std::size_t> preamble_of(std::string_view text) {

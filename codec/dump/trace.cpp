@@ -45,7 +45,7 @@ class TraceReader {
   void read(const Line& line) {
     constexpr std::size_t longest_row = 1024;
     const auto traced = parse_trace_row(line.text.substr(0, longest_row));
-    if (!traced) return;
+    if (!traced) return sink_.pass_over(line.text, line.number);
     Buffer*& open = open_[std::string(traced->thread)];
     if (open == nullptr || traced->row.is_first()) {
       if (open != nullptr) open->closed = true;

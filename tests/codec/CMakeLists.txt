@@ -9,6 +9,7 @@ psgate_test(codec_tests
     folder_test.cpp
     headers_test.cpp
     name_value_test.cpp
+    paste_test.cpp
     pcf_test.cpp
     properties_test.cpp
     publication_test.cpp

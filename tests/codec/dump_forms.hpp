@@ -1,10 +1,19 @@
 // One message in each form that read_dump() knows.
 #pragma once
 
+#include <fstream>
 #include <sstream>
 
 #include "codec/dump/dump.hpp"
 #include "tests/support/hex.hpp"
+
+namespace psgate::codec {
+
+inline void PrintTo(const DumpedMessage& message, std::ostream* out) {
+  *out << message.form << ": " << codec::quoted(message.data) << ", " << message.fault.value_or("no fault");
+}
+
+}  // namespace psgate::codec
 
 namespace psgate::tests {
 
@@ -23,6 +32,26 @@ inline codec::DumpedMessage read_one(std::string_view text, const codec::DumpOpt
   auto messages = read_all(text, options);
   EXPECT_EQ(messages.size(), 1U);
   return std::move(messages.at(0));
+}
+
+inline std::string dump_file(const std::string& name) {
+  std::ifstream file("testdata/dumps/" + name, std::ios::binary);
+  EXPECT_TRUE(file.is_open()) << name;
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+inline auto holds(const codec::Bytes& data) {
+  using codec::DumpedMessage;
+  return testing::AllOf(testing::Field(&DumpedMessage::data, data),
+                        testing::Field(&DumpedMessage::fault, std::nullopt));
+}
+
+inline auto has_fault(const std::string& fault) {
+  return testing::Field(&codec::DumpedMessage::fault, testing::Optional(testing::HasSubstr(fault)));
+}
+
+inline auto fails(const codec::Bytes& data, const std::string& fault) {
+  return testing::AllOf(testing::Field(&codec::DumpedMessage::data, data), has_fault(fault));
 }
 
 // An MQRFH2 without folders, and three bytes of body.
@@ -216,6 +245,23 @@ char packet[39] = {
 0x00, 0x00, 0x04, 0xb8, 0x4d, 0x51, 0x53, 0x54, 0x52, 0x20, 0x20, 0x20, 0x00, 0x00, 0x00, 0x00, /* 1 */
 0x00, 0x00, 0x04, 0xb8, 0x4f, 0x6b, 0x21, /* 1 */
 };
+)~"},
+    {"joined Java strings", "hex", R"~(
+String sample = "524648200000000200000024" + // The header.
+    "00000111000004B84D5153545220202000000000000004B8"
+    + "4F6B21";
+)~"},
+    {"Node Buffer", "hex", R"~(
+<Buffer 52 46 48 20 00 00 00 02 00 00 00 24 00 00 01 11 00 00 04 b8 4d 51 53 54 52 20 20 20 00 00 00 00 00 00 04 b8 4f 6b 21>
+)~"},
+    {"SQL", "hex", R"~(
+VALUES (X'52464820000000020000002400000111000004B84D5153545220202000000000000004B84F6B21');
+)~"},
+    {"base64 in a call", "base64", R"~(
+data = Buffer.from('UkZIIAAAAAIAAAAkAAABEQAABLhNUVNUUiAgIAAAAAAAAAS4T2sh', 'base64');
+)~"},
+    {"word in a log", "base64", R"~(
+level=info payload=UkZIIAAAAAIAAAAkAAABEQAABLhNUVNUUiAgIAAAAAAAAAS4T2sh size=39
 )~"},
     {"Java array", "byte array", R"~(
 [82, 70, 72, 32, 0, 0, 0, 2, 0, 0, 0, 36, 0, 0, 1, 17,

@@ -11,21 +11,14 @@ namespace {
 using namespace std::string_literals;
 using boost::replace_all_copy;
 using testing::ElementsAre;
-using testing::Field;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Optional;
 using tests::ascii_message;
+using tests::fails;
+using tests::holds;
 using tests::read_all;
 using tests::read_one;
-
-auto holds(const Bytes& data) {
-  return testing::AllOf(Field(&DumpedMessage::data, data), Field(&DumpedMessage::fault, std::nullopt));
-}
-
-auto fails(const Bytes& data, const std::string& fault) {
-  return testing::AllOf(Field(&DumpedMessage::data, data), Field(&DumpedMessage::fault, Optional(HasSubstr(fault))));
-}
 
 std::string in_utf16(const std::string& text, std::int32_t encoding) {
   return encode_text("\uFEFF" + text, {encoding, 1200}).value();
@@ -88,8 +81,8 @@ TEST(Dump, RefusesAMessageOverTheLimitInEveryForm) {
 TEST(Dump, TakesOtherTextAsARawMessage) {
   for (const std::string& text :
        {""s, "hello"s, "12345678\n"s, "cafe"s, "1,2,3,4,5,6,7,8,9\n"s, "name=value\n"s, "00:00:12 started\n"s,
-        "550e8400-e29b-41d4-a716-446655440000"s, "<a>\n52464820000000020000002400000111\n</a>\n"s,
-        R"({"a": "\x52\x46"})"s, "An RFH header is missing from plan b's message\n"s, "OrderNumberMissing01"s,
+        "550e8400-e29b-41d4-a716-446655440000"s, "<a>\n48656C6C6F2C20776F726C64\n</a>\n"s, R"({"a": "\x52\x46"})"s,
+        "An RFH header is missing from plan b's message\n"s, "OrderNumberMissing01"s,
         in_utf16("plain text", encodings::little_endian), ascii_message + "\nA VER 2\n"}) {
     const DumpedMessage message = read_one(text);
     EXPECT_THAT(message, holds(text));
@@ -353,7 +346,7 @@ TEST(Dump, ReadsTheSamples) {
       {"springpython-jms-nil.bin", {249}},
       {"v7-deck-rfh2-publish.txt", {140}, "this is the msg of judo."},
       {"xqh-rfh2-psc-publish.xxd.txt", {566}, "APPLE 1.10"},
-      {"zos-panel-rfh2-utf16-bom.txt", {164}, tests::hex("FEFF 0047 0072 00FC 00DF 0065")},
+      {"zos-panel-rfh2-utf16-bom.txt", {164}, tests::hex("FEFF 0047 0072 00FC 00DF 0065"), true},
   };
   for (const auto& sample : samples) {
     SCOPED_TRACE(sample.name);
