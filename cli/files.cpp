@@ -64,10 +64,16 @@ void for_each_whole_message(
     }
     if (message.fault) throw std::runtime_error(fmt::format("{}: {}", origin.to_string(), *message.fault));
     std::vector<std::string> inferred;
-    const codec::Label label = codec::inspect::infer_label(message, options.hints, inferred);
+    codec::Label label = codec::inspect::infer_label(message, options.hints, inferred);
     for (const std::string& guess : inferred) note(origin.to_string(), "inferred " + guess);
     for (const std::string& warning : message.warnings) note(origin.to_string(), warning);
-    if (!message.properties.empty()) note(origin.to_string(), "the properties that are listed apart are left out");
+    if (!message.properties.empty()) {
+      auto whole = codec::inspect::with_listed_properties(message, label);
+      if (!whole) throw std::runtime_error(fmt::format("{}: {}", origin.to_string(), describe(whole.error())));
+      note(origin.to_string(), "the properties that are listed apart go into an MQRFH2");
+      label = std::move(whole->label);
+      message.data = std::move(whole->data);
+    }
     visit(origin, std::move(message), label);
   });
 }

@@ -6,6 +6,8 @@ psgate_library(psgate_inspect
     header_part.cpp
     inspection.cpp
     json_writer.cpp
+    listed_properties.cpp
+    mislabel.cpp
     names.cpp
     part_composer.cpp
     rewrite.cpp

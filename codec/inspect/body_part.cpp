@@ -1,6 +1,7 @@
 #include "codec/headers.hpp"
 #include "codec/inspect/field_recorder.hpp"
 #include "codec/inspect/guessing.hpp"
+#include "codec/inspect/mislabel.hpp"
 #include "codec/inspect/parts.hpp"
 
 namespace psgate::codec::inspect {
@@ -18,6 +19,8 @@ void check_parameters(Inspection& inspection, const std::vector<PcfParameter>& p
           return exact_text(string, own).has_value();
         })) {
       warn(fmt::format("it is not text in CCSID {}", own.ccsid));
+    } else if (parameter.holds_text() && !parameter.strings.empty()) {
+      if (const auto odd = contradiction(parameter.strings.front(), own)) warn("it " + *odd);
     }
     check_parameters(inspection, parameter.members, coding);
   }
@@ -27,7 +30,8 @@ std::string jms_domain(const Inspection& inspection) {
   for (const Part& part : inspection.parts) {
     if (!part.folders) continue;
     for (const Folder& folder : *part.folders) {
-      const Element* domain = folder.root && folder.root->name == "mcd" ? folder.root->child("Msd") : nullptr;
+      const Element* root = folder.readable();
+      const Element* domain = root != nullptr && root->name == "mcd" ? root->child("Msd") : nullptr;
       if (domain != nullptr) return domain->value;
     }
   }
@@ -57,13 +61,7 @@ void check_text(Inspection& inspection, const Part& part, ByteView bytes) {
   const auto warn = [&](std::string oddity) { inspection.warnings.push_back("the body " + std::move(oddity)); };
   if (!ccsid::is_supported(page))
     return warn(fmt::format("is in CCSID {}, which is not supported; MQ would give 2111", page));
-  if (!ccsid::is_ebcdic(page) && !ccsid::is_wide(page) && !looks_like_text(bytes, part.label.coding) &&
-      looks_like_ebcdic(bytes)) {
-    return warn(fmt::format("is labelled CCSID {}, but looks like EBCDIC", page));
-  }
-  if (ccsid::is_ebcdic(page) && !looks_like_text(bytes, part.label.coding) && looks_like_text(bytes, {})) {
-    return warn(fmt::format("is labelled CCSID {}, but looks like ASCII", page));
-  }
+  if (const auto odd = contradiction(bytes, part.label.coding)) return warn(*odd);
   if (!part.text) warn(fmt::format("is not text in CCSID {}: its label is wrong (see --ccsid), or it is cut", page));
 }
 
@@ -121,7 +119,7 @@ void add_body(Inspection& inspection, std::size_t offset, const Label& label) {
   const bool is_jms_xml = domain == "jms_map" || domain == "jms_stream";
   if (is_text(label.format) || is_jms_xml || looks_like_text(bytes, label.coding))
     part.text = exact_text(bytes, label.coding);
-  if (is_text(label.format)) check_text(inspection, part, bytes);
+  if (is_text(label.format) && !inspection.source.fault) check_text(inspection, part, bytes);
   if (label.format == formats::ims_strings) read_ims_strings(inspection, part);
   if (is_jms_xml && part.text) {
     auto parsed = parse_folder({*part.text});

@@ -54,8 +54,7 @@ std::optional<Label> recognize_pcf(ByteView data) {
 
 // A header's own code page is written nowhere, but is nearly always the one that it gives for what follows.
 std::optional<std::int32_t> ccsid_of_next(ByteView data, const Label& label) {
-  const std::size_t offset = label.format == Dlh::format ? 112 : label.format == Xqh::format ? 132 : 16;
-  const std::int32_t next = integer_at(data, offset, label.coding.encoding);
+  const std::int32_t next = integer_at(data, label_offset_in(label.format) + 4, label.coding.encoding);
   const bool plausible = is_header(label.format) && ccsid::is_supported(next) && !ccsid::is_wide(next) &&
                          ccsid::is_ebcdic(next) == ccsid::is_ebcdic(label.coding.ccsid);
   return plausible ? std::optional(next) : std::nullopt;
@@ -101,6 +100,10 @@ bool is_part_of_eye_catcher(ByteView data) {
   return !data.empty() && data.size() < 4 && (starts(ccsids::utf8) || starts(some_ebcdic));
 }
 
+std::size_t label_offset_in(std::string_view format) {
+  return format == Dlh::format ? 108 : format == Xqh::format ? 128 : 12;
+}
+
 bool looks_like_text(ByteView bytes, Coding coding) {
   const auto text = exact_text(bytes, coding);
   if (!text || text->empty()) return false;
@@ -118,7 +121,10 @@ bool looks_like_ebcdic(ByteView bytes) {
 
 Label infer_label(const DumpedMessage& message, const Hints& hints, std::vector<std::string>& inferred) {
   const auto known = [&]<class T>(const std::optional<T>& given, const std::optional<T>& listed, const T& in_md) {
-    return given ? given : listed ? listed : message.md ? std::optional(in_md) : std::nullopt;
+    return given                                   ? given
+           : listed                                ? listed
+           : message.md && !message.md_lacks_label ? std::optional(in_md)
+                                                   : std::nullopt;
   };
   const Label in_md = message.md ? message.md->next : Label();
   const auto format = known(hints.format, message.format, in_md.format);

@@ -1,7 +1,9 @@
 #include "codec/chain.hpp"
 #include "codec/inspect/field_recorder.hpp"
 #include "codec/inspect/guessing.hpp"
+#include "codec/inspect/mislabel.hpp"
 #include "codec/inspect/parts.hpp"
+#include "codec/salvaged_folder.hpp"
 
 namespace psgate::codec::inspect {
 namespace {
@@ -21,6 +23,8 @@ struct VariablePart {
 
   void operator()(Rfh& header) const {
     header.name_value_string = inspection.bytes_of(part.rest);
+    if (const auto odd = contradiction(trim_padding(header.name_value_string), part.label.coding))
+      warn("its string " + *odd);
     auto pairs = read_name_value_string(header, part.label.coding).and_then([&](const std::string& text) {
       if (ccsid::is_valid_utf8(text)) return parse_name_values(text);
       warn(fmt::format("its string is not text in CCSID {}", part.label.coding.ccsid));
@@ -59,19 +63,30 @@ struct VariablePart {
     header.name_value_data = inspection.bytes_of(span);
     const auto texts = read_folders(header, part.label.coding, span.offset - Rfh2::fixed_size);
     Folder& folder = part.folders->emplace_back(Folder{span});
+    const ByteView bytes = ByteView(header.name_value_data).substr(4);
+    const Coding coding{part.label.coding.encoding, header.name_value_ccsid};
+    const auto odd = contradiction(bytes, coding);
+    if (odd) warn("a folder " + *odd);
     if (is_cut || !texts) {
-      const ByteView bytes = ByteView(header.name_value_data).substr(4);
-      folder.xml = exact_text(bytes, {part.label.coding.encoding, header.name_value_ccsid}).value_or(Bytes(bytes));
+      folder.xml = exact_text(bytes, coding).value_or(Bytes(bytes));
+      salvage(folder, salvage_folder({folder.xml}));
       return is_cut ? void() : fault(texts.error());
     }
     if (span.size % 4 != 0) warn(fmt::format("a folder's length is {}, and should be a multiple of 4", span.size - 4));
     if (texts->empty()) return warn("a folder is empty");
-    if (header.name_value_ccsid == ccsids::utf8 && header.name_value_data.find('\0', 4) != Bytes::npos) {
+    if (!odd && header.name_value_ccsid == ccsids::utf8 && header.name_value_data.find('\0', 4) != Bytes::npos) {
       warn(fmt::format("folder {} is padded with NULs, not blanks", codec::quoted(folder_name(texts->front()))));
     }
     folder.xml = texts->front().xml;
-    auto root = parse_folder(texts->front());
-    root ? void(folder.root = std::move(*root)) : add_fault(inspection, std::move(root.error()));
+    SalvagedFolder read = salvage_folder(texts->front());
+    if (!read.fault) return void(folder.root = std::move(read.root));
+    add_fault(inspection, *read.fault);
+    if (odd) inspection.faults.back().cause = "the folder " + *odd;
+    salvage(folder, std::move(read));
+  }
+
+  static void salvage(Folder& folder, SalvagedFolder read) {
+    if (!read.root.children.empty()) folder.salvaged = std::move(read.root);
   }
 
   void operator()(Eph& /*header*/) const {
@@ -149,7 +164,11 @@ std::optional<Label> add_header(Inspection& inspection, std::size_t offset, cons
   if (link && part.type == OtherHeader::name)
     variable.warn(fmt::format("format {} is unknown, and was stepped over", label.format));
   inspection.parts.push_back(std::move(part));
-  return link ? std::optional(link->next) : std::nullopt;
+  if (!link) return std::nullopt;
+  auto foreign = find_foreign_format(data, *link);
+  if (!foreign) return link->next;
+  add_fault(inspection, std::move(foreign->error));
+  return Label{foreign->meant, link->next.coding};
 }
 
 }  // namespace psgate::codec::inspect

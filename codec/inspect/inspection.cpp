@@ -2,6 +2,7 @@
 
 #include "codec/chain.hpp"
 #include "codec/inspect/field_recorder.hpp"
+#include "codec/inspect/mislabel.hpp"
 #include "codec/inspect/parts.hpp"
 #include "codec/writer.hpp"
 
@@ -22,6 +23,8 @@ std::string usual_cause(const Error& error) {
   if (error.field.ends_with("Length") || error.field.ends_with("Count")) {
     return "the sender miscounted: lengths are in bytes after encoding, and include the padding";
   }
+  if (error.reason == Reason::format_error && error.field.ends_with(".Format"))
+    return "the sender copied the Format in its own code page into a header that is in another";
   if (error.reason == Reason::rfh_format_error)
     return "the sender pasted text into the folder without escaping & and <, or cut it short";
   if (error.reason == Reason::rfh_string_error)
@@ -79,7 +82,12 @@ Inspection inspect(DumpedMessage message, const Hints& hints) {
   const DumpedMessage& source = inspection.source;
   inspection.warnings = source.warnings;
   inspection.label = infer_label(source, hints, inspection.inferred);
+  if (source.md_lacks_label) inspection.source.md->next = inspection.label;
   if (source.md) inspection.md = md_part(source);
+  if (auto foreign = source.md_coding ? find_foreign_format_in_md(source.md_bytes, *source.md_coding) : std::nullopt) {
+    if (!hints.format) inspection.label.format = foreign->meant;
+    add_fault(inspection, std::move(foreign->error));
+  }
   if (!source.fault || !source.data.empty()) add_parts(inspection);
   summarize(inspection);
 

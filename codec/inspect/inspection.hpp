@@ -31,7 +31,10 @@ struct Field : Span {
 
 struct Folder : Span {
   std::string xml;
-  std::optional<Element> root;  // Unless it is malformed.
+  std::optional<Element> root;      // Unless it is malformed,
+  std::optional<Element> salvaged;  // and then the elements that can still be read.
+
+  [[nodiscard]] const Element* readable() const { return root ? &*root : salvaged ? &*salvaged : nullptr; }
 };
 
 namespace part_types {

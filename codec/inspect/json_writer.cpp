@@ -161,8 +161,11 @@ json::object part_to_json(const Inspection& inspection, const Part& part) {
     object["pairs"] = pairs_of(*part.pairs);
   } else if (part.folders) {
     json::array& folders = object["folders"].emplace_array();
-    for (const Folder& folder : *part.folders)
-      folders.push_back(folder.root ? object_of(*folder.root) : json::object{{"xml", string_of(folder.xml)}});
+    for (const Folder& folder : *part.folders) {
+      json::object shown = folder.readable() != nullptr ? object_of(*folder.readable()) : json::object();
+      if (!folder.root) shown["xml"] = string_of(folder.xml);
+      folders.push_back(std::move(shown));
+    }
   } else if (part.parameters) {
     object["parameters"] = array_of(*part.parameters, part.label.coding);
   } else if (part.text) {
@@ -188,7 +191,8 @@ std::string to_json(const Inspection& inspection, std::string_view file, std::si
     object["mqmd"] =
         source.md_coding ? with_original(std::move(md), inspection.md->label, source.md_bytes) : std::move(md);
   }
-  if (!source.md || source.md->next != inspection.label) object["label"] = object_of(inspection.label);
+  if (!source.md || source.md_lacks_label || source.md->next != inspection.label)
+    object["label"] = object_of(inspection.label);
   if (!source.properties.empty()) object["properties"] = pairs_of(source.properties);
   json::array& parts = object["parts"].emplace_array();
   for (const Part& part : inspection.parts)

@@ -6,6 +6,8 @@
 
 #include "codec/chain.hpp"
 #include "codec/convert_message.hpp"
+#include "codec/inspect/listed_properties.hpp"
+#include "codec/inspect/mislabel.hpp"
 #include "codec/pubsub/parameters.hpp"
 #include "codec/pubsub/response.hpp"
 
@@ -107,7 +109,8 @@ Result<Spliced> to_dialect(Payload message, Dialect dialect, Losses& losses) {
   return encoded;
 }
 
-Result<Rewritten> change_form(Payload message, const Rewriting& wanted) {
+// Leaves any MQXQH, MQDLH and MQMDE in front, and changes what follows them.
+Result<Rewritten> change_inner(Payload message, auto change) {
   Rewritten result;
   std::vector<Link> outer = read_chain(message).links;
   outer.erase(std::ranges::find_if(outer,
@@ -117,8 +120,7 @@ Result<Rewritten> change_form(Payload message, const Rewriting& wanted) {
                                    }),
               outer.end());
   const Payload inner = outer.empty() ? message : Payload{outer.back().next, message.data.substr(outer.back().end)};
-  PSGATE_TRY(const Spliced changed, wanted.psprop ? to_psprop(inner, wanted, result.losses)
-                                                  : to_dialect(inner, *wanted.dialect, result.losses));
+  PSGATE_TRY(const Spliced changed, change(inner, result.losses));
   result.label = outer.empty() ? changed.label : message.label;
   if (!outer.empty()) {
     label_fields(outer.back().header) = changed.label;
@@ -129,18 +131,44 @@ Result<Rewritten> change_form(Payload message, const Rewriting& wanted) {
   return result;
 }
 
+std::optional<Error> foreign_format_in(Payload message) {
+  for (const Link& link : read_chain(message).links) {
+    if (auto foreign = find_foreign_format(message.data, link)) return std::move(foreign->error);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+Result<Rewritten> with_listed_properties(const DumpedMessage& message, const Label& label) {
+  PSGATE_TRY(const auto listed, folders_of_listed_properties(message));
+  return change_inner({label, message.data}, [&](Payload inner, Losses& /*losses*/) -> Result<Spliced> {
+    // A header cannot be in UTF-16, and a command must stay in the first one.
+    const Coding own = inner.label.coding;
+    const Coding coding{own.encoding, ccsid::is_wide(own.ccsid) ? ccsids::utf8 : own.ccsid};
+    Payload rest = inner;
+    PSGATE_TRY(auto folders, take_folders(inner.data, rest));
+    folders.insert(folders.end(), listed.begin(), listed.end());
+    return prepend_folders(folders, coding, Spliced::of(rest));
+  });
+}
 
 Result<Rewritten> rewrite(Payload message, const Rewriting& wanted) {
   Rewritten result{message.label, Bytes(message.data)};
   if (wanted.dialect || wanted.psprop) {
-    PSGATE_TRY(result, change_form(message, wanted));
+    const auto change_form = [&](Payload inner, Losses& losses) {
+      return wanted.psprop ? to_psprop(inner, wanted, losses) : to_dialect(inner, *wanted.dialect, losses);
+    };
+    PSGATE_TRY(result, change_inner(message, change_form));
   }
   if (!wanted.encoding && !wanted.ccsid) return result;
   const Coding target{wanted.encoding.value_or(result.label.coding.encoding),
                       wanted.ccsid.value_or(result.label.coding.ccsid)};
   Converted converted = convert_message({result.label, result.data}, target);
-  if (converted.warning) result.losses.push_back("part of it is left as it was: " + describe(*converted.warning));
+  if (converted.warning) {
+    const Error cause = foreign_format_in({result.label, result.data}).value_or(*converted.warning);
+    result.losses.push_back("part of it is left as it was: " + describe(cause));
+  }
   result.label = std::move(converted.label);
   result.data = std::move(converted.data);
   return result;

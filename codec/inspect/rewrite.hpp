@@ -1,6 +1,7 @@
 // A message in another dialect, PSPROP form, code page or byte order, by the code that the gateway uses.
 #pragma once
 
+#include "codec/dump/dump.hpp"
 #include "codec/pubsub/publication.hpp"
 
 namespace psgate::codec::inspect {
@@ -20,5 +21,7 @@ struct Rewritten {
 
 // An MQXQH, MQDLH or MQMDE in front stays there.
 [[nodiscard]] Result<Rewritten> rewrite(Payload message, const Rewriting& wanted);
+// The data with an MQRFH2 for the properties that the dump lists apart from it.
+[[nodiscard]] Result<Rewritten> with_listed_properties(const DumpedMessage& message, const Label& label);
 
 }  // namespace psgate::codec::inspect

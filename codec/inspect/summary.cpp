@@ -27,9 +27,13 @@ const Element* find_folder(const Part& part, std::string_view name) {
 }
 
 std::string property(const Part& part, std::string_view folder, std::string_view name) {
-  const Element* found = find_folder(part, folder);
-  if (found != nullptr) found = found->child(name);
-  return found != nullptr ? found->value : "";
+  if (!part.folders) return {};
+  for (const Folder& candidate : *part.folders) {
+    const Element* root = candidate.readable();
+    if (const Element* found = root != nullptr && root->name == folder ? root->child(name) : nullptr)
+      return found->value;
+  }
+  return {};
 }
 
 std::string queue_at(const std::string& queue, const std::string& q_mgr) {

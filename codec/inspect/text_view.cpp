@@ -124,7 +124,8 @@ class Printer {
 
   std::size_t print(const Folder& folder) {
     std::vector<Row> rows;
-    folder.root ? add_rows(*folder.root, 0, rows) : rows.push_back({0, "(not parsed)", folder.xml});
+    if (const Element* root = folder.readable()) add_rows(*root, 0, rows);
+    if (!folder.root) rows.push_back({0, folder.salvaged ? "(as written)" : "(not parsed)", folder.xml});
     beside({folder.offset, 4}, {{0, "NameValueLength", std::to_string(folder.size - 4)}}, true);
     beside({folder.offset + 4, folder.size - 4}, rows);
     return folder.end();

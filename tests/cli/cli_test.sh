@@ -60,6 +60,9 @@ expect 2 'say what to convert to' convert capture
 "$psgate" convert capture --dialect rfh2 --to-ccsid 500 --output converted
 expect 1 'cannot create converted' convert capture --dialect pcf --output converted
 expect 1 'nothing was put' put SYSTEM.DEFAULT.LOCAL.QUEUE converted <(head -n 7 capture)
+printf '%s\n' '****Message properties****' " colour : 'red'" ' length - 2 bytes' "00000000: 4869 'Hi'" >listing
+"$psgate" convert listing --to-ccsid 819 --output with-properties
+expect 0 "colour  *'red'" inspect with-properties
 expect 0 'put 2 message' put SYSTEM.DEFAULT.LOCAL.QUEUE capture converted
 expect 0 'copied 2 message' browse SYSTEM.DEFAULT.LOCAL.QUEUE --output browsed
 if "$psgate" get SYSTEM.DEFAULT.LOCAL.QUEUE >/dev/full 2>output; then fail 'a full disk went unnoticed'; fi
