@@ -90,6 +90,15 @@ bool opens_array(const std::string& line) {
   return equals != std::string::npos && without_comment(line.substr(equals + 1)).starts_with('[');
 }
 
+// One that is inside a value is the value's own.
+void check_spaces(const std::string& entry, std::size_t line) {
+  const std::size_t space = entry.find("\u00A0"), equals = entry.find('=');
+  if (space == std::string::npos || equals == std::string::npos || space > entry.find_first_not_of(' ', equals + 1))
+    return;
+  throw ConfigFault(line, fmt::format("{} has a no-break space, as text from a web page may; type a plain one",
+                                      codec::quoted(CLI::detail::trim_copy(entry.substr(0, std::min(space, equals))))));
+}
+
 // One key and its value, which is TOML or else in the first release's syntax.
 Settings read_entry(const std::string& header, const std::string& entry, std::size_t line, bool is_whole) {
   try {
@@ -118,6 +127,7 @@ Settings read_line_by_line(const std::string& text) {
       follows_key = false;
       continue;
     }
+    check_spaces(entry, line);
     const bool is_array = opens_array(entry);
     const auto is_whole = [&] { return !is_array || without_comment(lines[next - 1]).ends_with(']'); };
     while (!is_whole() && next < lines.size()) entry += '\n' + lines[next++];

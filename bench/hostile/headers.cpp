@@ -6,7 +6,6 @@ namespace {
 
 constexpr std::size_t most_elements = 4096, most_folders = 256;
 constexpr std::size_t nearly_a_message = 4 * mebibyte - 4 * kibibyte;
-constexpr Goal past_a_limit{.answer = any_answer};
 
 // It has three elements.
 const std::string psc = "<psc><Command>Publish</Command><Topic>t</Topic></psc>";

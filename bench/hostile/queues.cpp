@@ -10,8 +10,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr std::size_t many = 100'000;
-
 void expire_together(Trial& trial) {
   constexpr std::size_t depth = 400'000, sample = 20'000;
   using Tenths = std::chrono::duration<std::int32_t, std::deci>;

@@ -8,7 +8,6 @@ namespace {
 
 using codec::Verb;
 
-constexpr std::size_t many = 100'000;
 constexpr Goal within_body_memory{.memory = (16 + 48) * mebibyte, .time_limit = std::chrono::seconds(60)};
 constexpr Goal for_each_of_many{.memory = many * kibibyte};
 

@@ -12,7 +12,6 @@ using Topics = std::vector<std::string>;
 constexpr std::size_t most_topics = 256, most_levels = 256, most_wildcards = 64, most_subscriptions = 1'000'000;
 constexpr std::size_t most_patterns =
     1024 / most_wildcards;  // In a command, with all the wildcards that each may have.
-constexpr Goal past_a_limit{.answer = any_answer};
 
 Command reg_sub(Topics topics) { return {.verb = Verb::reg_sub, .topics = std::move(topics), .q_name = "SUB"}; }
 

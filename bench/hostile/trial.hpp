@@ -19,6 +19,8 @@ struct Goal {
   std::chrono::seconds time_limit{20};
 };
 inline constexpr std::optional<Reason> any_answer;
+inline constexpr Goal past_a_limit{.answer = any_answer};
+inline constexpr std::size_t many = 100'000;  // Messages, subscriptions or retained publications.
 
 struct Findings {
   std::string answer = "-";

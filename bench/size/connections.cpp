@@ -5,7 +5,7 @@
 namespace psgate::bench {
 namespace {
 
-constexpr double memory_goal_mib = 400;
+constexpr double crowd_goal_mib = 400;
 constexpr std::size_t rounds = 10, topics = 50;
 
 std::string topic_name(std::size_t topic) { return fmt::format("crowd/{}", topic); }
@@ -81,7 +81,7 @@ void connections(const std::filesystem::path& binary, std::size_t count, Scoreca
 
   const tests::GatewayProcess& process = gateway.process();
   scorecard.note("descriptors", static_cast<double>(process.descriptor_count()), units::count);
-  scorecard.at_most(memory_goal_mib, "peak memory", in_mebibytes(process.peak_resident_bytes()), units::mebibytes);
+  scorecard.at_most(crowd_goal_mib, "peak memory", in_mebibytes(process.peak_resident_bytes()), units::mebibytes);
 }
 
 }  // namespace psgate::bench

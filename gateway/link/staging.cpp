@@ -211,7 +211,7 @@ Status Staging::deliver(broker::Transaction& transaction, const broker::Entry& e
   fresh.backout_count = 0;
   const auto put = transaction.accept({std::move(fresh), to, entry.content().provenance.principal});
   if (put) return {};
-  const Error cause = put.error();
+  const Error& cause = put.error();
   if (may_pass(cause.reason)) return tl::make_unexpected(cause);
   return conclude(transaction.dead_letter(entry, to, put.error().reason), entry, to, cause);
 }

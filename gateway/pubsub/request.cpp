@@ -158,7 +158,7 @@ Checked<TopicSpace> space_of(const broker::Catalog& catalog, const codec::Comman
 Checked<bool> check_destination(const broker::Broker& broker, const broker::Address& address) {
   const auto route = broker::resolve_destination(broker.catalog(), address);
   if (route) return route->named->is_temporary();
-  const Error cause = route.error();
+  const Error& cause = route.error();
   auto problem = address.q_mgr.empty()
                      ? fail_on(Param::q_name, address.queue, Reason::q_name_error, cause.detail)
                      : fail_on(Param::q_mgr_name, address.q_mgr, Reason::command_q_mgr_name_error, cause.detail);
