@@ -98,6 +98,9 @@ class Lifeline {
     };
   }
 
+  // Expires when the owner is destroyed.
+  [[nodiscard]] std::weak_ptr<bool> watch() const { return alive_; }
+
  private:
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };

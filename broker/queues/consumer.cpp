@@ -6,23 +6,10 @@
 
 namespace psgate::broker {
 
-// Marks that proceed() is running, and learns if the consumer is destroyed meanwhile.
-struct Consumer::Serving {
-  explicit Serving(Consumer& served) : consumer(&served) { consumer->serving_ = this; }
-  Serving(const Serving&) = delete;
-  Serving& operator=(const Serving&) = delete;
-  ~Serving() {
-    if (consumer != nullptr) consumer->serving_ = nullptr;
-  }
-
-  Consumer* consumer;
-};
-
 Consumer::Consumer(Broker& broker, QueueView queue, Owner owner)
     : broker_(broker), queue_(editable(std::move(queue))), owner_(std::move(owner)), timer_(broker.scheduler()) {}
 
 Consumer::~Consumer() {
-  if (serving_ != nullptr) serving_->consumer = nullptr;
   if (!is_exclusive_) return;
   queue_->close_input();
   queue_->count_handle(-1);
@@ -71,15 +58,17 @@ Task Consumer::resumption() {
 // thread.
 void Consumer::proceed() {
   constexpr int batches_per_turn = 256;
-  if (serving_ != nullptr) return;
-  Serving serving(*this);
+  if (std::exchange(is_serving_, true)) return;
+  const auto self = lifeline_.watch();
   for (std::optional<Turn> turn; state_ == State::active;) {
     const std::uint64_t served = requests_;
     attempt();
-    if (serving.consumer == nullptr || requests_ == served || state_ != State::active) break;
+    if (self.expired()) return;
+    if (requests_ == served || state_ != State::active) break;
     if (!turn) turn.emplace(broker_.scheduler(), batches_per_turn);
     if (turn->is_over()) yield();
   }
+  is_serving_ = false;
 }
 
 void Consumer::attempt() {

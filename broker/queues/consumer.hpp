@@ -86,7 +86,6 @@ class Consumer {
  private:
   // Paused, it waits for a body, for its owner or for its next turn. No message is reserved meanwhile.
   enum class State { idle, active, paused };
-  struct Serving;
 
   void start(const Request& request, State state);
   void proceed();
@@ -109,7 +108,7 @@ class Consumer {
   CorrelId streak_for_;
   std::size_t streak_ = 0;
   bool is_exclusive_ = false;
-  Serving* serving_ = nullptr;
+  bool is_serving_ = false;  // proceed() is running.
   std::optional<Queue::Watch> watch_;
   Timer timer_;
   Lifeline lifeline_;
