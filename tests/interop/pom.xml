@@ -10,6 +10,7 @@
     <mq.version>10.0.1.0</mq.version>
     <psgate.root>${project.basedir}/../..</psgate.root>
     <psgate.binary>${psgate.root}/build/psgate</psgate.binary>
+    <psgate.faulty>${psgate.root}/build/asan/tests/crash/faulty_gateway</psgate.faulty>
     <test.timeout>90s</test.timeout>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
@@ -45,6 +46,43 @@
       <groupId>org.springframework</groupId>
       <artifactId>spring-context</artifactId>
       <version>5.3.39</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- A transaction coordinator that is not ours. Of all that it brings, only the next three are used. -->
+      <groupId>org.jboss.narayana.jta</groupId>
+      <artifactId>narayana-jta</artifactId>
+      <version>7.3.4.Final</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.jboss</groupId>
+      <artifactId>jboss-transaction-spi</artifactId>
+      <version>8.0.0.Final</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jboss.logging</groupId>
+      <artifactId>jboss-logging</artifactId>
+      <version>3.6.3.Final</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.transaction</groupId>
+      <artifactId>jakarta.transaction-api</artifactId>
+      <version>2.0.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -88,6 +126,7 @@
           <systemPropertyVariables>
             <psgate.root>${psgate.root}</psgate.root>
             <psgate.binary>${psgate.binary}</psgate.binary>
+            <psgate.faulty>${psgate.faulty}</psgate.faulty>
             <com.ibm.mq.cfg.useIBMCipherMappings>false</com.ibm.mq.cfg.useIBMCipherMappings>
             <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>

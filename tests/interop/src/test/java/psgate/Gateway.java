@@ -25,10 +25,11 @@ final class Gateway implements AutoCloseable {
   static final String HOST = "127.0.0.1";
   static final String CHANNEL = "SYSTEM.DEF.SVRCONN";
   static final boolean OLDEST_CLIENT = System.getProperty("mq.version", "").startsWith("9.0");
-  private static final Pattern LISTENING = Pattern.compile("listening on 127\\.0\\.0\\.1:(\\d+) ");
+  private static final Pattern LISTENING = Pattern.compile("listening on 127\\.0\\.0\\.1:(\\d+)\\s");
 
   private final Path folder;
   private final List<String> options;
+  private String server = System.getProperty("psgate.binary");
   private Process process;
   private int port;
 
@@ -44,13 +45,21 @@ final class Gateway implements AutoCloseable {
     Files.writeString(folder.resolve("setup.mqsc"), mqsc);
   }
 
+  /** One that answers xa_prepare without storing the branch. Not yet started. */
+  static Gateway forgetful(Path folder, String mqsc) throws IOException {
+    Path notes = Files.createDirectories(folder.resolve("notes"));
+    Gateway gateway = new Gateway(folder, mqsc, List.of("--notes", notes.toString(), "--store", "forgetful"));
+    gateway.server = System.getProperty("psgate.faulty");
+    return gateway;
+  }
+
   void start() throws Exception {
     launch(port == 0 ? Ports.claim() : port, folder.resolve("data"));
     awaitListening();
   }
 
   Process launch(int wantedPort, Path data) throws IOException {
-    List<String> command = new ArrayList<>(List.of(System.getProperty("psgate.binary"), "serve",
+    List<String> command = new ArrayList<>(List.of(server, "serve",
         "--listen", HOST + ":" + wantedPort, "--data", data.toString(),
         "--mqsc", folder.resolve("setup.mqsc").toString()));
     command.addAll(options);

@@ -11,6 +11,7 @@ import com.ibm.mq.MQPutMessageOptions;
 import com.ibm.mq.MQQueue;
 import com.ibm.mq.MQQueueManager;
 import com.ibm.mq.MQTopic;
+import com.ibm.mq.jms.MQXAConnectionFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,6 +21,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.jms.XAConnection;
+import javax.jms.XASession;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -176,6 +182,32 @@ class WiresharkTest {
       for (String segment : "MQSUB_REPLY MQSTAT_REPLY SPI_REPLY ASYNC_MESSAGE NOTIFICATION".split(" ")) {
         assertTrue(decoded.contains(segment), segment + " is missing from\n" + decoded);
       }
+      assertEquals("", tshark(relay.chunks, MALFORMED));
+    }
+  }
+
+  @Test
+  void readsTheRepliesToXaCalls() throws Exception {
+    try (Gateway gateway = new Gateway(folder, ""); Relay relay = new Relay(gateway)) {
+      try (XAConnection connection = JmsFixture.addressed(new MQXAConnectionFactory(), relay.port())
+          .createXAConnection()) {
+        XASession session = connection.createXASession();
+        XAResource resource = session.getXAResource();
+        Xid xid = new NamedXid("seen");
+        resource.start(xid, XAResource.TMNOFLAGS);
+        session.createProducer(session.createQueue("SYSTEM.DEFAULT.LOCAL.QUEUE")).send(session.createMessage());
+        resource.end(xid, XAResource.TMSUCCESS);
+        resource.prepare(xid);
+        resource.recover(XAResource.TMSTARTRSCAN);
+        resource.commit(xid, false);
+        assertThrows(XAException.class, () -> resource.rollback(xid));
+        assertThrows(XAException.class, () -> resource.forget(xid));
+      }
+      // Open, start, end, prepare, recover with its XID, commit, rollback, forget and close.
+      assertEquals(List.of("0xb3 0", "0xb1 0", "0xb2 0", "0xb5 0", "0xb9 1 7365656e", "0xb6 0", "0xb7 -4", "0xb8 -4",
+          "0xb4 0"), tshark(relay.chunks, "mq.tsh.type >= 0xb1 && mq.tsh.type <= 0xb9", "-T", "fields",
+              "-E", "separator=/s", "-e", "mq.tsh.type", "-e", "mq.xa.returnvalue", "-e", "mq.xa.xid.gxid")
+          .lines().map(String::strip).toList());
       assertEquals("", tshark(relay.chunks, MALFORMED));
     }
   }
