@@ -70,13 +70,15 @@ class NarayanaTest {
   // The table commits its half of each move. So the two parcels that left it are lost, and the two that came are twins.
   @Test
   void catchesAGatewayThatForgetsPreparedBranches() throws Exception {
-    try (ParcelTable table = new ParcelTable(database);
-        Gateway gateway = Gateway.forgetful(folder.resolve("gateway"), KillTrial.SETUP)) {
+    Gateway gateway = Gateway.forgetful(folder.resolve("gateway"), KillTrial.SETUP);
+    try (ParcelTable table = new ParcelTable(database)) {
       gateway.start();
       try (KillTrial trial = new KillTrial(gateway, table, folder.resolve("coordinator"))) {
         String finding =
             assertThrows(AssertionError.class, () -> trial.killAt(Victim.GATEWAY, MovePoint.DECIDED)).getMessage();
         assertTrue(finding.startsWith("lost: [20, 21], duplicated: [0, 1]"), finding + "\n" + trial.logs());
+      } finally {
+        gateway.kill(); // It has no orderly stop.
       }
     }
   }
