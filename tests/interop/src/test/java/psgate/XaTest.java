@@ -390,26 +390,19 @@ class XaTest extends JmsFixture {
     }
   }
 
-  @Test
-  void tmpPlainListener() throws Exception {
-    Session plain = plainSession(null);
-    send(plain, queue, "heard");
-    BlockingQueue<Message> heard = new LinkedBlockingQueue<>();
-    try (MessageConsumer consumer = plain.createConsumer(queue)) {
-      consumer.setMessageListener(heard::add);
-      System.out.println(mode + " plain getBody " + heard.poll(WAIT, MILLISECONDS).getBody(String.class));
-    }
-  }
-
+  // IBM's client refuses xa_start while a listener runs, and so this one lives within the branch.
   @Test
   void deliversToAListenerWithinTheBranch() throws Exception {
+    XAConnection connection = xaConnections.get(0);
     send(plainSession(null), queue, "heard");
     for (Ending ending : List.of(Ending.ROLL_BACK_PREPARED, Ending.COMMIT_IN_TWO_PHASES)) {
       BlockingQueue<Message> heard = new LinkedBlockingQueue<>();
       inBranch(XID, () -> {
         try (MessageConsumer consumer = session.createConsumer(queue)) {
           consumer.setMessageListener(heard::add);
+          connection.start();
           Message message = heard.poll(WAIT, MILLISECONDS);
+          connection.stop(); // In migration mode the client hangs if it is stopped after its last listener has gone.
           assertEquals("heard", ((TextMessage) message).getText());
           assertEquals(ending.commits(), message.getJMSRedelivered());
         }
