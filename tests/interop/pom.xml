@@ -29,6 +29,19 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- This and the next are for compiling the beans that Liberty runs. -->
+      <groupId>javax.ejb</groupId>
+      <artifactId>javax.ejb-api</artifactId>
+      <version>3.2.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>javax.annotation</groupId>
+      <artifactId>javax.annotation-api</artifactId>
+      <version>1.3.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.json</groupId>
       <artifactId>json</artifactId>
       <version>20250517</version>
@@ -115,4 +128,44 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- For LibertyTest, which finds these two archives in the local repository. Neither joins the class path. -->
+      <id>liberty</id>
+      <properties>
+        <liberty.version>25.0.0.6</liberty.version>
+        <adapter.version>9.2.5.0</adapter.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>io.openliberty</groupId>
+          <artifactId>openliberty-runtime</artifactId>
+          <version>${liberty.version}</version>
+          <type>zip</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.ibm.mq</groupId>
+          <artifactId>wmq.jmsra</artifactId>
+          <version>${adapter.version}</version>
+          <type>rar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <liberty.version>${liberty.version}</liberty.version>
+                <adapter.version>${adapter.version}</adapter.version>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

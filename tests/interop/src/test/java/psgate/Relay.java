@@ -7,12 +7,14 @@ import java.net.Socket;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 
 /** Stands between a client and the gateway, to record what passes or to cut the connections. */
 final class Relay implements AutoCloseable {
   record Chunk(int connection, boolean fromClient, byte[] bytes) {}
 
   final List<Chunk> chunks = new CopyOnWriteArrayList<>();
+  volatile Consumer<Chunk> beforePassing = chunk -> {};
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getByName(Gateway.HOST));
 
@@ -33,10 +35,14 @@ final class Relay implements AutoCloseable {
     inBackground(() -> {
       for (int count = 0; true; count++) {
         Socket client = listener.accept();
-        Socket server = new Socket(Gateway.HOST, gateway.port());
-        sockets.addAll(List.of(client, server));
-        copy(count, true, client, server);
-        copy(count, false, server, client);
+        try {
+          Socket server = new Socket(Gateway.HOST, gateway.port());
+          sockets.addAll(List.of(client, server));
+          copy(count, true, client, server);
+          copy(count, false, server, client);
+        } catch (IOException gatewayIsDown) {
+          client.close();
+        }
       }
     });
   }
@@ -55,7 +61,9 @@ final class Relay implements AutoCloseable {
           if (lowersLevel && isInitialData && fromClient) {
             buffer[32] = 8;
           }
-          chunks.add(new Chunk(connection, fromClient, Arrays.copyOf(buffer, size)));
+          Chunk chunk = new Chunk(connection, fromClient, Arrays.copyOf(buffer, size));
+          chunks.add(chunk);
+          beforePassing.accept(chunk);
         }
       }
     });
