@@ -151,8 +151,19 @@ Result<std::unique_ptr<SubscriptionHandle>> SubscriptionHandle::open(Session& se
   request.wanted.user = who->user;
   request.wanted.type = SubscriptionType::api;
   return open_by_name(session, *who, request).map([&](std::uint64_t number) {
-    return std::unique_ptr<SubscriptionHandle>(new SubscriptionHandle(session, number));
+    return std::unique_ptr<SubscriptionHandle>(new SubscriptionHandle(session, number, true));
   });
+}
+
+Result<std::unique_ptr<SubscriptionHandle>> SubscriptionHandle::visit(Session& session,
+                                                                      const std::array<std::uint8_t, 24>& sub_id,
+                                                                      const std::optional<Principal>& alternate) {
+  const auto who = session.acting_as(alternate);
+  if (!who) return failure_of(who);
+  const Subscription* found = session.core().subscriptions.find_by_id(sub_id);
+  if (found == nullptr) return fail(Reason::no_subscription, "no subscription has that SubId");
+  PSGATE_CHECK(check_may_open(session.core(), *who, found->definition));
+  return std::unique_ptr<SubscriptionHandle>(new SubscriptionHandle(session, found->definition.number, false));
 }
 
 Result<const Subscription*> SubscriptionHandle::subscription() const {
@@ -170,7 +181,7 @@ Result<std::size_t> SubscriptionHandle::request_publications() {
 }
 
 Status SubscriptionHandle::remove() {
-  if (session_.core().subscriptions.holders(number_) > 1) {
+  if (session_.core().subscriptions.holders(number_) > (holds_ ? 1U : 0U)) {
     return fail(Reason::mqrc_subscription_in_use, "others have the subscription open");
   }
   session_.unsubscribe(number_);

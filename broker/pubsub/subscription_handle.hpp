@@ -15,9 +15,15 @@ struct SubscribeRequest {
 class SubscriptionHandle {
  public:
   [[nodiscard]] static Result<std::unique_ptr<SubscriptionHandle>> open(Session& session, SubscribeRequest request);
+  // For one who works for whoever has it open. A visit neither keeps others out nor keeps the subscription alive.
+  [[nodiscard]] static Result<std::unique_ptr<SubscriptionHandle>> visit(Session& session,
+                                                                         const std::array<std::uint8_t, 24>& sub_id,
+                                                                         const std::optional<Principal>& alternate);
   SubscriptionHandle(const SubscriptionHandle&) = delete;
   SubscriptionHandle& operator=(const SubscriptionHandle&) = delete;
-  ~SubscriptionHandle() { session_.release(number_); }
+  ~SubscriptionHandle() {
+    if (holds_) session_.release(number_);
+  }
 
   // Fails if it has expired, or gone with its queue.
   [[nodiscard]] Result<const Subscription*> subscription() const;
@@ -26,10 +32,12 @@ class SubscriptionHandle {
   [[nodiscard]] Status remove();
 
  private:
-  SubscriptionHandle(Session& session, std::uint64_t number) : session_(session), number_(number) {}
+  SubscriptionHandle(Session& session, std::uint64_t number, bool holds)
+      : session_(session), number_(number), holds_(holds) {}
 
   Session& session_;
   std::uint64_t number_;
+  bool holds_;
 };
 
 }  // namespace psgate::broker

@@ -1,6 +1,7 @@
 #include "broker/pubsub/subscriptions.hpp"
 
 #include <algorithm>
+#include <boost/endian/conversion.hpp>
 
 #include "broker/core.hpp"
 #include "broker/objects/attributes.hpp"
@@ -165,6 +166,11 @@ void Subscriptions::release(std::uint64_t number, SessionId session) {
 const Subscription* Subscriptions::find(std::uint64_t number) const {
   const auto found = by_number_.find(number);
   return found == by_number_.end() ? nullptr : &found->second;
+}
+
+const Subscription* Subscriptions::find_by_id(const std::array<std::uint8_t, 24>& sub_id) const {
+  const std::uint64_t number = boost::endian::load_big_u64(&sub_id[16]);
+  return core_.ids.id_of(number) == sub_id ? find(number) : nullptr;
 }
 
 const Subscription* Subscriptions::find_by_name(std::string_view name, std::string_view stream) const {

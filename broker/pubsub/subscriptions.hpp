@@ -75,6 +75,7 @@ class Subscriptions {
   // That its publications get. As in MQ, zeros stand for that of each publisher.
   [[nodiscard]] CorrelId correl_id_of(const SubscriptionDefinition& definition) const;
   [[nodiscard]] const Subscription* find(std::uint64_t number) const;
+  [[nodiscard]] const Subscription* find_by_id(const std::array<std::uint8_t, 24>& sub_id) const;
   // Each named stream has its own names.
   [[nodiscard]] const Subscription* find_by_name(std::string_view name, std::string_view stream = {}) const;
   // Those that deliver to a queue with a CorrelId, and if a topic string is given, that have exactly that one.

@@ -186,7 +186,7 @@ struct SpiOpenBlock : SpiBlock {
 struct Lsd {
   static constexpr std::string_view name = "LSD";
   static constexpr Reason reason = Reason::sd_error;
-  static constexpr std::int32_t join_shared = 0x10;
+  static constexpr std::int32_t join_shared = 0x10, by_sub_id = 0x20000;
 
   std::int32_t options = 0;
   VarString sub_identity;

@@ -298,6 +298,10 @@ void add_v7(Files& files) {
           .get(1, get_options::browse_first | get_options::mark_browse_co_op | get_options::unmarked_browse_msg)
           .call(SpiCall{.verb = SpiVerb::subscribe}, 0,
                 jms.encode(SpiBlock{"SPBU"}, SpiSubscribeBlock{{"SPBI"}, 0, {.options = Lsd::join_shared}, named}))
+          .call(
+              SpiCall{.verb = SpiVerb::subscribe}, 0,
+              jms.encode(SpiBlock{"SPBU"},
+                         SpiSubscribeBlock{{"SPBI"}, 0, {.options = Lsd::by_sub_id}, {.options = sub_options::resume}}))
           .call(SpiCall{.verb = SpiVerb::reserve})
           .call(SpiCall{.verb = SpiVerb::notify}, 0, jms.encode(SpiBlock{"SPNU"}, SpiNotifyInput{{"SPNI"}}))
           .input;

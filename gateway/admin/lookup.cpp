@@ -1,7 +1,6 @@
 #include "gateway/admin/lookup.hpp"
 
 #include <algorithm>
-#include <boost/endian/conversion.hpp>
 
 #include "broker/objects/attributes.hpp"
 #include "codec/text.hpp"
@@ -31,9 +30,7 @@ Result<const broker::Subscription*> find_subscription(Request& request) {
   }
   codec::ByteArray<24> bytes{};
   std::ranges::copy(id.substr(0, bytes.size()), bytes.begin());
-  const std::uint64_t number = boost::endian::load_big_u64(&bytes[16]);
-  const broker::Subscription* found = broker.subscriptions().find(number);
-  if (found != nullptr && broker.id_of(number) == bytes) return found;
+  if (const broker::Subscription* found = broker.subscriptions().find_by_id(bytes)) return found;
   return fault(request.object, Reason::no_subscription, "no subscription has that SUBID");
 }
 

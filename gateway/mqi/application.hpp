@@ -4,6 +4,7 @@
 #include "broker/pubsub/subscription_handle.hpp"
 #include "broker/queues/handle.hpp"
 #include "broker/xa/connection.hpp"
+#include "codec/channel/spi.hpp"
 #include "codec/channel/subscribe.hpp"
 #include "codec/result.hpp"
 #include "gateway/messages/rendering.hpp"
@@ -68,14 +69,8 @@ struct Application {
 [[nodiscard]] Result<wire::Handle> mqopen(Application& application, wire::OpenCall& call);
 [[nodiscard]] Status mqclose(Application& application, wire::Handle handle, const wire::CloseCall& call);
 
-// What JMS can ask beyond an MQSD.
-struct SubscribeExtras {
-  bool shares = false;
-  std::int32_t open_options = 0;  // For a managed queue.
-};
-// `queue` is the handle of the subscription's queue, if the application has or gets one.
-[[nodiscard]] Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle& queue,
-                                         const SubscribeExtras& extras = {});
+// `queue` is the handle of the subscription's queue, if the application has or gets one. Only JMS sends an LSD.
+[[nodiscard]] Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle& queue, wire::Lsd& lsd);
 [[nodiscard]] Status mqsubrq(Application& application, wire::Handle handle, wire::SubRequestCall& call);
 
 // A put's data, and the call of which it is the end. The call's bytes may be taken.

@@ -270,7 +270,8 @@ Status Conversation::report_status(Request& request) {
 Status Conversation::subscribe(Request& request) {
   PSGATE_TRY(auto call, codec::read<wire::SubscribeCall>(request.reader));
   application_->session.run_until_caught_up([this, call, queue = request.handle]() mutable {
-    const auto handle = mqsub(*application_, call.sd, queue);
+    wire::Lsd none;
+    const auto handle = mqsub(*application_, call.sd, queue, none);
     if (application_->session.is_catching_up()) return;
     call.subscription = handle.value_or(unusable_handle);
     reply(Type::subscribe, queue, outcome_of(handle), writer_with(call));

@@ -102,9 +102,7 @@ Status Conversation::spi_v7(Request& request, const wire::SpiCall& call) {
       PSGATE_TRY(const auto in_out, codec::read<wire::SpiBlock>(reader));
       PSGATE_TRY(auto block, codec::read<wire::SpiSubscribeBlock>(reader));
       application.session.run_until_caught_up([this, call, in_out, block, queue = request.handle]() mutable {
-        const auto handle = mqsub(
-            *application_, block.sd, queue,
-            {.shares = (block.lsd.options & wire::Lsd::join_shared) != 0, .open_options = block.lsd.open_options});
+        const auto handle = mqsub(*application_, block.sd, queue, block.lsd);
         if (application_->session.is_catching_up()) return;
         block.id = "SPBO";
         block.subscription = handle.value_or(unusable_handle);

@@ -133,32 +133,45 @@ Result<OpenObject> open_managed_queue(Application& application, const std::strin
   return open_object(application, call, true);
 }
 
+Result<std::unique_ptr<broker::SubscriptionHandle>> open_subscription(Application& application, const wire::Sd& sd,
+                                                                      wire::Handle queue, const wire::Lsd& lsd) {
+  const auto has = [&](std::int32_t option) { return (sd.options & option) != 0; };
+  const auto alternate = application.alternate(has(alternate_user_authority), sd.alternate_user_id);
+  // So a session of a connection consumer comes for a publication, while the consumer has the subscription open.
+  if ((lsd.options & wire::Lsd::by_sub_id) != 0) {
+    PSGATE_CHECK(check_options(sd.options));
+    if (has(create | alter)) return fail(Reason::options_error, "a subscription can only be resumed by its SubId");
+    return broker::SubscriptionHandle::visit(application.session, lsd.sub_id, alternate);
+  }
+  PSGATE_CHECK(check_descriptor(sd));
+  broker::SubscribeRequest request{.wanted = wanted_by(application, sd),
+                                   .create = has(create),
+                                   .resume = has(resume),
+                                   .alter = has(alter),
+                                   .shares = (lsd.options & wire::Lsd::join_shared) != 0,
+                                   .new_only = has(new_publications_only),
+                                   .alternate = alternate};
+  PSGATE_CHECK(provide_queue(application, queue, sd, request));
+  return broker::SubscriptionHandle::open(application.session, std::move(request));
+}
+
 }  // namespace
 }  // namespace subscribing
 
-Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle& queue, const SubscribeExtras& extras) {
+Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle& queue, wire::Lsd& lsd) {
   using namespace subscribing;
-  const auto has = [&](std::int32_t option) { return (sd.options & option) != 0; };
   PSGATE_CHECK(application.check_quiescing(sd.options));
-  PSGATE_CHECK(check_descriptor(sd));
-  PSGATE_CHECK(application.check_room_for_objects(has(managed) || queue <= no_handle ? 2 : 1));
-  broker::SubscribeRequest request{
-      .wanted = wanted_by(application, sd),
-      .create = has(create),
-      .resume = has(resume),
-      .alter = has(alter),
-      .shares = extras.shares,
-      .new_only = has(new_publications_only),
-      .alternate = application.alternate(has(alternate_user_authority), sd.alternate_user_id)};
-  PSGATE_CHECK(provide_queue(application, queue, sd, request));
-  PSGATE_TRY(auto handle, broker::SubscriptionHandle::open(application.session, std::move(request)));
+  PSGATE_CHECK(application.check_room_for_objects((sd.options & managed) != 0 || queue <= no_handle ? 2 : 1));
+  PSGATE_TRY(auto handle, open_subscription(application, sd, queue, lsd));
   PSGATE_TRY(const broker::Subscription* subscription, handle->subscription());
   const Wanted& definition = subscription->definition;
   if (definition.destination_class == broker::DestinationClass::managed) {
-    PSGATE_TRY(OpenObject object, open_managed_queue(application, definition.destination, extras.open_options));
+    PSGATE_TRY(OpenObject object, open_managed_queue(application, definition.destination, lsd.open_options));
     queue = application.keep(std::move(object));
   }
   describe(application.broker(), definition, sd);
+  lsd.sub_id = application.broker().id_of(definition.number);
+  lsd.q_name = definition.destination;
   return application.keep(
       {.kind = broker::Kind::topic, .name = definition.topic_object, .subscription = std::move(handle)});
 }

@@ -1,4 +1,5 @@
 // MQSUB, topics, selection strings and browse marks.
+#include "codec/channel/spi.hpp"
 #include "codec/pubsub/publication.hpp"
 #include "tests/gateway/rig.hpp"
 #include "tests/gateway/shows.hpp"
@@ -96,6 +97,49 @@ TEST_F(V7, AManagedQueueGoesOnlyWithItsSubscription) {
   EXPECT_EQ(publish("a/b"), Reason::none);
   restart();
   EXPECT_EQ(next(v7().subscribe(named(resume)).value().queue), "x");
+}
+
+struct JmsSubscription : Subscription {
+  Reason reason;
+  wire::Lsd lsd;
+};
+
+JmsSubscription subscribe_as_jms(client::Connection& connection, const Sd& sd, const wire::Lsd& lsd = {}) {
+  const codec::Bytes blocks = codec::write(wire::SpiBlock{"SPBU"}, codec::java).value() +
+                              codec::write(wire::SpiSubscribeBlock{{"SPBI"}, 0, lsd, sd}, codec::java).value();
+  const auto reply = connection.call(0, wire::SpiCall{.verb = wire::SpiVerb::subscribe}, blocks).value();
+  codec::Reader reader(reply.data, codec::java);
+  EXPECT_TRUE(codec::read<wire::SpiBlock>(reader));
+  const auto block = codec::read<wire::SpiSubscribeBlock>(reader).value();
+  JmsSubscription made{{}, reply.reason(), block.lsd};
+  made.handle = block.subscription;
+  made.queue.handle = reply.header.handle;
+  return made;
+}
+
+TEST_F(V7, AConnectionConsumersSessionVisitsItsSubscriptionBySubId) {
+  const JmsSubscription held = subscribe_as_jms(as("alice"), named(create));
+  EXPECT_THAT(held.lsd.q_name, testing::StartsWith("SYSTEM.MANAGED.DURABLE."));
+  const wire::Lsd by_id{.options = wire::Lsd::by_sub_id, .sub_id = held.lsd.sub_id};
+  const Sd resuming{.options = resume | managed};
+  EXPECT_EQ(subscribe_as_jms(as("bob"), resuming, by_id).reason, Reason::identity_mismatch);
+  EXPECT_EQ(subscribe_as_jms(v7(), {.options = alter | managed}, by_id).reason, Reason::options_error);
+  EXPECT_EQ(subscribe_as_jms(v7(), resuming, {.options = wire::Lsd::by_sub_id}).reason, Reason::no_subscription);
+
+  const JmsSubscription visit = subscribe_as_jms(v7(), resuming, by_id);
+  EXPECT_EQ(publish("a/b"), Reason::none);
+  EXPECT_EQ(next(visit.queue), "x");
+  EXPECT_EQ(close(visit, wire::close_options::remove_sub), Reason::mqrc_subscription_in_use);
+  EXPECT_EQ(close(visit), Reason::none);
+  EXPECT_EQ(reason_of(v7().subscribe(named(resume))), Reason::mqrc_subscription_in_use);
+}
+
+TEST_F(V7, AVisitKeepsNobodyFromResumingASubscription) {
+  const JmsSubscription held = subscribe_as_jms(v7(), named(create));
+  const wire::Lsd by_id{.options = wire::Lsd::by_sub_id, .sub_id = held.lsd.sub_id};
+  EXPECT_EQ(subscribe_as_jms(as("alice"), {.options = resume | managed}, by_id).reason, Reason::none);
+  EXPECT_EQ(close(held), Reason::none);
+  EXPECT_EQ(reason_of(v7().subscribe(named(resume))), Reason::none);
 }
 
 TEST_F(V7, ASubscriptionGetsManyRetainedPublicationsFromDisk) {

@@ -27,7 +27,10 @@ final class Liberty implements AutoCloseable {
     script = folder.resolve("wlp/bin/server");
     server = Files.createDirectories(folder.resolve("wlp/usr/servers/defaultServer"));
     Files.copy(fetched("com/ibm/mq", "wmq.jmsra", "adapter.version", "rar"), server.resolve("wmq.jmsra.rar"));
-    write("jvm.options", "-XX:TieredStopAtLevel=1\n-XX:+UseSerialGC\n"); // It does not run for long enough to gain.
+    // With a hosts file of its own, it asks no name server. The other options shorten its start.
+    write("hosts", Gateway.HOST + " localhost " + Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0));
+    write("jvm.options", "-Djdk.net.hosts.file=%s\n-XX:TieredStopAtLevel=1\n-XX:+UseSerialGC\n"
+        .formatted(server.resolve("hosts")));
   }
 
   private static Path fetched(String group, String name, String versionProperty, String type) {

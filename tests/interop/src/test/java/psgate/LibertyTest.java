@@ -210,7 +210,8 @@ class LibertyTest {
   void keepsMessagesAndPublicationsWhileTheBeansAreStopped() throws Exception {
     liberty.command("pause");
     List<String> sent = send(List.of("waits 1", "waits 2", "waits 3"), Bean.values());
-    System.out.println(gateway.mqsc("DISPLAY QSTATUS(*) CURDEPTH IPPROCS WHERE(CURDEPTH GT 0)"));
+    String waiting = gateway.mqsc("DISPLAY QSTATUS(*) CURDEPTH IPPROCS WHERE(CURDEPTH EQ 3)");
+    assertEquals(Bean.values().length, waiting.lines().filter(line -> line.contains("IPPROCS(0)")).count(), waiting);
     liberty.command("resume");
     assertEquals(sent, take("SHOP.RESULTS", sent.size()));
   }

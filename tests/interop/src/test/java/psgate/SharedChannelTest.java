@@ -26,7 +26,9 @@ import javax.jms.MessageConsumer;
 import javax.jms.MessageListener;
 import javax.jms.MessageProducer;
 import javax.jms.ServerSession;
+import javax.jms.ServerSessionPool;
 import javax.jms.Session;
+import javax.jms.Topic;
 import org.junit.jupiter.api.Test;
 
 /** Shared conversations, listeners and asynchronous puts, through JMS in normal mode. */
@@ -242,11 +244,8 @@ class SharedChannelTest extends JmsFixture {
     assertEquals(sent.getJMSMessageID(), consumer(session(), "SMALL").receive(WAIT).getJMSMessageID());
   }
 
-  @Test
-  void anApplicationServersConnectionConsumerGetsEachMessageOnce() throws Exception {
-    Connection connection = connect(null);
-    send("WORK", "1", "2", "3");
-    connection.createConnectionConsumer(session(connection).createQueue("WORK"), null, () -> {
+  private ServerSessionPool hearingPool(Connection connection) {
+    return () -> {
       Session session = session(connection);
       session.setMessageListener(hearing(message -> { }));
       return new ServerSession() {
@@ -260,7 +259,28 @@ class SharedChannelTest extends JmsFixture {
           new Thread(session).start();
         }
       };
-    }, 1);
+    };
+  }
+
+  @Test
+  void anApplicationServersConnectionConsumerGetsPublications() throws Exception {
+    Connection connection = connect("server");
+    Session session = session();
+    Topic topic = session.createTopic("Prices");
+    connection.createConnectionConsumer(topic, null, hearingPool(connection), 1);
+    connection.createDurableConnectionConsumer(topic, "durable", null, hearingPool(connection), 1);
+    for (String price : List.of("120", "125")) {
+      session.createProducer(topic).send(session.createTextMessage(price));
+      assertEquals(price, next());
+      assertEquals(price, next());
+    }
+  }
+
+  @Test
+  void anApplicationServersConnectionConsumerGetsEachMessageOnce() throws Exception {
+    Connection connection = connect(null);
+    send("WORK", "1", "2", "3");
+    connection.createConnectionConsumer(session(connection).createQueue("WORK"), null, hearingPool(connection), 1);
     assertEquals(Set.of("1", "2", "3"), Set.of(next(), next(), next()));
     Gateway.await("all are gone", () -> gateway.depth("WORK") == 0);
     assertNull(heard.poll());

@@ -9,6 +9,7 @@ import javax.jms.JMSException;
 import javax.jms.Message;
 import javax.jms.Queue;
 import javax.jms.Session;
+import javax.jms.TextMessage;
 
 /**
  * Copies each text to the results queue on a second connection, so that the container's transaction has two branches.
@@ -22,12 +23,12 @@ public abstract class ReportingBean {
 
   public void onMessage(Message message) {
     try (Connection connection = factory().createConnection()) {
-      String text = message.getBody(String.class);
+      String text = ((TextMessage) message).getText();
       Session session = connection.createSession();
       session.createProducer(results).send(session.createTextMessage(text));
       // Printed, because a rollback would undo any other report.
-      System.out.printf("Delivered %s: redelivered %b, count %d%n", text, message.getJMSRedelivered(),
-          message.getIntProperty("JMSXDeliveryCount"));
+      System.out.println("Delivered %s: redelivered %b, count %d"
+          .formatted(text, message.getJMSRedelivered(), message.getIntProperty("JMSXDeliveryCount")));
       if (text.endsWith("poison") || text.endsWith("fails once") && !message.getJMSRedelivered()) {
         context.setRollbackOnly();
       }
