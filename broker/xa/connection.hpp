@@ -22,6 +22,7 @@ class XaConnection {
   // From then on, work under syncpoint needs a branch.
   XaCode open();
   XaCode close();
+  [[nodiscard]] bool is_open() const { return session_.is_coordinated_; }
   XaCode start(const Xid& xid, Start how);
   XaCode end(const Xid& xid, End how);
   XaCode prepare(const Xid& xid);

@@ -54,6 +54,9 @@ struct ConnectCall : Call<SegmentType::connect> {
   // What follows it, in which a client that is reconnecting gives the start of its former connection's id.
   Bytes extension;
 
+  // Whether the client will connect again by itself: MQCNO_RECONNECT or MQCNO_RECONNECT_Q_MGR.
+  [[nodiscard]] bool reconnects() const { return (options & 0x0500'0000) != 0; }
+
   static void fields(auto& self, auto& io) {
     io.text("QMgrName", self.q_mgr, 48);
     io.text("ApplName", self.appl_name, 28);

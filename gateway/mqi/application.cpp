@@ -10,6 +10,15 @@ codec::Id connection_id_of(const broker::Broker& broker, broker::SessionId sessi
   return id;
 }
 
+// Releases of IBM's client put it at different places.
+codec::ByteView former_id_in(const wire::ConnectCall& call) {
+  constexpr std::size_t given = 20;
+  const codec::ByteView extension = call.extension;
+  const std::size_t at = extension.find("AMQC");
+  if (!call.reconnects() || at == codec::ByteView::npos || extension.size() - at < given) return {};
+  return extension.substr(at, given);
+}
+
 Application::Application(Applications& applications, const Peer& peer, Outlet& outlet, wire::ConnectCall call,
                          broker::Principal principal)
     : applications(applications),

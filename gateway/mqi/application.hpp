@@ -28,6 +28,8 @@ struct OpenObject {
 
 // The 24 bytes by which administrators know a connection.
 [[nodiscard]] codec::Id connection_id_of(const broker::Broker& broker, broker::SessionId session);
+// The start of that id, from the MQCONN of a client that is reconnecting. Empty for any other.
+[[nodiscard]] codec::ByteView former_id_in(const wire::ConnectCall& call);
 
 struct Application {
   Application(Applications& applications, const Peer& peer, Outlet& outlet, wire::ConnectCall call,
@@ -55,7 +57,6 @@ struct Application {
   wire::ConnectCall identity;
   broker::Session session;
   broker::XaConnection xa{session};
-  bool has_made_xa_call = false;
   std::map<wire::Handle, OpenObject> objects;
   wire::Handle last_handle = 0;
   AsyncPuts async_puts;

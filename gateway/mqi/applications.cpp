@@ -20,18 +20,17 @@ std::size_t Applications::cut_off(std::string_view cause, const std::function<bo
   return count;
 }
 
-// Releases of IBM's client put the id at different places.
-void Applications::end_former_connection(const wire::ConnectCall& call, const broker::Principal& who,
-                                         const Peer& peer) {
-  constexpr std::size_t given = 20;
-  const codec::ByteView extension = call.extension;
-  const std::size_t at = extension.find("AMQC");
-  if (at == codec::ByteView::npos || extension.size() - at < given) return;
-  const auto* id = reinterpret_cast<const unsigned char*>(extension.data() + at);
-  const auto former =
-      all.find(std::uint64_t{boost::endian::load_big_u32(id + 16)} << 32 | boost::endian::load_big_u32(id + 12));
-  if (former == all.end() || former->second->user() != who.user || &former->second->peer == &peer) return;
-  former->second->peer.cut_off("its client has reconnected from " + peer.address.to_string());
+Application* Applications::former_connection(const wire::ConnectCall& call, const broker::Principal& who) const {
+  const codec::ByteView id = former_id_in(call);
+  if (id.empty()) return nullptr;
+  const auto* bytes = reinterpret_cast<const unsigned char*>(id.data());
+  const auto found =
+      all.find(std::uint64_t{boost::endian::load_big_u32(bytes + 16)} << 32 | boost::endian::load_big_u32(bytes + 12));
+  if (found == all.end()) return nullptr;
+  Application& former = *found->second;
+  // Another queue manager may have given out the same number.
+  const bool has_id = codec::view_of(former.identity.connection_id).starts_with(id);
+  return has_id && former.identity.reconnects() && former.user() == who.user ? &former : nullptr;
 }
 
 Status Applications::check_instances(const broker::ChannelDefinition& channel, const Peer& peer) const {

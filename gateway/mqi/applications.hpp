@@ -17,9 +17,9 @@ struct Applications {
 
   // Closes the connections of those that are picked. Returns how many those were.
   std::size_t cut_off(std::string_view cause, const std::function<bool(const Application&)>& pick);
-  // A client may reconnect before the gateway has seen its former connection break. That must then go, since it may
-  // hold exclusive handles, subscriptions and temporary queues that the client is about to ask for.
-  void end_former_connection(const codec::channel::ConnectCall& call, const broker::Principal& who, const Peer& peer);
+  // The connection that this MQCONN replaces, if the client has reconnected before the gateway saw that one break.
+  [[nodiscard]] Application* former_connection(const codec::channel::ConnectCall& call,
+                                               const broker::Principal& who) const;
   // MAXINST and MAXINSTC. An instance is a socket on which an application is connected, so one that has proved nothing
   // takes no other's place. It is checked with the offer, as in MQ, and again as an application connects.
   [[nodiscard]] Status check_instances(const broker::ChannelDefinition& channel, const Peer& peer) const;

@@ -24,6 +24,13 @@ void select(wire::GetCall& call, const Request::Selection& selection) {
 
 bool has_message(const Got& got) { return got.outcome && got.data.body_owner; }
 
+// A client that reconnects by itself need not hear of a stop. It asks again once its socket has closed, and meanwhile
+// its other sessions can commit.
+bool waits_out_stop(const Application& application, const Got& got) {
+  if (got.outcome || !application.identity.reconnects()) return false;
+  return got.outcome.error().reason == Reason::q_mgr_quiescing || got.outcome.error().reason == Reason::q_mgr_stopping;
+}
+
 }  // namespace
 
 bool AsyncGets::HandleState::is_transactional() const {
@@ -92,6 +99,8 @@ void AsyncGets::serve_getter(wire::Handle handle, HandleState& state, const Requ
     const Reason reason = got.outcome ? *got.outcome : got.outcome.error().reason;
     if (has_message(got)) {
       send(handle, state, got);
+    } else if (!is_last_try && waits_out_stop(application_, got)) {
+      return answer();
     } else if (reason != Reason::no_msg_available || must_hear_of_nothing) {
       if (!got.outcome) log_failure_(got.outcome.error());
       notify({handle, Code::get_failed, static_cast<std::int32_t>(reason)});
@@ -125,6 +134,10 @@ void AsyncGets::listen(wire::Handle handle, HandleState& state) {
       state.listens = false;
       last_served_ = handle;
       return send(handle, state, got);
+    }
+    if (waits_out_stop(application_, got)) {
+      state.listens = false;
+      return;
     }
     const Error cause =
         got.outcome ? Error{Reason::options_error, "a listener's options take no message"} : got.outcome.error();

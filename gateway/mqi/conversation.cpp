@@ -151,10 +151,15 @@ Status Conversation::connect(Request& request) {
   } else {
     applications_.admission.admit(peer_, claim, lifeline_.guard([this, call, size](Result<broker::Principal> who) {
       if (!who) return answer_connect(call, size, tl::make_unexpected(std::move(who.error())));
-      applications_.end_former_connection(call, *who, peer_);
+      // It may hold exclusive handles, subscriptions and temporary queues that the client is about to ask for.
+      Application* const former = applications_.former_connection(call, *who);
+      const bool was_coordinated = former != nullptr && former->xa.is_open();
+      if (former != nullptr) former->outlet.abandon("its client has reconnected from " + peer_.address.to_string());
       // Others may have come in since the offer, or while the password was checked.
       if (const Status room = check_channel_has_room(); !room) return answer_connect(call, size, outcome_of(room));
       application_.emplace(applications_, peer_, outlet_, call, std::move(*who));
+      // The client makes no XA call again, but goes on working for a branch that is gone.
+      if (was_coordinated) application_->xa.open();
       async_gets_.emplace(*application_, [this](const Error& error) { log_failure(Type::get, error); });
       log::debug("{}: {} connected as {}", peer_.description(), call.appl_name, application_->user());
       answer_connect(application_->identity, size, Reason::none);
@@ -182,6 +187,8 @@ void Conversation::answer_connect(const wire::ConnectCall& call, std::size_t siz
 void Conversation::disconnect(const Request& request) {
   async_gets_.reset();
   application_->xa.leave();
+  // JMS commits what it means to. Anything left was done by an XA session that a restart has made look like any other.
+  if (peer_.is_java() && !former_id_in(application_->identity).empty()) application_->session.back_out();
   const Result<Reason> outcome = commit().value_or(Reason::backed_out);
   application_->session.when_settled([this, outcome, handle = request.handle] {
     broker_.scheduler().soon(lifeline_.guard([this, outcome, handle] {

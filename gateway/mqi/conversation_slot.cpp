@@ -122,6 +122,14 @@ bool ServerConnection::Slot::reserve(std::size_t size, broker::Task retry) {
   return grow(held_for_message_, size, std::move(retry));
 }
 
+// Only one of a client's sockets may have broken. If another were closed, it would start reconnecting all over again.
+void ServerConnection::Slot::abandon(std::string_view cause) {
+  if (peer_.max_conversations == 0) return channel_.abandon(cause);
+  ServerConnection& connection = connection_;
+  connection.drop(addressee_.conversation, cause);
+  connection.flush();
+}
+
 wire::Addressee ServerConnection::Slot::for_request(std::uint32_t request) const {
   return {addressee_.kind, addressee_.conversation, request};
 }

@@ -23,6 +23,7 @@ class ServerConnection::Slot final : public Outlet {
   void notify(std::uint32_t request, const wire::Notification& notification) override;
   void deliver(const wire::AsyncMessage& message, const codec::Spliced& data, BodyOwner owner) override;
   [[nodiscard]] bool reserve(std::size_t size, broker::Task retry) override;
+  void abandon(std::string_view cause) override;
 
   Conversation conversation;
 

@@ -24,6 +24,8 @@ class Outlet {
   virtual void deliver(const wire::AsyncMessage& message, const codec::Spliced& data, BodyOwner owner) = 0;
   // Sets aside the memory for a message that is to be sent, or says no and calls `retry` later.
   [[nodiscard]] virtual bool reserve(std::size_t size, broker::Task retry) = 0;
+  // Ends the conversation without telling its client, which has left it. The outlet is gone when this returns.
+  virtual void abandon(std::string_view cause) = 0;
 };
 
 }  // namespace psgate::gateway

@@ -94,15 +94,19 @@ Status ServerConnection::on_segment(const wire::Segment& segment) {
                            : channel_.refuse_out_of_place(type);
 }
 
-// What is not a call has no reply by which to fail, so its conversation ends. The others on the socket go on.
-Status ServerConnection::dismiss(std::uint32_t conversation, std::string_view cause) {
-  using Action = wire::SocketAction;
+void ServerConnection::drop(std::uint32_t conversation, std::string_view cause) {
   applications_.log.write(log::Level::warning,
                           fmt::format("{}: conversation {} ended, and any unit of work backed out: {}",
                                       peer_.description(), conversation, cause));
   slots_.erase(conversation);
   dismissed_.insert(conversation);
   if (dismissed_.size() > most_dismissed) dismissed_.erase(dismissed_.begin());
+}
+
+// What is not a call has no reply by which to fail, so its conversation ends. The others on the socket go on.
+Status ServerConnection::dismiss(std::uint32_t conversation, std::string_view cause) {
+  using Action = wire::SocketAction;
+  drop(conversation, cause);
   PSGATE_TRY(const codec::Bytes action, codec::write(Action{conversation, Action::Kind::end}, peer_.coding));
   channel_.send({Kind::socket}, Type::socket_action, flags::whole, {action});
   flush();

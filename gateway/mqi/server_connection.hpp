@@ -43,6 +43,7 @@ class ServerConnection final : public Agent {
   [[nodiscard]] Status on_socket_action(const wire::Segment& segment);
   [[nodiscard]] Status on_identity(const wire::Segment& segment, Slot& slot);
   [[nodiscard]] Status dismiss(std::uint32_t conversation, std::string_view cause);
+  void drop(std::uint32_t conversation, std::string_view cause);
   // A conversation has added to the output, or has finished a call.
   void flush();
   void note_activity();

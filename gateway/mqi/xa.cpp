@@ -56,18 +56,8 @@ std::int32_t list_branches(XaConnection& xa, std::int32_t wanted, std::uint32_t 
   return count;
 }
 
-// A client that has reconnected by itself does not open again. What it has done under syncpoint since then was meant
-// for a branch that went with the old connection.
-void note_call(Application& application, Verb verb) {
-  if (std::exchange(application.has_made_xa_call, true) || verb == Verb::xa_open) return;
-  application.session.back_out();
-  application.async_puts.spoilt_unit = false;
-  application.xa.open();
-}
-
 std::int32_t answer_call(Application& application, Verb verb, std::uint32_t given, codec::Reader& reader,
                          codec::Writer& body) {
-  note_call(application, verb);
   XaCode code = XaCode::out_of_turn;  // Of xa_complete, since no call is ever outstanding.
   if ((given & asynchronous) != 0) {
     code = XaCode::no_asynchronous_calls;

@@ -14,6 +14,7 @@ psgate_test(gateway_tests
     limits_test.cpp
     mqi_test.cpp
     mqsc_test.cpp
+    reconnection_test.cpp
     rig.cpp
     security_test.cpp
     sharing_test.cpp
