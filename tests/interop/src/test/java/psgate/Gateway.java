@@ -73,6 +73,17 @@ final class Gateway implements AutoCloseable {
     process.destroyForcibly().waitFor();
   }
 
+  /** Sends SIGTERM, and returns once the gateway has seen it. */
+  void beginToStop() throws Exception {
+    process.destroy();
+    awaitLog("quiescing");
+  }
+
+  /** Fails unless it stops cleanly. */
+  void awaitStop() throws Exception {
+    assertEquals(0, process.waitFor(), log());
+  }
+
   int port() {
     return port;
   }

@@ -14,8 +14,9 @@ final class Relay implements AutoCloseable {
 
   final List<Chunk> chunks = new CopyOnWriteArrayList<>();
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
-  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getByName(Gateway.HOST));
+  private final ServerSocket listener = new ServerSocket(Ports.claim(), 50, InetAddress.getByName(Gateway.HOST));
 
+  private final List<Socket> leftOpen = new CopyOnWriteArrayList<>();
   private volatile boolean lowersLevel;
 
   private interface Work {
@@ -45,9 +46,24 @@ final class Relay implements AutoCloseable {
     return listener.getLocalPort();
   }
 
+  /** How many connections it has taken. They are numbered from 0. */
+  int connections() {
+    return sockets.size() / 2;
+  }
+
+  /** Breaks a range of connections for the client only, as a firewall can. The gateway sees no more than silence. */
+  void cutClientSide(int first, int end) throws IOException {
+    for (int connection = first; connection < end; connection++) {
+      leftOpen.add(sockets.get(2 * connection + 1));
+    }
+    for (int connection = first; connection < end; connection++) {
+      sockets.get(2 * connection).close();
+    }
+  }
+
   private void copy(int connection, boolean fromClient, Socket from, Socket to) {
     inBackground(() -> {
-      try (to) {
+      try {
         to.setTcpNoDelay(true);
         byte[] buffer = new byte[16 * 1024];
         for (int size; (size = from.getInputStream().read(buffer)) > 0; to.getOutputStream().write(buffer, 0, size)) {
@@ -56,6 +72,10 @@ final class Relay implements AutoCloseable {
             buffer[32] = 8;
           }
           chunks.add(new Chunk(connection, fromClient, Arrays.copyOf(buffer, size)));
+        }
+      } finally {
+        if (!leftOpen.contains(to)) {
+          to.close();
         }
       }
     });
