@@ -4,6 +4,7 @@ import static com.ibm.mq.constants.CMQC.*;
 import static com.ibm.msg.client.wmq.WMQConstants.WMQ_CLIENT_RECONNECT;
 import static com.ibm.msg.client.wmq.WMQConstants.WMQ_CLIENT_RECONNECT_Q_MGR;
 import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static psgate.JmsFixture.receive;
 import static psgate.ReconnectingApplication.reasonOf;
 
@@ -45,8 +46,7 @@ class ReconnectionTest {
     gateway = new Gateway(folder, SETUP, "--quiesce-timeout", String.valueOf(quiesceSeconds));
   }
 
-  private void startSharing(int conversations) throws Exception {
-    start(0);
+  private void share(int conversations) throws Exception {
     gateway.mqsc("ALTER CHANNEL(%s) CHLTYPE(SVRCONN) SHARECNV(%d)".formatted(Gateway.CHANNEL, conversations));
   }
 
@@ -127,7 +127,8 @@ class ReconnectionTest {
   @ParameterizedTest(name = "SHARECNV({0})")
   @ValueSource(ints = {100, 3, 1})
   void whileItsFormerSocketsSeemAlive(int conversations) throws Exception {
-    startSharing(conversations);
+    start(0);
+    share(conversations);
     try (Relay relay = new Relay(gateway)) {
       survive(factory(relay.port()), () -> relay.cutClientSide(0, relay.connections()));
       gateway.awaitLog("its client has reconnected");
@@ -138,9 +139,29 @@ class ReconnectionTest {
   @ParameterizedTest(name = "socket {0}")
   @ValueSource(ints = {0, 2})
   void whenOneOfItsSocketsBreaks(int socket) throws Exception {
-    startSharing(3);
+    assumeFalse(Gateway.OLDEST_CLIENT, "it moves only the sessions of that socket");
+    start(0);
+    share(3);
     try (Relay relay = new Relay(gateway)) {
       survive(factory(relay.port()), () -> relay.cutClientSide(socket, socket + 1));
+    }
+  }
+
+  @Test
+  void whenOnlyTheSocketOfAnExclusiveConsumerBreaks() throws Exception {
+    start(0);
+    share(1);
+    try (Relay relay = new Relay(gateway); Connection connection = factory(relay.port()).createConnection()) {
+      connection.start();
+      Session session = JmsFixture.session(connection);
+      MessageConsumer consumer = session.createConsumer(session.createQueue("EXCLUSIVE"));
+      List<String> former = shown("CONN");
+      int handles = shown("OBJTYPE").size();
+      relay.cutClientSide(relay.connections() - 1, relay.connections());
+      Gateway.await("the session has its handle again",
+          () -> !shown("CONN").containsAll(former) && shown("OBJTYPE").size() == handles);
+      session.createProducer(session.createQueue("EXCLUSIVE")).send(session.createTextMessage("after"));
+      assertEquals("after", receive(consumer));
     }
   }
 
@@ -164,6 +185,7 @@ class ReconnectionTest {
   @Test
   void afterCallsThatAQuiesceRefuses() throws Exception {
     start(60);
+    share(1); // The oldest client leaves a whole socket at the first refusal.
     try (Connection receiving = factory(gateway.port()).createConnection();
         Connection sending = factory(gateway.port()).createConnection()) {
       receiving.start();
