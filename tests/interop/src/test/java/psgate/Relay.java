@@ -16,8 +16,9 @@ final class Relay implements AutoCloseable {
   final List<Chunk> chunks = new CopyOnWriteArrayList<>();
   volatile Consumer<Chunk> beforePassing = chunk -> {};
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
-  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getByName(Gateway.HOST));
+  private final ServerSocket listener = new ServerSocket(Ports.claim(), 50, InetAddress.getByName(Gateway.HOST));
 
+  private final List<Socket> leftOpen = new CopyOnWriteArrayList<>();
   private volatile boolean lowersLevel;
 
   private interface Work {
@@ -51,9 +52,24 @@ final class Relay implements AutoCloseable {
     return listener.getLocalPort();
   }
 
+  /** How many connections it has taken. They are numbered from 0. */
+  int connections() {
+    return sockets.size() / 2;
+  }
+
+  /** Breaks a range of connections for the client only, as a firewall can. The gateway sees no more than silence. */
+  void cutClientSide(int first, int end) throws IOException {
+    for (int connection = first; connection < end; connection++) {
+      leftOpen.add(sockets.get(2 * connection + 1));
+    }
+    for (int connection = first; connection < end; connection++) {
+      sockets.get(2 * connection).close();
+    }
+  }
+
   private void copy(int connection, boolean fromClient, Socket from, Socket to) {
     inBackground(() -> {
-      try (to) {
+      try {
         to.setTcpNoDelay(true);
         byte[] buffer = new byte[16 * 1024];
         for (int size; (size = from.getInputStream().read(buffer)) > 0; to.getOutputStream().write(buffer, 0, size)) {
@@ -64,6 +80,10 @@ final class Relay implements AutoCloseable {
           Chunk chunk = new Chunk(connection, fromClient, Arrays.copyOf(buffer, size));
           chunks.add(chunk);
           beforePassing.accept(chunk);
+        }
+      } finally {
+        if (!leftOpen.contains(to)) {
+          to.close();
         }
       }
     });
