@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.*;
 import com.ibm.mq.jms.MQConnectionFactory;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,8 +26,6 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.extension.TestWatcher;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -61,7 +58,7 @@ class LibertyTest {
     }
   }
 
-  @TempDir(cleanup = org.junit.jupiter.api.io.CleanupMode.NEVER) static Path folder;
+  @TempDir static Path folder;
   private static Gateway gateway;
   private static Relay relay;
   private static Liberty liberty;
@@ -88,7 +85,6 @@ class LibertyTest {
 
   @BeforeAll
   static void start() throws Exception {
-    System.out.println("FOLDER " + folder);
     offline(ADMINISTRATOR + String.join("", blocksOfTheManual("mqsc")), "mqsc");
     offline(PASSWORD, "user", "add", "liberty", "--group", "shop");
     gateway = new Gateway(folder, "");
@@ -230,7 +226,6 @@ class LibertyTest {
     List<String> sent = send(IntStream.range(0, 50).mapToObj(number -> "load " + number).toList(), Bean.values());
     killed.await();
     String inDoubt = offline("", "transactions");
-    System.out.println(inDoubt);
     assertTrue(inDoubt.contains("PREPARED"), inDoubt);
     gateway.start();
     assertEquals(sent, take("SHOP.RESULTS", sent.size()));
