@@ -1,4 +1,4 @@
-// Bytes as a list of numbers: the arrays of C, Java and Go, in hex or in signed or unsigned decimal.
+// Bytes as a list of numbers: the arrays of C, Java, Go and Rust, in hex or in signed or unsigned decimal.
 #include "codec/dump/source_text.hpp"
 
 namespace psgate::codec::dump {
@@ -18,6 +18,9 @@ void skip_separators(Input& input) {
 
 std::optional<char> parse_byte(std::string_view word) {
   const bool negative = take_prefix(word, "-");
+  for (const std::string_view suffix : {"u8", "i8", "U", "u"}) {
+    if (word.ends_with(suffix)) word.remove_suffix(suffix.size());
+  }
   const bool hex = take_prefix(word, "0x") || take_prefix(word, "0X");
   const auto value = parse_digits(word, hex ? 16 : 10);
   if (!value || *value > (negative ? 0x80U : 0xFFU)) return std::nullopt;

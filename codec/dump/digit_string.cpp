@@ -84,28 +84,11 @@ void read_part(Input& input, Draft& draft, SymbolDecoder<Code>& decoder) {
   }
 }
 
-// What various languages put between the parts of a string, without the comments.
-std::string take_glue(std::string_view& text) {
-  std::string glue;
-  for (;;) {
-    glue += take_while(text, [](char c) { return is_one_of(c, " \t\r\n>+\\.&_|,"); });
-    const bool to_line_end = text.starts_with("//") || text.starts_with('#') || text.starts_with("--");
-    if (to_line_end) {
-      take(text, text.find('\n'));
-    } else if (text.starts_with("/*")) {
-      take(text, text.find("*/"));
-      take(text, 2);
-    } else {
-      return glue;
-    }
-  }
-}
-
 template <class Code>
 bool skip_to_next_digits(Input& input, Draft& draft, MessageEnd& end) {
   const std::string_view window = input.peek(trial_size);
   std::string_view ahead = window;
-  const std::string glue = take_glue(ahead);
+  const std::string glue = take_glue(ahead, " \t\r\n>+\\.&_|,");
   if (!ahead.empty() && is_one_of(ahead[0], "Xxb") && size_of_quote(ahead.substr(1)) > 0) take(ahead, 1);
   const bool is_joined = has_any(glue, {"+"});
   const std::size_t quote = size_of_string_quote(ahead), start = window.size() - ahead.size();
@@ -184,6 +167,16 @@ std::optional<std::size_t> find_digit_string(std::string_view text) {
   return std::nullopt;
 }
 
+// As when a form or a log has turned the line ends into blanks.
+bool starts_with_more_base64(std::string_view text) {
+  constexpr std::size_t shortest_unpadded = 16;
+  if (take_blanks(text) == 0) return false;
+  const std::string_view word = take_while(text, Base64::is_symbol);
+  if (!is_coded<Base64>(word) || is_coded<Hex>(word) || find_sure_header(word)) return false;
+  if (word.ends_with('=')) return word.size() % Base64::group_size == 0;
+  return word.size() >= shortest_unpadded && word.find('=') == npos;
+}
+
 template <class Code>
 void read_word(Input& input, Draft& draft) {
   constexpr std::size_t widest_group = 8;
@@ -196,6 +189,9 @@ void read_word(Input& input, Draft& draft) {
     if (gap == 0 || group.size() > width || !is_coded<Code>(group)) break;
     input.skip(gap);
     decoder.read_run(input);
+  }
+  if (Code::form == Base64::form && width >= shortest_wrapped_line && starts_with_more_base64(input.peek(trial_size))) {
+    draft.fail(input.line_number(), "more base64 follows after a blank; join the parts, or give each its own line");
   }
   const std::string_view after = trimmed(input.peek(16));
   if (after.starts_with("..") || after.starts_with("\u2026") || has_any(in_small_letters(after), {"trunc"})) {

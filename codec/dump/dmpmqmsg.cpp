@@ -161,8 +161,10 @@ class DmpmqmsgReader {
       take_hex(text, bytes_);
       take_blanks(text);
       if (!text.empty() && text[0] != '<') fault = "the X line holds something other than pairs of hex digits";
+      if (text.find("> X ", bytes_.size() + 1) != npos) fault = "several X lines share this line";
     } else if (kind == 'T') {
       bytes_.append(text).push_back('\n');
+      last_text_line_ = line.number;
     } else if (text = trimmed(text); size_of_quote(text) > 1) {
       fault = "the S line has curly quotes, so a web page or a word processor has changed its text";
     } else if (!take_prefix(text, "\"")) {
@@ -194,7 +196,8 @@ class DmpmqmsgReader {
     } else if (text[0] != '*') {
       // A prompt or a remark may follow a message, so this is a fault only if it looks like data or data follows.
       if (stray_line_ == 0) stray_line_ = line.number;
-      if (looks_like_data_line(text)) reject_stray_line();
+      const bool may_be_wrapped = line.number == last_text_line_ + 1 && last_text_line_ != 0 && !is_frame(text);
+      if (may_be_wrapped || looks_like_data_line(text)) reject_stray_line();
     }
   }
 
@@ -204,7 +207,7 @@ class DmpmqmsgReader {
   std::optional<Draft> draft_;
   std::bitset<attributes.size()> seen_;
   bool has_data_ = false;
-  std::size_t stray_line_ = 0;
+  std::size_t stray_line_ = 0, last_text_line_ = 0;
   Bytes bytes_;
 };
 

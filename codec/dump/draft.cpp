@@ -46,7 +46,7 @@ void Draft::add_property(std::string_view name, std::string_view value, std::siz
 
 void Sink::deliver(Draft& draft) {
   if (std::exchange(draft.delivered, true) || !wants_more_) return;
-  if (draft.message.form == Hex::form || draft.message.form == Base64::form) {
+  if (has_any(draft.message.form, {Base64::form, " string", " array"}) || draft.message.form == Hex::form) {
     lacks_body_ = lacks_body_ || reach_of(draft.message.data) == Reach::end_of_headers;
   }
   split_off_md(draft);

@@ -6,6 +6,13 @@
 namespace psgate::codec::dump {
 namespace {
 
+// What people and programs write where they have left rows out.
+bool marks_omission(std::string_view line) {
+  take_while(line, [](char c) { return is_one_of(c, " [(<"); });
+  return line.starts_with("..") || line.starts_with("\u2026") ||
+         has_any(in_small_letters(line), {"more bytes", "snip", "truncated"});
+}
+
 class ListingReader {
  public:
   explicit ListingReader(Sink& sink) : sink_(sink) {}
@@ -24,6 +31,9 @@ class ListingReader {
       read_header_line(line);
     } else if (rows_ && !rows_->ended() && looks_like_row(line.text)) {
       draft_->fail(line.number, fmt::format("the row does not start with an offset: {}", quoted(line.text)));
+    } else if (rows_ && !rows_->ended() && line.number == last_line_ + 1 && !draft_->message.declared_size &&
+               marks_omission(line.text)) {
+      draft_->fail(line.number, fmt::format("{} says that rows were left out", quoted(line.text)));
     } else {
       sink_.pass_over(line.text, line.number);
     }
@@ -35,7 +45,7 @@ class ListingReader {
     if (!draft_ || draft_->delivered) return;
     if (rows_) rows_->finish(*draft_);
     header_.finish(*draft_, last_line_);
-    if (!rows_ && !header_.promises_data() && !draft_->failed()) return;
+    if (!rows_ && !header_.promises_data() && !draft_->failed() && draft_->message.form != "amqsbcg") return;
     if (!rows_ && draft_->message.declared_size != 0) draft_->fail(last_line_, "no rows follow; the listing is cut");
     sink_.deliver(*draft_);
   }
@@ -52,7 +62,8 @@ class ListingReader {
     if (find_row(line, is_sequel)) return true;
     take_word(line);
     const Row row = parse_groups(line);
-    return row.bytes.size() >= 6 && !row.damaged;
+    return !row.damaged &&
+           (row.bytes.size() >= 6 || (!row.bytes.empty() && shows(row.text, row.bytes) && !row.text.empty()));
   }
 
   [[nodiscard]] bool belongs(const Row& row) const {

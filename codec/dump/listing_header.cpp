@@ -1,5 +1,7 @@
 #include "codec/dump/listing_header.hpp"
 
+#include <fmt/ranges.h>
+
 #include <utility>
 
 #include "codec/dump/md_fields.hpp"
@@ -12,6 +14,11 @@ namespace {
 
 constexpr std::string_view message_title = "MQGET of message number", descriptor_title = "Message descriptor",
                            properties_title = "Message properties", dead_letter_title = "Dead Letter Header";
+
+// The fields that decide what becomes of a message, apart from its label. Every listing of an MQMD has them.
+constexpr auto handling_fields =
+    std::to_array<std::string_view>({"Report", "MsgType", "Expiry", "Feedback", "Priority", "Persistence", "MsgId",
+                                     "CorrelId", "ReplyToQ", "ReplyToQMgr", "UserIdentifier"});
 
 // z/OS spool output has a carriage control character in column 1.
 std::string_view without_carriage_control(std::string_view line) {
@@ -124,6 +131,7 @@ bool ListingHeader::read(const Line& line, Draft& draft) {
   } else if (section_ == Section::properties) {
     return read_property(without_carriage_control(decoded), line.number, draft);
   } else {
+    if (section_ == Section::descriptor) note_mentioned_fields(text, line.number);
     return read_fields(text, line.number, draft);
   }
   return true;
@@ -218,6 +226,27 @@ void ListingHeader::read_field(std::string_view name, std::string_view value, st
   }
 }
 
+void ListingHeader::note_mentioned_fields(std::string_view text, std::size_t line) {
+  while (!text.empty()) {
+    take_while(text, [](char c) { return !is_letter(c); });
+    const auto* field = std::ranges::find(handling_fields, take_while(text, is_letter));
+    if (field != handling_fields.end()) mentions_.emplace(*field, line);
+  }
+}
+
+void ListingHeader::check_descriptor_is_whole(Draft& draft, std::size_t last_line) const {
+  std::vector<std::string_view> missing;
+  for (const std::string_view field : handling_fields) {
+    if (md_names_.contains(field)) continue;
+    missing.push_back(field);
+    if (const auto mention = mentions_.find(field); mention != mentions_.end()) {
+      draft.fail(mention->second, fmt::format("{} cannot be read; write it as amqsbcg does", field));
+    }
+  }
+  if (missing.empty()) return;
+  draft.warn(last_line, fmt::format("the listing lacks {}; MQ's defaults are used", fmt::join(missing, ", ")));
+}
+
 void ListingHeader::give_descriptor(Draft& draft, std::size_t last_line) {
   DumpedMessage& message = draft.message;
   const bool has_encoding = md_names_.contains("Encoding"), has_ccsid = md_names_.contains("CodedCharSetId"),
@@ -225,7 +254,10 @@ void ListingHeader::give_descriptor(Draft& draft, std::size_t last_line) {
   const auto of_label = static_cast<std::size_t>(has_encoding + has_ccsid + has_format);
   settle_version(md_);
   if (md_names_.size() > of_label) message.md = md_;
-  if (message.md && has_encoding && has_ccsid && has_format) return;
+  if (message.md && has_encoding && has_ccsid && has_format) {
+    if (has_descriptor_) check_descriptor_is_whole(draft, last_line);
+    return;
+  }
   if (has_encoding) message.encoding = md_.next.coding.encoding;
   if (has_ccsid) message.ccsid = md_.next.coding.ccsid;
   if (has_format) message.format = md_.next.format;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "codec/dump/draft.hpp"
@@ -32,6 +33,8 @@ class ListingHeader {
   bool read_fields(std::string_view text, std::size_t line, Draft& draft);
   void read_field(std::string_view name, std::string_view value, std::size_t line, Draft& draft);
   bool read_property(std::string_view text, std::size_t line, Draft& draft);
+  void note_mentioned_fields(std::string_view text, std::size_t line);
+  void check_descriptor_is_whole(Draft& draft, std::size_t last_line) const;
   void give_descriptor(Draft& draft, std::size_t last_line);
   void check_length(Draft& draft, std::size_t last_line) const;
   void restore_dlh(Draft& draft, std::size_t last_line) const;
@@ -40,8 +43,9 @@ class ListingHeader {
   Md md_;
   std::optional<Dlh> dlh_;
   Names md_names_, dlh_names_;
-  std::string awaited_field_;               // Its value is on the next line.
-  std::optional<NameValue> open_property_;  // Its value goes on in the next line.
+  std::map<std::string_view, std::size_t> mentions_;  // The line in which a field is first named.
+  std::string awaited_field_;                         // Its value is on the next line.
+  std::optional<NameValue> open_property_;            // Its value goes on in the next line.
   bool has_descriptor_ = false;
   std::optional<std::size_t> listed_size_;
 };

@@ -58,20 +58,31 @@ void read_characters(Input& input, Draft& draft, std::optional<char> quote) {
 
 // Python joins byte strings on separate lines only in parentheses or after a backslash; in a log each is a message.
 bool skip_to_next_part(Input& input, Draft& draft, bool joins_lines) {
-  std::string_view ahead = input.peek(trial_size);
-  const std::string_view between = take_while(ahead, [](char c) { return is_one_of(c, " \t\r\n>\\+"); });
+  const std::string_view window = input.peek(longest_preamble);
+  std::string_view ahead = window;
+  const std::string between = take_glue(ahead, " \t\r\n>\\+");
   if (!joins_lines && between.find_first_of("\\+") == npos) return false;
   if (!starts_byte_string(ahead) && !ahead.starts_with('"')) {
     if (has_any(between, {"+"}))
       draft.fail(input.line_number(), "the string is joined to something that is not a string");
     return false;
   }
-  input.skip(between.size());
+  input.skip(window.size() - ahead.size());
   return true;
 }
 
+// The size of an opening parenthesis, and of the blanks and comments between it and a byte string; or 0.
+std::size_t size_of_opening(std::string_view text) {
+  std::string_view rest = text;
+  if (!take_prefix(rest, "(")) return 0;
+  take_glue(rest, " \t\r\n>");
+  return starts_byte_string(rest) ? text.size() - rest.size() : 0;
+}
+
 void read_literal(Input& input, Draft& draft) {
-  const bool in_parentheses = input.skip_if("(");
+  const std::size_t opening = size_of_opening(input.peek(trial_size));
+  const bool in_parentheses = opening > 0;
+  input.skip(opening);
   const bool python = starts_byte_string(input.peek(2));
   draft.message.form = python ? "byte string" : "escaped string";
   if (!python && input.peek(1).find_first_of(quotes) == npos) return read_characters(input, draft, std::nullopt);
@@ -116,6 +127,10 @@ std::optional<std::size_t> find_literal(std::string_view text, bool sure) {
     if (starts_with_hex_escape(text.substr(at + 1)) && (at == margin || trimmed(before).ends_with('='))) return at;
     if (holds_mq_structure(text.substr(at))) return at;
   }
+  const std::size_t parenthesis = line.rfind('(');
+  if (parenthesis == npos) return std::nullopt;
+  const std::size_t opening = size_of_opening(text.substr(parenthesis, trial_size));
+  if (opening > 0 && (!sure || has_byte_escape(text.substr(parenthesis + opening)))) return parenthesis;
   return std::nullopt;
 }
 

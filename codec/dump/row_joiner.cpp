@@ -38,7 +38,18 @@ void RowJoiner::add(const Row& row, std::size_t line, Draft& draft) {
   last_row_size_ = row.bytes.size();
   weigh_word_order(row);
   draft.append(row.bytes, line);
+  if (holds_next_row(row)) draft.fail(line, "several rows share this line; put their line ends back");
   if (row.damaged) draft.fail(line, fmt::format("expected hex digits at {}", quoted(row.text)));
+}
+
+// Logs and web forms turn a line end into a blank, or into an escape such as #012.
+bool RowJoiner::holds_next_row(const Row& row) const {
+  if (row.text.size() <= row.bytes.size() + offset_digits_) return false;
+  const std::string text = in_small_letters(row.text);
+  return std::ranges::any_of(readings_, [&](const Reading& reading) {
+    const std::string_view format = reading.radix == 16 ? "{:0{}x}" : reading.radix == 8 ? "{:0{}o}" : "{:0{}}";
+    return has_any(text, {fmt::format(fmt::runtime(format), reading.size, offset_digits_) + (colon_ ? ": " : " ")});
+  });
 }
 
 bool RowJoiner::follow_offset(const Row& row, std::size_t line, Draft& draft) {

@@ -34,6 +34,7 @@ class RowJoiner {
     std::string until;
   };
 
+  [[nodiscard]] bool holds_next_row(const Row& row) const;
   bool follow_offset(const Row& row, std::size_t line, Draft& draft);
   void weigh_word_order(const Row& row);
   void expand_repeats(Draft& draft);

@@ -35,6 +35,7 @@ std::size_t find_header_in_numbers(std::string_view text) {
   };
   std::array<Reading, 3> readings{{{16}, {10}, {8}}};
   std::array<std::size_t, telling> starts{};
+  if (const std::size_t at = std::min(text.find("'R','F','H'"), text.find("'R', 'F', 'H'")); at != npos) return at;
   std::size_t count = 0;
   for (std::string_view rest = text; !rest.empty();) {
     take_while(rest, [](char c) { return !is_alphanumeric(c); });
@@ -231,7 +232,12 @@ std::optional<std::size_t> find_labelled_body(std::string_view text) {
     if (rest.size() >= 3 && is_quote(rest[0])) return rest[1] != rest[0];
     return take_while(rest, Base64::is_symbol).size() >= 4 && (rest.empty() || rest.starts_with('<'));
   });
-  return at == npos ? std::nullopt : std::optional(line_at(text, at));
+  // COBOL's next field, or the next item of a list.
+  const std::size_t next = find_where(small, {"value ", ", b"}, [](std::string_view rest) {
+    take_blanks(rest);
+    return size_of_quote(rest) > 0;
+  });
+  return std::min(at, next) == npos ? std::nullopt : std::optional(line_at(text, std::min(at, next)));
 }
 
 std::size_t find_spelt_header(std::string_view text) {

@@ -12,6 +12,9 @@ inline constexpr std::size_t longest_preamble = 1024, trial_size = 256;
 using FindValue = std::optional<std::size_t> (*)(std::string_view text);
 using ReadValue = void (*)(Input& input, Draft& draft);
 
+// What stands between the parts of a string, without the comments of various languages.
+std::string take_glue(std::string_view& text, std::string_view characters);
+
 [[nodiscard]] Draft try_value(std::string_view text, ReadValue read);
 [[nodiscard]] std::optional<std::size_t> find_first_value(std::string_view head, FindValue find, ReadValue read);
 // Reads each value as a message, and passes over the text between them.

@@ -62,6 +62,20 @@ bool is_convincing_ascii(ByteView bytes, Coding label) {
   return 3 * count_bytes(bytes, is_unusual_in_ebcdic) > bytes.size();
 }
 
+// A field of fixed width can cut it.
+ByteView without_last_character(ByteView utf8) {
+  while (!utf8.empty() && (utf8.back() & 0xC0) == 0x80) utf8.remove_suffix(1);
+  if (!utf8.empty()) utf8.remove_suffix(1);
+  return utf8;
+}
+
+// EBCDIC's capitals and digits are accented letters in a Western page, and no word is made of those alone.
+bool is_only_accents_and_signs(ByteView bytes, Coding label) {
+  constexpr std::size_t shortest = 6;
+  const auto starts_other_script = [](char byte) { return (byte & 0xC0) == 0xC0 && (byte & 0xFE) != 0xC2; };
+  return bytes.size() >= shortest && std::ranges::none_of(exact_text(bytes, label).value_or(""), starts_other_script);
+}
+
 std::optional<std::string> looks_of(ByteView bytes, Coding label) {
   if (ccsid::is_wide(label.ccsid)) return looks_of_wide_text(bytes, label);
   const bool has_nul = bytes.find('\0') != ByteView::npos;
@@ -71,8 +85,9 @@ std::optional<std::string> looks_of(ByteView bytes, Coding label) {
     if (!is_convincing_ascii(bytes, label)) return std::nullopt;
     return std::ranges::all_of(bytes, is_ascii_byte) ? "ASCII" : "UTF-8";
   }
-  if (is_convincing_utf8(bytes, label)) return "UTF-8";
-  if (!looks_like_text(bytes, label) && looks_like_ebcdic(bytes)) return "EBCDIC";
+  if (is_convincing_utf8(bytes, label) || is_convincing_utf8(without_last_character(bytes), label)) return "UTF-8";
+  if (looks_like_ebcdic(bytes) && (!looks_like_text(bytes, label) || is_only_accents_and_signs(bytes, label)))
+    return "EBCDIC";
   return std::nullopt;
 }
 

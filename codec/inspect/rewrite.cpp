@@ -164,6 +164,10 @@ Result<Rewritten> rewrite(Payload message, const Rewriting& wanted) {
   if (!wanted.encoding && !wanted.ccsid) return result;
   const Coding target{wanted.encoding.value_or(result.label.coding.encoding),
                       wanted.ccsid.value_or(result.label.coding.ccsid)};
+  if (const Payload body = read_chain({result.label, result.data}).body; body.label.format == formats::string) {
+    const auto odd = contradiction(body.data, body.label.coding);
+    if (odd) result.losses.push_back(fmt::format("the body {}; it was converted as labelled", *odd));
+  }
   Converted converted = convert_message({result.label, result.data}, target);
   if (converted.warning) {
     const Error cause = foreign_format_in({result.label, result.data}).value_or(*converted.warning);

@@ -73,7 +73,7 @@ TEST(Pages, MixedEbcdicShiftsOutAndIn) {
 TEST(Pages, SingleByteAsciiPages) {
   expect_both_ways({{{367}, "a~", "61 7E"},
                     {{819}, "é½ÿ", "E9 BD FF"},
-                    {{437}, "é½\u03BC", "82 AB E6"},
+                    {{437}, "é½µ", "82 AB E6"},
                     {{850}, "éø", "82 9B"},
                     {{912, 1250, 5346}, "Łč", "A3 E8"},
                     {{923}, "€œ", "A4 BD"},

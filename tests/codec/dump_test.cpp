@@ -193,7 +193,7 @@ TEST(Amqsbcg, GivesTheDescriptorAndPropertiesOfEachMessage) {
   EXPECT_EQ(messages[0].md, full_md());
   EXPECT_THAT(messages[0].properties, ElementsAre(NameValue{"Priority", "'a : b'"}, NameValue{"raw", "X'00FF'"}));
   EXPECT_EQ(messages[0].declared_size, 70000U);
-  EXPECT_THAT(messages[0].warnings, ElementsAre(HasSubstr("only 18 of the 70000")));
+  EXPECT_THAT(messages[0].warnings, ElementsAre(HasSubstr("lacks Priority"), HasSubstr("only 18 of the 70000")));
   EXPECT_EQ(messages[1].line, 29U);
 }
 

@@ -123,8 +123,15 @@ TEST(Amqsbcg, NamesWhatItCannotReadAboveTheRows) {
       {edited(listing, {{"Dead Letter", "Transmission"}, {"DLH ", "XQH "}}), "line 40: the structure 'XQH'"},
       {edited(listing, {{"Priority : 4", "Priority : high"}}), "Priority cannot be 'high'"},
       {edited(listing, {{"  Priority", "| Priority"}}), "in front of the field"},
+      {edited(listing, {{"Persistence :", "Persistence"}}), "Persistence cannot be read"},
+      {edited(listing, {{"ReplyToQMgr", "**ReplyToQMgr**"}}), "ReplyToQMgr cannot be read"},
       {edited(listing, {{"65F41022", "\n65F41022"}}), "MsgId has no closing quote"}};
   for (const auto& [text, fault] : cases) EXPECT_THAT(read_all(text), ElementsAre(has_fault(fault)));
+}
+
+TEST(Amqsbcg, NamesTheFieldsOfALostLine) {
+  const std::string listing = edited(dump_file("bcg-dlh.txt"), {{"Priority : 4  Persistence : 1", ""}});
+  EXPECT_THAT(read_one(listing).warnings, Contains(HasSubstr("lacks Priority, Persistence")));
 }
 
 TEST(Amqsbcg, KeepsPartOfADescriptorAndAPropertyOfSeveralLines) {
@@ -176,6 +183,14 @@ TEST(Paste, IsReadInTheNotationsOfOtherLanguages) {
   }
 }
 
+TEST(Paste, KeepsThePartsOfAStringTogetherAcrossComments) {
+  for (const char* text :
+       {"char m[] = \"\\x48\\x69\" /* greeting */\n  // name\n  \" Ann\";\n",
+        "data = (\n    b'\\x48\\x69'  # greeting\n    b' Ann'  # name\n)\n", "vec![0x48u8, 0x69, 32U, 65, 110, 110]"}) {
+    EXPECT_THAT(read_all(text), ElementsAre(holds("Hi Ann"))) << text;
+  }
+}
+
 TEST(Paste, IsReadWithoutAHeaderIfItsCodeSaysThatItIsBytes) {
   for (const char* text : {"X'4869'", "<Buffer 48 69>", "bytes.fromhex('48 69')", "base64.b64decode(\"SGk=\")"}) {
     EXPECT_THAT(read_one(text), holds("Hi")) << text;
@@ -202,6 +217,19 @@ TEST(Paste, ThatCannotBeReadWholeIsNeverSound) {
       {rows + "N\nA ENC 273\nX 41", "line 1: this looks like part of a dump"},
       {"N\nX 4142\n4344\n", "line 3: the line starts with none"},
       {"A VER 2\nS “Hi”\n", "curly quotes"},
+      {"A FMT MQSTR\nX 41424344 <ABCD> X 45464748 <EFGH>\n", "line 2: several X lines"},
+      {"A FMT MQSTR\nT a long line that was\nwrapped by mail\n", "line 3: the line starts with none"},
+      {edited(rows, {{"\n", "  ABCDEFGHABCDEFGH#01200000010: 4142  AB\n"}}), "several rows share this line"},
+      {edited(rows, {{"\n", "  ABCDEFGHABCDEFGH 00000010: 4142  AB\n"}}), "several rows share this line"},
+      {rows + "[... 19 more bytes ...]\n", "rows were left out"},
+      {rows + "O0000010: 4142                                     AB\n", "line 2: the row does not start"},
+      {dump_file("bcg-dlh.txt") + "\n MQGET of message number 2, CompCode:0 Reason:0\n", "the listing is cut"},
+      {"data = b'\\x00\\x01'\ndata += b'Hi'\n", "line 2: this seems to go on"},
+      {"bytes.fromhex('" + header + "') + b'Hi'", "another notation"},
+      {"bytes([0x48, 0x69]) + b'Hi'", "another notation"},
+      {"05 H PIC X(36) VALUE X'" + header + "'.\n05 B PIC X(2) VALUE 'Hi'.\n", "line 2: this may be the body"},
+      {edited(dump_file("mqmd.b64"), {{"\n", ""}}).insert(520, " "), "more base64 follows"},
+      {"char m[] = {'R','F','H',' ',0,0,0,2};", "a list of numbers"},
       {replace_all_copy(dump_file("bcg-dlh.txt"), "\n", " "), "line 1: this looks like"},
       {encode_text(rows, {encodings::little_endian, 1200}).value(), "UTF-16 without a byte order mark"},
       {std::string(300'000, '.') + "\n" + rows, "line 2: this looks like a dump"}};

@@ -127,6 +127,7 @@ TEST_F(Mqsc, SaysWhatAnIgnoredAttributeWouldHaveDone) {
 
 TEST(Endpoints, AreReadInEachUsualSpelling) {
   EXPECT_EQ(Endpoint::parse("mq.example").value(), (Endpoint{"mq.example", 1414}));
+  EXPECT_FALSE(Endpoint::parse("8414"));
   EXPECT_EQ(Endpoint::parse("localhost:1").value(), (Endpoint{"localhost", 1}));
   EXPECT_EQ(Endpoint::parse("localhost(2)").value(), (Endpoint{"localhost", 2}));
   EXPECT_EQ(Endpoint::parse("[::1]:3").value().to_string(), "[::1]:3");

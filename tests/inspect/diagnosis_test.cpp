@@ -32,6 +32,8 @@ TEST(Diagnosis, SaysWhatMislabelledTextLooksLike) {
                {"注文を発送しました", {}, {273, 943}, "UTF-8"},
                {"an order was sent.", {}, {273, 1200}, "UTF-8"},
                {"ORDER SENT", {}, {785, 37}, "ASCII"},
+               {"ORDER 4471 SHIPPED", {785, 37}, {273, 819}, "EBCDIC"},
+               {"00012345", {785, 37}, {273, 1252}, "EBCDIC"},
                {"Grüße", {546, 1200}, {273, 1200}, "UTF-16 in the other byte order"},
                {"Привет", {273, 1200}, {546, 1200}, "UTF-16 in the other byte order"},
                {"order", {546, 1200}, {273, 1208}, "little-endian UTF-16"},
@@ -41,11 +43,18 @@ TEST(Diagnosis, SaysWhatMislabelledTextLooksLike) {
   }
 }
 
+TEST(Diagnosis, KnowsUtf8ThatIsCutInACharacterAndSaysSoWhenConverting) {
+  const Message cut{{"MQSTR", {273, 819}}, "Señor Mu\xC3"};
+  EXPECT_THAT(with_md(cut).warnings, ElementsAre(HasSubstr("looks like UTF-8")));
+  EXPECT_THAT(rewrite({cut.label, cut.data}, {.ccsid = 1208}).value().losses,
+              ElementsAre(HasSubstr("looks like UTF-8")));
+}
+
 TEST(Diagnosis, TrustsTextThatAgreesWithItsLabel) {
   const std::pair<std::string_view, Coding> cases[] = {
-      {"Señor Ángel", {273, 1252}}, {"plain", {273, 819}},  {"Grüße", {546, 1200}}, {"一个订单已发货", {273, 1200}},
-      {"Привет", {546, 1200}},      {"Grüße", {273, 1208}}, {"模式", {273, 1386}},  {"注文です", {273, 943}},
-      {"...---...", {785, 500}},    {"ORDER 1", {785, 37}}};
+      {"Señor Ángel", {273, 1252}}, {"plain", {273, 819}},  {"Grüße", {546, 1200}},  {"一个订单已发货", {273, 1200}},
+      {"Привет", {546, 1200}},      {"Grüße", {273, 1208}}, {"模式", {273, 1386}},   {"注文です", {273, 943}},
+      {"...---...", {785, 500}},    {"ORDER 1", {785, 37}}, {"шустрых", {273, 1251}}};
   for (const auto& [text, coding] : cases) EXPECT_THAT(warnings_for(text, coding, coding), IsEmpty()) << text;
 }
 
