@@ -46,6 +46,8 @@ void explain(const ExplainOptions& options) {
 }
 
 void transactions(const TransactionsOptions& options) {
+  // Throws if there is none. A console would make an empty one, in which nothing is in doubt.
+  if (options.console.names_store()) std::ignore = broker::store::open_snapshot(options.console.store);
   const auto console = Console::open(options.console, "psgate transactions");
   const auto resolve = [&](const std::string& name, std::string_view action) {
     console->run(fmt::format("RESOLVE{} ACTION({})", term("TRANS", {name}), action));

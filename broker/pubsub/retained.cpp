@@ -37,6 +37,12 @@ Status Retained::keep(UnitOfWork& unit, Entry entry, bool is_from_elsewhere) {
   return {};
 }
 
+void Retained::keep_again(UnitOfWork& unit, const Entry& entry) {
+  const std::size_t added = by_topic_.contains(entry.delivery->topics.front()) ? 0 : weight_of(entry);
+  weight_ += added;
+  unit.add(steps::Retain{entry, false, added});
+}
+
 void Retained::commit(steps::Retain step) {
   weight_ -= step.weight;
   step.entry.sequence = core_.ids.next();

@@ -35,6 +35,8 @@ class Retained {
   // These take effect at commit. The entry's delivery holds its one topic, whole.
   [[nodiscard]] Status keep(UnitOfWork& unit, Entry entry, bool is_from_elsewhere);
   [[nodiscard]] Result<std::size_t> remove(UnitOfWork& unit, const Deletion& deletion);
+  // For a branch that is being recovered, which no limit may refuse.
+  void keep_again(UnitOfWork& unit, const Entry& entry);
   // For the unit of work.
   void commit(steps::Retain step);
   void undo(const steps::Retain& step) { weight_ -= step.weight; }

@@ -32,7 +32,7 @@ void BranchRecovery::finish(const std::unordered_map<std::uint64_t, QueuePtr>& q
     for (const Entry& entry : branch->stored_puts) {
       const std::uint64_t to = *claims_.at(entry.sequence).put_to;
       if (to == Retained::queue_number) {
-        branch->unit->add(steps::Retain{entry, false, 0});
+        core_.retained.keep_again(*branch->unit, entry);
       } else if (const auto queue = queues.find(to); queue != queues.end()) {  // Unless its subscription has ended.
         branch->unit->put(queue->second, entry);
       }

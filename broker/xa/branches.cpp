@@ -139,6 +139,10 @@ Status Branches::resolve(std::uint64_t number, Resolution resolution) {
   Branch& branch = *found->second;
   if (resolution == Resolution::forget) {
     if (branch.is_heuristic()) return forget(branch), Status();
+    if (branch.state == Branch::State::rollback_only && branch.working + branch.suspended > 0) {
+      return fail(Reason::object_in_use,
+                  "a connection is still in it; see DISPLAY CONN(*) WHERE(URTYPE EQ XA) and STOP CONN");
+    }
     return fail(Reason::object_in_use, "it still holds its messages; commit it or back it out first");
   }
   if (branch.is_heuristic()) {

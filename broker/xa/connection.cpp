@@ -29,7 +29,7 @@ void XaConnection::leave() {
   constexpr auto patience = std::chrono::minutes(10);
   std::erase_if(worked_in_, [&](const BranchPtr& branch) {
     if (branch == session_.branch_ || suspended_.contains(branch)) return false;
-    if (branch->is_unprepared()) {
+    if (branch->is_unprepared() && branch->working + branch->suspended == 0) {
       branch->abandonment.start(patience, [&core = session_.core(), &left = *branch] {
         core.warn(fmt::format("transaction {} was backed out", left.name()),
                   {Reason::backed_out, "its connection has ended, and no other has prepared it"});
@@ -68,7 +68,7 @@ tl::expected<BranchPtr, XaCode> XaConnection::find(const Xid& xid) {
   BranchPtr branch = core.branches.find(xid);
   // Whoever has just finished it may still be waiting for the sync.
   if (!branch) return session_.await_store(), tl::make_unexpected(XaCode::unknown_xid);
-  if (may_finish(*branch)) return branch;
+  if (branch == session_.branch_ || may_finish(*branch)) return branch;
   core.warn(fmt::format("user '{}' may not touch transaction {}", session_.principal.user, branch->name()),
             {Reason::not_authorized, fmt::format("it belongs to user '{}'", branch->user)});
   return tl::make_unexpected(XaCode::unavailable);

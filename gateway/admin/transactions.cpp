@@ -89,7 +89,9 @@ Result<Reply> resolve_transaction(Request& request) {
   const auto resolution = static_cast<broker::Branches::Resolution>(action);
   PSGATE_CHECK(at(request.object, request.broker().administration().resolve(numbers.front(), resolution)));
   constexpr std::string_view deeds[] = {"committed", "backed out", "forgotten"};
-  log::warning("transaction {} was {} by user {}", wanted, deeds[action], codec::quoted(request.caller.principal.user));
+  const std::string& user = request.caller.principal.user;
+  log::warning("transaction {} was {} by {}", wanted, deeds[action],
+               user.empty() ? "an operator" : "user " + codec::quoted(user));
   return Reply{"PSG1018: Transaction resolved."};
 }
 

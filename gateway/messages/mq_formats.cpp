@@ -35,6 +35,17 @@ broker::Draft wrap(const broker::Broker& broker, const broker::Entry& entry, Ren
   return draft;
 }
 
+// JMS takes a message that is labelled MQHRF2 and has no such header for a damaged one.
+codec::Label label_behind_properties(const Rendered& original) {
+  codec::Label label = original.md.next;
+  if (label.format != codec::Rfh2::format) return label;
+  const codec::Bytes data = original.message.joined();
+  for (const codec::Link& link : codec::read_chain({label, data}).links) {
+    if (label.format == codec::Rfh2::format) label = link.next;
+  }
+  return label;
+}
+
 codec::Bytes report_data(const Rendered& original, std::int32_t option) {
   constexpr std::size_t sample_size = 100;
   const bool with_data = (original.md.report & (option << 1)) != 0;
@@ -66,8 +77,10 @@ broker::AddressedDraft make_report(const broker::Broker& broker, const broker::E
     md.report = original.md.report & discard_msg;
     md.expiry = option == expiration ? life_of_expiry_report : original.md.expiry;
   }
+  codec::Bytes data = report_data(original, option);
+  if (data.empty()) md.next = label_behind_properties(original);
   return {{original.md.reply_to_q, original.md.reply_to_q_mgr},
-          draft_of(md, report_data(original, option), entry.content().provenance, broker.scheduler().now())};
+          draft_of(md, std::move(data), entry.content().provenance, broker.scheduler().now())};
 }
 
 broker::PropertyLookup MqFormats::properties_of(const broker::Entry& entry) const {

@@ -259,7 +259,8 @@ bool Conversation::ends_unanswered(const Request& request, const wire::Pmo& pmo,
   AsyncPuts& puts = application_->async_puts;
   puts.count(outcome, destination);
   if (!outcome) log_failure(request.type, outcome.error());
-  if (!outcome && (pmo.options & wire::put_options::syncpoint) != 0) puts.spoilt_unit = true;
+  const bool has_unit = !application_->xa.is_open() || application_->session.branch() != nullptr;
+  if (!outcome && has_unit && (pmo.options & wire::put_options::syncpoint) != 0) puts.spoilt_unit = true;
   application_->session.when_settled([this] { outlet_.omit_reply(); });
   return true;
 }

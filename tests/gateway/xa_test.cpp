@@ -234,6 +234,21 @@ TEST_F(Branches, AnIdleOneOutlivesAnOrderlyDisconnectionByTenMinutes) {
   EXPECT_EQ(bodies("Q"), Texts{"finished"});
 }
 
+TEST_F(Branches, OneThatIsInUseOutlivesAConnectionThatJoinedItAndLeft) {
+  Worker one = worker(), two = worker();
+  EXPECT_EQ(one.start(a), Xa::ok);
+  EXPECT_EQ(two.start(a, flags::join), Xa::ok);
+  EXPECT_EQ(two.put("Q", "2"), Reason::none);
+  EXPECT_EQ(two.end(a), Xa::ok);
+  EXPECT_TRUE(two.connection.disconnect());
+  drop(two.connection);
+  clock.advance(10min + 1s);
+  settle();
+  EXPECT_EQ(one.end(a), Xa::ok);
+  EXPECT_EQ(one.commit(a, flags::one_phase), Xa::ok);
+  EXPECT_EQ(bodies("Q"), Texts{"2"});
+}
+
 TEST_F(Branches, TheLossOfOneConnectionSpoilsTheBranchForTheOther) {
   Worker one = worker(), two = worker();
   one.work(a, "1");
@@ -255,6 +270,31 @@ TEST_F(Branches, AFailedPutThatHadNoReplySpoilsIt) {
   EXPECT_EQ(one.end(a), Xa::rbrollback);
   EXPECT_EQ(one.prepare(a), Xa::rbrollback);
   EXPECT_EQ(bodies("Q"), Texts{});
+}
+
+TEST_F(Branches, AFailedPutOutsideOneDoesNotSpoilTheNext) {
+  Worker one = worker();
+  const auto queue = one.connection.open_queue({.object_name = "Q"}, wire::open_options::output).value();
+  const wire::PutCall call{.pmo = {.options = syncpoint | wire::put_options::async_response}};
+  EXPECT_TRUE(one.connection.channel().post(queue.handle, call, ""));
+  one.work(a, "inside");
+  EXPECT_EQ(one.commit(a, flags::one_phase), Xa::ok);
+  EXPECT_EQ(bodies("Q"), Texts{"inside"});
+}
+
+TEST_F(Branches, ARetainedPublicationKeepsItsRoomThroughARestart) {
+  limits.broker.retained = 1;
+  crash_and_restart();
+  Worker one = worker();
+  EXPECT_EQ(one.start(a), Xa::ok);
+  EXPECT_EQ(one.publish("first", "x", wire::put_options::retain), Reason::none);
+  one.end_and_prepare(a);
+  crash_and_restart();
+  Worker two = worker();
+  EXPECT_EQ(two.start(b), Xa::ok);
+  EXPECT_EQ(two.publish("second", "x", wire::put_options::retain), Reason::put_not_retained);
+  EXPECT_EQ(worker().roll_back(a), Xa::ok);
+  EXPECT_EQ(two.publish("second", "x", wire::put_options::retain), Reason::none);
 }
 
 TEST_F(Branches, CoverPublicationsRetainedOnesAndQueuedCommands) {
@@ -396,6 +436,7 @@ TEST_F(Branches, AnOperatorCanOnlyBackOutAnUnpreparedOne) {
   EXPECT_THAT(mqsc("DISPLAY CONN(*) WHERE(URTYPE EQ XA) UOWSTATE"), Shows("UOWSTATE(ACTIVE)"));
   EXPECT_THAT(resolve("COMMIT"), HasSubstr("not prepared"));
   EXPECT_THAT(resolve("BACKOUT"), HasSubstr("resolved"));
+  EXPECT_THAT(resolve("FORGET"), HasSubstr("a connection is still in it"));
   EXPECT_EQ(one.end(a), Xa::rbrollback);
   EXPECT_EQ(bodies("Q"), Texts{});
 }

@@ -3,6 +3,7 @@ package psgate;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.*;
 
+import com.ibm.mq.constants.CMQC;
 import com.ibm.mq.jms.MQConnectionFactory;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -51,6 +52,25 @@ class JmsQueueTest extends JmsFixture {
     assertEquals("job 2" + padding, receive(session.createConsumer(queue, "n = 2")));
     assertEquals("job 1" + padding, receive(session.createConsumer(queue)));
     assertEquals(1, gateway.depth("WORK"));
+  }
+
+  @Test
+  void receivesReportsThatHaveNoData() throws Exception {
+    Session session = session();
+    Queue queue = session.createQueue("WORK");
+    TemporaryQueue replyTo = session.createTemporaryQueue();
+    TextMessage message = session.createTextMessage("job");
+    message.setJMSReplyTo(replyTo);
+    message.setIntProperty("JMS_IBM_Report_COA", CMQC.MQRO_COA);
+    message.setIntProperty("JMS_IBM_Report_COD", CMQC.MQRO_COD);
+    session.createProducer(queue).send(message);
+    assertEquals("job", receive(session.createConsumer(queue)));
+    MessageConsumer reports = session.createConsumer(replyTo);
+    for (int feedback : List.of(CMQC.MQFB_COA, CMQC.MQFB_COD)) {
+      Message report = reports.receive(WAIT);
+      assertEquals(feedback, report.getIntProperty("JMS_IBM_Feedback"));
+      assertEquals(message.getJMSMessageID(), report.getJMSCorrelationID());
+    }
   }
 
   @Test

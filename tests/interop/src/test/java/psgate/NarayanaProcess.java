@@ -21,7 +21,7 @@ final class NarayanaProcess {
     // Most of a kill's cost is the start of this JVM.
     process = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
         "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmn64m",
-        "-XX:+DisplayVMOutputToStderr", "-XX:-BytecodeVerificationRemote",
+        "-XX:+DisplayVMOutputToStderr",
         "-cp", System.getProperty("java.class.path"), NarayanaMain.class.getName(),
         folder.resolve("transactions").toString(), String.valueOf(gatewayPort), databaseUrl)
         .directory(folder.toFile()).redirectError(errors.toFile()).start();
