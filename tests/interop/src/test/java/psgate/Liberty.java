@@ -22,15 +22,15 @@ final class Liberty implements AutoCloseable {
   private final Path server;
   private Process process;
 
-  Liberty(Path folder) throws IOException {
+  Liberty(Path folder, String jvmOptions) throws IOException {
     unpack(fetched("io/openliberty", "openliberty-runtime", "liberty.version", "zip"), folder);
     script = folder.resolve("wlp/bin/server");
     server = Files.createDirectories(folder.resolve("wlp/usr/servers/defaultServer"));
     Files.copy(fetched("com/ibm/mq", "wmq.jmsra", "adapter.version", "rar"), server.resolve("wmq.jmsra.rar"));
     // With a hosts file of its own, it asks no name server. The other options shorten its start.
     write("hosts", Gateway.HOST + " localhost " + Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0));
-    write("jvm.options", "-Djdk.net.hosts.file=%s\n-XX:TieredStopAtLevel=1\n-XX:+UseSerialGC\n"
-        .formatted(server.resolve("hosts")));
+    write("jvm.options", "-Djdk.net.hosts.file=%s\n-XX:TieredStopAtLevel=1\n-XX:+UseSerialGC\n%s"
+        .formatted(server.resolve("hosts"), jvmOptions));
   }
 
   private static Path fetched(String group, String name, String versionProperty, String type) {

@@ -58,7 +58,7 @@ class LibertyTest {
     }
   }
 
-  @TempDir static Path folder;
+  @TempDir(cleanup = org.junit.jupiter.api.io.CleanupMode.NEVER) static Path folder;
   private static Gateway gateway;
   private static Relay relay;
   private static Liberty liberty;
@@ -92,7 +92,7 @@ class LibertyTest {
 
     List<String> xml = blocksOfTheManual("xml");
     assertEquals(2, xml.size());
-    liberty = new Liberty(folder);
+    liberty = new Liberty(folder, String.join("", blocksOfTheManual("properties")));
     liberty.write("server.xml", xml.get(0));
     liberty.write("configDropins/overrides/migration.xml", xml.get(1));
     liberty.write("bootstrap.properties", "mq.port=%d\nmq.password=%s\n".formatted(relay.port(), PASSWORD));

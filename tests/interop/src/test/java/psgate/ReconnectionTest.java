@@ -52,7 +52,9 @@ class ReconnectionTest {
 
   @AfterEach
   void stop() throws Exception {
-    gateway.close();
+    if (gateway != null) { // A test that is skipped starts none.
+      gateway.close();
+    }
   }
 
   private static MQXAConnectionFactory factory(int port) throws JMSException {
