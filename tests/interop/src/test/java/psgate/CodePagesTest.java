@@ -40,7 +40,8 @@ class CodePagesTest {
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
   // The two differences that the manual gives as rules: EBCDIC's newline, and three controls of the PC pages.
   private static final Pattern BY_RULE = Pattern.compile(" (U\\+000A>15/25|U\\+0085>25/15|[12]5>U\\+0085/U\\+000A"
-      + "|U\\+001A>1A/7F|U\\+001C>1C/1A|U\\+007F>7F/1C|1A>U\\+001A/U\\+001C|1C>U\\+001C/U\\+007F|7F>U\\+007F/U\\+001A)\\b");
+      + "|U\\+001A>1A/7F|U\\+001C>1C/1A|U\\+007F>7F/1C"
+      + "|1A>U\\+001A/U\\+001C|1C>U\\+001C/U\\+007F|7F>U\\+007F/U\\+001A)\\b");
 
   private MQQueue queue;
 
@@ -111,7 +112,8 @@ class CodePagesTest {
     CharsetDecoder decoder = page.newDecoder();
     for (int code = 1; code <= (isSingleByte ? 0xFF : 0xFFFF); ++code) {
       byte[] bytes = code <= 0xFF ? new byte[] {(byte) code}
-          : shifts ? new byte[] {0x0E, (byte) (code >> 8), (byte) code, 0x0F} : new byte[] {(byte) (code >> 8), (byte) code};
+          : shifts ? new byte[] {0x0E, (byte) (code >> 8), (byte) code, 0x0F}
+          : new byte[] {(byte) (code >> 8), (byte) code};
       CharBuffer read = CharBuffer.allocate(4);
       if (!decoder.reset().decode(ByteBuffer.wrap(bytes), read, true).isError() && read.position() == 1
           && (code <= 0xFF || code >= 0x4040 && (byte) code != 0)) {
@@ -159,7 +161,8 @@ class CodePagesTest {
     message.seek(0);
     String[] byClient = message.readStringOfByteLength(joined.size()).split("\0", -1);
     String[] byGateway = new String(convert(joined.toByteArray(), ccsid, UNICODE), UTF_8).split("\0", -1);
-    assertEquals(List.of(codes.size() + 1, codes.size() + 1), List.of(byClient.length, byGateway.length), "in " + ccsid);
+    assertEquals(List.of(codes.size() + 1, codes.size() + 1), List.of(byClient.length, byGateway.length),
+        "in " + ccsid);
     for (int at = 1; at < byClient.length; ++at) {
       if (!byClient[at].equals(byGateway[at])) {
         String code = HEX.formatHex(codes.get(at - 1));

@@ -11,7 +11,8 @@ final class RandomSelectors {
   static final List<String> NAMES = List.of("p", "a$b", "$", "_x", "größe", "€", "色");
   private static final List<String> TEXTS =
       List.of("", " ", "foo", "Foo", "f", "f%o", "f_o", "it's", "a<b&c>\"", "1", "true", "日本", "🚩", "f🚩o", "a\nb");
-  private static final List<String> PATTERNS = List.of("%", "f%", "%o", "f_o", "%🚩%", "_", "%a%b%", "日_", "f!%o", "f!_%");
+  private static final List<String> PATTERNS =
+      List.of("%", "f%", "%o", "f_o", "%🚩%", "_", "%a%b%", "日_", "f!%o", "f!_%");
   private static final List<String> NUMBERS =
       List.of("0", "1", "2", "-3", "7", "1.5", "2.0", "1.1", "7E0", "0x10", "010", "5000000000");
   private static final List<Object> VALUES = List.of(true, false, (byte) 1, (byte) -3, (short) 7, 0, 2, 16, 8L,
@@ -19,7 +20,8 @@ final class RandomSelectors {
 
   /**
    * A selector, and the same for a judge that is given one message. ActiveMQ departs from the JMS specification where
-   * an operand is NULL or of an unlike type, and the specification is plain there, so such a part is settled beforehand.
+   * an operand is NULL or of an unlike type, and the specification is plain there, so such a part is settled
+   * beforehand.
    */
   record Selector(String text, Function<Map<String, Object>, String> forJudge) { }
 

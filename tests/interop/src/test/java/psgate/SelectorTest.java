@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.ibm.mq.MQMessage;
 import com.ibm.mq.MQQueueManager;
@@ -36,6 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SelectorTest extends JmsFixture {
   @Test
   void randomSelectorsTakeWhatActiveMqsEngineTakes() throws Exception {
+    assumeFalse(Gateway.OLDEST_CLIENT, "it cannot read the properties outside the BMP that it writes");
     RandomSelectors random = new RandomSelectors(Long.getLong("seed", 1));
     Session session = session();
     MessageProducer producer = session.createProducer(session.createQueue("WORK"));
@@ -89,7 +91,8 @@ class SelectorTest extends JmsFixture {
     Message full = session.createTextMessage("text");
     full.setJMSType("mcd://domain/set/type?format=form");
     full.setJMSCorrelationID("order 7");
-    Map<String, Object> properties = Map.of("JMSXGroupID", "group", "JMSXGroupSeq", 3, "JMS_IBM_Last_Msg_In_Group", true,
+    Map<String, Object> properties = Map.of("JMSXGroupID", "group", "JMSXGroupSeq", 3,
+        "JMS_IBM_Last_Msg_In_Group", true,
         "JMS_IBM_ArmCorrelator", "arm", "JMS_IBM_Character_Set", 819, "JMS_IBM_Feedback", MQFB_APPL_FIRST,
         "JMS_IBM_ConnectionID", "00112233445566778899AABBCCDDEEFF0011223344556677", "x\u0001y", "a\0b<\r\n");
     for (Map.Entry<String, Object> property : properties.entrySet()) {
@@ -130,7 +133,8 @@ class SelectorTest extends JmsFixture {
       shown.put((String) name, message.getObjectProperty((String) name));
     }
     shown.put("JMSCorrelationID", message.getJMSCorrelationID());
-    shown.put("JMSDeliveryMode", message.getJMSDeliveryMode() == DeliveryMode.PERSISTENT ? "PERSISTENT" : "NON_PERSISTENT");
+    shown.put("JMSDeliveryMode",
+        message.getJMSDeliveryMode() == DeliveryMode.PERSISTENT ? "PERSISTENT" : "NON_PERSISTENT");
     shown.put("JMSDeliveryTime", message.getJMSDeliveryTime());
     shown.put("JMSDestination", message.getJMSDestination() == null ? null : message.getJMSDestination().toString());
     shown.put("JMSExpiration", message.getJMSExpiration());
@@ -146,10 +150,12 @@ class SelectorTest extends JmsFixture {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aDurableSubscriptionKeepsItsTopicAndSelectorOfAnyCharacters(boolean migrationMode) throws Exception {
-    Connection connection = connect(migrationMode ? inMigrationMode(factory(gateway.port())) : factory(gateway.port()), "id");
+    Connection connection =
+        connect(migrationMode ? inMigrationMode(factory(gateway.port())) : factory(gateway.port()), "id");
     Session session = session(connection);
     Topic topic = session.createTopic(migrationMode ? "flags" : "flags/🚩");
-    String wanted = migrationMode ? "旗" : "🚩"; // In that mode the client cannot read its own spelling of the second.
+    // These clients cannot read their own spelling of the second.
+    String wanted = migrationMode || Gateway.OLDEST_CLIENT ? "旗" : "🚩";
     String selector = "flag$ = '" + wanted + "'";
     session.createDurableSubscriber(topic, "watch", selector, false).close();
     for (String flag : List.of("none", wanted)) {

@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
+import org.postgresql.xa.PGXAConnection;
 
 /** Passes each call on, and tells a watcher of each point that the move has come to. */
 record WatchedResource(XAResource real, boolean isFirst, Consumer<MovePoint> watcher) implements XAResource {
@@ -37,9 +38,15 @@ record WatchedResource(XAResource real, boolean isFirst, Consumer<MovePoint> wat
     watcher.accept(isFirst ? FIRST_COMMITTED : SECOND_COMMITTED);
   }
 
+  // IBM's client says XAER_RMERR here for a broken connection. Narayana would then leave the branch to an operator.
   @Override
   public void rollback(Xid xid) throws XAException {
-    real.rollback(xid);
+    try {
+      real.rollback(xid);
+    } catch (XAException failure) {
+      boolean isBroken = failure.errorCode == XAException.XAER_RMERR && !(real instanceof PGXAConnection);
+      throw isBroken ? new XAException(XAException.XAER_RMFAIL) : failure;
+    }
   }
 
   @Override
