@@ -153,9 +153,9 @@ class SelectorTest extends JmsFixture {
     Connection connection =
         connect(migrationMode ? inMigrationMode(factory(gateway.port())) : factory(gateway.port()), "id");
     Session session = session(connection);
-    Topic topic = session.createTopic(migrationMode ? "flags" : "flags/🚩");
-    // These clients cannot read their own spelling of the second.
+    // These clients cannot read their own spelling of a character outside the BMP.
     String wanted = migrationMode || Gateway.OLDEST_CLIENT ? "旗" : "🚩";
+    Topic topic = session.createTopic(migrationMode ? "flags" : "flags/" + wanted);
     String selector = "flag$ = '" + wanted + "'";
     session.createDurableSubscriber(topic, "watch", selector, false).close();
     for (String flag : List.of("none", wanted)) {
@@ -165,7 +165,7 @@ class SelectorTest extends JmsFixture {
     }
     MessageConsumer resumed = session.createDurableSubscriber(topic, "watch", selector, false);
     assertEquals(wanted, receive(resumed));
-    assertTrue(migrationMode || gateway.mqsc("DISPLAY SUB(*) TOPICSTR").contains("flags/🚩"));
+    assertTrue(migrationMode || gateway.mqsc("DISPLAY SUB(*) TOPICSTR").contains("flags/" + wanted));
   }
 
   @ParameterizedTest
