@@ -23,10 +23,13 @@ Retained::Retained(Core& core) : core_(core), expiry_timer_(core.scheduler) {}
 
 Retained::~Retained() = default;
 
+std::size_t Retained::weight_added_by(const Entry& entry) const {
+  return by_topic_.contains(entry.delivery->topics.front()) ? 0 : weight_of(entry);
+}
+
 Status Retained::keep(UnitOfWork& unit, Entry entry, bool is_from_elsewhere) {
-  const bool is_new = !by_topic_.contains(entry.delivery->topics.front());
-  const std::size_t added = is_new ? weight_of(entry) : 0;
-  if (is_new && weight_ + added > core_.limits.retained) {
+  const std::size_t added = weight_added_by(entry);
+  if (added > 0 && weight_ + added > core_.limits.retained) {
     return fail(Reason::put_not_retained,
                 "as many topics have a retained publication as --max-retained {} allows; see CLEAR TOPICSTR",
                 core_.limits.retained);
@@ -38,7 +41,7 @@ Status Retained::keep(UnitOfWork& unit, Entry entry, bool is_from_elsewhere) {
 }
 
 void Retained::keep_again(UnitOfWork& unit, const Entry& entry) {
-  const std::size_t added = by_topic_.contains(entry.delivery->topics.front()) ? 0 : weight_of(entry);
+  const std::size_t added = weight_added_by(entry);
   weight_ += added;
   unit.add(steps::Retain{entry, false, added});
 }

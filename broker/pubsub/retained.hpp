@@ -62,6 +62,8 @@ class Retained {
   void install(Entry entry, bool is_from_elsewhere);
 
  private:
+  // Nothing if it replaces another.
+  [[nodiscard]] std::size_t weight_added_by(const Entry& entry) const;
   Entry withdraw(const Publication& publication);
   void schedule_expiry();
 

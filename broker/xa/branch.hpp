@@ -19,6 +19,7 @@ struct Branch {
 
   [[nodiscard]] bool is_unprepared() const { return state == State::open || state == State::rollback_only; }
   [[nodiscard]] bool is_heuristic() const { return state > State::prepared; }
+  [[nodiscard]] bool has_sessions() const { return working + suspended > 0; }
   // By which operators know it.
   [[nodiscard]] std::string name() const { return fmt::format("{:016X}", number); }
 

@@ -122,7 +122,7 @@ void Branches::drop_stored_puts(Branch& branch) {
 }
 
 void Branches::doom(Branch& branch) {
-  if (branch.working + branch.suspended == 0) return back_out(branch);
+  if (!branch.has_sessions()) return back_out(branch);
   branch.unit->back_out();
   branch.state = Branch::State::rollback_only;
 }
@@ -139,7 +139,7 @@ Status Branches::resolve(std::uint64_t number, Resolution resolution) {
   Branch& branch = *found->second;
   if (resolution == Resolution::forget) {
     if (branch.is_heuristic()) return forget(branch), Status();
-    if (branch.state == Branch::State::rollback_only && branch.working + branch.suspended > 0) {
+    if (branch.state == Branch::State::rollback_only && branch.has_sessions()) {
       return fail(Reason::object_in_use,
                   "a connection is still in it; see DISPLAY CONN(*) WHERE(URTYPE EQ XA) and STOP CONN");
     }

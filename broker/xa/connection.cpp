@@ -29,7 +29,7 @@ void XaConnection::leave() {
   constexpr auto patience = std::chrono::minutes(10);
   std::erase_if(worked_in_, [&](const BranchPtr& branch) {
     if (branch == session_.branch_ || suspended_.contains(branch)) return false;
-    if (branch->is_unprepared() && branch->working + branch->suspended == 0) {
+    if (branch->is_unprepared() && !branch->has_sessions()) {
       branch->abandonment.start(patience, [&core = session_.core(), &left = *branch] {
         core.warn(fmt::format("transaction {} was backed out", left.name()),
                   {Reason::backed_out, "its connection has ended, and no other has prepared it"});
@@ -78,7 +78,7 @@ tl::expected<BranchPtr, XaCode> XaConnection::find_idle(const Xid& xid) {
   auto branch = find(xid);
   if (!branch) return branch;
   if (!(*branch)->is_unprepared()) session_.await_store();
-  return (*branch)->working + (*branch)->suspended == 0 ? branch : tl::make_unexpected(XaCode::out_of_turn);
+  return (*branch)->has_sessions() ? tl::make_unexpected(XaCode::out_of_turn) : branch;
 }
 
 void XaConnection::enter(const BranchPtr& branch) {

@@ -9,6 +9,10 @@
 namespace psgate::codec::dump {
 namespace {
 
+// Nothing in these says where the message ends, so its body may stand apart from its headers.
+constexpr auto forms_without_an_end =
+    std::to_array<std::string_view>({Hex::form, Base64::form, "byte string", "escaped string", "byte array"});
+
 std::string placed(std::size_t line, std::string_view text) {
   return line == 0 ? std::string(text) : fmt::format("line {}: {}", line, text);
 }
@@ -46,7 +50,7 @@ void Draft::add_property(std::string_view name, std::string_view value, std::siz
 
 void Sink::deliver(Draft& draft) {
   if (std::exchange(draft.delivered, true) || !wants_more_) return;
-  if (has_any(draft.message.form, {Base64::form, " string", " array"}) || draft.message.form == Hex::form) {
+  if (std::ranges::count(forms_without_an_end, draft.message.form) > 0) {
     lacks_body_ = lacks_body_ || reach_of(draft.message.data) == Reach::end_of_headers;
   }
   split_off_md(draft);

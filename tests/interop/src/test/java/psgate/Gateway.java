@@ -124,13 +124,19 @@ final class Gateway implements AutoCloseable {
 
   /** What `psgate mqsc` prints for commands that must succeed. */
   String mqsc(String commands) throws Exception {
-    Process mqsc = new ProcessBuilder(System.getProperty("psgate.binary"), "mqsc", "--connect", HOST + ":" + port)
-        .redirectErrorStream(true).start();
-    try (OutputStream input = mqsc.getOutputStream()) {
-      input.write(commands.getBytes(UTF_8));
+    return run(commands, List.of("mqsc", "--connect", HOST + ":" + port));
+  }
+
+  /** Runs psgate with that input, and gives all that it prints. It must succeed. */
+  static String run(String input, List<String> arguments) throws Exception {
+    List<String> command = new ArrayList<>(List.of(System.getProperty("psgate.binary")));
+    command.addAll(arguments);
+    Process program = new ProcessBuilder(command).redirectErrorStream(true).start();
+    try (OutputStream stream = program.getOutputStream()) {
+      stream.write(input.getBytes(UTF_8));
     }
-    String output = new String(mqsc.getInputStream().readAllBytes(), UTF_8);
-    assertEquals(0, mqsc.waitFor(), output);
+    String output = new String(program.getInputStream().readAllBytes(), UTF_8);
+    assertEquals(0, program.waitFor(), output);
     return output;
   }
 
@@ -156,6 +162,6 @@ final class Gateway implements AutoCloseable {
   @Override
   public void close() throws Exception {
     process.destroy();
-    assertEquals(0, process.waitFor(), log());
+    awaitStop();
   }
 }

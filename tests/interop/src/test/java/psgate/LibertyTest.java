@@ -1,11 +1,9 @@
 package psgate;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.*;
 
 import com.ibm.mq.jms.MQConnectionFactory;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -73,16 +71,9 @@ class LibertyTest {
 
   /** Runs a command on the data folder of the stopped gateway. */
   private static String offline(String input, String... arguments) throws Exception {
-    List<String> command = new ArrayList<>(List.of(System.getProperty("psgate.binary")));
-    command.addAll(List.of(arguments));
+    List<String> command = new ArrayList<>(List.of(arguments));
     command.addAll(List.of("--data", folder.resolve("data").toString()));
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-    try (OutputStream stream = process.getOutputStream()) {
-      stream.write(input.getBytes(UTF_8));
-    }
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertEquals(0, process.waitFor(), output);
-    return output;
+    return Gateway.run(input, command);
   }
 
   @BeforeAll

@@ -4,6 +4,7 @@ import static com.ibm.mq.constants.CMQC.*;
 import static org.junit.jupiter.api.Assertions.*;
 import static psgate.JmsFixture.WAIT;
 import static psgate.JmsFixture.receive;
+import static psgate.XaTest.assertCode;
 
 import com.ibm.mq.MQException;
 import java.util.ArrayList;
@@ -43,12 +44,6 @@ final class ReconnectingApplication implements AutoCloseable {
       DEFINE QLOCAL(AWAITED) REPLACE
       """ + String.join("", List.of("LOCAL", "ACTIVE", "IDLE", "PREPARED").stream()
       .map(name -> "DEFINE QLOCAL(%1$s.IN) REPLACE\nDEFINE QLOCAL(%1$s.OUT) REPLACE\n".formatted(name)).toList());
-
-  private record Branch(int getFormatId, byte[] getGlobalTransactionId, byte[] getBranchQualifier) implements Xid {
-    Branch(String name) {
-      this(1, name.getBytes(), new byte[] {1});
-    }
-  }
 
   private interface Recovery {
     void run(XAResource fresh) throws XAException;
@@ -214,7 +209,7 @@ final class ReconnectingApplication implements AutoCloseable {
   }
 
   private static Xid startAndMove(XAResource resource, Mover mover, String name) throws Exception {
-    Xid xid = new Branch(mover.name + name);
+    Xid xid = new NamedXid(mover.name + name);
     resource.start(xid, XAResource.TMNOFLAGS);
     mover.move();
     return xid;
@@ -233,10 +228,6 @@ final class ReconnectingApplication implements AutoCloseable {
     }
   }
 
-  private static void assertFails(int code, Executable call) {
-    assertEquals(code, assertThrows(XAException.class, call).errorCode);
-  }
-
   private static void assertClosesWithComplaint(XASession broken) {
     assertEquals("JMSWMQ2012", assertThrows(JMSException.class, broken::close).getErrorCode());
   }
@@ -248,9 +239,9 @@ final class ReconnectingApplication implements AutoCloseable {
     Xid xid = startAndMove(resource, mover, "broken");
     return () -> {
       mover.sendOutsideAnyBranch();
-      assertFails(XAException.XAER_RMFAIL, () -> resource.end(xid, XAResource.TMSUCCESS));
+      assertCode(XAException.XAER_RMFAIL, () -> resource.end(xid, XAResource.TMSUCCESS));
       own.close();
-      recoverAndMove("ACTIVE", fresh -> assertFails(XAException.XAER_NOTA, () -> fresh.rollback(xid)));
+      recoverAndMove("ACTIVE", fresh -> assertCode(XAException.XAER_NOTA, () -> fresh.rollback(xid)));
       mover.expect(List.of("second"), List.of("first"));
     };
   }
@@ -262,10 +253,10 @@ final class ReconnectingApplication implements AutoCloseable {
     Xid xid = startAndMove(resource, mover, "broken");
     resource.end(xid, XAResource.TMSUCCESS);
     return () -> {
-      assertFails(XAException.XAER_RMFAIL, () -> resource.prepare(xid));
+      assertCode(XAException.XAER_RMFAIL, () -> resource.prepare(xid));
       mover.sendOutsideAnyBranch();
       assertClosesWithComplaint(own); // With an MQDISC, which must not commit.
-      recoverAndMove("IDLE", fresh -> assertFails(XAException.XAER_NOTA, () -> fresh.prepare(xid)));
+      recoverAndMove("IDLE", fresh -> assertCode(XAException.XAER_NOTA, () -> fresh.prepare(xid)));
       mover.expect(List.of("second"), List.of("first"));
     };
   }
@@ -278,7 +269,7 @@ final class ReconnectingApplication implements AutoCloseable {
     resource.end(xid, XAResource.TMSUCCESS);
     assertEquals(XAResource.XA_OK, resource.prepare(xid));
     return () -> {
-      assertFails(XAException.XAER_RMFAIL, () -> resource.commit(xid, false));
+      assertCode(XAException.XAER_RMFAIL, () -> resource.commit(xid, false));
       assertClosesWithComplaint(own);
       assertEquals(List.of(), drain("PREPARED.OUT"));
       recoverAndMove("PREPARED", fresh -> {

@@ -1,7 +1,6 @@
 package psgate;
 
 import static com.ibm.mq.constants.CMQC.MQRC_SYNCPOINT_NOT_AVAILABLE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static javax.transaction.xa.XAException.*;
 import static javax.transaction.xa.XAResource.*;
@@ -122,13 +121,9 @@ class XaTest extends JmsFixture {
   }
 
   private String transactions(String... options) throws Exception {
-    List<String> command = new ArrayList<>(List.of(System.getProperty("psgate.binary"), "transactions",
-        "--connect", Gateway.HOST + ":" + gateway.port()));
+    List<String> command = new ArrayList<>(List.of("transactions", "--connect", Gateway.HOST + ":" + gateway.port()));
     command.addAll(List.of(options));
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertEquals(0, process.waitFor(), output);
-    return output;
+    return Gateway.run("", command);
   }
 
   private static void send(Session from, Destination destination, String text) throws JMSException {
@@ -177,7 +172,7 @@ class XaTest extends JmsFixture {
     return Arrays.stream(resource.recover(TMSTARTRSCAN | TMENDRSCAN)).map(NamedXid::of).toList();
   }
 
-  private static void assertCode(int code, Executable call) {
+  static void assertCode(int code, Executable call) {
     assertEquals(code, assertThrows(XAException.class, call).errorCode);
   }
 
