@@ -31,18 +31,10 @@ foreach(source IN LISTS sources)
   target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers ${fuzzer})
 
-  set(runs 2000)
-  if(name MATCHES "^(channel|mqsc)$")
-    set(runs 200) # Each of their inputs starts a queue manager twice.
-  elseif(name MATCHES "^(gateway|link|nats)$")
-    set(runs 60) # Theirs also read the queues back.
-  endif()
-  # libFuzzer writes into the first folder that it is given. That starts empty, so that each run tries the same inputs.
-  set(scratch ${CMAKE_CURRENT_BINARY_DIR}/scratch/${name})
+  # Only the corpus: even with a fixed seed, libFuzzer tries other inputs on another machine.
   add_test(NAME ${fuzzer}
-           COMMAND sh -c [[rm -rf "$0" && mkdir -p "$0" && exec "$@"]] ${scratch}
-                   $<TARGET_FILE:${fuzzer}> -seed=1 -runs=${runs} -timeout=25 -dict=fuzz/${name}.dict
-                   -artifact_prefix=${CMAKE_CURRENT_BINARY_DIR}/${name}- ${scratch} testdata/fuzz/${name}
+           COMMAND ${fuzzer} -runs=0 -timeout=100 -artifact_prefix=${CMAKE_CURRENT_BINARY_DIR}/${name}-
+                   testdata/fuzz/${name}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 

@@ -29,13 +29,15 @@ struct Written {
 };
 
 // Some code pages take these characters on purpose and give back another: NL as LF, 943's yen as a backslash, and
-// IBM's or Microsoft's code point for a Japanese character as the other's.
+// IBM's or Microsoft's code point for a Japanese character as the other's. A NUL is written as an escape, since
+// it would end a folder for most readers.
 bool may_be_respelt(const Command& command) {
   constexpr std::string_view characters[] = {"\u0085", "\u00A5", "\u203E", "\u301C", "\uFF5E", "\u2212", "\uFF0D",
                                              "\u2016", "\u2225", "\u2014", "\u2015", "\u00A6", "\uFFE4"};
   std::string text = write_name_values(command.user_pairs) + write_name_values(command.extensions);
   for (const Item& item : items_of(command, Dialect::rfh1)) text += text_of(item.value);
-  return std::ranges::any_of(characters, [&](auto character) { return text.find(character) != std::string::npos; });
+  return text.find('\0') != std::string::npos ||
+         std::ranges::any_of(characters, [&](auto character) { return text.find(character) != std::string::npos; });
 }
 
 void check_response(const Response& response, Payload command) {
