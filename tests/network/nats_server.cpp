@@ -16,15 +16,19 @@ void Network::start_cluster(const NatsServer::Setup& setup, int tries) {
                                      route, fmt::join(routes, ", nats://127.0.0.1:")),
                          setup);
   }
-  for (const NatsServer& server : servers) server.process().await_log("metadata leader");
-  RawNats client(servers.front().port);
-  client.publish("$JS.API.STREAM.CREATE.PROBE", R"({"name":"PROBE","num_replicas":3})", {}, "reply");
-  const std::string answer = client.next().payload;
-  if (answer.find("\"error\"") == std::string::npos) return;
-  // A new 2.10 cluster sometimes leaves one node out of JetStream for good.
-  if (tries == 1) throw std::runtime_error("the cluster does not form: " + answer);
-  servers.clear();
-  start_cluster(setup, tries - 1);
+  try {
+    for (const NatsServer& server : servers) server.process().await_log("metadata leader");
+    RawNats client(servers.front().port);
+    client.publish("$JS.API.STREAM.CREATE.PROBE", R"({"name":"PROBE","num_replicas":3})", {}, "reply");
+    if (const std::string answer = client.next().payload; answer.find("\"error\"") != std::string::npos) {
+      throw std::runtime_error("the cluster does not form: " + answer);
+    }
+  } catch (const std::runtime_error&) {
+    // A new 2.10 cluster sometimes leaves one node out of JetStream for good, with or without a leader.
+    if (tries == 1) throw;
+    servers.clear();
+    start_cluster(setup, tries - 1);
+  }
 }
 
 Node& Network::gateway(const std::string& name, std::string_view mqsc, Texts options) {
