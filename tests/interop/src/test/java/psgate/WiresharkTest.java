@@ -2,7 +2,6 @@ package psgate;
 
 import static com.ibm.mq.constants.MQConstants.*;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.*;
 
 import com.ibm.mq.MQGetMessageOptions;
@@ -12,10 +11,7 @@ import com.ibm.mq.MQQueue;
 import com.ibm.mq.MQQueueManager;
 import com.ibm.mq.MQTopic;
 import com.ibm.mq.jms.MQXAConnectionFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -32,9 +28,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WiresharkTest {
-  // tshark misreads every version 1 MQRFH, IBM's own included.
-  private static final String MALFORMED = "_ws.malformed && !(frame contains \"MQPSCom\")";
-
   // What each client chooses for itself, and what the queue manager does not read.
   private static final String MAY_DIFFER = String.join("|", ".*tsh.ccsid", "MQ(GET|PUT)/mq.api.hobj", ".*pmo.timeout",
       "MQCONN/mq.conn.(appname|apptype|options)", "MQGET/mq.gmo.(version|grpstat|sgmtstat|segmentation)",
@@ -44,33 +37,12 @@ class WiresharkTest {
 
   @TempDir Path folder;
 
-  private String run(String... command) throws Exception {
-    Path errors = folder.resolve("errors");
-    Process process = new ProcessBuilder(command).directory(folder.toFile()).redirectError(errors.toFile()).start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertEquals(0, process.waitFor(), Files.readString(errors));
-    return output;
-  }
-
-  private String tshark(List<Relay.Chunk> chunks, String filter, String... options) throws Exception {
-    StringBuilder dump = new StringBuilder();
-    for (Relay.Chunk chunk : chunks) {
-      dump.append(chunk.fromClient() ? "I" : "O").append(" 000000 ")
-          .append(HexFormat.ofDelimiter(" ").formatHex(chunk.bytes())).append('\n');
-    }
-    Files.writeString(folder.resolve("dump"), dump);
-    run("text2pcap", "-D", "-T", "50000,1414", "dump", "capture");
-    List<String> command = new ArrayList<>(List.of("tshark", "-r", "capture", "-d", "tcp.port==1414,mq", "-Y", filter));
-    command.addAll(List.of(options));
-    return run(command.toArray(String[]::new));
-  }
-
   // The fields of the first request of each kind that a link makes, as "MQGET/mq.gmo.version", with their values.
   private Map<String, String> requests(List<Relay.Chunk> chunks) throws Exception {
     Map<String, String> calls = Map.of("81", "MQCONN", "83", "MQOPEN", "85", "MQGET", "86", "MQPUT", "87", "MQPUT1",
         "8a", "MQCMIT");
     Map<String, String> fields = new TreeMap<>();
-    for (String segment : tshark(chunks, "mq", "-T", "pdml").split("<proto name=\"mq\"")) {
+    for (String segment : Tshark.read(folder, chunks, "mq", "-T", "pdml").split("<proto name=\"mq\"")) {
       Matcher type = Pattern.compile("name=\"mq.tsh.type\".* show=\"0x(..)\"").matcher(segment);
       // IBM's client opens the queue manager and a policy queue unasked.
       boolean isUnasked = segment.contains("\"mq.open.options\"") && !segment.contains("PSGATE.LINK.SYNC");
@@ -131,7 +103,7 @@ class WiresharkTest {
       ibm.put("IN", "QM1", crossed, put);
       ibm.disconnect();
 
-      assertEquals("", tshark(ours.chunks, MALFORMED));
+      assertEquals("", Tshark.malformed(folder, ours.chunks));
       Map<String, String> own = requests(ours.chunks);
       Map<String, String> theirs = requests(ibms.chunks);
       assertTrue(own.size() > 150 && own.containsKey("MQCONN/mq.conn.qm"), own.toString());
@@ -178,11 +150,11 @@ class WiresharkTest {
         topic.get(new MQMessage());
         application.connection.getAsyncStatus();
       }
-      String decoded = tshark(relay.chunks, "mq");
+      String decoded = Tshark.read(folder, relay.chunks, "mq");
       for (String segment : "MQSUB_REPLY MQSTAT_REPLY SPI_REPLY ASYNC_MESSAGE NOTIFICATION".split(" ")) {
         assertTrue(decoded.contains(segment), segment + " is missing from\n" + decoded);
       }
-      assertEquals("", tshark(relay.chunks, MALFORMED));
+      assertEquals("", Tshark.malformed(folder, relay.chunks));
     }
   }
 
@@ -205,10 +177,10 @@ class WiresharkTest {
       }
       // Open, start, end, prepare, recover with its XID, commit, rollback, forget and close.
       assertEquals(List.of("0xb3 0", "0xb1 0", "0xb2 0", "0xb5 0", "0xb9 1 7365656e", "0xb6 0", "0xb7 -4", "0xb8 -4",
-          "0xb4 0"), tshark(relay.chunks, "mq.tsh.type >= 0xb1 && mq.tsh.type <= 0xb9", "-T", "fields",
+          "0xb4 0"), Tshark.read(folder, relay.chunks, "mq.tsh.type >= 0xb1 && mq.tsh.type <= 0xb9", "-T", "fields",
               "-E", "separator=/s", "-e", "mq.tsh.type", "-e", "mq.xa.returnvalue", "-e", "mq.xa.xid.gxid")
           .lines().map(String::strip).toList());
-      assertEquals("", tshark(relay.chunks, MALFORMED));
+      assertEquals("", Tshark.malformed(folder, relay.chunks));
     }
   }
 
@@ -219,11 +191,11 @@ class WiresharkTest {
           new Application(Gateway.connect(relay.port(), "QM1", Gateway.CHANNEL), "SYSTEM.DEFAULT.MODEL.QUEUE")) {
         converse(application);
       }
-      String decoded = tshark(relay.chunks, "mq");
+      String decoded = Tshark.read(folder, relay.chunks, "mq");
       for (String call : "CONN OPEN PUT PUT1 GET INQ SET CMIT BACK CLOSE DISC".split(" ")) {
         assertTrue(decoded.contains("MQ" + call + "_REPLY"), call + " is missing from\n" + decoded);
       }
-      assertEquals("", tshark(relay.chunks, MALFORMED));
+      assertEquals("", Tshark.malformed(folder, relay.chunks));
 
       // The check can fail: here one MQGET reply claims a version of MQGMO that is longer than what follows.
       for (Relay.Chunk chunk : relay.chunks) {
@@ -232,7 +204,7 @@ class WiresharkTest {
           chunk.bytes()[gmo + 7] = 4;
         }
       }
-      assertNotEquals("", tshark(relay.chunks, MALFORMED));
+      assertNotEquals("", Tshark.malformed(folder, relay.chunks));
     }
   }
 }
