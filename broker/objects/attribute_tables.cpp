@@ -212,6 +212,8 @@ Table channel_table() {
       ROW(max_instances,      "MAXINST", 1618, number()),
       ROW(max_instances_per_client, "MAXINSTC", 1619, number()),
       ROW(idle_seconds,       "DISCINT", 1503, number(0, 999'999)),
+      // PCF fills the rest of the list with -1.
+      ROW(compression,        "COMPMSG", 1576, choices({{"NONE", 0}, {"RLE", 1}, {"ZLIBFAST", 2}, {"ZLIBHIGH", 4}, {"ANY", 0x0FFF'FFFF}, {"", -1}})),
       ROW(mca_user,           "MCAUSER", 3527, text(64)),
       ROW(addresses,          "ADDRLIST", 0,   texts(64)),
       ROW(password_check,     "CHCKCLNT", 258, choice({{"OPTIONAL", 0}, {"NONE", 1}})),

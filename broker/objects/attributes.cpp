@@ -42,7 +42,11 @@ Status check_text(const Attribute& attribute, const std::string& text) {
 Status check(const Attribute& attribute, const Value& value) {
   if (const auto* number = std::get_if<std::int64_t>(&value)) return check_number(attribute, *number);
   if (const auto* text = std::get_if<std::string>(&value)) return check_text(attribute, *text);
-  for (const std::string& name : std::get<std::vector<std::string>>(value)) {
+  const auto& list = std::get<std::vector<std::string>>(value);
+  if (constexpr std::size_t most_choices = 16; attribute.syntax.form == Form::choices && list.size() > most_choices) {
+    return fail(Reason::attr_value_error, "{} holds at most {} values", attribute.keyword, most_choices);
+  }
+  for (const std::string& name : list) {
     if (auto valid = check_text(attribute, name); !valid) return valid;
   }
   return {};

@@ -132,7 +132,8 @@ struct ChannelDefinition {
   std::int32_t heartbeat_seconds = 300;
   std::int32_t conversations = 10;                                                         // That may share a socket.
   std::int32_t max_instances = greatest_count, max_instances_per_client = greatest_count;  // In sockets.
-  std::int32_t idle_seconds = 0;  // After which a socket is closed; 0 for never.
+  std::int32_t idle_seconds = 0;                 // After which a socket is closed; 0 for never.
+  std::vector<std::string> compression{"NONE"};  // The methods that a client may choose for message data.
 
   std::string mca_user;                // For clients that prove no identity.
   std::vector<std::string> addresses;  // That may connect; empty for all.

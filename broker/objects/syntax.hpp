@@ -46,6 +46,7 @@ inline Syntax number(std::int64_t lowest = 0, std::int64_t highest = greatest_co
   return {Form::number, lowest, highest, std::move(words)};
 }
 inline Syntax choice(std::vector<Word> words) { return {Form::choice, 0, 0, std::move(words)}; }
+inline Syntax choices(std::vector<Word> words) { return {Form::choices, 0, 16, std::move(words)}; }
 inline Syntax flag(std::string_view on, std::string_view off) { return {Form::flag, 0, 0, {{on, 1}, {off, 0}}}; }
 inline Syntax no_yes() { return choice({{"NO", 0}, {"YES", 1}}); }
 inline Syntax name(std::int64_t width = 48) { return {Form::name, 0, width}; }

@@ -1,4 +1,5 @@
 // DISPLAY CONN, QSTATUS, CHSTATUS and QMSTATUS, and STOP CONN.
+#include "broker/objects/attributes.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/display.hpp"
 #include "gateway/admin/lookup.hpp"
@@ -25,6 +26,16 @@ int input_mode_of(const OpenObject& object) {
   return (object.options & wire::open_options::any_input) == 0 ? 0
          : object.queue->route().target->is_exclusive()        ? 2
                                                                : 1;
+}
+
+const broker::Syntax& compression_syntax() { return broker::find_attribute(Kind::channel, "COMPMSG")->syntax; }
+
+// As in MQ, the agreed method and then that of the last message sent.
+std::vector<std::string> compression_of(const Peer& peer) {
+  const auto word_for = [](std::int64_t method) {
+    return std::string(std::ranges::find(compression_syntax().words, method, &broker::Word::value)->text);
+  };
+  return {word_for(peer.compression), word_for(peer.last_compression)};
 }
 
 struct QueueStatus {
@@ -69,7 +80,8 @@ const Cells<OpenObject>& object_cells() {
   static const Cells<Subject> cells{
       {{"OBJNAME",  3046, name()},   PSGATE_CELL(it.name)},
       {{"OBJTYPE",  1016, choice({{"QUEUE", 1}, {"NAMELIST", 2}, {"PROCESS", 3}, {"QMGR", 5}, {"TOPIC", 8}})}, PSGATE_CELL(object_type_number(it.kind))},
-      {{"OPENOPTS", 1022, number()}, PSGATE_CELL(it.options)}};
+      {{"OPENOPTS", 1022, number()}, PSGATE_CELL(it.options)},
+      {{"READA",    189,  choice({{"NO", 0}, {"YES", 1}, {"INHIBITED", 3}})}, PSGATE_CELL(it.read_ahead)}};
   return cells;
 }
 
@@ -116,6 +128,7 @@ const Cells<Application>& channel_cells() {
       {{"BYTSSENT", 1535, number()},   PSGATE_CELL(it.peer.bytes_sent)},
       {{"CHSTADA",  3529, text(12)},   PSGATE_CELL(date_of(it.peer.started))},
       {{"CHSTATI",  3528, text(8)},    PSGATE_CELL(time_of(it.peer.started))},
+      {{"COMPMSG",  1576, compression_syntax()}, PSGATE_CELL(compression_of(it.peer))},
       {{"CURSHCNV", 1617, number()},   PSGATE_CELL(it.peer.max_conversations > 0 ? it.peer.conversations : 0)},
       {{"MAXSHCNV", 1616, number()},   PSGATE_CELL(it.peer.max_conversations)},
       {{"HBINT",    1563, number()},   PSGATE_CELL(it.peer.heartbeat_seconds)},

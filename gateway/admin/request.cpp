@@ -23,6 +23,7 @@ Result<const broker::Word*> word_in(const Column& column, const Term& term, cons
   std::vector<std::string_view> choices;
   if (syntax.form == Form::number) choices.emplace_back("a number");
   for (const broker::Word& word : syntax.words) choices.push_back(word.text);
+  std::erase(choices, "");
   return fault(term, term.typed ? Reason::attr_value_error : Reason::parm_syntax_error, "{} takes {}, not {}",
                column.keyword, fmt::join(choices, " or "), codec::quoted(text));
 }

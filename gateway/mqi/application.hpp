@@ -16,6 +16,9 @@
 
 namespace psgate::gateway {
 
+// A handle's READA. It is inhibited by the options of a get.
+enum class ReadAheadState { no = 0, yes = 1, inhibited = 3 };
+
 struct OpenObject {
   std::int32_t options = 0;
   broker::Kind kind = broker::Kind::queue;
@@ -25,6 +28,7 @@ struct OpenObject {
   broker::Address resolved;
   GroupWriter groups;
   std::optional<codec::Md> saved_context;  // Of the last message got.
+  ReadAheadState read_ahead = ReadAheadState::no;
 };
 
 // The 24 bytes by which administrators know a connection.
@@ -89,8 +93,9 @@ struct Got {
   Result<Reason> outcome = Reason::none;
   Rendered data;  // No more than the buffer holds.
 };
-// Calls back once, now or when the wait ends.
-void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got&)> done);
+// Calls back once, now or when the wait ends. If `wants` is set and refuses the message, the call succeeds without it.
+void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got&)> done,
+           std::function<bool(const broker::Entry&)> wants = {});
 
 struct AttributeValues {
   std::vector<std::int32_t> selectors, integers;

@@ -247,7 +247,8 @@ Result<broker::Getter*> getter_for(OpenObject& object, const broker::GetRequest&
 }  // namespace
 }  // namespace getting
 
-void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got&)> done) {
+void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got&)> done,
+           std::function<bool(const broker::Entry&)> wants) {
   using namespace getting;
   const auto got = std::make_shared<PendingGet>();
   got->call = call;
@@ -272,8 +273,9 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
   request.prepare = [&application, &open = **object, got](const broker::Entry& entry, broker::Task retry) {
     return prepare(application, open, *got, entry, std::move(retry));
   };
-  request.accept = [&application, &open = **object, got, removes = request.removes()](const broker::Entry& entry,
-                                                                                      broker::Position position) {
+  request.accept = [&application, &open = **object, got, removes = request.removes(), wants = std::move(wants)](
+                       const broker::Entry& entry, broker::Position position) {
+    if (wants && !wants(entry)) return false;
     const std::shared_ptr<Prepared> prepared = std::move(got->prepared);
     const bool is_prepared = prepared && prepared->is_for(entry);
     if (is_prepared) static_cast<Got&>(*got) = std::move(prepared->got);

@@ -10,7 +10,7 @@ using namespace wire::common_options;
 
 constexpr std::int32_t any_access = any_input | browse | output | inquire | set;
 constexpr std::int32_t any_binding = bind_on_open | bind_not_fixed | bind_on_group;
-// Binding matters only in a cluster, and read-ahead is a hint.
+// Binding matters only in a cluster.
 constexpr std::int32_t known_options = any_access | save_all_context | any_context | alternate_user_authority |
                                        fail_if_quiescing | resolve_local_q | resolve_names | any_binding |
                                        no_read_ahead | read_ahead | co_op | no_multicast;
@@ -71,6 +71,12 @@ Result<OpenObject> open_topic(Application& application, wire::OpenCall& call) {
   return OpenObject{call.options, broker::Kind::topic, od.object_name, std::move(handle)};
 }
 
+bool may_read_ahead(const Peer& peer, std::int32_t options, broker::ReadAhead by_default) {
+  if (peer.max_conversations == 0 || (options & (any_input | browse)) == 0) return false;
+  if (by_default == broker::ReadAhead::disabled || (options & no_read_ahead) != 0) return false;
+  return by_default == broker::ReadAhead::yes || (options & read_ahead) != 0;
+}
+
 Result<OpenObject> open_queue(Application& application, wire::OpenCall& call, bool managed) {
   wire::Od& od = call.od;
   const std::string& here = application.broker().catalog().queue_manager().name;
@@ -82,6 +88,9 @@ Result<OpenObject> open_queue(Application& application, wire::OpenCall& call, bo
   const broker::Route& route = handle->route();
   if (handle->created_its_queue()) od.object_name = route.named->name();
   OpenObject object{.options = call.options, .name = route.named->name()};
+  if (may_read_ahead(application.peer, call.options, route.named->definition().default_read_ahead)) {
+    object.read_ahead = ReadAheadState::yes;
+  }
   const bool shows_remote = route.remote && (call.options & resolve_local_q) == 0;
   object.resolved = shows_remote ? *route.remote : broker::Address{route.target ? route.target->name() : "", here};
   od.res_object_string.answer(route.topic.value_or(""));
@@ -147,7 +156,6 @@ Result<OpenObject> open_object(Application& application, wire::OpenCall& call, b
   }
 }
 
-// Read-ahead is always answered as off: messages are served one at a time.
 wire::ObjectDefaults defaults_of(const Application& application, const OpenObject& object) {
   using namespace opening;
   if (!object.queue) return {};
@@ -158,8 +166,8 @@ wire::ObjectDefaults defaults_of(const Application& application, const OpenObjec
             0};
   }
   const broker::QueueDefinition& queue = route.named->definition();
-  return {queue.default_persistent ? 1 : 0, static_cast<std::int32_t>(queue.default_response), 0,
-          static_cast<std::int32_t>(queue.property_control)};
+  return {queue.default_persistent ? 1 : 0, static_cast<std::int32_t>(queue.default_response),
+          static_cast<std::int32_t>(queue.default_read_ahead), static_cast<std::int32_t>(queue.property_control)};
 }
 
 Result<wire::Handle> mqopen(Application& application, wire::OpenCall& call) {

@@ -10,7 +10,7 @@ using wire::common_options::fail_if_quiescing;
 using Wanted = broker::SubscriptionDefinition;
 
 constexpr wire::Handle no_handle = 0;
-// Read-ahead is a hint, and there is no multicast to decline.
+// There is no multicast to decline.
 constexpr std::int32_t known_options =
     alter | create | resume | durable | group_sub | managed | set_identity_context | no_multicast | fixed_userid |
     any_userid | publications_on_request | new_publications_only | fail_if_quiescing | alternate_user_authority |
@@ -125,11 +125,16 @@ void describe(const broker::Broker& broker, const Wanted& subscription, wire::Sd
                     sd.pub_accounting_token.begin());
 }
 
-Result<OpenObject> open_managed_queue(Application& application, const std::string& name, std::int32_t wanted) {
-  using namespace wire::open_options;
+Result<OpenObject> open_managed_queue(Application& application, const std::string& name, const wire::Sd& sd,
+                                      std::int32_t wanted) {
+  namespace open = wire::open_options;
+  const std::int32_t ahead = (sd.options & read_ahead) != 0      ? open::read_ahead
+                             : (sd.options & no_read_ahead) != 0 ? open::no_read_ahead
+                                                                 : wanted & (open::read_ahead | open::no_read_ahead);
   // JMS passes a poison message's context on, and an application server's browsers co-operate.
   wire::OpenCall call{.od = {.object_name = name},
-                      .options = input_shared | browse | inquire | save_all_context | (wanted & co_op)};
+                      .options = open::input_shared | open::browse | open::inquire | open::save_all_context |
+                                 (wanted & open::co_op) | ahead};
   return open_object(application, call, true);
 }
 
@@ -166,7 +171,8 @@ Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle&
   PSGATE_TRY(const broker::Subscription* subscription, handle->subscription());
   const Wanted& definition = subscription->definition;
   if (definition.destination_class == broker::DestinationClass::managed) {
-    PSGATE_TRY(OpenObject object, open_managed_queue(application, definition.destination, lsd.open_options));
+    PSGATE_TRY(OpenObject object, open_managed_queue(application, definition.destination, sd, lsd.open_options));
+    lsd.read_ahead = defaults_of(application, object).read_ahead;
     queue = application.keep(std::move(object));
   }
   describe(application.broker(), definition, sd);

@@ -23,6 +23,8 @@ struct Peer {
   std::size_t max_message_length = 0;
   std::int32_t heartbeat_seconds = 0;
   std::size_t conversations = 0, max_conversations = 0;  // The second is 0 if the socket is not shared.
+  // MQCOMPRESS values: the method agreed for message data, and the one used for the last message sent.
+  std::uint8_t compression = 0, last_compression = 0;
 
   broker::WallTime started, last_call{};
   std::int64_t calls = 0, bytes_received = 0, bytes_sent = 0;
