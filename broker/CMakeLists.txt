@@ -26,6 +26,7 @@ psgate_library(psgate_broker
     pubsub/subscriptions.cpp
     pubsub/topics.cpp
     queues/consumer.cpp
+    queues/delays.cpp
     queues/enqueue.cpp
     queues/entry_list.cpp
     queues/getter.cpp
@@ -34,6 +35,7 @@ psgate_library(psgate_broker
     queues/queue.cpp
     queues/routing.cpp
     queues/search.cpp
+    queues/segments.cpp
     queues/triggers.cpp
     recovery.cpp
     salvage.cpp

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "broker/record.hpp"
+#include "broker/stored_entries.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -15,16 +15,12 @@ std::size_t memory_for(std::size_t size) { return size + 448; }
 
 store::PutMessage row_of(const Message& message) {
   const std::shared_ptr<const Content>& content = message.content();
-  Packer record;
-  record(content->descriptor, content->provenance);
-  return {message.number(), record.finish(), {content, &content->data}};
+  return {message.number(), pack_content(*content), {content, &content->data}};
 }
 
 Result<Content> content_of(const Message& message, store::StoredMessage stored) {
   Content content{.data = std::move(stored.data), .provenance = {Principal::nobody()}};
-  Unpacker unpacker(stored.record);
-  unpacker(content.descriptor, content.provenance);
-  if (unpacker.read_whole()) return content;
+  if (unpack_content(stored.record, content)) return content;
   return fail(Reason::object_damaged, "the store's message {} is damaged", message.number());
 }
 
@@ -194,6 +190,10 @@ void BodyCache::load(MessagePtr message, std::function<void(const Status&)> done
 
 void BodyCache::prefetch(const MessagePtr& message) {
   if (!message->is_at_hand()) load(message, {});
+}
+
+void BodyCache::readmit(Message& message, std::shared_ptr<const Content> content) {
+  if (!message.in_memory_) hold(message, std::move(content));
 }
 
 std::size_t BodyCache::prefetch_budget() const {

@@ -38,6 +38,8 @@ class BodyCache {
   void load(MessagePtr message, std::function<void(const Status&)> done);
   // The same, with nobody waiting.
   void prefetch(const MessagePtr& message);
+  // For one who needs more bodies at once than the cache holds, and so has kept this since it was in memory.
+  void readmit(Message& message, std::shared_ptr<const Content> content);
   // How many bytes are worth reading ahead; none if every body is in memory.
   [[nodiscard]] std::size_t prefetch_budget() const;
 

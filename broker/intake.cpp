@@ -2,6 +2,7 @@
 
 #include "broker/core.hpp"
 #include "broker/pubsub/fan_out.hpp"
+#include "broker/queues/delays.hpp"
 #include "broker/queues/enqueue.hpp"
 #include "broker/queues/handle.hpp"
 #include "broker/stored_entries.hpp"
@@ -81,14 +82,28 @@ class Gatekeeper {
                 : apply_defaults(envelope_, core_.topics.resolve(*route.topic));
     is_for_administration_ = route.named && route.named->role() == Queue::Role::administration;
     PSGATE_CHECK(check_message());
+    if (submission_.delay != Duration(0)) return delay(route).map([] { return std::size_t{1}; });
     if (route.topic) return publish(unit_, admitted(), {{*route.topic}}, submission_.publishing);
     return enqueue(unit_, route, admitted()).map([] { return std::size_t{1}; });
+  }
+
+  // All that could refuse it is checked now, except what may well change meanwhile: depth, and the subscribers.
+  Status delay(const Route& route) {
+    constexpr auto longest = std::chrono::years(1000);
+    if (submission_.delay < Duration(0) || submission_.delay > longest || submission_.deferred || draft_ == nullptr) {
+      return fail(Reason::options_error, "this message cannot have a delivery delay of {} ms",
+                  submission_.delay.count());
+    }
+    draft_->content.delay = delay_for(route, envelope_, submission_.publishing);
+    Entry entry = admitted();
+    if (route.target) PSGATE_CHECK(check_queue_takes(core_, *route.target, entry));
+    return hold_until(unit_, std::move(entry), core_.scheduler.now() + submission_.delay);
   }
 
   [[nodiscard]] Status check_message() const {
     PSGATE_CHECK(check_fields(envelope_, grouping_.get()));
     if (!is_from_outside()) return {};
-    const Content& content = draft_ != nullptr ? draft_->content : std::get<Entry>(submission_.message).content();
+    const Content& content = submitted_content();
     if (const std::int32_t longest = core_.catalog.queue_manager().max_message_length;
         std::cmp_greater(content.data.size(), longest)) {
       return fail(Reason::msg_too_big_for_q_mgr, "the message has {} bytes, and the queue manager has MAXMSGL({})",
@@ -98,12 +113,16 @@ class Gatekeeper {
     return check_room();
   }
 
-  // An entry has its room already.
+  [[nodiscard]] const Content& submitted_content() const {
+    return draft_ != nullptr ? draft_->content : std::get<Entry>(submission_.message).content();
+  }
+
+  // An entry that has been on a queue has its room already.
   [[nodiscard]] Status check_room() const {
-    if (draft_ == nullptr) return {};
+    if (draft_ == nullptr && std::get<Entry>(submission_.message).sequence != 0) return {};
     // An administrator must be able to clear a queue when all is full.
     constexpr std::size_t longest_command = std::size_t{32} << 10;
-    const std::size_t size = draft_->content.data.size();
+    const std::size_t size = submitted_content().data.size();
     if (is_for_administration_ && size <= longest_command && !envelope_.persistent()) return {};
     return check_space_for_put(core_, size, envelope_.persistent());
   }

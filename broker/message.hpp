@@ -46,11 +46,14 @@ struct Provenance {
   }
 };
 
+struct Delay;
+
 // Bytes that only the gateway can read.
 struct Content {
   std::string descriptor;
   std::string data;
   Provenance provenance;
+  std::shared_ptr<const Delay> delay;  // Set by the broker. It means nothing once the message has been delivered.
 };
 
 class BodyCache;
@@ -144,6 +147,7 @@ struct Grouping {
   GroupPlace place;
   std::int32_t segment_length = 0;  // Non-zero if another segment follows.
   bool more_in_group = false;
+  std::int32_t report_kind = 0;  // Reports of two kinds about one group stand in the same places, but apart.
 
   // Where the next piece stands in logical order, unless this is the last.
   [[nodiscard]] std::optional<GroupPlace> next() const {
@@ -151,7 +155,13 @@ struct Grouping {
     return more_in_group ? std::optional(GroupPlace{place.id, place.sequence + 1, 0}) : std::nullopt;
   }
   static void fields(auto& self, auto& io) {
-    io(self.place.id, self.place.sequence, self.place.offset, self.segment_length, self.more_in_group);
+    // Format 1 has only the lowest bit.
+    std::int64_t more_and_kind = (self.more_in_group ? 1 : 0) + 2 * std::int64_t{self.report_kind};
+    io(self.place.id, self.place.sequence, self.place.offset, self.segment_length, more_and_kind);
+    if constexpr (!std::is_const_v<std::remove_reference_t<decltype(self)>>) {
+      self.more_in_group = (more_and_kind & 1) != 0;
+      self.report_kind = static_cast<std::int32_t>(more_and_kind >> 1);
+    }
   }
 };
 
@@ -218,6 +228,19 @@ struct Address {
   std::string queue, q_mgr;  // An empty queue manager is this one.
 
   friend auto operator<=>(const Address&, const Address&) = default;
+};
+
+// Where a message is to go when its delivery delay has ended, and the envelope that it then has.
+struct Delay {
+  Envelope envelope;
+  Address queue;
+  std::string topic;  // If there is no queue.
+  bool retain = false, suppress_reply_to = false, local = false, not_own_subs = false;
+
+  static void fields(auto& self, auto& io) {
+    io(self.envelope, self.queue.queue, self.queue.q_mgr, self.topic, self.retain, self.suppress_reply_to, self.local,
+       self.not_own_subs);
+  }
 };
 
 }  // namespace psgate::broker

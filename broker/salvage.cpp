@@ -17,9 +17,7 @@ store::PutObject row_of(const Definition& definition) {
 
 bool is_readable(const std::string& record) {
   Content content{.provenance = {Principal::nobody()}};
-  Unpacker unpacker(record);
-  unpacker(content.descriptor, content.provenance);
-  return unpacker.read_whole();
+  return unpack_content(record, content);
 }
 
 }  // namespace

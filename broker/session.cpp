@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/core.hpp"
+#include "broker/intake.hpp"
 #include "broker/unit_of_work.hpp"
 
 namespace psgate::broker {
@@ -23,7 +24,7 @@ Session::~Session() {
   for (const auto& [id, queue] : deferred_) queue->settle_deferred(id, true);
 }
 
-Status Session::check_may_add_to_unit() const {
+Status Session::check_may_add_to_unit(std::int32_t messages) const {
   if (is_coordinated_ && !branch_) {
     return fail(Reason::syncpoint_not_available, "an XA session can work under syncpoint only inside a transaction");
   }
@@ -31,12 +32,19 @@ Status Session::check_may_add_to_unit() const {
     return fail(Reason::backed_out, "XA transaction {} can only be rolled back", branch_->name());
   }
   const std::int32_t limit = core_.catalog.queue_manager().max_uncommitted;
-  if ((branch_ ? branch_->messages : uncommitted_) < limit) return {};
-  return fail(Reason::syncpoint_limit_reached, "the unit of work already holds MAXUMSGS({}) messages", limit);
+  if ((branch_ ? branch_->messages : uncommitted_) <= limit - messages) return {};
+  return fail(Reason::syncpoint_limit_reached, "the unit of work would hold more than MAXUMSGS({}) messages", limit);
 }
 
-Status Session::perform(bool syncpoint, const std::function<Status(UnitOfWork&)>& work) {
-  if (syncpoint) PSGATE_CHECK(check_may_add_to_unit());
+Status Session::check_no_unit_is_open() const {
+  if (!branch_ && !has_open_unit()) return {};
+  return fail(Reason::uow_not_available, "while a unit of work is open, persistent segments must be put and got in it");
+}
+
+Entry Session::entry_of(Draft draft) { return broker::entry_of(core_, std::move(draft)); }
+
+Status Session::perform(bool syncpoint, const std::function<Status(UnitOfWork&)>& work, std::int32_t messages) {
+  if (syncpoint) PSGATE_CHECK(check_may_add_to_unit(messages));
   UnitOfWork own(core_);
   UnitOfWork& unit = !syncpoint ? own : branch_ ? *branch_->unit : *unit_;
   const auto mark = unit.mark();
@@ -44,9 +52,9 @@ Status Session::perform(bool syncpoint, const std::function<Status(UnitOfWork&)>
   if (!done) {
     unit.roll_back_to(mark);
   } else if (syncpoint && branch_) {
-    ++branch_->messages;
+    branch_->messages += messages;
   } else if (syncpoint) {
-    if (uncommitted_++ == 0) unit_started_ = core_.scheduler.now();
+    if (std::exchange(uncommitted_, uncommitted_ + messages) == 0) unit_started_ = core_.scheduler.now();
   } else {
     ticket_ = std::max(ticket_, own.commit());
   }

@@ -19,9 +19,14 @@ class Session {
   [[nodiscard]] Core& core() const { return core_; }
   [[nodiscard]] SessionId id() const { return id_; }
 
-  // Runs the work for one message in the session's unit of work or its XA branch; or, outside syncpoint, in a unit of
-  // its own.
-  [[nodiscard]] Status perform(bool syncpoint, const std::function<Status(UnitOfWork&)>& work);
+  // Runs the work for so many messages in the session's unit of work or its XA branch; or, outside syncpoint, in a unit
+  // of its own.
+  [[nodiscard]] Status perform(bool syncpoint, const std::function<Status(UnitOfWork&)>& work,
+                               std::int32_t messages = 1);
+  // MQ splits or joins a persistent message outside syncpoint only if this holds.
+  [[nodiscard]] Status check_no_unit_is_open() const;
+  // For a body that several puts are to share. Nothing is checked until it is put.
+  [[nodiscard]] Entry entry_of(Draft draft);
   void commit();
   void back_out();
   // The one that it is working in, if any. Its coordinator alone may then commit or back out.
@@ -67,7 +72,7 @@ class Session {
  private:
   friend class XaConnection;
 
-  [[nodiscard]] Status check_may_add_to_unit() const;
+  [[nodiscard]] Status check_may_add_to_unit(std::int32_t messages) const;
   [[nodiscard]] CatchUp& catch_up();
   void drop_finished_catch_up();
   [[nodiscard]] bool is_settled();

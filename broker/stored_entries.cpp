@@ -31,6 +31,21 @@ void record_removed(Core& core, const Entry& entry) {
   core.bodies.discount_stored_entry(*entry.message);
 }
 
+std::string pack_content(const Content& content) {
+  Packer record;
+  record(content.descriptor, content.provenance);
+  if (content.delay) record(content.delay);
+  return record.finish();
+}
+
+bool unpack_content(std::string_view record, Content& content) {
+  Unpacker unpacker(record);
+  unpacker(content.descriptor, content.provenance);
+  if (unpacker.read_whole()) return true;
+  unpacker(content.delay);
+  return content.delay && unpacker.read_whole();
+}
+
 Result<Entry> unpack_entry(const store::PutEntry& stored) {
   Entry entry{.sequence = stored.sequence};
   const Status sound = unpack(stored.record, entry) ? check_fields(entry.envelope, nullptr)

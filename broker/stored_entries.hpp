@@ -14,6 +14,10 @@ void record_added(Core& core, std::uint64_t queue, const Entry& entry);
 void record_changed(Core& core, std::uint64_t queue, const Entry& entry);
 void record_removed(Core& core, const Entry& entry);
 
+// All of a content but its data. The second is false if the record is damaged.
+[[nodiscard]] std::string pack_content(const Content& content);
+[[nodiscard]] bool unpack_content(std::string_view record, Content& content);
+
 // These fail if the record is damaged. The second counts the entry as one of its message.
 [[nodiscard]] Result<Entry> unpack_entry(const store::PutEntry& stored);
 [[nodiscard]] Result<Entry> load_entry(Core& core, const store::PutEntry& stored, MessagePtr message);

@@ -40,13 +40,14 @@ enum class Source {
 };
 
 struct Submission {
-  // An entry is one that has been taken from a queue in the same unit of work.
+  // An entry is one that has been taken from a queue in the same unit of work, or has never been on one.
   std::variant<Draft, Entry> message;
   std::variant<Handle*, Address, ToTopics, ToHolding> to;
   const Principal& authority;  // A handle has its own, which counts in place of this.
   Source source = Source::outside;
   bool deferred = false;
   PublishOptions publishing;  // If it ends at a topic.
+  Duration delay{0};          // For a draft that goes through a handle.
 };
 
 }  // namespace psgate::broker

@@ -2,6 +2,7 @@
 
 #include "broker/core.hpp"
 #include "broker/intake.hpp"
+#include "broker/queues/delays.hpp"
 
 namespace psgate::broker {
 
@@ -25,6 +26,8 @@ void Transaction::report(const Entry& about, Report kind) { send_report(*unit_, 
 void Transaction::report(const Entry& about, AddressedDraft report) {
   send_or_dead_letter(*unit_, std::move(report), about.content().provenance.principal);
 }
+
+void Transaction::postpone(Entry entry, WallTime due) { hold_again(*unit_, std::move(entry), due); }
 
 Result<const Subscription*> Transaction::subscribe(CatchUp& catch_up, SubscriptionDefinition definition,
                                                    SessionId session) {

@@ -26,6 +26,8 @@ class Transaction {
   // A report goes only where the sender of the original could put it, and otherwise to the dead-letter queue.
   void report(const Entry& about, Report kind);
   void report(const Entry& about, AddressedDraft report);
+  // Returns a delayed message, which this transaction has taken, to wait until then.
+  void postpone(Entry entry, WallTime due);
 
   // For subscriptions, the caller has checked the authority. See CatchUp for how these two may ask to be repeated.
   [[nodiscard]] Result<const Subscription*> subscribe(CatchUp& catch_up, SubscriptionDefinition definition,

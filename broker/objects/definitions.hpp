@@ -23,6 +23,7 @@ inline constexpr std::string_view admin_queue = "SYSTEM.ADMIN.COMMAND.QUEUE";
 inline constexpr std::string_view admin_reply_model = "SYSTEM.MQSC.REPLY.QUEUE";
 inline constexpr std::string_view dead_letter_queue = "SYSTEM.DEAD.LETTER.QUEUE";
 inline constexpr std::string_view outbox = "SYSTEM.NATS.OUTBOX";
+inline constexpr std::string_view delay_queue = "SYSTEM.DDELAY.LOCAL.QUEUE";
 inline constexpr std::string_view default_channel = "SYSTEM.DEF.SVRCONN";
 inline constexpr std::string_view default_model = "SYSTEM.DEFAULT.MODEL.QUEUE";
 }  // namespace names
@@ -54,6 +55,7 @@ struct QueueDefinition {
   InputMode default_input = InputMode::shared;
   bool fifo = false, strict_order = false, transmission = false;
   bool harden_backout = false;
+  bool partner_takes_lists = false;  // It may be sent one message for each destination all the same, and always is.
   NpmClass npm_class = NpmClass::normal;
   std::int32_t backout_threshold = 0;
   std::string backout_queue;
@@ -156,6 +158,7 @@ struct QueueManagerDefinition {
   std::int32_t max_message_length = default_max_message_length;
   std::int32_t max_handles = 256, max_uncommitted = 10'000;
   std::int32_t trigger_interval_ms = greatest_count;
+  std::int32_t mark_interval_ms = 5000;  // -1 for no limit.
   std::int32_t tree_life_seconds = 1800;
   PubSubMode pubsub_mode = PubSubMode::enabled;
   std::int32_t command_retries = 5;

@@ -63,6 +63,7 @@ std::vector<Definition> system_objects() {
       QueueDefinition{.name = "SYSTEM.DEFAULT.INITIATION.QUEUE"},
       model(names::default_model, Lifetime::temporary_dynamic, InputMode::exclusive),
       unlimited({.name = std::string(names::dead_letter_queue)}),
+      unlimited({.name = std::string(names::delay_queue)}),
       unlimited(model(durable_model, Lifetime::permanent_dynamic)),
       unlimited(model(non_durable_model, Lifetime::permanent_dynamic)),
 

@@ -66,7 +66,7 @@ EntryList& EntryList::operator=(EntryList&& other) noexcept = default;
 EntryList::~EntryList() = default;
 
 void EntryList::insert(Entry entry, Position position) {
-  if (entry.grouping) by_group_.emplace(entry.grouping->place, position);
+  if (entry.grouping) by_group_.insert({entry.grouping->place, entry.grouping->report_kind, position});
   if (entry.envelope.expires != never) by_expiry_.emplace(entry.envelope.expires, position);
   ++count_by_priority_.at(static_cast<std::size_t>(entry.envelope.priority));
   Node& node = *new Node{std::move(entry), position.lateness};
@@ -81,7 +81,7 @@ Entry EntryList::extract(Position position) {
   indexes_->msg_ids.erase(indexes_->msg_ids.iterator_to(*node));
   indexes_->correl_ids.erase(indexes_->correl_ids.iterator_to(*node));
   const Entry& entry = node->entry;
-  if (entry.grouping) by_group_.erase({entry.grouping->place, position});
+  if (entry.grouping) by_group_.erase({entry.grouping->place, entry.grouping->report_kind, position});
   by_expiry_.erase({entry.envelope.expires, position});
   --count_by_priority_.at(static_cast<std::size_t>(entry.envelope.priority));
   return std::move(node->entry);
@@ -119,10 +119,10 @@ EntryList::Found EntryList::first(const Match& match, std::optional<Position> af
     return scan(order.upper_bound(start), order.end(), is_wanted, [](const Envelope&) { return true; });
 
   std::optional<Position> earliest;
-  for (auto piece = by_group_.lower_bound({{*match.group_id, match.group_sequence.value_or(0), 0}, {}});
-       piece != by_group_.end() && piece->first.id == *match.group_id; ++piece) {
-    if (match.group_sequence && piece->first.sequence != *match.group_sequence) break;
-    if ((!earliest || piece->second < *earliest) && eligible(piece->second)) earliest = piece->second;
+  for (auto piece = by_group_.lower_bound({{*match.group_id, match.group_sequence.value_or(0), 0}});
+       piece != by_group_.end() && piece->place.id == *match.group_id; ++piece) {
+    if (match.group_sequence && piece->place.sequence != *match.group_sequence) break;
+    if ((!earliest || piece->position < *earliest) && eligible(piece->position)) earliest = piece->position;
   }
   return earliest ? at(*earliest) : Found();
 }
@@ -144,15 +144,38 @@ EntryList::Found EntryList::oldest() const {
   return oldest;
 }
 
+EntryList::Found EntryList::lowest_correl_id() const {
+  const auto& by_id = indexes_->correl_ids;
+  return scan(
+      by_id.begin(), by_id.end(), [](const Node& node) { return !node.locked; }, [](const Envelope&) { return true; });
+}
+
+EntryList::Found EntryList::piece_after(const Grouping& piece) const {
+  const GroupPlace next = piece.next().value_or(GroupPlace());
+  const auto following = by_group_.lower_bound({next, piece.report_kind});
+  const bool is_there =
+      following != by_group_.end() && following->place == next && following->report_kind == piece.report_kind;
+  return is_there ? at(following->position) : Found();
+}
+
 bool EntryList::has_rest_of(const Entry& entry, bool whole_group) const {
   for (const Grouping* piece = entry.grouping.get(); piece != nullptr;) {
-    const auto next = piece->next();
-    if (!next || (!whole_group && piece->segment_length == 0)) break;
-    const auto following = by_group_.lower_bound({*next, {}});
-    if (following == by_group_.end() || following->first != *next) return false;
-    piece = at(following->second).entry->grouping.get();
+    if (!piece->next() || (!whole_group && piece->segment_length == 0)) break;
+    const Found following = piece_after(*piece);
+    if (!following) return false;
+    piece = following.entry->grouping.get();
   }
   return true;
+}
+
+std::optional<std::vector<EntryList::Found>> EntryList::segments_after(const Entry& entry) const {
+  std::vector<Found> segments;
+  for (const Grouping* piece = entry.grouping.get(); piece != nullptr && piece->segment_length > 0;) {
+    const Found following = piece_after(*piece);
+    if (!following || !first({.position = following.position})) return std::nullopt;
+    piece = segments.emplace_back(following).entry->grouping.get();
+  }
+  return segments;
 }
 
 std::size_t EntryList::size() const { return indexes_->order.size(); }

@@ -54,18 +54,32 @@ class EntryList {
   [[nodiscard]] Found first_in_any_state() const;
   [[nodiscard]] Found first_to_expire() const;
   [[nodiscard]] Found oldest() const;
+  // Of those that are not locked.
+  [[nodiscard]] Found lowest_correl_id() const;
   // Whether the pieces from this one to the last of its group, or only of its message, are all here.
   [[nodiscard]] bool has_rest_of(const Entry& entry, bool whole_group) const;
+  // The segments of its message that follow this one. Nothing if any is missing, or hidden from getters.
+  [[nodiscard]] std::optional<std::vector<Found>> segments_after(const Entry& entry) const;
 
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] std::size_t count_from_priority(std::int32_t lowest) const;
 
  private:
   struct Indexes;
+  struct Piece {
+    GroupPlace place;
+    std::int32_t report_kind = 0;
+    Position position;
+
+    friend auto operator<=>(const Piece&, const Piece&) = default;
+  };
+
+  // The piece must have a next place.
+  [[nodiscard]] Found piece_after(const Grouping& piece) const;
 
   std::unique_ptr<Indexes> indexes_;
   // Few entries have a group or an expiry, so these two cost the others nothing.
-  std::set<std::pair<GroupPlace, Position>> by_group_;
+  std::set<Piece> by_group_;
   std::set<std::pair<WallTime, Position>> by_expiry_;
   std::array<std::size_t, highest_priority + 1> count_by_priority_{};
   WallTime expired_by_ = WallTime::min();

@@ -108,7 +108,26 @@ Result<Consumer::Choice> Getter::choose() {
   const GetRequest& request = call_->request;
   PSGATE_CHECK(check_may_get());
   PSGATE_CHECK(owner_of(request.mark));
-  return request.mode == Mode::unmark ? Consumer::Choice{queue_.entries().first(request.match)} : find(request);
+  if (request.mode == Mode::unmark) return Consumer::Choice{queue_.entries().first(request.match)};
+  auto choice = find(request);
+  if (request.join && choice && choice->found && choice->is_final) PSGATE_CHECK(choose_segments(choice->found));
+  return choice;
+}
+
+Status Getter::choose_segments(EntryList::Found first) {
+  const GetRequest& request = call_->request;
+  const Entry& entry = *first.entry;
+  if (entry.grouping && entry.grouping->place.offset != 0) {
+    return fail(Reason::invalid_msg_under_cursor, "a whole message starts with its first segment");
+  }
+  PSGATE_CHECK(call_->segments.choose(session_.core(), queue_, first));
+  const bool needs_own_unit = request.removes() && call_->segments.all().size() > 1 && entry.envelope.persistent() &&
+                              !request.is_under_syncpoint(entry);
+  return needs_own_unit ? session_.check_no_unit_is_open() : Status();
+}
+
+std::span<const EntryList::Found> Getter::pieces_of(const EntryList::Found& first) const {
+  return call_->request.join ? call_->segments.all() : std::span(&first, 1);
 }
 
 // The memory for the reply comes first, and then the body, which the consumer reads.
@@ -116,7 +135,13 @@ bool Getter::is_ready_for(EntryList::Found found) {
   const GetRequest& request = call_->request;
   const Message& message = *found.entry->message;
   if (request.mode == Mode::unmark) return true;
-  if (request.reserve && !request.reserve(message.size(), consumer_.resumption())) return false;
+  Segments& segments = call_->segments;
+  const std::size_t size = request.join ? segments.length() : message.size();
+  if (request.reserve && !request.reserve(size, consumer_.resumption())) return false;
+  if (request.join) {
+    if (!segments.have_bodies(session_.core(), queue_, consumer_.resumption())) return false;
+    segments.keep_first(request.join(segments.all()));
+  }
   return !message.in_memory() || !request.prepare || request.prepare(*found.entry, consumer_.resumption());
 }
 
@@ -152,6 +177,9 @@ Result<Consumer::Choice> Getter::find(const GetRequest& request) {
   std::optional<Position> after = request.removes() ? std::nullopt : browsed_to_;
   Match match = request.match;
   const bool continues = request.logical_order && next_piece;
+  if (continues && request.join && next_piece->offset > 0) {
+    return fail(Reason::incomplete_msg, "the handle has had only some of a message's segments; get the rest singly");
+  }
   if (continues) {
     match.group_id = next_piece->id;
     match.group_sequence = next_piece->sequence;
@@ -161,7 +189,8 @@ Result<Consumer::Choice> Getter::find(const GetRequest& request) {
   if (!call_->is_searching) call_->incomplete.clear();
   Wholeness wholeness(entries, request.whole_groups, next_piece, call_->incomplete);
   Search::Condition condition;
-  if (request.logical_order || request.whole_groups || request.whole_messages || request.only_unmarked) {
+  if (request.logical_order || request.whole_groups || request.whole_messages || request.join ||
+      request.only_unmarked) {
     condition = [&](const Entry& entry) {
       if (request.only_unmarked && (queue_.marks.has(entry.sequence, id_) ||
                                     (co_operates_ && queue_.marks.has(entry.sequence, Marks::everyone)))) {
@@ -169,7 +198,8 @@ Result<Consumer::Choice> Getter::find(const GetRequest& request) {
       }
       const GroupPlace place = entry.grouping ? entry.grouping->place : GroupPlace();
       if (request.logical_order && !continues && (place.sequence != 1 || place.offset != 0)) return false;
-      return (!request.whole_groups && !request.whole_messages) || wholeness.holds_for(entry);
+      if (request.join && (place.offset != 0 || !entries.segments_after(entry))) return false;
+      return (!request.whole_groups && (!request.whole_messages || request.join)) || wholeness.holds_for(entry);
     };
   }
   auto [found, is_final] = search_.has_selector() || condition
@@ -200,29 +230,33 @@ Result<Marks::Owner> Getter::owner_of(GetRequest::Mark mark) const {
 }
 
 Status Getter::remove(const GetRequest& request, EntryList::Found found) {
-  const bool syncpoint =
-      request.syncpoint == GetRequest::Syncpoint::yes ||
-      (request.syncpoint == GetRequest::Syncpoint::if_persistent && found.entry->envelope.persistent());
+  const bool syncpoint = request.is_under_syncpoint(*found.entry);
+  const auto pieces = pieces_of(found);
   bool declined = false;
-  const Status removed = session_.perform(syncpoint, [&](UnitOfWork& unit) -> Status {
+  const auto work = [&](UnitOfWork& unit) -> Status {
     declined = !request.accept(*found.entry, found.position);
     // Refused, so that it does not count towards MAXUMSGS.
     if (declined) return fail(Reason::no_msg_available, "the message was declined");
-    Entry entry = consumer_.take(unit, found.position);
-    if (locked_ == found.position) locked_.reset();
-    if (const auto before = next_to_get(); entry.grouping || before) {
-      unit.add(steps::MoveInGroup{editable(route_.target), id_, before});
-      queue_.group_cursors[id_] = place_after(entry);
-    }
-    if (entry.envelope.report_delivery) send_report(unit, entry, Report::delivery);
-    if (syncpoint && entry.is_stored() && queue_.definition().harden_backout) {
-      ++entry.backout_count;  // What it will be if the gateway dies before the commit.
-      record_changed(unit.core(), queue_.definition().number, entry);
-      session_.await_store();
-    }
+    for (const EntryList::Found& piece : pieces) take(unit, piece.position, syncpoint);
     return {};
-  });
+  };
+  const Status removed = session_.perform(syncpoint, work, static_cast<std::int32_t>(pieces.size()));
   return declined ? Status() : removed;
+}
+
+void Getter::take(UnitOfWork& unit, Position position, bool syncpoint) {
+  Entry entry = consumer_.take(unit, position);
+  if (locked_ == position) locked_.reset();
+  if (const auto before = next_to_get(); entry.grouping || before) {
+    unit.add(steps::MoveInGroup{editable(route_.target), id_, before});
+    queue_.group_cursors[id_] = place_after(entry);
+  }
+  if (entry.envelope.report_delivery) send_report(unit, entry, Report::delivery);
+  if (syncpoint && entry.is_stored() && queue_.definition().harden_backout) {
+    ++entry.backout_count;  // What it will be if the gateway dies before the commit.
+    record_changed(unit.core(), queue_.definition().number, entry);
+    session_.await_store();
+  }
 }
 
 void Getter::browse(const GetRequest& request, EntryList::Found found) {
@@ -231,7 +265,7 @@ void Getter::browse(const GetRequest& request, EntryList::Found found) {
   if (request.mode != Mode::browse_under_cursor || browsed_to_ < found.position) {
     // The rest of a group may lie anywhere; the search for the next group goes on from the first piece of this one.
     if (!request.logical_order || !next_to_browse_) browsed_to_ = found.position;
-    next_to_browse_ = place_after(*found.entry);
+    next_to_browse_ = place_after(*pieces_of(found).back().entry);
   }
   if (request.mark != GetRequest::Mark::none) queue_.marks.set(found.position.sequence, *owner_of(request.mark));
   unlock();

@@ -3,6 +3,7 @@
 
 #include "broker/queues/routing.hpp"
 #include "broker/queues/search.hpp"
+#include "broker/queues/segments.hpp"
 #include "broker/session.hpp"
 
 namespace psgate::broker {
@@ -23,6 +24,9 @@ struct GetRequest {
   bool fail_if_quiescing = false;
   // If set, is asked to set aside the memory for a message of this size, or 0. If it cannot, it calls `retry` later.
   std::function<bool(std::size_t size, Task retry)> reserve;
+  // If set, a message is got only with all its segments. This is shown them in order, before the next two are shown the
+  // first, and says how many of them it can join. The others stay.
+  std::function<std::size_t(std::span<const EntryList::Found>)> join;
   // If set, may have slow work done on the message elsewhere. Then it says no, and calls `retry` when that is done.
   std::function<bool(const Entry&, Task retry)> prepare;
   // Is shown the message before anything happens to it. False leaves it where it is: it does not fit the buffer.
@@ -30,6 +34,9 @@ struct GetRequest {
 
   [[nodiscard]] bool needs_browse() const { return mode != Mode::get; }
   [[nodiscard]] bool removes() const { return mode == Mode::get || mode == Mode::get_under_cursor; }
+  [[nodiscard]] bool is_under_syncpoint(const Entry& entry) const {
+    return syncpoint == Syncpoint::yes || (syncpoint == Syncpoint::if_persistent && entry.envelope.persistent());
+  }
 };
 
 class Getter {
@@ -56,15 +63,19 @@ class Getter {
     Done done;
     bool is_searching = false;        // A pass over the queue has taken more than one turn.
     std::set<GroupPlace> incomplete;  // The groups and messages that this pass has found to be so.
+    Segments segments;                // If the request joins them.
   };
 
   [[nodiscard]] Status check_may_get() const;
   [[nodiscard]] Result<Consumer::Choice> choose();
   [[nodiscard]] Result<Consumer::Choice> find(const GetRequest& request);
+  [[nodiscard]] Status choose_segments(EntryList::Found first);
+  [[nodiscard]] std::span<const EntryList::Found> pieces_of(const EntryList::Found& first) const;
   [[nodiscard]] bool is_ready_for(EntryList::Found found);
   [[nodiscard]] Status on_wait();
   [[nodiscard]] Status apply(const GetRequest& request, EntryList::Found found);
   [[nodiscard]] Status remove(const GetRequest& request, EntryList::Found found);
+  void take(UnitOfWork& unit, Position position, bool syncpoint);
   void browse(const GetRequest& request, EntryList::Found found);
   [[nodiscard]] Result<Marks::Owner> owner_of(GetRequest::Mark mark) const;
   [[nodiscard]] std::optional<GroupPlace> next_to_get() const;

@@ -102,8 +102,12 @@ Status Handle::check_authority() {
   return authorise(session_, alternate_, route_, rights_).map([&] { authorised_at_ = version; });
 }
 
+Status Handle::check_open_for_output() const {
+  return output_ ? Status() : fail(Reason::not_open_for_output, "{} is not open for output", name());
+}
+
 Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
-  if (!output_) return fail(Reason::not_open_for_output, "{} is not open for output", name());
+  PSGATE_CHECK(check_open_for_output());
   if (request.deferred && request.syncpoint && session_.branch() != nullptr) {
     return fail(Reason::options_error, "a deferred put ends with its connection, so it cannot be in an XA transaction");
   }
@@ -113,7 +117,7 @@ Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
   std::size_t matched = 0;
   PSGATE_CHECK(session_.perform(request.syncpoint, [&](UnitOfWork& unit) {
     return accept(unit, {std::move(draft), this, session_.principal, Source::outside, request.deferred,
-                         std::move(request.publishing)})
+                         std::move(request.publishing), request.delay})
         .map([&](std::size_t count) { matched = count; });
   }));
   ++puts_;
@@ -122,6 +126,23 @@ Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
   if (request.deferred) session_.note_deferred(editable(route_.target), id);
 
   return matched;
+}
+
+Status Handle::put(std::span<const Entry> pieces, bool syncpoint) {
+  PSGATE_CHECK(check_open_for_output());
+  if (pieces.size() > 1 && !syncpoint) {
+    Envelope settled = pieces.front().envelope;
+    apply_defaults(settled, route_.named->definition());
+    if (settled.persistent()) PSGATE_CHECK(session_.check_no_unit_is_open());
+  }
+  const auto work = [&](UnitOfWork& unit) -> Status {
+    for (const Entry& piece : pieces) PSGATE_CHECK(accept(unit, {piece, this, session_.principal}));
+    return {};
+  };
+  PSGATE_CHECK(session_.perform(syncpoint, work, static_cast<std::int32_t>(pieces.size())));
+  ++puts_;
+  session_.await_memory();
+  return {};
 }
 
 Result<Getter*> Handle::getter_for(const GetRequest& request) {

@@ -22,6 +22,7 @@ struct PutRequest {
   bool syncpoint = false;
   bool deferred = false;
   PublishOptions publishing;  // If the route ends at a topic.
+  Duration delay{0};          // Before it is delivered.
 };
 
 enum class Disposal { keep, delete_if_empty, purge };
@@ -43,6 +44,8 @@ class Handle {
 
   // Returns how many subscribers matched; 1 if the route ends at a queue.
   [[nodiscard]] Result<std::size_t> put(Draft draft, PutRequest request);
+  // Puts all of these or none: the segments of a message, or just one entry. See Session::entry_of().
+  [[nodiscard]] Status put(std::span<const Entry> pieces, bool syncpoint);
   // Fails unless the handle is open for what the request needs.
   [[nodiscard]] Result<Getter*> getter_for(const GetRequest& request);
   // Null unless it is open to get or browse.
@@ -53,6 +56,7 @@ class Handle {
  private:
   Handle(Session& session, Route route, const OpenRequest& request, Selector selector, bool created);
 
+  [[nodiscard]] Status check_open_for_output() const;
   [[nodiscard]] std::string_view name() const { return route_.named ? route_.named->name() : *route_.topic; }
 
   Session& session_;

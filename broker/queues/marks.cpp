@@ -24,9 +24,10 @@ void Marks::forget_owner(Owner owner) {
 }
 
 void Marks::sweep_later() {
-  sweep_.start(std::chrono::seconds(1), [this] {
+  const Duration pause(lifetime_ms_ < 0 ? 1000 : std::clamp(lifetime_ms_ / 4, 50, 1000));
+  sweep_.start(pause, [this] {
     const auto is_shared = [](const auto& mark) { return mark.first.second == everyone; };
-    const SteadyTime stale = scheduler_.steady_now() - lifetime;
+    const SteadyTime stale = lifetime_ms_ < 0 ? SteadyTime::min() : scheduler_.steady_now() - Duration(lifetime_ms_);
     if (std::erase_if(marked_at_, [&](const auto& mark) { return is_shared(mark) && mark.second <= stale; }) > 0) {
       on_unmark_();
     }

@@ -12,10 +12,10 @@ class Marks {
   using Owner = std::uint64_t;
   // Of the browsers that co-operate. Their marks lapse, in case whoever was to get the message has died.
   static constexpr Owner everyone = 0;
-  static constexpr Duration lifetime = std::chrono::seconds(5);
 
-  Marks(Scheduler& scheduler, Task on_unmark)
-      : scheduler_(scheduler), on_unmark_(std::move(on_unmark)), sweep_(scheduler) {}
+  // The lifetime is MARKINT, as it stands at any time.
+  Marks(Scheduler& scheduler, const std::int32_t& lifetime_ms, Task on_unmark)
+      : scheduler_(scheduler), lifetime_ms_(lifetime_ms), on_unmark_(std::move(on_unmark)), sweep_(scheduler) {}
 
   // An entry is known by its sequence number.
   void set(std::uint64_t entry, Owner owner);
@@ -30,6 +30,7 @@ class Marks {
   void sweep_later();
 
   Scheduler& scheduler_;
+  const std::int32_t& lifetime_ms_;
   Task on_unmark_;
   std::map<std::pair<std::uint64_t, Owner>, SteadyTime> marked_at_;
   Timer sweep_;

@@ -27,13 +27,16 @@ void discard_gradually(Core& core, const std::shared_ptr<EntryList>& entries) {
 
 Queue::Role role_of(std::string_view name) {
   using enum Queue::Role;
-  return name == names::admin_queue ? administration : name == names::outbox ? outbox : none;
+  return name == names::admin_queue   ? administration
+         : name == names::outbox      ? outbox
+         : name == names::delay_queue ? delay
+                                      : none;
 }
 
 }  // namespace
 
 Queue::Queue(Core& core, QueueDefinition definition)
-    : marks(core.scheduler, [this] { wake_all(); }),
+    : marks(core.scheduler, core.catalog.queue_manager().mark_interval_ms, [this] { wake_all(); }),
       core_(core),
       definition_(std::move(definition)),
       role_(role_of(definition_.name)),
@@ -220,7 +223,7 @@ void Queue::forget_taken() {
 }
 
 Position Queue::position_for(const Entry& entry) const {
-  const bool fifo = definition_.fifo || is_command_queue_ || role_ == Role::outbox;
+  const bool fifo = definition_.fifo || is_command_queue_ || role_ == Role::outbox || role_ == Role::delay;
   return {static_cast<std::int8_t>(fifo ? 0 : highest_priority - entry.envelope.priority), entry.sequence};
 }
 

@@ -17,7 +17,7 @@ using QueueView = std::shared_ptr<const Queue>;
 class Queue : public std::enable_shared_from_this<Queue> {
  public:
   // What the gateway itself does with a queue, as its name decides.
-  enum class Role { none, administration, outbox };
+  enum class Role { none, administration, outbox, delay };
 
   Queue(Core& core, QueueDefinition definition);
 

@@ -1,6 +1,7 @@
 // The MQI's option structures as they travel on a channel, where a pointer takes four bytes.
 #pragma once
 
+#include "codec/channel/list_records.hpp"
 #include "codec/channel/var_string.hpp"
 
 namespace psgate::codec::channel {
@@ -37,7 +38,7 @@ inline constexpr std::int32_t syncpoint = 0x2, no_syncpoint = 0x4, default_conte
 inline constexpr std::int32_t new_correl_id = 0x80, no_context = 0x4000, logical_order = 0x8000;
 inline constexpr std::int32_t async_response = 0x10000, sync_response = 0x20000, warn_if_no_subs_matched = 0x80000;
 inline constexpr std::int32_t retain = 0x200000, scope_q_mgr = 0x4000000, suppress_reply_to = 0x8000000;
-inline constexpr std::int32_t not_own_subs = 0x10000000;
+inline constexpr std::int32_t not_own_subs = 0x10000000, md_for_output_only = 0x800000;
 }  // namespace put_options
 
 namespace get_options {
@@ -50,7 +51,7 @@ inline constexpr std::int32_t no_properties = 0x4000000, properties_in_handle = 
 inline constexpr std::int32_t properties_compatibility = 0x10000000;
 inline constexpr std::int32_t mark_browse_handle = 0x100000, mark_browse_co_op = 0x200000;
 inline constexpr std::int32_t unmark_browse_co_op = 0x400000, unmark_browse_handle = 0x800000;
-inline constexpr std::int32_t unmarked_browse_msg = 0x1000000;
+inline constexpr std::int32_t unmarked_browse_msg = 0x1000000, mark_skip_backout = 0x80;
 }  // namespace get_options
 
 namespace match_options {
@@ -65,14 +66,18 @@ struct Od {
   std::int32_t version = 1;
   std::int32_t object_type = object_types::queue;
   std::string object_name, object_q_mgr_name, dynamic_q_name = "AMQ.*", alternate_user_id;
-  std::int32_t recs_present = 0, known_dest_count = 0;
+  std::int32_t recs_present = 0;
+  DestinationCounts destinations;
   ByteArray<40> alternate_security_id{};
   std::string resolved_q_name, resolved_q_mgr_name;
   VarString object_string, selection_string, res_object_string;
   std::int32_t resolved_type = 0;
+  std::vector<ObjectRecord> objects;
+  std::vector<ResponseRecord> responses;
 
   static void fields(auto& self, auto& io) {
     StringArea strings(io);
+    RecordArea list(io);
     io.eye_catcher("OD  ");
     io.version(self.version, 1, 4);
     io.integer("ObjectType", self.object_type);
@@ -82,17 +87,23 @@ struct Od {
     io.text("AlternateUserId", self.alternate_user_id, 12);
     if (self.version < 2) return;
     io.integer("RecsPresent", self.recs_present);
-    io.integer("KnownDestCount", self.known_dest_count);
-    io.reserved(24);  // For distribution lists.
-    if (self.version < 3) return;
-    io.bytes("AlternateSecurityId", self.alternate_security_id);
-    io.text("ResolvedQName", self.resolved_q_name, 48);
-    io.text("ResolvedQMgrName", self.resolved_q_mgr_name, 48);
-    if (self.version < 4) return;
-    strings.field("ObjectString", self.object_string, Reason::object_string_error);
-    strings.field("SelectionString", self.selection_string, Reason::selection_string_error);
-    strings.field("ResObjectString", self.res_object_string, Reason::res_object_string_error);
-    io.integer("ResolvedType", self.resolved_type);
+    DestinationCounts::fields(self.destinations, io);
+    const auto objects_at = list.offset("ObjectRecOffset");
+    const auto responses_at = list.offset("ResponseRecOffset");
+    io.reserved(8);
+    if (self.version >= 3) {
+      io.bytes("AlternateSecurityId", self.alternate_security_id);
+      io.text("ResolvedQName", self.resolved_q_name, 48);
+      io.text("ResolvedQMgrName", self.resolved_q_mgr_name, 48);
+    }
+    if (self.version >= 4) {
+      strings.field("ObjectString", self.object_string, Reason::object_string_error);
+      strings.field("SelectionString", self.selection_string, Reason::selection_string_error);
+      strings.field("ResObjectString", self.res_object_string, Reason::res_object_string_error);
+      io.integer("ResolvedType", self.resolved_type);
+    }
+    list.records(objects_at, self.objects, self.recs_present);
+    list.records(responses_at, self.responses, self.recs_present);
     strings.finish();
   }
 };
@@ -159,28 +170,39 @@ struct Pmo {
   static constexpr Reason reason = Reason::pmo_error;
 
   std::int32_t version = 1;
-  std::int32_t options = 0, timeout = -1, context = 0, known_dest_count = 0;
+  std::int32_t options = 0, timeout = -1, context = 0;
+  DestinationCounts destinations;
   std::string resolved_q_name, resolved_q_mgr_name;
-  std::int32_t recs_present = 0;
+  std::int32_t recs_present = 0, put_record_fields = 0;
+  std::int64_t original_msg_handle = 0, new_msg_handle = 0;  // Only the client knows what they hold.
   std::int32_t action = 0, pub_level = 9;
+  std::vector<PutRecord> put_records;
+  std::vector<ResponseRecord> responses;
 
   static void fields(auto& self, auto& io) {
+    RecordArea list(io);
     io.eye_catcher("PMO ");
     io.version(self.version, 1, 3);
     io.integer("Options", self.options);
     io.integer("Timeout", self.timeout);
     io.integer("Context", self.context);
-    io.integer("KnownDestCount", self.known_dest_count);
-    io.reserved(8);
+    DestinationCounts::fields(self.destinations, io);
     io.text("ResolvedQName", self.resolved_q_name, 48);
     io.text("ResolvedQMgrName", self.resolved_q_mgr_name, 48);
     if (self.version < 2) return;
     io.integer("RecsPresent", self.recs_present);
-    io.reserved(20);  // For distribution lists.
-    if (self.version < 3) return;
-    io.reserved(16);  // Message handles, which mean something to the client alone.
-    io.integer("Action", self.action);
-    io.integer("PubLevel", self.pub_level);
+    io.integer("PutMsgRecFields", self.put_record_fields);
+    const auto put_records_at = list.offset("PutMsgRecOffset");
+    const auto responses_at = list.offset("ResponseRecOffset");
+    io.reserved(8);
+    if (self.version >= 3) {
+      io.integer("OriginalMsgHandle", self.original_msg_handle);
+      io.integer("NewMsgHandle", self.new_msg_handle);
+      io.integer("Action", self.action);
+      io.integer("PubLevel", self.pub_level);
+    }
+    list.records(put_records_at, self.put_records, self.recs_present, self.put_record_fields);
+    list.records(responses_at, self.responses, self.recs_present);
   }
 };
 

@@ -35,12 +35,15 @@ struct SpiBlock {
   std::string id;
   std::int32_t version = 1;
 
-  static void fields(auto& self, auto& io) {
+  static void fields(auto& self, auto& io, std::int32_t highest_version = 1) {
     io.text("StrucId", self.id, 4);
-    io.version(self.version, 1, 1);
+    io.version(self.version, 1, highest_version);
     io.struc_length(12);
   }
 };
+
+// The version of a put's input block that has a delivery delay.
+inline constexpr std::int32_t spi_put_with_delay = 3;
 
 // Each verb up to the last has its place, which is empty if the verb is absent.
 struct SpiQueryOutput : SpiBlock {
@@ -54,9 +57,10 @@ struct SpiQueryOutput : SpiBlock {
       const auto verb = static_cast<SpiVerb>(number);
       const bool exists = verb <= activate || verb == reserve || verb == subscribe || verb >= notify;
       io.integer("Verb", exists ? number : 0);
-      for (const auto* field : {"MaxInOutVersion", "MaxInVersion", "MaxOutVersion", "Flags"}) {
-        io.integer(field, exists ? 1 : 0);
-      }
+      io.integer("MaxInOutVersion", exists ? 1 : 0);
+      io.integer("MaxInVersion", !exists ? 0 : verb == put && self.last == open ? spi_put_with_delay : 1);
+      io.integer("MaxOutVersion", exists ? 1 : 0);
+      io.integer("Flags", exists ? 1 : 0);
     }
   }
 };
@@ -77,11 +81,14 @@ struct SpiPutInput : SpiBlock {
   static constexpr std::int32_t deferred = 0x4;
 
   std::int32_t options = 0, length = 0;
+  std::int64_t delay_ms = 0;
 
   static void fields(auto& self, auto& io) {
-    SpiBlock::fields(self, io);
+    SpiBlock::fields(self, io, spi_put_with_delay);
     io.integer("Options", self.options);
     io.integer("BufferLength", self.length);
+    if (self.version >= 2) io.reserved(4);
+    if (self.version >= spi_put_with_delay) io.integer("DeliveryDelay", self.delay_ms);
   }
 };
 

@@ -118,6 +118,8 @@ Result<std::string> Metrics::page(const broker::Principal& who) const {
       single("connections", "Applications that are connected.", gateway_.applications.all.size()),
       single("subscriptions", "Subscriptions.", broker.subscriptions().all().size()),
       single("retained_publications", "Topics that have a retained publication.", broker.retained().by_topic().size()),
+      single("delayed_messages", "Messages whose delivery delay has not ended.",
+             broker.catalog().queue(broker::names::delay_queue)->depth()),
       single("store_room_bytes", "What the store can still take.", broker.store_room()),
       {"psgate_commit_seconds",
        "Time to store and sync one group of changes.",

@@ -37,7 +37,8 @@ broker::Shared<broker::Grouping> grouping_of(const codec::Md& md, std::size_t si
   const bool more_segments = (flags & (segment | last_segment)) == segment;
   return broker::share(broker::Grouping{.place = {{fields.group_id}, fields.msg_seq_number, fields.offset},
                                         .segment_length = more_segments ? length : 0,
-                                        .more_in_group = (flags & (in_group | last_in_group)) == in_group});
+                                        .more_in_group = (flags & (in_group | last_in_group)) == in_group,
+                                        .report_kind = md.msg_type == codec::msg_types::report ? md.feedback : 0});
 }
 
 }  // namespace

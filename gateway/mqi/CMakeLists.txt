@@ -6,11 +6,13 @@ psgate_library(psgate_mqi
     async_gets.cpp
     conversation.cpp
     conversation_slot.cpp
+    distribution_list.cpp
     get.cpp
     group_writer.cpp
     inquire.cpp
     open.cpp
     put.cpp
+    segmentation.cpp
     server_connection.cpp
     spi.cpp
     subscribe.cpp

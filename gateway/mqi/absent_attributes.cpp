@@ -93,7 +93,6 @@ constexpr Absent of_queue_manager[] = {
     {124, 0},            // MQIA_MONITORING_AUTO_CLUSSDR
     {122, 0},            // MQIA_MONITORING_CHANNEL
     {123, 0},            // MQIA_MONITORING_Q
-    {68, 5000},          // MQIA_MSG_MARK_BROWSE_INTERVAL
     {279, 1},            // MQIA_OTEL_PROPAGATION_CONTROL
     {278, 3},            // MQIA_OTEL_TRACE
     {140, 0},            // MQIA_OUTBOUND_PORT_MAX

@@ -72,6 +72,13 @@ wire::Handle Application::keep(OpenObject object) {
   return last_handle;
 }
 
+void Application::release(wire::Handle handle) {
+  const auto object = objects.extract(handle);
+  if (!object) return;
+  --applications.handles;
+  for (const ListMember& member : object.mapped().members) release(member.handle);
+}
+
 std::optional<broker::Principal> Application::alternate(bool is_named, const std::string& user) const {
   if (!is_named || session.principal.trust == broker::Trust::unchecked) return std::nullopt;
   return broker::Principal{user.empty() ? std::string(broker::entities::nobody) : user, broker::Trust::assigned};

@@ -19,6 +19,12 @@ namespace psgate::gateway {
 // A handle's READA. It is inhibited by the options of a get.
 enum class ReadAheadState { no = 0, yes = 1, inhibited = 3 };
 
+// One queue of a distribution list. It has a handle of its own, and so is counted and displayed as any other.
+struct ListMember {
+  wire::Handle handle = 0;
+  Reason failure = Reason::none;  // Why it did not open.
+};
+
 struct OpenObject {
   std::int32_t options = 0;
   broker::Kind kind = broker::Kind::queue;
@@ -28,6 +34,8 @@ struct OpenObject {
   broker::Address resolved;
   GroupWriter groups;
   std::optional<codec::Md> saved_context;  // Of the last message got.
+  std::vector<ListMember> members;         // If it is a distribution list,
+  bool is_for_one_put = false;             // and whether MQPUT1 opened that.
   ReadAheadState read_ahead = ReadAheadState::no;
 };
 
@@ -51,6 +59,8 @@ struct Application {
   // The same for one. An administrator can still open what it takes to end the application that has used them up.
   [[nodiscard]] Status check_room_for(const wire::Od& object) const;
   wire::Handle keep(OpenObject object);
+  // With its members, if it is a list.
+  void release(wire::Handle handle);
   // Whose authority is to count in place of its own, if it names someone.
   [[nodiscard]] std::optional<broker::Principal> alternate(bool is_named, const std::string& user) const;
   // For a call whose options may ask it to fail while the queue manager is being stopped.
@@ -71,7 +81,11 @@ struct Application {
 
 [[nodiscard]] Result<OpenObject> open_object(Application& application, wire::OpenCall& call, bool managed = false);
 [[nodiscard]] wire::ObjectDefaults defaults_of(const Application& application, const OpenObject& object);
-[[nodiscard]] Result<wire::Handle> mqopen(Application& application, wire::OpenCall& call);
+struct Opened {
+  wire::Handle handle;
+  Reason warning = Reason::none;
+};
+[[nodiscard]] Result<Opened> mqopen(Application& application, wire::OpenCall& call);
 [[nodiscard]] Status mqclose(Application& application, wire::Handle handle, const wire::CloseCall& call);
 
 // `queue` is the handle of the subscription's queue, if the application has or gets one. Only JMS sends an LSD.
@@ -84,9 +98,22 @@ struct PutData {
   codec::Bytes& call;
 };
 
+// What only JMS can ask of a put.
+struct PutTiming {
+  bool deferred = false;
+  broker::Duration delay{0};
+
+  [[nodiscard]] bool is_plain() const { return !deferred && delay == broker::Duration(0); }
+};
+
 [[nodiscard]] Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call, PutData data,
-                                   bool deferred = false);
+                                   PutTiming timing = {});
 [[nodiscard]] Result<Reason> mqput1(Application& application, wire::Put1Call& call, PutData data);
+
+// Steps of a put that a distribution list takes for each of its queues.
+void give_ids(broker::Broker& broker, std::int32_t put_options, codec::Md& md);
+[[nodiscard]] broker::Provenance provenance_of(const Application& application, const wire::Pmo& pmo);
+[[nodiscard]] Reason priority_warning(const codec::Md& md);
 
 struct Got {
   wire::GetCall call;

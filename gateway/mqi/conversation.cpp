@@ -200,17 +200,17 @@ void Conversation::disconnect(const Request& request) {
 
 Status Conversation::open(Request& request) {
   PSGATE_TRY(auto call, codec::read<wire::OpenCall>(request.reader));
-  const auto handle = open(call);
-  reply(request.type, handle.value_or(unusable_handle), outcome_of(handle), writer_with(call));
+  const auto opened = open(call);
+  reply(request.type, handle_of(opened), outcome_of(opened), writer_with(call));
   return {};
 }
 
-Result<wire::Handle> Conversation::open(wire::OpenCall& call) {
+Result<Opened> Conversation::open(wire::OpenCall& call) {
   // IBM's clients look for this queue at every connection, and do without.
   const bool is_policy_queue = call.od.object_name == "SYSTEM.PROTECTION.POLICY.QUEUE";
-  auto handle = mqopen(*application_, call);
-  expects_failure_ = is_policy_queue && !handle;
-  return handle;
+  auto opened = mqopen(*application_, call);
+  expects_failure_ = is_policy_queue && !opened;
+  return opened;
 }
 
 Status Conversation::close(Request& request) {
@@ -224,7 +224,7 @@ Status Conversation::close(Request& request) {
 Status Conversation::put(Request& request) {
   PSGATE_TRY(auto&& call, codec::read<wire::PutCall>(request.reader));
   PSGATE_CHECK(check_data_length(request, call.length));
-  const auto outcome = put_to(request, call, false);
+  const auto outcome = put_to(request, call);
   if (!ends_unanswered(request, call.pmo, outcome)) reply(request.type, request.handle, outcome, writer_with(call));
   return {};
 }
@@ -300,11 +300,11 @@ Status Conversation::request_publications(Request& request) {
   return {};
 }
 
-Result<Reason> Conversation::put_to(const Request& request, wire::PutCall& call, bool deferred) {
+Result<Reason> Conversation::put_to(const Request& request, wire::PutCall& call, PutTiming timing) {
   PSGATE_TRY(OpenObject* const object, application_->object(request.handle));
   PSGATE_CHECK(check_data_fits(request, call.length));
   const codec::ByteView data = request.reader.rest().substr(0, static_cast<std::size_t>(call.length));
-  return mqput(*application_, *object, call, {data, request.bytes}, deferred);
+  return mqput(*application_, *object, call, {data, request.bytes}, timing);
 }
 
 Status Conversation::check_data_length(const Request& request, std::int32_t length) {

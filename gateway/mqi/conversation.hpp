@@ -44,7 +44,7 @@ class Conversation {
   void answer_connect(const wire::ConnectCall& call, std::size_t size, const Result<Reason>& outcome);
   void disconnect(const Request& request);
   [[nodiscard]] Status open(Request& request);
-  [[nodiscard]] Result<wire::Handle> open(wire::OpenCall& call);
+  [[nodiscard]] Result<Opened> open(wire::OpenCall& call);
   [[nodiscard]] Status close(Request& request);
   [[nodiscard]] Status put(Request& request);
   [[nodiscard]] Status put1(Request& request);
@@ -59,7 +59,7 @@ class Conversation {
   // Counts the outcome for MQSTAT, and ends the call, if the put asked for no reply.
   [[nodiscard]] bool ends_unanswered(const Request& request, const wire::Pmo& pmo, const Result<Reason>& outcome,
                                      const wire::Od* od = nullptr);
-  [[nodiscard]] Result<Reason> put_to(const Request& request, wire::PutCall& call, bool deferred);
+  [[nodiscard]] Result<Reason> put_to(const Request& request, wire::PutCall& call, PutTiming timing = {});
   // The first failure ends the connection; the second only fails the call.
   [[nodiscard]] static Status check_data_length(const Request& request, std::int32_t length);
   [[nodiscard]] Status check_data_fits(const Request& request, std::int32_t length) const;
@@ -92,6 +92,14 @@ class Conversation {
 template <class T>
 [[nodiscard]] Result<Reason> outcome_of(const Result<T>& result) {
   return result ? Result<Reason>(Reason::none) : tl::make_unexpected(result.error());
+}
+
+[[nodiscard]] inline Result<Reason> outcome_of(const Result<Opened>& opened) {
+  return opened.map([](const Opened& it) { return it.warning; });
+}
+
+[[nodiscard]] inline wire::Handle handle_of(const Result<Opened>& opened) {
+  return opened ? opened->handle : unusable_handle;
 }
 
 }  // namespace psgate::gateway

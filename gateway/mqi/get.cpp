@@ -3,6 +3,7 @@
 
 #include "codec/convert_message.hpp"
 #include "gateway/mqi/application.hpp"
+#include "gateway/mqi/segmentation.hpp"
 
 namespace psgate::gateway {
 namespace getting {
@@ -21,7 +22,7 @@ constexpr std::int32_t any_mark = mark_browse_handle | mark_browse_co_op;
 constexpr std::int32_t any_unmark = unmark_browse_handle | unmark_browse_co_op;
 constexpr std::int32_t known_options = any_mark | any_unmark | unmarked_browse_msg | wait | any_syncpoint |
                                        no_syncpoint | any_browse | accept_truncated_msg | msg_under_cursor | lock |
-                                       unlock | convert | any_grouping | any_property_option |
+                                       unlock | convert | any_grouping | any_property_option | mark_skip_backout |
                                        wire::common_options::fail_if_quiescing;
 
 Status check_call(const wire::GetCall& call) {
@@ -30,7 +31,8 @@ Status check_call(const wire::GetCall& call) {
   if (has(~known_options) || has_several(options, any_syncpoint | no_syncpoint) ||
       has_several(options, any_browse | msg_under_cursor | unlock | any_unmark) ||
       has_several(options, any_property_option) || (has(any_browse | unlock | any_unmark) && has(any_syncpoint)) ||
-      has_several(options, any_mark | lock) || (has(lock | any_mark | unmarked_browse_msg) && !has(any_browse))) {
+      has_several(options, any_mark | lock) || (has(mark_skip_backout) && !has(syncpoint)) ||
+      (has(lock | any_mark | unmarked_browse_msg) && !has(any_browse))) {
     return fail(Reason::options_error, "get options {:#x} are not supported, or contradict each other", options);
   }
   if (has(properties_in_handle)) return fail(Reason::hmsg_error, "properties travel in an MQRFH2, not in a handle");
@@ -94,7 +96,7 @@ broker::GetRequest request_of(const wire::GetCall& call) {
           .only_unmarked = has(unmarked_browse_msg),
           .logical_order = has(logical_order),
           .whole_groups = has(all_msgs_available),
-          .whole_messages = has(all_segments_available | complete_msg),
+          .whole_messages = has(all_segments_available),
           .fail_if_quiescing = has(wire::common_options::fail_if_quiescing)};
 }
 
@@ -135,29 +137,36 @@ Reason convert_for(Got& got, codec::Coding target, std::size_t buffer, bool may_
 
 // What fill() needs to know of the application, by value, since it may run on another thread.
 struct Getting {
-  explicit Getting(const Application& application)
+  Getting(const Application& application, const OpenObject& object, const Got& got)
       : coding(application.peer.coding),
         max_message_length(application.peer.max_message_length),
-        is_java(application.identity.appl_type == java_appl_type) {}
+        is_java(application.identity.appl_type == java_appl_type),
+        properties(property_control(got.call.gmo.options, object.queue->route().named->definition())) {}
 
   static constexpr std::int32_t java_appl_type = 28;
 
   codec::Coding coding;
   std::size_t max_message_length;
   bool is_java;
+  codec::PropertyControl properties;
 };
 
+void join_for(Got& got, const Joining& segments, bool drops_properties) {
+  Rendered& rendered = got.data;
+  segments.join(rendered);
+  if (!drops_properties) return;
+  rendered.message = codec::without_properties({rendered.message.label, rendered.message.body});
+  rendered.md.next = rendered.message.label;
+}
+
 // Fills the reply from its unconverted data, and says whether the message is to count as got.
-bool fill(Got& got, const Getting& peer) {
+bool fill(Got& got, const Getting& peer, const Joining& segments) {
   wire::GetCall& call = got.call;
   const auto has = [&](std::int32_t option) { return (call.gmo.options & option) != 0; };
   const auto buffer = static_cast<std::size_t>(call.length);
   Rendered& rendered = got.data;
+  if (segments.count() > 1) join_for(got, segments, peer.properties == codec::PropertyControl::none);
   convert_for_subscription(rendered);
-  if (has(complete_msg) && (rendered.md.grouping.msg_flags & codec::msg_flags::segment) != 0) {
-    got.outcome = fail(Reason::function_not_supported, "segments are not joined; get them one by one");
-    return false;
-  }
   if (call.md.version < 2) use_extension(rendered, peer.coding);
   const std::size_t size = rendered.message.size();
   if (std::min(size, buffer) > peer.max_message_length) {
@@ -177,7 +186,7 @@ bool fill(Got& got, const Getting& peer) {
     warning = convert_for(got, target, buffer, has(accept_truncated_msg), peer.is_java);
   }
   cut_to_buffer(rendered.message, buffer);
-  got.outcome = warning;
+  got.outcome = warning != Reason::none ? warning : segments.warning();
   return warning != Reason::truncated_msg_failed;
 }
 
@@ -196,10 +205,11 @@ void describe(Got& got, const OpenObject& object, broker::Position position) {
   gmo.returned_length = static_cast<std::int32_t>(got.data.message.size());
 }
 
-Rendered render_for(const Application& application, const OpenObject& object, const Got& got,
+// Properties are taken off segments only when those have been joined.
+Rendered render_for(const Application& application, const Getting& getting, const Joining& segments,
                     const broker::Entry& entry) {
-  Rendered rendered = render_unconverted(
-      application.broker(), entry, property_control(got.call.gmo.options, object.queue->route().named->definition()));
+  Rendered rendered = render_unconverted(application.broker(), entry,
+                                         segments.count() > 1 ? codec::PropertyControl::all : getting.properties);
   // In migration mode, which registers by commands, the client reads no references at all.
   const bool by_mqsub = entry.delivery && entry.delivery->style && !entry.delivery->style->queued;
   if (by_mqsub && application.peer.is_java()) spell_for_jms(rendered);
@@ -220,6 +230,7 @@ struct Prepared {
 
 struct PendingGet : Got {
   std::shared_ptr<Prepared> prepared;
+  Joining segments;
 };
 
 bool prepare(Application& application, const OpenObject& object, PendingGet& get, const broker::Entry& entry,
@@ -227,13 +238,17 @@ bool prepare(Application& application, const OpenObject& object, PendingGet& get
   constexpr std::size_t longest_in_place = std::size_t{128} << 10;
   const bool converts = (get.call.gmo.options & convert) != 0 ||
                         (entry.delivery && entry.delivery->style && entry.delivery->style->pub_ccsid != 0);
-  if (!converts || entry.message->size() <= longest_in_place || (get.prepared && get.prepared->is_for(entry)))
-    return true;
-  get.prepared = std::make_shared<Prepared>(Prepared{
-      {.call = get.call, .data = render_for(application, object, get, entry)}, entry.sequence, entry.backout_count});
+  const bool is_slow = get.segments.count() > 1 ? get.segments.length() > longest_in_place
+                                                : converts && entry.message->size() > longest_in_place;
+  if (!is_slow || (get.prepared && get.prepared->is_for(entry))) return true;
+  const Getting getting(application, object, get);
+  get.prepared = std::make_shared<Prepared>(
+      Prepared{{.call = get.call, .data = render_for(application, getting, get.segments, entry)},
+               entry.sequence,
+               entry.backout_count});
   application.applications.offload(
-      [wanted = std::weak_ptr(get.prepared), getting = Getting(application)] {
-        if (const auto prepared = wanted.lock()) prepared->accepted = fill(prepared->got, getting);
+      [wanted = std::weak_ptr(get.prepared), getting, segments = get.segments] {
+        if (const auto prepared = wanted.lock()) prepared->accepted = fill(prepared->got, getting, segments);
       },
       std::move(retry));
   return false;
@@ -270,6 +285,14 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
   request.reserve = [&outlet = application.outlet](std::size_t size, broker::Task retry) {
     return outlet.reserve(size, std::move(retry));
   };
+  if ((call.gmo.options & wire::get_options::complete_msg) != 0) {
+    request.join = [&application, got](std::span<const broker::EntryList::Found> all) {
+      Joining segments = all.size() > 1 ? Joining(all, application.broker().scheduler().now()) : Joining();
+      if (segments != got->segments) got->prepared.reset();
+      got->segments = std::move(segments);
+      return std::max<std::size_t>(got->segments.count(), 1);
+    };
+  }
   request.prepare = [&application, &open = **object, got](const broker::Entry& entry, broker::Task retry) {
     return prepare(application, open, *got, entry, std::move(retry));
   };
@@ -279,8 +302,9 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
     const std::shared_ptr<Prepared> prepared = std::move(got->prepared);
     const bool is_prepared = prepared && prepared->is_for(entry);
     if (is_prepared) static_cast<Got&>(*got) = std::move(prepared->got);
-    if (!is_prepared) got->data = render_for(application, open, *got, entry);
-    const bool accepted = is_prepared ? prepared->accepted : fill(*got, Getting(application));
+    const Getting getting(application, open, *got);
+    if (!is_prepared) got->data = render_for(application, getting, got->segments, entry);
+    const bool accepted = is_prepared ? prepared->accepted : fill(*got, getting, got->segments);
 
     if (got->outcome) describe(*got, open, position);
     if (accepted && (open.options & wire::open_options::save_all_context) != 0) {

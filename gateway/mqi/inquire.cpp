@@ -56,7 +56,7 @@ constexpr Settable settables[] = {
     {"GET", Reason::inhibit_value_error},         {"PUT", Reason::inhibit_value_error},
     {"TRIGGER", Reason::trigger_control_error},   {"TRIGMPRI", Reason::trigger_msg_priority_err},
     {"TRIGTYPE", Reason::trigger_type_error},     {"TRIGDPTH", Reason::trigger_depth_error},
-    {"TRIGDATA", Reason::char_attr_length_error},
+    {"TRIGDATA", Reason::char_attr_length_error}, {"DISTL", Reason::selector_error},
 };
 
 }  // namespace

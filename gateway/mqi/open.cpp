@@ -1,5 +1,6 @@
 // MQOPEN and MQCLOSE.
 #include "gateway/mqi/application.hpp"
+#include "gateway/mqi/distribution_list.hpp"
 
 namespace psgate::gateway {
 namespace opening {
@@ -98,7 +99,7 @@ Result<OpenObject> open_queue(Application& application, wire::OpenCall& call, bo
   object.queue = std::move(handle);
   od.resolved_q_name = object.resolved.queue;
   od.resolved_q_mgr_name = object.resolved.q_mgr;
-  od.known_dest_count = 1;
+  od.destinations = {route.remote ? 0 : 1, route.remote ? 1 : 0};
   return object;
 }
 
@@ -136,7 +137,6 @@ Result<OpenObject> open_object(Application& application, wire::OpenCall& call, b
   using namespace opening;
   PSGATE_CHECK(application.check_quiescing(call.options));
   PSGATE_CHECK(check_options(call.options));
-  if (call.od.recs_present != 0) return fail(Reason::recs_present_error, "distribution lists are not supported");
   if (!call.od.selection_string.text.empty() && call.od.object_type != wire::object_types::queue) {
     return fail(Reason::selector_invalid_for_type, "only a queue can be opened with a selection string");
   }
@@ -170,20 +170,20 @@ wire::ObjectDefaults defaults_of(const Application& application, const OpenObjec
           static_cast<std::int32_t>(queue.default_read_ahead), static_cast<std::int32_t>(queue.property_control)};
 }
 
-Result<wire::Handle> mqopen(Application& application, wire::OpenCall& call) {
+Result<Opened> mqopen(Application& application, wire::OpenCall& call) {
   using namespace opening;
+  if (call.od.recs_present != 0) return open_list(application, call);
   PSGATE_CHECK(application.check_room_for(call.od));
   PSGATE_TRY(OpenObject object, open_object(application, call));
   if (call.fopa) call.fopa->defaults = defaults_of(application, object);
-  return application.keep(std::move(object));
+  return Opened{application.keep(std::move(object))};
 }
 
 Status mqclose(Application& application, wire::Handle handle, const wire::CloseCall& call) {
   using namespace opening;
   PSGATE_TRY(OpenObject* const object, application.object(handle));
   PSGATE_CHECK(dispose(*object, call.options & ~wire::close_options::quiesce));
-  application.objects.erase(handle);
-  --application.applications.handles;
+  application.release(handle);
   return {};
 }
 

@@ -2,6 +2,8 @@
 #include "codec/chain.hpp"
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/mqi/application.hpp"
+#include "gateway/mqi/distribution_list.hpp"
+#include "gateway/mqi/segmentation.hpp"
 
 namespace psgate::gateway {
 namespace putting {
@@ -15,16 +17,16 @@ constexpr std::int32_t publishing_options = retain | suppress_reply_to | not_own
 
 constexpr std::int32_t known_options = syncpoint | no_syncpoint | new_msg_id | new_correl_id | any_put_context |
                                        logical_order | alternate_user_authority | fail_if_quiescing | resolve_local_q |
-                                       async_response | sync_response | scope_q_mgr | publishing_options;
+                                       async_response | sync_response | scope_q_mgr | publishing_options |
+                                       md_for_output_only;
 
-Status check_options(const wire::Pmo& pmo, const broker::Route& route) {
+Status check_options(const wire::Pmo& pmo, bool is_to_topic) {
   const std::int32_t options = pmo.options;
   if ((options & ~known_options) != 0 || has_several(options, syncpoint | no_syncpoint) ||
       has_several(options, any_put_context) || has_several(options, async_response | sync_response) ||
-      (!route.topic && (options & retain) != 0)) {
+      (!is_to_topic && (options & retain) != 0)) {
     return fail(Reason::options_error, "put options {:#x} are not supported here, or contradict each other", options);
   }
-  if (pmo.recs_present != 0) return fail(Reason::recs_present_error, "distribution lists are not supported");
   if (pmo.pub_level < 0 || pmo.pub_level > broker::highest_level) return fail(Reason::pmo_error, "PubLevel is 0 to 9");
   return {};
 }
@@ -105,32 +107,81 @@ codec::Bytes take_bytes(PutData data) {
   return std::move(data.call);
 }
 
-broker::PutRequest request_of(const Application& application, std::int32_t options, bool deferred) {
+broker::PutRequest request_of(const Application& application, std::int32_t options, PutTiming timing) {
   broker::PutRequest request{
       (options & syncpoint) != 0,
-      deferred,
-      {(options & retain) != 0, (options & suppress_reply_to) != 0, (options & scope_q_mgr) != 0}};
+      timing.deferred,
+      {(options & retain) != 0, (options & suppress_reply_to) != 0, (options & scope_q_mgr) != 0},
+      timing.delay};
   if ((options & not_own_subs) != 0) {
     request.publishing.is_own = [own = application.session.id()](const auto& other) { return other.session == own; };
   }
   return request;
 }
 
+// One that is for output only is made from the message handles. Only the client can read those, so it has done that.
+codec::Md descriptor_given(const Application& application, const wire::PutCall& call) {
+  const wire::Pmo& pmo = call.pmo;
+  if ((pmo.options & md_for_output_only) == 0 || pmo.original_msg_handle != 0 || pmo.new_msg_handle != 0)
+    return call.md;
+  return {.version = call.md.version, .next = {.coding = application.peer.coding}};
+}
+
+Result<Reason> put_to_one(Application& application, OpenObject& object, wire::Pmo& pmo, codec::Md& md, PutData data,
+                          PutTiming timing) {
+  if (pmo.recs_present != 0) return fail(Reason::recs_present_error, "only a put to a distribution list has records");
+  broker::Broker& broker = application.broker();
+  const broker::Route& route = object.queue->route();
+  give_ids(broker, pmo.options, md);
+  std::size_t matched = 1;
+  if (const std::size_t room = timing.is_plain() ? segment_room(broker.catalog(), route, md, data.view.size()) : 0;
+      room > 0) {
+    PSGATE_TRY(const auto segments,
+               split_message(application.session, md, data.view, provenance_of(application, pmo), room));
+    PSGATE_CHECK(object.queue->put(segments, (pmo.options & syncpoint) != 0));
+  } else {
+    broker::Draft draft = draft_of(md, take_bytes(data), provenance_of(application, pmo), broker.scheduler().now());
+    PSGATE_TRY(matched, object.queue->put(std::move(draft), request_of(application, pmo.options, timing)));
+  }
+  pmo.destinations = {route.remote ? 0 : 1, route.remote ? 1 : 0};
+  pmo.resolved_q_name = object.resolved.queue;
+  pmo.resolved_q_mgr_name = object.resolved.q_mgr;
+  return matched == 0 && (pmo.options & warn_if_no_subs_matched) != 0 ? Reason::no_subs_matched : priority_warning(md);
+}
+
 }  // namespace
 }  // namespace putting
 
-Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call, PutData data, bool deferred) {
+void give_ids(broker::Broker& broker, std::int32_t put_options, codec::Md& md) {
+  using namespace wire::put_options;
+  if ((put_options & new_msg_id) != 0 || md.msg_id == codec::Id()) md.msg_id = broker.next_id();
+  if ((put_options & new_correl_id) != 0) md.correl_id = broker.next_id();
+}
+
+broker::Provenance provenance_of(const Application& application, const wire::Pmo& pmo) {
+  return {.principal = application.session.principal, .pub_level = pmo.pub_level, .session = application.session.id()};
+}
+
+Reason priority_warning(const codec::Md& md) {
+  return md.priority > broker::highest_priority ? Reason::priority_exceeds_maximum : Reason::none;
+}
+
+Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call, PutData data,
+                     PutTiming timing) {
   using namespace putting;
-  if (!object.queue || (object.options & wire::open_options::output) == 0) {
+  const bool is_list = !object.members.empty();
+  if ((!object.queue && !is_list) || (object.options & wire::open_options::output) == 0) {
     return fail(Reason::not_open_for_output, "{} is not open for output", object.name);
   }
+  if (is_list && !timing.is_plain())
+    return fail(Reason::options_error, "a put to a list cannot be deferred or delayed");
   broker::Broker& broker = application.broker();
   const std::int32_t options = call.pmo.options;
   PSGATE_CHECK(application.check_quiescing(options));
-  PSGATE_CHECK(check_options(call.pmo, object.queue->route()));
+  PSGATE_CHECK(check_options(call.pmo, !is_list && object.queue->route().topic));
   PSGATE_CHECK(check_context_allowed(options, object.options));
 
-  codec::Md md = call.md;
+  codec::Md md = descriptor_given(application, call);
   std::int32_t& ccsid = md.next.coding.ccsid;
   if (ccsid == codec::ccsids::undefined || ccsid == codec::ccsids::inherit) ccsid = application.peer.coding.ccsid;
   PSGATE_CHECK(absorb_extension(md, data.view));
@@ -138,27 +189,18 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   PSGATE_CHECK(set_context(application, call.pmo, md));
   const bool in_unit = (options & syncpoint) != 0;
   PSGATE_CHECK(object.groups.prepare(md, size, (options & logical_order) != 0, in_unit, broker));
-  if ((options & new_msg_id) != 0 || md.msg_id == codec::Id()) md.msg_id = broker.next_id();
-  if ((options & new_correl_id) != 0) md.correl_id = broker.next_id();
   settle_reply_address(broker.catalog(), md);
 
-  broker::Draft draft = draft_of(md, take_bytes(data),
-                                 {.principal = application.session.principal,
-                                  .pub_level = call.pmo.pub_level,
-                                  .session = application.session.id()},
-                                 broker.scheduler().now());
-  PSGATE_TRY(const std::size_t matched,
-             object.queue->put(std::move(draft), request_of(application, options, deferred)));
+  PSGATE_TRY(const Reason warning, is_list ? put_to_list(application, object, call.pmo, md, data.view)
+                                           : put_to_one(application, object, call.pmo, md, data, timing));
   object.groups.advance(md, size, in_unit);
   // The caller's own spelling of these stays.
-  std::tie(md.next, md.reply_to_q, md.reply_to_q_mgr) =
-      std::tie(call.md.next, call.md.reply_to_q, call.md.reply_to_q_mgr);
+  if ((options & md_for_output_only) == 0) {
+    std::tie(md.next, md.reply_to_q, md.reply_to_q_mgr) =
+        std::tie(call.md.next, call.md.reply_to_q, call.md.reply_to_q_mgr);
+  }
   call.md = std::move(md);
-  call.pmo.known_dest_count = 1;
-  call.pmo.resolved_q_name = object.resolved.queue;
-  call.pmo.resolved_q_mgr_name = object.resolved.q_mgr;
-  if (matched == 0 && (options & warn_if_no_subs_matched) != 0) return Reason::no_subs_matched;
-  return call.md.priority > broker::highest_priority ? Reason::priority_exceeds_maximum : Reason::none;
+  return warning;
 }
 
 Result<Reason> mqput1(Application& application, wire::Put1Call& call, PutData data) {
@@ -169,14 +211,19 @@ Result<Reason> mqput1(Application& application, wire::Put1Call& call, PutData da
     return fail(Reason::object_type_error, "MQPUT1 needs a queue or a topic");
   }
   if ((options & logical_order) != 0) return fail(Reason::options_error, "MQPUT1 cannot put in logical order");
+  wire::OpenCall open{
+      .od = call.od,
+      .options = wire::open_options::output | (options & (any_context | alternate_user_authority | resolve_local_q))};
+  if (call.od.recs_present != 0) {
+    auto outcome = put1_to_list(application, open, call.put, data);
+    call.od = std::move(open.od);
+    return outcome;
+  }
+
   const auto route = broker::resolve(application.broker().catalog(), {call.od.object_name, call.od.object_q_mgr_name});
   if (!is_topic && route && route->named->definition().type == broker::QueueType::model) {
     return fail(Reason::q_type_error, "{} is a model queue", call.od.object_name);
   }
-  wire::OpenCall open{
-      .od = call.od,
-      .options = wire::open_options::output | (options & (any_context | alternate_user_authority | resolve_local_q))};
-
   PSGATE_TRY(OpenObject object, open_object(application, open));
   call.od = open.od;
   return mqput(application, object, call.put, data);

@@ -22,16 +22,6 @@ Status interrupt_gets(const Application& caller, const wire::SpiNotifyInput& inp
   return {};
 }
 
-// JMS asks for a delivery delay by putting in this way, with the delay in a folder.
-Status check_undelayed(const codec::Payload& message) {
-  for (const codec::FolderText& text : codec::bare_publication(message).folders) {
-    const auto folder = codec::folder_name(text) == "mqext" ? codec::parse_folder(text) : codec::Element();
-    if (folder && folder->child("Dly") != nullptr)
-      return fail(Reason::function_not_supported, "delivery cannot be delayed");
-  }
-  return {};
-}
-
 // The last bytes of the queue manager's name make way for the counter.
 codec::Id first_of_run(broker::Broker& broker) {
   constexpr auto counter_size = wire::SpiReserveOutput::counter_size, number_size = sizeof(std::uint64_t);
@@ -56,9 +46,8 @@ Status Conversation::spi(Request& request) {
       PSGATE_TRY(const auto input, codec::read<wire::SpiPutInput>(reader));
       PSGATE_CHECK(check_data_length(request, input.length));
       wire::PutCall put{.md = in_out.md, .pmo = in_out.pmo, .length = input.length};
-      const auto outcome = check_undelayed({put.md.next, reader.rest()}).and_then([&] {
-        return put_to(request, put, (input.options & wire::SpiPutInput::deferred) != 0);
-      });
+      const auto outcome =
+          put_to(request, put, {(input.options & wire::SpiPutInput::deferred) != 0, broker::Duration(input.delay_ms)});
       in_out.md = put.md;
       in_out.pmo = put.pmo;
       if (ends_unanswered(request, put.pmo, outcome)) return {};
@@ -126,11 +115,11 @@ Status Conversation::spi_v7(Request& request, const wire::SpiCall& call) {
           (asked.options & wire::open_options::any_input) != 0) {
         asked.options |= wire::open_options::save_all_context;
       }
-      const auto handle = open(asked);
+      const auto opened = open(asked);
       block.id = "SPOO";
       block.od = std::move(asked.od);
       block.defaults = asked.fopa->defaults;
-      reply(request.type, handle.value_or(unusable_handle), outcome_of(handle), writer_with(call, in_out, block));
+      reply(request.type, handle_of(opened), outcome_of(opened), writer_with(call, in_out, block));
       return {};
     }
     default:

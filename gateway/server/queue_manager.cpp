@@ -34,11 +34,13 @@ QueueManager::QueueManager(broker::Scheduler& scheduler, broker::store::Store& s
                 Buffers(scheduler, limits.buffer_memory, limits.timeout)} {
   broker_.recover(store, name);
   readers_.emplace(broker_, command_counts_);
+  delayed_delivery_.emplace(broker_);
   command_server_.emplace(administration_);
 }
 
 void QueueManager::stop(broker::Task done) {
   readers_.reset();
+  delayed_delivery_.reset();
   command_server_.reset();
   broker_.keep_non_persistent(std::move(done));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gateway/admin/command_server.hpp"
+#include "gateway/delay/delayed_delivery.hpp"
 #include "gateway/messages/mq_formats.hpp"
 #include "gateway/mqi/server_connection.hpp"
 #include "gateway/pubsub/command_readers.hpp"
@@ -22,7 +23,8 @@ class QueueManager {
   [[nodiscard]] Channels& channels() { return channels_; }
   [[nodiscard]] admin::Context& administration() { return administration_; }
 
-  // Once the applications have gone: ends the reading of commands, and stores what NPMCLASS(HIGH) keeps.
+  // Once the applications have gone: ends the reading of commands and of delayed messages, and stores what
+  // NPMCLASS(HIGH) keeps.
   void stop(broker::Task done);
 
  private:
@@ -37,6 +39,7 @@ class QueueManager {
   CommandCounts command_counts_;
   admin::Context administration_{broker_, applications_, command_counts_, log_};
   std::optional<CommandReaders> readers_;
+  std::optional<DelayedDelivery> delayed_delivery_;
   std::optional<admin::CommandServer> command_server_;
 };
 

@@ -1,0 +1,98 @@
+#include "gateway/delay/delayed_delivery.hpp"
+
+#include "broker/queues/delays.hpp"
+#include "gateway/messages/descriptor.hpp"
+#include "gateway/messages/mq_formats.hpp"
+
+namespace psgate::gateway {
+namespace {
+
+// Timers do not follow the wall clock when it is set, so it is read at least this often.
+constexpr broker::Duration longest_sleep = std::chrono::seconds(1);
+constexpr broker::Duration retry_interval = std::chrono::seconds(10);
+
+// The sender's authority was checked when it sent.
+Status send_on(broker::Transaction& transaction, const broker::Entry& entry) {
+  const broker::Delay* delay = entry.content().delay.get();
+  if (delay == nullptr) return fail(Reason::header_error, "it was not sent with a delivery delay");
+  const broker::Principal authority = broker::Principal::queue_manager();
+  broker::Submission submission{.message = entry,
+                                .to = delay->queue,
+                                .authority = authority,
+                                .publishing = {delay->retain, delay->suppress_reply_to, delay->local}};
+  if (delay->queue.queue.empty()) submission.to = broker::ToTopics{{delay->topic}};
+  if (delay->not_own_subs) {
+    submission.publishing.is_own = [own = entry.content().provenance.session](const broker::Subscription& other) {
+      return other.session == own;
+    };
+  }
+  return transaction.accept(std::move(submission)).map([](std::size_t) {});
+}
+
+// An MQDLH cannot name a topic.
+broker::Address destination_of(const broker::Entry& entry) {
+  const broker::Delay* delay = entry.content().delay.get();
+  return delay != nullptr && !delay->queue.queue.empty() ? delay->queue
+                                                         : broker::Address{std::string(broker::names::delay_queue)};
+}
+
+}  // namespace
+
+DelayedDelivery::DelayedDelivery(broker::Broker& broker)
+    : broker_(broker),
+      timer_(broker.scheduler()),
+      consumer_(broker, broker.catalog().queue(broker::names::delay_queue),
+                {.choose = [this] { return choose(); },
+                 .on_batch =
+                     [this](broker::Consumer::Batch one) {
+                       std::ignore = consumer_.consume(one.front().position, [this](auto& transaction, auto& held) {
+                         release(transaction, held);
+                         return Status();
+                       });
+                       consumer_.request({});
+                     }}) {
+  consumer_.request_later({});
+}
+
+broker::Consumer::Choice DelayedDelivery::choose() {
+  const auto next = consumer_.entries().lowest_correl_id();
+  if (!next || consumer_.queue().definition().get_inhibited) return {};
+  const broker::Duration left = broker::due_time_of(*next.entry) - broker_.scheduler().now();
+  if (left <= broker::Duration(0)) return {next};
+  timer_.start(std::min(left, longest_sleep), [this] { consumer_.reconsider(); });
+  return {};
+}
+
+void DelayedDelivery::release(broker::Transaction& transaction, const broker::Entry& held) {
+  const broker::WallTime now = broker_.scheduler().now();
+  broker::Entry entry = held;
+  entry.backout_count = 0;
+  if (held.content().delay) entry.envelope = held.content().delay->envelope;
+  if (entry.envelope.expires <= now) {
+    if (entry.envelope.report_expiry) transaction.report(entry, broker::Report::expiry);
+    return;
+  }
+  // It goes to the back, so that it holds up no other.
+  if (const Status sent = send_on(transaction, entry); !sent && !give_up(transaction, entry, sent.error())) {
+    transaction.postpone(held, now + retry_interval);
+  }
+}
+
+bool DelayedDelivery::give_up(broker::Transaction& transaction, const broker::Entry& entry, const Error& cause) {
+  using namespace codec::report_options;
+  const std::int32_t report = descriptor_of(entry, broker_.scheduler().now()).report;
+  const bool discard = (report & discard_msg) != 0;
+  if (const Status kept = discard ? Status() : transaction.dead_letter(entry, destination_of(entry), cause.reason);
+      !kept) {
+    broker_.warn("a delayed message will be tried again",
+                 {cause.reason, fmt::format("{}; nor can it be dead-lettered: {}", cause.detail, kept.error().detail)});
+    return false;
+  }
+  if ((report & exception) != 0) {
+    transaction.report(entry, make_report(broker_, entry, exception, static_cast<std::int32_t>(cause.reason)));
+  }
+  broker_.warn(discard ? "a delayed message was discarded" : "a delayed message was dead-lettered", cause);
+  return true;
+}
+
+}  // namespace psgate::gateway

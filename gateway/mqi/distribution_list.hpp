@@ -1,0 +1,19 @@
+// Distribution lists: one handle, and one put, for many queues.
+#pragma once
+
+#include "gateway/mqi/application.hpp"
+
+namespace psgate::gateway {
+
+// These fill in the counts and the response records. If the queues fare differently, the reason is multiple_reasons: a
+// warning if any succeeded.
+
+[[nodiscard]] Result<Opened> open_list(Application& application, wire::OpenCall& call);
+// The MQMD is complete but for the ids, which differ from queue to queue.
+[[nodiscard]] Result<Reason> put_to_list(Application& application, const OpenObject& list, wire::Pmo& pmo,
+                                         const codec::Md& md, codec::ByteView data);
+// MQPUT1, whose response records are those of the MQOD.
+[[nodiscard]] Result<Reason> put1_to_list(Application& application, wire::OpenCall& open, wire::PutCall& put,
+                                          PutData data);
+
+}  // namespace psgate::gateway
