@@ -202,6 +202,7 @@ enum class Reason : std::int32_t {
   unknown_channel_name = 2540,
   no_subs_matched = 2550,
   selection_not_available = 2551,
+  content_error = 2554,
   cfh_type_error = 3001,
   cfh_length_error = 3002,
   cfh_version_error = 3003,

@@ -110,6 +110,8 @@ Result<std::string> Metrics::page(const broker::Principal& who) const {
       single("unmatched_publications_total", "Publications that matched no subscription here.", counts.unmatched),
       single("deliveries_total", "Copies of publications put for subscribers.", counts.deliveries),
       single("dead_letters_total", "Messages that the gateway dead-lettered.", counts.dead_letters),
+      single("filter_bodies_read_total", "Bodies that were read for filters on content.", counts.bodies_read),
+      single("filter_failures_total", "Times that a filter on content could not judge a publication.", counts.unjudged),
       single("damaged_messages_total", "Messages and retained publications that were found damaged, and set aside.",
              counts.set_aside),
       single("substituted_characters_total", "Characters that a code page conversion replaced.",
