@@ -13,7 +13,7 @@ namespace capabilities1 {
 inline constexpr std::uint8_t conversion = 0x02, split_messages = 0x04, mqi_request = 0x20;
 }
 namespace capabilities2 {
-inline constexpr std::uint8_t xa_request = 0x10, spi_request = 0x40;
+inline constexpr std::uint8_t distribution_lists = 0x01, xa_request = 0x10, spi_request = 0x40;
 }
 namespace capabilities3 {
 // IBM's client offers it again if it is refused, and makes no use of it at this level.

@@ -11,7 +11,8 @@ wire::InitialData negotiate(const wire::InitialData& offer, const broker::Channe
   constexpr std::int32_t least_transmission_size = 1024;
   constexpr std::uint8_t own_capabilities1 =
       wire::capabilities1::conversion | wire::capabilities1::split_messages | wire::capabilities1::mqi_request;
-  constexpr std::uint8_t own_capabilities2 = wire::capabilities2::xa_request | wire::capabilities2::spi_request;
+  constexpr std::uint8_t own_capabilities2 =
+      wire::capabilities2::distribution_lists | wire::capabilities2::xa_request | wire::capabilities2::spi_request;
   wire::InitialData answer{.capabilities1 = static_cast<std::uint8_t>(offer.capabilities1 & own_capabilities1),
                            .batch_size = offer.batch_size,
                            .sequence_wrap = offer.sequence_wrap,

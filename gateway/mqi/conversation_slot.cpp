@@ -1,5 +1,7 @@
 #include "gateway/mqi/conversation_slot.hpp"
 
+#include "gateway/mqi/segmentation.hpp"
+
 namespace psgate::gateway {
 namespace {
 
@@ -45,9 +47,11 @@ ServerConnection::Slot::~Slot() {
 
 std::size_t ServerConnection::Slot::longest_call() const {
   if (!conversation.connected()) return room_for_structures;
-  const auto allowed =
-      static_cast<std::size_t>(connection_.applications_.broker.catalog().queue_manager().max_message_length);
-  return std::min(allowed, peer_.max_message_length) + room_for_structures + (peer_.is_v7 ? room_for_strings : 0);
+  const std::int32_t allowed = may_be_long_
+                                   ? broker::greatest_message_length
+                                   : connection_.applications_.broker.catalog().queue_manager().max_message_length;
+  return std::min(static_cast<std::size_t>(allowed), peer_.max_message_length) + room_for_structures +
+         (peer_.is_v7 ? room_for_strings : 0);
 }
 
 bool ServerConnection::Slot::reserve_for(const wire::Segment& segment, broker::Task retry) {
@@ -55,6 +59,7 @@ bool ServerConnection::Slot::reserve_for(const wire::Segment& segment, broker::T
 }
 
 Status ServerConnection::Slot::on_call(const wire::Segment& segment) {
+  if ((segment.header.flags & flags::whole) == flags::first) may_be_long_ = may_exceed_longest_message(segment);
   PSGATE_TRY(auto whole, reassembler_.add(segment, longest_call()));
   if (received_ > 0) --connection_.unfinished_calls_;
   received_ = whole ? 0 : received_ + std::max<std::size_t>(segment.body.size(), 1);

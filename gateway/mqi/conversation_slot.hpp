@@ -39,6 +39,7 @@ class ServerConnection::Slot final : public Outlet {
   Peer& peer_;
   const wire::Addressee addressee_;
   wire::Reassembler reassembler_;
+  bool may_be_long_ = false;  // The call that is being received.
   std::size_t received_ = 0;  // So far, of a call that has more segments to come.
   std::size_t held_for_call_ = 0, held_for_message_ = 0;
   std::optional<std::uint32_t> call_;  // The request id of the one in progress.
