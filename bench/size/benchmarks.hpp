@@ -8,6 +8,7 @@
 namespace psgate::bench {
 
 void depth(const std::filesystem::path& binary, std::size_t messages, Scorecard& scorecard);
+void delayed(const std::filesystem::path& binary, std::size_t messages, Scorecard& scorecard);
 void connections(const std::filesystem::path& binary, std::size_t count, Scorecard& scorecard);
 void soak(const std::filesystem::path& binary, std::size_t seconds, Scorecard& scorecard);
 

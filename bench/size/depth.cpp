@@ -9,6 +9,7 @@
 
 #include "bench/load.hpp"
 #include "bench/size/benchmarks.hpp"
+#include "tests/support/delayed_put.hpp"
 
 namespace psgate::bench {
 namespace {
@@ -55,6 +56,17 @@ class Backlog {
     };
     pipeline<wire::PutCall>(*client_, depth_, request, [](const auto&, std::size_t) {});
     if (traffic_.published) await_delivery();
+  }
+
+  // The same messages, none of which is due while the benchmark runs.
+  void fill_delayed() {
+    const auto request = [&](std::size_t number) {
+      const codec::Md md{.persistence = traffic_.persistent ? 1 : 0, .correl_id = numbered_id(number)};
+      return tests::Request(queue_.handle, tests::spi_put,
+                            tests::delayed_put_blocks(md, body_for(number), 24h, wire::put_options::syncpoint));
+    };
+    pipeline<wire::SpiCall>(*client_, depth_, request, [](const auto&, std::size_t) {});
+    if (client_->depth_of("SYSTEM.DDELAY.LOCAL.QUEUE") != depth_) throw std::runtime_error("some are not waiting");
   }
 
   // Under syncpoint and then backed out: the depth stays, and no sync of the disk hides the cost of the search.
@@ -199,6 +211,21 @@ void measure(const std::filesystem::path& binary, Traffic traffic, std::size_t m
 
 void depth(const std::filesystem::path& binary, std::size_t messages, Scorecard& scorecard) {
   for (const Traffic& traffic : every_traffic) measure(binary, traffic, messages, scorecard);
+}
+
+void delayed(const std::filesystem::path& binary, std::size_t messages, Scorecard& scorecard) {
+  scorecard.heading(fmt::format("{} persistent messages of 1 KB each, delayed and queued", messages));
+  Backlog held(binary, every_traffic[0], messages), queued(binary, every_traffic[0], messages);
+  held.fill_delayed();
+  queued.fill();
+  for (const std::string_view state : {"full", "restarted"}) {
+    constexpr double within_noise = 1.05;
+    scorecard.note(fmt::format("peak memory, {}: delayed", state), held.peak_memory_mib(), units::mebibytes);
+    scorecard.note("  queued", queued.peak_memory_mib(), units::mebibytes);
+    scorecard.at_most(within_noise, "  ratio", held.peak_memory_mib() / queued.peak_memory_mib(), units::times);
+    held.restart();
+    queued.restart();
+  }
 }
 
 }  // namespace psgate::bench

@@ -16,6 +16,7 @@ struct Benchmark {
 
 constexpr Benchmark benchmarks[] = {
     {"depth", depth, 1'000'000, 1000},
+    {"delayed", delayed, 1'000'000, 1000},
     {"connections", connections, 5000, 1},
     {"soak", soak, 600, 10},
 };
@@ -39,7 +40,8 @@ int main(int argc, char** argv) try {
   const std::vector<Benchmark> chosen = argc < 2 ? std::vector<Benchmark>() : choose({argv + 2, argv + argc});
   if (chosen.empty()) {
     fmt::print(stderr,
-               "usage: bench/capacity [depth [MESSAGES >= 1000] | connections [COUNT] | soak [SECONDS >= 10]]\n");
+               "usage: bench/capacity [depth|delayed [MESSAGES >= 1000] | connections [COUNT] | "
+               "soak [SECONDS >= 10]]\n");
     return 2;
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);

@@ -1,5 +1,7 @@
 #include "tests/crash/client.hpp"
 
+#include "tests/support/delayed_put.hpp"
+
 namespace psgate::tests::crash {
 
 namespace wire = codec::channel;
@@ -16,13 +18,35 @@ Status Client::put(const std::string& queue, const Message& message, const std::
   return {};
 }
 
+Status Client::put_delayed(const std::string& queue, MessageId id, Syncpoint syncpoint) {
+  if (!outputs_.contains(queue)) {
+    PSGATE_TRY(outputs_[queue], connection_->open_queue({.object_name = queue}, wire::open_options::output));
+  }
+  const bool alone = syncpoint == Syncpoint::no;
+  const Message message = plain_message(id);
+  unit_.puts.push_back({queue, id});
+  if (alone) unit_.outcome = Outcome::in_doubt;
+  PSGATE_CHECK(tests::put_delayed(*connection_, outputs_.at(queue), message.md, message.data,
+                                  std::chrono::milliseconds(40), alone ? 0 : wire::put_options::syncpoint));
+  if (alone) record(Outcome::acknowledged);
+  return {};
+}
+
+Status Client::check_empty(const std::string& queue) {
+  PSGATE_TRY(const auto opened, open(queue));
+  const auto left = connection_->get(opened, {.options = wire::get_options::browse_first});
+  if (left) return codec::fail(Reason::unexpected_error, "part of a message is left on {}", queue);
+  return left.error().reason == Reason::no_msg_available ? Status() : tl::make_unexpected(left.error());
+}
+
 // A get outside syncpoint that is cut off may take a message without saying which, and that would excuse any loss. So
 // the message is browsed first.
 Result<bool> Client::get(const std::string& queue, Syncpoint syncpoint, Wait wait) {
   namespace options = wire::get_options;
   const bool alone = syncpoint == Syncpoint::no;
   PSGATE_TRY(const auto opened, open(queue));
-  const wire::Gmo gmo{.options = options::wait | (alone ? options::browse_first : options::syncpoint),
+  const std::int32_t joining = queue == segments ? options::complete_msg : 0;
+  const wire::Gmo gmo{.options = joining | options::wait | (alone ? options::browse_first : options::syncpoint),
                       .wait_interval_ms = wait == Wait::yes ? codec::unlimited : 0};
   const auto seen = connection_->get(opened, gmo);
   if (!seen && seen.error().reason == Reason::no_msg_available) {
@@ -34,7 +58,7 @@ Result<bool> Client::get(const std::string& queue, Syncpoint syncpoint, Wait wai
   if (!alone) return true;
 
   unit_.outcome = Outcome::in_doubt;
-  PSGATE_TRY(const Message taken, connection_->get(opened, {.options = options::no_syncpoint}));
+  PSGATE_TRY(const Message taken, connection_->get(opened, {.options = joining | options::no_syncpoint}));
   if (taken.data != seen->data || taken.md.correl_id != seen->md.correl_id) {
     return codec::fail(Reason::unexpected_error, "browsed {}, but got another", describe(unit_.gets.back()));
   }

@@ -10,6 +10,8 @@ namespace psgate::tests::crash {
 using codec::Result;
 using codec::Status;
 
+inline const std::string segments = "SEGMENTS";
+
 enum class Syncpoint { no, yes };
 enum class Wait { no, yes };
 
@@ -27,8 +29,12 @@ class Client {
   // `copies` are what the message should come to.
   [[nodiscard]] Status put(const std::string& queue, const Message& message, const std::vector<Copy>& copies,
                            Syncpoint syncpoint);
-  // False if the queue is empty.
+  // The same with a short delivery delay, which is always the same and so keeps the order.
+  [[nodiscard]] Status put_delayed(const std::string& queue, MessageId id, Syncpoint syncpoint);
+  // False if the queue is empty. On the queue of segments it gets whole messages.
   [[nodiscard]] Result<bool> get(const std::string& queue, Syncpoint syncpoint, Wait wait);
+  [[nodiscard]] bool has_got(const Copy& copy) const { return !unit_.gets.empty() && unit_.gets.back() == copy; }
+  [[nodiscard]] Status check_empty(const std::string& queue);
   [[nodiscard]] Status commit();
   [[nodiscard]] Status back_out();
 
@@ -55,7 +61,7 @@ class Client {
 
   std::unique_ptr<gateway::client::Connection> connection_;
   History& history_;
-  std::map<std::string, gateway::client::Queue> queues_, topics_;
+  std::map<std::string, gateway::client::Queue> queues_, outputs_, topics_;
   std::uint32_t heard_ = 0;
   Unit unit_{.outcome = Outcome::backed_out};  // Its outcome is what a crash at this moment would leave.
 };

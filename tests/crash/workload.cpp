@@ -11,13 +11,14 @@ const std::string control_queue = "SYSTEM.BROKER.CONTROL.QUEUE", stream = "SYSTE
 const std::string dead_letters = "SYSTEM.DEAD.LETTER.QUEUE";
 const std::string all = "ALL", news = "NEWS", sport = "SPORT", moved = "MOVED", responses = "RESPONSES";
 const std::string heard = "HEARD";  // A subscription with a managed queue, which a listener reads.
+const std::string delayed = "DELAYED";
 const std::string driver_responses = "DRIVER.RESPONSES";
 // Nothing reads this until after the last restart, when it must be empty.
 const std::string non_persistent = "NON.PERSISTENT";
 
 // Sources of messages. The publishers are 1 and up.
 constexpr std::uint32_t driver = 0, publishers = 3, mover = publishers + 1, v7_publisher = mover + 1;
-constexpr std::uint32_t xa_commands = v7_publisher + 1, xa_publisher = xa_commands + 1;
+constexpr std::uint32_t xa_commands = v7_publisher + 1, xa_publisher = xa_commands + 1, sender = xa_publisher + 1;
 
 const struct {
   std::string queue;
@@ -81,6 +82,19 @@ Status publish_on_topics(Client& client, Dice& dice) {
   return end_unit(client, dice);
 }
 
+// Messages that the gateway splits, and messages that it holds back.
+Status send_in_parts_or_late(Client& client, Dice& dice) {
+  const Syncpoint syncpoint = dice.one_in(3) ? Syncpoint::no : Syncpoint::yes;
+  for (std::size_t left = dice.between(1, 5); left > 0; --left) {
+    const MessageId id = client.next_id(sender);
+    Message message = plain_message(id);
+    message.md.grouping.msg_flags = codec::msg_flags::segmentation_allowed;
+    PSGATE_CHECK(dice.one_in(2) ? client.put(segments, message, {{segments, id}}, syncpoint)
+                                : client.put_delayed(delayed, id, syncpoint));
+  }
+  return end_unit(client, dice);
+}
+
 Status listen(Client& client, Dice& dice) {
   PSGATE_CHECK(client.resume(heard, "crash/#"));
   for (std::size_t left = dice.between(1, 20); left > 0; --left) PSGATE_CHECK(client.hear(heard));
@@ -129,11 +143,11 @@ Status coordinate(Client& client, Dice& dice, Coordinator& coordinator, bool may
 }  // namespace
 
 std::string definitions() {
-  std::string script;
-  for (const std::string& queue : {all, news, sport, moved, responses, driver_responses, non_persistent}) {
+  std::string script = "ALTER QMGR MAXUMSGS(1000000)\n";  // Each segment counts.
+  for (const std::string& queue : {all, news, sport, moved, responses, driver_responses, non_persistent, delayed}) {
     script += fmt::format("DEFINE QLOCAL({}) MAXDEPTH(999999999)\n", queue);
   }
-  return script;
+  return script + fmt::format("DEFINE QLOCAL({}) MAXDEPTH(999999999) MAXMSGL(256)\n", segments);
 }
 
 Status subscribe(Client& client) {
@@ -156,6 +170,8 @@ std::vector<Application> Workload::next_round(std::ptrdiff_t backlog) {
   if (!catching_up) {
     applications.push_back(
         {[dice = dice_.fork()](Client& client) mutable { return publish_on_topics(client, dice); }, Level::v7});
+    applications.push_back(
+        {[dice = dice_.fork()](Client& client) mutable { return send_in_parts_or_late(client, dice); }, Level::v7});
   }
   if (!rests(heard) || catching_up) {
     applications.push_back(
@@ -167,7 +183,7 @@ std::vector<Application> Workload::next_round(std::ptrdiff_t backlog) {
                             },
                             Level::v7});
   }
-  for (const std::string& queue : {all, news, sport, moved, responses}) {
+  for (const std::string& queue : {all, news, sport, moved, responses, segments, delayed}) {
     if ((queue == moved && uses_xa_) || (rests(queue) && !catching_up)) continue;
     applications.push_back({[queue, dice = dice_.fork()](Client& client) mutable {
       return queue == sport ? move_some(client, dice) : read(client, dice, queue);
@@ -193,14 +209,21 @@ Status Workload::drain(Client& client) {
   PSGATE_CHECK(
       client.request(stream, publication(id, Dialect::rfh2, topic.name, driver_responses), copies_of(id, topic)));
 
+  // Likewise this comes after every other delayed message.
+  const Copy last{delayed, client.next_id(driver)};
+  PSGATE_CHECK(client.put_delayed(delayed, last.message, Syncpoint::no));
+  while (!client.has_got(last)) PSGATE_CHECK(client.get(delayed, Syncpoint::yes, Wait::yes));
+  PSGATE_CHECK(client.commit());
+
   PSGATE_CHECK(client.resume(heard, "crash/#"));
-  for (const std::string& queue : {all, heard, news, sport, moved, responses, non_persistent, dead_letters}) {
+  for (const std::string& queue :
+       {all, heard, news, sport, moved, responses, segments, delayed, non_persistent, dead_letters}) {
     for (bool found = true; found;) {
       PSGATE_TRY(found, client.get(queue, Syncpoint::yes, Wait::no));
     }
     PSGATE_CHECK(client.commit());
   }
-  return {};
+  return client.check_empty(segments);
 }
 
 }  // namespace psgate::tests::crash

@@ -9,7 +9,9 @@ psgate_test(gateway_tests
     channel_test.cpp
     correl_id_test.cpp
     deck_test.cpp
+    delay_test.cpp
     delivery_test.cpp
+    distribution_list_test.cpp
     failure_test.cpp
     limits_test.cpp
     mqi_test.cpp
@@ -17,6 +19,7 @@ psgate_test(gateway_tests
     reconnection_test.cpp
     rig.cpp
     security_test.cpp
+    segmentation_test.cpp
     sharing_test.cpp
     subscription_test.cpp
     unsupported_test.cpp

@@ -57,6 +57,25 @@ TEST_F(Mqi, AReportHasTheGroupFieldsOfItsMessage) {
   }
 }
 
+TEST_F(Mqi, ASharedBrowseMarkLastsForMarkint) {
+  const client::Queue shared = opened("Q", open::browse | open::co_op);
+  const auto finds_it = [&] {
+    return app().get(shared, {.options = browse_first | unmarked_browse_msg | mark_browse_co_op}).has_value();
+  };
+  define("ALTER QMGR MARKINT(NOLIMIT)");
+  ASSERT_EQ(put("Q", "text"), Reason::none);
+  ASSERT_TRUE(finds_it());
+  advance(20s);
+  EXPECT_FALSE(finds_it());
+  define("ALTER QMGR MARKINT(400)");
+  advance(1s);
+  ASSERT_TRUE(finds_it());
+  advance(300ms);
+  EXPECT_FALSE(finds_it());
+  advance(200ms);
+  EXPECT_TRUE(finds_it());
+}
+
 TEST_F(Mqi, AMessageOfSeveralSlicesComesWhole) {
   std::string text;
   while (text.size() < 17'500'000) text += std::to_string(text.size()) + std::string(500, ' ');
@@ -154,7 +173,7 @@ TEST_F(Mqi, BadOpensAndGetsGetTheirReasons) {
   EXPECT_EQ(reason_of(app().open_queue({.object_type = mqot_channel, .object_name = "Q"}, open::output)),
             Reason::object_type_error);
   EXPECT_EQ(reason_of(app().open_queue({.version = 2, .object_name = "Q", .recs_present = 2}, open::output)),
-            Reason::recs_present_error);
+            Reason::object_records_error);
   EXPECT_EQ(reason_of(app().open_queue({.object_name = "Q", .object_q_mgr_name = "FAR"}, open::output)),
             Reason::unknown_remote_q_mgr);
   for (const std::int32_t options : {mqgmo_set_signal, browse_first | syncpoint, lock, browse_first | browse_next})

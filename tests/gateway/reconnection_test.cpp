@@ -186,7 +186,7 @@ TEST_F(Reconnection, OnlyAClientThatCannotReconnectHasItsWaitsEndedByAQuiesce) {
     EXPECT_EQ(socket.call(wire::OpenCall{.od = {.object_name = "Q"}, .options = input_and_output}), Reason::none);
     socket.say(Type::notification, encode(wire::Notification{.code = wire::Notification::Code::connection_state,
                                                              .value = wire::Notification::started}));
-    Request request{.handle = 1, .wait_interval_ms = codec::unlimited, .options = wire::get_options::wait};
+    Request request{.handle = 1, .options = wire::get_options::wait, .wait_interval_ms = codec::unlimited};
     request.flags = Request::new_selection | (listens ? 0 : Request::getter_waits);
     EXPECT_EQ(socket.say(Type::request_messages, encode(request)), "");
   };

@@ -1,10 +1,8 @@
 package psgate;
 
-import static com.ibm.mq.constants.CMQC.MQRC_FUNCTION_NOT_SUPPORTED;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.*;
 
-import com.ibm.mq.MQException;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -80,8 +78,6 @@ class JmsNormalModeTest extends JmsPubSubBehaviour {
       transacted.commit();
       assertEquals("dear", dear.receiveBody(String.class, WAIT));
       assertNull(dear.receiveNoWait());
-      assertEquals(MQRC_FUNCTION_NOT_SUPPORTED, ((MQException) assertThrows(JMSRuntimeException.class,
-          () -> context.createProducer().setDeliveryDelay(100).send(topic, "later")).getCause()).reasonCode);
 
       CompletableFuture<Object> sent = new CompletableFuture<>();
       context.createProducer().setProperty("price", 20).setAsync(new CompletionListener() {

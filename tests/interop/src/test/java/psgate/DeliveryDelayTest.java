@@ -1,0 +1,98 @@
+package psgate;
+
+import static com.ibm.msg.client.wmq.WMQConstants.WMQ_CLIENT_NONJMS_MQ;
+import static org.junit.jupiter.api.Assertions.*;
+import static psgate.JmsFixture.WAIT;
+
+import com.ibm.mq.MQMessage;
+import com.ibm.mq.constants.MQConstants;
+import com.ibm.mq.jms.MQConnectionFactory;
+import com.ibm.mq.jms.MQQueue;
+import com.ibm.mq.jms.MQXAConnectionFactory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import javax.jms.Destination;
+import javax.jms.JMSConsumer;
+import javax.jms.JMSContext;
+import javax.jms.JMSException;
+import javax.jms.Message;
+import javax.jms.MessageProducer;
+import javax.jms.XAConnection;
+import javax.jms.XASession;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DeliveryDelayTest {
+  private static final String WAITING = "SYSTEM.DDELAY.LOCAL.QUEUE";
+  private static final String QUEUES = "DEFINE QLOCAL(WORK)";
+
+  @TempDir Path folder;
+
+  private static JMSContext connect(int port) throws JMSException {
+    return JmsFixture.addressed(new MQConnectionFactory(), port).createContext();
+  }
+
+  @Test
+  void holdsBackAMessageToAQueueOrATopic() throws Exception {
+    try (Watched watched = new Watched(folder, QUEUES, true); JMSContext context = connect(watched.port())) {
+      for (Destination to : new Destination[] {context.createQueue("WORK"), context.createTopic("News")}) {
+        JMSConsumer consumer = context.createConsumer(to);
+        Message sent = context.createTextMessage("later");
+        context.createProducer().setDeliveryDelay(400).setJMSCorrelationID("mine").send(to, sent);
+        Message got = consumer.receive(WAIT);
+        assertTrue(System.currentTimeMillis() >= sent.getJMSDeliveryTime());
+        assertEquals(sent.getJMSDeliveryTime(), got.getJMSDeliveryTime());
+        assertEquals("later mine", got.getBody(String.class) + " " + got.getJMSCorrelationID());
+      }
+    }
+  }
+
+  @Test
+  void showsAnOperatorWhenAMessageWithNoHeaderIsDue() throws Exception {
+    Duration delay = Duration.ofDays(100); // More milliseconds than 32 bits hold.
+    try (Gateway gateway = new Gateway(folder, QUEUES); JMSContext context = connect(gateway.port());
+        Application operator = new Application(gateway.connect(), WAITING)) {
+      MQQueue plain = new MQQueue("WORK");
+      plain.setTargetClient(WMQ_CLIENT_NONJMS_MQ);
+      Instant earliest = Instant.ofEpochMilli(System.currentTimeMillis()).plus(delay);
+      context.createProducer().setDeliveryDelay(delay.toMillis()).send(plain, "much later");
+      MQMessage waiting = operator.get(new MQMessage(), MQConstants.MQGMO_BROWSE_FIRST);
+      Instant due = Instant.parse(new String(waiting.correlationId));
+      assertFalse(due.isBefore(earliest) || due.isAfter(Instant.now().plus(delay)), due.toString());
+      assertEquals(0, gateway.depth("WORK"));
+    }
+  }
+
+  @Test
+  void keepsAMessageOfAnXaTransactionThroughAKill() throws Exception {
+    try (Gateway gateway = new Gateway(folder, QUEUES)) {
+      gateway.mqsc("ALTER QLOCAL(" + WAITING + ") GET(DISABLED)");
+      try (XAConnection connection = JmsFixture.addressed(new MQXAConnectionFactory(), gateway.port())
+          .createXAConnection()) {
+        XASession session = connection.createXASession();
+        MessageProducer producer = session.createProducer(session.createQueue("WORK"));
+        producer.setDeliveryDelay(100);
+        XAResource resource = session.getXAResource();
+        for (String outcome : new String[] {"undone", "done"}) {
+          Xid xid = new NamedXid(outcome);
+          resource.start(xid, XAResource.TMNOFLAGS);
+          producer.send(session.createTextMessage(outcome));
+          resource.end(xid, XAResource.TMSUCCESS);
+          resource.prepare(xid);
+        }
+        resource.rollback(new NamedXid("undone"));
+        resource.commit(new NamedXid("done"), false);
+      }
+      gateway.kill();
+      gateway.start();
+      assertEquals(1, gateway.depth(WAITING));
+      gateway.mqsc("ALTER QLOCAL(" + WAITING + ") GET(ENABLED)");
+      try (JMSContext context = connect(gateway.port())) {
+        assertEquals("done", context.createConsumer(context.createQueue("WORK")).receiveBody(String.class, WAIT));
+      }
+    }
+  }
+}
