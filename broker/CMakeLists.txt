@@ -17,11 +17,15 @@ psgate_library(psgate_broker
     objects/system_objects.cpp
     pubsub/catch_up.cpp
     pubsub/delivery_pool.cpp
+    pubsub/direct_delivery.cpp
     pubsub/fan_out.cpp
     pubsub/obstacles.cpp
     pubsub/outbox.cpp
     pubsub/pattern_index.cpp
+    pubsub/publishers.cpp
     pubsub/retained.cpp
+    pubsub/roll.cpp
+    pubsub/streams.cpp
     pubsub/subscription_handle.cpp
     pubsub/subscriptions.cpp
     pubsub/topics.cpp

@@ -32,6 +32,7 @@ Checkpoints& Broker::checkpoints() { return core_->checkpoints; }
 const Catalog& Broker::catalog() const { return core_->catalog; }
 const Topics& Broker::topics() const { return core_->topics; }
 const Subscriptions& Broker::subscriptions() const { return core_->subscriptions; }
+const Publishers& Broker::publishers() const { return core_->publishers; }
 const Retained& Broker::retained() const { return core_->retained; }
 const Authorities& Broker::authorities() const { return core_->authorities; }
 const Branches& Broker::branches() const { return core_->branches; }
@@ -54,6 +55,10 @@ void Broker::on_catalog_change(Task listener) { core_->catalog.on_change(std::mo
 
 void Broker::on_subscription_change(std::function<void(const Subscription&, bool)> listener) {
   core_->subscriptions.on_change = std::move(listener);
+}
+
+void Broker::on_roll_change(std::function<void(const RollChange&)> listener) {
+  core_->on_roll_change = std::move(listener);
 }
 
 void Broker::on_commit(std::function<void(SteadyTime::duration)> listener) {

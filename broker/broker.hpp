@@ -9,6 +9,7 @@
 #include "broker/formats.hpp"
 #include "broker/limits.hpp"
 #include "broker/objects/catalog.hpp"
+#include "broker/pubsub/publishers.hpp"
 #include "broker/pubsub/retained.hpp"
 #include "broker/pubsub/subscriptions.hpp"
 #include "broker/pubsub/topics.hpp"
@@ -49,6 +50,7 @@ class Broker {
   [[nodiscard]] const Catalog& catalog() const;
   [[nodiscard]] const Topics& topics() const;
   [[nodiscard]] const Subscriptions& subscriptions() const;
+  [[nodiscard]] const Publishers& publishers() const;
   [[nodiscard]] const Retained& retained() const;
   [[nodiscard]] const Authorities& authorities() const;
   [[nodiscard]] const Branches& branches() const;
@@ -69,6 +71,8 @@ class Broker {
   // for a moment; the second, how long each group of changes took to store.
   void on_subscription_change(std::function<void(const Subscription&, bool comes)> listener);
   void on_commit(std::function<void(SteadyTime::duration)> listener);
+  // Has one listener, or none, which is called from inside the broker and must only take note.
+  void on_roll_change(std::function<void(const RollChange&)> listener);
   // These two call back at once if they can: when all that has been done so far is synced, and when the bodies in
   // memory are within their limit.
   void when_stored(Task task);

@@ -47,6 +47,8 @@ struct Core {
   Catalog catalog{*this};
   Topics topics{*this};
   Subscriptions subscriptions{*this};
+  Publishers publishers{*this};
+  std::function<void(const RollChange&)> on_roll_change;
   Retained retained{*this};
   Outbox outbox{*this};
   Authorities authorities{*this};

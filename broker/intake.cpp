@@ -1,6 +1,7 @@
 #include "broker/intake.hpp"
 
 #include "broker/core.hpp"
+#include "broker/pubsub/direct_delivery.hpp"
 #include "broker/pubsub/fan_out.hpp"
 #include "broker/queues/delays.hpp"
 #include "broker/queues/enqueue.hpp"
@@ -60,6 +61,12 @@ class Gatekeeper {
     }
     PSGATE_CHECK(check_message());
     return publish(unit_, admitted(), to, submission_.publishing);
+  }
+
+  Result<std::size_t> operator()(const ToSubscriptions& to) {
+    PSGATE_CHECK(core_.authorities.check_administrator(submission_.authority, "choose who gets a publication"));
+    PSGATE_CHECK(check_message());
+    return deliver_directly(unit_, admitted(), to);
   }
 
   Result<std::size_t> operator()(const ToHolding& to) {

@@ -10,7 +10,7 @@ inline constexpr std::size_t most_topic_levels = 256;
 inline constexpr std::size_t most_wildcards = 64;  // In one pattern.
 
 struct Limits {
-  std::size_t subscriptions = 1'000'000, retained = 1'000'000;
+  std::size_t subscriptions = 1'000'000, retained = 1'000'000, publishers = 100'000;
   std::size_t branches = 10'000;  // Of XA transactions.
 };
 

@@ -33,6 +33,9 @@ class Recovery final : public store::Loader {
     if (stored.kind == Ids::stored_kind && unpack(stored.record, reserved_ids_)) return;
     if (stored.kind == Checkpoints::stored_kind) return core_.checkpoints.install(stored.name, stored.record);
     if (stored.kind == BranchRecord::stored_kind && branches_.add(stored)) return;
+    if (Publisher publisher; stored.kind == Publisher::stored_kind && unpack(stored.record, publisher)) {
+      return core_.publishers.install(std::move(publisher));
+    }
     if (stored.kind == store::unfinished_copy) throw store::Failure("this store is a copy that was cut short");
     auto definition = unpack_definition(stored.kind, stored.record);
     if (!definition) {

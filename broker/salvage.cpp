@@ -32,6 +32,7 @@ class Salvage::Sorter final : public store::Loader {
     if (row.kind == Checkpoints::stored_kind || (row.kind == Ids::stored_kind && unpack(row.record, ids))) {
       return next_.object(row);
     }
+    if (Publisher one; row.kind == Publisher::stored_kind && unpack(row.record, one)) return next_.object(row);
     if (BranchRecord branch; row.kind == BranchRecord::stored_kind && unpack(row.record, branch)) {
       queues_[branch.number] = "(none yet: it is a put of transaction " + row.name + ")";
       return next_.object(row);

@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "broker/pubsub/publishers.hpp"
 #include "broker/pubsub/subscriptions.hpp"
 
 namespace psgate::broker {
@@ -61,6 +62,10 @@ struct RetireQueue {
   QueuePtr queue;
 };
 
+struct ListStream {
+  std::string name;
+};
+
 // A subscriber has missed a publication, which is logged only if the publication takes place.
 struct Undelivered {
   std::string queue;
@@ -71,8 +76,9 @@ struct Undelivered {
 
 }  // namespace steps
 
-using Step = std::variant<steps::Cancelled, steps::Put, steps::Take, steps::MoveInGroup, steps::Retain,
-                          steps::ForgetRetained, steps::DeleteRetained, steps::AddSubscription, steps::DropSubscription,
-                          steps::CreateQueue, steps::RetireQueue, steps::Undelivered>;
+using Step =
+    std::variant<steps::Cancelled, steps::Put, steps::Take, steps::MoveInGroup, steps::Retain, steps::ForgetRetained,
+                 steps::DeleteRetained, steps::AddSubscription, steps::DropSubscription, steps::CreateQueue,
+                 steps::RetireQueue, steps::ListStream, steps::Undelivered, PublisherChanges>;
 
 }  // namespace psgate::broker

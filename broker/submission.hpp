@@ -26,6 +26,13 @@ struct ToTopics {
   std::string stream;               // The queue that took the Publish command; empty if there was no command.
 };
 
+// For what the gateway says about itself. It has checked that these may know.
+struct ToSubscriptions {
+  std::vector<const Subscription*> subscriptions;
+  std::string stream, topic;  // The topic is as they know it.
+  bool as_retained = false;
+};
+
 // A queue of the gateway's own, on which a message waits until it is submitted to where it is going. A message that is
 // at fault waits there too, since only then can it be dead-lettered exactly once.
 struct ToHolding {
@@ -42,7 +49,7 @@ enum class Source {
 struct Submission {
   // An entry is one that has been taken from a queue in the same unit of work, or has never been on one.
   std::variant<Draft, Entry> message;
-  std::variant<Handle*, Address, ToTopics, ToHolding> to;
+  std::variant<Handle*, Address, ToTopics, ToSubscriptions, ToHolding> to;
   const Principal& authority;  // A handle has its own, which counts in place of this.
   Source source = Source::outside;
   bool deferred = false;

@@ -2,6 +2,7 @@
 
 #include "broker/core.hpp"
 #include "broker/intake.hpp"
+#include "broker/pubsub/streams.hpp"
 #include "broker/queues/delays.hpp"
 
 namespace psgate::broker {
@@ -43,6 +44,14 @@ Result<const Subscription*> Transaction::alter_subscription(SubscriptionDefiniti
 }
 
 void Transaction::unsubscribe(std::uint64_t number) { core_.subscriptions.remove(*unit_, number); }
+
+Status Transaction::change_publishers(PublisherChanges changes) {
+  return core_.publishers.change(*unit_, std::move(changes));
+}
+
+Status Transaction::open_stream(const std::string& name, const Principal& who, Rights needed) {
+  return broker::open_stream(*unit_, name, who, needed);
+}
 
 Result<std::size_t> Transaction::delete_retained(const Retained::Deletion& deletion) {
   return core_.retained.remove(*unit_, deletion);

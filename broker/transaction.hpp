@@ -36,6 +36,11 @@ class Transaction {
   [[nodiscard]] Result<const Subscription*> alter_subscription(SubscriptionDefinition definition);
   void unsubscribe(std::uint64_t number);
 
+  // The caller has checked the authority. It takes effect at commit.
+  [[nodiscard]] Status change_publishers(PublisherChanges changes);
+  // For a stream that a registration is the first to name: see broker/pubsub/streams.hpp.
+  [[nodiscard]] Status open_stream(const std::string& name, const Principal& who, Rights needed);
+
   // Returns how many retained publications that were. Unless it is `local`, other gateways forget theirs too.
   [[nodiscard]] Result<std::size_t> delete_retained(const Retained::Deletion& deletion);
   // Because another gateway has.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/core.hpp"
+#include "broker/pubsub/streams.hpp"
 #include "broker/stored_entries.hpp"
 
 namespace psgate::broker {
@@ -23,6 +24,8 @@ struct Commit {
   void operator()(steps::AddSubscription& step) const { core.subscriptions.commit(std::move(step)); }
   void operator()(steps::DropSubscription& step) const { core.subscriptions.commit(step); }
   void operator()(steps::RetireQueue& step) const { core.catalog.retire(step.queue); }
+  void operator()(steps::ListStream& step) const { commit(core, step); }
+  void operator()(PublisherChanges& step) const { core.publishers.commit(std::move(step)); }
   void operator()(steps::Undelivered& step) const {
     core.warn(
         fmt::format("a publication for {} was {}", step.queue, step.dead_lettered ? "dead-lettered" : "not delivered"),

@@ -99,6 +99,10 @@ void add_limits(CLI::App& command, gateway::ServerOptions& options) {
       ->type_name("N")
       ->check(at_least_one)
       ->capture_default_str();
+  command.add_option("--max-publishers", clients.broker.publishers, "Refuse to register publishers past so many")
+      ->type_name("N")
+      ->check(at_least_one)
+      ->capture_default_str();
   command.add_option("--max-transactions", clients.broker.branches, "Refuse to start XA transactions past so many")
       ->type_name("N")
       ->check(at_least_one)

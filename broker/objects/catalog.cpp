@@ -268,6 +268,7 @@ void Catalog::destroy(const QueuePtr& queue) {
   by_initiation_queue_.erase({kept->definition().initiation_queue, kept->name()});
   if (kept->is_temporary()) {
     core_.subscriptions.remove_all_for(kept->name());
+    core_.publishers.remove_all_for(kept->name());
   } else {
     core_.committer.record(store::DropObject{std::string(noun_of(Kind::queue)), kept->name()});
   }

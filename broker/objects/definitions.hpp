@@ -17,6 +17,7 @@ namespace names {
 inline constexpr std::string_view base_topic = "SYSTEM.BASE.TOPIC";
 inline constexpr std::string_view control_queue = "SYSTEM.BROKER.CONTROL.QUEUE";
 inline constexpr std::string_view default_stream = "SYSTEM.BROKER.DEFAULT.STREAM";
+inline constexpr std::string_view admin_stream = "SYSTEM.BROKER.ADMIN.STREAM";
 inline constexpr std::string_view stream_list = "SYSTEM.QPUBSUB.QUEUE.NAMELIST";
 inline constexpr std::string_view sub_point_list = "SYSTEM.QPUBSUB.SUBPOINT.NAMELIST";
 inline constexpr std::string_view admin_queue = "SYSTEM.ADMIN.COMMAND.QUEUE";

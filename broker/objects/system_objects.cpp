@@ -3,7 +3,6 @@
 namespace psgate::broker {
 namespace {
 
-constexpr const char* admin_stream = "SYSTEM.BROKER.ADMIN.STREAM";
 constexpr const char* default_sub_point = "SYSTEM.BROKER.DEFAULT.SUBPOINT";
 constexpr const char* durable_model = "SYSTEM.DURABLE.MODEL.QUEUE";
 constexpr const char* non_durable_model = "SYSTEM.NDURABLE.MODEL.QUEUE";
@@ -72,7 +71,7 @@ std::vector<Definition> system_objects() {
 
       unlimited(persistent(names::control_queue)),
       unlimited(persistent(names::default_stream)),
-      unlimited(persistent(admin_stream)),
+      unlimited(persistent(names::admin_stream)),
 
       jms_admin,
       persistent("SYSTEM.JMS.PS.STATUS.QUEUE"),
@@ -88,11 +87,11 @@ std::vector<Definition> system_objects() {
       topic("SYSTEM.DEFAULT.TOPIC"),
       topic(names::default_stream),
       topic(default_sub_point),
-      topic(admin_stream, admin_stream),
+      topic(names::admin_stream, names::admin_stream),
 
       NamelistDefinition{.name = "SYSTEM.DEFAULT.NAMELIST"},
       NamelistDefinition{.name = std::string(names::stream_list),
-                         .names = {std::string(names::default_stream), admin_stream}},
+                         .names = {std::string(names::default_stream), std::string(names::admin_stream)}},
       NamelistDefinition{.name = std::string(names::sub_point_list), .names = {default_sub_point}},
       ProcessDefinition{.name = "SYSTEM.DEFAULT.PROCESS"},
       ChannelDefinition{.name = std::string(names::default_channel)},

@@ -23,6 +23,12 @@ auto destination_key(const SubscriptionDefinition& definition) {
                     definition.correl_id, std::string_view(definition.topic_string), definition.number);
 }
 
+Roll::Line line_of(const SubscriptionDefinition& definition) {
+  constexpr std::int32_t mqrego_anonymous = 0x2;
+  return {definition.stream.empty() ? names::default_stream : definition.stream, registered_topic(definition),
+          (definition.registration_options & mqrego_anonymous) != 0, definition.number};
+}
+
 bool has_stray_escape(const Pattern& pattern) {
   if (pattern.wildcards != Wildcards::characters) return false;
   const std::string_view text = pattern.text;
@@ -133,6 +139,7 @@ void Subscriptions::sweep_ended() {
          next != by_destination_.end() && std::get<0>(*next) == queue && std::get<1>(*next).empty();) {
       const std::uint64_t number = std::get<std::uint64_t>(*next++);
       if (!has_ended(*find(number))) continue;
+      announce_lapse(number);
       drop(unit, number);
       if (turn.is_over()) return false;
     }
@@ -200,6 +207,11 @@ const Subscription* Subscriptions::find_owner(const std::string& queue) const {
     if (subscription->definition.destination_class == DestinationClass::managed) return subscription;
   }
   return nullptr;
+}
+
+bool Subscriptions::any_delivers_to(const std::string& queue) const {
+  const auto first = by_destination_.lower_bound({queue, {}, {}, {}, 0});
+  return first != by_destination_.end() && std::get<0>(*first) == queue && std::get<1>(*first).empty();
 }
 
 std::vector<const Subscription*> Subscriptions::matching(std::string_view topic) const {
@@ -315,6 +327,9 @@ const Subscription* Subscriptions::add(UnitOfWork& unit, Subscription subscripti
 }
 
 void Subscriptions::commit(steps::AddSubscription step) {
+  if (const Subscription* added = find(step.number); added && added->definition.queued && core_.on_roll_change) {
+    core_.on_roll_change({Role::subscriber, line_of(added->definition), true});
+  }
   if (step.record.empty()) return;
   core_.committer.record(
       store::PutObject{std::string(noun_of(Kind::subscription)), std::to_string(step.number), std::move(step.record)});
@@ -328,6 +343,7 @@ void Subscriptions::drop(UnitOfWork& unit, std::uint64_t number) {
 
 void Subscriptions::commit(const steps::DropSubscription& step) {
   const SubscriptionDefinition& definition = step.subscription->definition;
+  if (definition.queued && core_.on_roll_change) core_.on_roll_change({Role::subscriber, line_of(definition)});
   if (definition.durable == Durable::no) return;
   core_.committer.record(
       store::DropObject{std::string(noun_of(Kind::subscription)), std::to_string(definition.number)});
@@ -346,7 +362,9 @@ const Subscription* Subscriptions::index(Subscription subscription) {
     by_name_.emplace(name, &kept);
   }
   by_destination_.insert(destination_key(definition));
-  by_pattern_.insert(kept.pattern(), number);
+  if (!watches_only(definition)) by_pattern_.insert(kept.pattern(), number);
+  if (is_watcher(definition)) watchers_.add(definition);
+  if (definition.queued) roll_.add(line_of(definition));
   numbers_.insert(numbers_.end(), number);
   weight_ += weight_of(definition);
   if (on_change) on_change(kept, true);
@@ -365,7 +383,9 @@ Subscription Subscriptions::unindex(std::uint64_t number) {
     by_name_.erase(named);
   }
   by_destination_.erase(destination_key(definition));
-  by_pattern_.erase(node.mapped().pattern(), number);
+  if (!watches_only(definition)) by_pattern_.erase(node.mapped().pattern(), number);
+  if (is_watcher(definition)) watchers_.remove(definition);
+  if (definition.queued) roll_.remove(line_of(definition));
   by_expiry_.erase({definition.expires, number});
   numbers_.erase(number);
   weight_ -= weight_of(definition);
@@ -373,11 +393,18 @@ Subscription Subscriptions::unindex(std::uint64_t number) {
   return std::move(node.mapped());
 }
 
+void Subscriptions::announce_lapse(std::uint64_t number) const {
+  const SubscriptionDefinition& definition = by_number_.at(number).definition;
+  if (!definition.queued || !core_.on_roll_change) return;
+  core_.on_roll_change({.role = Role::subscriber, .line = line_of(definition), .lapsed = &definition});
+}
+
 void Subscriptions::schedule_expiry() {
   if (by_expiry_.empty()) return;
   expiry_timer_.start(std::max(by_expiry_.begin()->first - core_.scheduler.now(), Duration(1)), [this] {
     UnitOfWork unit(core_);
     for (Turn turn(core_.scheduler); !by_expiry_.empty() && by_expiry_.begin()->first <= core_.scheduler.now();) {
+      announce_lapse(by_expiry_.begin()->second);
       remove(unit, by_expiry_.begin()->second);
       if (turn.is_over()) break;
     }

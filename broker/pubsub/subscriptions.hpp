@@ -2,6 +2,8 @@
 #pragma once
 
 #include "broker/pubsub/pattern_index.hpp"
+#include "broker/pubsub/roll.hpp"
+#include "broker/pubsub/watchers.hpp"
 #include "broker/queues/queue.hpp"
 #include "broker/selector/selector.hpp"
 
@@ -84,13 +86,17 @@ class Subscriptions {
                                                                      std::optional<std::string_view> topic = {}) const;
   // The one whose managed queue this is, if any.
   [[nodiscard]] const Subscription* find_owner(const std::string& queue) const;
-  // Those whose pattern matches, oldest first.
+  [[nodiscard]] bool any_delivers_to(const std::string& queue) const;
+  // Those in the topic tree whose pattern matches, oldest first.
   [[nodiscard]] std::vector<const Subscription*> matching(std::string_view topic) const;
   // Of those that DEFINE SUB has made, in order.
   [[nodiscard]] std::vector<std::string> names_by_administrators() const;
   // Oldest first.
   [[nodiscard]] std::vector<std::uint64_t> numbers() const { return {numbers_.begin(), numbers_.end()}; }
   [[nodiscard]] const auto& all() const { return by_number_; }
+  // Of those that commands have made.
+  [[nodiscard]] const Roll& roll() const { return roll_; }
+  [[nodiscard]] const Watchers& watchers() const { return watchers_; }
 
   // If set, is told of each that comes or goes, be it only for a moment.
   std::function<void(const Subscription&, bool comes)> on_change;
@@ -116,6 +122,7 @@ class Subscriptions {
   void drop(UnitOfWork& unit, std::uint64_t number);
   const Subscription* index(Subscription subscription);
   Subscription unindex(std::uint64_t number);
+  void announce_lapse(std::uint64_t number) const;
   void schedule_expiry();
   [[nodiscard]] bool has_ended(const Subscription& subscription) const;
   void sweep_ended();
@@ -128,6 +135,8 @@ class Subscriptions {
   std::set<std::pair<WallTime, std::uint64_t>> by_expiry_;
   std::multimap<std::uint64_t, Holder> holders_;
   PatternIndex by_pattern_;
+  Roll roll_;
+  Watchers watchers_;
   std::size_t weight_ = 0;
   // The last one compiled, which the subscriptions of one command share.
   std::pair<std::string, std::weak_ptr<const Selector>> last_selector_;

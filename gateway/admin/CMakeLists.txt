@@ -19,6 +19,7 @@ psgate_library(psgate_admin
     objects.cpp
     pcf_commands.cpp
     pcf_exchange.cpp
+    publishers.cpp
     pubsub_status.cpp
     request.cpp
     script.cpp

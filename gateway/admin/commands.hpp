@@ -21,6 +21,9 @@ Result<Reply> display_objects(Request& request);
 Result<Reply> display_topic_status(Request& request);
 Result<Reply> display_subscription_status(Request& request);
 Result<Reply> clear_topic_string(Request& request);
+// publishers.cpp
+Result<Reply> display_publishers(Request& request);
+Result<Reply> clear_publishers(Request& request);
 // network_status.cpp
 Result<Reply> display_pubsub(Request& request);
 Result<Reply> display_cluster_topics(Request& request);

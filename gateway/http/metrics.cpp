@@ -119,6 +119,7 @@ Result<std::string> Metrics::page(const broker::Principal& who) const {
       single("log_lines_dropped_total", "Lines of the log that standard error did not take.", log::lines_dropped()),
       single("connections", "Applications that are connected.", gateway_.applications.all.size()),
       single("subscriptions", "Subscriptions.", broker.subscriptions().all().size()),
+      single("publisher_registrations", "Registrations of V6 publishers.", broker.publishers().all().size()),
       single("retained_publications", "Topics that have a retained publication.", broker.retained().by_topic().size()),
       single("delayed_messages", "Messages whose delivery delay has not ended.",
              broker.catalog().queue(broker::names::delay_queue)->depth()),
