@@ -1,5 +1,7 @@
 #include "broker/pubsub/streams.hpp"
 
+#include <algorithm>
+
 #include "broker/core.hpp"
 
 namespace psgate::broker {
@@ -35,7 +37,8 @@ Status create_stream_queue(UnitOfWork& unit, const std::string& name, const Prin
                 model_stream);
   }
   PSGATE_CHECK(core.authorities.check_queue(who, model->definition(), needed));
-  return core.catalog.create_from_model(model->definition(), name, who.user).map([&](const QueuePtr& queue) {
+  // With no creator: others will share the stream, so the first to name it gets no authority over it.
+  return core.catalog.create_from_model(model->definition(), name, {}).map([&](const QueuePtr& queue) {
     unit.add(steps::CreateQueue{queue});
   });
 }

@@ -167,6 +167,9 @@ Status Handle::dispose(Disposal disposal) {
   if (session_.core().subscriptions.find_owner(queue.name()) != nullptr) {
     return fail(Reason::object_in_use, "queue {} belongs to a subscription, and goes with that", queue.name());
   }
+  if (queue.is_command_queue() && !queue.is_temporary()) {
+    return fail(Reason::object_in_use, "queue {} is a stream, which the broker is reading", queue.name());
+  }
   if (!queue.is_temporary() &&
       (queue.has_uncommitted_work() || (disposal == Disposal::delete_if_empty && queue.entries().size() > 0))) {
     return fail(Reason::q_not_empty, "queue {} holds messages or uncommitted work", queue.name());

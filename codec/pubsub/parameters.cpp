@@ -141,7 +141,7 @@ struct Store {
     return {};
   }
   Checked<void> operator()(std::vector<std::string> Command::* member) const {
-    if (member == &Command::topics && dialect != Dialect::rfh2 && !command.takes_patterns()) {
+    if (member == &Command::topics && dialect != Dialect::rfh2 && !command.takes_patterns() && !is_metatopic(text())) {
       PSGATE_TRY(text(), unescape_topic(text()));
     }
     (command.*member).push_back(std::move(text()));
@@ -184,7 +184,7 @@ struct Load {
   }
   void operator()(std::vector<std::string> Command::* member) const {
     const bool escape = member == &Command::topics && dialect != Dialect::rfh2 && !command.takes_patterns();
-    for (const std::string& value : command.*member) add(escape ? escape_topic(value) : value);
+    for (const std::string& value : command.*member) add(escape && !is_metatopic(value) ? escape_topic(value) : value);
   }
 };
 

@@ -65,4 +65,9 @@ struct Item {
 // out.
 [[nodiscard]] std::vector<Item> items_of(const Command& command, Dialect dialect);
 
+// Such a topic ends in one that somebody has registered, perhaps with wildcards, and so is held as it is spelt.
+[[nodiscard]] inline bool is_metatopic(std::string_view topic) {
+  return topic.starts_with("MQ/S/") || topic.starts_with("MQ/SA/");
+}
+
 }  // namespace psgate::codec

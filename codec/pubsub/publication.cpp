@@ -47,7 +47,14 @@ Result<Spliced> render_with_command(CommandMessage& publication, const Rendering
   Command& command = publication.command;
   if (command.has(reg_options::anonymous)) command.q_name = command.q_mgr_name = std::nullopt;
   command.reg_options = 0;
-  command.pub_options = rendering.retained && rendering.inform_if_retained ? pub_options::is_retained : 0;
+  // No application can send such a command. What the broker says of itself always has its options, as in V6.
+  const bool is_brokers_own = publication.pcf && !command.topics.empty() && command.topics.front().starts_with("MQ/");
+  if (!is_brokers_own) command.pub_options = 0;
+  if (rendering.retained && rendering.inform_if_retained) command.pub_options |= pub_options::is_retained;
+  if (is_brokers_own && command.pub_options == 0 && publication.dialect == Dialect::pcf) {
+    std::vector<PcfParameter>& data = publication.pcf->parameters;
+    data.insert(data.begin(), PcfParameter::of(parameter(Param::pub_options).pcf, 0));
+  }
   command.topics = rendering.topics;
   command.sub_point = rendering.sub_point;
   if (rendering.stream) command.stream = rendering.stream;

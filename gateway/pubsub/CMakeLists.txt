@@ -1,9 +1,14 @@
 psgate_library(psgate_pubsub
   SOURCES
+    announcer.cpp
+    briefing.cpp
     command_readers.cpp
     commands.cpp
+    deleted_streams.cpp
     deregister.cpp
+    metatopic.cpp
     processing.cpp
+    publishers.cpp
     register.cpp
     registrations.cpp
     request.cpp

@@ -21,8 +21,11 @@ class CommandReaders::Reader {
   // While a command waits for retained publications, a Publish must not overtake it or those behind it, or their
   // subscriptions would miss that. One that is to be answered is not expected to have taken effect yet.
   [[nodiscard]] bool holds_back(const broker::Entry& other) const {
-    if (!catch_up_ || !catch_up_->is_pending()) return false;
+    const bool is_briefing = all_.announcer_.is_briefing();
+    if (!is_briefing && (!catch_up_ || !catch_up_->is_pending())) return false;
     const auto& entries = consumer_.entries();
+    // The next command here waits too, since it may be the DeregSub of the one that is being briefed.
+    if (is_briefing) return entries.first() && entries.first().entry->sequence <= other.sequence;
     const auto first = is_answered_ ? entries.first({}, catching_up_for_) : entries.at(catching_up_for_);
     return first && first.entry->sequence < other.sequence;
   }
@@ -55,7 +58,8 @@ class CommandReaders::Reader {
   }
 
   Status process(broker::Transaction& transaction, const broker::Entry& command) {
-    const Verdict verdict = process_command(transaction, *catch_up_, command, consumer_.queue().name(), all_.counts_);
+    const Verdict verdict =
+        process_command(transaction, *catch_up_, all_.announcer_, command, consumer_.queue().name(), all_.counts_);
     if (verdict == Verdict::retry_later) return fail(Reason::backed_out, "the command is to be tried again");
     if (verdict == Verdict::catching_up) {
       is_answered_ = descriptor_of(command, all_.broker_.scheduler().now()).msg_type == codec::msg_types::request;

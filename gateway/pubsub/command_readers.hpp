@@ -1,6 +1,7 @@
 // The queued publish/subscribe interface: a reader on the control queue and on each stream queue.
 #pragma once
 
+#include "gateway/pubsub/deleted_streams.hpp"
 #include "gateway/pubsub/processing.hpp"
 
 namespace psgate::gateway {
@@ -20,6 +21,8 @@ class CommandReaders {
 
   broker::Broker& broker_;
   CommandCounts& counts_;
+  Announcer announcer_{broker_, [this] { wake_all(); }};
+  DeletedStreams deleted_streams_{broker_, announcer_};
   std::map<broker::QueueView, std::unique_ptr<Reader>> readers_;
   broker::Lifeline lifeline_;
 };

@@ -1,4 +1,5 @@
 // DeregSub and ReqUpdate, which act on what RegSub made.
+#include "gateway/pubsub/announcer.hpp"
 #include "gateway/pubsub/commands.hpp"
 #include "gateway/pubsub/registrations.hpp"
 
@@ -55,8 +56,13 @@ Checked<Registrations> covering_topic(const CommandRequest& request, const broke
   PSGATE_TRY(const Identity subscriber, request.identity_with_queue());
   Registrations found = registrations_of(request, subscriber);
   if (const auto start = pattern.start(); start.is_whole) {
-    const Registrations matching = request.broker().subscriptions().matching(start.text);
-    const std::set<const broker::Subscription*> covering(matching.begin(), matching.end());
+    const broker::Subscriptions& all = request.broker().subscriptions();
+    const Registrations matching = all.matching(start.text);
+    std::set<const broker::Subscription*> covering(matching.begin(), matching.end());
+    for (const std::uint64_t number :
+         all.watchers().matching(request.space.stream, start.text.substr(pattern.prefix_size))) {
+      covering.insert(all.find(number));
+    }
     std::erase_if(found, [&](const broker::Subscription* one) { return !covering.contains(one); });
   }
   if (found.empty()) return not_registered(Param::topic, request.command.topics.front());
@@ -115,10 +121,14 @@ Checked<codec::Response> request_update(const CommandRequest& request) {
                                                             : by_topics(request));
   for (const broker::Subscription* target : targets) {
     PSGATE_CHECK(check_owner(request, target->definition));
-    PSGATE_CHECK(request.check_authority(target->pattern(), broker::rights::sub));
+    PSGATE_CHECK(request.check_may_receive(target->definition));
   }
-  PSGATE_TRY(const std::size_t sent, request.transaction.send_retained(request.catch_up, {targets, only, true}));
-  if (sent == 0) return fail(Reason::no_retained_msg, "no retained publication matches");
+  PSGATE_TRY(const std::size_t sent,
+             request.transaction.send_retained(request.catch_up, {in_topic_tree(targets), only, true}));
+  PSGATE_TRY(const bool is_briefed,
+             request.announcer.brief(request.transaction, targets,
+                                     only ? std::optional(command.topics.front()) : std::nullopt));
+  if (sent == 0 && !is_briefed) return fail(Reason::no_retained_msg, "no retained publication matches");
   return codec::Response();
 }
 

@@ -20,10 +20,11 @@ bool is_transient(Reason reason) {
 
 class Processing {
  public:
-  Processing(broker::Transaction& transaction, broker::CatchUp& catch_up, const broker::Entry& entry,
-             const std::string& queue, CommandCounts& counts)
+  Processing(broker::Transaction& transaction, broker::CatchUp& catch_up, Announcer& announcer,
+             const broker::Entry& entry, const std::string& queue, CommandCounts& counts)
       : transaction_(transaction),
         catch_up_(catch_up),
+        announcer_(announcer),
         broker_(transaction.broker()),
         settings_(broker_.catalog().queue_manager()),
         entry_(entry),
@@ -38,7 +39,7 @@ class Processing {
       return give_up_or_retry({Reason::command_not_authorized, allowed.error().detail});
     }
     const auto mark = transaction_.mark();
-    const auto response = run_command(transaction_, catch_up_, entry_, md_, queue_);
+    const auto response = run_command(transaction_, catch_up_, announcer_, entry_, md_, queue_);
     if (catch_up_.is_pending()) return Verdict::catching_up;
     count(!response ? "refused" : response->completion == Completion::ok ? "ok" : "warning");
     if (!response) {
@@ -152,6 +153,7 @@ class Processing {
 
   broker::Transaction& transaction_;
   broker::CatchUp& catch_up_;
+  Announcer& announcer_;
   broker::Broker& broker_;
   const broker::QueueManagerDefinition& settings_;
   const broker::Entry& entry_;
@@ -162,9 +164,9 @@ class Processing {
 
 }  // namespace
 
-Verdict process_command(broker::Transaction& transaction, broker::CatchUp& catch_up, const broker::Entry& entry,
-                        const std::string& queue, CommandCounts& counts) {
-  return Processing(transaction, catch_up, entry, queue, counts).run();
+Verdict process_command(broker::Transaction& transaction, broker::CatchUp& catch_up, Announcer& announcer,
+                        const broker::Entry& entry, const std::string& queue, CommandCounts& counts) {
+  return Processing(transaction, catch_up, announcer, entry, queue, counts).run();
 }
 
 }  // namespace psgate::gateway

@@ -5,6 +5,8 @@
 
 namespace psgate::gateway {
 
+class Announcer;
+
 enum class Verdict { done, retry_later, catching_up };
 
 // Since the start, by the names of the dialect and of the result, which are literals.
@@ -12,7 +14,7 @@ using CommandCounts = std::map<std::pair<std::string_view, std::string_view>, st
 
 // The entry has been taken from the queue in this transaction. Commit if done, and back out to retry later. If it is
 // catching up, roll back, and process it again with the same CatchUp when that is ready.
-[[nodiscard]] Verdict process_command(broker::Transaction& transaction, broker::CatchUp& catch_up,
+[[nodiscard]] Verdict process_command(broker::Transaction& transaction, broker::CatchUp& catch_up, Announcer& announcer,
                                       const broker::Entry& entry, const std::string& queue, CommandCounts& counts);
 
 }  // namespace psgate::gateway

@@ -1,6 +1,7 @@
 // RegSub.
 #include <algorithm>
 
+#include "gateway/pubsub/announcer.hpp"
 #include "gateway/pubsub/commands.hpp"
 #include "gateway/pubsub/registrations.hpp"
 
@@ -148,7 +149,7 @@ Checked<Registered> register_topic(const CommandRequest& request, const std::str
   }
   const bool alters = existing != nullptr && !same_attributes(existing->definition, wanted);
   PSGATE_TRY(const bool already_joined, join(command, wanted, alters));
-  PSGATE_CHECK(request.check_authority(pattern_of(wanted), broker::rights::sub));
+  PSGATE_CHECK(request.check_may_receive(wanted));
   if (!keeps_attributes) {
     PSGATE_CHECK(request.check_may_put(subscriber.address));
     PSGATE_TRY(const bool temporary, check_destination(request.broker(), subscriber.address));
@@ -183,8 +184,9 @@ Checked<codec::Response> register_subscriber(const CommandRequest& request) {
       response.subscription = describe_registration(request, registered.subscription->definition);
   }
   if (command.has(new_pubs_only | pub_on_request_only)) created.clear();
-  PSGATE_CHECK(
-      request.transaction.send_retained(request.catch_up, {.subscriptions = created, .one_copy = request.is_v6()}));
+  PSGATE_CHECK(request.transaction.send_retained(
+      request.catch_up, {.subscriptions = in_topic_tree(created), .one_copy = request.is_v6()}));
+  PSGATE_CHECK(request.announcer.brief(request.transaction, std::move(created)));
   return response;
 }
 

@@ -44,6 +44,11 @@ Checked<const broker::Subscription*> find_named_registration(const CommandReques
   return codec::fail_on(Param::sub_name, *name, Reason::sub_name_error, "that subscription was not made by a command");
 }
 
+Registrations in_topic_tree(Registrations registrations) {
+  std::erase_if(registrations, [](const broker::Subscription* one) { return broker::watches_only(one->definition); });
+  return registrations;
+}
+
 Checked<void> check_owner(const CommandRequest& request, const broker::SubscriptionDefinition& registration) {
   if (registration.user == request.user()) return {};
   if (registration.owner == broker::Owner::any_user) {

@@ -15,6 +15,9 @@ using Registrations = std::vector<const broker::Subscription*>;
                                                             const std::string& topic);
 [[nodiscard]] Checked<const broker::Subscription*> find_named_registration(const CommandRequest& request);
 
+// Without those that can get nothing but what the broker publishes about itself.
+[[nodiscard]] Registrations in_topic_tree(Registrations registrations);
+
 [[nodiscard]] Checked<void> check_owner(const CommandRequest& request,
                                         const broker::SubscriptionDefinition& registration);
 

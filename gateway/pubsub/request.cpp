@@ -4,6 +4,7 @@
 #include "broker/pubsub/topic_check.hpp"
 #include "broker/queues/routing.hpp"
 #include "codec/pubsub/parameters.hpp"
+#include "gateway/pubsub/metatopic.hpp"
 
 namespace psgate::gateway {
 namespace {
@@ -15,8 +16,8 @@ std::string given_or(const std::optional<std::string>& given, std::string_view o
   return given && !given->empty() ? *given : std::string(otherwise);
 }
 
-Checked<std::string> stream_of(const broker::Catalog& catalog, const codec::CommandMessage& message,
-                               const std::string& queue) {
+Checked<TopicSpace> stream_of(const broker::Catalog& catalog, const codec::CommandMessage& message,
+                              const std::string& queue) {
   const codec::Command& command = message.command;
   const bool carries_data = command.verb == codec::Verb::publish || command.verb == codec::Verb::delete_pub;
   const bool on_control_queue = queue == names::control_queue;
@@ -33,12 +34,13 @@ Checked<std::string> stream_of(const broker::Catalog& catalog, const codec::Comm
   if (!on_control_queue && stream != queue) {
     return fail_on(Param::stream, stream, Reason::incorrect_stream, fmt::format("the command was put on {}", queue));
   }
-  if (const broker::QueueView named = catalog.queue(stream);
-      !named || !named->is_command_queue() || stream == names::control_queue) {
+  const broker::QueueView named = catalog.queue(stream);
+  const bool is_new = !named || !named->is_command_queue() || stream == names::control_queue;
+  if (is_new && command.verb != codec::Verb::reg_sub && command.verb != codec::Verb::reg_pub) {
     return fail_on(Param::stream, stream, Reason::unknown_stream,
                    fmt::format("{} is not a local queue listed in {}", stream, names::stream_list));
   }
-  return stream;
+  return TopicSpace{stream, catalog.prefix_of_stream(stream), is_new};
 }
 
 Checked<void> check_sub_point(const broker::Catalog& catalog, const std::string& point) {
@@ -87,9 +89,17 @@ Checked<void> check_limits(const codec::CommandMessage& message, std::size_t mes
   return {};
 }
 
-bool is_metatopic(std::string_view topic, codec::Dialect dialect) {
-  if (dialect != codec::Dialect::rfh2) return topic.starts_with("MQ/");
-  return topic.starts_with("MQ/S/") || topic.starts_with("MQ/SA/");
+// Message Broker, whose dialect RFH2 is, had no metatopics and did not reserve the rest of MQ/.
+Checked<void> check_not_reserved(const std::string& topic, const codec::CommandMessage& message) {
+  if (message.dialect == codec::Dialect::rfh2) {
+    if (!codec::is_metatopic(topic)) return {};
+    return fail_on(Param::topic, topic, Reason::topic_error, "metatopics are for subscribers that use RFH1 or PCF");
+  }
+  const codec::Verb verb = message.command.verb;
+  const bool only_reads =
+      verb == codec::Verb::reg_sub || verb == codec::Verb::dereg_sub || verb == codec::Verb::req_update;
+  if (only_reads || !topic.starts_with(broker::reserved_topics)) return {};
+  return fail_on(Param::topic, topic, Reason::topic_error, "only the broker publishes on topics under MQ/");
 }
 
 }  // namespace
@@ -100,6 +110,13 @@ Checked<void> CommandRequest::check_authority(const std::string& topic, broker::
 
 Checked<void> CommandRequest::check_authority(const broker::Pattern& pattern, broker::Rights needed) const {
   return as_command_refusal(broker().authorities().check_pattern(principal(), pattern, needed));
+}
+
+Checked<void> CommandRequest::check_may_receive(const broker::SubscriptionDefinition& registration) const {
+  PSGATE_CHECK(check_authority(pattern_of(registration), broker::rights::sub));
+  if (!is_authorised_metatopic(broker::registered_topic(registration))) return {};
+  return as_command_refusal(
+      broker().authorities().check(principal(), broker::Kind::queue_manager, {}, broker::rights::altusr));
 }
 
 Checked<void> CommandRequest::check_may_put(const broker::Address& address) const {
@@ -134,17 +151,13 @@ Checked<Identity> CommandRequest::identity_with_queue() const {
 Checked<TopicSpace> space_of(const broker::Catalog& catalog, const codec::CommandMessage& message,
                              std::size_t message_size, const std::string& queue) {
   PSGATE_CHECK(check_limits(message, message_size));
-  PSGATE_TRY(std::string stream, stream_of(catalog, message, queue));
-  TopicSpace space{stream, catalog.prefix_of_stream(stream)};
+  PSGATE_TRY(TopicSpace space, stream_of(catalog, message, queue));
   if (const std::string point = message.command.sub_point.value_or(""); !point.empty()) {
     PSGATE_CHECK(check_sub_point(catalog, point));
     space.prefix = space.whole(point);
   }
   for (const std::string& name : message.command.topics) {
-    if (is_metatopic(name, message.dialect)) {
-      return fail_on(Param::topic, name, Reason::topic_error,
-                     "topics under MQ/ are V6 metatopics, which are not supported");
-    }
+    PSGATE_CHECK(check_not_reserved(name, message));
     if (space.prefix_size() + name.size() > broker::longest_text) {
       return fail_on(Param::topic, {}, Reason::topic_error, "with its stream's prefix, the topic is too long");
     }

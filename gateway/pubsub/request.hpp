@@ -11,10 +11,13 @@ namespace psgate::gateway {
 using codec::Checked;
 using codec::Param;
 
+class Announcer;
+
 // Where a command's topics lie in the topic tree.
 struct TopicSpace {
   std::string stream;
-  std::string prefix;  // The stream's topic string, then the subscription point's.
+  std::string prefix;   // The stream's topic string, then the subscription point's.
+  bool is_new = false;  // The stream is not yet one, and the command may make it one.
 
   [[nodiscard]] std::string whole(std::string_view topic) const { return broker::join_topic(prefix, topic); }
   [[nodiscard]] std::size_t prefix_size() const { return prefix.empty() ? 0 : prefix.size() + 1; }
@@ -29,6 +32,7 @@ struct Identity {
 struct CommandRequest {
   broker::Transaction& transaction;
   broker::CatchUp& catch_up;
+  Announcer& announcer;
   const broker::Entry& entry;
   const codec::Md& md;
   codec::Dialect dialect;
@@ -47,6 +51,7 @@ struct CommandRequest {
   // These fail with 3081. A plain topic is as the command has it, and a pattern is whole.
   [[nodiscard]] Checked<void> check_authority(const std::string& topic, broker::Rights needed) const;
   [[nodiscard]] Checked<void> check_authority(const broker::Pattern& pattern, broker::Rights needed) const;
+  [[nodiscard]] Checked<void> check_may_receive(const broker::SubscriptionDefinition& registration) const;
   [[nodiscard]] Checked<void> check_may_put(const broker::Address& address) const;
 
   // Its queue may be empty.

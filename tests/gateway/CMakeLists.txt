@@ -14,8 +14,10 @@ psgate_test(gateway_tests
     distribution_list_test.cpp
     failure_test.cpp
     limits_test.cpp
+    metatopic_test.cpp
     mqi_test.cpp
     mqsc_test.cpp
+    publisher_test.cpp
     reconnection_test.cpp
     rig.cpp
     security_test.cpp

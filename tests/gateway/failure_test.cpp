@@ -75,7 +75,7 @@ TEST_P(Failing, EachFaultHasItsReason) {
       {{.verb = Verb::req_update, .topics = {"a", "b"}},
        pcf ? Reason::cfst_duplicate_parm : Reason::rfh_duplicate_parm},
       {reg(std::string(10241, 't')), Reason::topic_error},
-      {reg("MQ/S/QM1/Subscribers/Topics"), Reason::topic_error},
+      {{.topics = {"MQ/S/QM1/Subscribers/Topics"}}, Reason::topic_error},
       {{.verb = Verb::reg_sub, .topics = {"t"}, .q_mgr_name = "NOWHERE"}, Reason::command_q_mgr_name_error},
       {{.verb = Verb::reg_sub, .topics = {"t"}, .q_mgr_name = "no name"}, Reason::command_q_mgr_name_error},
       {{.verb = Verb::reg_sub, .topics = {"t"}, .q_name = "MISSING"}, Reason::q_name_error},
@@ -100,7 +100,7 @@ TEST_P(Failing, EachFaultHasItsReason) {
   EXPECT_EQ(respond({.verb = Verb::reg_sub, .topics = {"t"}, .q_name = "MISSING"}).problem->underlying,
             Reason::unknown_object_name);
   EXPECT_EQ(run({.verb = Verb::reg_sub, .topics = {"t"}, .stream = "no name"}), Reason::stream_error);
-  EXPECT_EQ(run({.verb = Verb::reg_sub, .topics = {"t"}, .stream = "OTHER"}), Reason::unknown_stream);
+  EXPECT_EQ(run({.verb = Verb::reg_sub, .topics = {"t"}, .stream = "MISSING"}), Reason::unknown_stream);
   EXPECT_EQ(run(reg("bad % escape")), Reason::topic_error);
   EXPECT_EQ(reason_for(default_stream, encode({.topics = {"t"}, .stream = "OTHER"}, GetParam())),
             Reason::incorrect_stream);

@@ -307,7 +307,7 @@ TEST_P(InV6, PublishersRegisterAndDeregister) {
   EXPECT_EQ(run({.verb = Verb::reg_pub, .topics = {"t"}, .reg_options = anonymous | direct_requests}),
             Reason::reg_options_error);
   EXPECT_EQ(run({.verb = Verb::dereg_pub, .topics = {"*"}}), Reason::none);
-  EXPECT_EQ(run({.verb = Verb::dereg_pub, .reg_options = dereg_all}), Reason::none);
+  EXPECT_EQ(run({.verb = Verb::dereg_pub, .reg_options = dereg_all}), Reason::not_registered);
   EXPECT_EQ(run({.verb = Verb::dereg_pub, .topics = {"t"}, .reg_options = dereg_all}), Reason::reg_options_error);
 }
 
