@@ -6,6 +6,7 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <utility>
 
 namespace psgate::gateway {
 namespace {
@@ -23,10 +24,19 @@ class SystemClock final : public broker::Clock {
 }  // namespace
 
 struct EventLoop::State {
+  // Only one waits at a time. A long job would otherwise gain a turn in each round for every call that came during it.
+  void post_turn() {
+    if (std::exchange(turn_posted, true)) return;
+    asio::post(io, [this] {
+      turn_posted = false;
+      turn();
+    });
+  }
+
   void turn() {
     const auto next = scheduler.run();
     if (!next) return;
-    if (*next <= clock.steady()) return asio::post(io, [this] { turn(); });
+    if (*next <= clock.steady()) return post_turn();
     if (alarm_set && alarm.expiry() <= *next) return;
     alarm_set = true;
     alarm.expires_at(*next);
@@ -38,11 +48,11 @@ struct EventLoop::State {
   }
 
   SystemClock clock;
-  broker::Scheduler scheduler{clock, [this] { asio::post(io, [this] { turn(); }); }};
+  broker::Scheduler scheduler{clock, [this] { post_turn(); }};
   asio::io_context io{1};
   asio::executor_work_guard<asio::io_context::executor_type> work = asio::make_work_guard(io);
   asio::steady_timer alarm{io};
-  bool alarm_set = false;
+  bool alarm_set = false, turn_posted = false;
   asio::signal_set signals{io};
   std::optional<asio::thread_pool> worker;
 };
