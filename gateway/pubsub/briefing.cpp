@@ -7,23 +7,29 @@ namespace psgate::gateway {
 Briefing::Briefing(const broker::Broker& broker, const std::vector<const broker::Subscription*>& subscriptions,
                    std::optional<std::string> only)
     : broker_(broker), only_(std::move(only)) {
-  std::optional<std::string> shared_start;
+  std::vector<broker::Pattern> wanted;
   for (const broker::Subscription* subscription : subscriptions) {
-    const broker::Pattern pattern{broker::registered_topic(subscription->definition), broker::Wildcards::characters};
-    subscribed_.insert(pattern, subscription->definition.number);
-    const std::string start = pattern.start().text;
-    if (!shared_start) shared_start = start;
-    shared_start->erase(std::ranges::mismatch(*shared_start, start).in1, shared_start->end());
+    wanted.push_back({broker::registered_topic(subscription->definition), broker::Wildcards::characters});
+    subscribed_.insert(wanted.back(), subscription->definition.number);
   }
   if (only_) {
-    const broker::Pattern pattern{*only_, broker::Wildcards::characters};
-    only_filter_.emplace(pattern);
-    shared_start = pattern.start().text;
+    wanted = {broker::Pattern{*only_, broker::Wildcards::characters}};
+    only_filter_.emplace(wanted.front());
   }
-  if (!subscriptions.empty()) plan(subscriptions.front()->definition.stream, *shared_start);
+  if (!subscriptions.empty()) plan(subscriptions.front()->definition.stream, wanted);
 }
 
-void Briefing::plan(const std::string& stream, std::string_view start) {
+// Only wildcards make it go through the registered topics.
+void Briefing::plan(const std::string& stream, const std::vector<broker::Pattern>& wanted) {
+  std::set<std::string> names;
+  std::string shared_start = wanted.front().start().text;
+  bool has_wildcards = false;
+  for (const broker::Pattern& pattern : wanted) {
+    auto start = pattern.start();
+    shared_start.erase(std::ranges::mismatch(shared_start, start.text).in1, shared_start.end());
+    has_wildcards = has_wildcards || !start.is_whole;
+    names.insert(std::move(start.text));
+  }
   if (stream == broker::names::admin_stream) {
     singles_ = {{stream, Metatopic::View::stream_support}, {stream, Metatopic::View::parent}};
   }
@@ -32,8 +38,14 @@ void Briefing::plan(const std::string& stream, std::string_view start) {
     for (const Metatopic::View view : Metatopic::of_a_topic) {
       Metatopic whole{stream, view, role};
       const std::string base = whole.name(broker_) + '/';
-      if (!start.starts_with(base) && !base.starts_with(start)) continue;
-      ranges_.push_back({std::move(whole), std::string(start.substr(std::min(start.size(), base.size())))});
+      if (!has_wildcards) {
+        for (const std::string& name : names) {
+          if (name.starts_with(base) && name != base)
+            singles_.push_back({stream, view, role, name.substr(base.size())});
+        }
+      } else if (shared_start.starts_with(base) || base.starts_with(shared_start)) {
+        ranges_.push_back({std::move(whole), shared_start.substr(std::min(shared_start.size(), base.size()))});
+      }
     }
   }
 }
@@ -71,7 +83,7 @@ const broker::Subscription* Briefing::taker_of(const std::string& name) const {
 // By steps and not by the clock, so that a short briefing always precedes the response to its command.
 Status Briefing::work(broker::Transaction& transaction) {
   constexpr std::size_t steps_in_a_turn = 1000, bytes_in_a_step = 256;
-  for (std::size_t steps = 0; steps < steps_in_a_turn;) {
+  for (std::size_t steps = 0; steps < steps_in_a_turn && !is_in_vain();) {
     const std::optional<Metatopic> metatopic = next();
     if (!metatopic) break;
     steps += 1 + metatopic->topic.size() / bytes_in_a_step;
@@ -79,8 +91,10 @@ Status Briefing::work(broker::Transaction& transaction) {
     if (taker == nullptr || !metatopic->exists(broker_)) continue;
     Notice notice = notice_of(broker_, *metatopic);
     steps += notice.cost();
+    const std::int64_t delivered_before = taker->deliveries;
     PSGATE_CHECK(send_notice(transaction, std::move(notice), {taker}, true));
     ++sent_;
+    missed_in_a_row_ = taker->deliveries == delivered_before ? missed_in_a_row_ + 1 : 0;
   }
   return {};
 }

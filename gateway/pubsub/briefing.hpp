@@ -15,7 +15,7 @@ class Briefing {
 
   // Does a turn's worth.
   [[nodiscard]] Status work(broker::Transaction& transaction);
-  [[nodiscard]] bool is_done() const { return singles_.empty() && ranges_.empty(); }
+  [[nodiscard]] bool is_done() const { return is_in_vain() || (singles_.empty() && ranges_.empty()); }
   [[nodiscard]] std::size_t sent() const { return sent_; }
 
  private:
@@ -25,7 +25,9 @@ class Briefing {
     std::string start;
   };
 
-  void plan(const std::string& stream, std::string_view start);
+  // Other commands wait for a briefing, so it ends when its queue is taking no more.
+  [[nodiscard]] bool is_in_vain() const { return missed_in_a_row_ >= 100; }
+  void plan(const std::string& stream, const std::vector<broker::Pattern>& wanted);
   [[nodiscard]] std::optional<Metatopic> next();
   [[nodiscard]] const broker::Subscription* taker_of(const std::string& name) const;
 
@@ -35,7 +37,7 @@ class Briefing {
   std::optional<broker::TopicFilter> only_filter_;
   std::deque<Metatopic> singles_;
   std::deque<Range> ranges_;
-  std::size_t sent_ = 0;
+  std::size_t sent_ = 0, missed_in_a_row_ = 0;
 };
 
 }  // namespace psgate::gateway

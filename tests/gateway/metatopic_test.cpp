@@ -251,6 +251,25 @@ TEST_P(Metatopics, TooManyForOneTurnAllComeBeforeTheNextCommandRuns) {
   EXPECT_TRUE(broker().subscriptions().all().empty());
 }
 
+TEST_P(Metatopics, OneThatIsNamedInFullIsLookedUpAndNotSearchedFor) {
+  register_many(1200);
+  EXPECT_EQ(run(watch("MQ/S/*", pub_on_request_only)), Reason::none);
+  // A search would outlast its turn, and so be answered before it knew.
+  for (const char* missing : {"Publishers/Summary/", "Publishers/Summary/0", "Publishers/Sum"}) {
+    EXPECT_EQ(run(as(Verb::req_update, watch(plain + missing))), Reason::no_retained_msg) << missing;
+  }
+  EXPECT_EQ(run(as(Verb::req_update, watch(plain + "Publishers/Summary/1199"))), Reason::none);
+  EXPECT_THAT(names(), ElementsAre("Publishers/Summary/1199"));
+}
+
+TEST_P(Metatopics, StopComingWhenTheQueueTakesNoMore) {
+  register_many(300);
+  define("ALTER QLOCAL(WATCH) MAXDEPTH(10)\nALTER TOPIC(SYSTEM.BASE.TOPIC) USEDLQ(YES)");
+  EXPECT_EQ(run(watch(plain + "Publishers/Summary/*")), Reason::none);
+  EXPECT_THAT(notices(), SizeIs(10));
+  EXPECT_EQ(dead_letter_reasons(), std::vector(100, Reason::q_full));
+}
+
 TEST_P(Metatopics, CutAListThatWouldNotFitAMessageButCountItAll) {
   register_many(100, std::string(500, 'x'));
   define("ALTER QMGR MAXMSGL(32768)");
