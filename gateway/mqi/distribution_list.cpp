@@ -168,6 +168,8 @@ Result<Opened> open_list(Application& application, wire::OpenCall& call) {
                                  : ListMember{.failure = queue.error().reason});
   }
   PSGATE_TRY(const Reason warning, outcomes.report(call.od.destinations, call.od.responses));
+  // Unless it is told this, IBM's client does not wait for the outcome of a put.
+  if (call.fopa) call.fopa->defaults.put_response = static_cast<std::int32_t>(broker::PutResponse::sync);
   return Opened{application.keep(std::move(list)), warning};
 }
 

@@ -65,6 +65,11 @@ TEST_F(DistributionList, EachQueueHasItsOwnOutcome) {
   }
 }
 
+TEST_F(DistributionList, ItsPutsAreAnsweredByDefault) {
+  const wire::OpenCall call{.od = list_of({"A"}), .options = wire::open_options::output, .fopa = wire::Fopa()};
+  EXPECT_EQ(app().call(0, call).value().call.fopa.value_or(wire::Fopa()).defaults.put_response, 1);
+}
+
 TEST_F(DistributionList, OneOutcomeForAllIsGivenAsItself) {
   EXPECT_EQ(open(list_of({"NONE", "NOR.THIS"})).reason(), Reason::unknown_object_name);
   const auto mixed = open(list_of({"NONE", "SYSTEM.DEFAULT.MODEL.QUEUE"}));
@@ -141,9 +146,7 @@ TEST_F(DistributionList, ItsQueuesAreHandlesLikeAnyOther) {
 TEST_F(DistributionList, FaultyCountsAndRecordsAreNamed) {
   EXPECT_EQ(open({.version = 2, .recs_present = -1}).reason(), Reason::recs_present_error);
   EXPECT_EQ(open(list_of({"A"}), wire::open_options::input_shared).reason(), Reason::option_not_valid_for_type);
-  wire::Od short_of_records = list_of({"A"});
-  short_of_records.recs_present = 2;
-  EXPECT_EQ(open(short_of_records).reason(), Reason::object_records_error);
+  EXPECT_EQ(open({.version = 2, .recs_present = 2}).reason(), Reason::object_records_error);
 
   const wire::Handle list = open(list_of({"A"})).header.handle;
   EXPECT_EQ(send(list, {.recs_present = -1}, "").reason(), Reason::recs_present_error);

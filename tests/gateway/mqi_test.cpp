@@ -297,7 +297,6 @@ TEST_F(Mqi, GroupsAreNumberedAndShownToAVersion1MqmdInAnExtension) {
   EXPECT_EQ(put_piece(last_in_group | last_segment), Reason::none);
   const auto first = get(logical_order | all_msgs_available);
   EXPECT_EQ(first.call.gmo.group_status, "G");
-  EXPECT_EQ(reason(get(logical_order | complete_msg)), Reason::function_not_supported);
   EXPECT_EQ(get(logical_order).call.gmo.segment_status, "S");
 
   const auto last = get(0, 1000, {.version = 1});

@@ -19,7 +19,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DistributionListTest {
-  private static final String QUEUES = "DEFINE QLOCAL(A)\nDEFINE QLOCAL(B)\nDEFINE QLOCAL(FULL) MAXDEPTH(0)";
+  private static final String QUEUES =
+      "DEFINE QLOCAL(A)\nDEFINE QLOCAL(B) DEFPSIST(YES)\nDEFINE QLOCAL(FULL) MAXDEPTH(0)";
 
   @TempDir Path folder;
 
@@ -60,7 +61,8 @@ class DistributionListTest {
           MQMessage copy = reader.get();
           assertEquals("to all", textOf(copy));
           assertArrayEquals(item.messageId, copy.messageId);
-          assertEquals(item.queueName, new String(copy.correlationId).trim());
+          assertEquals(item.queueName.trim(), new String(copy.correlationId).trim());
+          assertEquals(item == items[1] ? MQPER_PERSISTENT : MQPER_NOT_PERSISTENT, copy.persistence);
         }
       }
     }

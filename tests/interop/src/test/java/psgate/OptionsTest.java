@@ -43,7 +43,7 @@ class OptionsTest {
       MQCA_ALTERATION_DATE MQCA_ALTERATION_TIME MQCA_CHANNEL_AUTO_DEF_EXIT MQCA_CHINIT_SERVICE_PARM
       MQCA_CLUSTER_WORKLOAD_DATA MQCA_CLUSTER_WORKLOAD_EXIT MQCA_COMMAND_INPUT_Q_NAME MQCA_CUSTOM
       MQCA_DEAD_LETTER_Q_NAME MQCA_DEF_XMIT_Q_NAME MQCA_DNS_GROUP MQCA_IGQ_USER_ID MQCA_INSTALLATION_DESC
-      MQCA_INSTALLATION_NAME MQCA_INSTALLATION_PATH MQCA_LU_GROUP_NAME MQCA_LU_NAME MQCA_LU62_ARM_SUFFIX MQCA_PARENT
+      MQCA_INSTALLATION_NAME MQCA_INSTALLATION_PATH MQCA_LU_GROUP_NAME MQCA_LU_NAME MQCA_PARENT
       MQCA_Q_MGR_DESC MQCA_Q_MGR_IDENTIFIER MQCA_Q_MGR_NAME MQCA_QSG_NAME MQCA_REPOSITORY_NAME
       MQCA_REPOSITORY_NAMELIST MQCA_TCP_NAME MQCA_VERSION MQIA_ACCOUNTING_CONN_OVERRIDE MQIA_ACCOUNTING_INTERVAL
       MQIA_ACCOUNTING_MQI MQIA_ACCOUNTING_Q MQIA_ACTIVE_CHANNELS MQIA_ADOPTNEWMCA_CHECK MQIA_ADOPTNEWMCA_INTERVAL
@@ -89,6 +89,9 @@ class OptionsTest {
       assertEquals(List.of(), refused(connection, OF_QUEUE_MANAGER));
       assertEquals(List.of("MQIA_PLATFORM 2067"), refused(application.queue, "MQIA_PLATFORM"));
 
+      // tshark cannot read a reply with fewer than four characters, so this one does not come alone.
+      connection.inquire(new int[] {MQCA_LU62_ARM_SUFFIX, MQCA_LU_NAME}, new int[0], new byte[16]);
+
       int[] value = new int[1];
       connection.inquire(new int[] {MQIA_MSG_MARK_BROWSE_INTERVAL}, value, new byte[0]);
       assertEquals(700, value[0]);
@@ -98,9 +101,10 @@ class OptionsTest {
     }
   }
 
+  /** On a channel that shares conversations, the client refuses MQGMO_MARK_SKIP_BACKOUT without making a call. */
   @Test
   void backsOutAMarkedMessageAndIgnoresAnOutputOnlyDescriptor() throws Exception {
-    try (Watched watched = new Watched(folder, QUEUES, true);
+    try (Watched watched = new Watched(folder, QUEUES, false);
         Application application = new Application(watched.connect(), "WORK")) {
       MQMessage sent = text("plain");
       sent.priority = 8;
