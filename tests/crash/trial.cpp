@@ -169,6 +169,9 @@ Status Trial::put_to_work(GatewayProcess& gateway, Crowd& crowd) {
     PSGATE_CHECK(run_alone(subscribe, gateway, history_));
     subscribed_ = true;
   }
+  if (round_ % 5 == 0) {
+    PSGATE_CHECK(run_alone([this](Client& client) { return workload_.leave_prepared(client); }, gateway, history_));
+  }
   for (Application& application : workload_.next_round(history_.backlog())) {
     PSGATE_CHECK(crowd.start(std::move(application)));
   }

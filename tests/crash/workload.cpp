@@ -126,14 +126,19 @@ Status move_some(Client& client, Dice& dice) {
   return end_unit(client, dice);
 }
 
-// One XA transaction with gets, a queued command and a publication. Some stay prepared until the crash.
-Status coordinate(Client& client, Dice& dice, Coordinator& coordinator, bool may_linger) {
-  PSGATE_CHECK(coordinator.start(client));
-  PSGATE_CHECK(take_some(client, moved, dice.between(1, 40)));
+// A queued command and a publication.
+Status publish_in_branch(Client& client, Dice& dice) {
   PSGATE_CHECK(publish_one(client, dice, xa_commands, Syncpoint::yes));
   const MessageId id = client.next_id(xa_publisher);
   const Topic topic = dice.pick(topics);
-  PSGATE_CHECK(client.publish(std::string(topic.name), plain_message(id), copies_of(id, topic), Syncpoint::yes));
+  return client.publish(std::string(topic.name), plain_message(id), copies_of(id, topic), Syncpoint::yes);
+}
+
+// One XA transaction, with gets too. Some stay prepared until the crash.
+Status coordinate(Client& client, Dice& dice, Coordinator& coordinator, bool may_linger) {
+  PSGATE_CHECK(coordinator.start(client));
+  PSGATE_CHECK(take_some(client, moved, dice.between(1, 40)));
+  PSGATE_CHECK(publish_in_branch(client, dice));
   if (dice.one_in(5)) return coordinator.commit_in_one_phase(client);
   PSGATE_CHECK(coordinator.prepare(client));
   if (may_linger && dice.one_in(5)) return client.await_crash();
@@ -158,6 +163,14 @@ Status subscribe(Client& client) {
   return client.resume(heard, "crash/#");
 }
 
+Status Workload::leave_prepared(Client& client) {
+  if (!uses_xa_) return {};
+  coordinator_is_away_ = true;
+  PSGATE_CHECK(coordinator_.start(client));
+  PSGATE_CHECK(publish_in_branch(client, dice_));
+  return coordinator_.prepare(client);
+}
+
 std::vector<Application> Workload::next_round(std::ptrdiff_t backlog) {
   // Every start loads the backlog, so an unbounded one would slow a long run to a crawl.
   const bool catching_up = backlog > 1'000;
@@ -177,7 +190,7 @@ std::vector<Application> Workload::next_round(std::ptrdiff_t backlog) {
     applications.push_back(
         {[dice = dice_.fork()](Client& client) mutable { return listen(client, dice); }, Level::shared});
   }
-  if (uses_xa_ && (!rests(moved) || catching_up)) {
+  if (uses_xa_ && !std::exchange(coordinator_is_away_, false) && (!rests(moved) || catching_up)) {
     applications.push_back({[this, catching_up, dice = dice_.fork()](Client& client) mutable {
                               return coordinate(client, dice, coordinator_, !catching_up);
                             },

@@ -24,6 +24,8 @@ class Workload {
  public:
   Workload(Dice dice, bool uses_xa) : dice_(dice), uses_xa_(uses_xa) {}
 
+  // Prepares an XA branch, which nobody finishes in the next round, however the threads are timed.
+  [[nodiscard]] Status leave_prepared(Client& client);
   [[nodiscard]] std::vector<Application> next_round(std::ptrdiff_t backlog);
   // Waits for the commands that are still queued, and then empties every queue. The gateway must be newly started.
   [[nodiscard]] Status drain(Client& client);
@@ -32,7 +34,7 @@ class Workload {
   [[nodiscard]] bool rests(const std::string& queue);
 
   Dice dice_;
-  bool uses_xa_;
+  bool uses_xa_, coordinator_is_away_ = false;
   Coordinator coordinator_;
   std::map<std::string, std::size_t> rounds_of_rest_;
 };
