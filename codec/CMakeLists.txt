@@ -4,6 +4,7 @@ psgate_library(psgate_error OWNS error.hpp reason.hpp result.hpp PUBLIC fmt::fmt
 psgate_library(psgate_codec
   SOURCES
     chain.cpp
+    channel/compression.cpp
     channel/segment.cpp
     channel/sharing.cpp
     channel/var_string.cpp
@@ -52,6 +53,6 @@ psgate_library(psgate_codec
     text.cpp
     writer.cpp
   USES psgate_error psgate_ccsid
-  PRIVATE Boost::headers pugixml::pugixml)
+  PRIVATE Boost::headers pugixml::pugixml ZLIB::ZLIB)
 
 add_subdirectory(inspect)

@@ -38,6 +38,7 @@ foreach(source IN LISTS sources)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
-add_executable(write_seeds seeds/conversations.cpp seeds/main.cpp seeds/messages.cpp seeds/network.cpp seeds/plans.cpp)
+add_executable(write_seeds
+  seeds/compression.cpp seeds/conversations.cpp seeds/main.cpp seeds/messages.cpp seeds/network.cpp seeds/plans.cpp)
 psgate_target(write_seeds)
 target_link_libraries(write_seeds PRIVATE psgate_fuzz_support)

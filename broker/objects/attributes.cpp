@@ -145,7 +145,11 @@ std::optional<Definition> unpack_definition(std::string_view noun, std::string_v
     const Attribute* attribute = find_attribute(kind_of(*definition), one.keyword);
     if (attribute == nullptr || attribute->put == nullptr) return std::nullopt;
     Value value = attribute->get(*definition);
-    if (!std::visit([&](auto& typed) { return unpack(one.value, typed); }, value)) return std::nullopt;
+    const auto read = [&](auto& typed) {
+      typed = {};  // A list would otherwise keep its default items.
+      return unpack(one.value, typed);
+    };
+    if (!std::visit(read, value)) return std::nullopt;
     attribute->put(*definition, std::move(value));
   }
   return definition;

@@ -71,11 +71,14 @@ Result<std::optional<Segment>> read_segment(ByteView stream, std::size_t max_siz
   if (tsh.length < header_size || tsh.length > max_size) {
     return fail(Tsh::reason, "a segment's length is {}, outside {} to {}", tsh.length, header_size, max_size);
   }
-  if ((tsh.compression & 0x3) != 0) return fail(Tsh::reason, "a segment is compressed, which was not agreed");
+  if ((tsh.compression & compression_flags::headers) != 0) {
+    return fail(Tsh::reason, "a segment's headers are compressed, which was not agreed");
+  }
   if (stream.size() < tsh.length) return std::nullopt;
 
   coding.ccsid = tsh.ccsid != 0 ? tsh.ccsid : form >= kinds ? 500 : ccsids::latin1;
-  return Segment{{tsh.type, tsh.flags, coding, tsh.to}, stream.substr(header_size, tsh.length - header_size)};
+  return Segment{{tsh.type, tsh.flags, coding, tsh.to, tsh.compression},
+                 stream.substr(header_size, tsh.length - header_size)};
 }
 
 void write_segments(Bytes& stream, SegmentHeader header, std::initializer_list<ByteView> parts, std::size_t max_size) {
@@ -89,6 +92,7 @@ void write_segments(Bytes& stream, SegmentHeader header, std::initializer_list<B
   Tsh tsh{.to = header.to,
           .byte_order = header.coding.little_endian() ? little_endian : big_endian,
           .type = header.type,
+          .compression = header.compression,
           .encoding = header.coding.encoding,
           .ccsid = static_cast<std::uint16_t>(header.coding.ccsid)};
   const auto* next_part = parts.begin();

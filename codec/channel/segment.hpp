@@ -54,6 +54,11 @@ inline constexpr std::uint8_t none = 0, confirm_request = 0x01, error = 0x02, cl
 inline constexpr std::uint8_t first = 0x10, last = 0x20, whole = first | last, accepted = 0x40;
 }  // namespace segment_flags
 
+// The last says that the segment has a compression header.
+namespace compression_flags {
+inline constexpr std::uint8_t headers = 0x01, data = 0x02, described = 0x04;
+}
+
 inline constexpr std::size_t segment_header_size = 28;
 
 // Whom a segment is for.
@@ -75,6 +80,7 @@ struct SegmentHeader {
   std::uint8_t flags = segment_flags::whole;
   Coding coding;  // Of the protocol's own structures; message data has its MQMD's.
   Addressee to;
+  std::uint8_t compression = 0;
 };
 
 struct Segment {
@@ -84,7 +90,7 @@ struct Segment {
   [[nodiscard]] std::size_t size() const { return header.to.header_size() + body.size(); }
 };
 
-// The segment at the start of a stream, or nothing if more bytes are needed.
+// The segment at the start of a stream, or nothing if more bytes are needed. It may have to be expanded.
 [[nodiscard]] Result<std::optional<Segment>> read_segment(ByteView stream, std::size_t max_size);
 
 // Appends the parts as the body of one segment, or of as many as `max_size` calls for.

@@ -3,19 +3,18 @@
 namespace psgate::codec::channel {
 namespace {
 
-constexpr std::size_t piece_header_size = 24;
+constexpr std::uint16_t must_ask_again = 0x01;
 
 // The client takes the MQGMO's GroupStatus, SegmentStatus and Segmentation from here, and not from the MQMD.
-std::uint16_t status_of(const Md& md) {
-  constexpr std::uint16_t must_ask_again = 0x01;
+std::uint16_t status_of(const AsyncMessage& message) {
   constexpr std::pair<std::int32_t, std::uint16_t> bits[] = {{msg_flags::segmentation_allowed, 0x02},
                                                              {msg_flags::segment, 0x04},
                                                              {msg_flags::last_segment, 0x08},
                                                              {msg_flags::in_group, 0x10},
                                                              {msg_flags::last_in_group, 0x20}};
-  std::uint16_t status = must_ask_again;
+  std::uint16_t status = message.ends_request ? must_ask_again : 0;
   for (const auto& [flag, bit] : bits) {
-    if ((md.grouping.msg_flags & flag) != 0) status |= bit;
+    if ((message.md.grouping.msg_flags & flag) != 0) status |= bit;
   }
   return status;
 }
@@ -31,8 +30,7 @@ void piece_fields(auto& message, auto& io, std::uint32_t& size, std::uint16_t& p
   io.integer("SelectionIndex", message.selection_index);
 }
 
-void first_piece_fields(auto& message, auto& io, std::uint32_t& data_size) {
-  std::uint16_t status = status_of(message.md);
+void first_piece_fields(auto& message, auto& io, std::uint32_t& data_size, std::uint16_t& status) {
   // The length counts one byte after the name, which the client drops.
   auto name_size = static_cast<std::uint8_t>(message.resolved_q_name.size() + 1);
   io.integer("Reason", message.warning);
@@ -59,7 +57,8 @@ bool write_async_message(Bytes& stream, SegmentHeader header, const AsyncMessage
                          std::size_t max_size, std::size_t first, std::size_t end) {
   auto left = static_cast<std::uint32_t>(data.size());
   Writer description(header.coding, Writer::Overflow::cut);
-  first_piece_fields(message, description, left);
+  std::uint16_t status = status_of(message);
+  first_piece_fields(message, description, left, status);
   Bytes start = description.finish().value_or("");
 
   const std::size_t room = max_size - header.to.header_size() - piece_header_size;
@@ -83,13 +82,26 @@ bool write_async_message(Bytes& stream, SegmentHeader header, const AsyncMessage
   return end < pieces;
 }
 
+std::size_t piece_size(const Segment& segment) {
+  Reader reader(segment.body, segment.header.coding);
+  AsyncMessage message;
+  std::uint32_t size = 0;
+  std::uint16_t piece = 0;
+  piece_fields(message, reader, size, piece);
+  return size;
+}
+
 Status read_async_message(const Segment& segment, AsyncMessage& message, Bytes& data) {
   Reader reader(segment.body, segment.header.coding);
   reader.enter("ASYNC_MESSAGE", Reason::connection_broken);
   std::uint32_t size = 0, data_size = 0;
   std::uint16_t piece = 0;
   piece_fields(message, reader, size, piece);
-  if ((segment.header.flags & segment_flags::first) != 0) first_piece_fields(message, reader, data_size);
+  if ((segment.header.flags & segment_flags::first) != 0) {
+    std::uint16_t status = 0;
+    first_piece_fields(message, reader, data_size, status);
+    message.ends_request = (status & must_ask_again) != 0;
+  }
   data += reader.take("Data", size);
   return reader.status();
 }

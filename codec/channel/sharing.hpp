@@ -24,12 +24,14 @@ struct SocketAction {
 // The request ids of segments that are not calls: one that wants no answer, and one that does.
 inline constexpr std::uint32_t unanswered_request = 1, answered_request = 3;
 
-// Asks for one message. It takes the place of MQGET, and keeps a listener supplied.
+// Asks for one message, or for a stream of them if the client reads ahead. It takes the place of MQGET, and keeps a
+// listener supplied.
 struct RequestMessages {
   static constexpr std::string_view name = "REQUEST_MSGS";
   static constexpr Reason reason = Reason::connection_broken;
   static constexpr std::int32_t client_is_idle = 0x01, last_try = 0x02, ends = 0x04, getter_waits = 0x08;
   static constexpr std::int32_t new_selection = 0x10;
+  static constexpr std::int32_t reading_ahead = 0x01;  // In the queue's status.
 
   // Which messages, and in what form. It holds until the next one.
   struct Selection {
@@ -43,7 +45,7 @@ struct RequestMessages {
   std::int32_t version = 1;
   Handle handle = 0;
   std::int32_t bytes_consumed = 0;  // Since the last request.
-  std::int32_t bytes_wanted = 1, max_length = unlimited, options = 0, wait_interval_ms = 0, reads_ahead = 0, flags = 0;
+  std::int32_t bytes_wanted = 1, max_length = unlimited, options = 0, wait_interval_ms = 0, queue_status = 0, flags = 0;
   std::uint32_t messages_received = 0;  // In the whole conversation.
   Selection selection;
 
@@ -57,7 +59,7 @@ struct RequestMessages {
     io.integer("MaxMsgLength", self.max_length);
     io.integer("GetMsgOptions", self.options);
     io.integer("WaitInterval", self.wait_interval_ms);
-    io.integer("QueueStatus", self.reads_ahead);
+    io.integer("QueueStatus", self.queue_status);
     io.integer("RequestFlags", self.flags);
     io.integer("GlobalMessageIndex", self.messages_received);
     if (!self.has(new_selection)) return;
@@ -92,6 +94,7 @@ struct Notification {
     transaction_allowed = 8,
     request_done = 11,
     get_failed = 14,
+    stream_paused = 16,
   };
 
   Handle handle = whole_conversation;
@@ -117,7 +120,12 @@ struct AsyncMessage {
   ByteArray<16> msg_token{};
   std::string resolved_q_name;
   Md md;
+  bool ends_request = true;  // If not, more may follow unasked.
 };
+
+// Each segment of a message starts with so many bytes, which say how much data it has.
+inline constexpr std::size_t piece_header_size = 24;
+[[nodiscard]] std::size_t piece_size(const Segment& segment);
 
 // Appends its segments. Unlike those of a call, each has a header of its own.
 // Only the pieces from `first` to before `end` are written. Returns whether there are more.

@@ -2,6 +2,7 @@
 
 #include "codec/reader.hpp"
 #include "codec/writer.hpp"
+#include "gateway/channel/compressed_source.hpp"
 #include "gateway/channel/negotiation.hpp"
 
 namespace psgate::gateway {
@@ -9,6 +10,7 @@ namespace {
 
 constexpr std::size_t idle_input_capacity = 4096;
 constexpr std::size_t replies_per_write = 8192;  // In bytes.
+constexpr std::size_t least_to_compress = 64, most_expanded_per_turn = std::size_t{512} << 10;
 
 bool is_about_the_channel(wire::SegmentType type) {
   using enum wire::SegmentType;
@@ -35,7 +37,8 @@ Channel::Channel(Channels& channels, Endpoint address, broker::Task on_change)
                 abandon(fmt::format("it did not {} within --peer-timeout",
                                     writing_ == Writing::sending ? "take its reply" : "finish its call"));
               }),
-      admission_deadline_(channels.broker.scheduler()) {
+      admission_deadline_(channels.broker.scheduler()),
+      next_turn_(channels.broker.scheduler()) {
   await_admission();
 }
 
@@ -69,6 +72,12 @@ void Channel::resume() {
   if (!awaits_rest()) buffer_.await_peer(false);
   buffer_.hold(output_held() + (agent_ ? agent_->bytes_held() : 0));
   advance();
+  // After the input, which a stream of messages must not keep waiting. Whoever fills the room goes to the back.
+  while (!awaiting_room_.empty() && has_room()) {
+    const broker::Task task = std::move(awaiting_room_.front());
+    awaiting_room_.pop_front();
+    task();
+  }
 }
 
 bool Channel::has_been_busy() { return (agent_ && agent_->has_been_busy()) || writing_ == Writing::sending; }
@@ -89,12 +98,21 @@ void Channel::advance() {
 Result<bool> Channel::process() {
   codec::ByteView rest = input_;
   bool has_stalled = false;
+  codec::Bytes expanded;
+  std::size_t expanded_in_turn = 0;
   while (!ended() && output_.size() < replies_per_write && writing_ == Writing::idle) {
     PSGATE_TRY(const auto segment, wire::read_segment(rest, max_transmission_size));
-    has_stalled = segment && !can_take(*segment);
-    if (!segment || has_stalled) break;
+    if (!segment) break;
+    // One read can hold hundreds of segments that each expand to a full one.
+    if (expanded_in_turn >= most_expanded_per_turn) next_turn_.start({}, [this] { read_on(); });
+    has_stalled = segment->header.compression != 0 && next_turn_.running();
+    if (has_stalled) break;
+    PSGATE_TRY(const auto plain, wire::expand(*segment, compression(), segment_size_, expanded));
+    has_stalled = !can_take(plain);
+    if (has_stalled) break;
     rest.remove_prefix(segment->size());
-    PSGATE_CHECK(on_segment(*segment));
+    if (segment->header.compression != 0) expanded_in_turn += plain.size();
+    PSGATE_CHECK(on_segment(plain));
   }
   input_.erase(0, input_.size() - rest.size());
   if (input_.empty() && input_.capacity() > idle_input_capacity && !awaits_rest()) input_.shrink_to_fit();
@@ -159,6 +177,17 @@ void Channel::send(wire::Addressee to, wire::SegmentType type, std::uint8_t flag
   wire::write_segments(output_.tail(), {type, flags, peer_.coding, to}, parts, segment_size_);
 }
 
+bool Channel::compresses(std::size_t data_size) const {
+  return compression() != wire::Compression::none && data_size >= least_to_compress;
+}
+
+void Channel::send_compressed(Output::Source plain, std::size_t size, std::size_t structures_size) {
+  CompressedSource source(std::move(plain), wire::Compressor(compression(), structures_size));
+  const bool has_more = source(output_.tail());
+  peer_.last_compression = source.has_compressed() ? peer_.compression : 0;
+  if (has_more) output_.add(std::move(source), size);
+}
+
 void Channel::flush() {
   buffer_.hold(output_held() + agent_->bytes_held());
   if (agent_->has_admitted_peer()) {
@@ -185,6 +214,7 @@ void Channel::close() {
   phase_ = std::max(phase_, Phase::closing);
   if (agent_) agent_->stop();
   admission_deadline_.cancel();
+  next_turn_.cancel();
   buffer_.release();
 }
 

@@ -1,6 +1,7 @@
 // The answering end of a channel of any type, with no socket: bytes in, bytes out.
 #pragma once
 
+#include "codec/channel/compression.hpp"
 #include "gateway/channel/handshake.hpp"
 #include "gateway/channel/output.hpp"
 
@@ -55,10 +56,17 @@ class Channel {
   void note_whole_received() { buffer_.await_peer(false); }
   // The agent may now take the segment that it could not.
   void read_on();
-  // After adding to the output in either way, or finishing a piece of work, the agent calls flush().
+  // Whether the peer is taking its output fast enough to be sent what it has not asked for. If not, when_room() tells.
+  [[nodiscard]] bool has_room() const { return writing_ == Writing::idle && output_.size() < Buffers::allowance; }
+  void when_room(broker::Task task) { awaiting_room_.push_back(std::move(task)); }
+  // Whether so much message data is to go by send_compressed().
+  [[nodiscard]] bool compresses(std::size_t data_size) const;
+  // After adding to the output in any way, or finishing a piece of work, the agent calls flush().
   [[nodiscard]] Output& output() { return output_; }
   void send(wire::Addressee to, wire::SegmentType type, std::uint8_t flags,
             std::initializer_list<codec::ByteView> parts = {});
+  // The source holds `size` bytes. If they are a reply's, its data is all but the first `structures_size`.
+  void send_compressed(Output::Source plain, std::size_t size, std::size_t structures_size = 0);
   void flush();
   // Tells the peer, and gives the failure that closes the channel.
   [[nodiscard]] Status refuse(wire::StatusCode code, Error cause);
@@ -78,6 +86,7 @@ class Channel {
   [[nodiscard]] Status on_offer(const wire::Segment& segment);
   void await_admission();
   void log_closing(std::string_view cause);
+  [[nodiscard]] wire::Compression compression() const { return wire::Compression{peer_.compression}; }
   [[nodiscard]] bool awaits_rest() const { return agent_ && agent_->awaits_rest(); }
   [[nodiscard]] std::size_t output_held() const { return output_.size() + being_sent_; }
 
@@ -92,7 +101,8 @@ class Channel {
   Output output_;
   std::size_t segment_size_, being_sent_ = 0;
   Buffers::Share buffer_;
-  broker::Timer admission_deadline_;
+  broker::Timer admission_deadline_, next_turn_;
+  std::list<broker::Task> awaiting_room_;
   std::unique_ptr<Agent> agent_;  // From the first agreement.
 };
 

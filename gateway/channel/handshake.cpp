@@ -64,6 +64,7 @@ tl::expected<Handshake::Agreement, Handshake::Refusal> Handshake::consider(const
   wire::InitialData answer = negotiate(offer, *definition, catalog.queue_manager());
   peer_.max_message_length = static_cast<std::size_t>(answer.max_message_size);
   peer_.heartbeat_seconds = answer.heartbeat_seconds;
+  peer_.compression = answer.data_compression.front();
   peer_.is_v7 = wire::is_v7(answer.fap_level);
   peer_.max_conversations = static_cast<std::size_t>(answer.conversations);
   return Agreement{std::move(answer), *definition, **type};

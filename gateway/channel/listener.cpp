@@ -85,7 +85,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
     serving_ = true;
     handle_event();
     const auto take_change = [this] { return channel_ && !writing_ && std::exchange(changed_, false); };
-    for (std::size_t bytes = 0; bytes < Output::slice / 2 && take_change();) bytes += write();
+    // A few bytes may have taken long to compress, or to get.
+    broker::Turn turn(channels_.broker.scheduler());
+    for (std::size_t bytes = 0; bytes < Output::slice / 2 && take_change();) {
+      bytes += write();
+      if (turn.is_over()) break;
+    }
     serving_ = false;
     if (take_change()) on_change();  // The rest has a turn of its own.
     await_input();

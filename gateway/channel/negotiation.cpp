@@ -2,9 +2,29 @@
 
 #include <algorithm>
 
+#include "codec/channel/compression.hpp"
+
 namespace psgate::gateway {
 
 namespace wire = codec::channel;
+
+namespace {
+
+// The first of the client's methods that the channel allows.
+wire::Compression choose_compression(const wire::InitialData& offer, const broker::ChannelDefinition& channel) {
+  using enum wire::Compression;
+  constexpr std::pair<wire::Compression, std::string_view> methods[] = {
+      {none, "NONE"}, {rle, "RLE"}, {zlib_fast, "ZLIBFAST"}, {zlib_high, "ZLIBHIGH"}};
+  const auto allows = [&](std::string_view word) { return std::ranges::count(channel.compression, word) > 0; };
+  for (const std::uint8_t offered : offer.data_compression) {
+    for (const auto& [method, word] : methods) {
+      if (wire::Compression{offered} == method && (allows(word) || allows("ANY"))) return method;
+    }
+  }
+  return none;
+}
+
+}  // namespace
 
 wire::InitialData negotiate(const wire::InitialData& offer, const broker::ChannelDefinition& channel,
                             const broker::QueueManagerDefinition& q_mgr) {
@@ -26,8 +46,10 @@ wire::InitialData negotiate(const wire::InitialData& offer, const broker::Channe
   };
   using Data = wire::InitialData;
   settle(&Data::fap_level, std::min(offer.fap_level, wire::fap_level_v7), wire::objections::fap_level);
-  settle(&Data::max_transmission_size,
-         std::clamp(offer.max_transmission_size, least_transmission_size, max_transmission_size),
+  const wire::Compression compression = choose_compression(offer, channel);
+  const std::int32_t size = std::clamp(offer.max_transmission_size, least_transmission_size, max_transmission_size);
+  // A full segment must need no padding, since RLE could not tell that from data.
+  settle(&Data::max_transmission_size, compression == wire::Compression::rle ? size - size % 4 : size,
          wire::objections::transmission_size);
   // For each of the two sizes, 0 means no limit of its own.
   const std::int32_t longest = channel.max_message_length > 0 ? channel.max_message_length : q_mgr.max_message_length;
@@ -38,10 +60,13 @@ wire::InitialData negotiate(const wire::InitialData& offer, const broker::Channe
          wire::objections::heartbeat);
   const bool usable = offer.ccsid == 0 || (ccsid::is_supported(offer.ccsid) && !ccsid::is_wide(offer.ccsid));
   settle(&Data::ccsid, usable ? offer.ccsid : codec::ccsids::latin1, wire::objections::ccsid);
-  // A client uses the first method of its own list, and takes the answer's, which has none, only if it is told to.
-  const auto compresses = [](const auto& methods) { return methods.front() != 0 && methods.front() != Data::unused; };
-  if (compresses(offer.header_compression)) answer.objections2 |= wire::objections2::header_compression;
-  if (compresses(offer.data_compression)) answer.objections2 |= wire::objections2::data_compression;
+  // A client uses the first method of its own list, and takes the answer's only if it is told to.
+  answer.data_compression.front() = static_cast<std::uint8_t>(compression);
+  const auto first_of = [](const auto& methods) { return methods.front() == Data::unused ? 0 : methods.front(); };
+  if (first_of(offer.header_compression) != 0) answer.objections2 |= wire::objections2::header_compression;
+  if (first_of(offer.data_compression) != answer.data_compression.front()) {
+    answer.objections2 |= wire::objections2::data_compression;
+  }
   if (!wire::is_v7(answer.fap_level)) return answer;
 
   answer.conversations = std::max(std::min(offer.conversations, channel.conversations), 0);

@@ -49,6 +49,7 @@ void ClientChannel::start(std::function<void(Status)> done) {
              .q_mgr = options_.q_mgr,
              .heartbeat_seconds = 1,  // The larger one counts, so this leaves it to the server.
              .conversations = options_.level == Level::shared ? 1 : 0};
+  agreed_.data_compression.front() = static_cast<std::uint8_t>(options_.compression);
   if (const Status sent = send(Type::initial_data, flags::whole | flags::confirm_request, agreed_); !sent) {
     break_off(sent.error());
   }
@@ -74,8 +75,16 @@ void ClientChannel::send_call(Type type, wire::ApiHeader header, codec::ByteView
   header.reply_length +=
       static_cast<std::uint32_t>(segment_header + wire::ApiHeader::size + structures.size() + data.size());
   const codec::Bytes start = codec::write(header, options_.coding).value();
-  wire::write_segments(output_, {type, flags::whole, options_.coding, addressee_}, {start, structures, data},
-                       static_cast<std::size_t>(agreed_.max_transmission_size));
+  const bool compresses = compression() != wire::Compression::none && !data.empty();
+  codec::Bytes plain;
+  wire::write_segments(compresses ? plain : output_, {type, flags::whole, options_.coding, addressee_},
+                       {start, structures, data}, static_cast<std::size_t>(agreed_.max_transmission_size));
+  wire::Compressor compressor(compression(), start.size() + structures.size());
+  for (codec::ByteView rest = plain; !rest.empty();) {
+    const wire::Segment segment = wire::read_segment(rest, SIZE_MAX).value().value();
+    compressor.append(output_, segment);
+    rest.remove_prefix(segment.size());
+  }
 }
 
 void ClientChannel::receive(codec::ByteView bytes) {
@@ -90,24 +99,27 @@ void ClientChannel::break_off(const codec::Error& cause) {
 
 Status ClientChannel::process() {
   codec::ByteView rest = input_;
+  codec::Bytes expanded;
   for (;;) {
-    PSGATE_TRY(const auto segment, wire::read_segment(rest, transmission_size));
-    if (!segment) break;
-    rest.remove_prefix(segment->size());
-    const Type type = segment->header.type;
+    PSGATE_TRY(const auto sent, wire::read_segment(rest, transmission_size));
+    if (!sent) break;
+    rest.remove_prefix(sent->size());
+    PSGATE_TRY(const auto segment,
+               wire::expand(*sent, compression(), static_cast<std::size_t>(agreed_.max_transmission_size), expanded));
+    const Type type = segment.header.type;
     if (type == Type::status) {
-      PSGATE_CHECK(on_status(*segment));
+      PSGATE_CHECK(on_status(segment));
     } else if (type == Type::heartbeat) {
-      if ((segment->header.flags & flags::confirm_request) == 0) continue;
-      wire::write_segments(output_, {type, flags::whole, options_.coding, segment->header.to}, {}, transmission_size);
+      if ((segment.header.flags & flags::confirm_request) == 0) continue;
+      wire::write_segments(output_, {type, flags::whole, options_.coding, segment.header.to}, {}, transmission_size);
     } else if (type == Type::async_message || type == Type::notification) {
-      PSGATE_CHECK(on_arrival(*segment));
+      PSGATE_CHECK(on_arrival(segment));
     } else if (!pending_) {
       return fail(Reason::connection_broken, "the server answered when nothing was asked");
     } else if (type == Type::initial_data) {
-      PSGATE_CHECK(on_initial_data(*segment));
+      PSGATE_CHECK(on_initial_data(segment));
     } else {
-      PSGATE_TRY(const auto whole, reassembler_.add(*segment, longest_message + room_for_structures));
+      PSGATE_TRY(const auto whole, reassembler_.add(segment, longest_message + room_for_structures));
       if (whole) std::exchange(pending_, {})(codec::Reader(whole->body, whole->header.coding));
     }
   }
@@ -132,7 +144,10 @@ Status ClientChannel::on_initial_data(const wire::Segment& segment) {
   constexpr std::int32_t least_transmission_size = 1024;
   codec::Reader reader(segment.body, segment.header.coding);
   PSGATE_TRY(agreed_, codec::read<wire::InitialData>(reader));
-  if (++negotiation_rounds_ > max_negotiation_rounds || agreed_.max_transmission_size < least_transmission_size) {
+  if (agreed_.data_compression.front() == wire::InitialData::unused) agreed_.data_compression.front() = 0;
+  agreed_.max_transmission_size = std::min(agreed_.max_transmission_size, transmission_size);
+  if (++negotiation_rounds_ > max_negotiation_rounds || agreed_.max_transmission_size < least_transmission_size ||
+      (compression() != wire::Compression::none && compression() != options_.compression)) {
     return fail(Reason::channel_config_error, "the channel's negotiation failed");
   }
   if (agreed_.conversations > 0) addressee_.kind = wire::Addressee::Kind::conversation;

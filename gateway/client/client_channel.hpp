@@ -5,6 +5,7 @@
 #include <functional>
 #include <variant>
 
+#include "codec/channel/compression.hpp"
 #include "codec/channel/handshake.hpp"
 #include "codec/channel/sharing.hpp"
 
@@ -28,6 +29,7 @@ struct Options {
   std::string user, password, appl_name = "psgate";
   codec::Coding coding;
   Level level = Level::v6;
+  wire::Compression compression = wire::Compression::none;  // If the channel allows it.
 };
 
 // A call that the queue manager answered, whatever its completion code.
@@ -97,6 +99,7 @@ class ClientChannel {
   void exchange(wire::SegmentType type, wire::ApiHeader header, codec::ByteView structures, codec::ByteView data,
                 Completion done);
   void send_call(wire::SegmentType type, wire::ApiHeader header, codec::ByteView structures, codec::ByteView data);
+  [[nodiscard]] wire::Compression compression() const { return wire::Compression{agreed_.data_compression.front()}; }
   [[nodiscard]] Status process();
   [[nodiscard]] Status on_arrival(const wire::Segment& segment);
   [[nodiscard]] Status on_initial_data(const wire::Segment& segment);

@@ -61,7 +61,7 @@ void AsyncGets::on_request(const Request& request, std::optional<std::uint32_t> 
   }
   state.call.length = request.max_length < 0 ? std::numeric_limits<std::int32_t>::max() : request.max_length;
   state.call.gmo.options = request.options;
-  state.reads_ahead = request.reads_ahead != 0;
+  state.reads_ahead = (request.queue_status & Request::reading_ahead) != 0;
   if (request.bytes_consumed > 0) state.unconsumed = false;
   if (request.has(Request::client_is_idle)) note_idle(request.messages_received);
 

@@ -1,5 +1,6 @@
 #include "gateway/mqi/conversation.hpp"
 
+#include "codec/channel/compression.hpp"
 #include "gateway/runtime/log.hpp"
 #include "gateway/security/admission.hpp"
 
@@ -307,10 +308,11 @@ Result<Reason> Conversation::put_to(const Request& request, wire::PutCall& call,
   return mqput(*application_, *object, call, {data, request.bytes}, timing);
 }
 
-Status Conversation::check_data_length(const Request& request, std::int32_t length) {
+Status Conversation::check_data_length(const Request& request, std::int32_t length) const {
   const std::size_t sent = request.reader.remaining() + request.dropped;
   const auto declared = static_cast<std::size_t>(length);
-  if (length >= 0 && sent >= declared && sent <= codec::padded_to_word(declared)) return {};
+  const std::size_t slack = wire::Compression{peer_.compression} == wire::Compression::rle ? wire::most_rle_padding : 0;
+  if (length >= 0 && sent >= declared && sent <= codec::padded_to_word(declared) + slack) return {};
   return fail(Reason::connection_broken, "a put's BufferLength is {}, and {} bytes follow", length, sent);
 }
 
@@ -371,9 +373,8 @@ void Conversation::reply(Type call, wire::Handle handle, const Result<Reason>& o
   codec::Bytes start = codec::write(header, peer_.coding).value();
   start.reserve(start.size() + structures.size() + message.headers.size());
   start.append(structures).append(message.headers);
-  auto send = [this, call, start = std::move(start), data = message.body, owner = std::move(body_owner)] {
-    outlet_.reply(wire::reply_to(call), start, data, owner);
-  };
+  auto send = [this, call, start = std::move(start), data = message.body, data_size = message.size(),
+               owner = std::move(body_owner)] { outlet_.reply(wire::reply_to(call), start, data, owner, data_size); };
 
   application_ ? application_->session.when_settled(std::move(send)) : send();
 }

@@ -61,7 +61,7 @@ class Conversation {
                                      const wire::Od* od = nullptr);
   [[nodiscard]] Result<Reason> put_to(const Request& request, wire::PutCall& call, PutTiming timing = {});
   // The first failure ends the connection; the second only fails the call.
-  [[nodiscard]] static Status check_data_length(const Request& request, std::int32_t length);
+  [[nodiscard]] Status check_data_length(const Request& request, std::int32_t length) const;
   [[nodiscard]] Status check_data_fits(const Request& request, std::int32_t length) const;
 
   [[nodiscard]] codec::Writer writer() const {

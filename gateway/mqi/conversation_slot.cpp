@@ -26,6 +26,15 @@ Output::Source in_slices(wire::SegmentHeader header, codec::Bytes start, codec::
       };
 }
 
+Output::Source in_slices(wire::SegmentHeader header, const wire::AsyncMessage& message, const codec::Spliced& data,
+                         BodyOwner owner, std::size_t segment_size) {
+  return [header, message, data, segment_size, owner = std::move(owner),
+          end = std::size_t{0}](codec::Bytes& stream) mutable {
+    const std::size_t first = std::exchange(end, end + Output::slice / segment_size);
+    return wire::write_async_message(stream, header, message, data, segment_size, first, end);
+  };
+}
+
 }  // namespace
 
 ServerConnection::Slot::Slot(ServerConnection& connection, wire::Addressee addressee)
@@ -76,14 +85,21 @@ Status ServerConnection::Slot::on_call(const wire::Segment& segment) {
   return {};
 }
 
-void ServerConnection::Slot::reply(Type type, codec::ByteView start, codec::ByteView body, BodyOwner owner) {
+void ServerConnection::Slot::reply(Type type, codec::ByteView start, codec::ByteView body, BodyOwner owner,
+                                   std::size_t data_size) {
   const wire::Addressee to = for_request(call_.value_or(0));
-  if (!owner || body.size() <= Output::slice) {
-    channel_.send(to, type, flags::whole, {start, body});
+  const std::size_t size = start.size() + body.size();
+  const auto slices = [&] {
+    return in_slices({type, flags::first, peer_.coding, to}, codec::Bytes(start), body, std::move(owner),
+                     channel_.segment_size());
+  };
+  if (data_size > 0) peer_.last_compression = 0;
+  if (owner && channel_.compresses(data_size)) {
+    channel_.send_compressed(slices(), size, size - data_size);
+  } else if (owner && body.size() > Output::slice) {
+    channel_.output().add(slices(), size);
   } else {
-    channel_.output().add(in_slices({type, flags::first, peer_.coding, to}, codec::Bytes(start), body, std::move(owner),
-                                    channel_.segment_size()),
-                          start.size() + body.size());
+    channel_.send(to, type, flags::whole, {start, body});
   }
   omit_reply();
 }
@@ -107,18 +123,15 @@ void ServerConnection::Slot::deliver(const wire::AsyncMessage& message, const co
   const wire::SegmentHeader header{
       .type = Type::async_message, .coding = peer_.coding, .to = for_request(wire::unanswered_request)};
   const std::size_t segment_size = channel_.segment_size();
-  if (!owner || data.size() <= Output::slice) {
-    wire::write_async_message(channel_.output().tail(), header, message, data, segment_size);
+  const auto slices = [&] { return in_slices(header, message, data, std::move(owner), segment_size); };
+  peer_.last_compression = 0;
+  if (owner && channel_.compresses(data.size())) {
+    channel_.send_compressed(slices(), data.size());
+  } else if (owner && data.size() > Output::slice) {
+    channel_.output().add(slices(), data.size());
   } else {
-    channel_.output().add(
-        [header, message, data, segment_size, owner = std::move(owner),
-         end = std::size_t{0}](codec::Bytes& stream) mutable {
-          const std::size_t first = std::exchange(end, end + Output::slice / segment_size);
-          return wire::write_async_message(stream, header, message, data, segment_size, first, end);
-        },
-        data.size());
+    wire::write_async_message(channel_.output().tail(), header, message, data, segment_size);
   }
-
   resize(held_for_message_, 0);
   connection_.flush();
 }

@@ -18,11 +18,14 @@ class ServerConnection::Slot final : public Outlet {
   [[nodiscard]] bool reserve_for(const wire::Segment& segment, broker::Task retry);
   [[nodiscard]] Status on_call(const wire::Segment& segment);
 
-  void reply(wire::SegmentType type, codec::ByteView start, codec::ByteView body, BodyOwner owner) override;
+  void reply(wire::SegmentType type, codec::ByteView start, codec::ByteView body, BodyOwner owner,
+             std::size_t data_size) override;
   void omit_reply() override;
   void notify(std::uint32_t request, const wire::Notification& notification) override;
   void deliver(const wire::AsyncMessage& message, const codec::Spliced& data, BodyOwner owner) override;
   [[nodiscard]] bool reserve(std::size_t size, broker::Task retry) override;
+  [[nodiscard]] bool has_room() const override { return channel_.has_room(); }
+  void when_room(broker::Task task) override { channel_.when_room(std::move(task)); }
   void abandon(std::string_view cause) override;
 
   Conversation conversation;

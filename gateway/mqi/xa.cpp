@@ -86,7 +86,7 @@ Status Conversation::xa(wire::SegmentType call, codec::Reader& reader) {
   PSGATE_TRY(const codec::Bytes rest, body.finish());
   header.reply_length = static_cast<std::uint32_t>(wire::segment_header_size + wire::XaHeader::size + rest.size());
   PSGATE_TRY(const codec::Bytes start, codec::write(header, peer_.coding));
-  auto send = [this, call, answer = start + rest] { outlet_.reply(wire::reply_to(call), answer, {}, {}); };
+  auto send = [this, call, answer = start + rest] { outlet_.reply(wire::reply_to(call), answer, {}, {}, 0); };
   application_ ? application_->session.when_settled(std::move(send)) : send();
   return {};
 }

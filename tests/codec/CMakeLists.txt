@@ -4,6 +4,7 @@ psgate_test(codec_tests
     channel_structures_test.cpp
     command_fault_test.cpp
     command_test.cpp
+    compression_test.cpp
     convert_message_test.cpp
     dump_test.cpp
     folder_test.cpp

@@ -33,7 +33,7 @@ TEST(Segment, IsReadOnceItIsAllThere) {
       EXPECT_FALSE(read_segment(ByteView(stream).substr(0, size), 32).value()) << size;
     }
     const Segment segment = read_segment(stream, 32).value().value();
-    EXPECT_THAT(segment, FieldsAre(FieldsAre(SegmentType::put, segment_flags::whole, coding, testing::_), "body"));
+    EXPECT_THAT(segment, FieldsAre(FieldsAre(SegmentType::put, segment_flags::whole, coding, testing::_, 0), "body"));
     EXPECT_EQ(segment.size(), 32U);
   }
 }
@@ -60,7 +60,7 @@ TEST(Segment, IsRefusedAsSoonAsItIsKnownToBeBad) {
       {with_byte(good, 7, 101), "length is 101"},
       {with_byte(good, 4, '\xFF'), "length is 4278190108"},
       {with_byte(good, 8, 3), "byte order is 3"},
-      {with_byte(good, 11, 2), "compressed"},
+      {with_byte(good, 11, 1), "headers are compressed"},
   };
   for (const auto& [stream, detail] : cases) {
     const auto segment = read_segment(stream, 100);

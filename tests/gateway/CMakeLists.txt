@@ -7,6 +7,7 @@ psgate_test(gateway_tests
     bounds_test.cpp
     buffers_test.cpp
     channel_test.cpp
+    compression_test.cpp
     correl_id_test.cpp
     deck_test.cpp
     delay_test.cpp
