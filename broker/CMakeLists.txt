@@ -45,10 +45,20 @@ psgate_library(psgate_broker
     salvage.cpp
     security/authorities.cpp
     security/profile.cpp
+    selector/esql/decimal.cpp
+    selector/esql/functions.cpp
+    selector/esql/grammar.cpp
+    selector/esql/judgement.cpp
+    selector/esql/moment.cpp
+    selector/esql/navigator.cpp
+    selector/esql/paths.cpp
+    selector/esql/scalar.cpp
+    selector/esql/tokens.cpp
     selector/evaluation.cpp
     selector/lexer.cpp
     selector/like.cpp
     selector/parser.cpp
+    selector/subscription_filter.cpp
     session.cpp
     stored_entries.cpp
     transaction.cpp
@@ -58,5 +68,6 @@ psgate_library(psgate_broker
     xa/branches.cpp
     xa/connection.cpp
   USES psgate_error psgate_ccsid psgate_store psgate_scheduler
-  PUBLIC Boost::headers)
+  PUBLIC Boost::headers
+  PRIVATE ICU::uc)
 target_compile_definitions(psgate_broker PRIVATE PSGATE_INSIDE_BROKER)

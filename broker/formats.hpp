@@ -3,6 +3,7 @@
 
 #include "broker/message.hpp"
 #include "broker/objects/definitions.hpp"
+#include "broker/selector/esql/field_tree.hpp"
 #include "broker/selector/selector.hpp"
 #include "codec/result.hpp"
 
@@ -29,6 +30,8 @@ class Formats {
 
   // Valid for as long as the entry is. Reads nothing until it is called.
   [[nodiscard]] virtual PropertyLookup properties_of(const Entry& entry) const = 0;
+  // Of a publication, for filters on content. Fails with `content_error` for a body that it cannot read.
+  [[nodiscard]] virtual Result<esql::FieldTree> fields_of(const Entry& entry, esql::Part part) const = 0;
   // Whether the message, with the headers that a getter would receive, takes at most so many bytes.
   [[nodiscard]] virtual bool fits(const Entry& entry, std::size_t limit) const = 0;
 

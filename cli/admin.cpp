@@ -38,10 +38,15 @@ std::string new_password_for(const std::string& user) {
 }  // namespace
 
 void explain(const ExplainOptions& options) {
-  const std::string command = "EXPLAIN" + term("TOPICSTR", {options.topic}) +
-                              term_if_given("DIALECT", options.dialect) + term_if_given("STREAM", options.stream) +
-                              term_if_given("PUBUSER", options.publisher) +
-                              term_if_given("PUBLEVEL", options.pub_level) + term("PROPS", options.properties);
+  std::optional<std::string> body;
+  if (options.body_file) {
+    for_each_file({*options.body_file},
+                  [&](const std::string& /*name*/, std::istream& file) { body = codec::to_hex(read_text(file)); });
+  }
+  const std::string command =
+      "EXPLAIN" + term("TOPICSTR", {options.topic}) + term_if_given("DIALECT", options.dialect) +
+      term_if_given("STREAM", options.stream) + term_if_given("PUBUSER", options.publisher) +
+      term_if_given("PUBLEVEL", options.pub_level) + term("PROPS", options.properties) + term_if_given("BODYHEX", body);
   Console::open(options.console, "psgate explain")->run(command);
 }
 

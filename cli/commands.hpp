@@ -93,7 +93,7 @@ void mqsc(const MqscOptions& options);
 struct ExplainOptions {
   ConsoleOptions console;
   std::string topic;
-  std::optional<std::string> dialect, stream, publisher, pub_level;
+  std::optional<std::string> dialect, stream, publisher, pub_level, body_file;
   std::vector<std::string> properties;
 };
 void explain(const ExplainOptions& options);

@@ -208,6 +208,8 @@ void add_explain(CLI::App& app, ExplainOptions& options) {
   command.add_option("--property", options.properties, "A property for selectors to see (repeats)")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
+  command.add_option("--body", options.body_file, "A body for filters on content to see; - is standard input")
+      ->type_name("FILE");
   add_console(command, options.console);
   command.callback([&] { explain(options); });
 }

@@ -42,6 +42,18 @@ void scan_beside_back_outs(Trial& trial) {
   });
 }
 
+// The publication is not persistent, so it goes through whether or not the filters can judge it.
+void filter(Trial& trial, const std::string& condition, std::size_t subscribers, std::string body) {
+  const std::string definition = "DEFINE SUB(S{0}) TOPICSTR('t') DEST(SUB) SELECTOR('" + condition + "')\n";
+  trial.start(joined(numbered(definition, subscribers)));
+  Caller caller = trial.connect();
+  const Message message{.md = {.next = {"MQSTR"}, .persistence = mqper_not_persistent}, .data = std::move(body)};
+  trial.measure({}, [&]() -> Status {
+    PSGATE_TRY(const Queue topic, caller->open_topic("t"));
+    return status_of(caller->put(topic, message.md, message.data));
+  });
+}
+
 }  // namespace
 
 Cases selectors_cases() {
@@ -58,6 +70,15 @@ Cases selectors_cases() {
        [](Trial& trial) { select(trial, no_match, like("%" + repeated("a_", 127) + "ab%"), large_property); }},
       {"limit-many-likes", "32 LIKEs against 1 MB",
        [](Trial& trial) { select(trial, no_match, joined(numbered(like("%a_a{0}%"), 32), " OR "), large_property); }},
+      {"limit-filter-xml", "1,000 filters that each walk 199,999 XML elements",
+       [](Trial& trial) {
+         filter(trial, "FOR ANY Body.a.b[] AS b (b / 7.0 = {0})", 1000,
+                "<a>" + repeated("<b>1234567.89</b>\n  ", 199'999) + "</a>");
+       }},
+      {"limit-filter-json", "1,000 filters that each change the case of 4 MB of JSON text",
+       [](Trial& trial) {
+         filter(trial, "UPPER(Body.a) = ''{0}''", 1000, "{\"a\": \"" + repeated("é", 2'000'000) + "\"}");
+       }},
   };
 }
 

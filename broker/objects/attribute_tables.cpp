@@ -2,6 +2,7 @@
 
 #include "broker/objects/attributes.hpp"
 #include "broker/record.hpp"
+#include "broker/selector/subscription_filter.hpp"
 
 namespace psgate::broker {
 namespace {
@@ -260,6 +261,9 @@ Table queue_manager_table() {
 
 Table subscription_table() {
   using Object = SubscriptionDefinition;
+  const auto selector_type = [](const Definition& definition) {
+    return to_value(SubscriptionFilter::type_of(std::get<Object>(definition).selector));
+  };
   return {
       ROW(name,                 "SUB",        3152, text(longest_text), read_only),
       ROW(id,                   "SUBID",      7016, bytes(24), status),
@@ -269,6 +273,7 @@ Table subscription_table() {
       ROW(topic_string,         "TOPICSTR",   2094, text(longest_text), at_creation),
       ROW(wildcards,            "WSCHEMA",    1288, choice({{"CHAR", 1}, {"TOPIC", 2}}), at_creation),
       ROW(selector,             "SELECTOR",   3160, text(longest_text), at_creation),
+      {{                        "SELTYPE",    1321, choice({{"NONE", 0}, {"STANDARD", 1}, {"EXTENDED", 2}})}, status, {}, selector_type, nullptr},
       ROW(level,                "SUBLEVEL",   1307, number(0, highest_level), at_creation),
       ROW(publications,         "REQONLY",    1280, choice({{"YES", 1}, {"NO", 2}})),
       ROW(scope,                "SUBSCOPE",   1275, choice({{"QMGR", 1}, {"ALL", 2}}), at_creation),

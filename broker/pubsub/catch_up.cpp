@@ -175,7 +175,10 @@ Status CatchUp::deliver_one(const Retained::Publication& publication) {
   std::ranges::sort(indexes);
   const std::size_t before = *job.sent;
   for (const std::size_t index : indexes) {
-    if (obstacle_to(job.subscriptions[index], offer.facts()) != Obstacle::none) continue;
+    // One that cannot be judged stays retained, so it need not keep anybody from subscribing.
+    const Result<Obstacle> obstacle = obstacle_to(job.subscriptions[index], offer.facts());
+    if (!obstacle) note_unjudged(core_, offer, job.subscriptions[index], 1, obstacle.error());
+    if (obstacle != Obstacle::none) continue;
     PSGATE_CHECK(deliver(*unit_, offer, job.subscriptions[index]));
     ++*job.sent;
     if (job.one_copy) break;

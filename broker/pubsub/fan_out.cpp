@@ -46,6 +46,12 @@ Status send(UnitOfWork& unit, const Address& address, Entry entry) {
   return enqueue(unit, *route, std::move(entry));
 }
 
+bool must_reach(const Subscription& subscription, const TopicPolicy& policy, const Entry& publication) {
+  const MustReach rule =
+      publication.envelope.persistent() ? policy.persistent_delivery : policy.non_persistent_delivery;
+  return rule == MustReach::all || (rule == MustReach::all_durable && subscription.definition.durable == Durable::yes);
+}
+
 Status deliver_copy(UnitOfWork& unit, const Entry& original, Copy copy) {
   Core& core = unit.core();
   const Subscription& subscription = *copy.subscription;
@@ -68,10 +74,7 @@ Status deliver_copy(UnitOfWork& unit, const Entry& original, Copy copy) {
   apply_defaults(undelivered.envelope, QueueDefinition{.default_persistent = original.envelope.persistent()});
   const bool kept =
       copy.policy.dead_lettering == Gate::enabled && dead_letter(unit, undelivered, destination, sent.error().reason);
-  const MustReach rule =
-      original.envelope.persistent() ? copy.policy.persistent_delivery : copy.policy.non_persistent_delivery;
-  if (!kept &&
-      (rule == MustReach::all || (rule == MustReach::all_durable && subscription.definition.durable == Durable::yes))) {
+  if (!kept && must_reach(subscription, copy.policy, original)) {
     return fail(Reason::publication_failure, "no subscriber got it, because one could not: {} (reason {})",
                 sent.error().detail, static_cast<std::int32_t>(sent.error().reason));
   }
@@ -79,17 +82,39 @@ Status deliver_copy(UnitOfWork& unit, const Entry& original, Copy copy) {
   return {};
 }
 
+struct Unjudged {
+  const Subscription* subscription;
+  Error cause;
+};
+
+// They go without the publication, unless the topic says that one of them must not miss it. A dead letter would not
+// do, since whoever sent that on would pass by the filter.
+Status pass_over(Core& core, const Offer& offer, const std::vector<Unjudged>& unjudged) {
+  if (unjudged.empty()) return {};
+  note_unjudged(core, offer, *unjudged.front().subscription, unjudged.size(), unjudged.front().cause);
+  for (const auto& [subscription, cause] : unjudged) {
+    if (!must_reach(*subscription, offer.policy(), offer.entry())) continue;
+    return fail(cause.reason, "no subscriber got it, because a filter cannot judge it: {}", cause.detail);
+  }
+  return {};
+}
+
 // Only those at the highest SubLevel that the publication has not yet passed.
-std::vector<const Subscription*> takers_of(const Core& core, const Offer& offer, const PublishOptions& options) {
+Result<std::vector<const Subscription*>> takers_of(Core& core, const Offer& offer, const PublishOptions& options) {
   auto takers = core.subscriptions.matching(offer.topic());
+  std::vector<Unjudged> unjudged;
   std::erase_if(takers, [&](const Subscription* subscription) {
-    return (options.is_own && options.is_own(*subscription)) ||
-           obstacle_to_new(*subscription, offer.facts(), offer.entry().content().provenance.pub_level) !=
-               Obstacle::none;
+    if (options.is_own && options.is_own(*subscription)) return true;
+    auto obstacle = obstacle_to_new(*subscription, offer.facts(), offer.entry().content().provenance.pub_level);
+    if (obstacle) return *obstacle != Obstacle::none;
+    unjudged.push_back({subscription, std::move(obstacle).error()});
+    return true;
   });
   std::int32_t highest = 0;
   for (const Subscription* taker : takers) highest = std::max(highest, taker->definition.level);
   std::erase_if(takers, [&](const Subscription* taker) { return taker->definition.level < highest; });
+  std::erase_if(unjudged, [&](const Unjudged& one) { return one.subscription->definition.level < highest; });
+  PSGATE_CHECK(pass_over(core, offer, unjudged));
   return takers;
 }
 
@@ -132,16 +157,22 @@ Status send_abroad(UnitOfWork& unit, const Entry& original, Delivery delivery) {
 
 }  // namespace
 
-Offer::Offer(const Core& core, Entry entry)
+Offer::Offer(Core& core, Entry entry)
     : core_(core),
       entry_(std::move(entry)),
+      content_([this](esql::Part part) {
+        if (part == esql::Part::body) ++core_.statistics.bodies_read;
+        return core_.formats.fields_of(entry_, part);
+      }),
       facts_{.now = core.scheduler.now(),
              .properties = core.formats.properties_of(entry_),
+             .content = content_,
              .tree_if_remote = is_remote(entry_) ? &core.topics : nullptr} {}
 
 void Offer::turn_to(Shared<Delivery> on_topic) {
   entry_.delivery = std::move(on_topic);
   policy_ = core_.topics.resolve(topic());
+  content_.turn_to_another_topic();
   facts_.stream = entry_.delivery->stream;
   facts_.blocked_before = policy_.blocked_before;
 }
@@ -166,7 +197,7 @@ Result<std::size_t> publish(UnitOfWork& unit, Entry original, const ToTopics& to
       if (offer.policy().publishing == Gate::disabled) {
         return fail(Reason::put_inhibited, "topic '{}' has PUB(DISABLED)", topic);
       }
-      const auto takers = takers_of(core, offer, options);
+      PSGATE_TRY(const auto takers, takers_of(core, offer, options));
       for (const Subscription* taker : takers) copies.add(*taker, offer);
       core.topics.note_publication(topic);
       // An intercepted publication is retained or shared only when it is published again and reaches the final level.
@@ -192,6 +223,13 @@ Result<std::size_t> publish(UnitOfWork& unit, Entry original, const ToTopics& to
 Status deliver(UnitOfWork& unit, const Offer& offer, const Subscription& subscription) {
   return deliver_copy(unit, offer.entry(),
                       {&subscription, offer.policy(), {topic_as_known(offer.topic(), subscription)}});
+}
+
+void note_unjudged(Core& core, const Offer& offer, const Subscription& first, std::size_t count, const Error& cause) {
+  core.statistics.unjudged += count;
+  core.warn(fmt::format("a publication on '{}' cannot be judged by the filter of a subscription to {}{}", offer.topic(),
+                        first.definition.destination, count > 1 ? fmt::format(", nor by {} more", count - 1) : ""),
+            cause);
 }
 
 }  // namespace psgate::broker

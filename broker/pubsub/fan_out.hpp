@@ -2,6 +2,7 @@
 #pragma once
 
 #include "broker/pubsub/obstacles.hpp"
+#include "broker/selector/esql/reading.hpp"
 #include "broker/submission.hpp"
 #include "broker/unit_of_work.hpp"
 
@@ -12,7 +13,7 @@ inline constexpr std::int32_t final_level = 1;  // Subscribers above it intercep
 // A publication on one of its topics at a time. Its content must be in memory, and is read only once for all of them.
 class Offer {
  public:
-  Offer(const Core& core, Entry entry);
+  Offer(Core& core, Entry entry);
   Offer(const Offer&) = delete;
   Offer& operator=(const Offer&) = delete;
 
@@ -24,9 +25,10 @@ class Offer {
   [[nodiscard]] const PublicationFacts& facts() const { return facts_; }
 
  private:
-  const Core& core_;
+  Core& core_;
   Entry entry_;
   ResolvedTopic policy_;
+  esql::Reading content_;
   PublicationFacts facts_;
 };
 
@@ -35,5 +37,7 @@ class Offer {
                                           const PublishOptions& options);
 // One subscriber's copy. Fails only if the topic says that it must not miss the publication.
 [[nodiscard]] Status deliver(UnitOfWork& unit, const Offer& offer, const Subscription& subscription);
+// Counts and logs that the filters of so many subscriptions could not judge it. `cause` is that of the first.
+void note_unjudged(Core& core, const Offer& offer, const Subscription& first, std::size_t count, const Error& cause);
 
 }  // namespace psgate::broker

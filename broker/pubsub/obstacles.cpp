@@ -2,7 +2,7 @@
 
 namespace psgate::broker {
 
-Obstacle obstacle_to(const Subscription& subscription, const PublicationFacts& facts) {
+Result<Obstacle> obstacle_to(const Subscription& subscription, const PublicationFacts& facts) {
   if (subscription.definition.expires <= facts.now) return Obstacle::expired;
   if (subscription.plain_size < facts.blocked_before) return Obstacle::wildcard_blocked;
   if (!same_stream(subscription.definition.stream, facts.stream)) return Obstacle::stream;
@@ -11,13 +11,16 @@ Obstacle obstacle_to(const Subscription& subscription, const PublicationFacts& f
                           tree->resolve(subscription.pattern().subtree()).sub_scope == Scope::q_mgr)) {
     return Obstacle::scope;
   }
-  return !subscription.selector || subscription.selector->selects(facts.properties) ? Obstacle::none
-                                                                                    : Obstacle::selector;
+  if (!subscription.selector) return Obstacle::none;
+  PSGATE_TRY(const bool is_selected, subscription.selector->selects(facts.properties, facts.content));
+  return is_selected ? Obstacle::none : Obstacle::selector;
 }
 
-Obstacle obstacle_to_new(const Subscription& subscription, const PublicationFacts& facts, std::int32_t pub_level) {
+Result<Obstacle> obstacle_to_new(const Subscription& subscription, const PublicationFacts& facts,
+                                 std::int32_t pub_level) {
   if (subscription.definition.publications == Publications::on_request) return Obstacle::on_request;
-  return subscription.definition.level > pub_level ? Obstacle::level : obstacle_to(subscription, facts);
+  if (subscription.definition.level > pub_level) return Obstacle::level;
+  return obstacle_to(subscription, facts);
 }
 
 }  // namespace psgate::broker

@@ -39,13 +39,18 @@ bool has_stray_escape(const Pattern& pattern) {
 }
 
 // A wildcard takes two nodes of the index, and a selector is many times as large once it is compiled.
-std::size_t weight_of(const SubscriptionDefinition& definition) {
-  constexpr std::size_t per_wildcard = 256, selector_growth = 16;
+std::size_t weight_of(const SubscriptionDefinition& definition, SelectorType type = SelectorType::standard) {
+  constexpr std::size_t per_wildcard = 256;
+  const std::size_t selector_growth = type == SelectorType::extended ? 96 : 16;
   std::size_t bytes = definition.name.size() + 2 * (definition.topic_string.size() + definition.user_data.size()) +
                       selector_growth * definition.selector.size() +
                       per_wildcard * pattern_of(definition).wildcard_count();
   for (const std::string& member : definition.members) bytes += sizeof(std::string) + member.size();
   return broker::weight_of(bytes);
+}
+
+std::size_t weight_of(const Subscription& subscription) {
+  return weight_of(subscription.definition, subscription.selector ? subscription.selector->type() : SelectorType::none);
 }
 
 Status check_weight(std::size_t total, std::size_t limit) {
@@ -90,6 +95,7 @@ Result<const Subscription*> Subscriptions::create(UnitOfWork& unit, Subscription
   auto subscription = prepare(std::move(definition), session);
   if (!subscription) return failure_of(subscription);
   if (subscription->selector) PSGATE_CHECK(subscription->selector->check_new());
+  PSGATE_CHECK(check_weight(weight_ + weight_of(*subscription), core_.limits.subscriptions));
   return add(unit, std::move(*subscription));
 }
 
@@ -103,7 +109,7 @@ Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionD
   if (subscription->selector && subscription->definition.selector != before.definition.selector) {
     PSGATE_CHECK(subscription->selector->check_new());
   }
-  if (const std::size_t was = weight_of(before.definition), is = weight_of(subscription->definition); is > was) {
+  if (const std::size_t was = weight_of(before), is = weight_of(*subscription); is > was) {
     PSGATE_CHECK(check_weight(weight_ + is - was, core_.limits.subscriptions));
   }
   subscription->deliveries = before.deliveries;
@@ -257,10 +263,10 @@ Result<Subscription> Subscriptions::compile(SubscriptionDefinition definition, S
   const std::string& text = subscription.definition.selector;
   if (text == last_selector_.first) subscription.selector = last_selector_.second.lock();
   if (subscription.selector) return subscription;
-  auto selector = Selector::compile(text);
+  auto selector = SubscriptionFilter::compile(text);
   if (!selector) return failure_of(selector);
-  if (!selector->takes_all())
-    last_selector_ = {text, subscription.selector = std::make_shared<Selector>(std::move(*selector))};
+  if (selector->type() != SelectorType::none)
+    last_selector_ = {text, subscription.selector = std::make_shared<SubscriptionFilter>(std::move(*selector))};
   return subscription;
 }
 
@@ -366,7 +372,7 @@ const Subscription* Subscriptions::index(Subscription subscription) {
   if (is_watcher(definition)) watchers_.add(definition);
   if (definition.queued) roll_.add(line_of(definition));
   numbers_.insert(numbers_.end(), number);
-  weight_ += weight_of(definition);
+  weight_ += weight_of(kept);
   if (on_change) on_change(kept, true);
   if (definition.expires != never) {
     by_expiry_.emplace(definition.expires, number);
@@ -388,7 +394,7 @@ Subscription Subscriptions::unindex(std::uint64_t number) {
   if (definition.queued) roll_.remove(line_of(definition));
   by_expiry_.erase({definition.expires, number});
   numbers_.erase(number);
-  weight_ -= weight_of(definition);
+  weight_ -= weight_of(node.mapped());
   if (on_change) on_change(node.mapped(), false);
   return std::move(node.mapped());
 }

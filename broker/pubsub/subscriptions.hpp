@@ -5,7 +5,7 @@
 #include "broker/pubsub/roll.hpp"
 #include "broker/pubsub/watchers.hpp"
 #include "broker/queues/queue.hpp"
-#include "broker/selector/selector.hpp"
+#include "broker/selector/subscription_filter.hpp"
 
 namespace psgate::broker {
 
@@ -17,10 +17,10 @@ struct Subscription {
   SubscriptionDefinition definition;
   SessionId session = 0;  // Of the application that has it open, if any.
   std::shared_ptr<const Style> style;
-  std::shared_ptr<const Selector> selector;  // Null if it takes everything.
-  std::size_t plain_size = 0;                // The bytes before its first wildcard.
-  WallTime resumed{};                        // When it was last made or opened, since the start.
-  std::uint64_t serial = 0;                  // Rises with each that is made or altered.
+  std::shared_ptr<const SubscriptionFilter> selector;  // Null if it takes everything.
+  std::size_t plain_size = 0;                          // The bytes before its first wildcard.
+  WallTime resumed{};                                  // When it was last made or opened, since the start.
+  std::uint64_t serial = 0;                            // Rises with each that is made or altered.
   // Since the start, backed out or not.
   mutable std::int64_t deliveries = 0;
   mutable WallTime last_delivery{};
@@ -139,7 +139,7 @@ class Subscriptions {
   Watchers watchers_;
   std::size_t weight_ = 0;
   // The last one compiled, which the subscriptions of one command share.
-  std::pair<std::string, std::weak_ptr<const Selector>> last_selector_;
+  std::pair<std::string, std::weak_ptr<const SubscriptionFilter>> last_selector_;
   std::uint64_t last_serial_ = 0;
   std::map<std::string, std::uint64_t, std::less<>> ended_up_to_;  // A serial, for a temporary queue that has gone.
   Timer expiry_timer_, sweep_timer_;

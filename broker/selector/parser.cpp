@@ -155,7 +155,8 @@ class Parser {
     const Token& token = peek();
     if (token.kind == Token::Kind::identifier) {
       if (reads_the_body(token.text)) {
-        fault_ = fail(Reason::selection_not_available, "{} is in the body; a selector sees only headers", token.text)
+        fault_ = fail(Reason::selection_not_available, "{} is in the body, which only a subscription can filter on",
+                      token.text)
                      .value();
       }
       emit(Operation::property, index_in(program_.names, token.text));

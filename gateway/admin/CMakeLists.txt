@@ -24,6 +24,7 @@ psgate_library(psgate_admin
     request.cpp
     script.cpp
     setmqaut.cpp
+    supposed_publication.cpp
     synonyms.cpp
     transactions.cpp
     unsupported.cpp

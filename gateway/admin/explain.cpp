@@ -11,6 +11,8 @@
 #include "gateway/admin/inheritance.hpp"
 #include "gateway/admin/lookup.hpp"
 #include "gateway/admin/mqsc_text.hpp"
+#include "gateway/admin/supposed_publication.hpp"
+#include "gateway/messages/fields/body.hpp"
 
 namespace psgate::gateway::admin {
 namespace {
@@ -26,27 +28,17 @@ struct Question {
   std::string asked, topic, stream;  // As the publisher says it; whole; empty for a plain put.
   Publisher publisher;
   std::int32_t pub_level;
-  std::map<std::string, broker::PropertyValue, std::less<>> properties;
+  std::shared_ptr<SupposedPublication> publication;
   std::string refusal;         // Why nobody gets it, if so.
   std::int32_t top_level = 0;  // The SubLevel that gets it.
 
-  [[nodiscard]] Obstacle obstacle_to(const broker::Broker& broker, const Subscription& subscription) const {
-    const auto lookup = [this](std::string_view name) {
-      const auto found = properties.find(name.starts_with("usr.") ? name.substr(4) : name);
-      return found != properties.end() ? found->second : broker::PropertyValue();
-    };
+  [[nodiscard]] Result<Obstacle> obstacle_to(const broker::Broker& broker, const Subscription& subscription) const {
     return obstacle_to_new(subscription,
-                           {stream, broker.topics().resolve(topic).blocked_before, broker.scheduler().now(), lookup},
+                           {stream, broker.topics().resolve(topic).blocked_before, broker.scheduler().now(),
+                            publication->properties(), publication->content()},
                            pub_level);
   }
 };
-
-broker::PropertyValue typed(const std::string& text) {
-  if (const auto integer = codec::parse_number<std::int64_t>(text)) return *integer;
-  if (const auto real = codec::parse_number<double>(text)) return *real;
-  if (text == "true" || text == "false") return text == "true";
-  return text.size() > 1 && text.starts_with('\'') && text.ends_with('\'') ? text.substr(1, text.size() - 2) : text;
-}
 
 std::string refusal_of(const broker::Broker& broker, const Question& question, const std::string& user) {
   const broker::PubSubMode mode = broker.catalog().queue_manager().pubsub_mode;
@@ -80,17 +72,22 @@ Result<Question> take_question(Request& request) {
   PSGATE_TRY(const auto level, request.take<std::int64_t>({"PUBLEVEL", 0, number()}, broker::highest_level));
   PSGATE_TRY(const std::string user, request.take<std::string>({"PUBUSER", 0, text(64)}, ""));
   PSGATE_TRY(const Texts properties, request.take<Texts>({"PROPS", 0, texts(broker::longest_text)}, {}));
+  PSGATE_TRY(std::string body, request.take<std::string>({"BODY", 0, text(fields::largest_body)}, ""));
+  // For a body with line breaks, which MQSC cannot quote.
+  PSGATE_TRY(body, request.take({"BODYHEX", 0, bytes(fields::largest_body)}, std::move(body)));
   PSGATE_CHECK(request.check_all_taken());
   if (level < 0 || level > broker::highest_level)
     return fault(request.object, Reason::attr_value_error, "PUBLEVEL is 0 to 9");
   if (!user.empty() && user != request.caller.principal.user)
     PSGATE_CHECK(request.check_administrator("see another's authority"));
   for (const std::string& property : properties) {
-    const std::size_t equals = property.find('=');
-    if (equals == std::string::npos) return fault(request.object, Reason::attr_value_error, "a property is NAME=VALUE");
-    question.properties[property.substr(0, equals)] = typed(property.substr(equals + 1));
+    if (property.find('=') == std::string::npos ||
+        std::cmp_greater(std::ranges::count(property.substr(0, property.find('=')), '.'), fields::deepest_field))
+      return fault(request.object, Reason::attr_value_error,
+                   "a property is NAME=VALUE, with at most {} dots in its name", fields::deepest_field);
   }
   question.topic = broker::join_topic(broker.catalog().prefix_of_stream(question.stream), question.asked);
+  question.publication = std::make_shared<SupposedPublication>(question.topic, properties, std::move(body));
   question.publisher = static_cast<Publisher>(publisher);
   question.pub_level = static_cast<std::int32_t>(level);
   question.refusal = refusal_of(broker, question, user);
@@ -121,7 +118,12 @@ std::string fate_of_match(const broker::Broker& broker, const Subscription& subs
 // For a subscription whose pattern matches. Empty if it gets the publication.
 std::string why_passed_over(const broker::Broker& broker, const Question& question, const Subscription& subscription) {
   const broker::SubscriptionDefinition& wants = subscription.definition;
-  switch (question.obstacle_to(broker, subscription)) {
+  const Result<Obstacle> obstacle = question.obstacle_to(broker, subscription);
+  if (!obstacle) {
+    return fmt::format("filter: it cannot judge, so a publication that must reach it fails with reason 2554: {}",
+                       obstacle.error().detail);
+  }
+  switch (*obstacle) {
     case Obstacle::on_request:
       return "it takes publications on request only";
     case Obstacle::level:
@@ -133,6 +135,10 @@ std::string why_passed_over(const broker::Broker& broker, const Question& questi
     case Obstacle::stream:
       return fmt::format("stream: it is registered on {}", wants.stream);
     case Obstacle::selector:
+      if (subscription.selector->type() == broker::SelectorType::extended) {
+        SupposedPublication& publication = *question.publication;
+        return "filter: " + subscription.selector->why_not(publication.properties(), publication.content());
+      }
       return fmt::format("selector: {} is not true for the properties given", wants.selector);
     case Obstacle::scope:
     case Obstacle::none:

@@ -3,6 +3,7 @@
 #include "codec/chain.hpp"
 #include "codec/writer.hpp"
 #include "gateway/messages/descriptor.hpp"
+#include "gateway/messages/fields/parts.hpp"
 #include "gateway/messages/properties.hpp"
 #include "gateway/messages/rendering.hpp"
 #include "gateway/messages/validation.hpp"
@@ -85,6 +86,10 @@ broker::AddressedDraft make_report(const broker::Broker& broker, const broker::E
 
 broker::PropertyLookup MqFormats::properties_of(const broker::Entry& entry) const {
   return gateway::properties_of(broker_, entry);
+}
+
+Result<broker::esql::FieldTree> MqFormats::fields_of(const broker::Entry& entry, broker::esql::Part part) const {
+  return fields::read_part(ReadableMessage(broker_, entry), part);
 }
 
 Status MqFormats::check(const broker::Content& content) const {

@@ -15,6 +15,8 @@ class MqFormats final : public broker::Formats {
 
   [[nodiscard]] Status check(const broker::Content& content) const override;
   [[nodiscard]] broker::PropertyLookup properties_of(const broker::Entry& entry) const override;
+  [[nodiscard]] Result<broker::esql::FieldTree> fields_of(const broker::Entry& entry,
+                                                          broker::esql::Part part) const override;
   [[nodiscard]] bool fits(const broker::Entry& entry, std::size_t limit) const override;
   [[nodiscard]] broker::Draft dead_letter(const broker::Entry& entry, const broker::Address& destination,
                                           Reason cause) const override;

@@ -65,6 +65,7 @@ ReadableMessage::ReadableMessage(const broker::Broker& broker, const broker::Ent
     : entry(entry), md(descriptor_of(entry, broker.scheduler().now())) {
   const codec::CommandMessage original = original_of(entry, md.next);
   body = original.body.label;
+  body_data = original.body.data;
   for (const codec::FolderText& text : codec::folders_with_pairs(original)) {
     auto [folder, fault] = codec::salvage_folder(text);
     if (fault) {

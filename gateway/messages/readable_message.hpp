@@ -17,10 +17,12 @@ class ReadableMessage {
   [[nodiscard]] broker::PropertyValue field(std::string_view name) const;
   // By its folder, groups and name, with dots between.
   [[nodiscard]] broker::PropertyValue property(std::string_view path) const;
+  [[nodiscard]] const std::vector<codec::Element>& folders() const { return folders_.children; }
 
   const broker::Entry& entry;
   const codec::Md md;
   codec::Label body;  // Of what follows the folders.
+  codec::ByteView body_data;
 
  private:
   codec::Element folders_;

@@ -18,6 +18,10 @@ PropertyLookup FakeFormats::properties_of(const Entry& entry) const {
   };
 }
 
+Result<esql::FieldTree> FakeFormats::fields_of(const Entry& /*entry*/, esql::Part /*part*/) const {
+  return esql::FieldTree();
+}
+
 bool FakeFormats::fits(const Entry& entry, std::size_t limit) const { return entry.content().data.size() <= limit; }
 
 Draft FakeFormats::dead_letter(const Entry& entry, const Address& destination, Reason cause) const {

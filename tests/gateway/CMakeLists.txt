@@ -14,6 +14,8 @@ psgate_test(gateway_tests
     delivery_test.cpp
     distribution_list_test.cpp
     failure_test.cpp
+    filter_language_test.cpp
+    filter_test.cpp
     limits_test.cpp
     metatopic_test.cpp
     mqi_test.cpp

@@ -370,7 +370,7 @@ TEST_P(InRfh2, RefusesFiltersThatItCannotRun) {
   Command command = reg("t");
   command.filter = "price == 1";
   EXPECT_EQ(run(command), Reason::filter_error);
-  command.filter = "Body.Order.Price > 1";
+  command.filter = "Body.Order.Due > CURRENT_DATE";
   EXPECT_EQ(run(command), Reason::selection_not_available);
 }
 

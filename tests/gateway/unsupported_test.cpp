@@ -97,7 +97,7 @@ TEST_F(Unsupported, AGroupShowsItsMembersAndWhatIsLackingIsNamed) {
       mqsc("DISPLAY QMGR EVENT"),
       "PSG1000: ignored what means nothing here: EVENT.\nAMQ8408: Display Queue Manager details.\n   QMNAME(QM1)\n");
   EXPECT_THAT(mqsc("DISPLAY SUB(S) SUMMARY"), AllOf(Shows("DEST(Q) TOPICSTR(t)"), Not(HasSubstr("PSPROP"))));
-  EXPECT_THAT(mqsc("DISPLAY SUB(S) SELTYPE DEST"), AllOf(HasSubstr("here: SELTYPE."), Shows("DEST(Q)")));
+  EXPECT_THAT(mqsc("DISPLAY SUB(S) DISTYPE DEST"), AllOf(HasSubstr("here: DISTYPE."), Shows("DEST(Q)")));
 }
 
 TEST_F(Unsupported, AFilterThatNothingCanPassListsNothingAndSaysWhy) {

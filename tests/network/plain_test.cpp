@@ -77,6 +77,16 @@ TEST_F(Network, AnEbcdicApplicationAndANatsClientExchangeTextAndNothingEchoes) {
             std::tuple(Texts{"Prices/In."}, "梨 95円", codec::Dialect::rfh1));
 }
 
+TEST_F(Network, AFilterReadsAPlainMessageAndOneThatItCannotJudgeIsDeadLettered) {
+  Node& host = gateway("HOST", hosting_prices + subscribing("Prices/In", "SELECTOR('Body.price > 10')"));
+  settle();
+  PlainClient modern(servers.front());
+  for (const char* body : {R"({"price": 9})", "<!DOCTYPE price><price>12</price>", R"({"price": 11})"})
+    modern.publish("DEMO.Prices.In", body, true);
+  EXPECT_EQ(host.take(1), Texts{R"({"price": 11})"});
+  host.await("DISPLAY QLOCAL(SYSTEM.DEAD.LETTER.QUEUE) CURDEPTH", "CURDEPTH(1)");
+}
+
 TEST_F(Network, PropertiesCorrelIdAndReplyAddressAreHeadersThatStayText) {
   Node& host = gateway(
       "HOST", hosting_prices + subscribing("Prices/In", "SELECTOR('colour = ''red'' AND trace_x2D_id IS NOT NULL')"));
