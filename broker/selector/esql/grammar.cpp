@@ -392,7 +392,7 @@ class Grammar {
 }  // namespace
 
 Result<std::shared_ptr<const Program>> parse_filter(std::string_view text, Tokens& tokens) {
-  const auto program = std::make_shared<Program>();
+  auto program = std::make_shared<Program>();
   program->text = text;
   Grammar(tokens, *program).parse();
   if (tokens.fault()) return tl::make_unexpected(*tokens.fault());
