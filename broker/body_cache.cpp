@@ -13,6 +13,12 @@ using Home = Message::Home;
 // With the descriptor, the provenance and the allocations that hold them.
 std::size_t memory_for(std::size_t size) { return size + 448; }
 
+std::size_t memory_of(const Content& content) {
+  constexpr std::size_t allocations = 96;
+  return memory_for(content.data.size()) +
+         (content.delay ? sizeof(Delay) + allocations + content.delay->topic.size() : 0);
+}
+
 store::PutMessage row_of(const Message& message) {
   const std::shared_ptr<const Content>& content = message.content();
   return {message.number(), pack_content(*content), {content, &content->data}};
@@ -93,15 +99,15 @@ void BodyCache::write_to_store(Message& message) {
 
 void BodyCache::hold(Message& message, std::shared_ptr<const Content> content) {
   auto& recent = held_bodies_->at(Place::recent);
+  bytes_ += memory_of(*content);
   message.held_ = recent.insert(recent.end(), {&message, std::move(content)});
   message.in_memory_ = true;
   --absent_;
-  bytes_ += memory_for(message.size_);
   schedule_trim();
 }
 
 void BodyCache::release(Message& message) {
-  bytes_ -= memory_for(message.size_);
+  bytes_ -= memory_of(*message.content());
   held_bodies_->at(message.held_->place).erase(message.held_);
   message.in_memory_ = false;
   ++absent_;
@@ -154,7 +160,7 @@ void BodyCache::trim() {
     } else if (writer->is_synced(message.held_->written)) {
       release(message);
     } else {
-      leaving += memory_for(message.size_);
+      leaving += memory_of(*message.content());
       Ticket& awaited = writer == &store_ ? in_store : in_overflow;
       awaited = std::max(awaited, message.held_->written);
     }
