@@ -52,10 +52,12 @@ class ContentFilterTest extends JmsFixture {
   @Test
   void readsAStream() throws Exception {
     Session session = session();
-    MessageConsumer consumer = subscribe(session, "Body.stream.elt[2] = 2 AND Body.stream.elt = '🚩'");
+    // That client cannot read its own spelling of a character outside the BMP.
+    String flag = Gateway.OLDEST_CLIENT ? "旗" : "🚩";
+    MessageConsumer consumer = subscribe(session, "Body.stream.elt[2] = 2 AND Body.stream.elt = '" + flag + "'");
     for (long number : new long[] {1, 2}) {
       StreamMessage stream = session.createStreamMessage();
-      stream.writeString("🚩");
+      stream.writeString(flag);
       stream.writeLong(number);
       stream.setLongProperty("number", number);
       session.createProducer(session.createTopic("t")).send(stream);
