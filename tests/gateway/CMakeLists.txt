@@ -21,6 +21,7 @@ psgate_test(gateway_tests
     mqi_test.cpp
     mqsc_test.cpp
     publisher_test.cpp
+    read_ahead_test.cpp
     reconnection_test.cpp
     rig.cpp
     security_test.cpp

@@ -210,24 +210,6 @@ class SharedChannelTest extends JmsFixture {
   }
 
   @Test
-  void readAheadIsServedAMessageAtATime() throws Exception {
-    Session session = session();
-    MQQueue queue = (MQQueue) session.createQueue("WORK");
-    queue.setReadAheadAllowed(WMQ_READ_AHEAD_ALLOWED_ENABLED);
-    MessageConsumer consumer = session.createConsumer(queue);
-    assertNull(consumer.receive(20));
-    assertNull(consumer.receiveNoWait());
-    FutureTask<Message> received = waiting(consumer);
-    send("WORK", "1", "2", "3");
-    assertEquals("1", received.get().getBody(String.class));
-    assertEquals("2", consumer.receiveNoWait().getBody(String.class));
-    assertEquals(1, gateway.depth("WORK"));
-    consumer.setMessageListener(hearing(message -> { }));
-    send("WORK", "4");
-    assertEquals(List.of("3", "4"), List.of(next(), next()));
-  }
-
-  @Test
   void anAsynchronousPutThatFailsSpoilsItsTransaction() throws Exception {
     gateway.mqsc("DEFINE QLOCAL(SMALL) MAXDEPTH(2) DEFPRESP(ASYNC)");
     Session session = connect(null).createSession(true, Session.SESSION_TRANSACTED);
