@@ -103,7 +103,7 @@ class Gatekeeper {
     }
     draft_->content.delay = delay_for(route, envelope_, submission_.publishing);
     Entry entry = admitted();
-    if (route.target) PSGATE_CHECK(check_queue_takes(core_, *route.target, entry));
+    if (Entry trial = entry; route.target) PSGATE_CHECK(fit_to_route(core_, route, trial));
     return hold_until(unit_, std::move(entry), core_.scheduler.now() + submission_.delay);
   }
 

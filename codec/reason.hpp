@@ -144,6 +144,7 @@ enum class Reason : std::int32_t {
   uow_not_available = 2255,
   wrong_gmo_version = 2256,
   wrong_md_version = 2257,
+  group_id_error = 2258,
   xqh_error = 2260,
   tm_error = 2265,
   unknown_entity = 2292,

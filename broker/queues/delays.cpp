@@ -56,6 +56,11 @@ void hold_again(UnitOfWork& unit, Entry entry, WallTime due) {
   unit.put(unit.core().catalog.queue(names::delay_queue), std::move(entry));
 }
 
+bool is_held(const Entry& entry) {
+  const Delay* delay = entry.content().delay.get();
+  return delay != nullptr && !entry.delivery && entry.envelope.correl_id != delay->envelope.correl_id;
+}
+
 WallTime due_time_of(const Entry& entry) {
   using namespace std::chrono;
   const auto* text = reinterpret_cast<const char*>(entry.envelope.correl_id.bytes.data());

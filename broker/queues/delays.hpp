@@ -15,6 +15,9 @@ namespace psgate::broker {
 // The same for one that has been taken from there in this unit, and so has its place.
 void hold_again(UnitOfWork& unit, Entry entry, WallTime due);
 
+// Whether it is one of those that wait, and not one that has been sent on.
+[[nodiscard]] bool is_held(const Entry& entry);
+
 // Long past, if the entry was not put there by one of those.
 [[nodiscard]] WallTime due_time_of(const Entry& entry);
 

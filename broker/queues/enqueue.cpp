@@ -24,16 +24,19 @@ Status check_depth(const Queue& queue) {
   return fail(Reason::q_full, "queue {} is at its MAXDEPTH({})", queue.name(), limit);
 }
 
-Status enqueue(UnitOfWork& unit, const Route& route, Entry entry) {
-  Core& core = unit.core();
-  if (auto allowed = route.check_put_allowed(); !allowed) return allowed;
+Status fit_to_route(Core& core, const Route& route, Entry& entry) {
+  PSGATE_CHECK(route.check_put_allowed());
   if (route.target->role() == Queue::Role::delay) {
-    return fail(Reason::put_inhibited, "{} takes only messages that are sent with a delivery delay",
-                names::delay_queue);
+    return fail(Reason::put_inhibited, "nothing can be sent to {}, where delayed messages wait", names::delay_queue);
   }
   apply_defaults(entry.envelope, route.named->definition());
   if (route.remote) entry = entry_of(core, core.formats.transmission(entry, *route.remote));
-  PSGATE_CHECK(check_queue_takes(core, *route.target, entry));
+  return check_queue_takes(core, *route.target, entry);
+}
+
+Status enqueue(UnitOfWork& unit, const Route& route, Entry entry) {
+  Core& core = unit.core();
+  PSGATE_CHECK(fit_to_route(core, route, entry));
   PSGATE_CHECK(check_depth(*route.target));
   // Reports, responses and dead letters are as few as the messages that they are about. Deliveries are not.
   if (entry.delivery && entry.envelope.persistent()) PSGATE_CHECK(check_space(core));

@@ -29,11 +29,12 @@ Status send_on(broker::Transaction& transaction, const broker::Entry& entry) {
   return transaction.accept(std::move(submission)).map([](std::size_t) {});
 }
 
-// An MQDLH cannot name a topic.
-broker::Address destination_of(const broker::Entry& entry) {
+Status set_aside(broker::Transaction& transaction, const broker::Entry& entry, Reason reason) {
   const broker::Delay* delay = entry.content().delay.get();
-  return delay != nullptr && !delay->queue.queue.empty() ? delay->queue
-                                                         : broker::Address{std::string(broker::names::delay_queue)};
+  if (delay == nullptr) return transaction.dead_letter(entry, {std::string(broker::names::delay_queue)}, reason);
+  // One subscriber's full queue would cost all the others the publication, and no handler could send it again.
+  if (delay->queue.queue.empty()) return fail(reason, "an MQDLH cannot name a topic");
+  return transaction.dead_letter(entry, delay->queue, reason);
 }
 
 }  // namespace
@@ -82,8 +83,7 @@ bool DelayedDelivery::give_up(broker::Transaction& transaction, const broker::En
   using namespace codec::report_options;
   const std::int32_t report = descriptor_of(entry, broker_.scheduler().now()).report;
   const bool discard = (report & discard_msg) != 0;
-  if (const Status kept = discard ? Status() : transaction.dead_letter(entry, destination_of(entry), cause.reason);
-      !kept) {
+  if (const Status kept = discard ? Status() : set_aside(transaction, entry, cause.reason); !kept) {
     broker_.warn("a delayed message will be tried again",
                  {cause.reason, fmt::format("{}; nor can it be dead-lettered: {}", cause.detail, kept.error().detail)});
     return false;

@@ -79,6 +79,7 @@ codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now) {
   const broker::Envelope& envelope = entry.envelope;
   md.msg_id = envelope.msg_id.bytes;
   md.correl_id = envelope.correl_id.bytes;
+  if (entry.grouping) md.grouping.group_id = entry.grouping->place.id.bytes;
   if (envelope.expires != broker::never && envelope.expires > broker::WallTime()) {
     const std::int64_t left = std::chrono::ceil<Tenths>(envelope.expires - now).count();
     md.expiry = static_cast<std::int32_t>(std::clamp<std::int64_t>(left, 1, std::numeric_limits<std::int32_t>::max()));

@@ -1,7 +1,10 @@
 #include "gateway/messages/rendering.hpp"
 
 #include <boost/locale/encoding_utf.hpp>
+
+#include "broker/queues/delays.hpp"
 #include "codec/convert_message.hpp"
+#include "codec/folder.hpp"
 #include "codec/result.hpp"
 #include "codec/writer.hpp"
 #include "gateway/messages/descriptor.hpp"
@@ -10,6 +13,22 @@ namespace psgate::gateway {
 namespace {
 
 constexpr std::size_t user_identifier_width = 12;
+
+// For an operator who looks at a message while it waits.
+void show_delay(codec::Spliced& message, const broker::Entry& entry) {
+  const broker::Delay& delay = *entry.content().delay;
+  codec::Element folder{.name = "psgate_delay"};
+  const auto add = [&](std::string name, std::string_view value) {
+    if (!value.empty()) folder.children.push_back({std::move(name), std::string(value)});
+  };
+  add("Due", codec::view_of(entry.envelope.correl_id.bytes));
+  add("Queue", delay.queue.queue);
+  add("QMgr", delay.queue.q_mgr);
+  add("Topic", delay.topic);
+  add("CorrelId", codec::to_hex(codec::view_of(delay.envelope.correl_id.bytes)));
+  message =
+      codec::prepend_folders(std::array{codec::write_folder(folder)}, message.label.coding, message).value_or(message);
+}
 
 codec::Rendering rendering_of(const broker::Entry& entry, codec::Coding published, codec::PropertyControl properties) {
   const broker::Delivery& delivery = *entry.delivery;
@@ -114,6 +133,8 @@ Rendered render_unconverted(const broker::Broker& broker, const broker::Entry& e
     render_delivery(rendered, broker, entry, properties);
   } else if (properties == codec::PropertyControl::none) {
     rendered.message = codec::without_properties(stored);
+  } else if (broker::is_held(entry)) {
+    show_delay(rendered.message, entry);
   }
   rendered.md.next = rendered.message.label;
   return rendered;

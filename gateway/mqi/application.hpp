@@ -22,7 +22,8 @@ enum class ReadAheadState { no = 0, yes = 1, inhibited = 3 };
 // One queue of a distribution list. It has a handle of its own, and so is counted and displayed as any other.
 struct ListMember {
   wire::Handle handle = 0;
-  Reason failure = Reason::none;  // Why it did not open.
+  Reason failure = Reason::none;        // Why it did not open.
+  codec::Id list_group{}, own_group{};  // The list's latest GroupId, and the one that stands for it on this queue.
 };
 
 struct OpenObject {

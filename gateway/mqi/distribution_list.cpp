@@ -81,22 +81,35 @@ Status check_put_records(const wire::Pmo& pmo) {
   return {};
 }
 
+// No two queues may have the same GroupId, so the list's own only tells when a new group has begun.
+codec::Id group_for(broker::Broker& broker, ListMember& member, const codec::Id& of_list, const codec::Id* recorded) {
+  if (of_list == codec::Id()) return {};
+  const bool goes_on = std::exchange(member.list_group, of_list) == of_list;
+  if (recorded != nullptr && *recorded != codec::Id()) {
+    member.own_group = *recorded;
+  } else if (recorded != nullptr || !goes_on) {
+    member.own_group = broker.next_id();
+  }
+  return member.own_group;
+}
+
 // The MQMD for one queue. The ids that it is given go back into its record.
-codec::Md descriptor_for(broker::Broker& broker, codec::Md md, const wire::Pmo& pmo, wire::PutRecord* record) {
+codec::Md descriptor_for(broker::Broker& broker, codec::Md md, const wire::Pmo& pmo, ListMember& member,
+                         wire::PutRecord* record) {
   using namespace wire::put_record_fields;
+  using namespace wire::put_options;
   const auto has = [&](std::int32_t field) { return record != nullptr && (pmo.put_record_fields & field) != 0; };
   if (has(msg_id)) md.msg_id = record->msg_id;
-  if (has(correl_id)) md.correl_id = record->correl_id;
+  if (has(correl_id) && (pmo.options & new_correl_id) == 0) md.correl_id = record->correl_id;
   if (has(feedback)) md.feedback = record->feedback;
   if (has(accounting_token)) md.identity.accounting_token = record->accounting_token;
-  // The MQMD has one by now if the message needs one.
-  codec::Id& group = md.grouping.group_id;
-  const bool in_logical_order = (pmo.options & wire::put_options::logical_order) != 0;
-  if (has(group_id) && group != codec::Id() && record->group_id != codec::Id() && !in_logical_order)
-    group = record->group_id;
-  give_ids(broker, pmo.options, md);
-  if (record != nullptr)
-    std::tie(record->msg_id, record->correl_id, record->group_id) = std::tie(md.msg_id, md.correl_id, group);
+  const bool names_group = has(group_id) && (pmo.options & logical_order) == 0;
+  md.grouping.group_id = group_for(broker, member, md.grouping.group_id, names_group ? &record->group_id : nullptr);
+  give_ids(broker, pmo.options & new_msg_id, md);
+  if (record != nullptr) {
+    std::tie(record->msg_id, record->correl_id, record->group_id) =
+        std::tie(md.msg_id, md.correl_id, md.grouping.group_id);
+  }
   return md;
 }
 
@@ -108,7 +121,7 @@ class Bodies {
 
   [[nodiscard]] Status put(broker::Handle& queue, const codec::Md& md) {
     const std::size_t room = segment_room(application_.broker().catalog(), queue.route(), md, data_.size());
-    const Key key{md.grouping.group_id, md.feedback, md.identity.accounting_token, room};
+    const Key key{md.feedback, md.identity.accounting_token, room};
     // On a transmission queue it stands behind a header, in a copy of its own.
     if (queue.route().remote) PSGATE_CHECK(allow_copy());
     if (!held_.contains(key)) {
@@ -121,12 +134,17 @@ class Bodies {
     for (broker::Entry& entry : entries) {
       entry.envelope.msg_id = {md.msg_id};
       entry.envelope.correl_id = {md.correl_id};
+      if (md.grouping.group_id == codec::Id()) continue;
+      broker::Grouping grouping;
+      if (entry.grouping) grouping = *entry.grouping;
+      grouping.place.id = {md.grouping.group_id};
+      entry.grouping = broker::share(grouping);
     }
     return queue.put(entries, (pmo_.options & wire::put_options::syncpoint) != 0);
   }
 
  private:
-  using Key = std::tuple<codec::Id, std::int32_t, codec::ByteArray<32>, std::size_t>;
+  using Key = std::tuple<std::int32_t, codec::ByteArray<32>, std::size_t>;
 
   Status allow_copy() {
     constexpr std::size_t most_copied = std::size_t{256} << 20;
@@ -173,17 +191,30 @@ Result<Opened> open_list(Application& application, wire::OpenCall& call) {
   return Opened{application.keep(std::move(list)), warning};
 }
 
-Result<Reason> put_to_list(Application& application, const OpenObject& list, wire::Pmo& pmo, const codec::Md& md,
+Status check_group_id(const OpenObject& list, const wire::Pmo& pmo, const codec::Grouping& given) {
+  using namespace codec::msg_flags;
+  const bool needs_one =
+      (given.msg_flags & (segmentation_allowed | segment | last_segment | in_group | last_in_group)) != 0;
+  const bool each_has_its_own = (pmo.options & wire::put_options::logical_order) != 0 ||
+                                ((pmo.put_record_fields & wire::put_record_fields::group_id) != 0 &&
+                                 pmo.put_records.size() >= list.members.size());
+  if (!needs_one || given.group_id == codec::Id() || each_has_its_own) return {};
+  return fail(Reason::group_id_error,
+              "the queues of a list cannot share the MQMD's GroupId; give each one in its record");
+}
+
+Result<Reason> put_to_list(Application& application, OpenObject& list, wire::Pmo& pmo, codec::Md& md,
                            codec::ByteView data) {
   using namespace listing;
   PSGATE_CHECK(check_put_records(pmo));
+  if ((pmo.options & wire::put_options::new_correl_id) != 0) md.correl_id = application.broker().next_id();
   Bodies bodies(application, pmo, data);
   Outcomes outcomes;
   for (std::size_t index = 0; index < list.members.size(); ++index) {
     const auto queue = queue_of(application, list.members[index], list.is_for_one_put);
     const auto put = [&](OpenObject* open) {
       wire::PutRecord* record = index < pmo.put_records.size() ? &pmo.put_records[index] : nullptr;
-      return bodies.put(*open->queue, descriptor_for(application.broker(), md, pmo, record));
+      return bodies.put(*open->queue, descriptor_for(application.broker(), md, pmo, list.members[index], record));
     };
     outcomes.add(queue.and_then(put).map([&] { return priority_warning(md); }), queue.value_or(nullptr));
   }

@@ -9,9 +9,11 @@ namespace psgate::gateway {
 // warning if any succeeded.
 
 [[nodiscard]] Result<Opened> open_list(Application& application, wire::OpenCall& call);
-// The MQMD is complete but for the ids, which differ from queue to queue.
-[[nodiscard]] Result<Reason> put_to_list(Application& application, const OpenObject& list, wire::Pmo& pmo,
-                                         const codec::Md& md, codec::ByteView data);
+// Of a put's MQMD as the application gave it.
+[[nodiscard]] Status check_group_id(const OpenObject& list, const wire::Pmo& pmo, const codec::Grouping& given);
+// The MQMD is complete but for the ids, which differ from queue to queue. A new CorrelId is one for all.
+[[nodiscard]] Result<Reason> put_to_list(Application& application, OpenObject& list, wire::Pmo& pmo, codec::Md& md,
+                                         codec::ByteView data);
 // MQPUT1, whose response records are those of the MQOD.
 [[nodiscard]] Result<Reason> put1_to_list(Application& application, wire::OpenCall& open, wire::PutCall& put,
                                           PutData data);

@@ -188,12 +188,15 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   const std::size_t size = data.view.size();
   PSGATE_CHECK(set_context(application, call.pmo, md));
   const bool in_unit = (options & syncpoint) != 0;
+  if (is_list) PSGATE_CHECK(check_group_id(object, call.pmo, md.grouping));
+  const codec::Id given_group = md.grouping.group_id;
   PSGATE_CHECK(object.groups.prepare(md, size, (options & logical_order) != 0, in_unit, broker));
   settle_reply_address(broker.catalog(), md);
 
   PSGATE_TRY(const Reason warning, is_list ? put_to_list(application, object, call.pmo, md, data.view)
                                            : put_to_one(application, object, call.pmo, md, data, timing));
   object.groups.advance(md, size, in_unit);
+  if (is_list) md.grouping.group_id = given_group;  // No queue has the list's own.
   // The caller's own spelling of these stays.
   if ((options & md_for_output_only) == 0) {
     std::tie(md.next, md.reply_to_q, md.reply_to_q_mgr) =

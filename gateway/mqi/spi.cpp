@@ -50,7 +50,7 @@ Status Conversation::spi(Request& request) {
           put_to(request, put, {(input.options & wire::SpiPutInput::deferred) != 0, broker::Duration(input.delay_ms)});
       in_out.md = put.md;
       in_out.pmo = put.pmo;
-      if (ends_unanswered(request, put.pmo, outcome)) return {};
+      // IBM's client waits for this reply even if it has asked for an asynchronous put.
       reply(request.type, request.handle, outcome, writer_with(call, in_out, wire::SpiBlock{"SPPO"}));
       return {};
     }

@@ -13,6 +13,7 @@ using tests::Xa;
 
 const std::string waiting_room{broker::names::delay_queue};
 const Md durable{.persistence = mqper_persistent};
+const wire::Od news{.version = 4, .object_type = wire::object_types::topic, .object_string = {"News"}};
 
 class Delay : public Rig {
  protected:
@@ -101,7 +102,6 @@ TEST_F(Delay, APreparedBranchKeepsItOverARestart) {
 }
 
 TEST_F(Delay, SubscribersAreMatchedWhenItEnds) {
-  const wire::Od news{.version = 4, .object_type = wire::object_types::topic, .object_string = {"News"}};
   ASSERT_EQ(send(news, "late", 1s), Reason::none);
   define("DEFINE SUB(S) TOPICSTR('News') DEST(Q) PSPROP(NONE)");
   EXPECT_EQ(bodies("Q"), Texts{});
@@ -128,6 +128,9 @@ TEST_F(Delay, WhatCanBeKnownIsRefusedAtTheSend) {
   EXPECT_EQ(send({.object_name = "Q"}, "text", -1s), Reason::options_error);
   EXPECT_EQ(send({.object_name = "Q"}, "text", broker::Duration::max()), Reason::options_error);
   EXPECT_EQ(put(waiting_room, "with no delay"), Reason::put_inhibited);
+  EXPECT_EQ(send({.object_name = waiting_room}, "text", 1s), Reason::put_inhibited);
+  define("DEFINE QLOCAL(QM2) USAGE(XMITQ) MAXMSGL(430)");
+  EXPECT_EQ(send({.object_name = "THERE", .object_q_mgr_name = "QM2"}, "text", 1s), Reason::msg_too_big_for_q);
   define("ALTER QLOCAL(SYSTEM.DDELAY.LOCAL.QUEUE) MAXDEPTH(0)");
   EXPECT_EQ(send({.object_name = "Q"}, "text", 1s), Reason::q_full);
   EXPECT_EQ(waiting(), 0U);
@@ -154,6 +157,17 @@ TEST_F(Delay, WithNoDeadLetterQueueItIsTriedAgainAndHoldsUpNoOther) {
   EXPECT_EQ(bodies("FULL"), Texts{"stuck"});
 }
 
+TEST_F(Delay, APublicationWaitsUntilEverySubscriberCanHaveIt) {
+  define("DEFINE SUB(A) TOPICSTR('News') DEST(Q) PSPROP(NONE)\nDEFINE SUB(B) TOPICSTR('News') DEST(FULL) PSPROP(NONE)");
+  ASSERT_EQ(send(news, "late", 1s), Reason::none);
+  advance(1s);
+  EXPECT_EQ(std::pair(waiting(), dead_letter_reasons().size()), std::pair(1UL, 0UL));
+  define("ALTER QLOCAL(FULL) MAXDEPTH(1)");
+  advance(10s);
+  EXPECT_EQ(bodies("Q"), Texts{"late"});
+  EXPECT_EQ(bodies("FULL"), Texts{"late"});
+}
+
 TEST_F(Delay, ExpiryRunsFromTheSendAndArrivalFromTheDelivery) {
   const Md reported{.report = reports::coa | reports::expiration | reports::pass_correl_id,
                     .expiry = 30,
@@ -175,7 +189,9 @@ TEST_F(Delay, ExpiryRunsFromTheSendAndArrivalFromTheDelivery) {
 TEST_F(Delay, AnOperatorCanSeePauseAndCancelIt) {
   send_to_q("cancelled", 90min + 7ms);
   EXPECT_THAT(mqsc("DISPLAY QSTATUS(SYSTEM.DDELAY.LOCAL.QUEUE) CURDEPTH"), Shows("CURDEPTH(1)"));
-  EXPECT_EQ(codec::view_of(only(waiting_room).md.correl_id), "2026-04-01T01:30:00.007Z");
+  const Message held = only(waiting_room);
+  EXPECT_EQ(codec::view_of(held.md.correl_id), "2026-04-01T01:30:00.007Z");
+  EXPECT_THAT(held.data, testing::HasSubstr("<psgate_delay><Due>2026-04-01T01:30:00.007Z</Due><Queue>Q</Queue>"));
   send_to_q("paused", 1s);
   define("ALTER QLOCAL(SYSTEM.DDELAY.LOCAL.QUEUE) GET(DISABLED)");
   advance(2s);

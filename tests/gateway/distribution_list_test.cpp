@@ -101,6 +101,40 @@ TEST_F(DistributionList, PutRecordsGiveEachCopyItsFields) {
             std::tuple(0, 0, 1, 5));
 }
 
+TEST_F(DistributionList, ANewCorrelIdIsOneForAll) {
+  const auto sent = send(open(list_of({"A", "B"})).header.handle, {.options = wire::put_options::new_correl_id}, "");
+  EXPECT_NE(sent.call.md.correl_id, codec::Id());
+  EXPECT_EQ(only("A").md.correl_id, sent.call.md.correl_id);
+  EXPECT_EQ(only("B").md.correl_id, sent.call.md.correl_id);
+}
+
+TEST_F(DistributionList, NoTwoQueuesShareAGroupId) {
+  using namespace codec::msg_flags;
+  const std::string body(100'000, 'x');
+  const wire::Handle list = open(list_of({"A", "B"})).header.handle;
+  for (const std::int32_t flags : {in_group, last_in_group, segmentation_allowed}) {
+    const Md md{.grouping = {.msg_flags = flags}};
+    ASSERT_EQ(send(list, {.options = wire::put_options::logical_order}, body, md).reason(), Reason::none);
+  }
+  EXPECT_LT(broker().body_memory(), 4 * body.size());
+  std::set<codec::Id> groups;
+  for (const char* queue : {"A", "B"}) {
+    const std::vector<Message> got = drain(queue);
+    EXPECT_EQ(got.at(0).md.grouping.group_id, got.at(1).md.grouping.group_id);
+    for (const Message& message : got) groups.insert(message.md.grouping.group_id);
+  }
+  EXPECT_EQ(groups.size(), 4U);
+
+  const Md named{.grouping = {.group_id = id('G'), .msg_flags = last_in_group}};
+  EXPECT_EQ(send(list, {}, "", named).reason(), Reason::group_id_error);
+  const wire::Pmo pmo{
+      .recs_present = 2, .put_record_fields = field::group_id, .put_records = {{.group_id = id('A')}, {}}};
+  const auto sent = send(list, pmo, "", named);
+  crash_and_restart();
+  EXPECT_EQ(only("B").md.grouping.group_id, sent.call.pmo.put_records.at(1).group_id);
+  EXPECT_EQ(sent.call.pmo.put_records.at(0).group_id, id('A'));
+}
+
 TEST_F(DistributionList, TheBodyIsHeldOnceAndOutlastsItsFirstReader) {
   const std::string body(100'000, 'x');
   const wire::Handle list = open(list_of({"A", "B", "A", "B"})).header.handle;

@@ -12,6 +12,7 @@ import com.ibm.mq.jms.MQXAConnectionFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import javax.jms.DeliveryMode;
 import javax.jms.Destination;
 import javax.jms.JMSConsumer;
 import javax.jms.JMSContext;
@@ -47,6 +48,15 @@ class DeliveryDelayTest {
         assertEquals(sent.getJMSDeliveryTime(), got.getJMSDeliveryTime());
         assertEquals("later mine", got.getBody(String.class) + " " + got.getJMSCorrelationID());
       }
+    }
+  }
+
+  @Test
+  void answersADelayedSendThatMayBeAsynchronous() throws Exception {
+    try (Gateway gateway = new Gateway(folder, QUEUES); JMSContext context = connect(gateway.port())) {
+      Destination to = context.createQueue("queue:///WORK?putAsyncAllowed=1");
+      context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).setDeliveryDelay(50).send(to, "later");
+      assertEquals("later", context.createConsumer(to).receiveBody(String.class, WAIT));
     }
   }
 
