@@ -191,9 +191,10 @@ void AsyncGets::serve_standing_requests() {
   }
 }
 
+// A browser can lose nothing, and an application server's never says that it is idle.
 bool AsyncGets::may_listen(const HandleState& state) const {
   return started_ && (client_is_idle_ || !state.is_transactional()) &&
-         (!state.reads_ahead || has_reached(idle_after_, state.last_index));
+         (!state.reads_ahead || state.browses() || has_reached(idle_after_, state.last_index));
 }
 
 // Whatever credit the client gives, the gateway holds little more for it than one message.

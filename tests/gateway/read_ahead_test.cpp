@@ -184,6 +184,16 @@ TEST_F(ReadingAhead, AListenerGetsAPersistentMessageOnlyOnceItIsIdle) {
   EXPECT_EQ(heard(on(1, wire::BackOutCall()) + again(getter(), 3, 0, Request::client_is_idle)), Texts{"C"});
 }
 
+TEST_F(ReadingAhead, AListenerThatMarksWhatItBrowsesGetsOneForEachRequest) {
+  open_q();
+  say(listening());
+  Request request = getter(100 * cost, get::browse_first | get::unmarked_browse_msg | get::mark_browse_handle);
+  say(again(request, 0, 0, 0));
+  fill("ab");
+  EXPECT_EQ(heard(), Texts{"a"});
+  EXPECT_EQ(heard(again(request, 1, 1, 0)), Texts{"b"});
+}
+
 TEST_F(ReadingAhead, ASuspendedListenerIsSentNothing) {
   open_q();
   fill("a");

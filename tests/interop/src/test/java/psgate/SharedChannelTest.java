@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.*;
 
 import com.ibm.mq.MQException;
 import com.ibm.mq.jms.MQConnectionFactory;
-import com.ibm.mq.jms.MQQueue;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -30,6 +29,8 @@ import javax.jms.ServerSessionPool;
 import javax.jms.Session;
 import javax.jms.Topic;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Shared conversations, listeners and asynchronous puts, through JMS in normal mode. */
 class SharedChannelTest extends JmsFixture {
@@ -244,8 +245,10 @@ class SharedChannelTest extends JmsFixture {
     };
   }
 
-  @Test
-  void anApplicationServersConnectionConsumerGetsPublications() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"NO", "YES"})
+  void anApplicationServersConnectionConsumerGetsPublications(String readAhead) throws Exception {
+    gateway.mqsc("ALTER QMODEL(SYSTEM.NDURABLE.MODEL.QUEUE) DEFREADA(" + readAhead + ")");
     Connection connection = connect("server");
     Session session = session();
     Topic topic = session.createTopic("Prices");
@@ -258,8 +261,10 @@ class SharedChannelTest extends JmsFixture {
     }
   }
 
-  @Test
-  void anApplicationServersConnectionConsumerGetsEachMessageOnce() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"NO", "YES"})
+  void anApplicationServersConnectionConsumerGetsEachMessageOnce(String readAhead) throws Exception {
+    gateway.mqsc("ALTER QLOCAL(WORK) DEFREADA(" + readAhead + ")");
     Connection connection = connect(null);
     send("WORK", "1", "2", "3");
     connection.createConnectionConsumer(session(connection).createQueue("WORK"), null, hearingPool(connection), 1);
