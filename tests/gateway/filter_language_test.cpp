@@ -163,6 +163,16 @@ TEST(FilterLanguage, ReadsJmsMapsInBothStylesAndStreams) {
       .expect("true", {"Body.stream.elt AND Body.stream.elt[2] = '🚩'"});
 }
 
+TEST(FilterLanguage, ReadsTheNulsThatJmsLeavesInAMapOrAStream) {
+  const std::string nul(1, '\0');
+  Publication("<map><elt name=\"c\" dt='char'>" + nul + "</elt><elt name=\"s\">a" + nul +
+                  "b</elt><elt name=\"n\" dt='i4'>7</elt></map>" + nul,
+              "jms_map")
+      .expect("true", {"Body.n = 7", "LENGTH(Body.c) = 1", "LENGTH(Body.s) = 3", "Body.c < '!'", "Body.s LIKE 'a_b'"});
+  Publication("<stream><elt>" + nul + "</elt><elt dt='i4'>7</elt></stream>", "jms_stream")
+      .expect("true", {"Body.elt[2] = 7"});
+}
+
 TEST(FilterLanguage, ReadsABodyInItsOwnCodePage) {
   for (const codec::Coding coding : {codec::Coding{273, 1208}, {785, 930}, {546, 943}, {546, 1200}, {273, 1200}}) {
     for (const std::string& text :

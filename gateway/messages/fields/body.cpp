@@ -39,6 +39,15 @@ Format apparent_format(const codec::Payload& body) {
   return text.starts_with('{') || text.starts_with('[') ? Format::json : Format::other;
 }
 
+// JMS writes a NUL in a map or a stream as it is, and the XML reader would stop there. UTF-8 has no such byte as this.
+constexpr char nul_stand_in = '\xFF';
+
+std::string with_nuls(std::string_view text) {
+  std::string restored(text);
+  std::ranges::replace(restored, nul_stand_in, '\0');
+  return restored;
+}
+
 // JMS writes an entry of a map as <elt name="price" dt="r8">, or in its older style as <price dt="r8">.
 Result<FieldTree> entries_of(const FieldTree& xml, Format format) {
   const std::string_view wrapper = format == Format::jms_map ? "map" : "stream";
@@ -52,8 +61,8 @@ Result<FieldTree> entries_of(const FieldTree& xml, Format format) {
     if (entry.is_attribute) continue;
     const FieldTree::Index name = xml.child(index, "name"), type = xml.child(index, "dt");
     const bool has_type = entry.holds != FieldTree::Holds::nothing && type != FieldTree::none;
-    tree.add(top, xml[name != FieldTree::none ? xml[name].value : entry.name],
-             has_type ? holds_for(xml[xml[type].value]) : entry.holds, xml[entry.value]);
+    tree.add(top, with_nuls(xml[name != FieldTree::none ? xml[name].value : entry.name]),
+             has_type ? holds_for(xml[xml[type].value]) : entry.holds, with_nuls(xml[entry.value]));
   }
   return tree;
 }
@@ -68,9 +77,10 @@ Result<FieldTree> read_as(Format format, const codec::Payload& body) {
   // Programs in C often send the end of their string, or of their buffer.
   text->resize(text->find_last_not_of(std::string_view(" \0", 2)) + 1);
   if (format == Format::json) return read_json(*text);
-  auto xml = read_xml(std::move(*text));
-  if (!xml || format == Format::xml) return xml;
-  return entries_of(*xml, format);
+  if (format == Format::xml) return read_xml(std::move(*text));
+  std::ranges::replace(*text, '\0', nul_stand_in);
+  PSGATE_TRY(const FieldTree xml, read_xml(std::move(*text)));
+  return entries_of(xml, format);
 }
 
 }  // namespace
