@@ -5,6 +5,7 @@
 
 #include "broker/pubsub/obstacles.hpp"
 #include "broker/queues/routing.hpp"
+#include "codec/pubsub/parameters.hpp"
 #include "codec/text.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/display.hpp"
@@ -40,6 +41,11 @@ struct Question {
   }
 };
 
+bool is_reserved(const Question& question) {
+  if (question.publisher == Publisher::rfh2) return codec::is_metatopic(question.asked);
+  return question.publisher != Publisher::put && question.asked.starts_with(broker::reserved_topics);
+}
+
 std::string refusal_of(const broker::Broker& broker, const Question& question, const std::string& user) {
   const broker::PubSubMode mode = broker.catalog().queue_manager().pubsub_mode;
   if (mode == broker::PubSubMode::disabled) return "the queue manager has PSMODE(DISABLED)";
@@ -51,6 +57,7 @@ std::string refusal_of(const broker::Broker& broker, const Question& question, c
     if (queue->definition().get_inhibited)
       return fmt::format("{} has GET(DISABLED), so commands wait there", question.stream);
   }
+  if (is_reserved(question)) return "the topic is reserved for the broker, so a Publish command gets reason 3072";
   if (broker.topics().resolve(question.topic).publishing == broker::Gate::disabled)
     return "the topic has PUB(DISABLED)";
   if (user.empty()) return {};
@@ -153,10 +160,12 @@ bool matches(const broker::Pattern& pattern, std::string_view topic) {
   return broker::TopicFilter(pattern).matches(topic);
 }
 
-// For one whose pattern does not: the one slip that would explain it, if there is one.
+// For one that is not offered the publication: the one slip that would explain it, if there is one.
 std::string slip_of(const Question& question, const Subscription& subscription) {
   const broker::Pattern pattern = subscription.pattern();
   const std::string &topic = question.topic, &asked = question.asked;
+  if (broker::watches_only(subscription.definition))
+    return matches(pattern, topic) ? "under MQ/, it gets only what the broker itself publishes" : "";
   const std::string prefix = topic.substr(0, topic.size() - asked.size());
   if (matches(pattern, prefix + (asked.starts_with('/') ? asked.substr(1) : "/" + asked)))
     return "a leading slash: only one of the two has it";

@@ -222,5 +222,18 @@ TEST_F(Admin, ExplainNamesEachReasonForAMiss) {
               testing::ContainsRegex("match: 0(.|\n)*HIT.[^\n]*\n +authority: user 'eve' lacks .pub"));
 }
 
+TEST_F(Admin, ExplainKnowsTheBrokersOwnTopics) {
+  EXPECT_EQ(put(control_queue, encode(reg("MQ/S/*"), Dialect::rfh1)), Reason::none);
+  const auto explain = [&](std::string_view topic, std::string_view dialect) {
+    return mqsc(fmt::format("EXPLAIN TOPICSTR('{}') DIALECT({})", topic, dialect));
+  };
+  EXPECT_THAT(explain("MQ/prices", "RFH1"), HasSubstr("reason 3072"));
+  EXPECT_THAT(explain("MQ/prices", "RFH2"), Not(HasSubstr("reason 3072")));
+  EXPECT_THAT(explain("MQ/S/a", "RFH2"), HasSubstr("reason 3072"));
+  const std::string plain_put = explain("MQ/S/a", "MQI");
+  EXPECT_THAT(plain_put, Not(HasSubstr("reason 3072")));
+  EXPECT_THAT(plain_put, HasSubstr("only what the broker itself publishes"));
+}
+
 }  // namespace
 }  // namespace psgate::gateway::admin_test
