@@ -183,10 +183,10 @@ void AsyncGets::serve_standing_requests() {
     if (next == handles_.end()) next = handles_.begin();
     auto& [handle, state] = *next;
     if (state.is_getting) continue;
-    if (state.listens && may_listen(state)) {
+    if (state.streams) {
+      if (!(state.listens && awaits_idleness) && may_send_ahead(state)) send_ahead(handle, state);
+    } else if (state.listens && may_listen(state)) {
       listen(handle, state);
-    } else if (state.streams && !(state.listens && awaits_idleness) && may_send_ahead(state)) {
-      send_ahead(handle, state);
     }
   }
 }
@@ -238,7 +238,6 @@ void AsyncGets::pause(wire::Handle handle, HandleState& state) {
 
 void AsyncGets::listen(wire::Handle handle, HandleState& state) {
   wire::GetCall call = waiting_for_ever(state.call);
-  state.streams = false;
   // For a listener, both mean "from the first on".
   if ((call.gmo.options & wire::get_options::browse_next) != 0) call.gmo.options &= ~wire::get_options::browse_first;
   state.is_getting = true;

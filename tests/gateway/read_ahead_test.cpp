@@ -224,5 +224,14 @@ TEST_F(ReadingAhead, AClientThatDoesNotReadIsSentLittleWhateverItsCredit) {
   EXPECT_EQ(heard().size(), 50U);
 }
 
+TEST_F(ReadingAhead, AListenerIsSentLittleEvenIfItClaimsToHaveSeenWhatIsYetToCome) {
+  open_q();
+  say(listening());
+  say(again(getter(INT32_MAX), 1000, 0, Request::client_is_idle));
+  for (int count = 0; count < 50; ++count) EXPECT_EQ(put("Q", std::string(10'000, 'x')), Reason::none);
+  EXPECT_GE(depth(), 46U);
+  EXPECT_EQ(heard().size(), 50U);
+}
+
 }  // namespace
 }  // namespace psgate::gateway::read_ahead_test
