@@ -35,7 +35,9 @@ Bytes encode_runs(ByteView data) {
     std::size_t count = 1;
     while (count < std::min(data.size(), longest_run) && data[count] == byte) ++count;
     data.remove_prefix(count);
-    if (byte == run_mark || count < shortest_run) {
+    // IBM's Java client garbles a lone last byte that follows a mark, unless it is written as a run.
+    const bool is_at_risk = data.empty() && coded.ends_with(run_mark);
+    if (byte == run_mark || (count < shortest_run && !is_at_risk)) {
       coded.append(byte == run_mark ? 2 * count : count, byte);
     } else {
       coded += {run_mark, byte, static_cast<char>(count)};

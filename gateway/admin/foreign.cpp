@@ -106,6 +106,16 @@ Result<std::vector<std::string>> drop_foreign_terms(Request& request) {
   if (verb == "DISPLAY") return notes;
   std::vector<Term> kept;
   for (Term& term : request.rest) {
+    // A list keeps its other values.
+    if (term.values && term.values->size() > 1) {
+      const auto is_foreign = [&](const std::string& value) {
+        if (unsupported::find_value(object, term.keyword, value) == nullptr) return false;
+        dropped.push_back(fmt::format("{}({})", term.keyword, value));
+        return true;
+      };
+      std::erase_if(*term.values, is_foreign);
+      if (term.values->empty()) continue;
+    }
     const std::string text = text_of(term);
     if (const auto* value = unsupported::find_value(object, term.keyword, text)) {
       if (value->stand_in.empty()) {

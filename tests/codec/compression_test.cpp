@@ -54,6 +54,11 @@ TEST(Compression, TheHeaderFollowsTheApiHeaderAndSaysWhereTheDataStarts) {
   }
 }
 
+TEST(Compression, ALastByteBehindAMarkIsWrittenAsARun) {
+  const Bytes stream = compressed(rle, put_of(Bytes(100, ' ') + hex("AB 73")), 18);
+  EXPECT_THAT(Bytes(segments_of(stream).at(0).body), testing::EndsWith(hex("AB2064 ABAB AB7301")));
+}
+
 TEST(Compression, ExpandsWhatOthersWrote) {
   EXPECT_EQ(expanded(rle, hex("78 ABAB AB7904 00")), hex("78 AB 79797979 00"));
   EXPECT_EQ(expanded(zlib_high, forty_deflated + hex("000000")), Bytes(40, 'a'));

@@ -65,7 +65,7 @@ TEST_F(Compressing, AgreesOnTheClientsFirstMethodThatTheChannelAllows) {
 }
 
 TEST_F(Compressing, TheAttributeIsCheckedAndSurvivesARestart) {
-  define("ALTER CHANNEL(ZIP) COMPMSG(ZLIBFAST,RLE)");
+  EXPECT_THAT(mqsc("ALTER CHANNEL(ZIP) COMPMSG(ZLIBFAST,LZ4FAST,RLE)"), HasSubstr("here: COMPMSG(LZ4FAST)"));
   EXPECT_THAT(mqsc("ALTER CHANNEL(ZIP) COMPMSG(GZIP)"), HasSubstr("GZIP"));
   crash_and_restart();
   EXPECT_THAT(mqsc("DISPLAY CHANNEL(ZIP) COMPMSG"), HasSubstr("COMPMSG(ZLIBFAST,RLE)"));

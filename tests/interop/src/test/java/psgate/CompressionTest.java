@@ -90,6 +90,14 @@ class CompressionTest {
     for (int size = 1; size < 300; size += 7) {
       bodies.add(runs(random, size));
     }
+    // Each ending of four bytes that are RLE's mark, a zero or a letter.
+    for (int ending = 0; method == MQCOMPRESS_RLE && ending < 81; ending++) {
+      byte[] body = new byte[300];
+      for (int at = 296, rest = ending; at < body.length; at++, rest /= 3) {
+        body[at] = new byte[] {(byte) 0xAB, 0, 's'}[rest % 3];
+      }
+      bodies.add(body);
+    }
     // Each amount of padding, around the sizes at which a put or a message fills its first segment.
     for (int size = SEGMENT - 620; size < SEGMENT - 440; size += 3) {
       bodies.add(runs(random, size));
