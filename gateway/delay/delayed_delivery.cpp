@@ -3,6 +3,7 @@
 #include "broker/queues/delays.hpp"
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/messages/mq_formats.hpp"
+#include "gateway/messages/transient.hpp"
 
 namespace psgate::gateway {
 namespace {
@@ -31,10 +32,10 @@ Status send_on(broker::Transaction& transaction, const broker::Entry& entry) {
 
 Status set_aside(broker::Transaction& transaction, const broker::Entry& entry, Reason reason) {
   const broker::Delay* delay = entry.content().delay.get();
-  if (delay == nullptr) return transaction.dead_letter(entry, {std::string(broker::names::delay_queue)}, reason);
+  if (delay != nullptr && !delay->queue.queue.empty()) return transaction.dead_letter(entry, delay->queue, reason);
   // One subscriber's full queue would cost all the others the publication, and no handler could send it again.
-  if (delay->queue.queue.empty()) return fail(reason, "an MQDLH cannot name a topic");
-  return transaction.dead_letter(entry, delay->queue, reason);
+  if (is_transient(reason)) return fail(reason, "an MQDLH cannot name a topic");
+  return transaction.dead_letter(entry, {std::string(broker::names::delay_queue)}, reason);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/messages/mq_formats.hpp"
+#include "gateway/messages/transient.hpp"
 #include "gateway/pubsub/commands.hpp"
 #include "gateway/runtime/log.hpp"
 
@@ -11,12 +12,6 @@ namespace {
 using broker::Undelivered;
 using codec::Completion;
 namespace reports = codec::report_options;
-
-// Whether the same command might succeed in a moment.
-bool is_transient(Reason reason) {
-  return reason == Reason::publication_failure || reason == Reason::q_full || reason == Reason::put_inhibited ||
-         reason == Reason::q_space_not_available;
-}
 
 class Processing {
  public:

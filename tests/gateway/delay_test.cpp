@@ -168,6 +168,14 @@ TEST_F(Delay, APublicationWaitsUntilEverySubscriberCanHaveIt) {
   EXPECT_EQ(bodies("FULL"), Texts{"late"});
 }
 
+TEST_F(Delay, APublicationThatCanNeverBeDeliveredIsDeadLettered) {
+  define("DEFINE SUB(A) TOPICSTR('News') DEST(Q) SELECTOR('Body.price > 5')");
+  ASSERT_EQ(send(news, "<!DOCTYPE a><a/>", 1s), Reason::none);
+  advance(1s);
+  EXPECT_EQ(dead_letter_reasons(), std::vector{Reason::content_error});
+  EXPECT_EQ(waiting(), 0U);
+}
+
 TEST_F(Delay, ExpiryRunsFromTheSendAndArrivalFromTheDelivery) {
   const Md reported{.report = reports::coa | reports::expiration | reports::pass_correl_id,
                     .expiry = 30,
