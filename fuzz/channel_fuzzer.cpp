@@ -92,7 +92,7 @@ class Client {
   void note_calls(ByteView bytes) {
     unparsed_ += bytes;
     while (const auto segment = wire::read_segment(unparsed_, longest_segment).value_or(std::nullopt)) {
-      const auto& [type, flags, coding, to] = segment->header;
+      const auto& [type, flags, coding, to, compression] = segment->header;
       if (wire::is_call(type) && (flags & wire::segment_flags::last) != 0) unanswered_[to.conversation].push_back(type);
       unparsed_.erase(0, segment->size());
     }

@@ -148,13 +148,15 @@ class Bodies {
 
   Status allow_copy() {
     constexpr std::size_t most_copied = std::size_t{256} << 20;
-    if ((copied_ += data_.size()) <= most_copied) return {};
+    copied_ += data_.size();
+    if (copied_ <= most_copied) return {};
     return fail(Reason::storage_not_available, "one put to a list may make copies of at most {} bytes", most_copied);
   }
 
   Status allow_entries(std::size_t count) {
     const std::int32_t most = application_.broker().catalog().queue_manager().max_uncommitted;
-    if (count == 1 || std::cmp_less_equal(segments_ += count, most)) return {};
+    if (count > 1) segments_ += count;
+    if (count == 1 || std::cmp_less_equal(segments_, most)) return {};
     return fail(Reason::syncpoint_limit_reached, "one put to a list may make at most MAXUMSGS({}) segments", most);
   }
 
