@@ -20,6 +20,7 @@ final class Relay implements AutoCloseable {
 
   private final List<Socket> leftOpen = new CopyOnWriteArrayList<>();
   private volatile boolean lowersLevel;
+  private volatile boolean hidesLists;
 
   private interface Work {
     void run() throws IOException;
@@ -46,6 +47,11 @@ final class Relay implements AutoCloseable {
         }
       }
     });
+  }
+
+  /** Makes each client seem not to offer distribution lists, for whose sake IBM's sends longer structures. */
+  void hideLists() {
+    hidesLists = true;
   }
 
   int port() {
@@ -76,6 +82,9 @@ final class Relay implements AutoCloseable {
           boolean isInitialData = buffer[0] == 'T' && buffer[9] == 1 && buffer[28] == 'I' && buffer[29] == 'D';
           if (lowersLevel && isInitialData && fromClient) {
             buffer[32] = 8;
+          }
+          if (hidesLists && isInitialData && fromClient) {
+            buffer[72] &= ~1;
           }
           Chunk chunk = new Chunk(connection, fromClient, Arrays.copyOf(buffer, size));
           chunks.add(chunk);

@@ -83,6 +83,7 @@ class WiresharkTest {
       reader.accessQueue(sync, MQOO_INPUT_SHARED).get(record);
       reader.accessQueue("IN", MQOO_INPUT_SHARED).get(crossed);
       reader.disconnect();
+      ibms.hideLists();
       MQQueueManager ibm = Gateway.connect(ibms.port(), "QM1", Gateway.CHANNEL);
       MQQueue queue = ibm.accessQueue(sync, MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_FAIL_IF_QUIESCING);
       String text = record.readStringOfByteLength(record.getMessageLength());
