@@ -9,6 +9,10 @@ namespace {
 
 constexpr std::string_view in_properties = "Properties.";
 
+SelectorType plain_type_of(const Selector& selector) {
+  return selector.takes_all() ? SelectorType::none : SelectorType::standard;
+}
+
 // A field of Message Broker's Properties, in a selector's types.
 PropertyValue standard_property(esql::Reading& content, std::string_view name) {
   using esql::FieldTree;
@@ -52,12 +56,10 @@ Result<SubscriptionFilter> SubscriptionFilter::compile(std::string_view text) {
 
 SelectorType SubscriptionFilter::type_of(std::string_view text) {
   const auto selector = Selector::compile(text);
-  return !selector ? SelectorType::extended : selector->takes_all() ? SelectorType::none : SelectorType::standard;
+  return selector ? plain_type_of(*selector) : SelectorType::extended;
 }
 
-SelectorType SubscriptionFilter::type() const {
-  return extended_ ? SelectorType::extended : selector_.takes_all() ? SelectorType::none : SelectorType::standard;
-}
+SelectorType SubscriptionFilter::type() const { return extended_ ? SelectorType::extended : plain_type_of(selector_); }
 
 Result<bool> SubscriptionFilter::selects(const PropertyLookup& properties, esql::Reading& content) const {
   if (extended_) return esql::judge(*extended_, properties, content);

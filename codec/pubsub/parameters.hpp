@@ -70,4 +70,9 @@ struct Item {
   return topic.starts_with("MQ/S/") || topic.starts_with("MQ/SA/");
 }
 
+// Whether only the broker may publish on it. Message Broker, whose dialect RFH2 is, did not reserve the rest of MQ/.
+[[nodiscard]] inline bool is_reserved_topic(std::string_view topic, Dialect dialect) {
+  return dialect == Dialect::rfh2 ? is_metatopic(topic) : topic.starts_with("MQ/");
+}
+
 }  // namespace psgate::codec

@@ -48,7 +48,8 @@ Result<Spliced> render_with_command(CommandMessage& publication, const Rendering
   if (command.has(reg_options::anonymous)) command.q_name = command.q_mgr_name = std::nullopt;
   command.reg_options = 0;
   // No application can send such a command. What the broker says of itself always has its options, as in V6.
-  const bool is_brokers_own = publication.pcf && !command.topics.empty() && command.topics.front().starts_with("MQ/");
+  const bool is_brokers_own =
+      publication.pcf && !command.topics.empty() && is_reserved_topic(command.topics.front(), Dialect::pcf);
   if (!is_brokers_own) command.pub_options = 0;
   if (rendering.retained && rendering.inform_if_retained) command.pub_options |= pub_options::is_retained;
   if (is_brokers_own && command.pub_options == 0 && publication.dialect == Dialect::pcf) {

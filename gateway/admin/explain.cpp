@@ -42,8 +42,8 @@ struct Question {
 };
 
 bool is_reserved(const Question& question) {
-  if (question.publisher == Publisher::rfh2) return codec::is_metatopic(question.asked);
-  return question.publisher != Publisher::put && question.asked.starts_with(broker::reserved_topics);
+  const auto dialect = question.publisher == Publisher::rfh2 ? codec::Dialect::rfh2 : codec::Dialect::rfh1;
+  return question.publisher != Publisher::put && codec::is_reserved_topic(question.asked, dialect);
 }
 
 std::string refusal_of(const broker::Broker& broker, const Question& question, const std::string& user) {

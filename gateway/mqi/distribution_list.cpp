@@ -155,8 +155,9 @@ class Bodies {
 
   Status allow_entries(std::size_t count) {
     const std::int32_t most = application_.broker().catalog().queue_manager().max_uncommitted;
-    if (count > 1) segments_ += count;
-    if (count == 1 || std::cmp_less_equal(segments_, most)) return {};
+    if (count == 1) return {};
+    segments_ += count;
+    if (std::cmp_less_equal(segments_, most)) return {};
     return fail(Reason::syncpoint_limit_reached, "one put to a list may make at most MAXUMSGS({}) segments", most);
   }
 

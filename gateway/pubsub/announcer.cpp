@@ -52,8 +52,10 @@ Result<bool> Announcer::brief(broker::Transaction& transaction, std::vector<cons
 }
 
 void Announcer::announce_event(Notice event) {
-  if (!broker_.subscriptions().watchers().any_on(event.stream) || !has_room_for(weight_of_event(event))) return;
-  backlog_ += weight_of_event(event);
+  if (!broker_.subscriptions().watchers().any_on(event.stream)) return;
+  const std::size_t weight = weight_of_event(event);
+  if (!has_room_for(weight)) return;
+  backlog_ += weight;
   events_.push_back(std::move(event));
   wake();
 }

@@ -89,16 +89,15 @@ Checked<void> check_limits(const codec::CommandMessage& message, std::size_t mes
   return {};
 }
 
-// Message Broker, whose dialect RFH2 is, had no metatopics and did not reserve the rest of MQ/.
 Checked<void> check_not_reserved(const std::string& topic, const codec::CommandMessage& message) {
+  if (!codec::is_reserved_topic(topic, message.dialect)) return {};
   if (message.dialect == codec::Dialect::rfh2) {
-    if (!codec::is_metatopic(topic)) return {};
     return fail_on(Param::topic, topic, Reason::topic_error, "metatopics are for subscribers that use RFH1 or PCF");
   }
   const codec::Verb verb = message.command.verb;
   const bool only_reads =
       verb == codec::Verb::reg_sub || verb == codec::Verb::dereg_sub || verb == codec::Verb::req_update;
-  if (only_reads || !topic.starts_with(broker::reserved_topics)) return {};
+  if (only_reads) return {};
   return fail_on(Param::topic, topic, Reason::topic_error, "only the broker publishes on topics under MQ/");
 }
 
