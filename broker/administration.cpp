@@ -15,6 +15,8 @@ Status Administration::remove(Kind kind, const std::string& name, bool purge) {
 
 Status Administration::clear(const QueueView& queue) { return core_.catalog.clear(editable(queue)); }
 
+void Administration::arm(const Queue& queue, ArmedEvents events) { core_.catalog.arm(editable(queue), events); }
+
 void Administration::end_trust(SessionId definer, const std::string& first_user) {
   for (const auto& [id, session] : core_.sessions) {
     if (session->principal.trust != Trust::unchecked) continue;

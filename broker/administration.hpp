@@ -19,6 +19,8 @@ class Administration {
   [[nodiscard]] Status remove(Kind kind, const std::string& name, bool purge = false);
   // Removes all the messages of a closed queue, or after a crash none.
   [[nodiscard]] Status clear(const QueueView& queue);
+  // Changes nothing else, not even ALTDATE, and so may be called from Broker::on_queue_use().
+  void arm(const Queue& queue, ArmedEvents events);
   // For when the first user is defined. Sessions that were let in unchecked become nobody's; but for the one that
   // defined the user, which becomes that user's and so can finish its script.
   void end_trust(SessionId definer, const std::string& first_user);

@@ -61,6 +61,10 @@ void Broker::on_roll_change(std::function<void(const RollChange&)> listener) {
   core_->on_roll_change = std::move(listener);
 }
 
+void Broker::on_queue_use(std::function<void(const Queue&, QueueUse)> listener) {
+  core_->on_queue_use = std::move(listener);
+}
+
 void Broker::on_commit(std::function<void(SteadyTime::duration)> listener) {
   core_->committer.on_commit = std::move(listener);
 }

@@ -73,6 +73,8 @@ class Broker {
   void on_commit(std::function<void(SteadyTime::duration)> listener);
   // Has one listener, or none, which is called from inside the broker and must only take note.
   void on_roll_change(std::function<void(const RollChange&)> listener);
+  // The same. It is called only while PERFMEV is enabled, and may also arm the queue's events and reset its counters.
+  void on_queue_use(std::function<void(const Queue&, QueueUse)> listener);
   // These two call back at once if they can: when all that has been done so far is synced, and when the bodies in
   // memory are within their limit.
   void when_stored(Task task);

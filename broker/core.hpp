@@ -49,6 +49,7 @@ struct Core {
   Subscriptions subscriptions{*this};
   Publishers publishers{*this};
   std::function<void(const RollChange&)> on_roll_change;
+  std::function<void(const Queue&, QueueUse)> on_queue_use;
   Retained retained{*this};
   Outbox outbox{*this};
   Authorities authorities{*this};

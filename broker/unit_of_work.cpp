@@ -56,12 +56,14 @@ void UnitOfWork::put(QueueView to, Entry entry) {
   entry.kept = false;
   if (entry.envelope.persistent()) core_.bodies.destine_for_store(*entry.message);
   core_.committer.promise(space_promised_for(entry));
+  queue->note_use(QueueUse::put);
   steps_.emplace_back(Put{std::move(queue), std::move(entry)});
 }
 
 Entry UnitOfWork::take(QueuePtr queue, Position position) {
   ++queue->taken_;
   Entry entry = queue->withdraw(position);
+  queue->note_use(QueueUse::get);
   steps_.emplace_back(Take{std::move(queue), entry, position});
   return entry;
 }

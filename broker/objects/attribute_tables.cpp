@@ -91,6 +91,18 @@ Attribute channel_peer_name(std::string_view keyword, std::int32_t selector, Syn
   return attribute;
 }
 
+template <auto Member>
+Attribute armed_event(std::string_view keyword, std::int32_t selector, Syntax syntax) {
+  return {
+      {keyword, selector, std::move(syntax)},
+      alterable,
+      {QueueType::local, QueueType::model},
+      [](const Definition& definition) { return to_value(std::get<QueueDefinition>(definition).armed.*Member); },
+      [](Definition& definition, Value value) { assign(std::get<QueueDefinition>(definition).armed.*Member, value); }};
+}
+
+Syntax event_switch() { return choice({{"DISABLED", 0}, {"ENABLED", 1}}); }
+
 // clang-format off
 #define ROW(member, ...) row<Object, &Object::member>(__VA_ARGS__)
 
@@ -131,6 +143,13 @@ Table queue_table() {
       ROW(trigger_data,       "TRIGDATA",  2023, text(64), alterable, holding),
       ROW(process,            "PROCESS",   2012, name(), alterable, holding),
       ROW(initiation_queue,   "INITQ",     2008, name(), alterable, holding),
+      ROW(depth_high_percent, "QDEPTHHI",  40,   number(0, 100), alterable, holding),
+      ROW(depth_low_percent,  "QDEPTHLO",  41,   number(0, 100), alterable, holding),
+      ROW(service_interval_ms, "QSVCINT",  54,   number(), alterable, holding),
+      armed_event<&ArmedEvents::full>(      "QDPMAXEV", 42, event_switch()),
+      armed_event<&ArmedEvents::depth_high>("QDPHIEV",  43, event_switch()),
+      armed_event<&ArmedEvents::depth_low>( "QDPLOEV",  44, event_switch()),
+      armed_event<&ArmedEvents::service>(   "QSVCIEV",  46, choice({{"NONE", 0}, {"HIGH", 1}, {"OK", 2}})),
       ROW(target,             "TARGET",    2002, name(), alterable, {alias}),
       ROW(target_type,        "TARGTYPE",  193,  choice({{"QUEUE", 1}, {"TOPIC", 8}}), alterable, {alias}),
       ROW(remote_name,        "RNAME",     2018, name(), alterable, {remote}),
@@ -247,6 +266,16 @@ Table queue_manager_table() {
       ROW(non_persistent_input,         "PSNPMSG",  203,  choice({{"DISCARD", 2}, {"KEEP", 3}})),
       ROW(non_persistent_response,      "PSNPRES",  205,  choice({{"NORMAL", 0}, {"SAFE", 1}, {"DISCARD", 2}, {"KEEP", 3}})),
       ROW(syncpoint_only_if_persistent, "PSSYNCPT", 207,  choice({{"YES", 0}, {"IFPER", 1}})),
+      ROW(authority_events,             "AUTHOREV", 47,   event_switch()),
+      ROW(inhibit_events,               "INHIBTEV", 48,   event_switch()),
+      ROW(local_events,                 "LOCALEV",  49,   event_switch()),
+      ROW(remote_events,                "REMOTEEV", 50,   event_switch()),
+      ROW(configuration_events,         "CONFIGEV", 51,   event_switch()),
+      ROW(start_stop_events,            "STRSTPEV", 52,   event_switch()),
+      ROW(performance_events,           "PERFMEV",  53,   event_switch()),
+      ROW(channel_events,               "CHLEV",    73,   choice({{"DISABLED", 0}, {"ENABLED", 1}, {"EXCEPTION", 2}})),
+      ROW(tls_events,                   "SSLEV",    75,   event_switch()),
+      ROW(command_events,               "CMDEV",    99,   choice({{"DISABLED", 0}, {"ENABLED", 1}, {"NODISPLAY", 3}})),
       ROW(parent,                       "PARENT",   2102, name()),
       ROW(clusters,                     "CLUSTERS", 0,    syntax::names()),
       constant<800>(                    "CMDLEVEL", 31,   number()),

@@ -189,7 +189,8 @@ Status Catalog::alter(Definition definition) {
 Status Catalog::remove(Kind kind, const std::string& name, bool purge) {
   if (const auto existing = describe(kind, name); !existing) return failure_of(existing);
   const auto is_it = [&](const Definition& object) { return kind_of(object) == kind && name_of(object) == name; };
-  if (std::ranges::any_of(system_objects(), is_it)) {
+  // An event queue may make way for an alias or a remote definition, which sends the events elsewhere.
+  if (std::ranges::any_of(system_objects(), is_it) && std::ranges::count(names::event_queues, name) == 0) {
     return fail(Reason::object_name_restricted, "psgate needs {} {}; it can be altered, but not deleted", noun_of(kind),
                 name);
   }
@@ -219,9 +220,18 @@ Status Catalog::clear(const QueuePtr& queue) {
   // Under a new number, the queue has none of the stored entries.
   QueueDefinition renumbered = queue->definition();
   renumbered.number = core_.ids.next();
+  const bool had_messages = queue->depth() > 0;
   queue->discard_all();
   save(std::move(renumbered));
+  if (had_messages) queue->note_use(QueueUse::get);
   return {};
+}
+
+void Catalog::arm(Queue& queue, ArmedEvents events) {
+  queue.arm(events);
+  if (queue.is_temporary() || queue.retired || queue.deleted()) return;
+  core_.committer.record(
+      store::PutObject{std::string(noun_of(Kind::queue)), queue.name(), pack_definition(queue.definition())});
 }
 
 Status Catalog::check_closed(const Queue& queue) const {

@@ -49,11 +49,12 @@ class Catalog {
   // Those whose INITQ it is.
   [[nodiscard]] std::vector<QueuePtr> queues_initiated_by(const std::string& initiation_queue);
 
-  // See Administration for these four.
+  // See Administration for these five.
   [[nodiscard]] Status define(Definition definition);
   [[nodiscard]] Status alter(Definition definition);
   [[nodiscard]] Status remove(Kind kind, const std::string& name, bool purge = false);
   [[nodiscard]] Status clear(const QueuePtr& queue);
+  void arm(Queue& queue, ArmedEvents events);
   // The name may end in an asterisk, which is replaced so as to make it unique.
   [[nodiscard]] Result<QueuePtr> create_from_model(QueueDefinition model, std::string_view name, std::string creator);
   // Deletes the queue with its messages, whoever has it open.

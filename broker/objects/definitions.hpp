@@ -27,6 +27,13 @@ inline constexpr std::string_view outbox = "SYSTEM.NATS.OUTBOX";
 inline constexpr std::string_view delay_queue = "SYSTEM.DDELAY.LOCAL.QUEUE";
 inline constexpr std::string_view default_channel = "SYSTEM.DEF.SVRCONN";
 inline constexpr std::string_view default_model = "SYSTEM.DEFAULT.MODEL.QUEUE";
+inline constexpr std::string_view q_mgr_events = "SYSTEM.ADMIN.QMGR.EVENT";
+inline constexpr std::string_view performance_events = "SYSTEM.ADMIN.PERFM.EVENT";
+inline constexpr std::string_view channel_events = "SYSTEM.ADMIN.CHANNEL.EVENT";
+inline constexpr std::string_view configuration_events = "SYSTEM.ADMIN.CONFIG.EVENT";
+inline constexpr std::string_view command_events = "SYSTEM.ADMIN.COMMAND.EVENT";
+inline constexpr std::string_view event_queues[] = {q_mgr_events, performance_events, channel_events,
+                                                    configuration_events, command_events};
 }  // namespace names
 
 enum class QueueType { local = 1, model = 2, alias = 3, remote = 6 };
@@ -38,6 +45,13 @@ enum class TargetType { queue = 1, topic = 8 };
 enum class PutResponse { as_parent = 0, sync = 1, async = 2 };
 enum class ReadAhead { no = 0, yes = 1, disabled = 2 };
 enum class NpmClass { normal = 0, high = 10 };  // Whether non-persistent messages outlast a clean stop.
+enum class ServiceEvent { none = 0, high = 1, ok = 2 };
+
+// The performance events that a queue may raise next. Each switches itself off, and its opposite on.
+struct ArmedEvents {
+  bool depth_high = false, depth_low = false, full = true;
+  ServiceEvent service = ServiceEvent::none;
+};
 
 struct QueueDefinition {
   std::string name, description;
@@ -66,6 +80,10 @@ struct QueueDefinition {
   TriggerType trigger_type = TriggerType::first;
   std::int32_t trigger_depth = 1, trigger_priority = 0;
   std::string trigger_data, process, initiation_queue;
+
+  ArmedEvents armed;
+  std::int32_t depth_high_percent = 80, depth_low_percent = 20;  // Of max_depth.
+  std::int32_t service_interval_ms = greatest_count;
 
   std::string target;
   TargetType target_type = TargetType::queue;
@@ -151,6 +169,8 @@ struct ChannelDefinition {
 
 enum class PubSubMode { disabled = 0, compat = 1, enabled = 2 };
 enum class Undelivered { normal = 0, safe = 1, discard = 2, keep = 3 };
+enum class ChannelEvents { disabled = 0, enabled = 1, exception = 2 };
+enum class CommandEvents { disabled = 0, enabled = 1, no_display = 3 };
 
 struct QueueManagerDefinition {
   std::string name, description, identifier;
@@ -165,6 +185,10 @@ struct QueueManagerDefinition {
   std::int32_t command_retries = 5;
   Undelivered non_persistent_input = Undelivered::discard, non_persistent_response = Undelivered::normal;
   bool syncpoint_only_if_persistent = true;
+  bool authority_events = false, inhibit_events = false, local_events = false, remote_events = false;
+  bool start_stop_events = true, performance_events = false, tls_events = false, configuration_events = false;
+  ChannelEvents channel_events = ChannelEvents::disabled;
+  CommandEvents command_events = CommandEvents::disabled;
   std::string parent;
   std::vector<std::string> clusters;  // Besides those that its own topics name.
   WallTime altered{};

@@ -18,6 +18,8 @@ QueueDefinition persistent(std::string_view name, std::int32_t max_depth = 5000)
   return {.name = std::string(name), .default_persistent = true, .max_depth = max_depth};
 }
 
+QueueDefinition for_events(std::string_view name) { return {.name = std::string(name), .max_depth = 3000}; }
+
 QueueDefinition model(std::string_view name, Lifetime lifetime, InputMode input = InputMode::shared) {
   return {.name = std::string(name), .type = QueueType::model, .lifetime = lifetime, .default_input = input};
 }
@@ -68,6 +70,12 @@ std::vector<Definition> system_objects() {
 
       QueueDefinition{.name = std::string(names::admin_queue), .max_depth = 3000},
       model(names::admin_reply_model, Lifetime::temporary_dynamic, InputMode::exclusive),
+
+      for_events(names::q_mgr_events),
+      for_events(names::performance_events),
+      for_events(names::channel_events),
+      for_events(names::configuration_events),
+      for_events(names::command_events),
 
       unlimited(persistent(names::control_queue)),
       unlimited(persistent(names::default_stream)),

@@ -21,6 +21,7 @@ Status check_queue_takes(const Core& core, const Queue& queue, const Entry& entr
 Status check_depth(const Queue& queue) {
   const std::int32_t limit = queue.definition().max_depth;
   if (std::cmp_less(queue.depth(), limit)) return {};
+  editable(queue).note_use(QueueUse::refused_as_full);
   return fail(Reason::q_full, "queue {} is at its MAXDEPTH({})", queue.name(), limit);
 }
 

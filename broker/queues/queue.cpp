@@ -40,7 +40,8 @@ Queue::Queue(Core& core, QueueDefinition definition)
       core_(core),
       definition_(std::move(definition)),
       role_(role_of(definition_.name)),
-      expiry_timer_(core.scheduler) {}
+      expiry_timer_(core.scheduler),
+      unserved_since_(core.scheduler.now()) {}
 
 QueueDefinition Queue::describe() const {
   QueueDefinition description = definition_;
@@ -176,6 +177,11 @@ void Queue::redefine(QueueDefinition definition) {
   // Someone may be waiting through this alias.
   const QueuePtr target = definition_.type == QueueType::alias ? core_.catalog.queue(before.target) : nullptr;
   (target ? *target : *this).wake_all();
+}
+
+void Queue::note_use(QueueUse use) {
+  if (core_.catalog.queue_manager().performance_events && core_.on_queue_use) core_.on_queue_use(*this, use);
+  if (use == QueueUse::get || (use == QueueUse::put && depth() == 1)) unserved_since_ = core_.scheduler.now();
 }
 
 void Queue::mark_deleted() {

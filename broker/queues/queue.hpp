@@ -14,6 +14,9 @@ class UnitOfWork;
 using QueuePtr = std::shared_ptr<Queue>;
 using QueueView = std::shared_ptr<const Queue>;
 
+// A get is anything that takes messages off: also an expiry, and CLEAR QLOCAL.
+enum class QueueUse { put, get, refused_as_full };
+
 class Queue : public std::enable_shared_from_this<Queue> {
  public:
   // What the gateway itself does with a queue, as its name decides.
@@ -91,6 +94,11 @@ class Queue : public std::enable_shared_from_this<Queue> {
   // Takes an entry off the queue, and tells the store nothing.
   Entry withdraw(Position position);
   void redefine(QueueDefinition definition);
+  void arm(ArmedEvents events) { definition_.armed = events; }
+  // For performance events, once depth() has changed.
+  void note_use(QueueUse use);
+  // The last get, or the last put that found the queue empty.
+  [[nodiscard]] WallTime unserved_since() const { return unserved_since_; }
   void mark_deleted();
   // Their queue must be gone from the store, or have a new number.
   void discard_all();
@@ -134,6 +142,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::set<CorrelId> woken_;
   Timer expiry_timer_;
   WallTime next_expiry_ = never;
+  WallTime unserved_since_;
 };
 
 }  // namespace psgate::broker

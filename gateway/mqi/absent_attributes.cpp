@@ -16,32 +16,25 @@ struct Absent {
 };
 
 constexpr Absent of_queue[] = {
-    {134, 0, only_local},           // MQIA_ACCOUNTING_Q
-    {276, -1},                      // MQIA_CAP_EXPIRY
-    {96, 0},                        // MQIA_CLWL_Q_PRIORITY
-    {95, 0},                        // MQIA_CLWL_Q_RANK
-    {98, -3, only_local},           // MQIA_CLWL_USEQ
-    {57, 0, only_local},            // MQIA_INDEX_TYPE
-    {274, -1, only_local},          // MQIA_MAX_Q_FILE_SIZE
-    {272, 0, only_local},           // MQIA_MEDIA_IMAGE_RECOVER_Q
-    {123, 0, only_local},           // MQIA_MONITORING_Q
-    {279, 0},                       // MQIA_OTEL_PROPAGATION_CONTROL
-    {278, 1},                       // MQIA_OTEL_TRACE
-    {43, 0, only_local},            // MQIA_Q_DEPTH_HIGH_EVENT
-    {40, 80, only_local},           // MQIA_Q_DEPTH_HIGH_LIMIT
-    {44, 0, only_local},            // MQIA_Q_DEPTH_LOW_EVENT
-    {41, 20, only_local},           // MQIA_Q_DEPTH_LOW_LIMIT
-    {42, 0, only_local},            // MQIA_Q_DEPTH_MAX_EVENT
-    {54, 999'999'999, only_local},  // MQIA_Q_SERVICE_INTERVAL
-    {46, 0, only_local},            // MQIA_Q_SERVICE_INTERVAL_EVENT
-    {63, 0},                        // MQIA_QSG_DISP
-    {128, 0, only_local},           // MQIA_STATISTICS_Q
-    {275, 0, only_local},           // MQIA_STREAM_QUEUE_QOS
-    {2039, 12, only_local},         // MQCA_CF_STRUC_NAME
-    {2124, 48, only_local},         // MQCA_CLUS_CHL_NAME
-    {2119, 128},                    // MQCA_CUSTOM
-    {2022, 8, only_local},          // MQCA_STORAGE_CLASS
-    {2138, 48, only_local},         // MQCA_STREAM_QUEUE_NAME
+    {134, 0, only_local},    // MQIA_ACCOUNTING_Q
+    {276, -1},               // MQIA_CAP_EXPIRY
+    {96, 0},                 // MQIA_CLWL_Q_PRIORITY
+    {95, 0},                 // MQIA_CLWL_Q_RANK
+    {98, -3, only_local},    // MQIA_CLWL_USEQ
+    {57, 0, only_local},     // MQIA_INDEX_TYPE
+    {274, -1, only_local},   // MQIA_MAX_Q_FILE_SIZE
+    {272, 0, only_local},    // MQIA_MEDIA_IMAGE_RECOVER_Q
+    {123, 0, only_local},    // MQIA_MONITORING_Q
+    {279, 0},                // MQIA_OTEL_PROPAGATION_CONTROL
+    {278, 1},                // MQIA_OTEL_TRACE
+    {63, 0},                 // MQIA_QSG_DISP
+    {128, 0, only_local},    // MQIA_STATISTICS_Q
+    {275, 0, only_local},    // MQIA_STREAM_QUEUE_QOS
+    {2039, 12, only_local},  // MQCA_CF_STRUC_NAME
+    {2124, 48, only_local},  // MQCA_CLUS_CHL_NAME
+    {2119, 128},             // MQCA_CUSTOM
+    {2022, 8, only_local},   // MQCA_STORAGE_CLASS
+    {2138, 48, only_local},  // MQCA_STREAM_QUEUE_NAME
 };
 
 constexpr Absent of_queue_manager[] = {
@@ -58,12 +51,10 @@ constexpr Absent of_queue_manager[] = {
     {103, 0},            // MQIA_ADOPTNEWMCA_TYPE
     {273, 0},            // MQIA_ADVANCED_CAPABILITY
     {265, 0},            // MQIA_AMQP_CAPABILITY
-    {47, 0},             // MQIA_AUTHORITY_EVENT
     {74, 0},             // MQIA_BRIDGE_EVENT
     {252, 0},            // MQIA_CERT_VAL_POLICY
     {55, 0},             // MQIA_CHANNEL_AUTO_DEF
     {56, 0},             // MQIA_CHANNEL_AUTO_DEF_EVENT
-    {73, 0},             // MQIA_CHANNEL_EVENT
     {101, 0},            // MQIA_CHINIT_ADAPTERS
     {119, 2},            // MQIA_CHINIT_CONTROL
     {105, 0},            // MQIA_CHINIT_DISPATCHERS
@@ -74,18 +65,14 @@ constexpr Absent of_queue_manager[] = {
     {97, 999'999'999},   // MQIA_CLWL_MRU_CHANNELS
     {98, 0},             // MQIA_CLWL_USEQ
     {120, 0},            // MQIA_CMD_SERVER_CONTROL
-    {99, 0},             // MQIA_COMMAND_EVENT
-    {51, 0},             // MQIA_CONFIGURATION_EVENT
     {250, 0},            // MQIA_DEF_CLUSTER_XMIT_Q_TYPE
     {106, 0},            // MQIA_DNS_WLM
     {39, 0},             // MQIA_EXPIRY_INTERVAL
     {221, 0},            // MQIA_GROUP_UR
     {65, 1},             // MQIA_IGQ_PUT_AUTHORITY
-    {48, 0},             // MQIA_INHIBIT_EVENT
     {64, 0},             // MQIA_INTRA_GROUP_QUEUING
     {93, 0},             // MQIA_IP_ADDRESS_VERSION
     {107, 60},           // MQIA_LISTENER_TIMER
-    {49, 0},             // MQIA_LOCAL_EVENT
     {94, 0},             // MQIA_LOGGER_EVENT
     {108, 0},            // MQIA_LU62_CHANNELS
     {109, 999'999'999},  // MQIA_MAX_CHANNELS
@@ -97,22 +84,18 @@ constexpr Absent of_queue_manager[] = {
     {278, 3},            // MQIA_OTEL_TRACE
     {140, 0},            // MQIA_OUTBOUND_PORT_MAX
     {110, 0},            // MQIA_OUTBOUND_PORT_MIN
-    {53, 0},             // MQIA_PERFORMANCE_EVENT
     {251, 0},            // MQIA_PROT_POLICY_CAPABILITY
     {249, 1},            // MQIA_PUBSUB_CLUSTER
     {245, 0},            // MQIA_QMGR_CFCONLOS
     {111, 0},            // MQIA_RECEIVE_TIMEOUT
     {113, 0},            // MQIA_RECEIVE_TIMEOUT_MIN
     {112, 0},            // MQIA_RECEIVE_TIMEOUT_TYPE
-    {50, 0},             // MQIA_REMOTE_EVENT
     {254, 1},            // MQIA_REVERSE_DNS_LOOKUP
     {141, 1},            // MQIA_SECURITY_CASE
     {77, 0},             // MQIA_SHARED_Q_Q_MGR_NAME
-    {75, 0},             // MQIA_SSL_EVENT
     {92, 0},             // MQIA_SSL_FIPS_REQUIRED
     {76, 0},             // MQIA_SSL_RESET_COUNT
     {69, 0},             // MQIA_SSL_TASKS
-    {52, 0},             // MQIA_START_STOP_EVENT
     {130, 0},            // MQIA_STATISTICS_AUTO_CLUSSDR
     {129, 0},            // MQIA_STATISTICS_CHANNEL
     {131, 1800},         // MQIA_STATISTICS_INTERVAL

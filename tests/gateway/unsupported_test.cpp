@@ -109,7 +109,7 @@ TEST_F(Unsupported, AFilterThatNothingCanPassListsNothingAndSaysWhy) {
                                                        {"SUB(*)", "SUBTYPE(PROXY)"},
                                                        {"QUEUE(*)", "TYPE(QCLUSTER)"},
                                                        {"QUEUE(*)", "STGCLASS(REMOTE)"},
-                                                       {"QLOCAL(*)", "WHERE(QDEPTHHI GT 50)"},
+                                                       {"QLOCAL(*)", "WHERE(CLWLRANK GT 5)"},
                                                        {"CONN(*) TYPE(HANDLE)", "WHERE(OPENOPTS CT MQOO_OUTPUT)"}};
   for (const auto& [object, filter] : cases) {
     EXPECT_EQ(mqsc(fmt::format("DISPLAY {} {}", object, filter)),
@@ -153,7 +153,7 @@ TEST_F(Unsupported, ASlipIsStillASyntaxError) {
        {"STOP CHANEL(C)", "STOPP CHANNEL(C)", "STOP CHANNEL", "STOP CHANNEL(C) MDOE(FORCE)", "PING QLOCAL(Q)",
         "REFRESH LISTENER(L)", "DISPLAY QMGR EVNT", "DISPLAY QMGR SYSTEM(1)", "ALTER QMGR EVENT",
         "DISPLAY CHANNEL(*) CHLTYPE(SRD)", "DISPLAY CHANNEL(*) CHLTYPE(SDR) XMTIQ", "DISPLAY CLUSQMGR(*) QMTPYE",
-        "DISPLAY SUB(*) SUBTYPE(PROXI)", "DISPLAY QUEUE(*) WHERE(QDEPTHHI XX 1)", "DISPLAY QUEUE(*) SUBSTATE",
+        "DISPLAY SUB(*) SUBTYPE(PROXI)", "DISPLAY QUEUE(*) WHERE(CLWLRANK XX 1)", "DISPLAY QUEUE(*) SUBSTATE",
         "DEFINE CHANNEL(C) CHLTYPE(SVRCONN) XMITQ(X)", "DEFINE QLOCAL(X) DEFBIND(NOTFIXD)",
         "DEFINE QLOCL(X) STGCLASS(A)", "ALTER QLOCL(X) PROCESS(P)"}) {
     EXPECT_THAT(mqsc(command), StartsWith("AMQ8405")) << command;
