@@ -29,6 +29,7 @@ psgate_library(psgate_broker
     pubsub/subscription_handle.cpp
     pubsub/subscriptions.cpp
     pubsub/topics.cpp
+    queues/activity.cpp
     queues/consumer.cpp
     queues/delays.cpp
     queues/enqueue.cpp

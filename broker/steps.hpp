@@ -21,6 +21,7 @@ struct Take {
   QueuePtr queue;
   Entry entry;
   Position position;
+  std::optional<Duration> waited;  // On the queue. Nothing if it has expired, or was taken before a restart.
 };
 
 // A handle has moved on in a group: see Queue::group_cursors.

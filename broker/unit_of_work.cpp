@@ -53,6 +53,7 @@ struct Undo {
 void UnitOfWork::put(QueueView to, Entry entry) {
   QueuePtr queue = editable(std::move(to));
   ++queue->reserved_;
+  queue->activity.count().put.add(entry.envelope.persistent(), entry.message->size());
   entry.kept = false;
   if (entry.envelope.persistent()) core_.bodies.destine_for_store(*entry.message);
   core_.committer.promise(space_promised_for(entry));
@@ -60,11 +61,13 @@ void UnitOfWork::put(QueueView to, Entry entry) {
   steps_.emplace_back(Put{std::move(queue), std::move(entry)});
 }
 
-Entry UnitOfWork::take(QueuePtr queue, Position position) {
+Entry UnitOfWork::remove(QueuePtr queue, Position position, bool is_get) {
   ++queue->taken_;
   Entry entry = queue->withdraw(position);
+  if (is_get) queue->activity.count().got.add(entry.envelope.persistent(), entry.message->size());
+  const auto waited = is_get ? std::optional(core_.scheduler.now() - entry.arrived) : std::nullopt;
   queue->note_use(QueueUse::get);
-  steps_.emplace_back(Take{std::move(queue), entry, position});
+  steps_.emplace_back(Take{std::move(queue), entry, position, waited});
   return entry;
 }
 
@@ -85,7 +88,7 @@ bool UnitOfWork::settle_deferred(const MsgId& id, const Queue& queue, bool activ
     if (put == nullptr || !put->entry.deferred || put->entry.envelope.msg_id != id || put->queue.get() != &queue)
       continue;
     put->entry.deferred = false;
-    if (!activate) undo(std::exchange(step, {}), false);
+    if (!activate) undo(std::exchange(step, {}), true);
     return true;
   }
   return false;
@@ -126,7 +129,10 @@ Ticket UnitOfWork::commit() {
   for (const auto& step : all) {
     if (const auto* take = std::get_if<Take>(&step)) {
       record_removed(core_, take->entry);
-      take->queue->last_get = now;
+      if (take->waited) {
+        take->queue->last_get = now;
+        take->queue->activity.note_wait(take->entry.envelope.persistent(), *take->waited);
+      }
       take->queue->forget_taken();
     }
   }
@@ -169,8 +175,15 @@ void UnitOfWork::undo(Mark mark, bool counts) {
 void UnitOfWork::undo(Step step, bool counts) {
   if (const auto* put = std::get_if<Put>(&step)) {
     --put->queue->reserved_;
+    QueueCounts& all = put->queue->activity.count();
+    counts ? void(++all.backed_out_puts)
+           : all.put.take_back(put->entry.envelope.persistent(), put->entry.message->size());
     core_.committer.promise(-space_promised_for(put->entry));
   } else if (auto* take = std::get_if<Take>(&step)) {
+    if (QueueCounts& all = take->queue->activity.count(); take->waited) {
+      counts ? void(++all.backed_out_gets)
+             : all.got.take_back(take->entry.envelope.persistent(), take->entry.message->size());
+    }
     if (counts && take->entry.backout_count < greatest_count) {
       ++take->entry.backout_count;
       record_changed(core_, take->queue->definition().number, take->entry);

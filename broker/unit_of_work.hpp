@@ -24,7 +24,8 @@ class UnitOfWork {
   // Unchecked: see accept(). The entry counts towards the depth from now, and is seen once the commit is synced.
   void put(QueueView queue, Entry entry);
   // Hides the entry from now, and returns a copy.
-  Entry take(QueuePtr queue, Position position);
+  Entry take(QueuePtr queue, Position position) { return remove(std::move(queue), position, true); }
+  Entry take_expired(QueuePtr queue, Position position) { return remove(std::move(queue), position, false); }
   // The same for one that was taken before a restart, and so is on no queue.
   void restore_take(QueuePtr queue, Entry entry);
   // Any other step.
@@ -50,6 +51,7 @@ class UnitOfWork {
   void abandon() { steps_.clear(); }
 
  private:
+  Entry remove(QueuePtr queue, Position position, bool is_get);
   void undo(Mark mark, bool counts);
   void undo(Step step, bool counts);
   void show(std::vector<steps::Put> puts, Ticket ticket);

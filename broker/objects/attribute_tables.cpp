@@ -101,6 +101,17 @@ Attribute armed_event(std::string_view keyword, std::int32_t selector, Syntax sy
       [](Definition& definition, Value value) { assign(std::get<QueueDefinition>(definition).armed.*Member, value); }};
 }
 
+// `other` is QMGR for an object, and NONE for the queue manager.
+constexpr Word as_q_mgr{"QMGR", -3}, for_none{"NONE", -1};
+Syntax detail_switch(Word other) { return choice({other, {"OFF", 0}, {"LOW", 17}, {"MEDIUM", 33}, {"HIGH", 65}}); }
+Syntax plain_switch(Word other) { return choice({other, {"OFF", 0}, {"ON", 1}}); }
+
+// Programs parse VERSION, so it is that of the command level and not psgate's own.
+constexpr std::int64_t command_level = 800;
+Value version_of_level(const Definition&) {
+  return fmt::format("{:02}{:02}{:02}00", command_level / 100, command_level / 10 % 10, command_level % 10);
+}
+
 Syntax event_switch() { return choice({{"DISABLED", 0}, {"ENABLED", 1}}); }
 
 // clang-format off
@@ -150,6 +161,8 @@ Table queue_table() {
       armed_event<&ArmedEvents::depth_high>("QDPHIEV",  43, event_switch()),
       armed_event<&ArmedEvents::depth_low>( "QDPLOEV",  44, event_switch()),
       armed_event<&ArmedEvents::service>(   "QSVCIEV",  46, choice({{"NONE", 0}, {"HIGH", 1}, {"OK", 2}})),
+      ROW(monitoring,         "MONQ",      123,  detail_switch(as_q_mgr), alterable, holding),
+      ROW(statistics,         "STATQ",     128,  plain_switch(as_q_mgr), alterable, holding),
       ROW(target,             "TARGET",    2002, name(), alterable, {alias}),
       ROW(target_type,        "TARGTYPE",  193,  choice({{"QUEUE", 1}, {"TOPIC", 8}}), alterable, {alias}),
       ROW(remote_name,        "RNAME",     2018, name(), alterable, {remote}),
@@ -234,6 +247,8 @@ Table channel_table() {
       ROW(idle_seconds,       "DISCINT", 1503, number(0, 999'999)),
       // PCF fills the rest of the list with -1.
       ROW(compression,        "COMPMSG", 1576, choices({{"NONE", 0}, {"RLE", 1}, {"ZLIBFAST", 2}, {"ZLIBHIGH", 4}, {"ANY", 0x0FFF'FFFF}, {"", -1}})),
+      ROW(monitoring,         "MONCHL",  122,  detail_switch(as_q_mgr)),
+      ROW(statistics,         "STATCHL", 129,  detail_switch(as_q_mgr)),
       ROW(mca_user,           "MCAUSER", 3527, text(64)),
       ROW(addresses,          "ADDRLIST", 0,   texts(64)),
       ROW(password_check,     "CHCKCLNT", 258, choice({{"OPTIONAL", 0}, {"NONE", 1}})),
@@ -278,7 +293,14 @@ Table queue_manager_table() {
       ROW(command_events,               "CMDEV",    99,   choice({{"DISABLED", 0}, {"ENABLED", 1}, {"NODISPLAY", 3}})),
       ROW(parent,                       "PARENT",   2102, name()),
       ROW(clusters,                     "CLUSTERS", 0,    syntax::names()),
-      constant<800>(                    "CMDLEVEL", 31,   number()),
+      ROW(queue_monitoring,             "MONQ",     123,  detail_switch(for_none)),
+      ROW(channel_monitoring,           "MONCHL",   122,  detail_switch(for_none)),
+      ROW(mqi_statistics,               "STATMQI",  127,  choice({{"OFF", 0}, {"ON", 1}})),
+      ROW(queue_statistics,             "STATQ",    128,  plain_switch(for_none)),
+      ROW(channel_statistics,           "STATCHL",  129,  detail_switch(for_none)),
+      ROW(statistics_seconds,           "STATINT",  131,  number(1, 604'800)),
+      constant<command_level>(          "CMDLEVEL", 31,   number()),
+      {{                                "VERSION",  2120, text(8)}, status, {}, version_of_level, nullptr},
       constant<3>(                      "PLATFORM", 32,   choice({{"UNIX", 3}})),
       constant<highest_priority>(       "MAXPRTY",  14,   number()),
       constant<1>(                      "SYNCPT",   30,   flag("SYNCPT", "NOSYNCPT")),

@@ -27,6 +27,8 @@ inline constexpr std::string_view outbox = "SYSTEM.NATS.OUTBOX";
 inline constexpr std::string_view delay_queue = "SYSTEM.DDELAY.LOCAL.QUEUE";
 inline constexpr std::string_view default_channel = "SYSTEM.DEF.SVRCONN";
 inline constexpr std::string_view default_model = "SYSTEM.DEFAULT.MODEL.QUEUE";
+inline constexpr std::string_view statistics_queue = "SYSTEM.ADMIN.STATISTICS.QUEUE";
+inline constexpr std::string_view system_topics = "$SYS/MQ";
 inline constexpr std::string_view q_mgr_events = "SYSTEM.ADMIN.QMGR.EVENT";
 inline constexpr std::string_view performance_events = "SYSTEM.ADMIN.PERFM.EVENT";
 inline constexpr std::string_view channel_events = "SYSTEM.ADMIN.CHANNEL.EVENT";
@@ -45,6 +47,12 @@ enum class TargetType { queue = 1, topic = 8 };
 enum class PutResponse { as_parent = 0, sync = 1, async = 2 };
 enum class ReadAhead { no = 0, yes = 1, disabled = 2 };
 enum class NpmClass { normal = 0, high = 10 };  // Whether non-persistent messages outlast a clean stop.
+// Whether figures are shown or written. `none` is the queue manager's, and overrules its objects. All the rest are on.
+enum class Monitoring { as_q_mgr = -3, none = -1, off = 0, on = 1, low = 17, medium = 33, high = 65 };
+[[nodiscard]] constexpr Monitoring in_effect(Monitoring of_object, Monitoring of_q_mgr) {
+  if (of_q_mgr == Monitoring::none) return Monitoring::off;
+  return of_object == Monitoring::as_q_mgr ? of_q_mgr : of_object;
+}
 enum class ServiceEvent { none = 0, high = 1, ok = 2 };
 
 // The performance events that a queue may raise next. Each switches itself off, and its opposite on.
@@ -84,6 +92,7 @@ struct QueueDefinition {
   ArmedEvents armed;
   std::int32_t depth_high_percent = 80, depth_low_percent = 20;  // Of max_depth.
   std::int32_t service_interval_ms = greatest_count;
+  Monitoring monitoring = Monitoring::as_q_mgr, statistics = Monitoring::as_q_mgr;
 
   std::string target;
   TargetType target_type = TargetType::queue;
@@ -155,6 +164,7 @@ struct ChannelDefinition {
   std::int32_t max_instances = greatest_count, max_instances_per_client = greatest_count;  // In sockets.
   std::int32_t idle_seconds = 0;                 // After which a socket is closed; 0 for never.
   std::vector<std::string> compression{"NONE"};  // The methods that a client may choose for message data.
+  Monitoring monitoring = Monitoring::as_q_mgr, statistics = Monitoring::as_q_mgr;
 
   std::string mca_user;                // For clients that prove no identity.
   std::vector<std::string> addresses;  // That may connect; empty for all.
@@ -189,6 +199,10 @@ struct QueueManagerDefinition {
   bool start_stop_events = true, performance_events = false, tls_events = false, configuration_events = false;
   ChannelEvents channel_events = ChannelEvents::disabled;
   CommandEvents command_events = CommandEvents::disabled;
+  Monitoring queue_monitoring = Monitoring::high, channel_monitoring = Monitoring::off;
+  Monitoring queue_statistics = Monitoring::off, channel_statistics = Monitoring::off;
+  bool mqi_statistics = false;
+  std::int32_t statistics_seconds = 1800;
   std::string parent;
   std::vector<std::string> clusters;  // Besides those that its own topics name.
   WallTime altered{};

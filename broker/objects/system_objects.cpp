@@ -76,6 +76,8 @@ std::vector<Definition> system_objects() {
       for_events(names::channel_events),
       for_events(names::configuration_events),
       for_events(names::command_events),
+      for_events(names::statistics_queue),
+      unlimited(model("SYSTEM.MQEXPLORER.REPLY.MODEL", Lifetime::temporary_dynamic)),
 
       unlimited(persistent(names::control_queue)),
       unlimited(persistent(names::default_stream)),
@@ -96,6 +98,7 @@ std::vector<Definition> system_objects() {
       topic(names::default_stream),
       topic(default_sub_point),
       topic(names::admin_stream, names::admin_stream),
+      topic("SYSTEM.ADMIN.TOPIC", names::system_topics),
 
       NamelistDefinition{.name = "SYSTEM.DEFAULT.NAMELIST"},
       NamelistDefinition{.name = std::string(names::stream_list),

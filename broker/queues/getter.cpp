@@ -262,6 +262,7 @@ void Getter::take(UnitOfWork& unit, Position position, bool syncpoint) {
 void Getter::browse(const GetRequest& request, EntryList::Found found) {
   under_cursor_ = found.position;
   if (!request.accept(*found.entry, found.position)) return;  // So browsing on meets it again.
+  queue_.activity.count().browsed.add(found.entry->envelope.persistent(), found.entry->message->size());
   if (request.mode != Mode::browse_under_cursor || browsed_to_ < found.position) {
     // The rest of a group may lie anywhere; the search for the next group goes on from the first piece of this one.
     if (!request.logical_order || !next_to_browse_) browsed_to_ = found.position;

@@ -36,7 +36,8 @@ Queue::Role role_of(std::string_view name) {
 }  // namespace
 
 Queue::Queue(Core& core, QueueDefinition definition)
-    : marks(core.scheduler, core.catalog.queue_manager().mark_interval_ms, [this] { wake_all(); }),
+    : activity(core.scheduler.now()),
+      marks(core.scheduler, core.catalog.queue_manager().mark_interval_ms, [this] { wake_all(); }),
       core_(core),
       definition_(std::move(definition)),
       role_(role_of(definition_.name)),
@@ -143,6 +144,7 @@ bool Queue::settle_deferred(const MsgId& id, bool activate) {
   record_removed(core_, entry);
   if (!activate) return true;
   entry.deferred = false;
+  activity.count().put.take_back(entry.envelope.persistent(), entry.message->size());  // It is about to be put again.
   UnitOfWork unit(core_);
   unit.put(shared_from_this(), std::move(entry));
   unit.commit();
@@ -180,6 +182,7 @@ void Queue::redefine(QueueDefinition definition) {
 }
 
 void Queue::note_use(QueueUse use) {
+  activity.note_depth(depth());
   if (core_.catalog.queue_manager().performance_events && core_.on_queue_use) core_.on_queue_use(*this, use);
   if (use == QueueUse::get || (use == QueueUse::put && depth() == 1)) unserved_since_ = core_.scheduler.now();
 }
@@ -221,6 +224,7 @@ void Queue::insert(Entry entry, Position position) {
   entry.grouping && !watchers_.empty() ? wake_all() : wake(entry.envelope.correl_id);
   const bool expires_first = entry.envelope.expires < next_expiry_;
   entries_.insert(std::move(entry), position);
+  activity.note_depth(depth());
   if (expires_first) schedule_expiry();
 }
 
@@ -241,9 +245,11 @@ void Queue::discard_expired(int at_most) {
   Turn turn(core_.scheduler, at_most);
   for (auto found = entries_.first_to_expire(); found && found.entry->envelope.expires <= now;
        found = entries_.first_to_expire()) {
+    ++activity.count().expired, ++core_.statistics.expired;
     if (found.entry->envelope.report_expiry && !found.entry->message->in_memory()) {
       discard_with_report(withdraw(found.position));
-    } else if (const Entry expired = unit.take(shared_from_this(), found.position); expired.envelope.report_expiry) {
+    } else if (const Entry expired = unit.take_expired(shared_from_this(), found.position);
+               expired.envelope.report_expiry) {
       send_report(unit, expired, Report::expiry);
     }
     if (turn.is_over()) break;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "broker/objects/definitions.hpp"
+#include "broker/queues/activity.hpp"
 #include "broker/queues/entry_list.hpp"
 #include "broker/queues/marks.hpp"
 #include "codec/result.hpp"
@@ -104,6 +105,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void discard_all();
 
   WallTime last_triggered{}, last_put{}, last_get{};
+  mutable QueueActivity activity;  // It decides nothing, so whoever sees the queue may count and reset.
   Marks marks;
   // For each handle that is getting a group, where the next piece stands. It is here so that a backout can restore it.
   std::map<Marks::Owner, std::optional<GroupPlace>> group_cursors;

@@ -6,7 +6,7 @@
 namespace psgate::gateway {
 namespace {
 
-constexpr std::int32_t first_text_selector = 2001, version_selector = 2120;
+constexpr std::int32_t first_text_selector = 2001;
 constexpr bool only_local = true;
 
 struct Absent {
@@ -24,11 +24,9 @@ constexpr Absent of_queue[] = {
     {57, 0, only_local},     // MQIA_INDEX_TYPE
     {274, -1, only_local},   // MQIA_MAX_Q_FILE_SIZE
     {272, 0, only_local},    // MQIA_MEDIA_IMAGE_RECOVER_Q
-    {123, 0, only_local},    // MQIA_MONITORING_Q
     {279, 0},                // MQIA_OTEL_PROPAGATION_CONTROL
     {278, 1},                // MQIA_OTEL_TRACE
     {63, 0},                 // MQIA_QSG_DISP
-    {128, 0, only_local},    // MQIA_STATISTICS_Q
     {275, 0, only_local},    // MQIA_STREAM_QUEUE_QOS
     {2039, 12, only_local},  // MQCA_CF_STRUC_NAME
     {2124, 48, only_local},  // MQCA_CLUS_CHL_NAME
@@ -78,8 +76,6 @@ constexpr Absent of_queue_manager[] = {
     {109, 999'999'999},  // MQIA_MAX_CHANNELS
     {192, -1},           // MQIA_MAX_PROPERTIES_LENGTH
     {124, 0},            // MQIA_MONITORING_AUTO_CLUSSDR
-    {122, 0},            // MQIA_MONITORING_CHANNEL
-    {123, 0},            // MQIA_MONITORING_Q
     {279, 1},            // MQIA_OTEL_PROPAGATION_CONTROL
     {278, 3},            // MQIA_OTEL_TRACE
     {140, 0},            // MQIA_OUTBOUND_PORT_MAX
@@ -97,10 +93,6 @@ constexpr Absent of_queue_manager[] = {
     {76, 0},             // MQIA_SSL_RESET_COUNT
     {69, 0},             // MQIA_SSL_TASKS
     {130, 0},            // MQIA_STATISTICS_AUTO_CLUSSDR
-    {129, 0},            // MQIA_STATISTICS_CHANNEL
-    {131, 1800},         // MQIA_STATISTICS_INTERVAL
-    {127, 0},            // MQIA_STATISTICS_MQI
-    {128, 0},            // MQIA_STATISTICS_Q
     {114, 999'999'999},  // MQIA_TCP_CHANNELS
     {115, 1},            // MQIA_TCP_KEEP_ALIVE
     {116, 0},            // MQIA_TCP_STACK_TYPE
@@ -131,7 +123,6 @@ constexpr Absent of_queue_manager[] = {
     {2051, 256},         // MQCA_SSL_CRYPTO_HARDWARE
     {2049, 256},         // MQCA_SSL_KEY_REPOSITORY
     {2075, 8},           // MQCA_TCP_NAME
-    {2120, 8},           // MQCA_VERSION
 };
 
 constexpr Absent of_namelist[] = {
@@ -167,9 +158,7 @@ std::optional<Inquired> inquire_absent(const broker::Definition& definition, std
   const bool applies =
       !found->needs_local_queue || std::get<broker::QueueDefinition>(definition).type == broker::QueueType::local;
   if (selector < first_text_selector) return Inquired{std::int64_t{found->value_or_width}, 0, applies};
-  // Programs parse the version, so it is that of the command level.
-  return Inquired{std::string(selector == version_selector ? "08000000" : ""),
-                  static_cast<std::size_t>(found->value_or_width), applies};
+  return Inquired{std::string(), static_cast<std::size_t>(found->value_or_width), applies};
 }
 
 }  // namespace psgate::gateway
