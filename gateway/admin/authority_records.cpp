@@ -30,6 +30,7 @@ constexpr std::pair<std::string_view, Kind> guarded_kinds[] = {
 broker::Syntax object_types_syntax() {
   broker::Syntax syntax = choice({});
   for (const auto& [keyword, kind] : guarded_kinds) syntax.words.push_back({keyword, object_type_number(kind)});
+  syntax.words.push_back({"ALL", 1001});
   return syntax;
 }
 
@@ -120,7 +121,9 @@ Result<Scope> take_scope(Request& request, const Column& profile) {
   PSGATE_TRY(const std::string entity, request.take<std::string>({"", 3068, text(64)}, ""));
   PSGATE_TRY(const std::int64_t entity_type, request.take<std::int64_t>({"", 1118, choice({{"", 1}, {"", 2}})}, 1));
   if (!entity.empty()) scope.entities.push_back({static_cast<EntityType>(entity_type), entity});
-  PSGATE_CHECK(request.take<std::int64_t>({"", 1228, number()}, 0));
+  constexpr std::int64_t name_as_wildcard = 0x40;
+  PSGATE_TRY(const std::int64_t options, request.take<std::int64_t>({"", 1228, number()}, 0));
+  if ((options & name_as_wildcard) != 0 && scope.profile == "*") scope.profile.clear();
   PSGATE_CHECK(request.check_administrator("see or change authority"));
   return scope;
 }

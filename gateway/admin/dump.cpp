@@ -5,6 +5,7 @@
 
 #include "broker/objects/attributes.hpp"
 #include "gateway/admin/commands.hpp"
+#include "gateway/admin/gates.hpp"
 #include "gateway/admin/lookup.hpp"
 #include "gateway/admin/mqsc_text.hpp"
 #include "gateway/admin/object_types.hpp"
@@ -14,15 +15,6 @@ namespace {
 
 using broker::Definition;
 using broker::Kind;
-
-// A setting that would refuse the subscriptions, and so is made after them.
-struct Gate {
-  Kind kind;
-  std::string_view keyword;
-  std::int64_t closed, open;
-};
-constexpr Gate gates[] = {
-    {Kind::queue_manager, "PSMODE", 0, 2}, {Kind::topic, "SUB", 1, 2}, {Kind::topic, "DURSUB", 2, 1}};
 
 std::string start_of(std::string_view verb, const Definition& definition) {
   if (kind_of(definition) == Kind::queue_manager) return "ALTER QMGR";

@@ -4,6 +4,7 @@ psgate_library(psgate_client
     client_channel.cpp
     connection.cpp
     dial.cpp
+    pcf_client.cpp
     pubsub_client.cpp
     tcp.cpp
     tls_transport.cpp

@@ -28,10 +28,11 @@ psgate_test(gateway_tests
     segmentation_test.cpp
     sharing_test.cpp
     subscription_test.cpp
+    survey_test.cpp
     unsupported_test.cpp
     v7_test.cpp
     xa_test.cpp
-  LIBRARIES psgate_server)
+  LIBRARIES psgate_server psgate_survey)
 
 # With the gateway's own definitions, the header must not compile.
 add_test(NAME gateway_has_no_raw_unit_of_work

@@ -171,6 +171,14 @@ class ConstantsTest {
   }
 
   @Test
+  void ofWhatASurveyAsks() throws Exception {
+    var rows = Pattern.compile("[ (](\\d+)[,)].*// (MQ\\w+)")
+        .matcher(Files.readString(ROOT.resolve("gateway/survey/inquiries.cpp")));
+    assertPass(rows.results().<Executable>map(
+        row -> () -> assertEquals(constant(row.group(2)), Integer.parseInt(row.group(1)), row.group(2))).toList(), 70);
+  }
+
+  @Test
   void ofAttributesThatOnlyMqinqShows() throws Exception {
     var rows = ABSENT.matcher(Files.readString(ROOT.resolve("gateway/mqi/absent_attributes.cpp"))).results().toList();
     assertTrue(rows.size() >= 100);
