@@ -57,6 +57,10 @@ void Broker::on_subscription_change(std::function<void(const Subscription&, bool
   core_->subscriptions.on_change = std::move(listener);
 }
 
+void Broker::on_system_subscription(std::function<void(const Subscription&, bool)> listener) {
+  core_->subscriptions.on_system_change = std::move(listener);
+}
+
 void Broker::on_roll_change(std::function<void(const RollChange&)> listener) {
   core_->on_roll_change = std::move(listener);
 }

@@ -71,6 +71,8 @@ class Broker {
   // for a moment; the second, how long each group of changes took to store.
   void on_subscription_change(std::function<void(const Subscription&, bool comes)> listener);
   void on_commit(std::function<void(SteadyTime::duration)> listener);
+  // As the first of those, for the subscriptions under $SYS/MQ.
+  void on_system_subscription(std::function<void(const Subscription&, bool comes)> listener);
   // Has one listener, or none, which is called from inside the broker and must only take note.
   void on_roll_change(std::function<void(const RollChange&)> listener);
   // The same. It is called only while PERFMEV is enabled, and may also arm the queue's events and reset its counters.

@@ -285,6 +285,8 @@ enum class Reason : std::int32_t {
   cfif_length_error = 3241,
   cfsf_filter_val_len_err = 3244,
   cfsf_length_error = 3245,
+  lstr_status_not_found = 3250,
+  serv_status_not_found = 3252,
   cfbs_length_error = 3255,
   cfbs_string_length_err = 3257,
   cfgr_length_error = 3258,
@@ -298,6 +300,7 @@ enum class Reason : std::int32_t {
   object_already_exists = 4001,
   object_wrong_type = 4002,
   attr_value_error = 4005,
+  q_wrong_type = 4007,
   object_name_error = 4008,
   q_status_not_found = 4091,
 };

@@ -222,7 +222,7 @@ Status Catalog::clear(const QueuePtr& queue) {
   renumbered.number = core_.ids.next();
   const bool had_messages = queue->depth() > 0;
   ++queue->activity.count().purges, ++core_.statistics.purges;
-  queue->activity.count().purged += queue->depth();
+  queue->activity.count().purged += queue->depth(), core_.statistics.purged += queue->depth();
   queue->discard_all();
   save(std::move(renumbered));
   if (had_messages) queue->note_use(QueueUse::get);

@@ -23,6 +23,7 @@ struct Syntax {
     text,
     texts,
     bytes,
+    numbers,  // Only in a status: a list of texts, each a number, or empty if that is not known.
   };
 
   Form form;
@@ -53,6 +54,7 @@ inline Syntax name(std::int64_t width = 48) { return {Form::name, 0, width}; }
 inline Syntax names() { return {Form::names, 0, 48}; }
 inline Syntax text(std::int64_t width) { return {Form::text, 0, width}; }
 inline Syntax texts(std::int64_t width) { return {Form::texts, 0, width}; }
+inline Syntax numbers() { return {Form::numbers}; }
 inline Syntax bytes(std::int64_t width) { return {Form::bytes, 0, width}; }
 
 }  // namespace syntax

@@ -66,7 +66,7 @@ Status deliver_copy(UnitOfWork& unit, const Entry& original, Copy copy) {
   if (sent) {
     ++subscription.deliveries;
     ++core.statistics.deliveries;
-    core.statistics.delivered_bytes += entry.message->size();
+    core.statistics.delivered.add(entry.envelope.persistent(), entry.message->size());
     subscription.last_delivery = entry.arrived;
     return {};
   }

@@ -374,6 +374,7 @@ const Subscription* Subscriptions::index(Subscription subscription) {
   numbers_.insert(numbers_.end(), number);
   weight_ += weight_of(kept);
   if (on_change) on_change(kept, true);
+  if (on_system_change && definition.topic_string.starts_with(names::system_topics)) on_system_change(kept, true);
   if (definition.expires != never) {
     by_expiry_.emplace(definition.expires, number);
     schedule_expiry();
@@ -396,6 +397,9 @@ Subscription Subscriptions::unindex(std::uint64_t number) {
   numbers_.erase(number);
   weight_ -= weight_of(node.mapped());
   if (on_change) on_change(node.mapped(), false);
+  if (on_system_change && definition.topic_string.starts_with(names::system_topics)) {
+    on_system_change(node.mapped(), false);
+  }
   return std::move(node.mapped());
 }
 

@@ -100,6 +100,8 @@ class Subscriptions {
 
   // If set, is told of each that comes or goes, be it only for a moment.
   std::function<void(const Subscription&, bool comes)> on_change;
+  // The same, for those under $SYS/MQ alone.
+  std::function<void(const Subscription&, bool comes)> on_system_change;
 
   // Puts a stored definition back.
   void install(SubscriptionDefinition definition);

@@ -37,8 +37,6 @@ void QueueActivity::note_wait(bool persistent, Duration waited) {
 QueueActivity::SinceReset QueueActivity::since_reset(std::size_t depth) const {
   SinceReset since{reset_, std::max<std::uint64_t>(high_depth_, depth)};
   if (!used_) return since;
-  // A put that was counted before a reset may have been taken back after it.
-  const auto rise = [](std::uint64_t from, std::uint64_t to) { return to - std::min(from, to); };
   since.puts = rise(used_->puts_at_reset, counts().put.messages.sum());
   since.gets = rise(used_->gets_at_reset, counts().got.messages.sum());
   return since;
@@ -52,10 +50,14 @@ void QueueActivity::reset(WallTime now, std::size_t depth) {
   used_->gets_at_reset = counts().got.messages.sum();
 }
 
-QueueActivity::DepthRange QueueActivity::take_depth_range(std::size_t depth) {
+QueueActivity::Interval QueueActivity::take_interval(std::size_t depth) {
   note_depth(depth);
   const auto now = static_cast<std::uint32_t>(depth);
-  return std::exchange(range_, {now, now});
+  Interval ended{.depth = std::exchange(range_, {now, now})};
+  if (!used_) return ended;
+  if (!used_->at_interval) used_->at_interval = std::make_unique<QueueCounts>();
+  ended.before = std::exchange(*used_->at_interval, used_->counts);
+  return ended;
 }
 
 }  // namespace psgate::broker

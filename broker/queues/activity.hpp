@@ -20,6 +20,7 @@ struct Traffic {
 
   void add(bool persistent, std::size_t size) { ++messages.of(persistent), bytes.of(persistent) += size; }
   void take_back(bool persistent, std::size_t size) { --messages.of(persistent), bytes.of(persistent) -= size; }
+  friend bool operator==(const Traffic&, const Traffic&) = default;
 };
 
 // Puts and gets are counted as they are made, by whomever, and stay counted if they are backed out.
@@ -33,7 +34,12 @@ struct QueueCounts {
   std::uint64_t opens = 0, closes = 0, inquiries = 0, sets = 0;
   std::uint64_t failed_puts = 0, failed_put1s = 0, failed_gets = 0, failed_browses = 0;
   std::uint64_t empty_gets = 0, empty_browses = 0;  // Of those that failed.
+
+  friend bool operator==(const QueueCounts&, const QueueCounts&) = default;
 };
+
+// Never below zero, since a put that was counted before may have been taken back since.
+[[nodiscard]] constexpr std::uint64_t rise(std::uint64_t from, std::uint64_t to) { return to > from ? to - from : 0; }
 
 class QueueActivity {
  public:
@@ -44,6 +50,11 @@ class QueueActivity {
   };
   struct DepthRange {
     std::uint32_t least = 0, greatest = 0;
+  };
+  // What a statistics message needs of the time since the last.
+  struct Interval {
+    QueueCounts before;
+    DepthRange depth;
   };
   // Moving averages in microseconds, over the last few gets and over many.
   struct QueueTime {
@@ -64,14 +75,15 @@ class QueueActivity {
 
   [[nodiscard]] SinceReset since_reset(std::size_t depth) const;
   void reset(WallTime now, std::size_t depth);
-  // Since the last call, which is for statistics messages alone.
-  [[nodiscard]] DepthRange take_depth_range(std::size_t depth);
+  // Ends one, and begins the next.
+  Interval take_interval(std::size_t depth);
 
  private:
   struct Used {
     QueueCounts counts;
     QueueTime queue_time;
     std::uint64_t puts_at_reset = 0, gets_at_reset = 0;
+    std::unique_ptr<QueueCounts> at_interval;
   };
 
   Used& used() { return used_ ? *used_ : *(used_ = std::make_unique<Used>()); }

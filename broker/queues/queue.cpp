@@ -172,6 +172,10 @@ void Queue::redefine(QueueDefinition definition) {
     return std::tuple(queue.triggering, queue.trigger_type, queue.trigger_depth, queue.trigger_priority,
                       queue.get_inhibited);
   };
+  if (const Monitoring of_q_mgr = core_.catalog.queue_manager().queue_statistics;
+      in_effect(before.statistics, of_q_mgr) != in_effect(definition_.statistics, of_q_mgr)) {
+    activity.take_interval(depth());
+  }
   if (conditions(before) != conditions(definition_)) trigger_for_backlog(core_, *this);
   if (before.put_inhibited || before.get_inhibited) {
     if (!definition_.put_inhibited && !definition_.get_inhibited) trigger_queues_served_by(core_, *this);

@@ -1,6 +1,8 @@
 psgate_library(psgate_admin
   SOURCES
+    application_rows.cpp
     authority_records.cpp
+    channel_status.cpp
     command_server.cpp
     commands.cpp
     connection_status.cpp
@@ -21,6 +23,8 @@ psgate_library(psgate_admin
     pcf_exchange.cpp
     publishers.cpp
     pubsub_status.cpp
+    q_mgr_status.cpp
+    queue_status.cpp
     request.cpp
     script.cpp
     setmqaut.cpp

@@ -31,10 +31,16 @@ Result<Reply> display_cluster_members(Request& request);
 Result<Reply> reset_cluster(Request& request);
 // connection_status.cpp
 Result<Reply> display_connections(Request& request);
-Result<Reply> display_queue_status(Request& request);
-Result<Reply> display_channel_status(Request& request);
-Result<Reply> display_q_mgr_status(Request& request);
 Result<Reply> stop_connection(Request& request);
+// queue_status.cpp
+Result<Reply> display_queue_status(Request& request);
+Result<Reply> reset_queue_statistics(Request& request);
+// channel_status.cpp
+Result<Reply> display_channel_status(Request& request);
+// q_mgr_status.cpp
+Result<Reply> display_q_mgr_status(Request& request);
+Result<Reply> display_listener_status(Request& request);
+Result<Reply> reset_q_mgr(Request& request);
 // link_status.cpp
 Result<Reply> display_link_status(Request& request);
 Result<Reply> resolve_link(Request& request);

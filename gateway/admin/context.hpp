@@ -22,6 +22,10 @@ struct Context {
   std::function<Status()> reload_certificates;  // Empty if there is no TLS.
   nats::Backbone* backbone = nullptr;           // Null without --nats.
   link::Links* links = nullptr;                 // Null unless the gateway is serving.
+  broker::WallTime started = broker.scheduler().now();
+  std::optional<Endpoint> listening;  // Nothing unless the gateway is serving.
+  broker::WallTime listening_since{};
+  broker::Task write_statistics;  // Ends their interval now.
 };
 
 }  // namespace admin

@@ -52,6 +52,7 @@ void Channel::receive(codec::ByteView bytes) {
   if (ended()) return;
   input_ += bytes;
   buffer_.note_progress(bytes.size());
+  ++peer_.reads;
   peer_.bytes_received += std::ssize(bytes);
   advance();
 }
@@ -60,6 +61,7 @@ codec::Bytes Channel::take_output() {
   codec::Bytes taken = output_.take();
   writing_ = Writing::sending;
   being_sent_ += taken.size();
+  peer_.writes += taken.empty() ? 0 : 1;
   peer_.bytes_sent += std::ssize(taken);
   if (!taken.empty()) buffer_.await_peer(true);
   return taken;

@@ -35,8 +35,8 @@ struct OpenObject {
   broker::Address resolved;
   GroupWriter groups;
   std::optional<codec::Md> saved_context;  // Of the last message got.
-  std::vector<ListMember> members;         // If it is a distribution list,
-  bool is_for_one_put = false;             // and whether MQPUT1 opened that.
+  std::vector<ListMember> members;         // If it is a distribution list.
+  bool is_for_one_put = false;             // MQPUT1 opened it.
   ReadAheadState read_ahead = ReadAheadState::no;
 };
 
@@ -76,6 +76,7 @@ struct Application {
   std::map<wire::Handle, OpenObject> objects;
   wire::Handle last_handle = 0;
   AsyncPuts async_puts;
+  bool has_disconnected = false;  // By MQDISC.
 };
 
 // The calls update their structures as the reply is to show them. A Reason as a value is a warning, or none.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/channel/calls.hpp"
+#include "gateway/mqi/call_counts.hpp"
 #include "gateway/runtime/log.hpp"
 #include "gateway/security/admission.hpp"
 
@@ -31,6 +32,7 @@ struct Applications {
   const Limits limits;
   std::map<broker::SessionId, Application*> all;
   std::size_t handles = 0;
+  CallCounts calls;
 };
 
 }  // namespace psgate::gateway

@@ -28,6 +28,7 @@ struct Peer {
 
   broker::WallTime started, last_call{};
   std::int64_t calls = 0, bytes_received = 0, bytes_sent = 0;
+  std::int64_t reads = 0, writes = 0;  // Of the socket.
   // Closes the connection, with a line in the log. Its applications are gone when this returns.
   std::function<void(std::string_view cause)> cut_off;
 

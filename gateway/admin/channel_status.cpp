@@ -1,0 +1,76 @@
+// DISPLAY CHSTATUS.
+#include "broker/objects/attributes.hpp"
+#include "gateway/admin/application_rows.hpp"
+#include "gateway/admin/commands.hpp"
+#include "gateway/admin/lookup.hpp"
+#include "gateway/security/peer_name.hpp"
+
+namespace psgate::gateway::admin {
+namespace {
+
+using namespace broker::syntax;
+using broker::date_of;
+using broker::Kind;
+using broker::time_of;
+
+const broker::Syntax& compression_syntax() { return broker::find_attribute(Kind::channel, "COMPMSG")->syntax; }
+
+// As in MQ, the agreed method and then that of the last message sent.
+std::vector<std::string> compression_of(const Peer& peer) {
+  const auto word_for = [](std::int64_t method) {
+    return std::string(std::ranges::find(compression_syntax().words, method, &broker::Word::value)->text);
+  };
+  return {word_for(peer.compression), word_for(peer.last_compression)};
+}
+
+// clang-format off
+const Cells<Application>& channel_cells() {
+  using Subject = Application;
+  static const Cells<Subject> cells{
+      {{"CHANNEL",  3501, name(20)},   PSGATE_CELL(it.peer.channel)},
+      {{"CHLTYPE",  1511, choice({{"SVRCONN", 7}})}, PSGATE_CELL(7)},
+      {{"CONNAME",  3506, text(264)},  PSGATE_CELL(it.peer.address.host)},
+      {{"CURRENT",  1523, {Form::flag, 0, 0, {{"CURRENT", 1011}}}}, PSGATE_CELL(1011)},
+      {{"STATUS",   1527, choice({{"INACTIVE", 0}, {"RUNNING", 3}, {"RETRYING", 5}, {"STOPPED", 6}})}, PSGATE_CELL(3)},
+      {{"BYTSRCVD", 1536, number()},   PSGATE_CELL(it.peer.bytes_received)},
+      {{"BYTSSENT", 1535, number()},   PSGATE_CELL(it.peer.bytes_sent)},
+      {{"CHSTADA",  3529, text(12)},   PSGATE_CELL(date_of(it.peer.started))},
+      {{"CHSTATI",  3528, text(8)},    PSGATE_CELL(time_of(it.peer.started))},
+      {{"COMPMSG",  1576, compression_syntax()}, PSGATE_CELL(compression_of(it.peer))},
+      {{"CURSHCNV", 1617, number()},   PSGATE_CELL(it.peer.max_conversations > 0 ? it.peer.conversations : 0)},
+      {{"MAXSHCNV", 1616, number()},   PSGATE_CELL(it.peer.max_conversations)},
+      {{"HBINT",    1563, number()},   PSGATE_CELL(it.peer.heartbeat_seconds)},
+      {{"LSTMSGDA", 3525, text(12)},   PSGATE_CELL(date_of(it.peer.last_call))},
+      {{"LSTMSGTI", 3524, text(8)},    PSGATE_CELL(time_of(it.peer.last_call))},
+      {{"MCAUSER",  3527, text(64)},   PSGATE_CELL(it.user())},
+      {{"MSGS",     1534, number()},   PSGATE_CELL(it.peer.calls)},
+      {{"RAPPLTAG", 3548, text(28)},   PSGATE_CELL(it.identity.appl_name)},
+      {{"SECPROT",  1645, choice({{"NONE", 0}, {"TLSV12", 4}, {"TLSV13", 8}})}, PSGATE_CELL(!it.peer.tls ? 0 : it.peer.tls->is_tls13 ? 8 : 4)},
+      {{"SSLCIPH",  3544, text(64)},   PSGATE_CELL(it.peer.tls ? it.peer.tls->cipher : "")},
+      {{"SSLPEER",  3547, text(256)},  PSGATE_CELL(it.peer.tls ? to_string(it.peer.tls->subject) : "")}};
+  return cells;
+}
+// clang-format on
+
+}  // namespace
+
+Result<Reply> display_channel_status(Request& request) {
+  PSGATE_TRY(const std::string channel, request.name());
+  PSGATE_CHECK(request.check(Kind::queue_manager, {}, broker::rights::dsp));
+  const NamePattern pattern(channel);
+  Subjects subjects;
+  std::set<const Peer*> sockets;
+  for (const auto& [session, application] : request.gateway.applications.all) {
+    if (pattern.matches(application->peer.channel) && sockets.insert(&application->peer).second)
+      subjects.emplace_back(session, 0);
+  }
+  Reply listing = listing_of(
+      request.gateway, std::move(subjects),
+      [](const Application& application, const OpenObject*) { return row_of(channel_cells(), application); });
+  listing.heading = "AMQ8417: Display Channel Status details.";
+  listing.if_no_rows = fault(request.object, Reason::chl_status_not_found, "no connection matches").value();
+  return narrow(request, {columns_of(channel_cells()), "CHANNEL CHLTYPE CONNAME CURRENT STATUS", false},
+                std::move(listing));
+}
+
+}  // namespace psgate::gateway::admin
