@@ -43,6 +43,7 @@ psgate_library(psgate_broker
     queues/segments.cpp
     queues/triggers.cpp
     recovery.cpp
+    renaming.cpp
     salvage.cpp
     security/authorities.cpp
     security/profile.cpp

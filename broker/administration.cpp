@@ -25,6 +25,11 @@ void Administration::end_trust(SessionId definer, const std::string& first_user)
   }
 }
 
+void Administration::quiesce(const std::vector<SessionId>& sessions) {
+  for (const SessionId id : sessions) core_.sessions.at(id)->is_quiescing = true;
+  for (const auto& [name, queue] : core_.catalog.queues()) queue->wake_all();
+}
+
 Status Administration::resolve(std::uint64_t branch, Branches::Resolution resolution) {
   return core_.branches.resolve(branch, resolution);
 }

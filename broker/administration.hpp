@@ -24,6 +24,8 @@ class Administration {
   // For when the first user is defined. Sessions that were let in unchecked become nobody's; but for the one that
   // defined the user, which becomes that user's and so can finish its script.
   void end_trust(SessionId definer, const std::string& first_user);
+  // From now on, those of their calls that fail if the queue manager is quiescing do so. That includes waiting gets.
+  void quiesce(const std::vector<SessionId>& sessions);
   // Decides an XA branch in its coordinator's place, or forgets that this was done.
   [[nodiscard]] Status resolve(std::uint64_t branch, Branches::Resolution resolution);
 

@@ -10,6 +10,11 @@ class Checkpoints {
  public:
   static constexpr std::string_view stored_kind = "note";
 
+  // Its text is the channel's name. It goes with the channel.
+  [[nodiscard]] static std::string of_stopped_channel(std::string_view channel) {
+    return std::string("stopped channel ").append(channel);
+  }
+
   explicit Checkpoints(Committer& committer) : committer_(committer) {}
 
   // Empty if there is none.

@@ -1,7 +1,5 @@
 // From the rows of a store to a queue manager.
 
-#include <fmt/chrono.h>
-
 #include <algorithm>
 #include <unordered_map>
 
@@ -9,6 +7,7 @@
 #include "broker/objects/attributes.hpp"
 #include "broker/objects/system_objects.hpp"
 #include "broker/record.hpp"
+#include "broker/renaming.hpp"
 #include "broker/stored_entries.hpp"
 #include "broker/xa/branch_recovery.hpp"
 #include "ccsid/surrogates.hpp"
@@ -52,17 +51,16 @@ class Recovery final : public store::Loader {
     if (stored_name.empty() && reserved_ids_ != 0) throw store::Failure("the store has lost its queue manager");
     if (!stored_name.empty() && !name_.empty() && stored_name != name_) {
       throw store::Failure(
-          fmt::format("the store belongs to queue manager {}, not {}; check --qmgr and --data", stored_name, name_));
+          fmt::format("the store belongs to queue manager {}, not {}; check --qmgr and --data, or see `psgate rename`",
+                      stored_name, name_));
     }
     const std::string name = !stored_name.empty() ? stored_name : name_.empty() ? default_name : name_;
     const WallTime now = core_.scheduler.now();
-    core_.ids.start(name, reserved_ids_, now);
+    const std::string& first_name = catalog.queue_manager().name_in_ids;
+    core_.ids.start(first_name.empty() ? name : first_name, reserved_ids_, now);
     std::ignore = core_.ids.next();  // Reserves the first block.
     if (stored_name.empty()) {
-      // Finer than MQ's: it tells apart two gateways of one name that one script has started.
-      const auto identifier =
-          fmt::format("{:.24}_{:%F_%H.%M.%S}.{:03}", name, fmt::gmtime(now), now.time_since_epoch().count() % 1000);
-      require(catalog.define(QueueManagerDefinition{.name = name, .identifier = identifier}));
+      require(catalog.define(QueueManagerDefinition{.name = name, .identifier = new_identifier(name, now)}));
     }
     for (Definition& object : system_objects()) {
       if (!catalog.describe(kind_of(object), name_of(object))) require(catalog.define(std::move(object)));

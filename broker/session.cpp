@@ -174,4 +174,9 @@ Status Session::settle_deferred(const MsgId& id, bool activate) {
   return {};
 }
 
+Status Session::check_running() const {
+  PSGATE_CHECK(broker_.check_running());
+  return is_quiescing ? fail(Reason::connection_quiescing, "the connection's channel is being stopped") : Status();
+}
+
 }  // namespace psgate::broker

@@ -67,7 +67,11 @@ class Session {
     return branch_ ? branch_->started : has_open_unit() ? unit_started_ : WallTime();
   }
 
+  // Fails once the queue manager, or this session's channel, is being stopped.
+  [[nodiscard]] Status check_running() const;
+
   Principal principal;
+  bool is_quiescing = false;  // See Administration::quiesce().
 
  private:
   friend class XaConnection;

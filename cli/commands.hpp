@@ -39,6 +39,12 @@ struct BackupOptions {
 void backup(const BackupOptions& options);
 void repair(const BackupOptions& options);
 
+struct RenameOptions {
+  StoreOptions store;
+  std::string name;
+};
+void rename(const RenameOptions& options);
+
 struct CopyStoreOptions {
   std::string from, to;  // Each a folder or a URL.
   std::string schema = "psgate";

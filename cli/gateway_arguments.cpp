@@ -299,6 +299,13 @@ void add_repair(CLI::App& app, BackupOptions& options) {
   command.callback([&] { repair(options); });
 }
 
+void add_rename(CLI::App& app, RenameOptions& options) {
+  CLI::App& command = *app.add_subcommand("rename", "Give a stopped gateway's queue manager another name");
+  command.add_option("NAME", options.name, "The new name. The old one becomes an alias of it")->required();
+  add_store(command, options.store);
+  command.callback([&] { rename(options); });
+}
+
 void add_copy_store(CLI::App& app, CopyStoreOptions& options) {
   CLI::App& command = *app.add_subcommand("copy-store", "Copy a stopped gateway's store between SQLite and PostgreSQL");
   command.add_option("FROM", options.from, "A data folder, or postgresql://…")->required();
@@ -322,6 +329,7 @@ void add_admin_commands(CLI::App& app) {
   static AuthOptions auth_options;
   static StoreOptions verify_options;
   static BackupOptions backup_options, repair_options;
+  static RenameOptions rename_options;
   static CopyStoreOptions copy_options;
   add_mqsc(app, mqsc_options);
   add_explain(app, explain_options);
@@ -331,6 +339,7 @@ void add_admin_commands(CLI::App& app) {
   add_verify(app, verify_options);
   add_backup(app, backup_options);
   add_repair(app, repair_options);
+  add_rename(app, rename_options);
   add_copy_store(app, copy_options);
 }
 

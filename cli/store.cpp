@@ -1,6 +1,7 @@
-// verify, backup, repair and copy-store, and where a gateway's data is by default.
+// verify, backup, repair, rename and copy-store, and where a gateway's data is by default.
 #include <fstream>
 
+#include "broker/renaming.hpp"
 #include "broker/store/copying.hpp"
 #include "cli/commands.hpp"
 #include "gateway/server/store_check.hpp"
@@ -82,6 +83,29 @@ void repair(const BackupOptions& options) {
     if (!remedy.empty()) fmt::print("  {}\n", codec::printable(remedy));
   });
   check(target, target);
+}
+
+void rename(const RenameOptions& options) {
+  store::Location location = location_of(options.store);
+  // A default folder is found by its queue manager's name.
+  const bool moves = options.store.location.url.empty() && options.store.location.folder.empty();
+  const std::filesystem::path moved = moves ? data_folder({}, options.name) : location.folder;
+  if (moved != location.folder && exists(moved)) {
+    throw std::runtime_error(fmt::format("{} exists, so this data folder cannot take its place", moved.string()));
+  }
+  std::ignore = store::open_snapshot(location);  // Throws if there is none, where open_store() would make one.
+  auto opened = store::open_store(location);
+  const auto now = std::chrono::time_point_cast<broker::Duration>(std::chrono::system_clock::now());
+  const auto [old_name, has_alias, notes] = broker::rename_queue_manager(*opened, options.name, now);
+  opened.reset();
+  fmt::print("Queue manager {} is now called {}.\n", old_name, options.name);
+  if (moved != location.folder) {
+    std::filesystem::rename(location.folder, moved);
+    fmt::print("Its data folder is now {}.\n", codec::printable(moved.string()));
+  }
+  if (has_alias) fmt::print("QREMOTE({0}) is its alias, so what is addressed to {0} still arrives.\n", old_name);
+  for (const std::string& line : notes) fmt::print("{}\n", codec::printable(line));
+  fmt::print("Change --qmgr, and any application that gives the name {} when it connects.\n", old_name);
 }
 
 void copy_store(const CopyStoreOptions& options) {

@@ -291,6 +291,8 @@ Table queue_manager_table() {
       ROW(channel_events,               "CHLEV",    73,   choice({{"DISABLED", 0}, {"ENABLED", 1}, {"EXCEPTION", 2}})),
       ROW(tls_events,                   "SSLEV",    75,   event_switch()),
       ROW(command_events,               "CMDEV",    99,   choice({{"DISABLED", 0}, {"ENABLED", 1}, {"NODISPLAY", 3}})),
+      ROW(applies_channel_rules,        "CHLAUTH",  248,  choice({{"DISABLED", 0}, {"ENABLED", 1}})),
+      ROW(name_in_ids,                  "IDNAME",   0,    name(), internal),
       ROW(parent,                       "PARENT",   2102, name()),
       ROW(clusters,                     "CLUSTERS", 0,    syntax::names()),
       ROW(queue_monitoring,             "MONQ",     123,  detail_switch(for_none)),
@@ -347,6 +349,7 @@ Table subscription_table() {
       ROW(prefix_size,          "PREFIX",     0,    number(), internal),
       ROW(stream,               "STREAM",     0,    name(), internal),
       ROW(sub_point,            "SUBPOINT",   0,    text(longest_text), internal),
+      ROW(is_proxy,             "PROXY",      0,    no_yes(), internal),
       ROW(grouped,              "GROUPED",    0,    no_yes(), internal),
       ROW(passes_correl_id,     "PASSCORL",   0,    no_yes(), internal),
       ROW(persistence,          "PUBPSIST",   0,    number(), internal),
@@ -390,6 +393,8 @@ Table link_table() {
       ROW(cipher_spec,        "SSLCIPH",  0, text(64)),
       ROW(inbound_queues,     "INQUEUES", 0, syntax::names()),
       ROW(transmission_queue, "XMITQ",    0, name()),
+      ROW(topics,             "TOPICS",   0, texts(1024)),
+      ROW(topic_queue,        "TOPICQ",   0, name()),
       ROW(sync_queue,         "SYNCQ",    0, name()),
       ROW(mca_user,           "MCAUSER",  0, text(64)),
       ROW(batch_size,         "BATCHSZ",  0, number(1, 1000)),
@@ -409,6 +414,28 @@ Table authority_table() {
   };
 }
 
+// So has SET CHLAUTH.
+Table channel_rule_table() {
+  using Object = ChannelRuleDefinition;
+  return {
+      ROW(name,            "KEY",      0,    text(2048), internal),
+      ROW(profile,         "CHLAUTH",  3501, text(20), read_only),
+      ROW(type,            "TYPE",     1352, choice({{"BLOCKUSER", 1}, {"BLOCKADDR", 2}, {"SSLPEERMAP", 3}, {"ADDRESSMAP", 4}, {"USERMAP", 5}, {"QMGRMAP", 6}}), at_creation),
+      ROW(description,     "DESCR",    2118, text(64)),
+      ROW(peer_name,       "SSLPEER",  3545, text(1024)),
+      ROW(issuer,          "SSLCERTI", 2130, text(256)),
+      ROW(address,         "ADDRESS",  3506, text(264)),
+      ROW(client_user,     "CLNTUSER", 3567, text(64)),
+      ROW(q_mgr,           "QMNAME",   2017, text(48)),
+      ROW(addresses,       "ADDRLIST", 3566, texts(264)),
+      ROW(users,           "USERLIST", 3568, texts(64)),
+      ROW(mca_user,        "MCAUSER",  3527, text(64)),
+      ROW(source,          "USERSRC",  1638, choice({{"MAP", 0}, {"NOACCESS", 1}, {"CHANNEL", 2}})),
+      ROW(password_demand, "CHCKCLNT", 258,  choice({{"REQDADM", 2}, {"REQUIRED", 3}, {"ASQMGR", 4}})),
+      ROW(only_warns,      "WARN",     1639, no_yes()),
+  };
+}
+
 #undef ROW
 // clang-format on
 
@@ -424,7 +451,8 @@ std::span<const Attribute> attributes_of(Kind kind) {
                                  with_dates<SubscriptionDefinition>(subscription_table()),
                                  with_dates<UserDefinition>(user_table()),
                                  authority_table(),
-                                 with_dates<LinkDefinition>(link_table())};
+                                 with_dates<LinkDefinition>(link_table()),
+                                 with_dates<ChannelRuleDefinition>(channel_rule_table())};
   return tables[static_cast<std::size_t>(kind)];
 }
 

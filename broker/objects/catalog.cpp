@@ -28,7 +28,7 @@ bool is_administrator(const UserDefinition& user) {
 }
 
 Status check_name(Kind kind, const std::string& name) {
-  if (kind == Kind::authority) return {};
+  if (kind == Kind::authority || kind == Kind::channel_rule) return {};
   if (kind == Kind::user) {
     if (is_valid_entity(name) && name != entities::nobody) return {};
     return fail(Reason::object_name_error, "a user's name has 1 to 64 bytes, and is not '{}'", entities::nobody);
@@ -40,8 +40,12 @@ Status check_name(Kind kind, const std::string& name) {
 
 Status check_link(const LinkDefinition& link, const auto& links) {
   if (link.connection_names.empty() || link.sync_queue.empty() ||
-      (link.inbound_queues.empty() && link.transmission_queue.empty())) {
-    return fail(Reason::attr_value_error, "a link needs a CONNAME, a SYNCQ, and INQUEUES or an XMITQ");
+      (link.inbound_queues.empty() && link.transmission_queue.empty() && link.topics.empty())) {
+    return fail(Reason::attr_value_error, "a link needs a CONNAME, a SYNCQ, and INQUEUES, an XMITQ or TOPICS");
+  }
+  if (!link.topics.empty() && (link.topic_queue.empty() || link.topic_queue == link.sync_queue ||
+                               std::ranges::count(link.inbound_queues, link.topic_queue) > 0)) {
+    return fail(Reason::attr_value_error, "a link with TOPICS needs a TOPICQ that it uses for nothing else");
   }
   for (const auto& [name, other] : links) {
     if (name != link.name && !link.transmission_queue.empty() && other.transmission_queue == link.transmission_queue) {
@@ -205,6 +209,7 @@ Status Catalog::remove(Kind kind, const std::string& name, bool purge) {
     destroy(doomed);
   } else {
     if (auto safe = kind == Kind::user ? check_administrator_remains(name, false, false) : Status(); !safe) return safe;
+    if (kind == Kind::channel) core_.checkpoints.set(Checkpoints::of_stopped_channel(name), {});
     if (kind == Kind::topic) core_.topics.detach(*find<TopicDefinition>(name));
     core_.committer.record(store::DropObject{std::string(noun_of(kind)), name});
     visit_map(others_, kind, [&](auto& objects) { objects.erase(name); });

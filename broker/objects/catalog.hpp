@@ -87,7 +87,7 @@ class Catalog {
   ByName<QueuePtr> queues_;
   std::set<std::pair<std::string, std::string>> by_initiation_queue_;
   std::tuple<ByName<TopicDefinition>, ByName<NamelistDefinition>, ByName<ProcessDefinition>, ByName<ChannelDefinition>,
-             ByName<UserDefinition>, ByName<AuthorityDefinition>, ByName<LinkDefinition>>
+             ByName<UserDefinition>, ByName<AuthorityDefinition>, ByName<LinkDefinition>, ByName<ChannelRuleDefinition>>
       others_;
   std::vector<QueuePtr> command_queues_;
   std::vector<Task> listeners_;

@@ -203,6 +203,8 @@ struct QueueManagerDefinition {
   Monitoring queue_statistics = Monitoring::off, channel_statistics = Monitoring::off;
   bool mqi_statistics = false;
   std::int32_t statistics_seconds = 1800;
+  bool applies_channel_rules = true;
+  std::string name_in_ids;  // Its first name, if it has been renamed: applications keep the ids of subscriptions.
   std::string parent;
   std::vector<std::string> clusters;  // Besides those that its own topics name.
   WallTime altered{};
@@ -240,6 +242,7 @@ struct SubscriptionDefinition : Style {
   std::string destination, destination_q_mgr;
   CorrelId correl_id;             // If empty, publications carry the subscription's id,
   bool passes_correl_id = false;  // or with this their publisher's CorrelId.
+  bool is_proxy = false;          // It stands for the subscribers of another queue manager.
   bool grouped = false;           // Grouped subscriptions with one destination and CorrelId get one copy between them.
   std::int32_t priority = priority_as_published;
   Persistence persistence = Persistence::as_parent;  // That is, as published.
@@ -265,7 +268,8 @@ enum class Kind : std::size_t {
   subscription,
   user,
   authority,
-  link
+  link,
+  channel_rule
 };
 
 struct UserDefinition {
@@ -295,8 +299,10 @@ struct LinkDefinition {
   std::string user, password_file;
   bool tls = false;
   std::string authorities_file, certificate_file, key_file, cipher_spec;
-  std::vector<std::string> inbound_queues;  // There; each is emptied into its namesake here.
-  std::string transmission_queue;           // Here; it is emptied into the queues there.
+  std::vector<std::string> inbound_queues;         // There; each is emptied into its namesake here.
+  std::string transmission_queue;                  // Here; it is emptied into the queues there.
+  std::vector<std::string> topics;                 // Patterns; what is published on them at either end crosses.
+  std::string topic_queue = "PSGATE.LINK.TOPICS";  // There; its publications wait on it.
   std::string sync_queue = "PSGATE.LINK.SYNC";
   std::string mca_user;  // Whose authority the inbound messages have.
   std::int32_t batch_size = 50;
@@ -305,9 +311,27 @@ struct LinkDefinition {
   friend bool operator==(const LinkDefinition&, const LinkDefinition&) = default;
 };
 
-using Definition =
-    std::variant<QueueDefinition, TopicDefinition, NamelistDefinition, ProcessDefinition, ChannelDefinition,
-                 QueueManagerDefinition, SubscriptionDefinition, UserDefinition, AuthorityDefinition, LinkDefinition>;
+enum class RuleType { block_user = 1, block_address, peer_map, address_map, user_map, q_mgr_map };
+enum class UserSource { map = 0, no_access = 1, channel = 2 };
+enum class PasswordDemand { of_administrators = 2, of_all = 3, as_q_mgr = 4 };
+
+// A channel authentication record: CHLAUTH.
+struct ChannelRuleDefinition {
+  std::string name;  // Made of the profile, the type and what is matched.
+  std::string profile, description;
+  RuleType type = RuleType::address_map;
+  std::string address, client_user, q_mgr, peer_name, issuer;  // What a mapping rule matches. Empty for any.
+  std::vector<std::string> addresses, users;                   // What a blocking rule lists.
+  UserSource source = UserSource::map;
+  std::string mca_user;
+  PasswordDemand password_demand = PasswordDemand::as_q_mgr;
+  bool only_warns = false;
+  WallTime altered{};
+};
+
+using Definition = std::variant<QueueDefinition, TopicDefinition, NamelistDefinition, ProcessDefinition,
+                                ChannelDefinition, QueueManagerDefinition, SubscriptionDefinition, UserDefinition,
+                                AuthorityDefinition, LinkDefinition, ChannelRuleDefinition>;
 
 [[nodiscard]] inline Kind kind_of(const Definition& definition) { return static_cast<Kind>(definition.index()); }
 [[nodiscard]] inline const std::string& name_of(const Definition& definition) {

@@ -106,6 +106,7 @@ Result<std::vector<const Subscription*>> takers_of(Core& core, const Offer& offe
   std::vector<Unjudged> unjudged;
   std::erase_if(takers, [&](const Subscription* subscription) {
     if (options.is_own && options.is_own(*subscription)) return true;
+    if (subscription->definition.is_proxy && (options.local || offer.policy().pub_scope == Scope::q_mgr)) return true;
     auto obstacle = obstacle_to_new(*subscription, offer.facts(), offer.entry().content().provenance.pub_level);
     if (obstacle) return *obstacle != Obstacle::none;
     unjudged.push_back({subscription, std::move(obstacle).error()});

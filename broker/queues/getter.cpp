@@ -96,7 +96,7 @@ void Getter::finish(Status status) {
 }
 
 Status Getter::check_may_get() const {
-  if (call_->request.fail_if_quiescing) PSGATE_CHECK(session_.broker().check_running());
+  if (call_->request.fail_if_quiescing) PSGATE_CHECK(session_.check_running());
   for (const Queue* queue : {route_.named.get(), route_.target.get()}) {
     if (queue->deleted()) return fail(Reason::q_deleted, "queue {} has been deleted", queue->name());
     if (queue->definition().get_inhibited) return fail(Reason::get_inhibited, "{} has GET(DISABLED)", queue->name());

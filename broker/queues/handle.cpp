@@ -34,7 +34,7 @@ Result<Route> route_for(const Core& core, const OpenRequest& request) {
   const QueueView named = request.address.q_mgr.empty() ? core.catalog.queue(request.address.queue) : nullptr;
   auto route = resolve(core.catalog, request.address);
   if (!route && named && !reads && !request.output) return Route{.named = named};
-  if (route && reads && (route->topic || route->remote)) {
+  if (route && reads && (route->topic || route->remote || route->via)) {
     return fail(Reason::option_not_valid_for_type, "{} leads to {}, which cannot be read", request.address.queue,
                 route->topic ? "a topic" : "another queue manager");
   }

@@ -19,6 +19,39 @@ Result<Route> through_transmission_queue(const Catalog& catalog, Route route, Ad
   return route;
 }
 
+// A remote definition with no RNAME is another name for a queue manager.
+QueueView q_mgr_alias(const Catalog& catalog, std::string_view name) {
+  const QueueView alias = catalog.queue(name);
+  return alias && alias->definition().type == QueueType::remote && alias->definition().remote_name.empty() ? alias
+                                                                                                           : nullptr;
+}
+
+Result<Route> towards(const Catalog& catalog, Route route, Address remote) {
+  const QueueView alias = q_mgr_alias(catalog, remote.q_mgr);
+  if (!alias) return through_transmission_queue(catalog, std::move(route), std::move(remote), {});
+  if (!route.named) route.named = alias;
+  const QueueDefinition& renamed = alias->definition();
+  return through_transmission_queue(catalog, std::move(route), {remote.queue, renamed.remote_q_mgr},
+                                    renamed.transmission_queue);
+}
+
+// An XMITQ decides by itself, even for this queue manager's name: the one at its other end may bear that too.
+Result<Route> follow_remote_definition(const Catalog& catalog, Route route) {
+  route.via = route.target;
+  const QueueDefinition& remote = route.via->definition();
+  if (remote.remote_name.empty()) return fail(Reason::remote_q_name_error, "{} has no RNAME", remote.name);
+  if (remote.remote_q_mgr.empty()) return fail(Reason::unknown_remote_q_mgr, "{} has no RQMNAME", remote.name);
+  const Address address{remote.remote_name, remote.remote_q_mgr};
+  if (!remote.transmission_queue.empty()) {
+    return through_transmission_queue(catalog, route, address, remote.transmission_queue);
+  }
+  if (!is_this_q_mgr(catalog, address.q_mgr)) return towards(catalog, route, address);
+  route.target = catalog.queue(address.queue);
+  if (route.target && route.target->definition().type == QueueType::local) return route;
+  return fail(Reason::unknown_remote_q_mgr, "the RQMNAME of {} is this queue manager, which has no local queue {}",
+              remote.name, address.queue);
+}
+
 Result<Route> resolve_here(const Catalog& catalog, std::string_view name) {
   Route route{.named = catalog.queue(name)};
   if (!route.named) return fail(Reason::unknown_object_name, "there is no queue {}", name);
@@ -32,16 +65,7 @@ Result<Route> resolve_here(const Catalog& catalog, std::string_view name) {
       return fail(Reason::alias_base_q_type_error, "alias {} points to an alias or a model", name);
     }
   }
-  if (route.target->definition().type != QueueType::remote) return route;
-
-  route.via = route.target;
-  const QueueDefinition& remote = route.via->definition();
-  if (remote.remote_name.empty()) return fail(Reason::remote_q_name_error, "{} has no RNAME", remote.name);
-  if (remote.remote_q_mgr.empty() || remote.remote_q_mgr == catalog.queue_manager().name) {
-    return fail(Reason::unknown_remote_q_mgr, "the RQMNAME of {} must name another queue manager", remote.name);
-  }
-  return through_transmission_queue(catalog, route, {remote.remote_name, remote.remote_q_mgr},
-                                    remote.transmission_queue);
+  return route.target->definition().type == QueueType::remote ? follow_remote_definition(catalog, route) : route;
 }
 
 bool ends_at_real_queue(const Route& route) {
@@ -68,19 +92,15 @@ Status Route::check_put_allowed() const {
   return {};
 }
 
-Result<Route> resolve(const Catalog& catalog, const Address& address) {
-  const std::string& here = catalog.queue_manager().name;
-  if (address.q_mgr.empty() || address.q_mgr == here) return resolve_here(catalog, address.queue);
+bool is_this_q_mgr(const Catalog& catalog, std::string_view name) {
+  const auto is_own = [&](std::string_view one) { return one.empty() || one == catalog.queue_manager().name; };
+  if (is_own(name)) return true;
+  const QueueView alias = q_mgr_alias(catalog, name);
+  return alias && is_own(alias->definition().remote_q_mgr);
+}
 
-  // A remote definition with no RNAME is another name for a queue manager.
-  const QueueView alias = catalog.queue(address.q_mgr);
-  if (!alias || alias->definition().type != QueueType::remote || !alias->definition().remote_name.empty()) {
-    return through_transmission_queue(catalog, {}, address, {});
-  }
-  const QueueDefinition& renamed = alias->definition();
-  if (renamed.remote_q_mgr.empty() || renamed.remote_q_mgr == here) return resolve_here(catalog, address.queue);
-  return through_transmission_queue(catalog, {.named = alias}, {address.queue, renamed.remote_q_mgr},
-                                    renamed.transmission_queue);
+Result<Route> resolve(const Catalog& catalog, const Address& address) {
+  return is_this_q_mgr(catalog, address.q_mgr) ? resolve_here(catalog, address.queue) : towards(catalog, {}, address);
 }
 
 Result<Route> resolve_queue(const Catalog& catalog, const Address& address) {

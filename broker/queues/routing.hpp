@@ -15,6 +15,9 @@ struct Route {
   [[nodiscard]] Status check_put_allowed() const;
 };
 
+// Whether the name is empty, is this queue manager's, or is an alias of that.
+[[nodiscard]] bool is_this_q_mgr(const Catalog& catalog, std::string_view name);
+
 [[nodiscard]] Result<Route> resolve(const Catalog& catalog, const Address& address);
 // The same, where a message is to be put as it is: not a model or a topic.
 [[nodiscard]] Result<Route> resolve_queue(const Catalog& catalog, const Address& address);

@@ -3,6 +3,8 @@ psgate_library(psgate_admin
     application_rows.cpp
     authority_records.cpp
     channel_status.cpp
+    channel_control.cpp
+    channel_rules.cpp
     command_server.cpp
     commands.cpp
     connection_status.cpp

@@ -31,7 +31,7 @@ const Cells<Application>& channel_cells() {
       {{"CHLTYPE",  1511, choice({{"SVRCONN", 7}})}, PSGATE_CELL(7)},
       {{"CONNAME",  3506, text(264)},  PSGATE_CELL(it.peer.address.host)},
       {{"CURRENT",  1523, {Form::flag, 0, 0, {{"CURRENT", 1011}}}}, PSGATE_CELL(1011)},
-      {{"STATUS",   1527, choice({{"INACTIVE", 0}, {"RUNNING", 3}, {"RETRYING", 5}, {"STOPPED", 6}})}, PSGATE_CELL(3)},
+      {{"STATUS",   1527, choice({{"INACTIVE", 0}, {"RUNNING", 3}, {"STOPPING", 4}, {"RETRYING", 5}, {"STOPPED", 6}})}, PSGATE_CELL(it.session.is_quiescing ? 4 : 3)},
       {{"BYTSRCVD", 1536, number()},   PSGATE_CELL(it.peer.bytes_received)},
       {{"BYTSSENT", 1535, number()},   PSGATE_CELL(it.peer.bytes_sent)},
       {{"CHSTADA",  3529, text(12)},   PSGATE_CELL(date_of(it.peer.started))},
@@ -67,6 +67,7 @@ Result<Reply> display_channel_status(Request& request) {
   Reply listing = listing_of(
       request.gateway, std::move(subjects),
       [](const Application& application, const OpenObject*) { return row_of(channel_cells(), application); });
+  add_stopped_channels(request, channel, columns_of(channel_cells()), listing);
   listing.heading = "AMQ8417: Display Channel Status details.";
   listing.if_no_rows = fault(request.object, Reason::chl_status_not_found, "no connection matches").value();
   return narrow(request, {columns_of(channel_cells()), "CHANNEL CHLTYPE CONNAME CURRENT STATUS", false},

@@ -56,13 +56,18 @@ constexpr Command commands[] = {
     {"DISPLAY", "QSTATUS", display_queue_status},
     {"DISPLAY", "CHSTATUS", display_channel_status},
     {"DISPLAY", "QMSTATUS", display_q_mgr_status},
+    {"DISPLAY", "CHLAUTH", display_channel_rules},
     {"DISPLAY", "AUTHREC", display_authority},
     {"DISPLAY", "ENTAUTH", display_entity_authority},
     {"CLEAR", "QLOCAL", clear_queue},
     {"CLEAR", "TOPICSTR", clear_topic_string},
     {"CLEAR", "PUBLISHER", clear_publishers},
     {"SET", "AUTHREC", set_authority},
+    {"SET", "CHLAUTH", set_channel_rule},
+    {"START", "CHANNEL", start_channel},
+    {"STOP", "CHANNEL", stop_channel},
     {"STOP", "CONN", stop_connection},
+    {"PING", "CHANNEL", ping_channel},
     {"PING", "QMGR", ping},
     {"REFRESH", "SECURITY", refresh_security},
     {"RESET", "CLUSTER", reset_cluster},
@@ -111,7 +116,11 @@ Result<Reply> run(Context& gateway, const Caller& caller, std::vector<Term> term
   if (command == std::end(commands)) return expected_instead(request);
   if (auto skipped = skip_foreign_object(request)) return std::move(*skipped);
   PSGATE_TRY(std::vector<std::string> notes, drop_foreign_terms(request));
+  const bool may_lock_out = request.verb.keyword != "DISPLAY" && is_among(request.object.keyword, "CHLAUTH QMGR");
+  const bool was_let_in = may_lock_out && rule_against_caller(request).empty();
   PSGATE_TRY(Reply reply, command->run(request));
+  if (std::string warning = was_let_in ? rule_against_caller(request) : ""; !warning.empty())
+    notes.push_back(std::move(warning));
   reply.notes.insert(reply.notes.begin(), notes.begin(), notes.end());
   if (may_find_nothing(request)) reply.if_no_rows.reset();
   return reply;

@@ -41,6 +41,20 @@ Result<Reply> display_channel_status(Request& request);
 Result<Reply> display_q_mgr_status(Request& request);
 Result<Reply> display_listener_status(Request& request);
 Result<Reply> reset_q_mgr(Request& request);
+// channel_control.cpp
+Result<Reply> start_channel(Request& request);
+Result<Reply> stop_channel(Request& request);
+Result<Reply> ping_channel(Request& request);
+// For DISPLAY CHSTATUS: a row for each stopped channel of that name that has no instance left.
+void add_stopped_channels(const Request& request, const std::string& name, const std::vector<const Column*>& columns,
+                          Reply& listing);
+// channel_rules.cpp
+Result<Reply> set_channel_rule(Request& request);
+Result<Reply> display_channel_rules(Request& request);
+// The SET CHLAUTH that makes a rule.
+[[nodiscard]] std::string as_mqsc(const broker::ChannelRuleDefinition& rule);
+// A warning if a rule would refuse the caller's next connection, and otherwise nothing.
+[[nodiscard]] std::string rule_against_caller(const Request& request);
 // link_status.cpp
 Result<Reply> display_link_status(Request& request);
 Result<Reply> resolve_link(Request& request);

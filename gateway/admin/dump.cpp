@@ -23,6 +23,7 @@ std::string start_of(std::string_view verb, const Definition& definition) {
 
 std::string as_command(const Definition& definition) {
   if (const auto* record = std::get_if<broker::AuthorityDefinition>(&definition)) return as_mqsc(*record);
+  if (const auto* rule = std::get_if<broker::ChannelRuleDefinition>(&definition)) return as_mqsc(*rule);
   std::vector<std::string> lines{start_of("DEFINE", definition)};
   const auto* queue = std::get_if<broker::QueueDefinition>(&definition);
   for (const broker::Attribute& attribute : attributes_of(kind_of(definition))) {
@@ -85,7 +86,7 @@ Result<Reply> dump_configuration(Request& request) {
   };
   std::vector<Item> items;
   for (const Kind kind : {Kind::user, Kind::authority, Kind::queue_manager, Kind::queue, Kind::namelist, Kind::process,
-                          Kind::channel, Kind::link, Kind::topic, Kind::subscription}) {
+                          Kind::channel, Kind::channel_rule, Kind::link, Kind::topic, Kind::subscription}) {
     for (std::string& name : names_of(request.broker(), kind)) items.push_back({kind, std::move(name)});
   }
   const bool has_subscriptions = items.back().kind == Kind::subscription;

@@ -20,24 +20,8 @@ std::string text_of(const Request& request, std::string_view keyword) {
   return found != request.rest.end() ? text_of(*found) : "";
 }
 
-// The three rules that a queue manager has had from the start since V7.1.
-bool is_default_rule(const Request& request) {
-  std::map<std::string, std::string> terms;
-  for (const Term& term : request.rest) {
-    const bool is_idle = text_of(term).empty() || is_among(text_of(term), "ASQMGR NO");
-    if (!is_idle && !is_among(term.keyword, "DESCR ACTION")) terms.emplace(term.keyword, text_of(term));
-  }
-  const std::string profile = text_of(request.object);
-  if (profile == "*") return terms == decltype(terms){{"TYPE", "BLOCKUSER"}, {"USERLIST", "*MQADMIN"}};
-  if (profile != "SYSTEM.*" && profile != "SYSTEM.ADMIN.SVRCONN") return false;
-  return terms == decltype(terms){{"TYPE", "ADDRESSMAP"},
-                                  {"ADDRESS", "*"},
-                                  {"USERSRC", profile == "SYSTEM.*" ? "NOACCESS" : "CHANNEL"}};
-}
-
 bool is_default_security(const Request& request) {
   const std::string& object = request.object.keyword;
-  if (object == "CHLAUTH") return is_default_rule(request);
   return object == "AUTHINFO" && text_of(request.object).starts_with("SYSTEM.DEFAULT.AUTHINFO.") &&
          !(text_of(request, "AUTHTYPE") == "IDPWOS" && text_of(request, "CHCKCLNT") == "REQUIRED");
 }

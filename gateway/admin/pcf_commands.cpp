@@ -47,6 +47,9 @@ constexpr PcfCommand pcf_commands[] = {
     {24, "DELETE", "CHANNEL", 3501}, {25, "DISPLAY", "CHANNEL", 3501, 1015}, {20, "DISPLAY", "CHANNEL", 3501, 0, 0, 3512},
     {42, "DISPLAY", "CHSTATUS", 3501, 1524}, {85, "DISPLAY", "CONN", 0, 1107}, {86, "STOP", "CONN"},
 
+    {28, "START", "CHANNEL", 3501}, {29, "STOP", "CHANNEL", 3501}, {26, "PING", "CHANNEL", 3501},
+    {203, "SET", "CHLAUTH", 3501}, {204, "DISPLAY", "CHLAUTH", 3501, 1355},
+
     {90, "SET", "AUTHREC"}, {89, "DELETE", "AUTHREC"}, {87, "DISPLAY", "AUTHREC", 0, 1114},
     {88, "DISPLAY", "ENTAUTH", 0, 1114}, {78, "REFRESH", "SECURITY"},
 };

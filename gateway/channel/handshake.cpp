@@ -31,6 +31,9 @@ Handshake::~Handshake() {
 }
 
 tl::expected<Handshake::Agreement, Handshake::Refusal> Handshake::consider(const wire::InitialData& offer) {
+  if (const Status open = check_not_blocked(channels_.broker, peer_.address.host); !open) {
+    return refusal(StatusCode::channel_unavailable, open.error());
+  }
   if (!has_place_) {
     return refusal(
         StatusCode::channel_unavailable,

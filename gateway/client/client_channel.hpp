@@ -94,6 +94,8 @@ class ClientChannel {
   [[nodiscard]] std::int32_t max_message_length() const { return agreed_.max_message_size; }
   // The server's name for itself.
   [[nodiscard]] const std::string& q_mgr() const { return agreed_.q_mgr; }
+  // Its QMID. One of V6 gives none.
+  [[nodiscard]] const std::string& q_mgr_id() const { return agreed_.q_mgr_id; }
 
  private:
   void exchange(wire::SegmentType type, wire::ApiHeader header, codec::ByteView structures, codec::ByteView data,

@@ -2,6 +2,8 @@
 
 #include <sstream>
 
+#include "gateway/link/remote_topics.hpp"
+
 namespace psgate::gateway::link {
 namespace {
 
@@ -12,6 +14,7 @@ namespace put = wire::put_options;
 using wire::common_options::fail_if_quiescing;
 
 constexpr broker::Duration idle_wait = 5s, record_wait = 2s;
+constexpr int most_tries = 10;  // A second apart, as a receiver channel's MRRTY and MRTMR.
 
 // Whether the other queue manager's trouble is its own, and says nothing about the message.
 bool is_general(Reason reason) {
@@ -28,6 +31,7 @@ class BatchMover {
   BatchMover(Worker& worker, client::Connection& connection) : worker_(worker), connection_(connection) {}
 
   Status send() {
+    if (worker_.staging().has_topics()) PSGATE_CHECK(topics_.emplace(worker_, connection_).subscribe());
     PSGATE_CHECK(recover());
     for (;;) {
       std::size_t staged = 0;
@@ -35,12 +39,13 @@ class BatchMover {
         staging.discard_up_to(position_);
         return staging.refill().map([&] { staged = staging.staged(); });
       }));
+      if (topics_) PSGATE_CHECK(topics_->follow_retained());
       if (staged > 0) {
         PSGATE_CHECK(send_batch());
         continue;
       }
       mark_running();
-      worker_.await_work(idle_wait);
+      worker_.await_work(topics_ ? topics_->time_to_spare(idle_wait) : idle_wait);
       if (std::chrono::steady_clock::now() - last_commit_ >= idle_wait) PSGATE_CHECK(commit());  // Is it still there?
     }
   }
@@ -96,7 +101,6 @@ class BatchMover {
   }
 
   Status send_batch() {
-    constexpr int most_tries = 10;  // A second apart, as a receiver channel's MRRTY and MRTMR.
     std::vector<OutboundMessage> outbound;
     PSGATE_CHECK(worker_.ask(
         [&](Staging& staging) { return staging.outbound().map([&](auto found) { outbound = std::move(found); }); }));
@@ -126,9 +130,24 @@ class BatchMover {
     if (std::cmp_greater(message.data.size(), connection_.channel().max_message_length())) {
       return fail(Reason::msg_too_big_for_channel, "it exceeds the channel's MAXMSGL");
     }
-    const wire::Od od{.object_name = message.to.queue, .object_q_mgr_name = message.to.q_mgr};
+    if (topics_) return publish_remotely(message);
+    // Where both ends have one name, the other is addressed by that of the transmission queue.
+    const bool is_for_namesake =
+        connection_.channel().q_mgr() == worker_.own_q_mgr && message.to.q_mgr == worker_.queue();
+    const wire::Od od{.object_name = message.to.queue,
+                      .object_q_mgr_name = is_for_namesake ? worker_.own_q_mgr : message.to.q_mgr};
     const std::int32_t options = put_options() | wire::common_options::set_all_context;
     return connection_.put1(od, message.md, message.data, options).map([](const auto&) {});
+  }
+
+  Status publish_remotely(const OutboundMessage& message) {
+    for (const OutboundTopic& topic : message.topics) {
+      Status published = topics_->publish(message, topic, put_options());
+      if (published) continue;
+      if (&topic != &message.topics.front()) tries_ = most_tries;  // Another try would repeat it on the earlier topics.
+      return published;
+    }
+    return {};
   }
 
   Status receive_batch(const client::Queue& queue) {
@@ -156,17 +175,7 @@ class BatchMover {
   }
 
   Result<client::Message> take(const client::Queue& queue, broker::Duration wait, const codec::Id& correl_id) {
-    const std::int32_t properties = connection_.channel().is_v7() ? get::properties_force_rfh2 : 0;
-    const wire::Gmo gmo{.version = 2,
-                        .options = get::wait | get::syncpoint | fail_if_quiescing | properties,
-                        .wait_interval_ms = static_cast<std::int32_t>(wait.count())};
-    for (const std::int32_t longest = std::min(connection_.channel().max_message_length(), 100 << 20);;) {
-      auto message = connection_.get(queue, gmo, {.correl_id = correl_id}, std::min(buffer_length_, longest));
-      if (!message || message->warning != Reason::truncated_msg_failed) return message;
-      if (buffer_length_ >= longest)
-        return fail(message->warning, "a message on {} exceeds the channel's MAXMSGL", queue.name);
-      buffer_length_ *= 4;
-    }
+    return gets_.get(queue, get::wait | get::syncpoint, wait, correl_id);
   }
 
   Result<std::uint64_t> take_record() {
@@ -212,8 +221,9 @@ class BatchMover {
   client::Connection& connection_;
   client::Queue sync_queue_;
   codec::Id record_id_{};
-  std::uint64_t position_ = 0;         // What the sync record says.
-  std::int32_t buffer_length_ = 4096;  // The other end may set so much aside for each get.
+  WholeGets gets_{connection_};
+  std::optional<RemoteTopics> topics_;  // If it sends publications.
+  std::uint64_t position_ = 0;          // What the sync record says.
   int tries_ = 0;
   std::chrono::steady_clock::time_point last_commit_;
 };

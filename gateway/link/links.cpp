@@ -7,6 +7,7 @@ namespace psgate::gateway::link {
 
 Links::Links(broker::Broker& broker, Post post) : broker_(broker), post_(std::move(post)) {
   broker.on_catalog_change(lifeline_.guard([this] { refresh(); }));
+  SharedTopics::drop_unwanted_subscriptions(broker);
   refresh();
 }
 
@@ -32,10 +33,11 @@ void Links::resolve(const LinkStatus& in_doubt, Verdict verdict) {
 }
 
 void Links::refresh() {
-  workers_.remove_if([this](const Worker& worker) {
+  const std::size_t changed = workers_.remove_if([this](const Worker& worker) {
     const auto* defined = broker_.catalog().find<broker::LinkDefinition>(worker.link.name);
     return defined == nullptr || *defined != worker.link;
   });
+  if (changed > 0) SharedTopics::drop_unwanted_subscriptions(broker_);
   for (const auto& [name, link] : broker_.catalog().all<broker::LinkDefinition>()) {
     const std::string& wanted = name;
     if (std::ranges::any_of(workers_, [&](const Worker& worker) { return worker.link.name == wanted; })) continue;
@@ -43,6 +45,11 @@ void Links::refresh() {
     for (const std::string& queue : std::set(link.inbound_queues.begin(), link.inbound_queues.end())) {
       if (!queue.empty()) workers_.emplace_back(broker_, post_, link, queue);
     }
+    if (link.topics.empty()) continue;
+    const auto topics = std::make_shared<SharedTopics>(broker_, link);
+    std::ignore = topics->subscribe();  // Even if the link is disabled. Its worker tries again, and tells of a failure.
+    workers_.emplace_back(broker_, post_, link, "", topics);
+    workers_.emplace_back(broker_, post_, link, link.topic_queue, topics);
   }
 }
 

@@ -13,11 +13,14 @@
 namespace psgate::gateway::link {
 namespace {
 
-// Part of the store format. Both names together would not fit in a queue's.
-std::string staging_name(const std::string& link, const std::string& inbound_queue) {
-  const boost::uuids::uuid hash =
-      boost::uuids::name_generator_sha1(boost::uuids::ns::url())(link + " " + inbound_queue);
-  return fmt::format("SYSTEM.LINK.{:.19}.{:02X}", link, fmt::join(hash.begin(), hash.begin() + 6, ""));
+// So many publications can be searched in one turn.
+constexpr std::size_t longest_searched_backlog = 1000;
+
+// A queue manager ends the name of a dynamic queue with 16 hex digits, and never gives that name again.
+bool is_generated(std::string_view queue) {
+  constexpr std::size_t digits = 16;
+  return queue.size() >= digits &&
+         queue.find_first_not_of("0123456789ABCDEF", queue.size() - digits) == std::string_view::npos;
 }
 
 // Leaves it empty if that fails.
@@ -53,17 +56,30 @@ Result<OutboundMessage> unwrap(broker::Consumer::Found found, broker::WallTime n
 
 }  // namespace
 
+// Both names together would not fit in a queue's.
+std::string own_queue_name(const std::string& link, const std::string& purpose) {
+  const boost::uuids::uuid hash = boost::uuids::name_generator_sha1(boost::uuids::ns::url())(link + " " + purpose);
+  return fmt::format("SYSTEM.LINK.{:.19}.{:02X}", link, fmt::join(hash.begin(), hash.begin() + 6, ""));
+}
+
 bool may_pass(Reason reason) {
-  return reason == Reason::q_full || reason == Reason::put_inhibited || reason == Reason::q_space_not_available;
+  return reason == Reason::q_full || reason == Reason::put_inhibited || reason == Reason::q_space_not_available ||
+         reason == Reason::publication_failure;
 }
 
 Staging::Staging(broker::Broker& broker, const broker::LinkDefinition& link, std::string inbound_queue,
-                 broker::Task on_work)
+                 broker::Task on_work, std::shared_ptr<SharedTopics> topics)
     : broker_(broker),
       link_(link),
+      topics_(std::move(topics)),
       inbound_queue_(std::move(inbound_queue)),
-      name_(staging_name(link.name, inbound_queue_)),
-      on_work_(std::move(on_work)) {}
+      source_(!inbound_queue_.empty() ? inbound_queue_
+              : topics_               ? topics_->queue()
+                                      : link.transmission_queue),
+      name_(own_queue_name(link.name, (topics_ ? "*topics " : "") + inbound_queue_)),
+      on_work_(std::move(on_work)) {
+  if (topics_ && inbound_queue_.empty()) topics_->on_doubt = on_work_;
+}
 
 Status Staging::open() {
   const broker::Catalog& catalog = broker_.catalog();
@@ -81,11 +97,15 @@ Status Staging::open() {
                                             .on_failure = [this](const Error& /*it is empty*/) { ready_({}); }});
     PSGATE_CHECK(open_exclusively(staged_));
   }
-  if (!inbound_queue_.empty()) return broker::resolve(broker_.catalog(), {inbound_queue_}).map([](const auto&) {});
+  if (!inbound_queue_.empty()) {
+    return topics_ ? Status() : broker::resolve(broker_.catalog(), {inbound_queue_}).map([](const auto&) {});
+  }
+  if (topics_) PSGATE_CHECK(topics_->subscribe());
   if (to_send_) return {};
-  const broker::QueueView queue = catalog.queue(link_.transmission_queue);
-  if (!queue || queue->definition().type != broker::QueueType::local || !queue->definition().transmission) {
-    return fail(Reason::unknown_object_name, "{} is not a local queue with USAGE(XMITQ)", link_.transmission_queue);
+  const broker::QueueView queue = catalog.queue(source_);
+  if (!topics_ &&
+      (!queue || queue->definition().type != broker::QueueType::local || !queue->definition().transmission)) {
+    return fail(Reason::unknown_object_name, "{} is not a local queue with USAGE(XMITQ)", source_);
   }
   to_send_.emplace(broker_, queue,
                    broker::Consumer::Owner{.choose = [this] { return next_to_send(); },
@@ -96,7 +116,7 @@ Status Staging::open() {
 
 Result<broker::Consumer::Choice> Staging::next_to_send() {
   if (!to_send_->queue().definition().get_inhibited) return broker::Consumer::Choice{to_send_->entries().first()};
-  return fail(Reason::get_inhibited, "queue {} has GET(DISABLED)", link_.transmission_queue);
+  return fail(Reason::get_inhibited, "queue {} has GET(DISABLED)", source_);
 }
 
 void Staging::prepare(std::function<void(Status)> ready) {
@@ -115,8 +135,7 @@ std::size_t Staging::staged() const {
 }
 
 std::size_t Staging::backlog() const {
-  const broker::QueueView waiting =
-      inbound_queue_.empty() ? broker_.catalog().queue(link_.transmission_queue) : nullptr;
+  const broker::QueueView waiting = inbound_queue_.empty() ? broker_.catalog().queue(source_) : nullptr;
   return staged() + (waiting ? waiting->depth() : 0);
 }
 
@@ -151,10 +170,10 @@ Result<std::vector<OutboundMessage>> Staging::outbound() {
   std::vector<OutboundMessage> outbound;
   std::vector<std::pair<broker::Position, Error>> faulty;
   for (const auto& [entry, position] : staged_->peek({.credit = {SIZE_MAX, full_batch_bytes}})) {
-    auto message = unwrap({entry, position}, broker_.scheduler().now());
+    auto message = topics_ ? topics_->unwrap({entry, position}) : unwrap({entry, position}, broker_.scheduler().now());
     message ? outbound.push_back(std::move(*message)) : faulty.push_back({position, message.error()});
   }
-  const broker::Address to{link_.transmission_queue};
+  const broker::Address to{source_};
   for (const auto& fault : faulty) {
     PSGATE_CHECK(staged_->consume(fault.first, [&](broker::Transaction& transaction, const broker::Entry& entry) {
       return conclude(transaction.dead_letter(entry, to, fault.second.reason), entry, to, fault.second);
@@ -165,12 +184,58 @@ Result<std::vector<OutboundMessage>> Staging::outbound() {
 
 Status Staging::reject(const OutboundMessage& message, Reason cause) {
   return staged_->consume(message.position, [&](broker::Transaction& transaction, const broker::Entry& entry) {
+    const Error refusal{cause, "the other queue manager refused it"};
+    if (topics_) return conclude(transaction.dead_letter(entry, message.to, cause), entry, message.to, refusal);
+    // As here, where the publications on a temporary queue go with it.
+    if (deregister_if_gone(transaction, message, cause) && !entry.envelope.persistent()) return Status();
     // With its sender's authority, which is what a report about it, or a retry, will have.
     broker::Draft bare = draft_of(message.md, message.data, message.provenance, broker_.scheduler().now());
     if (entry.envelope.persistent()) bare.envelope.persistence = broker::Persistence::yes;
     const auto kept = transaction.dead_letter(std::move(bare), message.to, cause);
-    return conclude(kept, entry, message.to, {cause, "the other queue manager refused it"});
+    return conclude(kept, entry, message.to, refusal);
   });
+}
+
+bool Staging::deregister_if_gone(broker::Transaction& transaction, const OutboundMessage& message, Reason cause) const {
+  if (cause != Reason::unknown_object_name || message.md.put.appl_type != codec::appl_types::broker ||
+      !is_generated(message.to.queue)) {
+    return false;
+  }
+  std::set<std::uint64_t> numbers;
+  for (const broker::CorrelId& correl_id : {broker::CorrelId{message.md.correl_id}, broker::CorrelId()}) {
+    for (const broker::Subscription* one : broker_.subscriptions().find_by_destination(message.to, correl_id)) {
+      // What an administrator has defined is for an administrator to delete.
+      if (!one->definition.queued && one->definition.type == broker::SubscriptionType::admin) return false;
+      numbers.insert(one->definition.number);
+    }
+  }
+  for (const std::uint64_t number : numbers) transaction.unsubscribe(number);
+  if (!numbers.empty()) {
+    log::info("link {}: dynamic queue {} has gone from {}, so {} subscription(s) for it are removed", link_.name,
+              message.to.queue, message.to.q_mgr, numbers.size());
+  }
+  return true;
+}
+
+std::vector<std::string> Staging::take_doubts() {
+  return backlog() <= longest_searched_backlog ? topics_->take_doubts() : std::vector<std::string>();
+}
+
+void Staging::adopt_retained(const std::vector<client::Message>& publications) {
+  if (backlog() > longest_searched_backlog) return topics_->doubt_all();
+  std::set<std::uint64_t> yet_to_cross;
+  for (const broker::Consumer* consumer : {&*staged_, &*to_send_}) {
+    for (const auto& [entry, position] : consumer->peek({.credit = {SIZE_MAX}, .with_bodies = false})) {
+      if (entry->delivery && !entry->delivery->retained) yet_to_cross.insert(entry->message->number());
+    }
+  }
+  for (const client::Message& publication : publications)
+    topics_->adopt_retained(publication, principal(), yet_to_cross);
+}
+
+broker::Principal Staging::principal() const {
+  const std::string& user = link_.mca_user.empty() ? link_.user : link_.mca_user;
+  return broker_.authorities().acting_as(user.empty() ? std::string(broker::entities::nobody) : user);
 }
 
 Status Staging::hold_back(broker::Transaction& transaction, std::variant<broker::Draft, broker::Entry> message) {
@@ -181,12 +246,10 @@ Status Staging::hold_back(broker::Transaction& transaction, std::variant<broker:
 }
 
 Status Staging::stage(std::vector<client::Message> messages) {
-  const std::string& user = link_.mca_user.empty() ? link_.user : link_.mca_user;
-  const broker::Principal principal =
-      broker_.authorities().acting_as(user.empty() ? std::string(broker::entities::nobody) : user);
+  const broker::Principal sender = principal();
   broker::Transaction transaction(broker_);
   for (client::Message& message : messages) {
-    broker::Draft draft = draft_of(message.md, std::move(message.data), {principal}, broker_.scheduler().now());
+    broker::Draft draft = draft_of(message.md, std::move(message.data), {sender}, broker_.scheduler().now());
     // The other queue manager has reported both.
     draft.envelope.report_arrival = draft.envelope.report_delivery = false;
     PSGATE_CHECK(hold_back(transaction, std::move(draft)));
@@ -209,7 +272,10 @@ Status Staging::deliver(broker::Transaction& transaction, const broker::Entry& e
   const broker::Address to{inbound_queue_};
   broker::Entry fresh = entry;
   fresh.backout_count = 0;
-  const auto put = transaction.accept({std::move(fresh), to, entry.content().provenance.principal});
+  const Status put =
+      topics_
+          ? topics_->publish(transaction, entry)
+          : transaction.accept({std::move(fresh), to, entry.content().provenance.principal}).map([](std::size_t) {});
   if (put) return {};
   const Error& cause = put.error();
   if (may_pass(cause.reason)) return tl::make_unexpected(cause);

@@ -6,28 +6,26 @@
 #include "broker/transaction.hpp"
 #include "codec/result.hpp"
 #include "gateway/client/connection.hpp"
+#include "gateway/link/shared_topics.hpp"
 
 namespace psgate::gateway::link {
 
 // A batch in either direction ends at this size, whatever BATCHSZ is.
 inline constexpr std::size_t full_batch_bytes = std::size_t{8} << 20;
 
-// A message from a transmission queue, out of its MQXQH.
-struct OutboundMessage {
-  broker::Position position;
-  broker::Address to;
-  codec::Md md;
-  codec::Bytes data;
-  broker::Provenance provenance;
-};
-
 // Whether a queue that refuses a message for this reason might take it in a moment.
 [[nodiscard]] bool may_pass(Reason reason);
 
 class Staging {
  public:
-  // With no inbound queue, it serves the transmission queue, and calls `on_work` when that may have messages.
-  Staging(broker::Broker& broker, const broker::LinkDefinition& link, std::string inbound_queue, broker::Task on_work);
+  // With no inbound queue, it serves the transmission queue, and calls `on_work` when that may have messages. With
+  // `topics`, what crosses is publications.
+  Staging(broker::Broker& broker, const broker::LinkDefinition& link, std::string inbound_queue, broker::Task on_work,
+          std::shared_ptr<SharedTopics> topics = nullptr);
+
+  // For either thread. The queue that it empties: there if it is inbound, and otherwise here.
+  [[nodiscard]] const std::string& source() const { return source_; }
+  [[nodiscard]] bool has_topics() const { return topics_ != nullptr; }
 
   // Opens the queues if need be, and reads the first waiting message. All below but the counts need that.
   void prepare(std::function<void(Status)> ready);
@@ -50,6 +48,11 @@ class Staging {
   [[nodiscard]] Result<std::vector<OutboundMessage>> outbound();
   [[nodiscard]] Status reject(const OutboundMessage& message, Reason cause);
 
+  // Outbound, with topics. See SharedTopics; these two wait while too many publications have yet to cross.
+  [[nodiscard]] std::vector<std::string> take_doubts();
+  void adopt_retained(const std::vector<client::Message>& publications);
+  [[nodiscard]] SharedTopics& topics() { return *topics_; }
+
   // Inbound.
   [[nodiscard]] Status stage(std::vector<client::Message> messages);
   // Moves those at the front that are in memory to their queue.
@@ -57,6 +60,10 @@ class Staging {
 
  private:
   [[nodiscard]] Status open();
+  [[nodiscard]] broker::Principal principal() const;
+  // Ends the subscriptions that have caused it, if it is a publication for a dynamic queue that has gone.
+  [[nodiscard]] bool deregister_if_gone(broker::Transaction& transaction, const OutboundMessage& message,
+                                        Reason cause) const;
   [[nodiscard]] Result<broker::Consumer::Choice> next_to_send();
   // All that is staged, in memory or not.
   [[nodiscard]] std::vector<broker::Consumer::Found> everything() const;
@@ -69,10 +76,11 @@ class Staging {
 
   broker::Broker& broker_;
   const broker::LinkDefinition& link_;
-  const std::string inbound_queue_, name_;
+  const std::shared_ptr<SharedTopics> topics_;
+  const std::string inbound_queue_, source_, name_;
   const broker::Task on_work_;
   std::function<void(Status)> ready_;
-  std::optional<broker::Consumer> staged_, to_send_;  // The second reads the transmission queue.
+  std::optional<broker::Consumer> staged_, to_send_;  // The second reads the outbound source.
 };
 
 }  // namespace psgate::gateway::link

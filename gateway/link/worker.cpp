@@ -32,13 +32,15 @@ Status check_files(const broker::LinkDefinition& link) {
 
 }  // namespace
 
-Worker::Worker(broker::Broker& broker, Post post, broker::LinkDefinition definition, std::string inbound)
+Worker::Worker(broker::Broker& broker, Post post, broker::LinkDefinition definition, std::string inbound,
+               std::shared_ptr<SharedTopics> topics)
     : link(std::move(definition)),
       inbound_queue(std::move(inbound)),
       own_q_mgr(broker.catalog().queue_manager().name),
+      own_q_mgr_id(broker.catalog().queue_manager().identifier),
       broker_(broker),
       post_(std::move(post)),
-      staging_(broker, link, inbound_queue, [this] { raise(has_work_); }) {
+      staging_(broker, link, inbound_queue, [this] { raise(has_work_); }, std::move(topics)) {
   if (!link.enabled) return;
   progress_.state = State::starting;
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
@@ -81,8 +83,9 @@ Result<std::unique_ptr<client::Connection>> Worker::connect() const {
                                                          .password = password,
                                                          .appl_name = "psgate link",
                                                          .level = client::Level::v7}));
-  if (connection->channel().q_mgr() != own_q_mgr) return connection;
-  return fail(Reason::q_mgr_name_error, "the other end is called {} too", own_q_mgr);
+  const client::ClientChannel& other = connection->channel();
+  if (other.q_mgr() != own_q_mgr || other.q_mgr_id() != own_q_mgr_id) return connection;
+  return fail(Reason::q_mgr_name_error, "the other end is this gateway itself, or runs on a copy of its store");
 }
 
 Progress Worker::progress() const {

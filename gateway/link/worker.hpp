@@ -15,14 +15,13 @@ namespace psgate::gateway::link {
 class Worker {
  public:
   // Outbound if there is no inbound queue.
-  Worker(broker::Broker& broker, Post post, broker::LinkDefinition definition, std::string inbound);
+  Worker(broker::Broker& broker, Post post, broker::LinkDefinition definition, std::string inbound,
+         std::shared_ptr<SharedTopics> topics = nullptr);
 
   const broker::LinkDefinition link;
-  const std::string inbound_queue, own_q_mgr;
+  const std::string inbound_queue, own_q_mgr, own_q_mgr_id;
 
-  [[nodiscard]] const std::string& queue() const {
-    return inbound_queue.empty() ? link.transmission_queue : inbound_queue;
-  }
+  [[nodiscard]] const std::string& queue() const { return staging_.source(); }
   [[nodiscard]] const Staging& staging() const { return staging_; }
   // For either thread.
   [[nodiscard]] Progress progress() const;

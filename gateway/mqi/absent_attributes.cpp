@@ -58,7 +58,6 @@ constexpr Absent of_queue_manager[] = {
     {105, 0},            // MQIA_CHINIT_DISPATCHERS
     {117, 0},            // MQIA_CHINIT_TRACE_AUTO_START
     {118, 0},            // MQIA_CHINIT_TRACE_TABLE_SIZE
-    {248, 0},            // MQIA_CHLAUTH_RECORDS
     {58, 100},           // MQIA_CLUSTER_WORKLOAD_LENGTH
     {97, 999'999'999},   // MQIA_CLWL_MRU_CHANNELS
     {98, 0},             // MQIA_CLWL_USEQ

@@ -85,7 +85,7 @@ std::optional<broker::Principal> Application::alternate(bool is_named, const std
 }
 
 Status Application::check_quiescing(std::int32_t options) const {
-  return (options & wire::common_options::fail_if_quiescing) != 0 ? broker().check_running() : Status();
+  return (options & wire::common_options::fail_if_quiescing) != 0 ? session.check_running() : Status();
 }
 
 }  // namespace psgate::gateway

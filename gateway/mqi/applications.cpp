@@ -34,6 +34,9 @@ Application* Applications::former_connection(const wire::ConnectCall& call, cons
 }
 
 Status Applications::check_instances(const broker::ChannelDefinition& channel, const Peer& peer) const {
+  if (!broker.checkpoints().get(broker::Checkpoints::of_stopped_channel(channel.name)).empty()) {
+    return fail(Reason::channel_not_available, "the channel is stopped; see START CHANNEL");
+  }
   const std::int32_t lower_limit = std::min(channel.max_instances, channel.max_instances_per_client);
   if (std::cmp_less(all.size(), lower_limit)) return {};
   std::unordered_set<const Peer*> sockets;

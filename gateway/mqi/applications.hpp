@@ -21,8 +21,9 @@ struct Applications {
   // The connection that this MQCONN replaces, if the client has reconnected before the gateway saw that one break.
   [[nodiscard]] Application* former_connection(const codec::channel::ConnectCall& call,
                                                const broker::Principal& who) const;
-  // MAXINST and MAXINSTC. An instance is a socket on which an application is connected, so one that has proved nothing
-  // takes no other's place. It is checked with the offer, as in MQ, and again as an application connects.
+  // STOP CHANNEL, MAXINST and MAXINSTC. An instance is a socket on which an application is connected, so one that has
+  // proved nothing takes no other's place. It is checked with the offer, as in MQ, and again as an application
+  // connects.
   [[nodiscard]] Status check_instances(const broker::ChannelDefinition& channel, const Peer& peer) const;
 
   broker::Broker& broker;

@@ -133,10 +133,14 @@ Checked<Identity> CommandRequest::identity() const {
     return fail_on(Param::q_mgr_name, q_mgr, Reason::command_q_mgr_name_error,
                    fmt::format("{} is not a queue manager's name", codec::quoted(q_mgr)));
   }
-  if (q_mgr == broker().catalog().queue_manager().name) q_mgr.clear();
   if (command.has(codec::reg_options::correl_as_id) || (command.pub_options & codec::pub_options::correl_as_id) != 0) {
     identity.correl_id = {md.correl_id};
     if (identity.correl_id.empty()) return fail(Reason::correl_id_error, "CorrelAsId needs a CorrelId in the MQMD");
+  }
+  // One that registered while the name led elsewhere is still known by it.
+  if (broker::is_this_q_mgr(broker().catalog(), q_mgr) &&
+      (q_mgr.empty() || broker().subscriptions().find_by_destination(identity.address, identity.correl_id).empty())) {
+    q_mgr.clear();
   }
   return identity;
 }

@@ -201,7 +201,8 @@ Agreement Session::agreement() const {
   const X509* certificate = SSL_get0_peer_certificate(ssl);
   return {SSL_version(ssl) >= TLS1_3_VERSION, SSL_CIPHER_standard_name(SSL_get_current_cipher(ssl)),
           certificate != nullptr ? name_of(X509_get_subject_name(certificate)) : Name(),
-          certificate != nullptr ? serial_number_of(certificate) : ""};
+          certificate != nullptr ? serial_number_of(certificate) : "",
+          certificate != nullptr ? name_of(X509_get_issuer_name(certificate)) : Name()};
 }
 
 }  // namespace psgate::gateway::tls

@@ -29,6 +29,7 @@ struct Agreement {
   std::string cipher;
   Name subject;               // Of the other end's certificate, which has been verified. Empty if it gave none.
   std::string serial_number;  // Of that certificate, as in 0A:1B.
+  Name issuer;
 };
 
 // What one of MQ's CipherSpecs, or a cipher's standard name, asks for.

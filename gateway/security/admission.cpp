@@ -48,7 +48,15 @@ Result<Principal> if_may_connect(const broker::Broker& broker, Principal who) {
   return allowed.map([&] { return std::move(who); });
 }
 
+bool maps_user(const std::optional<ChannelRule>& rule) { return rule && rule->source == broker::UserSource::map; }
+
 }  // namespace
+
+Status check_not_blocked(const broker::Broker& broker, const std::string& address) {
+  const Ruling ruling = ChannelRules(broker).on_address(address);
+  return ruling.refuses() ? fail(Reason::not_authorized, "the address is blocked by {}", title_of(*ruling.rule))
+                          : Status();
+}
 
 Status check_tls(const ChannelDefinition& channel, const Peer& peer) {
   if (channel.cipher_spec.empty()) return {};
@@ -76,39 +84,76 @@ void Admission::admit(const Peer& peer, const Claim& claim, Done done) {
   if (auto allowed = check_tls(*channel, peer).and_then([&] { return check_address(*channel, peer); }); !allowed) {
     return done(tl::make_unexpected(std::move(allowed.error())));
   }
-  identify(*channel, peer, claim, std::move(done));
+  Partner partner{peer.channel, peer.address.host, peer.tls, claim.user};
+  const Ruling ruling = rules_.on_partner(partner);
+  const Status allowed = heed(rules_.on_address(partner.address), partner, claim.user).and_then([&] {
+    return heed(ruling, partner, claim.user);
+  });
+  if (!allowed) return done(failure_of(allowed));
+  identify(*channel, peer, claim,
+           {ruling.rule != nullptr ? std::optional(*ruling.rule) : std::nullopt, std::move(partner)}, std::move(done));
 }
 
 void Admission::admit(const std::string& address, const Claim& claim, Done done) {
-  identify({}, {.address = {address}}, claim, std::move(done));
+  identify({}, {.address = {address}}, claim, {}, std::move(done));
 }
 
-void Admission::identify(const ChannelDefinition& channel, const Peer& peer, const Claim& claim, Done done) {
-  if (claim.password.empty() || channel.password_check == broker::PasswordCheck::none ||
+Status Admission::heed(const Ruling& ruling, const Partner& partner, const std::string& user) {
+  for (const ChannelRule* warner : ruling.warners) {
+    warnings_.write(log::Level::warning,
+                    fmt::format("{} on {}: user {} would be blocked by {}, but that has WARN(YES)", partner.address,
+                                partner.channel, codec::quoted(user), title_of(*warner)));
+  }
+  if (!ruling.refuses()) return {};
+  return fail(Reason::not_authorized, "user {} is blocked by {}", codec::quoted(user), title_of(*ruling.rule));
+}
+
+void Admission::identify(const ChannelDefinition& channel, const Peer& peer, const Claim& claim, Terms terms,
+                         Done done) {
+  const bool rule_asks = terms.rule && terms.rule->password_demand != broker::PasswordDemand::as_q_mgr;
+  if (claim.password.empty() || (channel.password_check == broker::PasswordCheck::none && !rule_asks) ||
       !broker_.authorities().has_users()) {
-    return done(identify_without_password(channel, peer, claim).and_then([&](Principal who) {
-      return if_may_connect(broker_, std::move(who));
+    return done(identify_without_password(channel, peer, claim, terms).and_then([&](Principal who) {
+      return let_in(std::move(who), false, terms);
     }));
   }
-  authenticator_.check({claim.user, claim.password, peer.address.host,
-                        [&broker = broker_, user = claim.user, done = std::move(done)](const Status& proved) {
-                          done(proved.and_then([&] { return if_may_connect(broker, {user, Trust::authenticated}); }));
-                        }});
+  authenticator_.check(
+      {claim.user, claim.password, peer.address.host,
+       [this, user = claim.user, terms = std::move(terms), done = std::move(done)](const Status& proved) {
+         const bool is_mapped = maps_user(terms.rule) && terms.rule->mca_user != user;
+         const Principal who =
+             is_mapped ? Principal{terms.rule->mca_user, Trust::assigned} : Principal{user, Trust::authenticated};
+         done(proved.and_then([&] { return let_in(who, true, terms); }));
+       }});
+}
+
+Result<Principal> Admission::let_in(Principal who, bool gave_password, const Terms& terms) {
+  using enum broker::PasswordDemand;
+  if (terms.partner) PSGATE_CHECK(heed(rules_.on_user(*terms.partner, who.user), *terms.partner, who.user));
+  const broker::PasswordDemand demand = terms.rule ? terms.rule->password_demand : as_q_mgr;
+  if (!gave_password && (demand == of_all || (demand == of_administrators && rules_.is_privileged(who.user)))) {
+    return fail(Reason::not_authorized, "the CHCKCLNT of {} requires a password{}", title_of(*terms.rule),
+                broker_.authorities().has_users() ? "" : ", and there are no users to have one; see `psgate user`");
+  }
+  return if_may_connect(broker_, std::move(who));
 }
 
 Result<Principal> Admission::identify_without_password(const ChannelDefinition& channel, const Peer& peer,
-                                                       const Claim& claim) const {
+                                                       const Claim& claim, const Terms& terms) const {
+  if (maps_user(terms.rule)) return Principal{terms.rule->mca_user, Trust::assigned};
   if (const UserDefinition* owner = peer.tls ? owner_of(broker_.catalog(), *peer.tls) : nullptr) {
     return Principal{owner->name, Trust::authenticated};
   }
   const bool is_trusted_place = allow_anonymous || is_loopback(peer.address.host);
   if (!channel.mca_user.empty()) {
-    if (is_trusted_place || !channel.addresses.empty() || needs_certificate(channel)) {
+    const bool is_let_in_by_rule = terms.rule && !is_ibm_default(*terms.rule);
+    if (is_trusted_place || is_let_in_by_rule || !channel.addresses.empty() || needs_certificate(channel)) {
       return Principal{channel.mca_user, Trust::assigned};
     }
     return fail(
         Reason::not_authorized,
-        "MCAUSER is given to another host only on a channel with an ADDRLIST, or one that requires a certificate");
+        "MCAUSER is given to another host only by a CHLAUTH rule, on a channel with an ADDRLIST, or on one that "
+        "requires a certificate");
   }
   if (broker_.authorities().has_users()) return Principal{std::string(broker::entities::nobody), Trust::assigned};
   if (is_trusted_place) return Principal{claim.user, Trust::unchecked};

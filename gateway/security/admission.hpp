@@ -1,13 +1,18 @@
 // Who a client is, and whether it may come in.
 #pragma once
 
+#include "gateway/runtime/log.hpp"
 #include "gateway/security/authenticator.hpp"
+#include "gateway/security/channel_rules.hpp"
 #include "gateway/security/peer.hpp"
 
 namespace psgate::gateway {
 
 // What the channel asks of the connection itself. It is checked before the client can send a password.
 [[nodiscard]] Status check_tls(const broker::ChannelDefinition& channel, const Peer& peer);
+
+// BLOCKADDR, which is checked before anything that the peer says.
+[[nodiscard]] Status check_not_blocked(const broker::Broker& broker, const std::string& address);
 
 class Admission {
  public:
@@ -17,7 +22,8 @@ class Admission {
 
   // At MQCONN. Calls back, perhaps at once, with a principal that has the authority to connect. The first that applies
   // counts: a password, unless the channel ignores those, a certificate that is a user's, the channel's MCAUSER, and
-  // then nobody; or, while there are no users, whoever the client says it is.
+  // then nobody; or, while there are no users, whoever the client says it is. A CHLAUTH rule may refuse it, or map
+  // it to another user whatever it has proved.
   void admit(const Peer& peer, const Claim& claim, Done done);
   // The same for a caller on no channel.
   void admit(const std::string& address, const Claim& claim, Done done);
@@ -27,11 +33,23 @@ class Admission {
   bool allow_anonymous = false;  // Whether other hosts are trusted as loopback is.
 
  private:
-  void identify(const broker::ChannelDefinition& channel, const Peer& peer, const Claim& claim, Done done);
+  // What the CHLAUTH rule that let a client in says. A rule itself may be gone by the time that a password is checked.
+  struct Terms {
+    std::optional<ChannelRule> rule;
+    std::optional<Partner> partner;  // Nothing for a caller on no channel.
+  };
+
+  void identify(const broker::ChannelDefinition& channel, const Peer& peer, const Claim& claim, Terms terms, Done done);
   [[nodiscard]] Result<broker::Principal> identify_without_password(const broker::ChannelDefinition& channel,
-                                                                    const Peer& peer, const Claim& claim) const;
+                                                                    const Peer& peer, const Claim& claim,
+                                                                    const Terms& terms) const;
+  [[nodiscard]] Result<broker::Principal> let_in(broker::Principal who, bool gave_password, const Terms& terms);
+  // Logs the warnings, and fails if the partner is refused.
+  [[nodiscard]] Status heed(const Ruling& ruling, const Partner& partner, const std::string& user);
 
   broker::Broker& broker_;
+  const ChannelRules rules_{broker_};
+  log::Throttle warnings_;
   Authenticator authenticator_;
 };
 

@@ -75,6 +75,36 @@ bool peer_name_matches(std::string_view pattern, const tls::Name& subject, std::
   });
 }
 
+std::vector<int> breadth_of_peer_name(std::string_view pattern) {
+  constexpr std::string_view order[] = {"SERIALNUMBER",
+                                        "EMAILADDRESS",
+                                        "UID",
+                                        "CN",
+                                        "TITLE",
+                                        "OU",
+                                        "DC",
+                                        "O",
+                                        "STREET",
+                                        "L",
+                                        "ST",
+                                        "POSTALCODE",
+                                        "C",
+                                        "UNSTRUCTUREDNAME",
+                                        "UNSTRUCTUREDADDRESS",
+                                        "DNQUALIFIER"};
+  const tls::Name name = parse_peer_name(pattern).value_or(tls::Name());
+  std::vector<int> breadth;
+  for (const std::string_view wanted : order) {
+    breadth.push_back(-static_cast<int>(std::ranges::count(name, wanted, &tls::Name::value_type::first)));
+    for (const auto& [key, value] : name) {
+      if (key != wanted) continue;
+      breadth.push_back(value == "*" ? 3 : (value.starts_with('*') ? 1 : 0) + (value.ends_with('*') ? 1 : 0));
+      breadth.push_back(-static_cast<int>(value.size()));
+    }
+  }
+  return breadth;
+}
+
 std::string to_string(const tls::Name& name) {
   std::string text;
   for (const auto& [key, value] : name) {

@@ -13,6 +13,9 @@ namespace psgate::gateway {
 [[nodiscard]] bool peer_name_matches(std::string_view pattern, const tls::Name& subject,
                                      std::string_view serial_number = {});
 
+// Less for the more specific, by MQ's order of the parts.
+[[nodiscard]] std::vector<int> breadth_of_peer_name(std::string_view pattern);
+
 // In the form that a pattern has.
 [[nodiscard]] std::string to_string(const tls::Name& name);
 

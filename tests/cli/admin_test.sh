@@ -33,8 +33,8 @@ echo 'DEFINE QLOCAL(HALF) +' >half
 expect 10 'cut short' mqsc half
 expect 10 AMQ8147 mqsc <<<'DISPLAY QLOCAL(HALF)'
 expect 1 'half:1:21: the command is cut short' serve --data refused --listen 127.0.0.1:0 --mqsc half
-expect 10 'pass --ignore-security' mqsc <<<"SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)"
-expect 0 'NOT enforced' mqsc --ignore-security <<<"SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)"
+expect 10 'pass --ignore-security' mqsc <<<"SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*.example.com') USERSRC(NOACCESS)"
+expect 0 'NOT enforced' mqsc --ignore-security <<<"SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*.example.com') USERSRC(NOACCESS)"
 expect 0 'a leading slash' explain a
 if "$psgate" mqsc <<<'DISPLAY QLOCAL(ORDERS)' >/dev/full 2>output; then fail 'a full disk went unnoticed'; fi
 

@@ -136,14 +136,13 @@ TEST_F(Admin, WhatMeansNothingHereIsReportedAndSecurityIsNotPassedOver) {
   };
   for (const char* idle :
        {"DEFINE QLOCAL(A) CLWLRANK(1)", "DEFINE QLOCAL(B) CLUSTER(C)", "DEF LSTR(L) TRPTYPE(TCP) PORT(1414)",
-        "DEFINE CHANNEL(C) CHLTYPE(SDR) SCYEXIT('x')", "ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)",
-        "SET CHLAUTH('*') TYPE(BLOCKUSER) USERLIST('*MQADMIN') WARN(NO) ACTION(REPLACE)"}) {
+        "DEFINE CHANNEL(C) CHLTYPE(SDR) SCYEXIT('x')", "ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)"}) {
     const auto [faults, notes] = report(idle);
     EXPECT_TRUE(faults.empty() && notes.size() == 1) << idle;
   }
   for (const char* guard :
        {"ALTER CHANNEL(SYSTEM.DEF.SVRCONN) SCYEXIT('x')", "ALTER QMGR CONNAUTH(LDAP)", "ALTER QMGR SSLFIPS(YES)",
-        "SET CHLAUTH('*') TYPE(BLOCKUSER) USERLIST('eve')", "SET POLICY(Q) SIGNALG(SHA256)",
+        "SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*.example.com') USERSRC(NOACCESS)", "SET POLICY(Q) SIGNALG(SHA256)",
         "ALTER AUTHINFO(SYSTEM.DEFAULT.AUTHINFO.IDPWOS) AUTHTYPE(IDPWOS) CHCKCLNT(REQUIRED)"}) {
     EXPECT_THAT(report(guard).faults.at(0).text, HasSubstr("--ignore-security")) << guard;
     EXPECT_THAT(report(guard, true).notes.at(0).text, HasSubstr("NOT enforced")) << guard;

@@ -1,0 +1,167 @@
+// START, STOP and PING CHANNEL. What every type of channel shares is apart from what each does with its instances.
+#include "gateway/admin/commands.hpp"
+#include "gateway/admin/lookup.hpp"
+#include "gateway/mqi/application.hpp"
+
+namespace psgate::gateway::admin {
+namespace channel_control {
+namespace {
+
+using broker::ChannelDefinition;
+using broker::Checkpoints;
+using namespace broker::syntax;
+
+enum Mode : std::int64_t { force, quiesce, terminate };
+enum State : std::int64_t { unsaid = -1, inactive = 0, stopped = 6 };
+
+struct Stop {
+  std::int64_t mode, state;
+  std::string address, q_mgr;  // Of the partners whose instances are meant. Empty for all.
+};
+
+// A client is no queue manager, so QMNAME picks none.
+std::size_t stop_server_connections(const Request& request, const ChannelDefinition& channel, const Stop& stop) {
+  const auto is_meant = [&](const Application& application) {
+    const Endpoint& from = application.peer.address;
+    return application.peer.channel == channel.name && stop.q_mgr.empty() &&
+           (stop.address.empty() || stop.address == from.host ||
+            stop.address == fmt::format("{}({})", from.host, from.port));
+  };
+  if (stop.mode != quiesce) {
+    return request.gateway.applications.cut_off(
+        fmt::format("STOP CHANNEL by user {}", codec::quoted(request.caller.principal.user)), is_meant);
+  }
+  std::vector<broker::SessionId> sessions;
+  for (const auto& [session, application] : request.gateway.applications.all) {
+    if (is_meant(*application)) sessions.push_back(session);
+  }
+  request.broker().administration().quiesce(sessions);
+  return sessions.size();
+}
+
+// Gives the number of those that it has told to stop.
+std::size_t stop_instances(const Request& request, const ChannelDefinition& channel, const Stop& stop) {
+  switch (channel.type) {
+    case broker::ChannelType::server_connection:
+      return stop_server_connections(request, channel, stop);
+  }
+  return 0;
+}
+
+Result<const ChannelDefinition*> find_channel(Request& request) {
+  PSGATE_TRY(const std::string channel_name, request.name());
+  PSGATE_CHECK(request.check_all_taken());
+  PSGATE_CHECK(request.check(broker::Kind::channel, channel_name, broker::rights::ctrl));
+  if (const auto* found = request.broker().catalog().find<ChannelDefinition>(channel_name)) return found;
+  return fault(request.object, Reason::channel_not_found, "there is no channel {}", codec::quoted(channel_name));
+}
+
+Result<bool> take_ignore_state(Request& request) {
+  PSGATE_TRY(const std::int64_t ignores, request.take<std::int64_t>({"IGNSTATE", 1423, no_yes()}, 0));
+  return ignores != 0 || request.caller.keep_existing || request.caller.is_trial;
+}
+
+Result<Stop> take_stop(Request& request) {
+  Stop stop{};
+  const Column modes{"MODE", 1008, choice({{"FORCE", force}, {"QUIESCE", quiesce}, {"TERMINATE", terminate}})};
+  const Column states{"STATUS", 1527, choice({{"INACTIVE", inactive}, {"STOPPED", stopped}})};
+  PSGATE_TRY(stop.mode, request.take<std::int64_t>(modes, quiesce));
+  PSGATE_TRY(stop.state, request.take<std::int64_t>(states, unsaid));
+  PSGATE_TRY(stop.address, request.take<std::string>({"CONNAME", 3506, text(264)}, ""));
+  PSGATE_TRY(stop.q_mgr, request.take<std::string>({"QMNAME", 2015, name()}, ""));
+  const bool picks = !stop.address.empty() || !stop.q_mgr.empty();
+  if (picks && stop.state == stopped) {
+    return fault(request.object, Reason::parm_conflict,
+                 "a channel cannot be STOPPED for one partner alone; a CHLAUTH rule can keep that one out");
+  }
+  if (stop.state == unsaid) stop.state = picks ? inactive : stopped;
+  return stop;
+}
+
+bool is_stopped(const Request& request, const ChannelDefinition& channel) {
+  return !request.broker().checkpoints().get(Checkpoints::of_stopped_channel(channel.name)).empty();
+}
+
+void set_stopped(const Request& request, const ChannelDefinition& channel, bool stops) {
+  if (is_stopped(request, channel) == stops) return;
+  request.broker().checkpoints().set(Checkpoints::of_stopped_channel(channel.name), stops ? channel.name : "");
+  if (request.caller.is_trial) return;
+  log::info("channel {} is {} by user {}", channel.name, stops ? "stopped" : "started",
+            codec::quoted(request.caller.principal.user));
+}
+
+}  // namespace
+}  // namespace channel_control
+
+Result<Reply> start_channel(Request& request) {
+  using namespace channel_control;
+  PSGATE_CHECK(take_ignore_state(request));
+  PSGATE_TRY(const ChannelDefinition* channel, find_channel(request));
+  set_stopped(request, *channel, false);
+  return Reply{"AMQ8018: Start WebSphere MQ channel accepted."};
+}
+
+Result<Reply> stop_channel(Request& request) {
+  using namespace channel_control;
+  PSGATE_TRY(const Stop stop, take_stop(request));
+  PSGATE_TRY(const bool ignores_state, take_ignore_state(request));
+  PSGATE_TRY(const ChannelDefinition* channel, find_channel(request));
+  const bool was_stopped = is_stopped(request, *channel);
+  // What is done to one partner's instances leaves the channel as it is.
+  if (stop.address.empty() && stop.q_mgr.empty()) set_stopped(request, *channel, stop.state == stopped);
+  if (stop_instances(request, *channel, stop) == 0 && was_stopped == is_stopped(request, *channel) && !ignores_state) {
+    return fault(request.object, Reason::channel_not_active, "{}",
+                 was_stopped ? "the channel is stopped already" : "the channel has no such connection");
+  }
+  Reply reply{"AMQ8019: Stop WebSphere MQ channel accepted."};
+  if (stop.state == stopped && channel->name == broker::names::default_channel) {
+    reply.notes.emplace_back(
+        "WARNING: psgate's commands use this channel; to start it again, pass --channel with another, or stop the "
+        "gateway "
+        "and use `psgate mqsc --data`");
+  }
+  return reply;
+}
+
+void add_stopped_channels(const Request& request, const std::string& name, const std::vector<const Column*>& columns,
+                          Reply& listing) {
+  using namespace channel_control;
+  constexpr std::int64_t current = 1011;
+  const std::vector<std::string> all = request.broker().checkpoints().starting(Checkpoints::of_stopped_channel(""));
+  std::set<std::string> idle(all.begin(), all.end());
+  for (const auto& [session, application] : request.gateway.applications.all) idle.erase(application->peer.channel);
+  std::vector<Row> rows;
+  for (const std::string& one : idle) {
+    const auto* channel = request.broker().catalog().find<ChannelDefinition>(one);
+    if (channel == nullptr || !NamePattern(name).matches(one)) continue;
+    const std::map<std::string_view, Value> values{{"CHANNEL", one},
+                                                   {"CHLTYPE", static_cast<std::int64_t>(channel->type)},
+                                                   {"CONNAME", ""},
+                                                   {"CURRENT", current},
+                                                   {"STATUS", std::int64_t{stopped}}};
+    Row& row = rows.emplace_back();
+    for (const Column* column : columns) {
+      if (values.contains(column->keyword)) row.fields.push_back({column, values.at(column->keyword)});
+    }
+  }
+  const std::size_t running = std::exchange(listing.count, listing.count + rows.size());
+  listing.row = [running, of_running = std::move(listing.row), rows = std::move(rows)](std::size_t index) {
+    return index < running ? of_running(index) : std::optional(rows[index - running]);
+  };
+}
+
+Result<Reply> ping_channel(Request& request) {
+  using namespace channel_control;
+  constexpr std::int64_t least = 16, most = 32768;
+  PSGATE_TRY(const std::int64_t length, request.take<std::int64_t>({"DATALEN", 1512, number()}, least));
+  if (length < least || length > most) {
+    return fault(request.object, Reason::ping_data_count_error, "DATALEN is from {} to {}", least, most);
+  }
+  PSGATE_TRY(const ChannelDefinition* channel, find_channel(request));
+  return fault(request.object, Reason::ping_error,
+               "only a sender or a server channel can be pinged, and {} is a server-connection channel; to try it, run "
+               "PING QMGR through it",
+               channel->name);
+}
+
+}  // namespace psgate::gateway::admin
