@@ -92,9 +92,17 @@ struct ConsoleOptions {
 struct MqscOptions {
   ConsoleOptions console;
   std::vector<std::string> files;
-  bool check = false, dump = false, ignore_security = false;
+  bool check = false, dump = false, ignore_security = false, allow_breaks = false;
 };
 void mqsc(const MqscOptions& options);
+
+struct AssessOptions {
+  ConnectOptions connection;
+  std::vector<std::string> files;
+  bool json = false, all = false;
+  std::filesystem::path html;
+};
+void assess(const AssessOptions& options);
 
 struct ExplainOptions {
   ConsoleOptions console;

@@ -192,8 +192,20 @@ void add_mqsc(CLI::App& app, MqscOptions& options) {
                    "Only try them: on a new queue manager, or on a copy of what --connect or --data names");
   command.add_flag("--dump", options.dump, "Write the configuration as MQSC")->excludes("--check")->excludes(files);
   add_ignore_security(command, options.ignore_security);
+  command.add_flag("--allow-breaks", options.allow_breaks, "Exit with 0 even if something left out will break");
   add_console(command, options.console);
   command.callback([&] { mqsc(options); });
+}
+
+void add_assess(CLI::App& app, AssessOptions& options) {
+  CLI::App& command = *app.add_subcommand("assess", "Say what would break if a gateway replaced a queue manager");
+  command.add_option("FILE", options.files,
+                     "Its saved definitions, and dumps of its messages (default: ask it, as --connect says)");
+  command.add_flag("--all", options.all, "List the harmless findings too");
+  command.add_flag("--json", options.json, "Write the report as JSON");
+  command.add_option("--html", options.html, "Also write it as a page")->type_name("FILE");
+  add_connection(command, options.connection);
+  command.callback([&] { assess(options); });
 }
 
 void add_explain(CLI::App& app, ExplainOptions& options) {
@@ -323,6 +335,7 @@ void add_serve_command(CLI::App& app) {
 
 void add_admin_commands(CLI::App& app) {
   static MqscOptions mqsc_options;
+  static AssessOptions assess_options;
   static ExplainOptions explain_options;
   static TransactionsOptions transactions_options;
   static UserOptions user_options;
@@ -332,6 +345,7 @@ void add_admin_commands(CLI::App& app) {
   static RenameOptions rename_options;
   static CopyStoreOptions copy_options;
   add_mqsc(app, mqsc_options);
+  add_assess(app, assess_options);
   add_explain(app, explain_options);
   add_transactions(app, transactions_options);
   add_user(app, user_options);

@@ -5,6 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/files.hpp"
 #include "cli/scratch_folder.hpp"
+#include "gateway/admin/finding.hpp"
 #include "gateway/admin/mqsc_syntax.hpp"
 
 namespace psgate::cli {
@@ -21,10 +22,14 @@ class Runner {
 
   // False after END.
   bool run(const std::vector<Statement>& statements, const std::string& file) {
+    const std::string alarm(gateway::admin::will_break_id);
     for (const Statement& statement : statements) {
       if (is_end(statement)) return false;
       Console::print_lines(fmt::format("{:>6} : {}", ++read_, codec::printable(statement.text)));
-      const auto failure = console_.attempt(statement.text, options_.ignore_security, Console::print_lines);
+      const auto failure = console_.attempt(statement.text, options_.ignore_security, [&](std::string_view lines) {
+        if (lines.starts_with(alarm) || lines.find('\n' + alarm) != std::string_view::npos) ++breaking_;
+        Console::print_lines(lines);
+      });
       if (!failure) continue;
       ++(failure->reason == codec::Reason::parm_syntax_error ? malformed_ : failed_);
       const auto [line, column] = statement.place_of(failure->offset.value_or(0));
@@ -55,13 +60,18 @@ class Runner {
         "commands have a syntax error.");
     say(failed_, "All valid MQSC commands were processed.", "One valid MQSC command could not be processed.",
         "valid MQSC commands could not be processed.");
-    return malformed_ + failed_ > 0 ? some_failed : 0;
+    if (breaking_ > 0) {
+      Console::print_lines(fmt::format("{} left out something that WILL BREAK; see the lines that start with {}.",
+                                       breaking_ == 1 ? "One command" : fmt::format("{} commands", breaking_),
+                                       gateway::admin::will_break_id));
+    }
+    return malformed_ + failed_ + (options_.allow_breaks ? 0 : breaking_) > 0 ? some_failed : 0;
   }
 
  private:
   Console& console_;
   const MqscOptions& options_;
-  std::size_t read_ = 0, malformed_ = 0, failed_ = 0;
+  std::size_t read_ = 0, malformed_ = 0, failed_ = 0, breaking_ = 0;
 };
 
 int run_commands(Console& console, const MqscOptions& options) {

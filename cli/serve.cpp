@@ -28,8 +28,10 @@ void run_scripts(gateway::admin::Context& context, const ServeOptions& options) 
   std::size_t failed = 0;
   for (const auto& file : options.mqsc) {
     std::ifstream stream = open_file(file);
-    const auto [faults, notes] = gateway::admin::run_script(context, read_text(stream), options.ignore_security);
+    const auto [faults, breaks, notes] =
+        gateway::admin::run_script(context, read_text(stream), options.ignore_security);
     for (const auto& [place, text] : notes) log::info("{}:{}: {}", file.string(), place.line, text);
+    for (const auto& [place, text] : breaks) log::warning("{}:{}: {}", file.string(), place.line, text);
     for (const auto& [place, text] : faults) log::error("{}:{}:{}: {}", file.string(), place.line, place.column, text);
     failed += faults.size();
   }

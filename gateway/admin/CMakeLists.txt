@@ -13,6 +13,7 @@ psgate_library(psgate_admin
     dump.cpp
     explain.cpp
     foreign.cpp
+    impacts.cpp
     link_status.cpp
     lookup.cpp
     mqsc_syntax.cpp

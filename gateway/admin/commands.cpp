@@ -115,13 +115,13 @@ Result<Reply> run(Context& gateway, const Caller& caller, std::vector<Term> term
   });
   if (command == std::end(commands)) return expected_instead(request);
   if (auto skipped = skip_foreign_object(request)) return std::move(*skipped);
-  PSGATE_TRY(std::vector<std::string> notes, drop_foreign_terms(request));
+  PSGATE_TRY(std::vector<Finding> findings, drop_foreign_terms(request));
   const bool may_lock_out = request.verb.keyword != "DISPLAY" && is_among(request.object.keyword, "CHLAUTH QMGR");
   const bool was_let_in = may_lock_out && rule_against_caller(request).empty();
   PSGATE_TRY(Reply reply, command->run(request));
   if (std::string warning = was_let_in ? rule_against_caller(request) : ""; !warning.empty())
-    notes.push_back(std::move(warning));
-  reply.notes.insert(reply.notes.begin(), notes.begin(), notes.end());
+    findings.push_back({Impact::differs, std::move(warning)});
+  reply.findings.insert(reply.findings.begin(), findings.begin(), findings.end());
   if (may_find_nothing(request)) reply.if_no_rows.reset();
   return reply;
 }

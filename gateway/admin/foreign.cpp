@@ -5,20 +5,14 @@
 #include <algorithm>
 
 #include "codec/text.hpp"
+#include "gateway/admin/impacts.hpp"
 #include "gateway/admin/unsupported.hpp"
 #include "gateway/admin/words.hpp"
 
 namespace psgate::gateway::admin {
 namespace {
 
-std::string text_of(const Term& term) {
-  return term.values ? std::string(codec::trim_padding(fmt::to_string(fmt::join(*term.values, ",")))) : "";
-}
-
-std::string text_of(const Request& request, std::string_view keyword) {
-  const auto found = std::ranges::find(request.rest, keyword, &Term::keyword);
-  return found != request.rest.end() ? text_of(*found) : "";
-}
+using impacts::text_of;
 
 bool is_default_security(const Request& request) {
   const std::string& object = request.object.keyword;
@@ -26,16 +20,27 @@ bool is_default_security(const Request& request) {
          !(text_of(request, "AUTHTYPE") == "IDPWOS" && text_of(request, "CHCKCLNT") == "REQUIRED");
 }
 
-Result<std::string> unenforceable(const Request& request, const Term& term) {
-  if (request.caller.ignore_security) return fmt::format("{} is a security setting, and is NOT enforced", term.keyword);
+Result<Finding> unenforceable(const Request& request, const Term& term) {
+  constexpr std::string_view advice = "use psgate's users, TLS and CHLAUTH rules instead";
+  if (request.caller.ignore_security) {
+    return Finding{Impact::will_break, fmt::format("{} is a security setting, and is NOT enforced", term.keyword),
+                   std::string(advice), true};
+  }
   return fault(
       term, Reason::function_not_supported,
-      "{} is a security setting that psgate cannot enforce; use its users, MCAUSER and ADDRLIST instead, and then "
-      "remove this or pass --ignore-security",
-      term.keyword);
+      "{} is a security setting that psgate cannot enforce; {}, and then remove this or pass --ignore-security",
+      term.keyword, advice);
 }
 
-Reply ignored(std::string note) { return {.notes = {std::move(note)}}; }
+Reply reply_with(Finding finding) { return {.findings = {std::move(finding)}}; }
+Reply ignored(std::string reason) { return reply_with({.reason = std::move(reason)}); }
+
+Reply ignored(const Request& request, std::string_view why) {
+  Finding finding = impacts::of_command(request);
+  finding.reason = fmt::format("ignored {} {}, {}{}{}", request.verb.keyword, request.object.keyword, why,
+                               finding.reason.empty() ? "" : ": ", finding.reason);
+  return reply_with(std::move(finding));
+}
 
 // The broker of a real queue manager keeps these for itself.
 bool is_brokers_own_subscription(const std::string& name) {
@@ -48,7 +53,7 @@ Result<Reply> skip_unsupported(const Request& request, const unsupported::Comman
       !text_of(request, "ACTION").starts_with("REMOVE")) {
     if (is_default_security(request))
       return ignored(fmt::format("ignored this {}, which is one of IBM's defaults", object));
-    return unenforceable(request, request.object).map(ignored);
+    return unenforceable(request, request.object).map(reply_with);
   }
   if (!command.keywords.empty()) {
     PSGATE_CHECK(request.name());
@@ -56,8 +61,7 @@ Result<Reply> skip_unsupported(const Request& request, const unsupported::Comman
       if (!is_among(term.keyword, command.keywords)) return unknown(term);
     }
   }
-  return ignored(fmt::format("ignored {} {}, which is unsupported{}{}", verb, object,
-                             command.consequence.empty() ? "" : ": ", command.consequence));
+  return ignored(request, "which is unsupported");
 }
 
 }  // namespace
@@ -78,23 +82,28 @@ std::optional<Reply> skip_foreign_object(const Request& request) {
   for (const Term& term : request.rest) {
     const auto* value = unsupported::find_value(object, term.keyword, text_of(term));
     if (value == nullptr || !value->makes_object_foreign) continue;
-    return ignored(
-        fmt::format("ignored {} {}, since {}({}) is unsupported", verb, object, term.keyword, text_of(term)));
+    return ignored(request, fmt::format("since {}({}) is unsupported", term.keyword, text_of(term)));
   }
   return std::nullopt;
 }
 
-Result<std::vector<std::string>> drop_foreign_terms(Request& request) {
+Result<std::vector<Finding>> drop_foreign_terms(Request& request) {
   const std::string &verb = request.verb.keyword, &object = request.object.keyword;
-  std::vector<std::string> notes, dropped;
-  if (verb == "DISPLAY") return notes;
+  std::vector<Finding> findings;
+  if (verb == "DISPLAY") return findings;
+  std::vector<std::string> idle;
+  const auto drop = [&](const Term& term, std::string_view value, std::string spelling) {
+    if (auto finding = impacts::of_setting(request, term.keyword, value))
+      return findings.push_back(std::move(*finding));
+    idle.push_back(std::move(spelling));
+  };
   std::vector<Term> kept;
   for (Term& term : request.rest) {
     // A list keeps its other values.
     if (term.values && term.values->size() > 1) {
       const auto is_foreign = [&](const std::string& value) {
         if (unsupported::find_value(object, term.keyword, value) == nullptr) return false;
-        dropped.push_back(fmt::format("{}({})", term.keyword, value));
+        drop(term, value, fmt::format("{}({})", term.keyword, value));
         return true;
       };
       std::erase_if(*term.values, is_foreign);
@@ -103,26 +112,26 @@ Result<std::vector<std::string>> drop_foreign_terms(Request& request) {
     const std::string text = text_of(term);
     if (const auto* value = unsupported::find_value(object, term.keyword, text)) {
       if (value->stand_in.empty()) {
-        dropped.push_back(fmt::format("{}({})", term.keyword, text));
+        drop(term, text, fmt::format("{}({})", term.keyword, text));
         continue;
       }
-      notes.push_back(fmt::format("{}({}) is unsupported, and is taken as {}", term.keyword, text, value->stand_in));
+      findings.push_back({Impact::differs,
+                          fmt::format("{}({}) is unsupported, and is taken as {}", term.keyword, text, value->stand_in),
+                          "check that this will do"});
       kept.push_back({term.offset, term.keyword, std::vector{std::string(value->stand_in)}});
     } else if (!unsupported::is_keyword(verb, object, term.keyword)) {
       kept.push_back(std::move(term));
     } else if (!term.values) {  // As when a script is cut off after the keyword.
       return failure_of(single_value(term));
     } else if (unsupported::is_security_setting(object, term.keyword, text)) {
-      PSGATE_TRY(notes.emplace_back(), unenforceable(request, term));
-    } else if (const std::string_view instead = unsupported::consequence_of(term.keyword, text); !instead.empty()) {
-      notes.push_back(fmt::format("{} has NO effect here: {}", term.keyword, instead));
+      PSGATE_TRY(findings.emplace_back(), unenforceable(request, term));
     } else {
-      dropped.push_back(term.keyword);
+      drop(term, text, term.keyword);
     }
   }
   request.rest = std::move(kept);
-  if (!dropped.empty()) notes.push_back(note_of_ignoring(dropped));
-  return notes;
+  if (!idle.empty()) findings.push_back({.reason = note_of_ignoring(idle)});
+  return findings;
 }
 
 std::string note_of_ignoring(const std::vector<std::string>& terms) {

@@ -11,8 +11,9 @@ namespace psgate::gateway::admin {
 // For a command that psgate has. Nothing unless it is about a sort of object that psgate lacks.
 [[nodiscard]] std::optional<Reply> skip_foreign_object(const Request& request);
 
-// Removes the terms that mean nothing here, and gives the notes that say so. Those of a DISPLAY are left to narrow().
-[[nodiscard]] Result<std::vector<std::string>> drop_foreign_terms(Request& request);
+// Removes the terms that mean nothing here, and gives the findings that say so. Those of a DISPLAY are left to
+// narrow().
+[[nodiscard]] Result<std::vector<Finding>> drop_foreign_terms(Request& request);
 [[nodiscard]] std::string note_of_ignoring(const std::vector<std::string>& terms);
 
 }  // namespace psgate::gateway::admin

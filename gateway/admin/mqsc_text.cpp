@@ -100,6 +100,10 @@ std::string text_of(const Row& row, std::string_view heading) {
 std::string preamble_of(const Reply& reply) {
   std::vector<std::string> lines;
   if (!reply.row && !reply.heading.empty()) lines.emplace_back(reply.heading);
+  for (const Finding& finding : reply.findings) {
+    lines.push_back(fmt::format("{}: {}.", finding.is_alarming() ? will_break_id : "PSG1000",
+                                codec::printable(finding.to_string())));
+  }
   for (const std::string& note : reply.notes) lines.push_back("PSG1000: " + codec::printable(note) + ".");
   return fmt::to_string(fmt::join(lines, "\n"));
 }

@@ -8,6 +8,7 @@
 #include "broker/transaction.hpp"
 #include "ccsid/convert.hpp"
 #include "gateway/admin/commands.hpp"
+#include "gateway/admin/impacts.hpp"
 #include "gateway/admin/lookup.hpp"
 #include "gateway/admin/object_authority.hpp"
 #include "gateway/admin/object_types.hpp"
@@ -48,9 +49,8 @@ void follow_setting(const Request& request, std::string_view keyword, const Valu
   }
 }
 
-// Gives the notes.
-Result<std::vector<std::string>> apply_terms(const Request& request, Definition& definition) {
-  std::vector<std::string> notes;
+Result<std::vector<Finding>> apply_terms(const Request& request, Definition& definition) {
+  std::vector<Finding> findings;
   const auto table = attributes_of(kind_of(definition));
   for (const Term& term : request.rest) {
     const auto attribute = std::ranges::find_if(table, [&](const Attribute& one) {
@@ -59,8 +59,10 @@ Result<std::vector<std::string>> apply_terms(const Request& request, Definition&
     if (attribute == table.end()) return unknown(term);
     PSGATE_TRY(Value value, value_of(*attribute, term));
     if (attribute->put == nullptr && !term.typed) {
-      if (value != attribute->get(definition))
-        notes.push_back(fmt::format("ignored {}, which cannot be changed here", term.keyword));
+      if (value == attribute->get(definition)) continue;
+      findings.push_back(
+          impacts::of_setting(request, term.keyword, impacts::text_of(term))
+              .value_or(Finding{.reason = "ignored " + term.keyword + ", which cannot be changed here"}));
       continue;
     }
     if (attribute->is_settable()) {
@@ -73,8 +75,8 @@ Result<std::vector<std::string>> apply_terms(const Request& request, Definition&
       follow_setting(request, attribute->keyword, value, *subscription);
   }
   PSGATE_CHECK(at(request.object, check_security_attributes(definition)));
-  std::ranges::move(idle_security_attributes(definition), std::back_inserter(notes));
-  return notes;
+  for (std::string& idle : idle_security_attributes(definition)) findings.push_back({Impact::differs, std::move(idle)});
+  return findings;
 }
 
 Status check_type(const ObjectType& type, const Definition& definition, const Term& term) {
@@ -156,7 +158,7 @@ Result<Reply> define_object(Request& request) {
   PSGATE_TRY(const bool replaces, request.take_flag("REPLACE", "NOREPLACE", replace_selector));
   PSGATE_CHECK(request.take_flag("FORCE", "NOFORCE", force_selector));
   PSGATE_TRY(Definition definition, starting_point(request, type, name));
-  PSGATE_TRY(auto notes, apply_terms(request, definition));
+  PSGATE_TRY(auto findings, apply_terms(request, definition));
   auto* subscription = std::get_if<SubscriptionDefinition>(&definition);
   if (subscription != nullptr) PSGATE_CHECK(at(request.object, join_topic_object(catalog, *subscription)));
 
@@ -173,7 +175,7 @@ Result<Reply> define_object(Request& request) {
   PSGATE_CHECK(at(request.object, existing ? administration.alter(std::move(definition))
                                            : administration.define(std::move(definition))));
   if (is_first_user) administration.end_trust(request.caller.session, name);
-  return Reply{type.headings.created, std::move(notes)};
+  return Reply{.heading = type.headings.created, .findings = std::move(findings)};
 }
 
 Result<Reply> alter_object(Request& request) {
@@ -182,10 +184,10 @@ Result<Reply> alter_object(Request& request) {
   PSGATE_CHECK(request.take_flag("FORCE", "NOFORCE", force_selector));
   Definition after = before;
   follow_todays_rules(after);
-  PSGATE_TRY(auto notes, apply_terms(request, after));
+  PSGATE_TRY(auto findings, apply_terms(request, after));
   PSGATE_CHECK(check_may_change(request, &before, &after));
   PSGATE_CHECK(at(request.object, request.broker().administration().alter(std::move(after))));
-  return Reply{type.headings.changed, std::move(notes)};
+  return Reply{.heading = type.headings.changed, .findings = std::move(findings)};
 }
 
 Result<Reply> delete_object(Request& request) {

@@ -120,7 +120,11 @@ void PcfExchange::finish() {
   if (lists_names) add_response().parameters = {std::move(names_)};
   if (!lists_names && reply_.if_no_rows) add_failure(*reply_.if_no_rows);
   if (responses_made_ == 0) add_response();
-  responses_.back().header.control = 1;
+  codec::Cfh& last = responses_.back().header;
+  last.control = 1;
+  if (!reply_.will_break()) return;
+  last.comp_code = codec::Completion::warning;
+  last.reason_code = Reason::function_not_supported;
 }
 
 }  // namespace psgate::gateway::admin

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gateway/admin/context.hpp"
+#include "gateway/admin/finding.hpp"
 #include "gateway/admin/mqsc_syntax.hpp"
 
 namespace psgate::gateway::admin {
@@ -30,13 +31,16 @@ struct Row {
 
 struct Reply {
   std::string_view heading;        // runmqsc's line for success, or above each row.
-  std::vector<std::string> notes;  // What was ignored, and the like.
+  std::vector<std::string> notes;  // Remarks on a command that did all it was asked.
   // Rows are made one at a time, so that a long listing can yield. One that is unwanted or gone by then is nothing.
   std::size_t count = 0;
   std::function<std::optional<Row>(std::size_t)> row;
   std::optional<Error> if_no_rows;
   // If set, finds out what there is to list, a step at a time. The last step gives the count.
   std::function<std::optional<std::size_t>()> gather;
+  std::vector<Finding> findings;  // What the command asked for that is not done here as in MQ.
+
+  [[nodiscard]] bool will_break() const { return std::ranges::any_of(findings, &Finding::is_alarming); }
 
   // Takes such a step, if one is left. No row may be asked for until this is true.
   [[nodiscard]] bool is_gathered() {

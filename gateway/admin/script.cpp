@@ -30,6 +30,10 @@ ScriptReport run_script(Context& gateway, std::string_view script, bool ignore_s
         {.principal = broker::Principal::queue_manager(), .ignore_security = ignore_security, .keep_existing = true},
         statement.text);
     if (reply) {
+      for (const Finding& finding : reply->findings) {
+        (finding.is_alarming() ? report.breaks : report.notes)
+            .push_back({statement.place_of(0), codec::printable(finding.to_string())});
+      }
       for (const std::string& note : reply->notes)
         report.notes.push_back({statement.place_of(0), codec::printable(note)});
       continue;

@@ -14,7 +14,7 @@ struct Remark {
   std::string text;
 };
 struct ScriptReport {
-  std::vector<Remark> faults, notes;
+  std::vector<Remark> faults, breaks, notes;
 };
 // Runs each statement that it can. A script may be run at every start, so an object that DEFINE finds already there is
 // left as it is, unless the command says REPLACE.

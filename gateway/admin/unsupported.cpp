@@ -16,7 +16,7 @@ constexpr Command command_table[] = {
     {"DISPLAY",
      "APSTATUS ARCHIVE AUTHINFO AUTHSERV CFSTATUS CFSTRUCT CHINIT CMDSERV COMMINFO GROUP LISTENER LOG LSSTATUS "
      "MAXSMSGS POLICY QCLUSTER SECURITY SERVICE SMDS SMDSCONN STGCLASS SVSTATUS SYSTEM THREAD TRACE USAGE"},
-    {"MOVE", "QLOCAL", "CMDSCOPE QSGDISP TOQLOCAL TYPE", "the messages stay; move them with psgate get and put"},
+    {"MOVE", "QLOCAL", "CMDSCOPE QSGDISP TOQLOCAL TYPE"},
     {"PURGE", "CHANNEL", "CHLTYPE CLIENTID"},
     {"RECOVER", "BSDS CFSTRUCT"},
     {"REFRESH", "CLUSTER QMGR"},
@@ -28,7 +28,7 @@ constexpr Command command_table[] = {
     {"RVERIFY", "SECURITY"},
     {"SET", "ARCHIVE LOG POLICY SYSTEM"},
     {"START", "CHINIT CMDSERV LISTENER QMGR SERVICE SMDSCONN TRACE"},
-    {"STOP", "LISTENER QMGR", {}, "the gateway goes on listening until its process is stopped"},
+    {"STOP", "LISTENER QMGR"},
     {"STOP", "CHINIT CMDSERV SERVICE SMDSCONN TRACE"},
     {"SUSPEND", "QMGR"},
 };
@@ -119,25 +119,6 @@ constexpr Guard guards[] = {
     {"QMGR", "SUITEB", "NONE"},
 };
 
-struct Lack {
-  std::string_view keywords, idle_values, consequence;
-};
-constexpr Lack lacks[] = {
-    {"CAPEXPRY", "NOLIMIT ASPARENT", "messages live as long as their own Expiry says"},
-    {"CUSTOM", "", "none of its settings, such as CAPEXPRY, is read"},
-    {"STREAMQ", "", "no copy of a message goes to that queue"},
-    {"MAXFSIZE", "DEFAULT", "only MAXDEPTH and MAXMSGL bound the queue"},
-    {"MAXPROPL", "NOLIMIT", "only MAXMSGL bounds a message's properties"},
-    {"MAXCHL ACTCHL TCPCHL", "200", "use --max-connections, or a channel's MAXINST"},
-    {"PSCLUS", "ENABLED", "topics with a CLUSTER are still shared"},
-    {"PUTAUT", "DEF", "a client has the authority of the one user that it is taken for"},
-    {"KAINT", "AUTO 0", "the system's own keep-alive times apply"},
-    {"COMPHDR", "NONE", "headers are not compressed; COMPMSG compresses the data"},
-    {"SSLRKEYC", "0", "a connection keeps its TLS keys"},
-    {"CERTVPOL", "ANY", "certificates are verified as OpenSSL does by default"},
-    {"ACCTMQI ACCTQ ACTVTRC", "OFF QMGR", "no such record is written; see the metrics"},
-};
-
 constexpr Value value_table[] = {
     {"CHANNEL CHSTATUS", "CHLTYPE", "SDR SVR RCVR RQSTR CLNTCONN CLUSSDR CLUSRCVR MQTT AMQP", true},
     {"CHANNEL", "CHLTABLE", "CLNTTBL", true},
@@ -192,13 +173,6 @@ bool is_keyword(std::string_view verb, std::string_view object, std::string_view
 bool keeps_all_rows(std::string_view keyword, std::string_view value) {
   return is_among(keyword, "CHLDISP CMDSCOPE DISTYPE QSGDISP SERVCOMP URDISP") || value.empty() ||
          is_among(value, "* ALL") || (keyword == "TYPE" && value == "QMGR");
-}
-
-std::string_view consequence_of(std::string_view keyword, std::string_view value) {
-  const Lack* lack = first_of(lacks, [&](const Lack& row) {
-    return is_among(keyword, row.keywords) && !value.empty() && !is_among(value, row.idle_values);
-  });
-  return lack != nullptr ? lack->consequence : "";
 }
 
 bool is_security_object(std::string_view object) { return is_among(object, security_objects); }

@@ -10,7 +10,6 @@ namespace psgate::gateway::admin::unsupported {
 struct Command {
   std::string_view verb, objects;
   std::string_view keywords;  // If it has any, the command takes a name and no other keyword. Else nothing is checked.
-  std::string_view consequence;
 };
 [[nodiscard]] std::span<const Command> commands();
 // Null if psgate has that command, or MQ has not.
@@ -20,8 +19,6 @@ struct Command {
 [[nodiscard]] bool is_keyword(std::string_view verb, std::string_view object, std::string_view keyword);
 // Whether a DISPLAY can do without such a keyword and value, as without CMDSCOPE(QM1) but not without STGCLASS(A).
 [[nodiscard]] bool keeps_all_rows(std::string_view keyword, std::string_view value);
-// What happens instead, if somebody may rely on such a keyword with this value. Else empty.
-[[nodiscard]] std::string_view consequence_of(std::string_view keyword, std::string_view value);
 
 // Whether ignoring it would let somebody in whom MQ would keep out.
 [[nodiscard]] bool is_security_object(std::string_view object);

@@ -196,4 +196,22 @@ Result<Survey> read_definitions(client::Connection& connection) {
   return server.close().map([&] { return std::move(survey); });
 }
 
+Result<std::set<std::string>> read_local_applications(client::Connection& connection) {
+  constexpr std::int32_t inquire_connection = 85, generic_id = 7007, appl_type = 1, appl_tag = 3058, channel = 3501;
+  constexpr std::int64_t user_program = 25;
+  PSGATE_TRY(client::PcfClient server, client::PcfClient::open(connection));
+  std::set<std::string> programs;
+  Reason refusal = Reason::none;
+  PSGATE_CHECK(server.run(inquire_connection,
+                          {{.type = codec::PcfType::byte_string, .id = generic_id, .strings = {""}}},
+                          [&](const client::PcfResponse& response) {
+                            if (response.failure != Reason::none) refusal = response.failure;
+                            if (response.integer(appl_type) == user_program && response.text(channel).empty())
+                              programs.insert(response.text(appl_tag));
+                          }));
+  PSGATE_CHECK(server.close());
+  if (refusal != Reason::none) return codec::fail(refusal, "connections could not be read");
+  return programs;
+}
+
 }  // namespace psgate::gateway::survey

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "broker/objects/syntax.hpp"
 #include "gateway/client/connection.hpp"
@@ -37,5 +38,8 @@ struct Survey {
 
 // Changes nothing there. The user needs dsp on the objects, and to be an administrator to read authority records.
 [[nodiscard]] Result<Survey> read_definitions(client::Connection& connection);
+
+// The programs that are connected just now without a channel, which is bindings mode.
+[[nodiscard]] Result<std::set<std::string>> read_local_applications(client::Connection& connection);
 
 }  // namespace psgate::gateway::survey

@@ -18,6 +18,12 @@ expect 10 'AMQ8147' mqsc <<<'DISPLAY QLOCAL(ORDERS)'
 expect 0 'ignored what means nothing here: CLWLRANK' mqsc <good
 grep -q '^3 MQSC commands read' output || fail "$(cat output)"
 expect 10 'at line 3, column 4 of' mqsc <<<$'* typo\nALTER QLOCAL(ORDERS) +\n   MAXDEPHT(1)'
+echo 'DEFINE QLOCAL(COPIED) STREAMQ(COPIES) REPLACE' >breaking
+expect 10 'One command left out something that WILL BREAK' mqsc breaking
+expect 0 'PSG1005: WILL BREAK: STREAMQ' mqsc --allow-breaks breaking
+expect 1 '"verdict":"will break","object":"QLOCAL(COPIED)"' assess --json breaking
+expect 0 'Findings: 0 will break' assess
+expect 1 'holds neither MQSC nor a message' assess breaking ca.crt
 expect 0 AMQ8008 mqsc --check --connect "127.0.0.1:$port" <<<'ALTER QLOCAL(ORDERS) MAXDEPTH(1)'
 expect 0 'ignored STOP CHANNEL' mqsc --check <<'END'
 STOP CHANNEL(TO.BRANCH)

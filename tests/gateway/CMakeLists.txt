@@ -3,6 +3,7 @@ psgate_test(gateway_tests
     ../broker/fakes.cpp
     ../codec/wire.cpp
     admin_test.cpp
+    assessment_test.cpp
     authority_test.cpp
     bounds_test.cpp
     buffers_test.cpp
@@ -32,7 +33,7 @@ psgate_test(gateway_tests
     unsupported_test.cpp
     v7_test.cpp
     xa_test.cpp
-  LIBRARIES psgate_server psgate_survey)
+  LIBRARIES psgate_server psgate_survey psgate_assessment)
 
 # With the gateway's own definitions, the header must not compile.
 add_test(NAME gateway_has_no_raw_unit_of_work

@@ -137,8 +137,8 @@ TEST_F(Admin, WhatMeansNothingHereIsReportedAndSecurityIsNotPassedOver) {
   for (const char* idle :
        {"DEFINE QLOCAL(A) CLWLRANK(1)", "DEFINE QLOCAL(B) CLUSTER(C)", "DEF LSTR(L) TRPTYPE(TCP) PORT(1414)",
         "DEFINE CHANNEL(C) CHLTYPE(SDR) SCYEXIT('x')", "ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)"}) {
-    const auto [faults, notes] = report(idle);
-    EXPECT_TRUE(faults.empty() && notes.size() == 1) << idle;
+    const auto [faults, breaks, notes] = report(idle);
+    EXPECT_TRUE(faults.empty() && breaks.size() + notes.size() == 1) << idle;
   }
   for (const char* guard :
        {"ALTER CHANNEL(SYSTEM.DEF.SVRCONN) SCYEXIT('x')", "ALTER QMGR CONNAUTH(LDAP)", "ALTER QMGR SSLFIPS(YES)",

@@ -122,7 +122,7 @@ TEST_F(Mqsc, SaysWhatAnIgnoredAttributeWouldHaveDone) {
   const std::string said = mqsc("DEFINE QLOCAL(Q) CAPEXPRY(600) STREAMQ(COPY) MAXFSIZE(DEFAULT) QDPHIEV(DISABLED)");
   EXPECT_THAT(said, testing::HasSubstr("CAPEXPRY has NO effect here: messages live as long as"));
   EXPECT_THAT(said, testing::HasSubstr("STREAMQ has NO effect here"));
-  EXPECT_THAT(said, testing::HasSubstr("ignored what means nothing here: MAXFSIZE QDPHIEV."));
+  EXPECT_THAT(said, testing::HasSubstr("ignored what means nothing here: MAXFSIZE."));
 }
 
 TEST(Endpoints, AreReadInEachUsualSpelling) {

@@ -63,7 +63,7 @@ TEST_F(Unsupported, ACommandIsNamed) {
                                                        : "PSG1000: ignored " + name + ", which is unsupported"));
     }
   }
-  EXPECT_THAT(mqsc("stop chl(C) mode(force) status(inactive)"), HasSubstr("stays open; use MAXINST(0)"));
+  EXPECT_THAT(mqsc("stop lstr(L)"), HasSubstr("nothing is stopped"));
 }
 
 TEST_F(Unsupported, EachAttributeCanBeAskedFor) {
