@@ -19,6 +19,6 @@ struct Finding {
 };
 
 // Starts the line for what will break and was not accepted, as an AMQ number starts runmqsc's.
-inline constexpr std::string_view will_break_id = "PSG1005";
+inline constexpr std::string_view will_break_id = "PSG1900";
 
 }  // namespace psgate::gateway::admin

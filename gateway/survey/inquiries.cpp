@@ -18,11 +18,11 @@ PcfParameter all_named(std::int32_t selector) { return PcfParameter::of(selector
 Columns queue_manager_columns() {
   return {
       {"CONNAUTH", 2125, name()},                                            // MQCA_CONN_AUTH
-      {"REPOS",    2033, name()},                                            // MQCA_REPOSITORY_NAME
-      {"REPOSNL",  2034, name()},                                            // MQCA_REPOSITORY_NAMELIST
+      {"REPOS",    2035, name()},                                            // MQCA_REPOSITORY_NAME
+      {"REPOSNL",  2036, name()},                                            // MQCA_REPOSITORY_NAMELIST
       {"CHAD",     55,   choice({{"DISABLED", 0}, {"ENABLED", 1}})},         // MQIA_CHANNEL_AUTO_DEF
       {"CHADEXIT", 2026, text(128)},                                         // MQCA_CHANNEL_AUTO_DEF_EXIT
-      {"CLWLEXIT", 2035, text(128)},                                         // MQCA_CLUSTER_WORKLOAD_EXIT
+      {"CLWLEXIT", 2033, text(128)},                                         // MQCA_CLUSTER_WORKLOAD_EXIT
       {"MAXPROPL", 192,  number(0, 0, {{"NOLIMIT", -1}})},                   // MQIA_MAX_PROPERTIES_LENGTH
       {"SSLCRLNL", 2050, name()},                                            // MQCA_SSL_CRL_NAMELIST
       {"SSLCRYP",  2051, text(256)},                                         // MQCA_SSL_CRYPTO_HARDWARE

@@ -20,7 +20,7 @@ grep -q '^3 MQSC commands read' output || fail "$(cat output)"
 expect 10 'at line 3, column 4 of' mqsc <<<$'* typo\nALTER QLOCAL(ORDERS) +\n   MAXDEPHT(1)'
 echo 'DEFINE QLOCAL(COPIED) STREAMQ(COPIES) REPLACE' >breaking
 expect 10 'One command left out something that WILL BREAK' mqsc breaking
-expect 0 'PSG1005: WILL BREAK: STREAMQ' mqsc --allow-breaks breaking
+expect 0 'PSG1900: WILL BREAK: STREAMQ' mqsc --allow-breaks breaking
 expect 1 '"verdict":"will break","object":"QLOCAL(COPIED)"' assess --json breaking
 expect 0 'Findings: 0 will break' assess
 expect 1 'holds neither MQSC nor a message' assess breaking ca.crt

@@ -44,7 +44,7 @@ TEST_P(AssessingOne, FindsIt) {
 }
 
 constexpr Case cases[] = {
-    {"def chl(C) chltype(clussdr) cluster(X)", "CHANNEL(C)", Impact::will_break, "cannot be in a cluster"},
+    {"def chl ('C') chltype(clussdr) cluster (X)", "CHANNEL(C)", Impact::will_break, "cannot be in a cluster"},
     {"DEFINE CHANNEL(C) CHLTYPE(CLNTCONN)", "CHANNEL(C)", Impact::differs, "channel table"},
     {"DEFINE CHANNEL(SYSTEM.DEF.CLUSSDR) CHLTYPE(CLUSSDR)", "CHANNEL(SYSTEM.DEF.CLUSSDR)", Impact::harmless, "ignored"},
     {"DEFINE CHANNEL(C) CHLTYPE(SVRCONN) SCYEXIT('x(y)')", "CHANNEL(C)", Impact::will_break, "SCYEXIT"},
@@ -83,8 +83,8 @@ TEST_F(Assessing, AGatewaysOwnConfigurationBreaksNothing) {
 }
 
 TEST_F(Assessing, LoadingSaysWhatWillBreak) {
-  EXPECT_THAT(mqsc("DEFINE CHANNEL(C) CHLTYPE(CLUSSDR)"), testing::StartsWith("PSG1005: WILL BREAK: ignored DEFINE"));
-  EXPECT_THAT(mqsc("DEFINE QLOCAL(Q) STREAMQ(R)"), HasSubstr("created.\nPSG1005: WILL BREAK: STREAMQ"));
+  EXPECT_THAT(mqsc("DEFINE CHANNEL(C) CHLTYPE(CLUSSDR)"), testing::StartsWith("PSG1900: WILL BREAK: ignored DEFINE"));
+  EXPECT_THAT(mqsc("DEFINE QLOCAL(Q) STREAMQ(R)"), HasSubstr("created.\nPSG1900: WILL BREAK: STREAMQ"));
   EXPECT_THAT(mqsc("DEFINE QLOCAL(R) MAXFSIZE(20)"), Not(HasSubstr("WILL BREAK")));
 }
 
