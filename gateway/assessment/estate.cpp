@@ -3,6 +3,7 @@
 #include "broker/queues/routing.hpp"
 #include "gateway/admin/object_types.hpp"
 #include "gateway/assessment/assessment.hpp"
+#include "gateway/security/channel_rules.hpp"
 
 namespace psgate::gateway::assessment {
 namespace {
@@ -122,7 +123,19 @@ class Inspector {
   }
 
   void check(const broker::ChannelDefinition& channel) {
-    if (channel.cipher_spec.empty() || !was_defined("CHANNEL", channel.name)) return;
+    if (!was_defined("CHANNEL", channel.name)) return;
+    const auto lets_in = [&](const auto& named) {
+      const ChannelRule& rule = named.second;
+      return generic_name_matches(rule.profile, channel.name) && !is_ibm_default(rule) && rule.users.empty() &&
+             rule.addresses.empty() && rule.source != broker::UserSource::no_access;
+    };
+    if (!channel.mca_user.empty() && channel.addresses.empty() && channel.peer_name.empty() &&
+        std::ranges::none_of(catalog_.all<ChannelRule>(), lets_in)) {
+      add(name_for(channel), Impact::differs,
+          fmt::format("a gateway does not give MCAUSER({}) to whoever connects from another host", channel.mca_user),
+          "name the hosts in a CHLAUTH rule with USERSRC(CHANNEL), or require a certificate");
+    }
+    if (channel.cipher_spec.empty()) return;
     add(name_for(channel), Impact::differs, "it requires TLS, and a gateway cannot read the key repository",
         "export the certificate, its key and the authorities as PEM, for --tls-cert, --tls-key and --tls-ca");
   }

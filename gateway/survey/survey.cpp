@@ -142,9 +142,9 @@ class Reading {
 
 // There are none such, or the release is too old to have them.
 bool means_none(Reason reason) {
-  constexpr auto no_rule = static_cast<Reason>(3339), no_channel = static_cast<Reason>(4032);
   return reason == Reason::unknown_object_name || reason == Reason::no_subscription || reason == Reason::none_found ||
-         reason == Reason::cfh_command_error || reason == no_rule || reason == no_channel;
+         reason == Reason::cfh_command_error || reason == Reason::chlauth_not_found ||
+         reason == Reason::channel_not_found;
 }
 
 }  // namespace

@@ -51,6 +51,7 @@ constexpr Case cases[] = {
     {"DEFINE CHANNEL(C) CHLTYPE(SVRCONN) TRPTYPE(LU62)", "CHANNEL(C)", Impact::will_break, "only TCP"},
     {"DEFINE CHANNEL(C) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS12)", "CHANNEL(C)", Impact::differs, "--tls-cert"},
     {"\n* A comment\nDEFINE QLOCAL(Q) +\n STREAMQ(COPY)", "QLOCAL(Q)", Impact::will_break, "@old.mqsc:3"},
+    {"DEFINE CHANNEL(C) CHLTYPE(SVRCONN) MCAUSER('app')", "CHANNEL(C)", Impact::differs, "USERSRC(CHANNEL)"},
     {"DEFINE QLOCAL(Q) CLUSTER(X)", "QLOCAL(Q)", Impact::will_break, "no other queue manager learns"},
     {"DEFINE QLOCAL(Q) CLUSTER(' ') STREAMQ(' ') CLWLRANK(0)", "QLOCAL(Q)", Impact::harmless, "STREAMQ CLWLRANK"},
     {"DEFINE QLOCAL(Q) MAXDEPTH(LOTS)", "QLOCAL(Q)", Impact::will_break, "the command fails"},
