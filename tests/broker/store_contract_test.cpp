@@ -1,4 +1,5 @@
 // What every kind of store must do, and PostgreSQL's fencing.
+#include "broker/renaming.hpp"
 #include "broker/store/location.hpp"
 #include "broker/store/postgres.hpp"
 #include "broker/store/sqlite.hpp"
@@ -92,6 +93,19 @@ TEST_P(AnyStore, KeepsSyncedPersistentMessagesAndNoOthers) {
   EXPECT_TRUE(first.envelope.msg_id == id && first.envelope.correl_id == urgent.correl_id);
   EXPECT_TRUE(first.envelope.expires == urgent.expires);
   EXPECT_EQ(first.content().descriptor, "red");
+}
+
+TEST_P(AnyStore, CanBeRenamedAndKeepsItsMessagesAndChannelRules) {
+  define(ChannelRuleDefinition{.name = "A*\n1", .profile = "A*", .type = RuleType::block_user, .users = {"eve"}});
+  store_messages(2);
+  const QueueManagerDefinition before = core().catalog.queue_manager();
+  close();
+  EXPECT_EQ(rename_queue_manager(*open_when_free(location_), "NEW", after(1s)).old_name, before.name);
+  reopen("NEW");
+  EXPECT_NE(core().catalog.queue_manager().identifier, before.identifier);
+  EXPECT_EQ(core().catalog.queue(before.name)->definition().remote_q_mgr, "NEW");
+  EXPECT_EQ(core().catalog.all<ChannelRuleDefinition>().at("A*\n1").users, std::vector<std::string>{"eve"});
+  EXPECT_EQ(contents("Q"), "0 1");
 }
 
 TEST_P(AnyStore, KeepsDefinitionsDurableSubscriptionsAndPersistentRetainedPublications) {

@@ -3,10 +3,12 @@ psgate_test(gateway_tests
     ../broker/fakes.cpp
     ../codec/wire.cpp
     admin_test.cpp
+    aliases_test.cpp
     assessment_test.cpp
     authority_test.cpp
     bounds_test.cpp
     buffers_test.cpp
+    channel_rules_test.cpp
     channel_test.cpp
     compression_test.cpp
     correl_id_test.cpp

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "codec/chain.hpp"
+#include "codec/rfh.hpp"
 #include "gateway/security/passwords.hpp"
 #include "tests/gateway/shows.hpp"
 #include "tests/network/node.hpp"
@@ -183,6 +184,157 @@ TEST_F(Link, StopsRatherThanGuessWhenItsSyncRecordIsGone) {
   EXPECT_THAT(old.take(0), testing::IsEmpty());
   EXPECT_THAT(gateway.mqsc("RESOLVE LINK(OLD) ACTION(BACKOUT)"), HasSubstr("accepted"));
   EXPECT_EQ(old.take(1), Texts{"in doubt"});
+}
+
+class LinkedTopics : public Link {
+ protected:
+  LinkedTopics() {
+    for (Node* node : {&old, &gateway}) node->mqsc("DEFINE SUB(ALL) TOPICSTR('#') DEST(INBOX)");
+    old.mqsc("DEFINE QLOCAL(PSGATE.LINK.TOPICS) MAXDEPTH(999999)");
+  }
+  void share(std::string_view topics) {
+    gateway.mqsc(definition(fmt::format("BATCHSZ(7) TOPICS({})", topics)));
+    gateway.await("DISPLAY LINKSTATUS(*) WHERE(STATUS NE RUNNING)", "QUEUE(", false);
+  }
+  // Empty if there is none.
+  static std::string retained(Node& node, const std::string& topic) {
+    using namespace wire::sub_options;
+    client::Connection& connection = node.connection();
+    const auto made = must(connection.subscribe({.options = create | managed, .object_string = {topic}}));
+    const auto got = connection.get(made.queue, {.options = wire::get_options::no_properties});
+    must(connection.close({made.handle}));
+    must(connection.close(made.queue));
+    return got ? got->data : "";
+  }
+  static void await_retained(Node& node, const std::string& topic, const std::string& text) {
+    node.process().await("retain " + text, Process::usual_patience, [&] { return retained(node, topic) == text; });
+  }
+  static Texts starting(const Texts& texts, std::string_view start) {
+    Texts found;
+    std::ranges::copy_if(texts, std::back_inserter(found),
+                         [&](const std::string& text) { return text.starts_with(start); });
+    return found;
+  }
+};
+
+TEST_F(LinkedTopics, CrossOnceInOrderWithNoEchoWhileEachIsKilled) {
+  share("'Prices/#', 'Prices/+'");
+  Texts from_old, from_new;
+  const std::size_t kills = size_from("PSGATE_KILLS", 4);
+  for (std::size_t round = 0; round < kills; ++round) {
+    for (int count = 0; count < 40; ++count) {
+      old.publish("Prices/a", from_old.emplace_back(fmt::format("old {}", from_old.size())),
+                  wire::put_options::syncpoint);
+      gateway.publish("Prices/a", from_new.emplace_back(fmt::format("new {}", from_new.size())),
+                      wire::put_options::syncpoint);
+    }
+    for (Node* node : {&old, &gateway}) must(node->connection().commit());
+    Node& victim = round % 2 == 0 ? gateway : old;
+    victim.await(fmt::format("DISPLAY QLOCAL(INBOX) WHERE(CURDEPTH GT {})", 2 * from_old.size() - 40), "CURDEPTH(");
+    victim.kill();
+    victim.start();
+  }
+  gateway.publish("Wages/a", "not shared");
+  gateway.publish("Prices/a", "not for others", wire::put_options::scope_q_mgr);
+  // An echo of anything would come before the second of these.
+  const std::size_t each = 2 * from_old.size();
+  gateway.publish("Prices/end", "there");
+  const Texts at_old = old.take(each + 1);
+  old.publish("Prices/end", "back");
+  const Texts at_new = gateway.take(each + 4);
+  for (const Texts* got : {&at_old, &at_new}) {
+    EXPECT_EQ(starting(*got, "old"), from_old);
+    EXPECT_EQ(starting(*got, "new"), from_new);
+  }
+  EXPECT_EQ(at_old.size(), each + 1);
+  EXPECT_EQ(at_new.size(), each + 4);
+  gateway.publish("Prices/end", "again");
+  EXPECT_EQ(old.take(2), (Texts{"back", "again"}));
+}
+
+TEST_F(LinkedTopics, KeepTheirPropertiesAndWhatIsRetained) {
+  constexpr std::int32_t retain = wire::put_options::retain;
+  old.publish("R/old", "before, there", retain);
+  old.publish("R/both", "theirs", retain);
+  gateway.publish("R/both", "ours", retain);
+  gateway.publish("R/new", "before, here", retain);
+  gateway.publish("R/own", "private", retain | wire::put_options::scope_q_mgr);
+  share("'R/#'");
+  await_retained(gateway, "R/old", "before, there");
+  await_retained(gateway, "R/both", "theirs");
+  await_retained(old, "R/new", "before, here");
+  old.publish("R/new", "later, there", retain);
+  gateway.publish("R/old", "later, here", retain);
+  gateway.publish("R/old", "passing");
+  await_retained(gateway, "R/new", "later, there");
+  EXPECT_EQ(old.take(6).size(), 6U);
+  EXPECT_EQ(gateway.take(6).size(), 6U);
+  EXPECT_EQ(retained(old, "R/old"), "later, here");
+  EXPECT_EQ(retained(old, "R/own"), "");
+
+  const auto message = must(codec::prepend_folders(std::array{codec::FolderText{"<usr><colour>red</colour></usr>"}}, {},
+                                                   codec::Spliced::of({{"MQSTR"}, "text"})));
+  for (auto [from, to] : {std::pair(&old, &gateway), std::pair(&gateway, &old)}) {
+    to->mqsc("DEFINE QLOCAL(RED)");
+    to->mqsc("DEFINE SUB(RED) TOPICSTR('R/p') DEST(RED) DESTCORL(0) SELECTOR('(colour = ''red'')')");
+    const codec::Md md{
+        .next = message.label, .priority = 7, .correl_id = {from == &old ? std::uint8_t{1} : std::uint8_t{2}}};
+    must(from->connection().put(must(from->connection().open_topic("R/p")), md, message.joined()));
+    const client::Message got = next(*to, "RED");
+    EXPECT_EQ(got.md.correl_id, md.correl_id);
+    EXPECT_EQ(got.md.priority, 7);
+    EXPECT_THAT(got.data, testing::EndsWith("text"));
+  }
+}
+
+TEST_F(LinkedTopics, ThatAreNoLongerWantedLoseTheirSubscriptions) {
+  share("'A', 'B'");
+  EXPECT_THAT(gateway.mqsc("DUMP QMGR"), testing::Not(HasSubstr("SUB('SYSTEM.LINK")));
+  share("'B'");
+  old.await("DISPLAY SUB(*)", "PSGATE.LINK.TOPICS A", false);
+  EXPECT_THAT(old.mqsc("DISPLAY SUB(*)"), HasSubstr("PSGATE.LINK.TOPICS B"));
+  EXPECT_THAT(gateway.mqsc("DISPLAY SUB(*)"), testing::Not(HasSubstr("SYSTEM.LINK.OLD A")));
+  gateway.mqsc("DELETE LINK(OLD)");
+  gateway.await("DISPLAY SUB(*)", "SYSTEM.LINK", false);
+}
+
+TEST_F(Link, DeregistersASubscriberWhoseTemporaryQueueHasGone) {
+  define("INQUEUES(SYSTEM.BROKER.CONTROL.QUEUE)");
+  const client::Queue temporary = must(old.connection().open_queue(
+      {.object_name = "SYSTEM.DEFAULT.MODEL.QUEUE", .dynamic_q_name = "APP.*"}, wire::open_options::input_shared));
+  for (const std::string& queue : {temporary.name, std::string("MISSPELT")}) {
+    const codec::Rfh rfh{.name_value_string = "MQPSCommand RegSub MQPSTopic a MQPSQName " + queue};
+    must(old.connection().put1("SYSTEM.BROKER.CONTROL.QUEUE",
+                               {.msg_type = codec::msg_types::request, .next = {"MQHRF"}, .reply_to_q = "REPLIES"},
+                               must(codec::write_header(rfh, {}))));
+    ASSERT_THAT(old.take(1, "REPLIES").at(0), HasSubstr("MQPSCompCode 0"));
+  }
+  const client::Queue topic = must(gateway.connection().open_topic("a"));
+  must(gateway.connection().put(topic, {}, "first"));
+  must(old.connection().get(temporary, {.options = wire::get_options::wait, .wait_interval_ms = 60'000}));
+  must(old.connection().close(temporary));
+  for (int count = 0; count < 3; ++count) must(gateway.connection().put(topic, {}, "later"));
+  gateway.await("DISPLAY SUB(*) DEST", temporary.name, false);
+  gateway.await("DISPLAY LINKSTATUS(*) WHERE(BACKLOG GT 0)", "QUEUE(", false);
+  EXPECT_THAT(gateway.take(4, dead_letters), testing::AllOf(testing::SizeIs(4), testing::Each(HasSubstr("MISSPELT"))));
+  EXPECT_THAT(gateway.mqsc("DISPLAY SUB(*) DEST"), Shows("DEST(MISSPELT)"));
+}
+
+TEST_F(Link, JoinsTwoOfOneNameButNotAGatewayToItself) {
+  Node namesake("OLD",
+                "DEFINE QLOCAL(FORMER) USAGE(XMITQ)\nDEFINE QLOCAL(REPLIES)\n"
+                "DEFINE QREMOTE(BACK) RNAME(INBOX) RQMNAME(OLD) XMITQ(FORMER)",
+                {});
+  namesake.mqsc(fmt::format("DEFINE LINK(L) CONNAME('127.0.0.1({})') INQUEUES(REPLIES) XMITQ(FORMER)", namesake.port));
+  namesake.await(status, "this gateway itself");
+  namesake.mqsc(fmt::format("ALTER LINK(L) CONNAME('127.0.0.1({})')", old.port));
+  put(old, {.object_name = "REPLIES"}, "moved");
+  put(namesake, {.object_name = "INBOX", .object_q_mgr_name = "OLD"}, "stays");
+  put(namesake, {.object_name = "INBOX", .object_q_mgr_name = "FORMER"}, "by the queue's name");
+  put(namesake, {.object_name = "BACK"}, "by a definition");
+  EXPECT_EQ(namesake.take(1, "REPLIES"), Texts{"moved"});
+  EXPECT_EQ(old.take(2), (Texts{"by the queue's name", "by a definition"}));
+  EXPECT_EQ(namesake.take(0), Texts{"stays"});
 }
 
 TEST_F(Link, UsesTlsAndAPasswordAndSaysWhatIsWrong) {
