@@ -1,6 +1,7 @@
 #include "gateway/admin/object_authority.hpp"
 
 #include "broker/objects/attributes.hpp"
+#include "broker/queues/routing.hpp"
 
 namespace psgate::gateway::admin {
 namespace {
@@ -31,6 +32,17 @@ Status check_alias(const Request& request, const Definition* before, const Defin
   const bool is_redirected = changes(before, after, "TARGET") || changes(before, after, "TARGTYPE");
   if (!is_redirected || alias.target.empty() || alias.target_type != broker::TargetType::queue) return {};
   return request.check(Kind::queue, alias.target, rights::get | rights::put | rights::browse);
+}
+
+// So does authority on a remote definition that leads back here. A new name for the queue manager can make others do
+// so.
+Status check_remote_definition(const Request& request, const Definition* before, const Definition& after) {
+  const auto& remote = std::get<broker::QueueDefinition>(after);
+  const bool is_redirected =
+      changes(before, after, "RNAME") || changes(before, after, "RQMNAME") || changes(before, after, "XMITQ");
+  if (!is_redirected || !is_this_q_mgr(request.broker().catalog(), remote.remote_q_mgr)) return {};
+  return remote.remote_name.empty() ? request.check_administrator("give the queue manager another name")
+                                    : request.check(Kind::queue, remote.remote_name, rights::put);
 }
 
 Status check_subscription(const Request& request, const Definition* before, const Definition* after) {
@@ -64,6 +76,8 @@ Status check_may_change(const Request& request, const Definition* before, const 
       return request.check_administrator("change clusters and hierarchies");
     }
   }
+  if (kind == Kind::queue_manager && changes(before, object, "CHLAUTH"))
+    return request.check_administrator("turn CHLAUTH rules on or off");
   if (kind == Kind::subscription) return check_subscription(request, before, after);
   PSGATE_CHECK(request.check(kind, name_of(object),
                              before == nullptr  ? rights::crt
@@ -76,6 +90,7 @@ Status check_may_change(const Request& request, const Definition* before, const 
                                                                 rights::pub | rights::sub));
   }
   if (kind == Kind::queue) PSGATE_CHECK(check_alias(request, before, *after));
+  if (kind == Kind::queue) PSGATE_CHECK(check_remote_definition(request, before, *after));
   return check_named_queues(request, before, *after);
 }
 

@@ -231,9 +231,21 @@ TEST_F(Rules, OnlyAdministratorsSetThemAndStoppingNeedsCtrl) {
   client::Connection& bob = connect({.user = "bob", .password = "right"});
   EXPECT_THAT(mqsc("SET CHLAUTH('*') TYPE(USERMAP) CLNTUSER('bob') MCAUSER('mqm')", &bob),
               HasSubstr("not in group mqm"));
+  EXPECT_THAT(mqsc("ALTER QMGR CHLAUTH(DISABLED)", &bob), HasSubstr("not in group mqm"));
   EXPECT_THAT(mqsc("STOP CHANNEL(APP.ONE)", &bob), HasSubstr("ctrl"));
   define("SET AUTHREC PROFILE(APP.ONE) OBJTYPE(CHANNEL) PRINCIPAL('bob') AUTHADD(CTRL)");
   EXPECT_THAT(mqsc("STOP CHANNEL(APP.ONE)", &bob), HasSubstr("AMQ8019"));
+}
+
+TEST_F(Rules, ARemoteDefinitionIsNoWayRoundTheAuthorityOnALocalQueue) {
+  add_users();
+  define(R"(DEFINE QLOCAL(SECRET); DEFINE QREMOTE(BOB.HERE) RQMNAME(QM1)
+            SET AUTHREC PROFILE('SYSTEM.**') OBJTYPE(QUEUE) PRINCIPAL('bob') AUTHADD(ALLMQI, DSP)
+            SET AUTHREC PROFILE('BOB.**') OBJTYPE(QUEUE) PRINCIPAL('bob') AUTHADD(ALL, CRT))");
+  client::Connection& bob = connect({.user = "bob", .password = "right"});
+  EXPECT_THAT(mqsc("DEFINE QREMOTE(BOB.IN) RNAME(SECRET) RQMNAME(BOB.HERE)", &bob), HasSubstr("SECRET"));
+  EXPECT_THAT(mqsc("DEFINE QREMOTE(BOB.IN) RNAME(SECRET) RQMNAME(BOB.LATER)", &bob), HasSubstr("created"));
+  EXPECT_THAT(mqsc("DEFINE QREMOTE(BOB.LATER)", &bob), HasSubstr("not in group mqm"));
 }
 
 using Stopping = Rules;
