@@ -60,7 +60,8 @@ std::unique_ptr<gateway::client::Connection> connect(const ConnectOptions& optio
     connection.error().detail += "; is `psgate serve` running there?";
   }
   if (!connection && connection.error().reason == codec::Reason::not_authorized) {
-    connection.error().detail += options.user.empty() ? "; pass --user"
+    connection.error().detail += options.user.empty()
+                                     ? "; pass --user, or see in the server's log which rule refused it"
                                  : client.password.empty() && options.tls_files.certificate.empty()
                                      ? "; there is no password: set PSGATE_PASSWORD, or pass --password-file"
                                      : "; the gateway's log says why";

@@ -86,8 +86,9 @@ void set_stopped(const Request& request, const ChannelDefinition& channel, bool 
   if (is_stopped(request, channel) == stops) return;
   request.broker().checkpoints().set(Checkpoints::of_stopped_channel(channel.name), stops ? channel.name : "");
   if (request.caller.is_trial) return;
-  log::info("channel {} is {} by user {}", channel.name, stops ? "stopped" : "started",
-            codec::quoted(request.caller.principal.user));
+  const std::string& user = request.caller.principal.user;
+  log::info("channel {} is {}{}", channel.name, stops ? "stopped" : "started",
+            user.empty() ? "" : " by user " + codec::quoted(user));
 }
 
 }  // namespace

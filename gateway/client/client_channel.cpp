@@ -193,9 +193,11 @@ Status ClientChannel::on_status(const wire::Segment& segment) {
   if (code == wire::StatusCode::peer_name || code == wire::StatusCode::client_certificate) {
     return fail(Reason::jsse_error, "the channel requires a client certificate that matches its SSLPEER");
   }
-  const Reason reason = code == wire::StatusCode::channel_unavailable ? Reason::channel_not_available
-                        : code == wire::StatusCode::q_mgr_unavailable ? Reason::q_mgr_not_available
-                                                                      : Reason::connection_broken;
+  if (code == wire::StatusCode::channel_unavailable) {
+    return fail(Reason::channel_not_available, "the channel is stopped or full, or this address is blocked");
+  }
+  const Reason reason =
+      code == wire::StatusCode::q_mgr_unavailable ? Reason::q_mgr_not_available : Reason::connection_broken;
   return fail(reason, "the server closed the channel with status {}", static_cast<std::int32_t>(code));
 }
 
