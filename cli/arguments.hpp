@@ -16,6 +16,8 @@ namespace psgate::cli {
 // Each is called once: the options that CLI11 fills in are static, so that they outlive the call.
 // config_arguments.cpp
 void add_config_option(CLI::App& app);
+// daily_tool_arguments.cpp
+void add_daily_tools(CLI::App& app);
 // gateway_arguments.cpp
 void add_serve_command(CLI::App& app);
 void add_admin_commands(CLI::App& app);

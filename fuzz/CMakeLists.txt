@@ -18,7 +18,7 @@ add_library(psgate_fuzz_support STATIC application.cpp checks.cpp input.cpp muta
 # It needs libFuzzer, which write_seeds does not have.
 set_source_files_properties(mutator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 psgate_target(psgate_fuzz_support)
-target_link_libraries(psgate_fuzz_support PUBLIC psgate_server $<TARGET_NAME_IF_EXISTS:psgate_inspect>)
+target_link_libraries(psgate_fuzz_support PUBLIC psgate_server psgate_tools $<TARGET_NAME_IF_EXISTS:psgate_inspect>)
 
 add_custom_target(fuzzers)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_fuzzer.cpp)

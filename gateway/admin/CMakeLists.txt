@@ -1,6 +1,7 @@
 psgate_library(psgate_admin
   SOURCES
     application_rows.cpp
+    audit.cpp
     authority_records.cpp
     channel_status.cpp
     channel_control.cpp
@@ -35,5 +36,5 @@ psgate_library(psgate_admin
     synonyms.cpp
     transactions.cpp
     unsupported.cpp
-  USES psgate_error psgate_ccsid psgate_codec psgate_broker psgate_runtime psgate_messages psgate_security psgate_pubsub psgate_mqi psgate_link psgate_nats)
+  USES psgate_error psgate_ccsid psgate_codec psgate_broker psgate_events psgate_runtime psgate_messages psgate_security psgate_pubsub psgate_mqi psgate_link psgate_nats)
 psgate_optimise_lightly(psgate_admin)

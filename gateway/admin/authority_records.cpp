@@ -7,6 +7,7 @@
 #include "broker/objects/attributes.hpp"
 #include "broker/security/profile.hpp"
 #include "codec/text.hpp"
+#include "gateway/admin/audit.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/display.hpp"
 #include "gateway/admin/lookup.hpp"
@@ -186,8 +187,7 @@ Result<Reply> set_authority(Request& request) {
     AuthorityDefinition record = scope.record_for(entity);
     const auto* before = catalog.find<AuthorityDefinition>(record.name);
     record.rights = ((before != nullptr ? before->rights : 0) & ~removed) | added;
-    PSGATE_CHECK(at(request.object, before != nullptr ? request.broker().administration().alter(std::move(record))
-                                                      : request.broker().administration().define(std::move(record))));
+    PSGATE_CHECK(at(request.object, save_and_report(request, record)));
   }
   if (!request.authorities().has_users())
     reply.notes.emplace_back("until there is a user, this binds only channels with an MCAUSER");
@@ -199,8 +199,7 @@ Result<Reply> delete_authority(Request& request) {
   PSGATE_TRY(const bool may_be_gone, request.take_ignore_state());
   PSGATE_CHECK(request.check_all_taken());
   for (const Entity& entity : scope.entities) {
-    if (request.broker().administration().remove(Kind::authority, scope.record_for(entity).name) || may_be_gone)
-      continue;
+    if (remove_and_report(request, Kind::authority, scope.record_for(entity).name) || may_be_gone) continue;
     return fault(request.object, Reason::none_found, "{} has no record with profile {}", codec::quoted(entity.name),
                  scope.profile);
   }

@@ -1,6 +1,7 @@
 // START, STOP and PING CHANNEL. What every type of channel shares is apart from what each does with its instances.
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/lookup.hpp"
+#include "gateway/events/channel_events.hpp"
 #include "gateway/mqi/application.hpp"
 
 namespace psgate::gateway::admin {
@@ -114,6 +115,7 @@ Result<Reply> stop_channel(Request& request) {
     return fault(request.object, Reason::channel_not_active, "{}",
                  was_stopped ? "the channel is stopped already" : "the channel has no such connection");
   }
+  channel_stopped_by_user(request.gateway.applications.events, {channel->name, stop.address});
   Reply reply{"AMQ8019: Stop WebSphere MQ channel accepted."};
   if (stop.state == stopped && channel->name == broker::names::default_channel) {
     reply.notes.emplace_back(

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "broker/objects/attributes.hpp"
+#include "gateway/admin/audit.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/display.hpp"
 #include "gateway/admin/lookup.hpp"
@@ -141,7 +142,7 @@ Status check_what_it_does(const broker::Catalog& catalog, const ChannelRule& rul
   return {};
 }
 
-Status add_rule(const Request& request, ChannelRule rule, bool replaces) {
+Status add_rule(Request& request, ChannelRule rule, bool replaces) {
   const auto* existing = request.broker().catalog().find<ChannelRule>(rule.name);
   PSGATE_CHECK(check_what_it_does(request.broker().catalog(), rule));
   if (existing != nullptr && !replaces && !is_blocking(rule)) {
@@ -161,8 +162,7 @@ Status add_rule(const Request& request, ChannelRule rule, bool replaces) {
   if (list_of(rule).size() > longest_list) {
     return fail(Reason::chlauth_max_exceeded, "a rule lists at most {} users or addresses", longest_list);
   }
-  broker::Administration objects = request.broker().administration();
-  return existing != nullptr ? objects.alter(std::move(rule)) : objects.define(std::move(rule));
+  return save_and_report(request, rule);
 }
 
 // A script that is run at every start has removed it already.
@@ -170,7 +170,7 @@ Status none_to_remove(const Request& request, std::string_view what) {
   return request.caller.keep_existing ? Status() : fail(Reason::chlauth_not_found, "there is no {}", what);
 }
 
-Status remove_rule(const Request& request, const ChannelRule& rule) {
+Status remove_rule(Request& request, const ChannelRule& rule) {
   const auto* existing = request.broker().catalog().find<ChannelRule>(rule.name);
   if (existing == nullptr) return none_to_remove(request, title_of(rule));
   ChannelRule rest = *existing;
@@ -178,18 +178,18 @@ Status remove_rule(const Request& request, const ChannelRule& rule) {
     if (std::erase(list_of(rest), item) > 0) continue;
     PSGATE_CHECK(none_to_remove(request, fmt::format("{} in {}", codec::quoted(item), title_of(rule))));
   }
-  broker::Administration objects = request.broker().administration();
-  return list_of(rest).empty() ? objects.remove(Kind::channel_rule, rule.name) : objects.alter(std::move(rest));
+  return list_of(rest).empty() ? remove_and_report(request, Kind::channel_rule, rule.name)
+                               : save_and_report(request, rest);
 }
 
-Status remove_rules_like(const Request& request, const ChannelRule& rule) {
+Status remove_rules_like(Request& request, const ChannelRule& rule) {
   const ChannelRule bare{.profile = rule.profile, .type = rule.type};
   if (key_of(bare) != rule.name || !rule.address.empty() || !list_of(rule).empty()) {
     return fail(Reason::wrong_chlauth_action, "ACTION(REMOVEALL) takes only a profile and a TYPE");
   }
   const std::string start = fmt::format("{}\n{}\n", rule.profile, static_cast<int>(rule.type));
   const auto keys = request.broker().catalog().names_starting(Kind::channel_rule, start);
-  for (const std::string& key : keys) PSGATE_CHECK(request.broker().administration().remove(Kind::channel_rule, key));
+  for (const std::string& key : keys) PSGATE_CHECK(remove_and_report(request, Kind::channel_rule, key));
   return keys.empty() ? none_to_remove(request, title_of(bare)) : Status();
 }
 

@@ -28,7 +28,11 @@ class CommandServer::Responder {
       : broker_(gateway.broker),
         provenance_(command.content().provenance),
         md_(std::move(md)),
-        exchange_(gateway, {provenance_.principal, provenance_.session}, command.content().data, md_.next.coding),
+        exchange_(gateway,
+                  {.principal = provenance_.principal,
+                   .session = provenance_.session,
+                   .deed = {.origin = events::Origin::message, .message = std::make_shared<codec::Md>(md_)}},
+                  command.content().data, md_.next.coding),
         on_change_(std::move(on_change)),
         pause_(broker_.scheduler()) {}
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "codec/text.hpp"
+#include "gateway/admin/audit.hpp"
 #include "gateway/admin/foreign.hpp"
 #include "gateway/admin/object_types.hpp"
 #include "gateway/admin/synonyms.hpp"
@@ -69,6 +70,7 @@ constexpr Command commands[] = {
     {"STOP", "CONN", stop_connection},
     {"PING", "CHANNEL", ping_channel},
     {"PING", "QMGR", ping},
+    {"REFRESH", "QMGR", refresh_q_mgr},
     {"REFRESH", "SECURITY", refresh_security},
     {"RESET", "CLUSTER", reset_cluster},
     {"RESOLVE", "LINK", resolve_link},
@@ -104,7 +106,7 @@ bool may_find_nothing(const Request& request) {
 
 }  // namespace
 
-Result<Reply> run(Context& gateway, const Caller& caller, std::vector<Term> terms) {
+Result<Reply> run(Context& gateway, const Caller& caller, std::vector<Term> terms, const codec::Pcf* as_sent) {
   spell_out(terms);
   Request request{gateway, caller, std::move(terms[0]), std::move(terms[1]), {terms.begin() + 2, terms.end()}};
   if (auto skipped = skip_foreign_command(request)) return std::move(*skipped);
@@ -118,7 +120,11 @@ Result<Reply> run(Context& gateway, const Caller& caller, std::vector<Term> term
   PSGATE_TRY(std::vector<Finding> findings, drop_foreign_terms(request));
   const bool may_lock_out = request.verb.keyword != "DISPLAY" && is_among(request.object.keyword, "CHLAUTH QMGR");
   const bool was_let_in = may_lock_out && rule_against_caller(request).empty();
-  PSGATE_TRY(Reply reply, command->run(request));
+  request.caller.deed.user = caller.principal.user;
+  CommandReport report(request, as_sent);
+  Result<Reply> outcome = command->run(request);
+  std::move(report).raise(request, outcome);
+  PSGATE_TRY(Reply reply, std::move(outcome));
   if (std::string warning = was_let_in ? rule_against_caller(request) : ""; !warning.empty())
     findings.push_back({Impact::differs, std::move(warning)});
   reply.findings.insert(reply.findings.begin(), findings.begin(), findings.end());

@@ -1,12 +1,14 @@
 // Every command. Each has the change recorded when it returns, but not yet synced.
 #pragma once
 
+#include "codec/pcf.hpp"
 #include "gateway/admin/request.hpp"
 
 namespace psgate::gateway::admin {
 
-// The first term is the verb, and the second the object.
-[[nodiscard]] Result<Reply> run(Context& gateway, const Caller& caller, std::vector<Term> terms);
+// The first term is the verb, and the second the object. `as_sent` is the PCF command that they were made from, if any.
+[[nodiscard]] Result<Reply> run(Context& gateway, const Caller& caller, std::vector<Term> terms,
+                                const codec::Pcf* as_sent = nullptr);
 // One MQSC statement.
 [[nodiscard]] Result<Reply> run_text(Context& gateway, const Caller& caller, std::string_view text);
 
@@ -15,6 +17,8 @@ Result<Reply> define_object(Request& request);
 Result<Reply> alter_object(Request& request);
 Result<Reply> delete_object(Request& request);
 Result<Reply> clear_queue(Request& request);
+// audit.cpp
+Result<Reply> refresh_q_mgr(Request& request);
 // display_objects.cpp
 Result<Reply> display_objects(Request& request);
 // pubsub_status.cpp

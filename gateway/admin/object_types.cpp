@@ -81,11 +81,6 @@ const ObjectType* find_object_type(std::string_view keyword) {
   return found != std::end(types) ? found : nullptr;
 }
 
-std::int64_t object_type_number(Kind kind) {
-  constexpr std::int64_t numbers[std::variant_size_v<broker::Definition>] = {1, 8, 2, 3, 6, 5};
-  return numbers[static_cast<std::size_t>(kind)];
-}
-
 const ObjectType& object_type_of(const broker::Definition& definition) {
   const auto* queue = std::get_if<broker::QueueDefinition>(&definition);
   return *std::ranges::find_if(types, [&](const ObjectType& type) {

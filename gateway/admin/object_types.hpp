@@ -4,6 +4,7 @@
 #include <span>
 
 #include "broker/objects/definitions.hpp"
+#include "gateway/messages/pcf_values.hpp"
 
 namespace psgate::gateway::admin {
 
@@ -24,8 +25,5 @@ struct ObjectType {
 // Null if there is none such.
 [[nodiscard]] const ObjectType* find_object_type(std::string_view keyword);
 [[nodiscard]] const ObjectType& object_type_of(const broker::Definition& definition);
-
-// Its MQOT constant, or 0.
-[[nodiscard]] std::int64_t object_type_number(broker::Kind kind);
 
 }  // namespace psgate::gateway::admin

@@ -7,6 +7,7 @@
 #include "broker/session.hpp"
 #include "broker/transaction.hpp"
 #include "ccsid/convert.hpp"
+#include "gateway/admin/audit.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/impacts.hpp"
 #include "gateway/admin/lookup.hpp"
@@ -174,6 +175,7 @@ Result<Reply> define_object(Request& request) {
   broker::Administration administration = request.broker().administration();
   PSGATE_CHECK(at(request.object, existing ? administration.alter(std::move(definition))
                                            : administration.define(std::move(definition))));
+  report_change(request, existing ? &*existing : nullptr, type.kind, name);
   if (is_first_user) administration.end_trust(request.caller.session, name);
   return Reply{.heading = type.headings.created, .findings = std::move(findings)};
 }
@@ -187,6 +189,7 @@ Result<Reply> alter_object(Request& request) {
   PSGATE_TRY(auto findings, apply_terms(request, after));
   PSGATE_CHECK(check_may_change(request, &before, &after));
   PSGATE_CHECK(at(request.object, request.broker().administration().alter(std::move(after))));
+  report_change(request, &before, type.kind, name_of(before));
   return Reply{.heading = type.headings.changed, .findings = std::move(findings)};
 }
 
@@ -216,6 +219,7 @@ Result<Reply> delete_object(Request& request) {
   } else {
     PSGATE_CHECK(at(request.object, request.broker().administration().remove(type.kind, name_of(doomed), purges)));
   }
+  report_change(request, &doomed, type.kind, name_of(doomed));
   if (type.kind == Kind::user) end_connections_of(request, name_of(doomed));
   return Reply{type.headings.deleted};
 }

@@ -13,18 +13,9 @@ using codec::PcfParameter;
 using codec::PcfType;
 using Texts = std::vector<std::string>;
 
-struct PcfCommand {
-  std::int32_t code;
-  std::string_view verb, object;
-  std::int32_t name = 0;        // The selector of the object's name,
-  std::int32_t attributes = 0;  // of the list of attributes wanted,
-  std::int32_t like = 0;        // of the object to copy,
-  std::int32_t names = 0;       // and of the list of names to answer with.
-};
-
 // clang-format off
 constexpr PcfCommand pcf_commands[] = {
-    {1, "ALTER", "QMGR"}, {2, "DISPLAY", "QMGR", 0, 1001}, {40, "PING", "QMGR"}, {161, "DISPLAY", "QMSTATUS", 0, 1229},
+    {1, "ALTER", "QMGR"}, {2, "DISPLAY", "QMGR", 0, 1001}, {40, "PING", "QMGR"}, {16, "REFRESH", "QMGR"}, {161, "DISPLAY", "QMSTATUS", 0, 1229},
 
     {11, "DEFINE", "QUEUE", 2016}, {10, "DEFINE", "QUEUE", 3002, 0, 3001}, {8, "ALTER", "QUEUE", 2016},
     {12, "DELETE", "QUEUE", 2016}, {13, "DISPLAY", "QUEUE", 2016, 1002}, {18, "DISPLAY", "QUEUE", 2016, 0, 0, 3011},
@@ -139,6 +130,20 @@ Texts name_in(std::string text, std::string_view object) {
 }
 
 }  // namespace
+
+const PcfCommand* find_pcf_command(std::string_view verb, std::string_view object, bool copies) {
+  const ObjectType* type = find_object_type(object);
+  const auto* found = std::ranges::find_if(pcf_commands, [&](const PcfCommand& command) {
+    return command.verb == verb && (command.like != 0) == copies && command.names == 0 &&
+           (command.object == object || (command.object == "QUEUE" && type != nullptr && type->queue_type));
+  });
+  return found != std::end(pcf_commands) ? found : nullptr;
+}
+
+std::int32_t pcf_operator_of(std::string_view word) {
+  const auto* found = std::ranges::find(operators, word, &std::pair<std::int32_t, std::string_view>::second);
+  return found != std::end(operators) ? found->first : 0;
+}
 
 Result<Translation> translate(const codec::Pcf& pcf, codec::Coding coding) {
   constexpr auto extended_command = static_cast<PcfType>(16);

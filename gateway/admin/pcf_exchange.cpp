@@ -6,43 +6,17 @@
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/mqsc_text.hpp"
 #include "gateway/admin/pcf_commands.hpp"
+#include "gateway/messages/pcf_values.hpp"
 
 namespace psgate::gateway::admin {
 namespace {
 
 using codec::PcfParameter;
 using codec::PcfType;
-using Form = broker::Syntax::Form;
 
 constexpr std::int32_t utf8 = codec::ccsids::utf8;
 
-// As MQ does, but for the strings that can be very long.
-std::string padded(std::string text, const broker::Syntax& syntax) {
-  const auto width = static_cast<std::size_t>(syntax.highest);
-  if (syntax.highest < broker::longest_text && text.size() < width)
-    text.resize(width, syntax.form == Form::bytes ? '\0' : ' ');
-  return text;
-}
-
-PcfParameter parameter_of(const Field& field) {
-  const auto& [keyword, selector, syntax] = *field.column;
-  // Counters wrap, as MQ's do.
-  if (const auto* number = std::get_if<std::int64_t>(&field.value))
-    return PcfParameter::of(selector, static_cast<std::int32_t>(*number % 1'000'000'000));
-  if (const auto* text = std::get_if<std::string>(&field.value)) {
-    if (syntax.form != Form::bytes) return PcfParameter::of(selector, padded(*text, syntax), utf8);
-    return {.type = PcfType::byte_string, .id = selector, .strings = {padded(*text, syntax)}};
-  }
-  PcfParameter list{.type = syntax.form == Form::choices ? PcfType::integer_list : PcfType::string_list,
-                    .id = selector,
-                    .ccsid = utf8};
-  for (const std::string& item : std::get<std::vector<std::string>>(field.value)) {
-    if (syntax.form == Form::choices)
-      list.integers.push_back(std::ranges::find(syntax.words, item, &broker::Word::text)->value);
-    if (syntax.form != Form::choices) list.strings.push_back(padded(item, syntax));
-  }
-  return list;
-}
+PcfParameter parameter_of(const Field& field) { return pcf_parameter_of(*field.column, field.value); }
 
 }  // namespace
 
@@ -62,7 +36,9 @@ Result<Reply> PcfExchange::start(Context& gateway, Caller caller, codec::ByteVie
   PSGATE_TRY(Translation translation, translate(pcf, coding));
   names_ = {.type = PcfType::string_list, .id = translation.names_selector, .ccsid = utf8};
   caller.ignore_security = translation.ignore_security;
-  return run(gateway, caller, std::move(translation.terms));
+  if (command_ == codec::escape::command) return run(gateway, caller, std::move(translation.terms));
+  for (PcfParameter& parameter : pcf.parameters) parameter.ccsid = parameter.text_coding(coding).ccsid;
+  return run(gateway, caller, std::move(translation.terms), &pcf);
 }
 
 void PcfExchange::advance() {

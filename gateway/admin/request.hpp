@@ -4,6 +4,7 @@
 #include "gateway/admin/context.hpp"
 #include "gateway/admin/finding.hpp"
 #include "gateway/admin/mqsc_syntax.hpp"
+#include "gateway/events/audit.hpp"
 
 namespace psgate::gateway::admin {
 
@@ -16,6 +17,7 @@ struct Caller {
   bool ignore_security = false;  // Security settings that cannot be enforced are noted, and not refused.
   bool keep_existing = false;    // DEFINE without REPLACE leaves an existing object, and succeeds.
   bool is_trial = false;         // On a scratch queue manager, where it is no failure to find nothing going on.
+  events::Deed deed;             // How the command came, for its events.
 };
 
 struct Field {

@@ -25,11 +25,15 @@ ScriptReport run_script(Context& gateway, std::string_view script, bool ignore_s
   ScriptReport report;
   for (const Statement& statement : split(script)) {
     if (is_end(statement)) break;
-    const auto reply = run_text(
-        gateway,
-        {.principal = broker::Principal::queue_manager(), .ignore_security = ignore_security, .keep_existing = true},
-        statement.text);
+    auto reply = run_text(gateway,
+                          {.principal = broker::Principal::queue_manager(),
+                           .ignore_security = ignore_security,
+                           .keep_existing = true,
+                           .deed = {.origin = events::Origin::script_at_start}},
+                          statement.text);
     if (reply) {
+      while (!reply->is_gathered()) {
+      }
       for (const Finding& finding : reply->findings) {
         (finding.is_alarming() ? report.breaks : report.notes)
             .push_back({statement.place_of(0), codec::printable(finding.to_string())});

@@ -5,4 +5,4 @@ psgate_library(psgate_channel
     handshake.cpp
     listener.cpp
     negotiation.cpp
-  USES psgate_error psgate_scheduler psgate_codec psgate_broker psgate_runtime psgate_security)
+  USES psgate_error psgate_scheduler psgate_codec psgate_broker psgate_events psgate_runtime psgate_security)

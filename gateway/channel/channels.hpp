@@ -4,12 +4,14 @@
 #include "broker/broker.hpp"
 #include "gateway/channel/agent.hpp"
 #include "gateway/channel/buffers.hpp"
+#include "gateway/events/events.hpp"
 #include "gateway/runtime/log.hpp"
 
 namespace psgate::gateway {
 
 struct Channels {
   broker::Broker& broker;
+  events::Events& events;
   log::Throttle& log;
   const std::vector<ChannelType*> types;
   const std::size_t most_connections;

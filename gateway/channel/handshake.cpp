@@ -1,7 +1,9 @@
 #include "gateway/channel/handshake.hpp"
 
 #include "gateway/channel/negotiation.hpp"
+#include "gateway/events/channel_events.hpp"
 #include "gateway/security/admission.hpp"
+#include "gateway/security/peer_name.hpp"
 
 namespace psgate::gateway {
 namespace {
@@ -19,6 +21,12 @@ StatusCode status_for_tls(Reason reason) {
   return reason == Reason::jsse_error ? StatusCode::client_certificate : StatusCode::cipher_spec;
 }
 
+events::Qualifier qualifier_for_tls(Reason reason) {
+  using enum events::Qualifier;
+  if (reason == Reason::ssl_peer_name_mismatch) return ssl_peer_name_error;
+  return reason == Reason::jsse_error ? ssl_client_auth_error : ssl_cipher_spec_error;
+}
+
 }  // namespace
 
 Handshake::Handshake(Channels& channels, Peer& peer)
@@ -32,9 +40,13 @@ Handshake::~Handshake() {
 
 tl::expected<Handshake::Agreement, Handshake::Refusal> Handshake::consider(const wire::InitialData& offer) {
   if (const Status open = check_not_blocked(channels_.broker, peer_.address.host); !open) {
+    channel_blocked(channels_.events, {.address = peer_.address.host}, {events::Qualifier::channel_blocked_address});
     return refusal(StatusCode::channel_unavailable, open.error());
   }
+  const events::ChannelInstance instance{offer.channel, peer_.address.host};
   if (!has_place_) {
+    channel_not_available(channels_.events, instance, events::Qualifier::max_channels,
+                          static_cast<std::int64_t>(channels_.most_connections));
     return refusal(
         StatusCode::channel_unavailable,
         {Reason::channel_not_available,
@@ -51,6 +63,8 @@ tl::expected<Handshake::Agreement, Handshake::Refusal> Handshake::consider(const
   peer_.channel = offer.channel;
   peer_.product = offer.product;
   if (const Status secure = check_tls(*definition, peer_); !secure) {
+    tls_refused(channels_.events, instance, qualifier_for_tls(secure.error().reason),
+                peer_.tls ? to_string(peer_.tls->subject) : "");
     return refusal(status_for_tls(secure.error().reason), secure.error());
   }
   const auto type = std::ranges::find_if(channels_.types, [&](const ChannelType* one) { return one->serves(offer); });

@@ -7,6 +7,7 @@
 #include <boost/asio/post.hpp>
 
 #include "gateway/channel/channel.hpp"
+#include "gateway/events/channel_events.hpp"
 #include "gateway/runtime/bind.hpp"
 #include "gateway/runtime/log.hpp"
 
@@ -130,6 +131,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (const Status taken = size == 0 ? Status() : take_in({buffer.data(), size}); !taken) {
       channels_.log.write(log::Level::warning,
                           fmt::format("{}: closed: {}", channel_->peer().description(), describe(taken.error())));
+      const Peer& peer = channel_->peer();
+      if (!peer.tls) tls_handshake_failed(channels_.events, {.address = peer.address.host}, taken.error());
       close();
     }
   }

@@ -9,6 +9,10 @@
 namespace psgate::gateway::http {
 namespace {
 
+admin::Caller caller_of(const broker::Principal& who) {
+  return {.principal = who, .deed = {.origin = events::Origin::http}};
+}
+
 using admin::Term;
 using Terms = std::vector<Term>;
 
@@ -57,7 +61,7 @@ json::value value_of(const admin::Field& field) {
 }
 
 Result<json::value> perform(const Call& call, Terms terms) {
-  PSGATE_TRY(const admin::Reply reply, admin::run(call.gateway, {call.who}, std::move(terms)));
+  PSGATE_TRY(const admin::Reply reply, admin::run(call.gateway, caller_of(call.who), std::move(terms)));
   return json::object{{"output", text(admin::preamble_of(reply))}};
 }
 
@@ -134,7 +138,7 @@ Result<Page> page_for(const Call& call) {
   Terms terms{term("DISPLAY"), object_of(call)};
   add_parameters(call, {"name", "start", "limit"}, terms);
   terms.push_back(term("ALL"));
-  auto found = admin::run(call.gateway, {call.who}, std::move(terms));
+  auto found = admin::run(call.gateway, caller_of(call.who), std::move(terms));
   if (!found && !means_absence(found.error().reason)) return tl::make_unexpected(found.error());
   return Page{std::move(found).value_or(admin::Reply()), start, limit};
 }
@@ -184,7 +188,7 @@ Result<json::value> resolve_transaction(const Call& call) {
 void explain(const Call& call, const Done& done) {
   Terms terms{term("EXPLAIN"), term("TOPICSTR", {call.request.parameter("topic")})};
   add_parameters(call, {"topic"}, terms);
-  Printout printout(admin::run(call.gateway, {call.who}, std::move(terms)));
+  Printout printout(admin::run(call.gateway, caller_of(call.who), std::move(terms)));
   step_until_done(call.broker().scheduler(), [printout = std::move(printout), rows_left = most_rows, done]() mutable {
     if (!printout.step(rows_left)) return false;
     done(printout.output().map(
@@ -203,7 +207,7 @@ void run_mqsc(const Call& call, const Done& done) {
       return done(json::object{{"results", std::move(results)}}), true;
     }
     const std::string& command = statements[results.size()].text;
-    if (!printout) printout.emplace(admin::run_text(gateway, {who}, command));
+    if (!printout) printout.emplace(admin::run_text(gateway, caller_of(who), command));
     if (!printout->step(rows_left)) return false;
     const auto output = std::exchange(printout, std::nullopt)->output();
     results.emplace_back(json::object{{"command", text(command)},

@@ -6,4 +6,4 @@ psgate_library(psgate_link
     shared_topics.cpp
     staging.cpp
     worker.cpp
-  USES psgate_error psgate_ccsid psgate_codec psgate_broker psgate_runtime psgate_client psgate_messages)
+  USES psgate_error psgate_ccsid psgate_codec psgate_broker psgate_events psgate_runtime psgate_client psgate_messages)

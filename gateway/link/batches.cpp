@@ -44,7 +44,7 @@ class BatchMover {
         PSGATE_CHECK(send_batch());
         continue;
       }
-      mark_running();
+      worker_.mark_running();
       worker_.await_work(topics_ ? topics_->time_to_spare(idle_wait) : idle_wait);
       if (std::chrono::steady_clock::now() - last_commit_ >= idle_wait) PSGATE_CHECK(commit());  // Is it still there?
     }
@@ -63,7 +63,7 @@ class BatchMover {
           return staging.deliver().map([&] { staged = staging.staged(); });
         }));
       }
-      mark_running();
+      worker_.mark_running();
       PSGATE_CHECK(receive_batch(queue));
     }
   }
@@ -205,12 +205,8 @@ class BatchMover {
     return answer.reason() == Reason::none ? Status() : fail(answer.reason(), "MQCMIT failed");
   }
 
-  void mark_running() {
-    worker_.update([](Progress& progress) { progress.state = State::running; });
-  }
-
   void count(std::uint64_t messages) {
-    mark_running();
+    worker_.mark_running();
     worker_.update([&](Progress& progress) {
       progress.messages += messages;
       ++progress.batches;

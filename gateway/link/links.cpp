@@ -5,9 +5,9 @@
 
 namespace psgate::gateway::link {
 
-Links::Links(broker::Broker& broker, Post post) : broker_(broker), post_(std::move(post)) {
-  broker.on_catalog_change(lifeline_.guard([this] { refresh(); }));
-  SharedTopics::drop_unwanted_subscriptions(broker);
+Links::Links(events::Events& events, Post post) : broker_(events.broker()), events_(events), post_(std::move(post)) {
+  broker_.on_catalog_change(lifeline_.guard([this] { refresh(); }));
+  SharedTopics::drop_unwanted_subscriptions(broker_);
   refresh();
 }
 
@@ -41,15 +41,15 @@ void Links::refresh() {
   for (const auto& [name, link] : broker_.catalog().all<broker::LinkDefinition>()) {
     const std::string& wanted = name;
     if (std::ranges::any_of(workers_, [&](const Worker& worker) { return worker.link.name == wanted; })) continue;
-    if (!link.transmission_queue.empty()) workers_.emplace_back(broker_, post_, link, "");
+    if (!link.transmission_queue.empty()) workers_.emplace_back(events_, post_, link, "");
     for (const std::string& queue : std::set(link.inbound_queues.begin(), link.inbound_queues.end())) {
-      if (!queue.empty()) workers_.emplace_back(broker_, post_, link, queue);
+      if (!queue.empty()) workers_.emplace_back(events_, post_, link, queue);
     }
     if (link.topics.empty()) continue;
     const auto topics = std::make_shared<SharedTopics>(broker_, link);
     std::ignore = topics->subscribe();  // Even if the link is disabled. Its worker tries again, and tells of a failure.
-    workers_.emplace_back(broker_, post_, link, "", topics);
-    workers_.emplace_back(broker_, post_, link, link.topic_queue, topics);
+    workers_.emplace_back(events_, post_, link, "", topics);
+    workers_.emplace_back(events_, post_, link, link.topic_queue, topics);
   }
 }
 

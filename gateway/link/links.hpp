@@ -4,6 +4,7 @@
 #include <list>
 
 #include "broker/broker.hpp"
+#include "gateway/events/events.hpp"
 #include "gateway/link/status.hpp"
 #include "gateway/runtime/threads.hpp"
 
@@ -13,7 +14,7 @@ class Worker;
 
 class Links {
  public:
-  Links(broker::Broker& broker, Post post);
+  Links(events::Events& events, Post post);
   ~Links();
 
   [[nodiscard]] std::vector<LinkStatus> status() const;
@@ -24,6 +25,7 @@ class Links {
   void refresh();
 
   broker::Broker& broker_;
+  events::Events& events_;
   const Post post_;
   std::list<Worker> workers_;
   broker::Lifeline lifeline_;

@@ -32,18 +32,37 @@ Status check_files(const broker::LinkDefinition& link) {
 
 }  // namespace
 
-Worker::Worker(broker::Broker& broker, Post post, broker::LinkDefinition definition, std::string inbound,
+Worker::Worker(events::Events& events, Post post, broker::LinkDefinition definition, std::string inbound,
                std::shared_ptr<SharedTopics> topics)
     : link(std::move(definition)),
       inbound_queue(std::move(inbound)),
-      own_q_mgr(broker.catalog().queue_manager().name),
-      own_q_mgr_id(broker.catalog().queue_manager().identifier),
-      broker_(broker),
+      own_q_mgr(events.q_mgr().name),
+      own_q_mgr_id(events.q_mgr().identifier),
+      broker_(events.broker()),
+      events_(events),
       post_(std::move(post)),
-      staging_(broker, link, inbound_queue, [this] { raise(has_work_); }, std::move(topics)) {
+      staging_(broker_, link, inbound_queue, [this] { raise(has_work_); }, std::move(topics)) {
   if (!link.enabled) return;
   progress_.state = State::starting;
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+Worker::~Worker() { tell_stopped(events::Qualifier::channel_stopped_ok, {Reason::none}); }
+
+void Worker::mark_running() {
+  if (progress().state == State::running) return;
+  update([](Progress& now) { now.state = State::running; });
+  post_(lifeline_.guard([this] { tell_started(); }));
+}
+
+void Worker::tell_started() {
+  is_told_as_started_ = true;
+  channel_started(events_, {link.name, link.connection_names, inbound_queue.empty() ? queue() : ""});
+}
+
+void Worker::tell_stopped(events::Qualifier how, const Error& cause) {
+  if (!std::exchange(is_told_as_started_, false)) return;
+  channel_stopped(events_, {link.name, link.connection_names, inbound_queue.empty() ? queue() : ""}, how, cause);
 }
 
 void Worker::run(const std::stop_token& stop) {
@@ -66,6 +85,8 @@ void Worker::run(const std::stop_token& stop) {
       now.state = ended.error().reason == Reason::outcome_pending ? State::in_doubt : State::retrying;
       now.last_error = cause;
     });
+    post_(lifeline_.guard(
+        [this, error = ended.error()] { tell_stopped(events::Qualifier::channel_stopped_retry, error); }));
     pause(back_off);
   }
 }

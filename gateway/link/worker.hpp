@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "gateway/events/channel_events.hpp"
 #include "gateway/link/staging.hpp"
 #include "gateway/link/status.hpp"
 #include "gateway/runtime/threads.hpp"
@@ -15,8 +16,9 @@ namespace psgate::gateway::link {
 class Worker {
  public:
   // Outbound if there is no inbound queue.
-  Worker(broker::Broker& broker, Post post, broker::LinkDefinition definition, std::string inbound,
+  Worker(events::Events& events, Post post, broker::LinkDefinition definition, std::string inbound,
          std::shared_ptr<SharedTopics> topics = nullptr);
+  ~Worker();
 
   const broker::LinkDefinition link;
   const std::string inbound_queue, own_q_mgr, own_q_mgr_id;
@@ -32,13 +34,19 @@ class Worker {
   // Likewise. These end early if the worker is stopped, and the second if there may be something to send.
   void pause(broker::Duration time);
   void await_work(broker::Duration time);
+  void mark_running();
 
  private:
   void run(const std::stop_token& stop);
   [[nodiscard]] Result<std::unique_ptr<client::Connection>> connect() const;
   void raise(bool& flag);
+  // On the broker's thread. A link has the events of a message channel.
+  void tell_started();
+  void tell_stopped(events::Qualifier how, const Error& cause);
 
   broker::Broker& broker_;
+  events::Events& events_;
+  bool is_told_as_started_ = false;  // On the broker's thread.
   const Post post_;
   Staging staging_;
   mutable std::mutex mutex_;

@@ -6,6 +6,7 @@ psgate_library(psgate_messages
     fields/parts.cpp
     fields/xml.cpp
     mq_formats.cpp
+    pcf_values.cpp
     properties.cpp
     readable_message.cpp
     rendering.cpp

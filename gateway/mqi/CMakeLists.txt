@@ -17,4 +17,4 @@ psgate_library(psgate_mqi
     spi.cpp
     subscribe.cpp
     xa.cpp
-  USES psgate_error psgate_scheduler psgate_codec psgate_broker psgate_runtime psgate_messages psgate_security psgate_channel)
+  USES psgate_error psgate_scheduler psgate_codec psgate_broker psgate_events psgate_runtime psgate_messages psgate_security psgate_channel)

@@ -16,6 +16,9 @@
 
 namespace psgate::gateway {
 
+// IBM's clients look for this queue at every connection, and do without. So its absence is neither logged nor an event.
+inline constexpr std::string_view policy_queue = "SYSTEM.PROTECTION.POLICY.QUEUE";
+
 // A handle's READA. It is inhibited by the options of a get.
 enum class ReadAheadState { no = 0, yes = 1, inhibited = 3 };
 
@@ -54,6 +57,9 @@ struct Application {
 
   [[nodiscard]] broker::Broker& broker() const { return session.broker(); }
   [[nodiscard]] const std::string& user() const { return session.principal.user; }
+  [[nodiscard]] events::Client as_client() const {
+    return {user(), identity.appl_name, identity.appl_type, peer.channel, peer.address.host};
+  }
   [[nodiscard]] Result<OpenObject*> object(wire::Handle handle);
   // Fails unless so many more can be kept.
   [[nodiscard]] Status check_room_for_objects(std::size_t count) const;

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include <boost/endian/conversion.hpp>
+#include "gateway/events/channel_events.hpp"
 #include "gateway/mqi/application.hpp"
 
 namespace psgate::gateway {
@@ -48,10 +49,14 @@ Status Applications::check_instances(const broker::ChannelDefinition& channel, c
     if (other.address.host == peer.address.host) ++from_there;
   }
   if (std::cmp_greater_equal(sockets.size(), channel.max_instances)) {
+    channel_not_available(events, {peer.channel, peer.address.host}, events::Qualifier::svrconn_inst_limit,
+                          channel.max_instances);
     return fail(Reason::channel_not_available, "the channel has MAXINST({}), and {} connections", channel.max_instances,
                 sockets.size());
   }
   if (from_there < channel.max_instances_per_client) return {};
+  channel_not_available(events, {peer.channel, peer.address.host}, events::Qualifier::client_inst_limit,
+                        channel.max_instances_per_client);
   return fail(Reason::channel_not_available, "the channel has MAXINSTC({}), and {} connections from that address",
               channel.max_instances_per_client, from_there);
 }

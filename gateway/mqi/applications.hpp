@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/channel/calls.hpp"
+#include "gateway/events/events.hpp"
 #include "gateway/mqi/call_counts.hpp"
 #include "gateway/runtime/log.hpp"
 #include "gateway/security/admission.hpp"
@@ -28,6 +29,7 @@ struct Applications {
 
   broker::Broker& broker;
   Admission& admission;
+  events::Events& events;
   log::Throttle& log;
   const Offload offload;
   const Limits limits;

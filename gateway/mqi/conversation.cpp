@@ -150,6 +150,8 @@ Status Conversation::connect(Request& request) {
                    fail(Reason::q_mgr_name_error, "the application asked for {}, and this is {}; see --qmgr",
                         codec::quoted(call.q_mgr), name));
   } else {
+    claim.appl_name = call.appl_name;
+    claim.appl_type = call.appl_type;
     applications_.admission.admit(peer_, claim, lifeline_.guard([this, call, size](Result<broker::Principal> who) {
       if (!who) return answer_connect(call, size, tl::make_unexpected(std::move(who.error())));
       // It may hold exclusive handles, subscriptions and temporary queues that the client is about to ask for.
@@ -207,8 +209,7 @@ Status Conversation::open(Request& request) {
 }
 
 Result<Opened> Conversation::open(wire::OpenCall& call) {
-  // IBM's clients look for this queue at every connection, and do without.
-  const bool is_policy_queue = call.od.object_name == "SYSTEM.PROTECTION.POLICY.QUEUE";
+  const bool is_policy_queue = call.od.object_name == policy_queue;
   auto opened = mqopen(*application_, call);
   expects_failure_ = is_policy_queue && !opened;
   return opened;

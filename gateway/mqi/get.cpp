@@ -2,6 +2,7 @@
 #include <boost/endian/conversion.hpp>
 
 #include "codec/convert_message.hpp"
+#include "gateway/events/q_mgr_events.hpp"
 #include "gateway/mqi/application.hpp"
 #include "gateway/mqi/segmentation.hpp"
 
@@ -254,6 +255,12 @@ bool prepare(Application& application, const OpenObject& object, PendingGet& get
   return false;
 }
 
+void report_inhibited(Application& application, wire::Handle handle) {
+  if (const auto object = application.object(handle))
+    inhibited(application.applications.events, application.as_client(), {.name = (*object)->name},
+              Reason::get_inhibited);
+}
+
 Result<broker::Getter*> getter_for(OpenObject& object, const broker::GetRequest& request) {
   if (!object.queue) return fail(Reason::not_open_for_input, "only a queue has messages");
   return object.queue->getter_for(request);
@@ -267,7 +274,8 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
   using namespace getting;
   const auto got = std::make_shared<PendingGet>();
   got->call = call;
-  auto finish = [got, done = std::move(done)](const Status& status) {
+  auto finish = [&application, handle, got, done = std::move(done)](const Status& status) {
+    if (!status && status.error().reason == Reason::get_inhibited) report_inhibited(application, handle);
     if (!status) got->outcome = tl::make_unexpected(status.error());
     if (!status && status.error().reason == Reason::no_msg_locked) got->outcome = status.error().reason;
     if (!got->outcome || !got->data.body_owner) {

@@ -3,6 +3,7 @@
 
 #include "broker/objects/attributes.hpp"
 #include "codec/writer.hpp"
+#include "gateway/events/audit.hpp"
 #include "gateway/mqi/absent_attributes.hpp"
 #include "gateway/mqi/application.hpp"
 
@@ -102,6 +103,7 @@ Status mqset(Application& application, wire::Handle handle, const AttributeValue
   }
   PSGATE_TRY(broker::Definition definition, definition_of(application, *object));
 
+  const broker::Definition before = definition;
   auto integer = values.integers.begin();
   codec::ByteView characters = values.characters;
   for (const std::int32_t selector : values.selectors) {
@@ -128,6 +130,9 @@ Status mqset(Application& application, wire::Handle handle, const AttributeValue
     }
   }
   PSGATE_CHECK(application.broker().administration().alter(std::move(definition)));
+  PSGATE_TRY(const broker::Definition after, application.broker().catalog().describe(object->kind, name_of(before)));
+  events::Deed deed{application.user(), events::Origin::mqset};
+  object_changed(application.applications.events, deed, &before, &after);
   application.session.await_store();
   return {};
 }

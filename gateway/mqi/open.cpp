@@ -1,4 +1,6 @@
 // MQOPEN and MQCLOSE.
+#include "gateway/events/q_mgr_events.hpp"
+#include "gateway/messages/pcf_values.hpp"
 #include "gateway/mqi/application.hpp"
 #include "gateway/mqi/distribution_list.hpp"
 
@@ -113,6 +115,36 @@ Result<OpenObject> open_other(const Application& application, const wire::OpenCa
   return OpenObject{.options = call.options, .kind = kind, .name = call.od.object_name};
 }
 
+Result<OpenObject> open_by_type(Application& application, wire::OpenCall& call, bool managed) {
+  switch (call.od.object_type) {
+    case wire::object_types::queue:
+      return open_queue(application, call, managed);
+    case wire::object_types::topic:
+      return open_topic(application, call);
+    case wire::object_types::namelist:
+      return open_other(application, call, broker::Kind::namelist);
+    case wire::object_types::process:
+      return open_other(application, call, broker::Kind::process);
+    case wire::object_types::queue_manager:
+      return open_other(application, call, broker::Kind::queue_manager);
+    default:
+      return fail(Reason::object_type_error, "objects of type {} cannot be opened", call.od.object_type);
+  }
+}
+
+void report_failure(const Application& application, const wire::OpenCall& call, Reason reason) {
+  using broker::Kind;
+  const wire::Od& od = call.od;
+  if (od.object_name == policy_queue) return;
+  events::Object object{Kind::queue, od.object_name, od.object_q_mgr_name, od.object_string.text};
+  for (const Kind kind : {Kind::topic, Kind::namelist, Kind::process, Kind::queue_manager}) {
+    if (object_type_number(kind) == od.object_type) object.kind = kind;
+  }
+  events::Client client = application.as_client();
+  if ((call.options & alternate_user_authority) != 0) client.user = od.alternate_user_id;
+  open_failed(application.applications.events, client, object, call.options, reason);
+}
+
 Status dispose(OpenObject& object, std::int32_t option) {
   using namespace wire::close_options;
   if (option == 0) return {};
@@ -140,20 +172,9 @@ Result<OpenObject> open_object(Application& application, wire::OpenCall& call, b
   if (!call.od.selection_string.text.empty() && call.od.object_type != wire::object_types::queue) {
     return fail(Reason::selector_invalid_for_type, "only a queue can be opened with a selection string");
   }
-  switch (call.od.object_type) {
-    case wire::object_types::queue:
-      return open_queue(application, call, managed);
-    case wire::object_types::topic:
-      return open_topic(application, call);
-    case wire::object_types::namelist:
-      return open_other(application, call, broker::Kind::namelist);
-    case wire::object_types::process:
-      return open_other(application, call, broker::Kind::process);
-    case wire::object_types::queue_manager:
-      return open_other(application, call, broker::Kind::queue_manager);
-    default:
-      return fail(Reason::object_type_error, "objects of type {} cannot be opened", call.od.object_type);
-  }
+  auto opened = open_by_type(application, call, managed);
+  if (!opened) report_failure(application, call, opened.error().reason);
+  return opened;
 }
 
 wire::ObjectDefaults defaults_of(const Application& application, const OpenObject& object) {
@@ -182,7 +203,10 @@ Result<Opened> mqopen(Application& application, wire::OpenCall& call) {
 Status mqclose(Application& application, wire::Handle handle, const wire::CloseCall& call) {
   using namespace opening;
   PSGATE_TRY(OpenObject* const object, application.object(handle));
-  PSGATE_CHECK(dispose(*object, call.options & ~wire::close_options::quiesce));
+  const Status disposed = dispose(*object, call.options & ~wire::close_options::quiesce);
+  if (!disposed && disposed.error().reason == Reason::not_authorized && object->queue)
+    deletion_refused(application.applications.events, application.as_client(), object->name);
+  PSGATE_CHECK(disposed);
   application.release(handle);
   return {};
 }

@@ -1,5 +1,6 @@
 // MQPUT and MQPUT1.
 #include "codec/chain.hpp"
+#include "gateway/events/q_mgr_events.hpp"
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/mqi/application.hpp"
 #include "gateway/mqi/distribution_list.hpp"
@@ -193,8 +194,14 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   PSGATE_CHECK(object.groups.prepare(md, size, (options & logical_order) != 0, in_unit, broker));
   settle_reply_address(broker.catalog(), md);
 
-  PSGATE_TRY(const Reason warning, is_list ? put_to_list(application, object, call.pmo, md, data.view)
-                                           : put_to_one(application, object, call.pmo, md, data, timing));
+  Result<Reason> outcome = is_list ? put_to_list(application, object, call.pmo, md, data.view)
+                                   : put_to_one(application, object, call.pmo, md, data, timing);
+  if (!outcome && outcome.error().reason == Reason::put_inhibited && !is_list) {
+    inhibited(application.applications.events, application.as_client(),
+              {object.kind, object.name, object.resolved.q_mgr, object.queue->route().topic.value_or("")},
+              Reason::put_inhibited);
+  }
+  PSGATE_TRY(const Reason warning, std::move(outcome));
   object.groups.advance(md, size, in_unit);
   if (is_list) md.grouping.group_id = given_group;  // No queue has the list's own.
   // The caller's own spelling of these stays.

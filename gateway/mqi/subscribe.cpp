@@ -1,4 +1,5 @@
 // MQSUB and MQSUBRQ.
+#include "gateway/events/q_mgr_events.hpp"
 #include "gateway/mqi/application.hpp"
 
 namespace psgate::gateway {
@@ -167,7 +168,13 @@ Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle&
   using namespace subscribing;
   PSGATE_CHECK(application.check_quiescing(sd.options));
   PSGATE_CHECK(application.check_room_for_objects((sd.options & managed) != 0 || queue <= no_handle ? 2 : 1));
-  PSGATE_TRY(auto handle, open_subscription(application, sd, queue, lsd));
+  auto opened = open_subscription(application, sd, queue, lsd);
+  if (!opened && opened.error().reason == Reason::not_authorized) {
+    subscription_refused(application.applications.events, application.as_client(),
+                         {broker::Kind::topic, sd.object_name, {}, sd.object_string.text}, sd.sub_name.text,
+                         sd.options);
+  }
+  PSGATE_TRY(auto handle, std::move(opened));
   PSGATE_TRY(const broker::Subscription* subscription, handle->subscription());
   const Wanted& definition = subscription->definition;
   if (definition.destination_class == broker::DestinationClass::managed) {

@@ -6,5 +6,5 @@ psgate_library(psgate_security
     channel_rules.cpp
     passwords.cpp
     peer_name.cpp
-  USES psgate_error psgate_scheduler psgate_codec psgate_broker psgate_runtime
+  USES psgate_error psgate_scheduler psgate_codec psgate_broker psgate_events psgate_runtime
   PRIVATE PkgConfig::sodium)

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "broker/objects/attributes.hpp"
+#include "gateway/events/channel_events.hpp"
+#include "gateway/events/q_mgr_events.hpp"
 #include "gateway/security/addresses.hpp"
 #include "gateway/security/passwords.hpp"
 #include "gateway/security/peer_name.hpp"
@@ -50,6 +52,15 @@ Result<Principal> if_may_connect(const broker::Broker& broker, Principal who) {
 
 bool maps_user(const std::optional<ChannelRule>& rule) { return rule && rule->source == broker::UserSource::map; }
 
+events::Block block_by(const ChannelRule& rule, const Partner& partner, const std::string& user) {
+  using enum events::Qualifier;
+  events::Block block{
+      channel_blocked_noaccess, rule.only_warns, {}, partner.tls ? to_string(partner.tls->subject) : ""};
+  if (rule.type == broker::RuleType::block_address) block.why = channel_blocked_address;
+  if (rule.type == broker::RuleType::block_user) block.why = channel_blocked_userid, block.user = user;
+  return block;
+}
+
 }  // namespace
 
 Status check_not_blocked(const broker::Broker& broker, const std::string& address) {
@@ -81,30 +92,36 @@ Status check_tls(const ChannelDefinition& channel, const Peer& peer) {
 void Admission::admit(const Peer& peer, const Claim& claim, Done done) {
   const auto* channel = broker_.catalog().find<ChannelDefinition>(peer.channel);
   if (channel == nullptr) return done(fail(Reason::unknown_channel_name, "the channel has been deleted"));
-  if (auto allowed = check_tls(*channel, peer).and_then([&] { return check_address(*channel, peer); }); !allowed) {
-    return done(tl::make_unexpected(std::move(allowed.error())));
+  if (const Status secure = check_tls(*channel, peer); !secure) return done(failure_of(secure));
+  Terms terms{.partner = Partner{peer.channel, peer.address.host, peer.tls, claim.user},
+              .client = {claim.user, claim.appl_name, claim.appl_type, peer.channel, peer.address.host}};
+  if (const Status listed = check_address(*channel, peer); !listed) {
+    channel_blocked(events_, terms.client, {events::Qualifier::channel_blocked_noaccess});
+    return done(failure_of(listed));
   }
-  Partner partner{peer.channel, peer.address.host, peer.tls, claim.user};
-  const Ruling ruling = rules_.on_partner(partner);
-  const Status allowed = heed(rules_.on_address(partner.address), partner, claim.user).and_then([&] {
-    return heed(ruling, partner, claim.user);
+  const Ruling ruling = rules_.on_partner(*terms.partner);
+  const Status allowed = heed(rules_.on_address(peer.address.host), terms, claim.user).and_then([&] {
+    return heed(ruling, terms, claim.user);
   });
   if (!allowed) return done(failure_of(allowed));
-  identify(*channel, peer, claim,
-           {ruling.rule != nullptr ? std::optional(*ruling.rule) : std::nullopt, std::move(partner)}, std::move(done));
+  if (ruling.rule != nullptr) terms.rule = *ruling.rule;
+  identify(*channel, peer, claim, std::move(terms), std::move(done));
 }
 
 void Admission::admit(const std::string& address, const Claim& claim, Done done) {
-  identify({}, {.address = {address}}, claim, {}, std::move(done));
+  identify({}, {.address = {address}}, claim, {.client = {.user = claim.user, .address = address}}, std::move(done));
 }
 
-Status Admission::heed(const Ruling& ruling, const Partner& partner, const std::string& user) {
+Status Admission::heed(const Ruling& ruling, const Terms& terms, const std::string& user) {
+  const Partner& partner = *terms.partner;
   for (const ChannelRule* warner : ruling.warners) {
+    channel_blocked(events_, terms.client, block_by(*warner, partner, user));
     warnings_.write(log::Level::warning,
                     fmt::format("{} on {}: user {} would be blocked by {}, but that has WARN(YES)", partner.address,
                                 partner.channel, codec::quoted(user), title_of(*warner)));
   }
   if (!ruling.refuses()) return {};
+  channel_blocked(events_, terms.client, block_by(*ruling.rule, partner, user));
   return fail(Reason::not_authorized, "user {} is blocked by {}", codec::quoted(user), title_of(*ruling.rule));
 }
 
@@ -113,13 +130,13 @@ void Admission::identify(const ChannelDefinition& channel, const Peer& peer, con
   const bool rule_asks = terms.rule && terms.rule->password_demand != broker::PasswordDemand::as_q_mgr;
   if (claim.password.empty() || (channel.password_check == broker::PasswordCheck::none && !rule_asks) ||
       !broker_.authorities().has_users()) {
-    return done(identify_without_password(channel, peer, claim, terms).and_then([&](Principal who) {
-      return let_in(std::move(who), false, terms);
-    }));
+    return done(reported(identify_without_password(channel, peer, claim, terms), terms.client, claim.user)
+                    .and_then([&](Principal who) { return let_in(std::move(who), false, terms); }));
   }
   authenticator_.check(
       {claim.user, claim.password, peer.address.host,
        [this, user = claim.user, terms = std::move(terms), done = std::move(done)](const Status& proved) {
+         if (!proved) password_refused(events_, terms.client);
          const bool is_mapped = maps_user(terms.rule) && terms.rule->mca_user != user;
          const Principal who =
              is_mapped ? Principal{terms.rule->mca_user, Trust::assigned} : Principal{user, Trust::authenticated};
@@ -129,13 +146,21 @@ void Admission::identify(const ChannelDefinition& channel, const Peer& peer, con
 
 Result<Principal> Admission::let_in(Principal who, bool gave_password, const Terms& terms) {
   using enum broker::PasswordDemand;
-  if (terms.partner) PSGATE_CHECK(heed(rules_.on_user(*terms.partner, who.user), *terms.partner, who.user));
+  if (terms.partner) PSGATE_CHECK(heed(rules_.on_user(*terms.partner, who.user), terms, who.user));
   const broker::PasswordDemand demand = terms.rule ? terms.rule->password_demand : as_q_mgr;
   if (!gave_password && (demand == of_all || (demand == of_administrators && rules_.is_privileged(who.user)))) {
-    return fail(Reason::not_authorized, "the CHCKCLNT of {} requires a password{}", title_of(*terms.rule),
-                broker_.authorities().has_users() ? "" : ", and there are no users to have one; see `psgate user`");
+    return reported(
+        fail(Reason::not_authorized, "the CHCKCLNT of {} requires a password{}", title_of(*terms.rule),
+             broker_.authorities().has_users() ? "" : ", and there are no users to have one; see `psgate user`"),
+        terms.client, who.user);
   }
-  return if_may_connect(broker_, std::move(who));
+  return reported(if_may_connect(broker_, who), terms.client, who.user);
+}
+
+Result<Principal> Admission::reported(Result<Principal> outcome, events::Client client, std::string user) {
+  client.user = std::move(user);
+  if (!outcome) connection_refused(events_, client);
+  return outcome;
 }
 
 Result<Principal> Admission::identify_without_password(const ChannelDefinition& channel, const Peer& peer,

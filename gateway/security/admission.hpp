@@ -1,6 +1,7 @@
 // Who a client is, and whether it may come in.
 #pragma once
 
+#include "gateway/events/events.hpp"
 #include "gateway/runtime/log.hpp"
 #include "gateway/security/authenticator.hpp"
 #include "gateway/security/channel_rules.hpp"
@@ -18,7 +19,8 @@ class Admission {
  public:
   using Done = std::function<void(Result<broker::Principal>)>;
 
-  Admission(broker::Broker& broker, Offload offload) : broker_(broker), authenticator_(broker, std::move(offload)) {}
+  Admission(events::Events& events, Offload offload)
+      : broker_(events.broker()), events_(events), authenticator_(broker_, std::move(offload)) {}
 
   // At MQCONN. Calls back, perhaps at once, with a principal that has the authority to connect. The first that applies
   // counts: a password, unless the channel ignores those, a certificate that is a user's, the channel's MCAUSER, and
@@ -37,6 +39,7 @@ class Admission {
   struct Terms {
     std::optional<ChannelRule> rule;
     std::optional<Partner> partner;  // Nothing for a caller on no channel.
+    events::Client client;           // As it claims to be.
   };
 
   void identify(const broker::ChannelDefinition& channel, const Peer& peer, const Claim& claim, Terms terms, Done done);
@@ -44,10 +47,14 @@ class Admission {
                                                                     const Peer& peer, const Claim& claim,
                                                                     const Terms& terms) const;
   [[nodiscard]] Result<broker::Principal> let_in(broker::Principal who, bool gave_password, const Terms& terms);
-  // Logs the warnings, and fails if the partner is refused.
-  [[nodiscard]] Status heed(const Ruling& ruling, const Partner& partner, const std::string& user);
+  // Logs the warnings, raises the events, and fails if the partner is refused.
+  [[nodiscard]] Status heed(const Ruling& ruling, const Terms& terms, const std::string& user);
+  // Raises an authority event if it is a refusal.
+  [[nodiscard]] Result<broker::Principal> reported(Result<broker::Principal> outcome, events::Client client,
+                                                   std::string user);
 
   broker::Broker& broker_;
+  events::Events& events_;
   const ChannelRules rules_{broker_};
   log::Throttle warnings_;
   Authenticator authenticator_;

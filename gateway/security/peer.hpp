@@ -11,6 +11,8 @@ namespace psgate::gateway {
 // Who an application says it is. On a shared socket, each may say otherwise.
 struct Claim {
   std::string user, password;
+  std::string appl_name;
+  std::int32_t appl_type = 0;
 };
 
 struct Peer {

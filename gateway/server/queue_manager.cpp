@@ -24,9 +24,10 @@ QueueManager::QueueManager(broker::Scheduler& scheduler, broker::store::Store& s
           },
           limits.broker),
       offload_(offload ? std::move(offload) : in_place(scheduler)),
-      admission_(broker_, offload_),
-      applications_{broker_, admission_, log_, offload_, {limits.connections, limits.handles}},
+      admission_(events_, offload_),
+      applications_{broker_, admission_, events_, log_, offload_, {limits.connections, limits.handles}},
       channels_{broker_,
+                events_,
                 log_,
                 {&server_connections_},
                 limits.connections,
@@ -42,6 +43,7 @@ void QueueManager::stop(broker::Task done) {
   readers_.reset();
   delayed_delivery_.reset();
   command_server_.reset();
+  events_.stop();
   broker_.keep_non_persistent(std::move(done));
 }
 

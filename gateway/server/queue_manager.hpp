@@ -18,6 +18,7 @@ class QueueManager {
                const std::string& name, const ClientLimits& limits = {}, Offload offload = {});
 
   [[nodiscard]] broker::Broker& broker() { return broker_; }
+  [[nodiscard]] events::Events& events() { return events_; }
   [[nodiscard]] Admission& admission() { return admission_; }
   [[nodiscard]] Applications& applications() { return applications_; }
   [[nodiscard]] Channels& channels() { return channels_; }
@@ -32,6 +33,7 @@ class QueueManager {
   broker::Broker broker_;
   log::Throttle log_;  // For what callers can cause at will.
   const Offload offload_;
+  events::Events events_{broker_};
   Admission admission_;
   Applications applications_;
   ServerConnectionType server_connections_{applications_};

@@ -2,6 +2,7 @@
 
 #include "broker/store/location.hpp"
 #include "broker/store/sqlite_store.hpp"
+#include "gateway/events/q_mgr_events.hpp"
 #include "gateway/runtime/log.hpp"
 
 namespace psgate::gateway {
@@ -38,7 +39,8 @@ Endpoint Server::listen(const ListenerOptions& options) {
   queue_manager_.admission().allow_anonymous = options.allow_anonymous;
   listener_.emplace(loop_, queue_manager_.channels(), queue_manager_.admission(), options);
   if (!options.tls.certificate.empty()) administration().reload_certificates = [this] { return reload_certificates(); };
-  administration().links = &links_.emplace(broker(), poster());
+  q_mgr_started(queue_manager_.events());
+  administration().links = &links_.emplace(queue_manager_.events(), poster());
   return listener_->address();
 }
 
@@ -78,6 +80,7 @@ void Server::quiesce() {
   constexpr broker::Duration quiet_spell(200);
   log::info("quiescing");
   listener_->stop_accepting();
+  q_mgr_stopping(queue_manager_.events());
   broker().quiesce();
   bool timed_out = false;
   broker::Timer deadline(loop_.scheduler()), pause(loop_.scheduler());

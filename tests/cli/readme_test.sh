@@ -147,7 +147,8 @@ refuses 's/--retain/--retian/; s/--count 1/--timeout 0/' 'but its commands print
 refuses 's|^scripts/run demo|scripts/run dmeo|' 'has a command that fails'
 
 pages=("$root/README.md")
-for page in tutorial administering assessing commands console dumps filters inspecting links metatopics running security store \
+for page in tutorial administering assessing commands console daily-tools dumps events filters inspecting \
+  links metatopics running security store \
   transactions troubleshooting; do
   pages+=("$root/docs/$page.md")
 done

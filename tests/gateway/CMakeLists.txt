@@ -16,6 +16,7 @@ psgate_test(gateway_tests
     delay_test.cpp
     delivery_test.cpp
     distribution_list_test.cpp
+    events_test.cpp
     failure_test.cpp
     filter_language_test.cpp
     filter_test.cpp

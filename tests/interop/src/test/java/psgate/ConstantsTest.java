@@ -45,6 +45,7 @@ class ConstantsTest {
   private static final Map<String, String> SPELLINGS = """
       MQAT_QUEUE_MANAGER MQAT_QMGR
       MQAT_UNIX_PROGRAM MQAT_UNIX
+      MQCACH_CHANNEL_XMIT_Q_NAME MQCACH_XMIT_Q_NAME
       MQCO_DELETE_IF_EMPTY MQCO_DELETE
       MQGMO_PROPERTIES_FORCE_RFH2 MQGMO_PROPERTIES_FORCE_MQRFH2
       MQMF_IN_GROUP MQMF_MSG_IN_GROUP
@@ -140,6 +141,16 @@ class ConstantsTest {
           .forEach(namespace -> checks.addAll(checksOf(namespace.group(2), any -> PREFIXES.get(namespace.group(1)))));
     }
     assertPass(checks, 140);
+  }
+
+  @Test
+  void ofEventMessages() throws Exception {
+    String event = Files.readString(ROOT.resolve("gateway/events/event.hpp"));
+    int start = event.indexOf("enum class Qualifier");
+    assertPass(checksOf(event.substring(start, event.indexOf('}', start)), any -> "MQRQ_"), 20);
+    assertPass(checksOf(Files.readString(ROOT.resolve("gateway/events/ids.hpp")), id -> id <= 1000 ? "MQIA_"
+        : id <= 1500 ? "MQIACF_" : id <= 2000 ? "MQIACH_" : id <= 3000 ? "MQCA_" : id <= 3500 ? "MQCACF_"
+        : id <= 4000 ? "MQCACH_" : id <= 8000 ? "MQBACF_" : "MQGACF_"), 50);
   }
 
   @Test
