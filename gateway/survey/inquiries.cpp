@@ -105,7 +105,7 @@ Columns rule_columns() {
       {"MCAUSER",  3527, text(64)},                                          // MQCACH_MCA_USER_ID
       {"USERSRC",  1638, choice({{"MAP", 0}, {"NOACCESS", 1}, {"CHANNEL", 2}})},  // MQIACH_USER_SOURCE
       {"WARN",     1639, no_yes()},                                          // MQIACH_WARNING
-      {"CHCKCLNT", 258,  choice({{"REQUIRED", 2}, {"REQDADM", 3}, {"ASQMGR", 4}})},  // MQIA_CHECK_CLIENT_BINDING
+      {"CHCKCLNT", 258,  choice({{"REQDADM", 2}, {"REQUIRED", 3}, {"ASQMGR", 4}})},  // MQIA_CHECK_CLIENT_BINDING
   };
 }
 
@@ -113,7 +113,7 @@ Columns authentication_columns() {
   return {
       {"AUTHINFO", 2045, name()},                                            // MQCA_AUTH_INFO_NAME
       {"AUTHTYPE", 66,   choice({{"CRLLDAP", 1}, {"OCSP", 2}, {"IDPWOS", 3}, {"IDPWLDAP", 4}})},  // MQIA_AUTH_INFO_TYPE
-      {"CHCKCLNT", 258,  choice({{"OPTIONAL", 0}, {"NONE", 1}, {"REQUIRED", 2}, {"REQDADM", 3}})},  // MQIA_CHECK_CLIENT_BINDING
+      {"CHCKCLNT", 258,  choice({{"OPTIONAL", 0}, {"NONE", 1}, {"REQDADM", 2}, {"REQUIRED", 3}})},  // MQIA_CHECK_CLIENT_BINDING
   };
 }
 
