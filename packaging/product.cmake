@@ -8,6 +8,8 @@ install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bas
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES packaging/psgate.toml packaging/psgate.service DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
+install(FILES packaging/monitoring/alerts.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/psgate)
+install(PROGRAMS packaging/monitoring/checkmk_psgate DESTINATION ${CMAKE_INSTALL_DATADIR}/psgate)
 
 # These two name /usr and /etc, and so belong to the package alone.
 install(FILES packaging/psgate.service DESTINATION /lib/systemd/system COMPONENT service EXCLUDE_FROM_ALL)

@@ -107,7 +107,7 @@ Syntax detail_switch(Word other) { return choice({other, {"OFF", 0}, {"LOW", 17}
 Syntax plain_switch(Word other) { return choice({other, {"OFF", 0}, {"ON", 1}}); }
 
 // Programs parse VERSION, so it is that of the command level and not psgate's own.
-constexpr std::int64_t command_level = 800;
+constexpr std::int64_t command_level = 900;
 Value version_of_level(const Definition&) {
   return fmt::format("{:02}{:02}{:02}00", command_level / 100, command_level / 10 % 10, command_level % 10);
 }

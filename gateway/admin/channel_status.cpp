@@ -1,4 +1,6 @@
 // DISPLAY CHSTATUS.
+#include <unistd.h>
+
 #include "broker/objects/attributes.hpp"
 #include "gateway/admin/application_rows.hpp"
 #include "gateway/admin/commands.hpp"
@@ -23,6 +25,22 @@ std::vector<std::string> compression_of(const Peer& peer) {
   return {word_for(peer.compression), word_for(peer.last_compression)};
 }
 
+// MQ's is a process and a thread. Monitors tell the instances from one address apart by it, which the port does here.
+std::string job_name_of(const Peer& peer) { return fmt::format("{:08X}{:08X}", ::getpid(), peer.address.port); }
+
+broker::Monitoring monitoring_of(const Application& application) {
+  const broker::Catalog& catalog = application.broker().catalog();
+  const auto* channel = catalog.find<broker::ChannelDefinition>(application.peer.channel);
+  return in_effect(channel != nullptr ? channel->monitoring : broker::Monitoring::as_q_mgr,
+                   catalog.queue_manager().channel_monitoring);
+}
+
+// No exit ever runs.
+std::vector<std::string> exit_time_of(const Application& application) {
+  const std::string time = monitoring_of(application) == broker::Monitoring::off ? "" : "0";
+  return {time, time};
+}
+
 // clang-format off
 const Cells<Application>& channel_cells() {
   using Subject = Application;
@@ -32,6 +50,8 @@ const Cells<Application>& channel_cells() {
       {{"CONNAME",  3506, text(264)},  PSGATE_CELL(it.peer.address.host)},
       {{"CURRENT",  1523, {Form::flag, 0, 0, {{"CURRENT", 1011}}}}, PSGATE_CELL(1011)},
       {{"STATUS",   1527, choice({{"INACTIVE", 0}, {"RUNNING", 3}, {"STOPPING", 4}, {"RETRYING", 5}, {"STOPPED", 6}})}, PSGATE_CELL(it.session.is_quiescing ? 4 : 3)},
+      {{"BUFSRCVD", 1539, number()},   PSGATE_CELL(it.peer.reads)},
+      {{"BUFSSENT", 1538, number()},   PSGATE_CELL(it.peer.writes)},
       {{"BYTSRCVD", 1536, number()},   PSGATE_CELL(it.peer.bytes_received)},
       {{"BYTSSENT", 1535, number()},   PSGATE_CELL(it.peer.bytes_sent)},
       {{"CHSTADA",  3529, text(12)},   PSGATE_CELL(date_of(it.peer.started))},
@@ -39,12 +59,18 @@ const Cells<Application>& channel_cells() {
       {{"COMPMSG",  1576, compression_syntax()}, PSGATE_CELL(compression_of(it.peer))},
       {{"CURSHCNV", 1617, number()},   PSGATE_CELL(it.peer.max_conversations > 0 ? it.peer.conversations : 0)},
       {{"MAXSHCNV", 1616, number()},   PSGATE_CELL(it.peer.max_conversations)},
+      {{"EXITTIME", 1606, numbers()},  PSGATE_CELL(exit_time_of(it))},
       {{"HBINT",    1563, number()},   PSGATE_CELL(it.peer.heartbeat_seconds)},
+      {{"JOBNAME",  3530, text(28)},   PSGATE_CELL(job_name_of(it.peer))},
       {{"LSTMSGDA", 3525, text(12)},   PSGATE_CELL(date_of(it.peer.last_call))},
       {{"LSTMSGTI", 3524, text(8)},    PSGATE_CELL(time_of(it.peer.last_call))},
+      {{"MCASTAT",  1542, choice({{"RUNNING", 3}})}, PSGATE_CELL(3)},
       {{"MCAUSER",  3527, text(64)},   PSGATE_CELL(it.user())},
+      {{"MONCHL",   122,  broker::find_attribute(Kind::channel, "MONCHL")->syntax}, PSGATE_CELL(monitoring_of(it))},
       {{"MSGS",     1534, number()},   PSGATE_CELL(it.peer.calls)},
       {{"RAPPLTAG", 3548, text(28)},   PSGATE_CELL(it.identity.appl_name)},
+      {{"RPRODUCT", 3561, text(4)},    PSGATE_CELL(it.peer.product.substr(0, 4))},
+      {{"RVERSION", 3560, text(8)},    PSGATE_CELL(it.peer.product.substr(std::min<std::size_t>(it.peer.product.size(), 4)))},
       {{"SECPROT",  1645, choice({{"NONE", 0}, {"TLSV12", 4}, {"TLSV13", 8}})}, PSGATE_CELL(!it.peer.tls ? 0 : it.peer.tls->is_tls13 ? 8 : 4)},
       {{"SSLCIPH",  3544, text(64)},   PSGATE_CELL(it.peer.tls ? it.peer.tls->cipher : "")},
       {{"SSLPEER",  3547, text(256)},  PSGATE_CELL(it.peer.tls ? to_string(it.peer.tls->subject) : "")}};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "codec/text.hpp"
 #include "gateway/admin/foreign.hpp"
 #include "gateway/admin/lookup.hpp"
 #include "gateway/admin/unsupported.hpp"
@@ -24,6 +25,13 @@ struct Filter {
 
   [[nodiscard]] bool passes(const Value& actual) const {
     if (const auto* list = std::get_if<Texts>(&actual)) {
+      // As in MQ, it is enough that one of a pair of indicators passes.
+      if (column->syntax.form == Form::numbers) {
+        return std::ranges::any_of(*list, [&](const std::string& item) {
+          const auto number = codec::parse_number<std::int64_t>(item);
+          return number && passes(*number);
+        });
+      }
       const std::string& wanted = std::get<Texts>(value).front();
       const bool found = std::ranges::any_of(*list, [&](const std::string& item) {
         return operation.ends_with('G') ? NamePattern(wanted).matches(item) : item == wanted;
@@ -39,7 +47,7 @@ struct Filter {
 
 std::string_view operations_for(const broker::Syntax& syntax) {
   if (syntax.is_list()) return "CT EX CTG EXG";
-  if (syntax.form == Form::number) return "LT LE EQ NE GE GT";
+  if (syntax.form == Form::number || syntax.form == Form::numbers) return "LT LE EQ NE GE GT";
   return syntax.form == Form::name || syntax.form == Form::text ? "LT LE EQ NE GE GT LK NL" : "EQ NE";
 }
 

@@ -6,6 +6,7 @@
 #include "gateway/admin/display.hpp"
 #include "gateway/admin/lookup.hpp"
 #include "gateway/admin/object_types.hpp"
+#include "gateway/mqi/absent_attributes.hpp"
 
 namespace psgate::gateway::admin {
 namespace {
@@ -26,6 +27,32 @@ Row row_of(const broker::Definition& definition) {
   }
   return row;
 }
+
+// The attributes that a PCF request names and psgate lacks. They have the values that MQINQ gives.
+class AbsentAttributes {
+ public:
+  AbsentAttributes(const Request& request, Kind kind) {
+    const broker::Definition any = broker::blank_definition(kind);
+    for (const Term& term : request.rest) {
+      if (term.selector == 0 || term.typed || find_attribute(kind, term.selector) != nullptr) continue;
+      const auto absent = inquire_absent(any, term.selector);
+      if (absent)
+        columns_.try_emplace(term.selector,
+                             Column{{}, term.selector, broker::syntax::text(static_cast<std::int64_t>(absent->width))});
+    }
+  }
+
+  [[nodiscard]] Row added_to(Row row, const broker::Definition& definition) const {
+    for (const auto& [selector, column] : columns_) {
+      auto absent = inquire_absent(definition, selector);
+      if (absent && absent->applies) row.fields.push_back({&column, std::move(absent->value)});
+    }
+    return row;
+  }
+
+ private:
+  std::map<std::int32_t, Column> columns_;
+};
 
 Result<Reply> present(const Request& request, const ObjectType& type, bool is_generic, Reply listing) {
   Layout layout{{}, type.keys, !is_generic};
@@ -71,11 +98,12 @@ Result<Reply> display_objects(Request& request) {
 
   auto names = pattern.is_generic() ? broker.catalog().names_starting(type.kind, pattern.start()) : std::vector{name};
   Reply listing{.count = names.size()};
-  listing.row = [asker = Request{request.gateway, request.caller}, &type, names = std::move(names)](std::size_t index) {
+  listing.row = [asker = Request{request.gateway, request.caller}, &type, names = std::move(names),
+                 absent = std::make_shared<const AbsentAttributes>(request, type.kind)](std::size_t index) {
     const auto definition = asker.broker().catalog().describe(type.kind, names[index]);
     const bool is_wanted = definition && (!type.queue_type || &object_type_of(*definition) == &type) &&
                            asker.check(type.kind, names[index], broker::rights::dsp);
-    return is_wanted ? std::optional(row_of(*definition)) : std::nullopt;
+    return is_wanted ? std::optional(absent->added_to(row_of(*definition), *definition)) : std::nullopt;
   };
   return present(request, type, pattern.is_generic(), std::move(listing));
 }

@@ -36,6 +36,7 @@ std::string_view heading_for(Reason reason) {
       return "AMQ8143: WebSphere MQ queue not empty.";
     case 2085:
     case 3200:
+    case 3250:
       return "AMQ8147: WebSphere MQ object not found.";
     case 2428:
       return "AMQ8464: WebSphere MQ subscription not found.";
@@ -53,6 +54,7 @@ std::string_view heading_for(Reason reason) {
     case 3174:
       return "AMQ8461: Connection identifier not found.";
     case 4002:
+    case 4007:
       return "AMQ8151: WebSphere MQ object has different type.";
     case 4005:
       return "AMQ8425: Attribute value error.";

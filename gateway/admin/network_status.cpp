@@ -105,7 +105,12 @@ Reply without_backbone(const Request& request) {
 
 // For its keywords to be checked all the same.
 Result<Reply> narrow_without_backbone(const Request& request, const Layout& layout) {
-  return narrow(request, layout, {}).map([&](const Reply&) { return without_backbone(request); });
+  PSGATE_CHECK(narrow(request, layout, {}));
+  // PCF has no place for a note.
+  if (std::ranges::any_of(request.rest, [](const Term& term) { return term.selector != 0; })) {
+    return fault(request.object, Reason::unknown_object_name, "clusters need a gateway that is running with --nats");
+  }
+  return without_backbone(request);
 }
 
 bool is_of_local_topic(const broker::Attribute& attribute) {

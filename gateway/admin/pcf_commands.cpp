@@ -16,10 +16,11 @@ using Texts = std::vector<std::string>;
 // clang-format off
 constexpr PcfCommand pcf_commands[] = {
     {1, "ALTER", "QMGR"}, {2, "DISPLAY", "QMGR", 0, 1001}, {40, "PING", "QMGR"}, {16, "REFRESH", "QMGR"}, {161, "DISPLAY", "QMSTATUS", 0, 1229},
+    {92, "RESET", "QMGR"}, {98, "DISPLAY", "LSSTATUS", 3554, 1223}, {70, "DISPLAY", "CLUSQMGR", 2031, 1093},
 
     {11, "DEFINE", "QUEUE", 2016}, {10, "DEFINE", "QUEUE", 3002, 0, 3001}, {8, "ALTER", "QUEUE", 2016},
     {12, "DELETE", "QUEUE", 2016}, {13, "DISPLAY", "QUEUE", 2016, 1002}, {18, "DISPLAY", "QUEUE", 2016, 0, 0, 3011},
-    {9, "CLEAR", "QLOCAL", 2016}, {41, "DISPLAY", "QSTATUS", 2016, 1026},
+    {9, "CLEAR", "QLOCAL", 2016}, {41, "DISPLAY", "QSTATUS", 2016, 1026}, {17, "RESET", "QSTATS", 2016},
 
     {172, "DEFINE", "TOPIC", 2092}, {171, "DEFINE", "TOPIC", 3149, 0, 3150}, {170, "ALTER", "TOPIC", 2092},
     {173, "DELETE", "TOPIC", 2092}, {174, "DISPLAY", "TOPIC", 2092, 1269}, {175, "DISPLAY", "TOPIC", 2092, 0, 0, 3151},
@@ -43,6 +44,31 @@ constexpr PcfCommand pcf_commands[] = {
 
     {90, "SET", "AUTHREC"}, {89, "DELETE", "AUTHREC"}, {87, "DISPLAY", "AUTHREC", 0, 1114},
     {88, "DISPLAY", "ENTAUTH", 0, 1114}, {78, "REFRESH", "SECURITY"},
+};
+
+// Inquiries about what a gateway never has. They get what MQ answers when it has none.
+struct EmptyInquiry {
+  std::int32_t code;
+  Reason reason;
+  std::string_view cause;
+};
+constexpr EmptyInquiry empty_inquiries[] = {
+    {97,  Reason::unknown_object_name,   "a gateway has no listener objects; ask for the status of its listener"},  // MQCMD_INQUIRE_LISTENER
+    {153, Reason::unknown_object_name,   "a gateway has no services"},  // MQCMD_INQUIRE_SERVICE
+    {154, Reason::serv_status_not_found, "a gateway has no services"},  // MQCMD_INQUIRE_SERVICE_STATUS
+    {83,  Reason::unknown_object_name,   "a gateway has no AUTHINFO objects"},  // MQCMD_INQUIRE_AUTH_INFO
+    {191, Reason::unknown_object_name,   "a gateway has no COMMINFO objects"},  // MQCMD_INQUIRE_COMM_INFO
+};
+
+// In a list of attributes, these stand for MQSC's groups.
+constexpr std::pair<std::int32_t, std::string_view> attribute_groups[] = {
+    {1122, "SYSTEM"},   // MQIACF_Q_MGR_SYSTEM
+    {1123, "EVENT"},    // MQIACF_Q_MGR_EVENT
+    {1124, "CHINIT"},   // MQIACF_Q_MGR_DQM
+    {1125, "CLUSTER"},  // MQIACF_Q_MGR_CLUSTER
+    {1291, "PUBSUB"},   // MQIACF_Q_MGR_PUBSUB
+    {1258, "MONITOR"},  // MQIACF_MONITORING
+    {1309, "SUMMARY"},  // MQIACF_SUB_SUMMARY
 };
 
 constexpr std::pair<std::int32_t, std::string_view> operators[] = {
@@ -123,6 +149,34 @@ std::string_view object_of(const PcfCommand& command, std::vector<Term>& paramet
   return found != types.end() ? found->keyword : command.object;
 }
 
+// The list of attributes wanted, which may also come as a single integer.
+void add_attributes(std::vector<Term>& parameters, std::int32_t list, std::vector<Term>& terms) {
+  constexpr std::int64_t all = 1009;
+  const std::string single = std::to_string(take<std::int64_t>(parameters, list).value_or(all));
+  for (const std::string& item : take<Texts>(parameters, list).value_or(Texts{single})) {
+    const std::int32_t selector = codec::parse_number<std::int32_t>(item).value_or(0);
+    const auto* group =
+        std::ranges::find(attribute_groups, selector, &std::pair<std::int32_t, std::string_view>::first);
+    terms.push_back(group != std::end(attribute_groups) ? Term{.keyword = std::string(group->second)}
+                                                        : Term{.selector = selector});
+  }
+}
+
+// Those that widen an inquiry to a cluster's queues or to a queue-sharing group, which add nothing here.
+void drop_widening(std::vector<Term>& parameters) {
+  constexpr std::int32_t cluster_info = 1083, disposition = 63, command_scope = 3080;
+  constexpr std::int64_t any_disposition = -1, own = 0, live = 6;
+  std::erase_if(parameters, [&](const Term& term) {
+    if (!term.keyword.empty()) return false;
+    const auto* scope = std::get_if<std::string>(&*term.typed);
+    if (term.selector == command_scope && scope != nullptr)
+      return codec::trim_padding(*scope).empty() || codec::trim_padding(*scope) == "*";
+    return term.selector == cluster_info ||
+           (term.selector == disposition &&
+            (term.typed == Value(any_disposition) || term.typed == Value(own) || term.typed == Value(live)));
+  });
+}
+
 Texts name_in(std::string text, std::string_view object) {
   if (object != "SUB" && object != "SBSTATUS" && object != "TPSTATUS" && object != "TOPICSTR")
     text = std::string(codec::trim_padding(text));
@@ -157,6 +211,10 @@ Result<Translation> translate(const codec::Pcf& pcf, codec::Coding coding) {
     PSGATE_TRY(parameters.emplace_back(), term_of(parameter, coding));
   }
   if (pcf.header.command == codec::escape::command) return translate_escape(std::move(parameters));
+  if (const auto* empty = std::ranges::find(empty_inquiries, pcf.header.command, &EmptyInquiry::code);
+      empty != std::end(empty_inquiries)) {
+    return fail(empty->reason, "{}", empty->cause);
+  }
   const auto* command = std::ranges::find(pcf_commands, pcf.header.command, &PcfCommand::code);
   if (command == std::end(pcf_commands))
     return fail(Reason::cfh_command_error, "command {} is not supported", pcf.header.command);
@@ -172,11 +230,8 @@ Result<Translation> translate(const codec::Pcf& pcf, codec::Coding coding) {
   }
   if (auto like = take<std::string>(parameters, command->like))
     terms.push_back({.keyword = "LIKE", .values = name_in(std::move(*like), command->object)});
-  if (command->attributes != 0) {
-    for (const std::string& selector : take<Texts>(parameters, command->attributes).value_or(Texts{"1009"})) {
-      terms.push_back({.selector = codec::parse_number<std::int32_t>(selector).value_or(0)});
-    }
-  }
+  if (command->attributes != 0) add_attributes(parameters, command->attributes, terms);
+  if (command->verb == "DISPLAY") drop_widening(parameters);
   std::ranges::move(parameters, std::back_inserter(terms));
   return Translation{std::move(terms), command->names};
 }

@@ -35,6 +35,12 @@ Result<Reply> PcfExchange::start(Context& gateway, Caller caller, codec::ByteVie
   PSGATE_CHECK(read);
   PSGATE_TRY(Translation translation, translate(pcf, coding));
   names_ = {.type = PcfType::string_list, .id = translation.names_selector, .ccsid = utf8};
+  // The names of queues and of channels each come with a list of their types.
+  constexpr std::int32_t q_names = 3011, q_types = 1261, channel_names = 3512, channel_types = 1582;
+  types_ = {.type = PcfType::integer_list,
+            .id = names_.id == q_names         ? q_types
+                  : names_.id == channel_names ? channel_types
+                                               : 0};
   caller.ignore_security = translation.ignore_security;
   if (command_ == codec::escape::command) return run(gateway, caller, std::move(translation.terms));
   for (PcfParameter& parameter : pcf.parameters) parameter.ccsid = parameter.text_coding(coding).ccsid;
@@ -54,11 +60,16 @@ const codec::Pcf* PcfExchange::ready() const {
 void PcfExchange::add_row(const Row& row) {
   reply_.if_no_rows.reset();
   if (command_ == codec::escape::command) return add_text(text_of(row, reply_.heading));
-  if (names_.id != 0) return names_.strings.push_back(parameter_of(row.fields.front()).strings.front());
+  if (names_.id != 0) return add_name(row);
   codec::Pcf& response = add_response();
   for (const Field& field : row.fields) {
     if (field.column->selector != 0) response.parameters.push_back(parameter_of(field));
   }
+}
+
+void PcfExchange::add_name(const Row& row) {
+  names_.strings.push_back(parameter_of(row.fields.front()).strings.front());
+  if (types_.id != 0) types_.integers.push_back(std::get<std::int64_t>(row.fields.at(1).value));
 }
 
 void PcfExchange::add_text(std::string text) {
@@ -94,6 +105,7 @@ void PcfExchange::finish() {
   if (std::exchange(finished_, true)) return;
   const bool lists_names = names_.id != 0 && reply_.row;
   if (lists_names) add_response().parameters = {std::move(names_)};
+  if (lists_names && types_.id != 0) responses_.back().parameters.push_back(std::move(types_));
   if (!lists_names && reply_.if_no_rows) add_failure(*reply_.if_no_rows);
   if (responses_made_ == 0) add_response();
   codec::Cfh& last = responses_.back().header;

@@ -25,13 +25,14 @@ class PcfExchange {
  private:
   [[nodiscard]] Result<Reply> start(Context& gateway, Caller caller, codec::ByteView command, codec::Coding coding);
   void add_row(const Row& row);
+  void add_name(const Row& row);
   void add_text(std::string text);
   void add_failure(const Error& error);
   codec::Pcf& add_response();
   void finish();
 
   std::int32_t command_ = 0, responses_made_ = 0;
-  codec::PcfParameter names_;  // Of an Inquire Names command, which has one response.
+  codec::PcfParameter names_, types_;  // Of an Inquire Names command, which has one response.
   Reply reply_;
   std::size_t next_row_ = 0;
   std::deque<codec::Pcf> responses_;

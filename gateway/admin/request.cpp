@@ -21,9 +21,9 @@ Result<const broker::Word*> word_in(const Column& column, const Term& term, cons
   });
   if (found != syntax.words.end()) return &*found;
   std::vector<std::string_view> choices;
-  if (syntax.form == Form::number) choices.emplace_back("a number");
+  if (syntax.form == Form::number || syntax.form == Form::numbers) choices.emplace_back("a number");
   for (const broker::Word& word : syntax.words) choices.push_back(word.text);
-  std::erase(choices, "");
+  std::erase_if(choices, [](std::string_view word) { return codec::trim_padding(word).empty(); });
   return fault(term, term.typed ? Reason::attr_value_error : Reason::parm_syntax_error, "{} takes {}, not {}",
                column.keyword, fmt::join(choices, " or "), codec::quoted(text));
 }
@@ -92,7 +92,8 @@ Result<Value> value_of(const Column& column, const Term& term) {
     if (auto bytes = codec::from_hex(text)) return std::move(*bytes);
     return fault(term, Reason::parm_syntax_error, "{} takes pairs of hex digits", term.keyword);
   }
-  if (const auto number = codec::parse_number<std::int64_t>(text); number && syntax.form == Form::number)
+  if (const auto number = codec::parse_number<std::int64_t>(text);
+      number && (syntax.form == Form::number || syntax.form == Form::numbers))
     return *number;
   return word_in(column, term, text).map([](const broker::Word* word) { return Value(word->value); });
 }

@@ -43,16 +43,43 @@ void add_queues(const broker::Broker& broker, const broker::Principal& who, std:
     if (definition.type != broker::QueueType::local || definition.is_dynamic()) continue;
     if (broker.authorities().check_queue(who, definition, broker::rights::dsp)) named.push_back(queue);
   }
-  std::ranges::sort(named, std::greater(), &broker::Queue::depth);
+  // Of those as deep as each other, the same ones stay from page to page, and the used before the unused.
+  std::ranges::stable_sort(named, std::greater(), [](const broker::Queue* queue) {
+    return std::pair(queue->depth(), queue->activity.is_used());
+  });
   named.resize(std::min(named.size(), most_queues));
-  MetricFamily depth = family("queue_depth", "Messages on the queue.");
-  MetricFamily age = family("queue_oldest_age_seconds", "How long the queue's oldest message has been on it.");
-  for (const broker::Queue* queue : named) {
-    const std::chrono::duration<double> waited = broker.age_of_oldest(*queue);
-    add(depth, queue->depth(), {{"queue", queue->name()}});
-    add(age, waited.count(), {{"queue", queue->name()}});
+  page.push_back(single("queued_messages", "Messages on all queues, dynamic ones too.", all));
+  const auto for_each_queue = [&](const std::string& name, const std::string& help, const auto& value_of) {
+    MetricFamily& made = page.emplace_back(family(name, help));
+    for (const broker::Queue* queue : named) add(made, value_of(*queue), {{"queue", queue->name()}});
+  };
+  using broker::Queue;
+  for_each_queue(
+      "queue_oldest_age_seconds", "How long the queue's oldest message has been on it.",
+      [&](const Queue& queue) { return std::chrono::duration<double>(broker.age_of_oldest(queue)).count(); });
+  for_each_queue("queue_depth", "Messages on the queue.", std::mem_fn(&Queue::depth));
+  for_each_queue("queue_max_depth", "The queue's MAXDEPTH.",
+                 [](const Queue& queue) { return queue.definition().max_depth; });
+  for_each_queue("queue_input_handles", "Handles that have the queue open for input.",
+                 std::mem_fn(&Queue::input_handles));
+  for_each_queue("queue_output_handles", "Handles that have the queue open for output.",
+                 std::mem_fn(&Queue::output_handles));
+  for_each_queue("queue_puts_total", "Messages put on the queue, also if they were backed out.",
+                 [](const Queue& queue) { return queue.activity.counts().put.messages.sum(); });
+  for_each_queue("queue_gets_total", "Messages got from the queue, also if they were backed out.",
+                 [](const Queue& queue) { return queue.activity.counts().got.messages.sum(); });
+  for_each_queue("queue_expired_total", "Messages that expired on the queue.",
+                 [](const Queue& queue) { return queue.activity.counts().expired; });
+  MetricFamily waits{"psgate_queue_time_seconds",
+                     "How long messages had been on the queue when they were got for good.",
+                     prometheus::MetricType::Summary};
+  for (const Queue* queue : named) {
+    const broker::QueueCounts& counts = queue->activity.counts();
+    add(waits, 0, {{"queue", queue->name()}});
+    waits.metric.back().summary.sample_count = counts.timed.sum();
+    waits.metric.back().summary.sample_sum = static_cast<double>(counts.waited_ms.sum()) / 1000;
   }
-  page.insert(page.end(), {single("queued_messages", "Messages on all queues, dynamic ones too.", all), depth, age});
+  page.push_back(std::move(waits));
 }
 
 void add_transactions(const broker::Broker& broker, std::vector<MetricFamily>& page) {

@@ -1,5 +1,7 @@
 #include "gateway/messages/pcf_values.hpp"
 
+#include "codec/text.hpp"
+
 #include <algorithm>
 
 namespace psgate::gateway {
@@ -26,6 +28,12 @@ codec::PcfParameter pcf_parameter_of(const broker::Column& column, const broker:
   if (const auto* text = std::get_if<std::string>(&value)) {
     if (syntax.form != Form::bytes) return PcfParameter::of(selector, padded(*text, syntax), utf8);
     return {.type = PcfType::byte_string, .id = selector, .strings = {padded(*text, syntax)}};
+  }
+  if (syntax.form == Form::numbers) {
+    PcfParameter numbers{.type = PcfType::integer_list, .id = selector};
+    for (const std::string& item : std::get<std::vector<std::string>>(value))
+      numbers.integers.push_back(codec::parse_number<std::int64_t>(item).value_or(-1));
+    return numbers;
   }
   PcfParameter list{.type = syntax.form == Form::choices ? PcfType::integer_list : PcfType::string_list,
                     .id = selector,

@@ -6,6 +6,7 @@ psgate_library(psgate_mqi
     async_gets.cpp
     conversation.cpp
     conversation_slot.cpp
+    counting.cpp
     distribution_list.cpp
     get.cpp
     group_writer.cpp

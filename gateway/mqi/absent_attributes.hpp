@@ -1,5 +1,6 @@
 // The attributes that MQ lets MQINQ ask for, of features that psgate lacks. Each has the value that says so: off, blank
-// or unlimited. Only MQINQ shows them. An attribute of the broker's with the same selector comes first.
+// or unlimited. They are shown to MQINQ, and to PCF that names them. An attribute of the broker's with the same
+// selector comes first.
 #pragma once
 
 #include "broker/objects/syntax.hpp"

@@ -28,10 +28,15 @@ Application::Application(Applications& applications, const Peer& peer, Outlet& o
       session(applications.broker, std::move(principal)) {
   identity.connection_id = connection_id_of(applications.broker, session.id());
   applications.all.emplace(session.id(), this);
+  CallCounts& calls = applications.calls;
+  ++calls.connects;
+  calls.peak_for_statistics = std::max(calls.peak_for_statistics, applications.all.size());
+  calls.peak_for_topics = std::max(calls.peak_for_topics, applications.all.size());
 }
 
 Application::~Application() {
   applications.all.erase(session.id());
+  ++(has_disconnected ? applications.calls.disconnects : applications.calls.broken);
   applications.handles -= objects.size();
 }
 

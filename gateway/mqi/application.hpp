@@ -35,6 +35,7 @@ struct OpenObject {
   std::string name;
   std::unique_ptr<broker::Handle> queue;  // Or topic; null for other kinds.
   std::unique_ptr<broker::SubscriptionHandle> subscription;
+  bool is_durable = false;  // The subscription.
   broker::Address resolved;
   GroupWriter groups;
   std::optional<codec::Md> saved_context;  // Of the last message got.

@@ -1,6 +1,7 @@
 #include "gateway/mqi/conversation.hpp"
 
 #include "codec/channel/compression.hpp"
+#include "gateway/mqi/counting.hpp"
 #include "gateway/runtime/log.hpp"
 #include "gateway/security/admission.hpp"
 
@@ -104,13 +105,17 @@ Status Conversation::dispatch(Request& request) {
       return request_publications(request);
     case Type::stat:
       return report_status(request);
-    case Type::commit:
-      reply(request.type, request.handle, check_not_in_branch().and_then([this] { return commit(); }), writer());
+    case Type::commit: {
+      const Result<Reason> outcome = check_not_in_branch().and_then([this] { return commit(); });
+      ++(outcome ? applications_.calls.commits : applications_.calls.failed_commits);
+      reply(request.type, request.handle, outcome, writer());
       return {};
+    }
     case Type::back_out:
       PSGATE_CHECK(check_not_in_branch());
       application_->async_puts.spoilt_unit = false;
       application_->session.back_out();
+      ++applications_.calls.backouts;
       reply(request.type, request.handle, Reason::none, writer());
       return {};
     default:
@@ -177,6 +182,7 @@ Status Conversation::check_channel_has_room() const {
 }
 
 void Conversation::answer_connect(const wire::ConnectCall& call, std::size_t size, const Result<Reason>& outcome) {
+  if (!outcome) ++applications_.calls.failed_connects;
   // Clients expect a block as long as their own.
   wire::ConnectCall echo = call;
   echo.extension.clear();
@@ -189,6 +195,7 @@ void Conversation::answer_connect(const wire::ConnectCall& call, std::size_t siz
 
 void Conversation::disconnect(const Request& request) {
   async_gets_.reset();
+  application_->has_disconnected = true;
   application_->xa.leave();
   // JMS commits what it means to. Anything left was done by an XA session that a restart has made look like any other.
   if (peer_.is_java() && !former_id_in(application_->identity).empty()) application_->session.back_out();
@@ -212,6 +219,8 @@ Result<Opened> Conversation::open(wire::OpenCall& call) {
   const bool is_policy_queue = call.od.object_name == policy_queue;
   auto opened = mqopen(*application_, call);
   expects_failure_ = is_policy_queue && !opened;
+  counting::open(*application_, call.od.object_type,
+                 opened ? application_->object(opened->handle).value_or(nullptr) : nullptr);
   return opened;
 }
 
@@ -272,6 +281,7 @@ Status Conversation::report_status(Request& request) {
   // The client answers the other types, which are about reconnection, by itself.
   if (call.status_type != wire::StatCall::async_errors)
     return fail(Reason::stat_type_error, "Type is {}", call.status_type);
+  ++applications_.calls.status_calls;
   call.sts = application_->async_puts.take();
   reply(request.type, request.handle, Reason::none, writer_with(call));
   return {};
@@ -294,6 +304,7 @@ Status Conversation::request_publications(Request& request) {
   application_->session.run_until_caught_up([this, call, handle = request.handle]() mutable {
     const Status requested = mqsubrq(*application_, handle, call);
     if (application_->session.is_catching_up()) return;
+    ++(requested ? applications_.calls.requests : applications_.calls.failed_requests);
     codec::Writer body = writer();
     if (reads_sro_late(peer_.product)) body.reserved(4);
     body.structure(call);
@@ -344,13 +355,18 @@ Status Conversation::inquire_or_set(Request& request) {
     values.integers = read_integers(reader, "IntAttrs", call.integer_count);
     values.characters = reader.take("CharAttrs", static_cast<std::size_t>(call.character_length));
     PSGATE_CHECK(reader.status());
-    reply(request.type, request.handle, outcome_of(mqset(*application_, request.handle, values)), writer());
+    const Status set = mqset(*application_, request.handle, values);
+    counting::inquire_or_set(*application_, application_->object(request.handle).value_or(nullptr), true,
+                             set.has_value());
+    reply(request.type, request.handle, outcome_of(set), writer());
     return {};
   }
   PSGATE_CHECK(reader.status());
   values.integers.resize(static_cast<std::size_t>(call.integer_count));
   values.characters.resize(static_cast<std::size_t>(std::min(call.character_length, max_attribute_characters)));
   const auto outcome = mqinq(*application_, request.handle, values);
+  counting::inquire_or_set(*application_, application_->object(request.handle).value_or(nullptr), false,
+                           outcome.has_value());
   call.character_length = static_cast<std::int32_t>(values.characters.size());
   codec::Writer body = writer_with(call);
   for (const std::int32_t selector : values.selectors) body.integer("Selectors", selector);

@@ -4,6 +4,7 @@
 #include "codec/convert_message.hpp"
 #include "gateway/events/q_mgr_events.hpp"
 #include "gateway/mqi/application.hpp"
+#include "gateway/mqi/counting.hpp"
 #include "gateway/mqi/segmentation.hpp"
 
 namespace psgate::gateway {
@@ -274,7 +275,11 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
   using namespace getting;
   const auto got = std::make_shared<PendingGet>();
   got->call = call;
-  auto finish = [&application, handle, got, done = std::move(done)](const Status& status) {
+  broker::GetRequest request = request_of(call);
+  const auto object = application.object(handle);
+  const broker::Queue* const queue = object && (*object)->queue ? (*object)->queue->route().target.get() : nullptr;
+  auto finish = [&application, handle, queue, removes = request.removes(), got,
+                 done = std::move(done)](const Status& status) {
     if (!status && status.error().reason == Reason::get_inhibited) report_inhibited(application, handle);
     if (!status) got->outcome = tl::make_unexpected(status.error());
     if (!status && status.error().reason == Reason::no_msg_locked) got->outcome = status.error().reason;
@@ -282,10 +287,12 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
       got->call.length = 0;
       got->data = {};
     }
+    if (const Reason reason = got->outcome ? *got->outcome : got->outcome.error().reason;
+        !got->outcome || reason == Reason::truncated_msg_failed) {
+      counting::failed_get(application, queue, removes, reason);
+    }
     done(*got);
   };
-  broker::GetRequest request = request_of(call);
-  const auto object = application.object(handle);
   const auto getter = object.and_then(
       [&](OpenObject* open) { return check_call(call).and_then([&] { return getter_for(*open, request); }); });
   if (!getter) return finish(tl::make_unexpected(getter.error()));
@@ -317,6 +324,9 @@ void mqget(Application& application, wire::Handle handle, const wire::GetCall& c
     if (got->outcome) describe(*got, open, position);
     if (accepted && (open.options & wire::open_options::save_all_context) != 0) {
       open.saved_context = removes ? std::optional(got->data.md) : std::nullopt;
+    }
+    if (CallCounts& calls = application.applications.calls; accepted) {
+      (removes ? calls.got : calls.browsed).add(entry.envelope.persistent(), entry.message->size());
     }
     return accepted;
   };

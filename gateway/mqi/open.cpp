@@ -2,6 +2,7 @@
 #include "gateway/events/q_mgr_events.hpp"
 #include "gateway/messages/pcf_values.hpp"
 #include "gateway/mqi/application.hpp"
+#include "gateway/mqi/counting.hpp"
 #include "gateway/mqi/distribution_list.hpp"
 
 namespace psgate::gateway {
@@ -202,13 +203,14 @@ Result<Opened> mqopen(Application& application, wire::OpenCall& call) {
 
 Status mqclose(Application& application, wire::Handle handle, const wire::CloseCall& call) {
   using namespace opening;
-  PSGATE_TRY(OpenObject* const object, application.object(handle));
-  const Status disposed = dispose(*object, call.options & ~wire::close_options::quiesce);
-  if (!disposed && disposed.error().reason == Reason::not_authorized && object->queue)
-    deletion_refused(application.applications.events, application.as_client(), object->name);
-  PSGATE_CHECK(disposed);
-  application.release(handle);
-  return {};
+  const auto object = application.object(handle);
+  Status closed =
+      object.and_then([&](OpenObject* open) { return dispose(*open, call.options & ~wire::close_options::quiesce); });
+  counting::close(application, object.value_or(nullptr), call.options, closed.has_value());
+  if (!closed && closed.error().reason == Reason::not_authorized && (*object)->queue)
+    deletion_refused(application.applications.events, application.as_client(), (*object)->name);
+  if (closed) application.release(handle);
+  return closed;
 }
 
 }  // namespace psgate::gateway

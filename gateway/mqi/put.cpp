@@ -3,6 +3,7 @@
 #include "gateway/events/q_mgr_events.hpp"
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/mqi/application.hpp"
+#include "gateway/mqi/counting.hpp"
 #include "gateway/mqi/distribution_list.hpp"
 #include "gateway/mqi/segmentation.hpp"
 
@@ -167,9 +168,11 @@ Reason priority_warning(const codec::Md& md) {
   return md.priority > broker::highest_priority ? Reason::priority_exceeds_maximum : Reason::none;
 }
 
-Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call, PutData data,
-                     PutTiming timing) {
-  using namespace putting;
+namespace putting {
+namespace {
+
+Result<Reason> check_and_put(Application& application, OpenObject& object, wire::PutCall& call, PutData data,
+                             PutTiming timing) {
   const bool is_list = !object.members.empty();
   if ((!object.queue && !is_list) || (object.options & wire::open_options::output) == 0) {
     return fail(Reason::not_open_for_output, "{} is not open for output", object.name);
@@ -213,6 +216,17 @@ Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall
   return warning;
 }
 
+}  // namespace
+}  // namespace putting
+
+Result<Reason> mqput(Application& application, OpenObject& object, wire::PutCall& call, PutData data,
+                     PutTiming timing) {
+  const std::size_t size = data.view.size();
+  Result<Reason> outcome = putting::check_and_put(application, object, call, data, timing);
+  counting::put(application, object, call.md, size, outcome.has_value());
+  return outcome;
+}
+
 Result<Reason> mqput1(Application& application, wire::Put1Call& call, PutData data) {
   using namespace putting;
   const std::int32_t options = call.put.pmo.options;
@@ -234,9 +248,14 @@ Result<Reason> mqput1(Application& application, wire::Put1Call& call, PutData da
   if (!is_topic && route && route->named->definition().type == broker::QueueType::model) {
     return fail(Reason::q_type_error, "{} is a model queue", call.od.object_name);
   }
-  PSGATE_TRY(OpenObject object, open_object(application, open));
+  Result<OpenObject> object = open_object(application, open);
+  if (CallCounts& calls = application.applications.calls; !object) {
+    ++(is_topic ? calls.to_topics : calls.to_queues).failed_put1s;
+    return failure_of(object);
+  }
+  object->is_for_one_put = true;
   call.od = open.od;
-  return mqput(application, object, call.put, data);
+  return mqput(application, *object, call.put, data);
 }
 
 }  // namespace psgate::gateway

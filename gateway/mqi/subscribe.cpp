@@ -168,7 +168,10 @@ Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle&
   using namespace subscribing;
   PSGATE_CHECK(application.check_quiescing(sd.options));
   PSGATE_CHECK(application.check_room_for_objects((sd.options & managed) != 0 || queue <= no_handle ? 2 : 1));
+  CallCounts& calls = application.applications.calls;
+  const std::size_t were = application.broker().subscriptions().all().size();
   auto opened = open_subscription(application, sd, queue, lsd);
+  if (!opened && !application.session.is_catching_up()) ++calls.failed_subscribes;
   if (!opened && opened.error().reason == Reason::not_authorized) {
     subscription_refused(application.applications.events, application.as_client(),
                          {broker::Kind::topic, sd.object_name, {}, sd.object_string.text}, sd.sub_name.text,
@@ -177,6 +180,11 @@ Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle&
   PSGATE_TRY(auto handle, std::move(opened));
   PSGATE_TRY(const broker::Subscription* subscription, handle->subscription());
   const Wanted& definition = subscription->definition;
+  const bool is_durable = definition.durable == broker::Durable::yes;
+  const auto how = application.broker().subscriptions().all().size() > were ? CallCounts::created
+                   : (sd.options & alter) != 0                              ? CallCounts::altered
+                                                                            : CallCounts::resumed;
+  ++(is_durable ? calls.durable : calls.non_durable).opened[how];
   if (definition.destination_class == broker::DestinationClass::managed) {
     PSGATE_TRY(OpenObject object, open_managed_queue(application, definition.destination, sd, lsd.open_options));
     lsd.read_ahead = defaults_of(application, object).read_ahead;
@@ -185,8 +193,10 @@ Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle&
   describe(application.broker(), definition, sd);
   lsd.sub_id = application.broker().id_of(definition.number);
   lsd.q_name = definition.destination;
-  return application.keep(
-      {.kind = broker::Kind::topic, .name = definition.topic_object, .subscription = std::move(handle)});
+  return application.keep({.kind = broker::Kind::topic,
+                           .name = definition.topic_object,
+                           .subscription = std::move(handle),
+                           .is_durable = is_durable});
 }
 
 Status mqsubrq(Application& application, wire::Handle handle, wire::SubRequestCall& call) {

@@ -71,6 +71,9 @@ std::int32_t answer_call(Application& application, Verb verb, std::uint32_t give
     auto xid = codec::read<wire::Xid>(reader);
     code = xid ? call_on_branch(application, verb, {xid->format, std::move(xid->global), std::move(xid->branch)}, given)
                : XaCode::invalid;
+    CallCounts& calls = application.applications.calls;
+    if (verb == Verb::xa_commit) ++(code == XaCode::ok ? calls.commits : calls.failed_commits);
+    if (verb == Verb::xa_rollback && code == XaCode::ok) ++calls.backouts;
   }
   return static_cast<std::int32_t>(code);
 }

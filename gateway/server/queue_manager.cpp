@@ -36,6 +36,9 @@ QueueManager::QueueManager(broker::Scheduler& scheduler, broker::store::Store& s
   broker_.recover(store, name);
   readers_.emplace(broker_, command_counts_);
   delayed_delivery_.emplace(broker_);
+  statistics_writer_.emplace(applications_);
+  administration_.write_statistics = [this] { statistics_writer_->end_interval(); };
+  resource_topics_.emplace(applications_);
   command_server_.emplace(administration_);
 }
 
@@ -43,6 +46,10 @@ void QueueManager::stop(broker::Task done) {
   readers_.reset();
   delayed_delivery_.reset();
   command_server_.reset();
+  resource_topics_.reset();
+  administration_.write_statistics = nullptr;
+  if (statistics_writer_) statistics_writer_->end_last_interval();
+  statistics_writer_.reset();
   events_.stop();
   broker_.keep_non_persistent(std::move(done));
 }

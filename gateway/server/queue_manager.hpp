@@ -4,6 +4,8 @@
 #include "gateway/admin/command_server.hpp"
 #include "gateway/delay/delayed_delivery.hpp"
 #include "gateway/messages/mq_formats.hpp"
+#include "gateway/monitoring/resource_topics.hpp"
+#include "gateway/monitoring/statistics_writer.hpp"
 #include "gateway/mqi/server_connection.hpp"
 #include "gateway/pubsub/command_readers.hpp"
 #include "gateway/server/options.hpp"
@@ -23,6 +25,8 @@ class QueueManager {
   [[nodiscard]] Applications& applications() { return applications_; }
   [[nodiscard]] Channels& channels() { return channels_; }
   [[nodiscard]] admin::Context& administration() { return administration_; }
+  // Until it is stopped.
+  [[nodiscard]] monitoring::ResourceTopics& resource_topics() { return *resource_topics_; }
 
   // Once the applications have gone: ends the reading of commands and of delayed messages, and stores what
   // NPMCLASS(HIGH) keeps.
@@ -42,6 +46,8 @@ class QueueManager {
   admin::Context administration_{broker_, applications_, command_counts_, log_};
   std::optional<CommandReaders> readers_;
   std::optional<DelayedDelivery> delayed_delivery_;
+  std::optional<monitoring::StatisticsWriter> statistics_writer_;
+  std::optional<monitoring::ResourceTopics> resource_topics_;
   std::optional<admin::CommandServer> command_server_;
 };
 

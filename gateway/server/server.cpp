@@ -20,7 +20,9 @@ Server::Server(std::unique_ptr<store::Store> store, const ServerOptions& options
       overflow_journal_(*overflow_, poster()),
       queue_manager_(loop_.scheduler(), *store_, {journal_, overflow_journal_, options.body_memory}, options.q_mgr,
                      options.clients, std::bind_front(&EventLoop::offload, &loop_)),
-      quiesce_timeout_(options.quiesce_timeout) {}
+      quiesce_timeout_(options.quiesce_timeout) {
+  queue_manager_.resource_topics().data_folder = options.store.folder;
+}
 
 Post Server::poster() {
   return [this](broker::Task task) { loop_.post(std::move(task)); };
@@ -41,6 +43,8 @@ Endpoint Server::listen(const ListenerOptions& options) {
   if (!options.tls.certificate.empty()) administration().reload_certificates = [this] { return reload_certificates(); };
   q_mgr_started(queue_manager_.events());
   administration().links = &links_.emplace(queue_manager_.events(), poster());
+  administration().listening = listener_->address();
+  administration().listening_since = loop_.scheduler().now();
   return listener_->address();
 }
 
@@ -81,6 +85,7 @@ void Server::quiesce() {
   log::info("quiescing");
   listener_->stop_accepting();
   q_mgr_stopping(queue_manager_.events());
+  administration().listening.reset();
   broker().quiesce();
   bool timed_out = false;
   broker::Timer deadline(loop_.scheduler()), pause(loop_.scheduler());

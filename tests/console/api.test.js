@@ -33,11 +33,18 @@ test('metrics count what happened, have bounded labels, and pass promtool', asyn
   const { body } = await ask(gateway, 'GET', '/metrics');
   execFileSync(`${root}scripts/promtool`, ['check', 'metrics'], { input: body });
   for (const line of ['commands_total{dialect="RFH1",result="ok"} 1', 'publications_total 2', 'unmatched_publications_total 1', 'deliveries_total 2',
-    'queue_depth{queue="Q"} 1', 'queued_messages 2', 'link_running{link="L",direction="out",queue="X"} 0']) {
+    'queue_depth{queue="Q"} 1', 'queue_puts_total{queue="Q"} 1', 'queue_gets_total{queue="Q"} 0', 'queue_max_depth{queue="Q"} 5000',
+    'queue_gets_total{queue="SYSTEM.BROKER.DEFAULT.STREAM"} 2', 'queue_time_seconds_count{queue="SYSTEM.BROKER.DEFAULT.STREAM"} 2',
+    'queue_input_handles{queue="SYSTEM.BROKER.DEFAULT.STREAM"} 1', 'queue_output_handles{queue="Q"} 0',
+    'queued_messages 2', 'link_running{link="L",direction="out",queue="X"} 0']) {
     assert.ok(body.includes(`\npsgate_${line}\n`), `${line} is not in\n${body}`);
   }
   assert.match(body, /commit_seconds_count [1-9]/);
   assert.doesNotMatch(body, /MANAGED/);
+  // Only a gateway with --nats has its two.
+  for (const [name] of readFileSync(`${root}packaging/monitoring/alerts.yml`, 'utf8').matchAll(/psgate_(?!nats_)\w+/g)) {
+    assert.match(body, new RegExp(`^${name}[ {]`, 'm'), `an alert uses ${name}`);
+  }
 });
 
 test('objects are defined, altered, paged and deleted, and their text stays text', async (t) => {

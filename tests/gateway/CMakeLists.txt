@@ -22,6 +22,7 @@ psgate_test(gateway_tests
     filter_test.cpp
     limits_test.cpp
     metatopic_test.cpp
+    monitoring_test.cpp
     mqi_test.cpp
     mqsc_test.cpp
     publisher_test.cpp

@@ -182,6 +182,18 @@ class ConstantsTest {
   }
 
   @Test
+  void ofMonitoringRecords() throws Exception {
+    Pattern row = Pattern.compile("[ ({](\\d+)[,;].*// (MQ\\w+)");
+    List<Executable> checks = new ArrayList<>();
+    for (String file : List.of("monitoring/statistics_records.hpp", "monitoring/statistics_records.cpp",
+        "monitoring/resource_topics.cpp", "admin/pcf_commands.cpp")) {
+      row.matcher(Files.readString(ROOT.resolve("gateway").resolve(file))).results().forEach(found ->
+          checks.add(() -> assertEquals(constant(found.group(2)), Integer.parseInt(found.group(1)), found.group(2))));
+    }
+    assertPass(checks, 100);
+  }
+
+  @Test
   void ofWhatASurveyAsks() throws Exception {
     var rows = Pattern.compile("[ (](\\d+)[,)].*// (MQ\\w+)")
         .matcher(Files.readString(ROOT.resolve("gateway/survey/inquiries.cpp")));

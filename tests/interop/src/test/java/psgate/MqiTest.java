@@ -192,7 +192,7 @@ class MqiTest {
     application.connection.inquire(new int[] {MQIA_AUTHORITY_EVENT, MQIA_MAX_PROPERTIES_LENGTH, MQCA_VERSION},
         numbers, text);
     assertEquals(MQPROP_UNRESTRICTED_LENGTH, numbers[1]);
-    assertEquals("08000000", new String(text, 0, MQ_VERSION_LENGTH, "UTF-8"));
+    assertEquals("09000000", new String(text, 0, MQ_VERSION_LENGTH, "UTF-8"));
   }
 
   @Test

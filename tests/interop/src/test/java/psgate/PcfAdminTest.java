@@ -40,7 +40,7 @@ class PcfAdminTest {
   }
 
   /** The parameters are pairs of a selector and a value. */
-  private static PCFMessage command(int code, Object... parameters) {
+  static PCFMessage command(int code, Object... parameters) {
     PCFMessage command = new PCFMessage(code);
     for (int index = 0; index < parameters.length; index += 2) {
       int selector = (Integer) parameters[index];
