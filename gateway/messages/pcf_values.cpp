@@ -1,8 +1,8 @@
 #include "gateway/messages/pcf_values.hpp"
 
-#include "codec/text.hpp"
-
 #include <algorithm>
+
+#include "codec/text.hpp"
 
 namespace psgate::gateway {
 namespace {
