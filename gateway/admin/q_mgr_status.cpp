@@ -80,7 +80,7 @@ Result<Reply> reset_q_mgr(Request& request) {
   constexpr std::int64_t statistics = 3;
   const Column types{"TYPE", 1086, choice({{"STATISTICS", statistics}})};
   PSGATE_TRY(const std::int64_t type, request.take<std::int64_t>(types, 0));
-  if (type == 0) return fault(request.object, Reason::parm_syntax_error, "say TYPE(STATISTICS)");
+  if (type == 0) return fault(request.object, Reason::parm_count_too_small, "say TYPE(STATISTICS)");
   PSGATE_CHECK(request.check_all_taken());
   PSGATE_CHECK(request.check(Kind::queue_manager, {}, broker::rights::chg));
   if (request.gateway.write_statistics) request.gateway.write_statistics();

@@ -166,7 +166,7 @@ Result<Reply> display_queue_status(Request& request) {
   listing.heading = "AMQ8450: Display queue status details.";
   listing.if_no_rows = if_none;
   const auto columns = columns_of(queue_cells(), queue_handle_cells(), identity_cells());
-  return narrow(request, {columns, "QUEUE TYPE", true}, std::move(listing));
+  return narrow(request, {columns, "QUEUE TYPE CURDEPTH", true}, std::move(listing));
 }
 
 // Each queue is reset as its row is made, so nothing that happens between the two is lost.

@@ -219,6 +219,7 @@ Result<Opened> Conversation::open(wire::OpenCall& call) {
   const bool is_policy_queue = call.od.object_name == policy_queue;
   auto opened = mqopen(*application_, call);
   expects_failure_ = is_policy_queue && !opened;
+  if (expects_failure_) return opened;
   counting::open(*application_, call.od.object_type,
                  opened ? application_->object(opened->handle).value_or(nullptr) : nullptr);
   return opened;

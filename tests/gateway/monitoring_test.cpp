@@ -117,7 +117,7 @@ TEST_F(Monitoring, ManyQueuesTakeSeveralMessagesAndTurningOffWritesTheLast) {
   for (const codec::Pcf& one : records(statistics_queue))
     found.emplace_back(one.header.msg_seq_number, one.header.control, find(one.parameters, 732).integers.at(0));
   for (int number = 1; number <= 12; ++number) expected.emplace_back(number, 0, 50);
-  expected.emplace_back(13, 1, 20);
+  expected.emplace_back(13, 1, 21);  // With the statistics queue itself.
   EXPECT_EQ(found, expected);
 
   define("ALTER QLOCAL(Q) STATQ(ON)");

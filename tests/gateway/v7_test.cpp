@@ -54,7 +54,7 @@ class V7 : public Rig {
 
 TEST_F(V7, AV6ChannelHasNoneOfItAndSaysSoInItsLevel) {
   EXPECT_EQ(reason_of(app().subscribe(named(create))), Reason::function_not_supported);
-  for (const auto& [connection, level] : {std::pair(&app(), "00000258"), std::pair(&v7(), "00000320")}) {
+  for (const auto& [connection, level] : {std::pair(&app(), "00000258"), std::pair(&v7(), "00000384")}) {
     const Queue q_mgr =
         connection->open_queue({.object_type = wire::object_types::queue_manager}, open::inquire).value();
     const codec::Bytes selector = codec::Wire(codec::java).ints({mqia_command_level}).bytes();
