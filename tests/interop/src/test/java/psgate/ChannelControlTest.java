@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import javax.jms.Connection;
+import javax.jms.JMSException;
 import javax.jms.Message;
 import javax.jms.MessageConsumer;
 import javax.jms.Queue;
@@ -32,7 +33,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** CHLAUTH and the commands on channels by IBM's PCF classes, and what IBM's client is then told. Also JMS over a link. */
+/** CHLAUTH and the commands on channels, by IBM's PCF classes, and what IBM's client is then told; JMS over a link. */
 class ChannelControlTest {
   @TempDir Path folder;
   private Gateway gateway;
@@ -147,16 +148,29 @@ class ChannelControlTest {
     assertEquals(MQRCCF_CHANNEL_NOT_FOUND, failureOf(MQCMD_START_CHANNEL, "NONE"));
   }
 
+  @Test
+  void aJmsListenerHearsOfTheStop() throws Exception {
+    CompletableFuture<JMSException> told = new CompletableFuture<>();
+    try (Connection connection = jms(gateway, "APP")) {
+      connection.setExceptionListener(told::complete);
+      Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+      session.createConsumer(session.createQueue("WORK")).setMessageListener(message -> { });
+      send(MQCMD_STOP_CHANNEL, "APP");
+      assertEquals(MQRC_CONNECTION_QUIESCING, ((MQException) told.get(30, TimeUnit.SECONDS).getCause()).getReason());
+    }
+    Gateway.await("the channel has stopped", () -> status() == MQCHS_STOPPED);
+  }
+
   private int status() throws Exception {
     return send(MQCMD_INQUIRE_CHANNEL_STATUS, "APP")[0].getIntParameterValue(MQIACH_CHANNEL_STATUS);
   }
 
-  private static Connection jms(Gateway at) throws Exception {
+  private static Connection jms(Gateway at, String channel) throws Exception {
     MQConnectionFactory factory = new MQConnectionFactory();
     factory.setTransportType(1);
     factory.setHostName(Gateway.HOST);
     factory.setPort(at.port());
-    factory.setChannel(Gateway.CHANNEL);
+    factory.setChannel(channel);
     Connection connection = factory.createConnection();
     connection.start();
     return connection;
@@ -170,7 +184,7 @@ class ChannelControlTest {
         DEFINE LINK(OLD) CONNAME('127.0.0.1(%d)') TOPICS('Prices/#')
         """.formatted(gateway.port());
     try (Gateway namesake = new Gateway(folder.resolve("new"), script);
-        Connection there = jms(gateway); Connection here = jms(namesake)) {
+        Connection there = jms(gateway, "APP"); Connection here = jms(namesake, Gateway.CHANNEL)) {
       Gateway.await("the link subscribes", () -> namesake.mqsc("DISPLAY LINKSTATUS(*)").split("RUNNING").length == 3);
       Session atOld = there.createSession(false, Session.AUTO_ACKNOWLEDGE);
       Session atNew = here.createSession(false, Session.AUTO_ACKNOWLEDGE);
