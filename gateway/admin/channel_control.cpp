@@ -57,6 +57,16 @@ Result<const ChannelDefinition*> find_channel(Request& request) {
   return fault(request.object, Reason::channel_not_found, "there is no channel {}", codec::quoted(channel_name));
 }
 
+// A script from a queue manager names its sender channels, which psgate has passed over. That must not keep the
+// gateway from starting.
+Result<Reply> unless_in_script(const Request& request, Error failure) {
+  const bool is_script = request.caller.keep_existing || request.caller.is_trial;
+  if (!is_script || failure.reason != Reason::channel_not_found) {
+    return tl::make_unexpected(std::move(failure));
+  }
+  return Reply{.notes = {fmt::format("ignored {} CHANNEL: {}", request.verb.keyword, failure.detail)}};
+}
+
 Result<bool> take_ignore_state(Request& request) {
   PSGATE_TRY(const std::int64_t ignores, request.take<std::int64_t>({"IGNSTATE", 1423, no_yes()}, 0));
   return ignores != 0 || request.caller.keep_existing || request.caller.is_trial;
@@ -98,7 +108,9 @@ void set_stopped(const Request& request, const ChannelDefinition& channel, bool 
 Result<Reply> start_channel(Request& request) {
   using namespace channel_control;
   PSGATE_CHECK(take_ignore_state(request));
-  PSGATE_TRY(const ChannelDefinition* channel, find_channel(request));
+  const auto found = find_channel(request);
+  if (!found) return unless_in_script(request, found.error());
+  const ChannelDefinition* channel = *found;
   set_stopped(request, *channel, false);
   return Reply{"AMQ8018: Start WebSphere MQ channel accepted."};
 }
@@ -107,7 +119,9 @@ Result<Reply> stop_channel(Request& request) {
   using namespace channel_control;
   PSGATE_TRY(const Stop stop, take_stop(request));
   PSGATE_TRY(const bool ignores_state, take_ignore_state(request));
-  PSGATE_TRY(const ChannelDefinition* channel, find_channel(request));
+  const auto found = find_channel(request);
+  if (!found) return unless_in_script(request, found.error());
+  const ChannelDefinition* channel = *found;
   const bool was_stopped = is_stopped(request, *channel);
   // What is done to one partner's instances leaves the channel as it is.
   if (stop.address.empty() && stop.q_mgr.empty()) set_stopped(request, *channel, stop.state == stopped);
@@ -120,8 +134,7 @@ Result<Reply> stop_channel(Request& request) {
   if (stop.state == stopped && channel->name == broker::names::default_channel) {
     reply.notes.emplace_back(
         "WARNING: psgate's commands use this channel; to start it again, pass --channel with another, or stop the "
-        "gateway "
-        "and use `psgate mqsc --data`");
+        "gateway and use `psgate mqsc --data`");
   }
   return reply;
 }
@@ -160,7 +173,9 @@ Result<Reply> ping_channel(Request& request) {
   if (length < least || length > most) {
     return fault(request.object, Reason::ping_data_count_error, "DATALEN is from {} to {}", least, most);
   }
-  PSGATE_TRY(const ChannelDefinition* channel, find_channel(request));
+  const auto found = find_channel(request);
+  if (!found) return unless_in_script(request, found.error());
+  const ChannelDefinition* channel = *found;
   return fault(request.object, Reason::ping_error,
                "only a sender or a server channel can be pinged, and {} is a server-connection channel; to try it, run "
                "PING QMGR through it",

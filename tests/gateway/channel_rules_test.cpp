@@ -290,6 +290,9 @@ TEST_F(Stopping, ForceBacksOutAndConnamePicksOneHost) {
   EXPECT_EQ(who("ann", "10.0.0.1"), "ann");
   EXPECT_THAT(mqsc("PING CHANNEL(APP.ONE)"), HasSubstr("only a sender or a server"));
   EXPECT_THAT(mqsc("START CHANNEL(NONE)"), HasSubstr("there is no channel"));
+  const auto report = admin::run_script(administration(), "START CHANNEL(TO.FAR)", false);
+  EXPECT_TRUE(report.faults.empty());
+  EXPECT_THAT(report.notes.at(0).text, HasSubstr("there is no channel"));
 }
 
 }  // namespace

@@ -271,6 +271,11 @@ TEST_F(LinkedTopics, KeepTheirPropertiesAndWhatIsRetained) {
   EXPECT_EQ(gateway.take(6).size(), 6U);
   EXPECT_EQ(retained(old, "R/old"), "later, here");
   EXPECT_EQ(retained(old, "R/own"), "");
+  gateway.kill();
+  old.kill();
+  gateway.start();
+  EXPECT_EQ(retained(gateway, "R/new"), "later, there");
+  old.start();
 
   const auto message = must(codec::prepend_folders(std::array{codec::FolderText{"<usr><colour>red</colour></usr>"}}, {},
                                                    codec::Spliced::of({{"MQSTR"}, "text"})));
