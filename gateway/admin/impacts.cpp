@@ -73,7 +73,7 @@ constexpr Absence programs[] = {
     {"runmqtrm runmqtmc", will_break, "its trigger monitor will not run",
      "run `psgate trigger-monitor` on the initiation queue, under the system's service manager"},
     {"runmqdlq", will_break, "its dead-letter handler will not run",
-     "run `psgate dlq` with the same rules table, under the system's service manager"},
+     "run `psgate dead-letters` with the same rules table, under the system's service manager"},
     {"runmqlsr", differs, "the gateway does its own listening", "give `psgate serve` the port with --listen"},
     {"strmqbrk runmqchi strmqcsv", harmless, "that program's work is built in"},
 };

@@ -12,4 +12,4 @@ psgate_library(psgate_pubsub
     register.cpp
     registrations.cpp
     request.cpp
-  USES psgate_error psgate_codec psgate_broker psgate_runtime psgate_messages)
+  USES psgate_error psgate_codec psgate_broker psgate_events psgate_runtime psgate_messages)

@@ -58,8 +58,8 @@ class CommandReaders::Reader {
   }
 
   Status process(broker::Transaction& transaction, const broker::Entry& command) {
-    const Verdict verdict =
-        process_command(transaction, *catch_up_, all_.announcer_, command, consumer_.queue().name(), all_.counts_);
+    const Verdict verdict = process_command(transaction, *catch_up_, all_.announcer_, command, consumer_.queue().name(),
+                                            all_.counts_, all_.events_);
     if (verdict == Verdict::retry_later) return fail(Reason::backed_out, "the command is to be tried again");
     if (verdict == Verdict::catching_up) {
       is_answered_ = descriptor_of(command, all_.broker_.scheduler().now()).msg_type == codec::msg_types::request;
@@ -77,8 +77,9 @@ class CommandReaders::Reader {
   bool is_answered_ = false;
 };
 
-CommandReaders::CommandReaders(broker::Broker& broker, CommandCounts& counts) : broker_(broker), counts_(counts) {
-  broker.on_catalog_change(lifeline_.guard([this] { refresh(); }));
+CommandReaders::CommandReaders(events::Events& events, CommandCounts& counts)
+    : broker_(events.broker()), events_(events), counts_(counts) {
+  broker_.on_catalog_change(lifeline_.guard([this] { refresh(); }));
   refresh();
 }
 

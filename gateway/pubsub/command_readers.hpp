@@ -9,7 +9,7 @@ namespace psgate::gateway {
 // Follows PSMODE and the stream namelist as they change.
 class CommandReaders {
  public:
-  CommandReaders(broker::Broker& broker, CommandCounts& counts);
+  CommandReaders(events::Events& events, CommandCounts& counts);
   ~CommandReaders();
 
  private:
@@ -20,6 +20,7 @@ class CommandReaders {
   void wake_all();
 
   broker::Broker& broker_;
+  events::Events& events_;
   CommandCounts& counts_;
   Announcer announcer_{broker_, [this] { wake_all(); }};
   DeletedStreams deleted_streams_{broker_, announcer_};

@@ -1,5 +1,6 @@
 #include "gateway/pubsub/processing.hpp"
 
+#include "gateway/events/q_mgr_events.hpp"
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/messages/mq_formats.hpp"
 #include "gateway/messages/transient.hpp"
@@ -16,7 +17,7 @@ namespace reports = codec::report_options;
 class Processing {
  public:
   Processing(broker::Transaction& transaction, broker::CatchUp& catch_up, Announcer& announcer,
-             const broker::Entry& entry, const std::string& queue, CommandCounts& counts)
+             const broker::Entry& entry, const std::string& queue, CommandCounts& counts, events::Events& events)
       : transaction_(transaction),
         catch_up_(catch_up),
         announcer_(announcer),
@@ -25,12 +26,14 @@ class Processing {
         entry_(entry),
         md_(descriptor_of(entry, broker_.scheduler().now())),
         queue_(queue),
-        counts_(counts) {}
+        counts_(counts),
+        events_(events) {}
 
   Verdict run() {
     if (entry_.envelope.report_delivery) transaction_.report(entry_, broker::Report::delivery);
     if (const auto allowed = check_may_answer(); !allowed) {
       count("refused");
+      raise_authority_event();
       return give_up_or_retry({Reason::command_not_authorized, allowed.error().detail});
     }
     const auto mark = transaction_.mark();
@@ -39,6 +42,7 @@ class Processing {
     count(!response ? "refused" : response->completion == Completion::ok ? "ok" : "warning");
     if (!response) {
       transaction_.roll_back_to(mark);
+      if (response.error().error.reason == Reason::command_not_authorized) raise_authority_event();
       return refuse(response.error());
     }
     if (!wants_response(response->completion)) return Verdict::done;
@@ -57,6 +61,14 @@ class Processing {
   void count(std::string_view result) {
     const auto dialect = codec::dialect_of(md_.next.format);
     ++counts_[{dialect ? codec::name_of(*dialect) : "none", result}];
+  }
+
+  // A command that is held up is tried again and again, but has one event.
+  void raise_authority_event() const {
+    if (!settings_.authority_events || entry_.backout_count > 0) return;
+    const auto message = codec::decode_command({md_.next, entry_.content().data});
+    command_refused(events_, entry_.content().provenance.principal.user,
+                    message ? static_cast<std::int32_t>(message->command.verb) : 0);
   }
 
   [[nodiscard]] bool wants_response(Completion completion) const {
@@ -155,13 +167,15 @@ class Processing {
   const codec::Md md_;
   const std::string& queue_;
   CommandCounts& counts_;
+  events::Events& events_;
 };
 
 }  // namespace
 
 Verdict process_command(broker::Transaction& transaction, broker::CatchUp& catch_up, Announcer& announcer,
-                        const broker::Entry& entry, const std::string& queue, CommandCounts& counts) {
-  return Processing(transaction, catch_up, announcer, entry, queue, counts).run();
+                        const broker::Entry& entry, const std::string& queue, CommandCounts& counts,
+                        events::Events& events) {
+  return Processing(transaction, catch_up, announcer, entry, queue, counts, events).run();
 }
 
 }  // namespace psgate::gateway

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "broker/transaction.hpp"
+#include "gateway/events/events.hpp"
 
 namespace psgate::gateway {
 
@@ -15,6 +16,7 @@ using CommandCounts = std::map<std::pair<std::string_view, std::string_view>, st
 // The entry has been taken from the queue in this transaction. Commit if done, and back out to retry later. If it is
 // catching up, roll back, and process it again with the same CatchUp when that is ready.
 [[nodiscard]] Verdict process_command(broker::Transaction& transaction, broker::CatchUp& catch_up, Announcer& announcer,
-                                      const broker::Entry& entry, const std::string& queue, CommandCounts& counts);
+                                      const broker::Entry& entry, const std::string& queue, CommandCounts& counts,
+                                      events::Events& events);
 
 }  // namespace psgate::gateway

@@ -34,7 +34,7 @@ QueueManager::QueueManager(broker::Scheduler& scheduler, broker::store::Store& s
                 limits.timeout,
                 Buffers(scheduler, limits.buffer_memory, limits.timeout)} {
   broker_.recover(store, name);
-  readers_.emplace(broker_, command_counts_);
+  readers_.emplace(events_, command_counts_);
   delayed_delivery_.emplace(broker_);
   statistics_writer_.emplace(applications_);
   administration_.write_statistics = [this] { statistics_writer_->end_interval(); };

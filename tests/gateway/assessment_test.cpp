@@ -63,7 +63,7 @@ constexpr Case cases[] = {
     {"DEFINE SERVICE(S) CONTROL(QMGR) STARTCMD('/opt/mqm/bin/runmqtrm')", "SERVICE(S)", Impact::will_break,
      "psgate trigger-monitor"},
     {"DEFINE SERVICE(S) CONTROL(MANUAL) STARTCMD('/bin/sh') STARTARG('-c runmqdlq')", "SERVICE(S)", Impact::differs,
-     "psgate dlq"},
+     "psgate dead-letters"},
     {"DEFINE SERVICE(S) CONTROL(QMGR) STARTCMD('/opt/feed')", "SERVICE(S)", Impact::will_break, "(/opt/feed)"},
     {"DEFINE SERVICE(SYSTEM.BROKER) CONTROL(STARTONLY) STARTCMD('strmqbrk')", "SERVICE(SYSTEM.BROKER)",
      Impact::harmless, "built in"},

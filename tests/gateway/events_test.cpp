@@ -88,6 +88,22 @@ TEST_F(EventMessages, AnAliasCanPublishThem) {
   EXPECT_EQ(raised("COPY"), Reasons{Reason::unknown_object_name});
 }
 
+TEST_F(EventMessages, ATlsEventSaysWhatTheClientLacked) {
+  define(
+      "ALTER QMGR SSLEV(ENABLED)\nDEFINE CHANNEL(TLS) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS12_OR_HIGHER) SSLPEER('CN=bob')");
+  EXPECT_FALSE(try_connect({.channel = "TLS"}, {.tls = tls::Agreement()}));
+  EXPECT_FALSE(try_connect({.channel = "TLS"}, {.tls = tls::Agreement{.subject = {{"CN", "eve"}}}}));
+  settle();
+  std::vector<std::int64_t> qualifiers;
+  std::string last;
+  for (const Message& event : drain("SYSTEM.ADMIN.CHANNEL.EVENT")) {
+    qualifiers.push_back(codec::read_pcf(event.data, event.md.next.coding)->parameters.at(1).integers.at(0));
+    last = event.data;
+  }
+  EXPECT_THAT(qualifiers, testing::ElementsAre(15, 16));
+  EXPECT_THAT(last, testing::HasSubstr("CN=eve"));
+}
+
 TEST_F(EventMessages, TheCommandThatEndsTheAuditIsItsLastEntry) {
   define(R"(ALTER QLOCAL(SYSTEM.ADMIN.CONFIG.EVENT) DEFPSIST(YES)
             ALTER QLOCAL(SYSTEM.ADMIN.COMMAND.EVENT) DEFPSIST(YES))");

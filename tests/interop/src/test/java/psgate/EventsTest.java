@@ -147,6 +147,7 @@ class EventsTest {
         DEFINE QALIAS(LOST) TARGET(GONE)
         DEFINE QALIAS(TWICE) TARGET(LOST)
         DEFINE QREMOTE(FAR) RNAME(Q) RQMNAME(QM2) XMITQ(NO.XMITQ)
+        DEFINE QREMOTE(NAMELESS) RQMNAME(QM2)
         DEFINE QREMOTE(WRONG) RNAME(Q) RQMNAME(WORK)
         """);
     gateway.connect().disconnect(); // What IBM's client looks for as it connects raises nothing.
@@ -162,6 +163,7 @@ class EventsTest {
     has(failedOpen("TWICE", "", MQRC_ALIAS_BASE_Q_TYPE_ERROR), MQCA_Q_NAME, "TWICE", MQIA_Q_TYPE, MQQT_ALIAS);
     has(failedOpen("Q", "QM9", MQRC_UNKNOWN_REMOTE_Q_MGR), MQCA_Q_NAME, "Q", MQCACF_OBJECT_Q_MGR_NAME, "QM9");
     has(failedOpen("FAR", "", MQRC_UNKNOWN_XMIT_Q), MQCA_Q_NAME, "FAR", MQCA_XMIT_Q_NAME, "NO.XMITQ");
+    has(failedOpen("NAMELESS", "", MQRC_REMOTE_Q_NAME_ERROR), MQCA_Q_NAME, "NAMELESS");
     has(failedOpen("WRONG", "", MQRC_XMIT_Q_USAGE_ERROR), MQCA_XMIT_Q_NAME, "WORK");
     assertReason(MQRC_UNKNOWN_OBJECT_NAME, () -> connection.accessProcess("P", MQOO_INQUIRE));
     has(next(QMGR, MQRC_UNKNOWN_OBJECT_NAME), MQCA_PROCESS_NAME, "P", MQCA_Q_NAME, null);
@@ -210,6 +212,13 @@ class EventsTest {
     clear.addParameter(MQCA_Q_NAME, "WORK");
     assertThrows(PCFException.class, () -> agent.send(clear));
     has(refusal(MQRQ_CMD_NOT_AUTHORIZED, "guest"), MQIACF_COMMAND, MQCMD_CLEAR_Q);
+    PCFMessage publish = new PCFMessage(MQCMD_PUBLISH);
+    publish.addParameter(MQCACF_TOPIC, "A/B");
+    MQMessage message = new MQMessage();
+    publish.write(message);
+    message.format = MQFMT_PCF;
+    guest.put("SYSTEM.BROKER.DEFAULT.STREAM", message);
+    has(refusal(MQRQ_CMD_NOT_AUTHORIZED, "guest"), MQIACF_COMMAND, MQCMD_PUBLISH);
     agent.disconnect();
     guest.disconnect();
   }
@@ -274,6 +283,9 @@ class EventsTest {
     has(record, MQIACF_OBJECT_TYPE, MQOT_AUTH_REC, MQCACF_AUTH_PROFILE_NAME, "APP.*", MQCACF_ENTITY_NAME, "apps",
         MQIACF_AUTH_REC_TYPE, MQOT_Q, MQIACF_ENTITY_TYPE, MQZAET_GROUP);
     assertArrayEquals(new int[] {MQAUTH_INPUT, MQAUTH_OUTPUT}, record.getIntListParameterValue(MQIACF_AUTHORIZATION_LIST));
+    gateway.mqsc("SET CHLAUTH('APP.*') TYPE(BLOCKUSER) USERLIST('eve')");
+    has(next(CONFIG, MQRC_CONFIG_CREATE_OBJECT), MQIACF_OBJECT_TYPE, MQOT_CHLAUTH, MQCACH_CHANNEL_NAME, "APP.*",
+        MQIACF_CHLAUTH_TYPE, MQCAUT_BLOCKUSER);
   }
 
   @Test
