@@ -170,7 +170,7 @@ Result<Refresh> take_refresh(Request& request) {
   PSGATE_TRY(const std::string name, request.take<std::string>({"NAME", 3046, text(48)}, ""));
   PSGATE_TRY(const std::int64_t minutes, request.take({"INCLINT", 1094, number(0, longest_interval)}, no_interval));
   PSGATE_CHECK(request.check_all_taken());
-  if (type != 1) return fault(request.object, Reason::parm_syntax_error, "TYPE(CONFIGEV) is expected");
+  if (type != 1) return fault(request.object, Reason::parm_count_too_small, "TYPE(CONFIGEV) is missing");
 
   const broker::WallTime now = request.broker().scheduler().now();
   Refresh refresh{
