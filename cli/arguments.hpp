@@ -23,6 +23,8 @@ void add_serve_command(CLI::App& app);
 void add_admin_commands(CLI::App& app);
 // message_arguments.cpp
 void add_message_commands(CLI::App& app);
+// migrate_arguments.cpp
+void add_migrate_command(CLI::App& app);
 
 // What those files share is in main.cpp.
 extern const CLI::Range at_least_one;

@@ -71,6 +71,7 @@ struct ConnectOptions {
   std::filesystem::path password_file;
   bool tls = false;  // Implied by any of the files.
   gateway::tls::Files tls_files;
+  std::string option_prefix = "--";  // Of these options, for advice that names one.
 };
 [[nodiscard]] std::unique_ptr<gateway::client::Connection> connect(
     const ConnectOptions& options, const std::string& appl_name,
@@ -202,6 +203,7 @@ struct PutOptions {
   ConnectOptions connection;
   std::string queue;
   InputOptions input;
+  std::size_t skip = 0;
 };
 void put(const PutOptions& options);
 

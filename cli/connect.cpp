@@ -60,11 +60,12 @@ std::unique_ptr<gateway::client::Connection> connect(const ConnectOptions& optio
     connection.error().detail += "; is `psgate serve` running there?";
   }
   if (!connection && connection.error().reason == codec::Reason::not_authorized) {
-    connection.error().detail += options.user.empty()
-                                     ? "; pass --user, or see in the server's log which rule refused it"
-                                 : client.password.empty() && options.tls_files.certificate.empty()
-                                     ? "; there is no password: set PSGATE_PASSWORD, or pass --password-file"
-                                     : "; the gateway's log says why";
+    connection.error().detail +=
+        options.user.empty()
+            ? fmt::format("; pass {}user, or see in the server's log which rule refused it", options.option_prefix)
+        : client.password.empty() && options.tls_files.certificate.empty()
+            ? fmt::format("; there is no password: set PSGATE_PASSWORD, or pass {}password-file", options.option_prefix)
+            : "; the gateway's log says why";
   }
   return require(std::move(connection));
 }

@@ -29,6 +29,7 @@ int run(int argc, char** argv) {
   add_serve_command(app);
   add_message_commands(app);
   add_admin_commands(app);
+  add_migrate_command(app);
   add_daily_tools(app);
   app.add_subcommand("demo", "Start a private gateway, and show three dialects talking to each other")->callback(demo);
   try {

@@ -82,9 +82,12 @@ void add_sub(CLI::App& app, SubOptions& options) {
 }
 
 void add_put(CLI::App& app, PutOptions& options) {
-  CLI::App& command = *app.add_subcommand("put", "Put messages from files on a queue, all or none");
+  CLI::App& command = *app.add_subcommand("put", "Put messages from files on a queue, if all can be read");
   command.add_option("QUEUE", options.queue, "The queue")->required();
   add_input(command, options.input);
+  command.add_option("--skip", options.skip, "Leave out the first so many, which an earlier run has put")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{999'999'999}, ""));
   add_connection(command, options.connection);
   command.callback([&] { put(options); });
 }

@@ -83,6 +83,16 @@ void render_delivery(Rendered& rendered, const broker::Broker& broker, const bro
   rendered.pub_ccsid = entry.delivery->style->pub_ccsid;
 }
 
+// One that was browsed with its properties and put again. Its reader must not find a header that it never had.
+bool is_moved_plain_publication(codec::Payload message) {
+  constexpr std::size_t first_folder = codec::Rfh2::fixed_size + sizeof(std::int32_t);
+  if (message.label.format != codec::formats::rfh2 || message.data.size() < first_folder) return false;
+  if (!message.data.substr(first_folder).starts_with("<mqps>")) return false;
+  auto folders = codec::take_folders(message.data, message);
+  if (folders) codec::apply_control(codec::PropertyControl::compatibility, *folders);
+  return folders && folders->empty();
+}
+
 bool starts_four_bytes(char byte) { return (byte & 0xF8) == 0xF0; }
 
 std::string with_halves_as_references(std::string_view xml) {
@@ -131,7 +141,8 @@ Rendered render_unconverted(const broker::Broker& broker, const broker::Entry& e
   rendered.message = codec::Spliced::of(stored);
   if (entry.delivery && entry.delivery->style) {
     render_delivery(rendered, broker, entry, properties);
-  } else if (properties == codec::PropertyControl::none) {
+  } else if (properties == codec::PropertyControl::none ||
+             (properties == codec::PropertyControl::compatibility && is_moved_plain_publication(stored))) {
     rendered.message = codec::without_properties(stored);
   } else if (broker::is_held(entry)) {
     show_delay(rendered.message, entry);

@@ -1,0 +1,104 @@
+// Definitions and authority records. A new gateway takes them all; any other target only those that it lacks.
+#include <algorithm>
+#include <sstream>
+
+#include "broker/objects/system_objects.hpp"
+#include "gateway/migration/comparison.hpp"
+#include "gateway/migration/passage.hpp"
+
+namespace psgate::gateway::migration {
+namespace {
+
+// In the journal until the definitions of that sort have all been made.
+constexpr const char *objects_are_new = "replace objects", *channels_are_new = "replace channels";
+
+bool is_entrance(const Definition& object) { return object.type() == "CHANNEL" || object.type() == "CHLAUTH"; }
+
+bool is_new_gateway(const Inventory& target) {
+  std::set<std::string> own;
+  for (const broker::Definition& object : broker::system_objects()) own.insert(name_of(object));
+  return std::ranges::all_of(target.objects, [&](const Definition& object) {
+    return object.verb() != "DEFINE" || object.type() == "CHANNEL" || own.contains(object.name()) ||
+           object.name() == broker::names::outbox;
+  });
+}
+
+// Only opening a model makes a queue that its applications can delete again.
+Result<std::string> make_dynamic_queue(Live& target, const Definition& queue) {
+  constexpr const char* model = "PSGATE.MIGRATE.MODEL";
+  PSGATE_TRY(std::string printed,
+             target.attempt(fmt::format("DEFINE QMODEL({}){} REPLACE", model, queue.clauses_but({"REPLACE"}))));
+  const Status made =
+      target.connection()
+          .open_queue({.object_name = model, .dynamic_q_name = queue.name()}, client::wire::open_options::inquire)
+          .and_then([&](const client::Queue& opened) { return target.connection().close(opened); });
+  PSGATE_CHECK(target.run(fmt::format("DELETE QMODEL({})", model)));
+  return made.map([&] { return std::move(printed); });
+}
+
+bool is_dynamic(const Definition& object) { return object.type() == "QLOCAL" && object.value("DEFTYPE") == "PERMDYN"; }
+
+Status define(Passage& passage, const Definition& object, bool may_replace) {
+  const std::string command = object.verb() != "DEFINE"
+                                  ? object.text()
+                                  : object.without({"REPLACE", "NOREPLACE"}) + (may_replace ? " REPLACE" : "");
+  PSGATE_TRY(const std::string printed, is_dynamic(object)
+                                            ? make_dynamic_queue(passage.target, object)
+                                            : passage.target.attempt(command, passage.options.ignore_security));
+  // psgate accepts what it cannot serve, and says so.
+  std::istringstream lines(printed);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("WILL BREAK") != std::string::npos) passage.report.note(object.object(), line);
+  }
+  return {};
+}
+
+Status copy_sort(Passage& passage, bool entrances, bool overwrites) {
+  const Index present = index_of(passage.theirs.objects);
+  std::set<std::string> made;
+  std::size_t copied = 0, kept = 0, seen = 0;
+  bool is_whole = true;
+  for (const Definition& object : passage.ours.objects) {
+    passage.report.progress("copying definitions", ++seen, passage.ours.objects.size());
+    if (is_entrance(object) != entrances) continue;
+    const std::string key = object.key();
+    const bool exists = present.contains(key) && !made.contains(key);
+    // Each make of queue manager has its own.
+    const bool is_systems = object.verb() == "DEFINE" && object.name().starts_with("SYSTEM.");
+    if (overwrites ? exists && is_dynamic(object) : exists || is_systems) {
+      kept += exists ? 1 : 0;
+      continue;
+    }
+    const Status defined =
+        passage.options.dry_run ? Status() : define(passage, object, overwrites || made.contains(key));
+    PSGATE_CHECK(passage.report.bear(object.type() == "AUTHREC" ? object.text() : object.object(), defined));
+    copied += defined ? 1 : 0;
+    is_whole = is_whole && (defined || !exists);
+    if (defined && !exists) made.insert(key);
+  }
+  passage.tell(entrances ? "channels and their rules" : "definitions and authority records", copied, kept);
+  if (!overwrites || !is_whole || passage.options.dry_run) return {};
+  return passage.journal.commit(entrances ? channels_are_new : objects_are_new, std::nullopt);
+}
+
+bool overwrites(const Passage& passage, const char* record) {
+  return passage.journal.find(record) || (passage.options.dry_run && is_new_gateway(passage.theirs));
+}
+
+}  // namespace
+
+Status copy_objects(Passage& passage) {
+  if (passage.options.no_definitions) return {};
+  if (!passage.options.dry_run && is_new_gateway(passage.theirs)) {
+    for (const char* record : {channels_are_new, objects_are_new}) PSGATE_CHECK(passage.journal.commit(record, ""));
+  }
+  PSGATE_CHECK(copy_sort(passage, false, overwrites(passage, objects_are_new)));
+  return passage.look_at_target();
+}
+
+Status copy_channels(Passage& passage) {
+  if (passage.options.no_definitions) return {};
+  return copy_sort(passage, true, overwrites(passage, channels_are_new));
+}
+
+}  // namespace psgate::gateway::migration
