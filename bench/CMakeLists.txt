@@ -21,6 +21,7 @@ add_executable(psgate_speed
   speed/jms.cpp
   speed/line.cpp
   speed/main.cpp
+  speed/migration.cpp
   speed/round_trip.cpp
   speed/two_phase.cpp)
 psgate_target(psgate_speed)

@@ -24,6 +24,7 @@ void code_pages(const Effort& effort, Scorecard& scorecard);
 void matching(const Effort& effort, Scorecard& scorecard);
 void sharing(const Effort& effort, Scorecard& scorecard);
 void restart(const Effort& effort, Scorecard& scorecard);
+void migration(const Effort& effort, Scorecard& scorecard);
 
 // bench/run names each program in a variable.
 [[nodiscard]] inline std::filesystem::path program(const std::string& variable) {
