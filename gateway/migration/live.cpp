@@ -103,16 +103,16 @@ std::string prefix_of(const Inventory& inventory, const std::string& stream) {
   return prefix.empty() ? "" : prefix + '/';
 }
 
-Result<std::unique_ptr<Live>> Live::open(client::Connection& connection) {
+Result<std::unique_ptr<Live>> Live::open(client::Connection& connection, std::string_view role) {
   PSGATE_TRY(client::PcfClient server, client::PcfClient::open(connection));
   PSGATE_TRY(BrokerClient broker, BrokerClient::open(connection));
-  return std::unique_ptr<Live>(new Live(connection, std::move(server), std::move(broker)));
+  return std::unique_ptr<Live>(new Live(connection, role, std::move(server), std::move(broker)));
 }
 
 Result<Inventory> Live::take_inventory(Report& report) {
   PSGATE_TRY(const survey::Survey survey, survey::read_definitions(connection_));
-  for (const std::string& gap : survey.gaps) report.fault(survey.q_mgr, gap);
-  Inventory inventory{.q_mgr = survey.q_mgr};
+  for (const std::string& gap : survey.gaps) report.fault(role_, gap);
+  Inventory inventory{.role = role_, .q_mgr = survey.q_mgr};
   std::vector<SubscriptionRow> rows;
   for (const survey::Object& object : survey.objects) {
     PSGATE_CHECK(
@@ -178,7 +178,7 @@ Status Live::read_queue(const std::string& name, const Visit& visit) {
 Status Live::read_retained(const Inventory& inventory, Report& report, const Visit& visit) {
   if (!settings_of(inventory)->has("PSMODE")) return read_retained_of_v6(broker_, inventory, report, visit);
   if (settings_of(inventory)->value("PSMODE") == "DISABLED") {
-    report.note(inventory.q_mgr, "with PSMODE(DISABLED), any retained publications cannot be read");
+    report.note(role_, "with PSMODE(DISABLED), any retained publications cannot be read");
     return {};
   }
   std::vector<std::string> topics;

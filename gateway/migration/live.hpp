@@ -9,7 +9,7 @@ namespace psgate::gateway::migration {
 
 class Live final : public Source {
  public:
-  [[nodiscard]] static Result<std::unique_ptr<Live>> open(client::Connection& connection);
+  [[nodiscard]] static Result<std::unique_ptr<Live>> open(client::Connection& connection, std::string_view role);
 
   Result<Inventory> take_inventory(Report& report) override;
   Status read_queue(const std::string& name, const Visit& visit) override;
@@ -26,14 +26,15 @@ class Live final : public Source {
   [[nodiscard]] BrokerClient& broker() { return broker_; }
 
  private:
-  Live(client::Connection& connection, client::PcfClient server, BrokerClient broker)
-      : connection_(connection), server_(std::move(server)), broker_(std::move(broker)) {}
+  Live(client::Connection& connection, std::string_view role, client::PcfClient server, BrokerClient broker)
+      : connection_(connection), role_(role), server_(std::move(server)), broker_(std::move(broker)) {}
 
   // Nothing that matches is no failure, and nor is a command that the release lacks.
   [[nodiscard]] Status inquire(std::int32_t command, std::vector<codec::PcfParameter> parameters,
                                const std::function<void(const client::PcfResponse&)>& visit);
 
   client::Connection& connection_;
+  std::string_view role_;
   client::PcfClient server_;
   BrokerClient broker_;
   std::optional<client::AdminClient> console_;

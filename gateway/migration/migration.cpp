@@ -49,9 +49,9 @@ Status import_to(Live& target, Source& source, const Options& options, Report& r
   return report.faults() > 0 || options.dry_run ? Status() : journal.commit(passage.key_for("finished"), "");
 }
 
-Result<std::unique_ptr<Source>> open_end(const End& end) {
+Result<std::unique_ptr<Source>> open_end(const End& end, std::string_view role) {
   if (const auto* path = std::get_if<std::filesystem::path>(&end)) return std::make_unique<Folder>(*path);
-  return Live::open(*std::get<client::Connection*>(end));
+  return within(role, Live::open(*std::get<client::Connection*>(end), role));
 }
 
 bool lies_in(const std::filesystem::path& inner, const End& end) {
@@ -78,8 +78,8 @@ Result<std::size_t> migrate(const End& from, const End& to, const Options& optio
   if (lies_in(options.replace, from) || lies_in(options.replace, to)) {
     return refuse("the folder of --replace must be outside the one that is copied");
   }
-  PSGATE_TRY(const std::unique_ptr<Source> source, within("the source", open_end(from)));
-  PSGATE_TRY(const std::unique_ptr<Source> target, within("the target", open_end(to)));
+  PSGATE_TRY(const std::unique_ptr<Source> source, open_end(from, "the source"));
+  PSGATE_TRY(const std::unique_ptr<Source> target, open_end(to, "the target"));
   auto *live_source = dynamic_cast<Live*>(source.get()), *live_target = dynamic_cast<Live*>(target.get());
   if (live_source != nullptr && live_target != nullptr) {
     PSGATE_TRY(const bool is_one, live_target->is_also(*live_source));

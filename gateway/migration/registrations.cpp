@@ -289,7 +289,7 @@ Status read_registrations(BrokerClient& broker, std::vector<SubscriptionRow> row
     }
   }
   if (inferred > 0) {
-    report.note(inventory.q_mgr,
+    report.note(inventory.role,
                 fmt::format("no metatopics describe {} registration(s), so their joined identities, and "
                             "options that DISPLAY SUB does not show, are not copied",
                             inferred));
@@ -297,7 +297,7 @@ Status read_registrations(BrokerClient& broker, std::vector<SubscriptionRow> row
   if (!runs_broker(inventory) && !settings_of(inventory)->has("PSMODE") &&
       inventory.queues.contains(std::string(broker::names::control_queue))) {
     report.fault(
-        inventory.q_mgr,
+        inventory.role,
         "its broker is not running, so its registrations and retained publications cannot be read; run strmqbrk");
   }
   return {};

@@ -22,6 +22,7 @@ struct QueueFacts {
 using Queues = std::map<std::string, QueueFacts>;
 
 struct Inventory {
+  std::string_view role;      // "the source" or "the target", since the two may have one name.
   std::string q_mgr;          // Empty if a folder does not say.
   Definitions objects;        // With authority records, and with permanent dynamic queues as DEFTYPE(PERMDYN).
   Definitions subscriptions;  // The durable ones of MQSUB and DEFINE SUB. A managed one names its queue.

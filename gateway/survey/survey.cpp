@@ -164,7 +164,10 @@ std::int64_t Object::number(std::string_view keyword) const {
 std::string Survey::script() const {
   std::string script = fmt::format("* Queue manager name: {}\n", codec::printable(q_mgr));
   for (const std::string& gap : gaps) script += fmt::format("* Missing: {}.\n", gap);
-  for (const Object& object : objects) script += object.command + '\n';
+  for (const Object& object : objects) {
+    // What a RegSub made need have no name, and no script can make it.
+    if (object.type != "SUB" || !object.name.empty()) script += object.command + '\n';
+  }
   for (const std::string& closing : closings) script += closing + '\n';
   return script;
 }

@@ -121,8 +121,10 @@ on new sub '5%%/*' --dialect rfh1 --stream NEWS.STREAM --count 1 --timeout 60 2>
 
 # Once applications have moved, a second run must add nothing.
 on new get TICKER >/dev/null 2>&1
+messages 9 9 'A EXP 90\n' | put new RECEIPTS # As if it had just expired at the source.
 expect 1 'only compares' "${copy[@]}"
-said 'TICKER: the source has 3 message(s), .* and the target 0'
+said 'TICKER: the source has 3 message(s), .* and the target 0' 'RECEIPTS: 1 message(s) at both ends'
+on new get RECEIPTS >/dev/null 2>&1
 shows new 'DISPLAY QLOCAL(TICKER) CURDEPTH' 'CURDEPTH(0)'
 
 # Going back, to queues that still hold the old messages.
@@ -163,3 +165,18 @@ said 'ORDERS: 10 copied, 10 there already'
 expect 0 'the target matches the source' "${load[@]}" --skip 'LAT*'
 for queue in ORDERS 'odd/name%' FAR TICKER; do alike new third "$queue"; done
 shows third 'DISPLAY CHANNEL(APPS); DISPLAY SUB(*) SUBUSER' 'CHANNEL(APPS)' 'SUBUSER(bob)'
+
+# With no broker to ask, as MQ V7 has no metatopics, and to a gateway that has users.
+mqsc new <<<'ALTER QMGR PSMODE(COMPAT)'
+messages 1 1 | put new SYSTEM.BROKER.DEFAULT.STREAM
+start fourth
+on fourth user add admin --group mqm <<<secret >/dev/null
+echo secret >password
+last=(migrate --from "${at[new]}" --to "${at[fourth]}")
+expect 1 'the target: .*pass --to-user' "${last[@]}"
+last+=(--to-user admin --to-password-file password)
+expect 1 'SYSTEM.BROKER.DEFAULT.STREAM: not copied: commands are waiting' "${last[@]}"
+expect 0 'no metatopics describe 2 registration' "${last[@]}" --skip SYSTEM.BROKER.DEFAULT.STREAM
+export PSGATE_USER=admin PSGATE_PASSWORD=secret
+shows fourth "DISPLAY QMGR PSMODE; DISPLAY SUB(*) WHERE(DEST EQ TICKER) TOPICSTR SUBUSER PSPROP" 'PSMODE(COMPAT)' \
+  'TOPICSTR(NEWS.STREAM/5%%/*)' 'TOPICSTR(Prices/*)' "SUBUSER($(id -un))" 'PSPROP(COMPAT)'

@@ -1,18 +1,13 @@
 package psgate;
 
 import static com.ibm.mq.constants.MQConstants.*;
-import static com.ibm.msg.client.wmq.WMQConstants.WMQ_BROKER_V1;
-import static com.ibm.msg.client.wmq.WMQConstants.WMQ_BROKER_V2;
-import static com.ibm.msg.client.wmq.WMQConstants.WMQ_SUBSTORE_QUEUE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.ibm.mq.MQMessage;
 import com.ibm.mq.MQQueueManager;
 import com.ibm.mq.headers.MQRFH;
-import com.ibm.mq.jms.MQConnectionFactory;
 import java.io.BufferedWriter;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -24,10 +19,6 @@ import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
-import javax.jms.Connection;
-import javax.jms.MessageConsumer;
-import javax.jms.Session;
-import javax.jms.TextMessage;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -38,7 +29,6 @@ class CutOverTest {
   // The oldest client meets the sanitized build, which is many times slower.
   private static final int ORDERS = Integer.getInteger("cutover.orders", Gateway.OLDEST_CLIENT ? 3000 : 100_000);
   private static final int LEFT_FOR_THE_WAY_BACK = 100;
-  private static final List<String> JMS_MODES = List.of("normal", "v1", "v2");
 
   @TempDir Path folder;
   private final List<Process> processes = new ArrayList<>();
@@ -70,12 +60,19 @@ class CutOverTest {
         DEFINE SUB(PLAIN) TOPICSTR('Prices/#') DEST(PLAIN.IN)
         """.formatted(ORDERS / 10))) {
       publish(old.port(), "Rates/Euro", "1.1", true);
-      subscribe(old.port());
+      command(old.port(), "RegSub");
+      jms(old.port(), "receive");
       publish(old.port(), "Prices/Apple", "before", false);
       Gateway.run("", List.of("put", "ORDERS", orders().toString(), "--connect", Gateway.HOST + ":" + old.port()));
 
       succeed(1, old.port());
       Process gateway = serve();
+      try (Application busy = application(old.port(), "ORDERS")) {
+        busy.get(new MQMessage(), MQGMO_SYNCPOINT);
+        assertEquals(1, start(3, old.port()).waitFor());
+        assertTrue(output(3).contains("ORDERS: not copied: it has uncommitted or in-doubt work"), output(3));
+        busy.connection.backout();
+      }
       assertTrue(succeed(3, old.port()).contains("ORDERS: " + ORDERS + " to copy"));
 
       interruptCopy(old, 40, copy -> assertEquals(137, copy.destroyForcibly().waitFor()));
@@ -105,7 +102,8 @@ class CutOverTest {
       publish(old.port(), "Prices/Apple", "back", false);
       receive(old.port(), "late", "back");
       expectRate(old.port(), "1.2");
-      deregister(old.port());
+      command(old.port(), "DeregSub");
+      jms(old.port(), "unsubscribe");
       assertEquals(0, old.depth("SYSTEM.DEAD.LETTER.QUEUE"));
     }
   }
@@ -197,42 +195,19 @@ class CutOverTest {
     return application;
   }
 
-  private static Connection jms(int port, String mode) throws Exception {
-    MQConnectionFactory factory = JmsFixture.addressed(new MQConnectionFactory(), port);
-    factory.setQueueManager("QM1");
-    factory.setChannel("APPS");
-    if (!mode.equals("normal")) {
-      JmsFixture.inMigrationMode(factory).setBrokerVersion(mode.equals("v1") ? WMQ_BROKER_V1 : WMQ_BROKER_V2);
-    }
-    if (mode.equals("v1")) {
-      factory.setSubscriptionStore(WMQ_SUBSTORE_QUEUE);
-    }
-    Connection connection = factory.createConnection();
-    connection.setClientID(mode);
-    connection.start();
-    return connection;
-  }
-
-  private static MessageConsumer durableSubscriber(Session session) throws Exception {
-    return session.createDurableSubscriber(session.createTopic("Prices/Apple"), "prices");
-  }
-
-  private static void subscribe(int port) throws Exception {
-    command(port, "RegSub");
-    for (String mode : JMS_MODES) {
-      try (Connection connection = jms(port, mode)) {
-        durableSubscriber(JmsFixture.session(connection)).close();
-      }
-    }
-  }
-
-  private static void deregister(int port) throws Exception {
-    command(port, "DeregSub");
-    for (String mode : JMS_MODES) {
-      try (Connection connection = jms(port, mode)) {
-        JmsFixture.session(connection).unsubscribe("prices");
-      }
-    }
+  /** In a process of their own, since migration mode keeps a connection and a unit of work until the JVM ends. */
+  private void jms(int port, String action, String... texts) throws Exception {
+    List<String> command = new ArrayList<>(List.of(ProcessHandle.current().info().command().orElseThrow(), "-cp",
+        System.getProperty("java.class.path"), "-XX:TieredStopAtLevel=1", DurableSubscribers.class.getName(),
+        String.valueOf(port), action));
+    command.addAll(List.of(texts));
+    Path log = folder.resolve("jms.log");
+    Process process = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true)
+        .redirectOutput(log.toFile()).start();
+    processes.add(process);
+    assertEquals(0, process.waitFor(), Files.readString(log));
+    Gateway.await("the applications have gone", () -> !Gateway.run("DISPLAY CONN(*) CHANNEL",
+        List.of("mqsc", "--connect", Gateway.HOST + ":" + port)).contains("CHANNEL(APPS)"));
   }
 
   private static void command(int port, String verb) throws Exception {
@@ -249,17 +224,19 @@ class CutOverTest {
       header.addNameValuePair("MQPSTopic", topic);
       header.addNameValuePair("MQPSPubOpts", retain ? "RetainPub" : "None");
       header.setFormat(MQFMT_STRING);
+      header.setEncoding(MQENC_NATIVE);
+      header.setCodedCharSetId(1208);
       MQMessage command = new MQMessage();
       command.format = MQFMT_RF_HEADER_1;
       command.characterSet = 1208;
-      header.write(command);
+      header.write(command, MQENC_NATIVE, 1208);
       command.writeString(text);
       assertEquals(MQRC_NONE, Dialect.RFH1.reason(publisher.request(Application.STREAM, command)));
     }
   }
 
   /** Every subscriber gets just these, each in its own form. */
-  private static void receive(int port, String... texts) throws Exception {
+  private void receive(int port, String... texts) throws Exception {
     for (Dialect dialect : List.of(Dialect.RFH1, Dialect.RFH2)) {
       try (Application subscriber = application(port, dialect + ".IN")) {
         for (String text : texts) {
@@ -274,16 +251,7 @@ class CutOverTest {
       }
       plain.assertEmpty();
     }
-    for (String mode : JMS_MODES) {
-      try (Connection connection = jms(port, mode)) {
-        MessageConsumer subscriber = durableSubscriber(JmsFixture.session(connection));
-        for (String text : texts) {
-          TextMessage message = (TextMessage) subscriber.receive(JmsFixture.WAIT);
-          assertEquals(text, message == null ? null : message.getText(), mode);
-        }
-        assertNull(subscriber.receiveNoWait(), mode);
-      }
-    }
+    jms(port, "receive", texts);
   }
 
   private static void expectRate(int port, String rate) throws Exception {
