@@ -40,7 +40,7 @@ void add_migrate_command(CLI::App& app) {
   static MigrateOptions options;
   CLI::App& command =
       *app.add_subcommand("migrate", "Copy a queue manager's definitions, subscriptions and messages to another");
-  add_end(command, "--from", "queue manager to copy, which is only read", options.from);
+  add_end(command, "--from", "queue manager to copy from", options.from);
   add_end(command, "--to", "queue manager to copy to", options.to);
   gateway::migration::Options& how = options.migration;
   command.add_flag("--dry-run", how.dry_run, "Read everything and say what would be done, but change nothing");

@@ -59,6 +59,9 @@ DEFINE QLOCAL(NEWS.STREAM)
 DEFINE PROCESS(TILL) APPLICID('till')
 DEFINE CHANNEL(APPS) CHLTYPE(SVRCONN)
 DEFINE TOPIC(PRICES) TOPICSTR('Prices')
+DEFINE TOPIC(EURO) TOPICSTR('Euro')
+ALTER NAMELIST(SYSTEM.QPUBSUB.SUBPOINT.NAMELIST) NAMES(SYSTEM.BROKER.DEFAULT.SUBPOINT, EURO)
+SET CHLAUTH(APPS) TYPE(ADDRESSMAP) ADDRESS('10.*') USERSRC(NOACCESS)
 SET AUTHREC PROFILE('ORDERS') OBJTYPE(QUEUE) GROUP('apps') AUTHADD(GET,PUT)
 DEFINE SUB('it''s managed') TOPICSTR('Prices/#') DESTCLAS(MANAGED) SUBUSER('bob')
 DEFINE SUB(AUDIT) TOPICOBJ(PRICES) TOPICSTR('+') DEST(AUDIT) SELECTOR('JMSPriority < 9') PSPROP(RFH2)
@@ -85,6 +88,11 @@ rfh1 old $control 'MQPSCommand RegSub MQPSTopic Prices/* MQPSQName TICKER MQPSRe
 rfh1 old $control 'MQPSCommand RegSub MQPSTopic 5%%/* MQPSQName TICKER MQPSStreamName NEWS.STREAM MQPSSubName desk MQPSSubIdentity one MQPSRegOpts JoinExcl'
 rfh1 old $control 'MQPSCommand RegPub MQPSTopic a%*b MQPSQName TICKER'
 rfh1 old NEWS.STREAM 'MQPSCommand Publish MQPSTopic 5%%/up MQPSPubOpts RetainPub MQPSPubOpts NoReg Desk East' story
+psc='<psc><Command>RegSub</Command><Topic>#</Topic><SubPoint>Euro</SubPoint><Filter>size = 1</Filter><SubName>big</SubName><QName>AUDIT</QName></psc>'
+printf 'A FMT MQHRF2\nA ENC 273\nA CCS 1208\nA MST 1\nA RTQ ANSWERS\nX %s%08X%s%08X\nS "%-148s"\n' 5246482000000002 188 \
+  00000111000004B8202020202020202000000000000004B8 148 "$psc" | put old $control
+on old get ANSWERS --count 1 --wait 60 >/dev/null 2>&1
+mqsc old <<<"ALTER SUB('big') PSPROP(NONE) SUBUSER('carol')"
 on old pub Prices/Apple 1 --retain --persistent --dialect mqi
 on old pub Prices/Pear 2 --retain --dialect pcf
 mqsc old <<'END'
@@ -109,14 +117,17 @@ expect 0 'ORDERS: 120 to copy' "${copy[@]}" --dry-run
 diff new.before <(state new) || fail 'a dry run changed the target'
 
 expect 0 'the target matches the source' "${copy[@]}"
-said 'ORDERS: 120 message(s) at both ends' 'retained publications: 3 at both' 'registered subscribers: 2 at both' \
+said 'ORDERS: 120 message(s) at both ends' 'retained publications: 3 at both' 'registered subscribers: 3 at both' \
   "queue of SUB('it''s managed'): 2 message"
 diff old.before <(state old) || fail 'the source was changed'
 for queue in ORDERS 'odd/name%' FAR TICKER AUDIT RECEIPTS; do alike old new "$queue"; done
 contents new SYSTEM.DEAD.LETTER.QUEUE | grep -q '^A RPT 2048' || fail 'the request for a COD alone should stay'
 diff <(on old mqsc --dump | grep -v DESTCORL) <(on new mqsc --dump | sed '/PSGATE.MIGRATE/,/REPLACE/d' | grep -v DESTCORL) |
   grep '^[<>]' | grep -v 'TOPICOBJ\|TOPICSTR' && fail 'the definitions differ'
-shows new 'DISPLAY PUBLISHER(*)' 'PUBLISHER(a*b)'
+shows new "DISPLAY PUBLISHER(*); DISPLAY SUB('big') ALL" 'PUBLISHER(a*b)' 'TOPICSTR(Euro/#)' 'SELECTOR(size = 1)' \
+  'PSPROP(NONE)' 'SUBUSER(carol)' 'SUBTYPE(API)'
+rfh1 new $control 'MQPSCommand ReqUpdate MQPSTopic Prices/Pear MQPSQName TICKER MQPSRegOpts CorrelAsId'
+on new browse TICKER 2>/dev/null | grep '^A FMT' | tail -n 1 | grep -q MQPCF || fail 'it was published as PCF'
 on new sub '5%%/*' --dialect rfh1 --stream NEWS.STREAM --count 1 --timeout 60 2>/dev/null | grep -qx story || fail 'not retained'
 
 # Once applications have moved, a second run must add nothing.
@@ -153,8 +164,10 @@ expect 1 'ORDERS.txt, message 21' "${load[@]}"
 diff new.before <(state third) || fail 'a damaged folder changed the target'
 # Its 11th message asks for a report and names no queue for it.
 awk '/^A RPT/ && ++n == 11 { $0 = "A RPT 2048\r" } 1' orders >saved/queues/ORDERS.txt
+cp orders saved/queues/SYSTEM.DDELAY.LOCAL.QUEUE.txt
 expect 1 'ORDERS: MQRC_MISSING_REPLY_TO_Q.*message 11' "${load[@]}"
-said 'held back'
+said 'held back' 'DDELAY.LOCAL.QUEUE: not copied: delayed messages'
+rm saved/queues/SYSTEM.DDELAY.LOCAL.QUEUE.txt
 shows third 'DISPLAY QLOCAL(ORDERS) CURDEPTH PUT TRIGGER' 'CURDEPTH(10)' 'PUT(DISABLED)' ' TRIGGER'
 awk '/^A PRI/ && ++n == 4 { $0 = "A PRI 7\r" } 1' orders >saved/queues/ORDERS.txt
 expect 1 'ORDERS: not copied: the source or the target has changed .* at message 4' "${load[@]}"

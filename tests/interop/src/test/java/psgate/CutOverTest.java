@@ -65,6 +65,14 @@ class CutOverTest {
       publish(old.port(), "Prices/Apple", "before", false);
       Gateway.run("", List.of("put", "ORDERS", orders().toString(), "--connect", Gateway.HOST + ":" + old.port()));
 
+      String dynamicQueue;
+      try (Application requester = application(old.port(), "SYSTEM.JMS.MODEL.QUEUE")) {
+        dynamicQueue = requester.queue.getName();
+        MQMessage reply = Application.text("reply");
+        reply.persistence = MQPER_PERSISTENT;
+        requester.queue.put(reply);
+      }
+
       succeed(1, old.port());
       Process gateway = serve();
       try (Application busy = application(old.port(), "ORDERS")) {
@@ -87,6 +95,10 @@ class CutOverTest {
       assertEquals(ORDERS, old.depth("ORDERS"));
 
       succeed(5, old.port());
+      try (Application requester = application(newPort, dynamicQueue)) {
+        assertEquals(MQQDT_PERMANENT_DYNAMIC, requester.queue.getDefinitionType());
+        assertEquals("reply", Application.textOf(requester.get()));
+      }
       takeOrders(newPort, 0, ORDERS - LEFT_FOR_THE_WAY_BACK);
       publish(newPort, "Prices/Apple", "after", false);
       receive(newPort, "before", "after");
