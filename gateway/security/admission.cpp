@@ -131,7 +131,7 @@ void Admission::identify(const ChannelDefinition& channel, const Peer& peer, con
   if (claim.password.empty() || (channel.password_check == broker::PasswordCheck::none && !rule_asks) ||
       !broker_.authorities().has_users()) {
     return done(reported(identify_without_password(channel, peer, claim, terms), terms.client, claim.user)
-                    .and_then([&](Principal who) { return let_in(std::move(who), false, terms); }));
+                    .and_then([&](const Principal& who) { return let_in(who, false, terms); }));
   }
   authenticator_.check(
       {claim.user, claim.password, peer.address.host,
@@ -144,7 +144,7 @@ void Admission::identify(const ChannelDefinition& channel, const Peer& peer, con
        }});
 }
 
-Result<Principal> Admission::let_in(Principal who, bool gave_password, const Terms& terms) {
+Result<Principal> Admission::let_in(const Principal& who, bool gave_password, const Terms& terms) {
   using enum broker::PasswordDemand;
   if (terms.partner) PSGATE_CHECK(heed(rules_.on_user(*terms.partner, who.user), terms, who.user));
   const broker::PasswordDemand demand = terms.rule ? terms.rule->password_demand : as_q_mgr;

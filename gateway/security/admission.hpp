@@ -46,7 +46,7 @@ class Admission {
   [[nodiscard]] Result<broker::Principal> identify_without_password(const broker::ChannelDefinition& channel,
                                                                     const Peer& peer, const Claim& claim,
                                                                     const Terms& terms) const;
-  [[nodiscard]] Result<broker::Principal> let_in(broker::Principal who, bool gave_password, const Terms& terms);
+  [[nodiscard]] Result<broker::Principal> let_in(const broker::Principal& who, bool gave_password, const Terms& terms);
   // Logs the warnings, raises the events, and fails if the partner is refused.
   [[nodiscard]] Status heed(const Ruling& ruling, const Terms& terms, const std::string& user);
   // Raises an authority event if it is a refusal.
