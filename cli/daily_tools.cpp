@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include <atomic>
 #include <csignal>
 #include <iostream>
 
@@ -12,14 +13,14 @@
 namespace psgate::cli {
 namespace {
 
-volatile std::sig_atomic_t stop_signals = 0;
+std::atomic<int> stop_signals = 0;
 
 // From now on, SIGINT and SIGTERM let the work in hand be finished.
 gateway::tools::Operator at_the_terminal() {
   for (const int signal : {SIGINT, SIGTERM}) {
-    std::ignore = std::signal(signal, [](int) { stop_signals = stop_signals + 1; });
+    std::ignore = std::signal(signal, [](int) { ++stop_signals; });
   }
-  return {.stop_requests = [] { return int{stop_signals}; },
+  return {.stop_requests = [] { return stop_signals.load(); },
           .tell =
               [](const std::string& line) {
                 std::cout << fmt::format("{:%FT%TZ} {}\n", fmt::gmtime(std::time(nullptr)), codec::printable(line));

@@ -162,20 +162,21 @@ struct Refresh {
 
 Result<Refresh> take_refresh(Request& request) {
   using namespace broker::syntax;
-  constexpr std::int64_t longest_interval = 999'999, no_interval = -1;
+  constexpr std::int64_t longest_interval = 999'999;
   broker::Syntax objects = choice({{"ALL", all_objects}});
   for (const auto& one : refreshable) objects.words.push_back(one.word);
   PSGATE_TRY(const std::int64_t type, request.take<std::int64_t>({"TYPE", 1078, choice({{"CONFIGEV", 1}})}, 0));
   PSGATE_TRY(const std::int64_t wanted, request.take<std::int64_t>({"OBJECT", 1016, objects}, all_objects));
   PSGATE_TRY(const std::string name, request.take<std::string>({"NAME", 3046, text(48)}, ""));
-  PSGATE_TRY(const std::int64_t minutes, request.take({"INCLINT", 1094, number(0, longest_interval)}, no_interval));
+  PSGATE_TRY(const std::int64_t minutes, request.take<std::int64_t>({"INCLINT", 1094, number()}, 0));
   PSGATE_CHECK(request.check_all_taken());
   if (type != 1) return fault(request.object, Reason::parm_count_too_small, "TYPE(CONFIGEV) is missing");
+  if (minutes < 0 || minutes > longest_interval)
+    return fault(request.object, Reason::attr_value_error, "INCLINT must be from 0 to {}", longest_interval);
 
   const broker::WallTime now = request.broker().scheduler().now();
-  Refresh refresh{
-      NamePattern(name.empty() ? "*" : name),
-      minutes <= 0 ? broker::WallTime::min() : now - std::chrono::minutes(std::min(minutes, longest_interval))};
+  Refresh refresh{NamePattern(name.empty() ? "*" : name),
+                  minutes == 0 ? broker::WallTime::min() : now - std::chrono::minutes(minutes)};
   for (const auto& [word, kind, queue_type] : refreshable) {
     if (wanted == all_objects ? queue_type.has_value() : wanted != word.value) continue;
     refresh.queue_type = queue_type;

@@ -47,7 +47,10 @@ std::optional<DeadLetter> letter_in(const client::Message& message) {
   return header ? std::optional(DeadLetter{message.md, std::move(*header)}) : std::nullopt;
 }
 
-std::string text_of(const Destination& to) { return to.q_mgr.empty() ? to.queue : to.queue + " at " + to.q_mgr; }
+std::string text_of(const Destination& to) {
+  if (to.queue.empty()) return "a queue with no name";
+  return to.q_mgr.empty() ? to.queue : to.queue + " at " + to.q_mgr;
+}
 
 std::string subject_of(const codec::Md& md) { return "message " + codec::to_hex(codec::view_of(md.msg_id)); }
 

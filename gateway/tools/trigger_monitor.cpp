@@ -129,6 +129,9 @@ class Monitor {
 
   Status dead_letter(const client::Message& message, Reason cause) {
     PSGATE_TRY(const std::string queue, dead_letter_queue_of(connection_));
+    if (const auto trigger = trigger_in(message); trigger && trigger->q_name == queue) {
+      return fail(Reason::invalid_destination, "on the dead-letter queue it would trigger the same program again");
+    }
     const std::tm now = fmt::gmtime(std::time(nullptr));
     const codec::Dlh header{.cause = cause,
                             .dest_q_name = settings_.initiation_queue,

@@ -72,6 +72,10 @@ monitor() {
   tool=$!
   await said waiting $tool
 }
+pause() {
+  kill -0 $tool
+  sleep 0.01
+}
 job() { "$psgate" put JOBS junk --raw 2>/dev/null; }
 
 # Asked to stop, it waits for a program in the foreground. Asked again, it ends that.
@@ -94,10 +98,15 @@ mqsc "ALTER PROCESS(P) ENVRDATA('a b >>$work/out 2>&1 &')"
 monitor --max-programs 2
 job
 job
-until [[ $(grep -cs 'with 3 arguments' out) == 2 ]]; do kill -0 $tool && sleep 0.01; done
+until [[ $(grep -cs 'with 3 arguments' out) == 2 ]]; do pause; done
 mqsc 'DISPLAY QLOCAL(INIT) CURDEPTH' 'CURDEPTH(1)'
 touch go
-until [[ $(grep -c 'ended with status 0' said) == 3 ]]; do kill -0 $tool && sleep 0.01; done
+until [[ $(grep -c 'ended with status 0' said) == 3 ]]; do pause; done
+
+# The dead-letter queue's own trigger does not feed it.
+mqsc "DEFINE PROCESS(BAD) APPLICID('false')
+      ALTER QLOCAL($dead) TRIGGER TRIGTYPE(EVERY) INITQ(INIT) PROCESS(BAD)"
+await said 'discarded: .* would trigger the same program again' $tool
 
 # With nowhere to put it, a persistent message stays, and the monitor ends.
 mqsc $'ALTER QMGR DEADQ(\' \')\nALTER QLOCAL(INIT) DEFPSIST(YES)'

@@ -107,12 +107,14 @@ class DailyToolsTest {
         DESTQ(KEEP) ACTION(IGNORE)
         ACTION(FWD) FWDQ(PARKED)
         """, "dead-letters");
-    assertTrue(said.contains("1 sent again, 2 forwarded, 1 discarded, 2 left") && said.contains("attempt 3 of 3"), said);
+    assertTrue(said.contains("1 sent again, 2 forwarded, 1 discarded, 2 left"), said);
+    assertTrue(said.contains("attempt 3 of 3"), said);
 
     MQMessage again = get("WORK");
     assertEquals(List.of(MQFMT_STRING, 819, 273, 7, MQPER_PERSISTENT, "alice", "billing", "for WORK"),
-        List.of(again.format, again.characterSet, again.encoding, again.priority, again.persistence, again.userId.trim(),
-            again.putApplicationName.trim(), again.readStringOfByteLength(again.getDataLength())));
+        List.of(again.format, again.characterSet, again.encoding, again.priority, again.persistence,
+            again.userId.trim(), again.putApplicationName.trim(),
+            again.readStringOfByteLength(again.getDataLength())));
     assertArrayEquals(sent.messageId, again.messageId);
     assertEquals("for ASK", get("REPLIES").readLine());
     MQMessage parked = get("PARKED");
@@ -171,8 +173,9 @@ class DailyToolsTest {
     assertEquals(given.size(), argument.length);
     assertEquals(List.of(MQTMC_STRUC_ID, MQTMC_VERSION_2), List.of(given.getStrucId(), given.getVersion()));
     assertEquals(List.of("WORK", "KEEP", "it's", "", command, "more", "\"$(id)\"; `x`", "QM1"),
-        List.of(given.getQName(), given.getProcessName(), given.getTriggerData(), given.getApplType(), given.getApplId(),
-            given.getEnvData(), given.getUserData(), given.getQMgrName()).stream().map(String::trim).toList());
+        List.of(given.getQName(), given.getProcessName(), given.getTriggerData(), given.getApplType(),
+            given.getApplId(), given.getEnvData(), given.getUserData(), given.getQMgrName())
+            .stream().map(String::trim).toList());
   }
 
   private void trigger(int type, String program) throws Exception {
