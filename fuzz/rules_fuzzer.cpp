@@ -13,7 +13,7 @@ namespace tools = gateway::tools;
 // What the rules would do with one message, or else where the faults are.
 std::string outcome_of(std::string_view table) {
   const tools::DeadLetter letter{{.reply_to_q = "REPLY", .put = {6, "caf\xC3\xA9"}},
-                                 {.cause = Reason::q_full, .dest_q_name = "PAY.IN", .dest_q_mgr_name = "QM1"}};
+                                 {.cause = codec::Reason::q_full, .dest_q_name = "PAY.IN", .dest_q_mgr_name = "QM1"}};
   const auto lines = static_cast<std::size_t>(std::ranges::count(table, '\n')) + 1;
   const auto rules = tools::read_rules_table(table);
   std::string outcome;

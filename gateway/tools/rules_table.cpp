@@ -177,7 +177,7 @@ Result<std::size_t> choice_of(const Setting& setting, std::initializer_list<std:
 
 Result<std::string> object_name_in(const Setting& setting, std::initializer_list<std::string_view> variables = {}) {
   constexpr std::string_view allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._/%";
-  if (const std::string word = in_capitals(setting.value); std::ranges::count(variables, word) > 0) return word;
+  if (std::string word = in_capitals(setting.value); std::ranges::count(variables, word) > 0) return word;
   if (setting.value.size() <= name_width && setting.value.find_first_not_of(allowed) == none) return setting.value;
   return fault(setting.value_offset, "{} takes {}{}a name of up to {} letters, digits and . _ / %, not {}",
                setting.keyword, fmt::join(variables, ", "), variables.size() > 0 ? " or " : "", name_width,
