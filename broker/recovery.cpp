@@ -63,7 +63,10 @@ class Recovery final : public store::Loader {
       require(catalog.define(QueueManagerDefinition{.name = name, .identifier = new_identifier(name, now)}));
     }
     for (Definition& object : system_objects()) {
-      if (!catalog.describe(kind_of(object), name_of(object))) require(catalog.define(std::move(object)));
+      if (catalog.describe(kind_of(object), name_of(object))) continue;
+      // An older store may have an object of its own for $SYS/MQ.
+      const Status defined = catalog.define(std::move(object));
+      if (!defined && defined.error().reason != Reason::topicstr_already_exists) require(defined);
     }
     for (const auto& [queue_name, queue] : catalog.queues()) queues_.emplace(queue->definition().number, queue);
     drop_unowned_managed_queues();

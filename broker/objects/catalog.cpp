@@ -193,8 +193,9 @@ Status Catalog::alter(Definition definition) {
 Status Catalog::remove(Kind kind, const std::string& name, bool purge) {
   if (const auto existing = describe(kind, name); !existing) return failure_of(existing);
   const auto is_it = [&](const Definition& object) { return kind_of(object) == kind && name_of(object) == name; };
-  // An event queue may make way for an alias or a remote definition, which sends the events elsewhere.
-  if (std::ranges::any_of(system_objects(), is_it) && std::ranges::count(names::event_queues, name) == 0) {
+  // These may make way for an alias or a remote definition, which sends their messages elsewhere.
+  const bool may_go = std::ranges::count(names::event_queues, name) > 0 || name == names::statistics_queue;
+  if (std::ranges::any_of(system_objects(), is_it) && !may_go) {
     return fail(Reason::object_name_restricted, "psgate needs {} {}; it can be altered, but not deleted", noun_of(kind),
                 name);
   }

@@ -1,4 +1,5 @@
 // Queue status, statistics messages and the resource topics, with a clock that the test moves.
+#include "broker/objects/attributes.hpp"
 #include "tests/gateway/rig.hpp"
 #include "tests/gateway/shows.hpp"
 
@@ -127,6 +128,14 @@ TEST_F(Monitoring, ManyQueuesTakeSeveralMessagesAndTurningOffWritesTheLast) {
   EXPECT_EQ(records(statistics_queue).size(), 0U);
 }
 
+TEST_F(Monitoring, StatisticsCanGoToATopic) {
+  define("DELETE QLOCAL(" + statistics_queue + ")\nDEFINE TOPIC(T) TOPICSTR('stats')\nDEFINE QALIAS(" +
+         statistics_queue + ") TARGET(T) TARGTYPE(TOPIC)\nALTER QMGR STATMQI(ON)");
+  subscribe("S", "stats");
+  define("RESET QMGR TYPE(STATISTICS)");
+  EXPECT_EQ(records("SUB").at(0).header.command, 164);
+}
+
 TEST_F(Monitoring, NothingIsPublishedUntilSomeoneSubscribesUnderSys) {
   subscribe("ALL", "#");
   advance(11s);
@@ -136,6 +145,19 @@ TEST_F(Monitoring, NothingIsPublishedUntilSomeoneSubscribesUnderSys) {
   const std::uint64_t of_metadata = broker().statistics().publications;
   advance(11s);
   EXPECT_EQ(broker().statistics().publications, of_metadata);
+}
+
+TEST_F(Monitoring, AnOlderStoreKeepsItsOwnObjectForSys) {
+  settle();
+  broker::TopicDefinition own;
+  own.name = "MINE";
+  own.topic_string = broker::names::system_topics;
+  const std::string kind(noun_of(broker::Kind::topic));
+  ASSERT_EQ(store.objects.erase({kind, "SYSTEM.ADMIN.TOPIC"}), 1U);
+  store.objects[{kind, own.name}] = {kind, own.name, broker::pack_definition(own)};
+  crash_and_restart();
+  subscribe("S", root + "METADATA/CLASSES");
+  EXPECT_EQ(records("SUB").size(), 1U);
 }
 
 TEST_F(Monitoring, MetadataThatWasClearedComesBack) {
