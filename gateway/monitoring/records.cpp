@@ -1,12 +1,13 @@
 #include "gateway/monitoring/records.hpp"
 
+#include "broker/queues/routing.hpp"
 #include "gateway/messages/descriptor.hpp"
 
 namespace psgate::gateway::monitoring {
 namespace {
 
 // Some readers ask for no conversion, and expect what a queue manager on x86 writes.
-constexpr codec::Coding native{546, codec::ccsids::utf8};
+constexpr codec::Coding native{codec::encodings::little_endian, codec::ccsids::utf8};
 
 using Destination = decltype(broker::Submission::to);
 
@@ -24,8 +25,17 @@ Status submit(broker::Broker& broker, Record record, std::string_view format, De
   md.reply_to_q_mgr = broker.catalog().queue_manager().name;
   md.put = put_context(codec::appl_types::queue_manager, md.reply_to_q_mgr, now);
   const broker::Principal self = broker::Principal::queue_manager();
-  broker::Draft draft = draft_of(md, std::move(data), {.principal = self}, now);
-  if (std::holds_alternative<broker::ToTopics>(to)) draft.envelope.persistence = broker::Persistence::no;
+  broker::Draft draft = draft_of(md, std::move(data), {.principal = broker::Principal::nobody()}, now);
+  if (const auto* address = std::get_if<broker::Address>(&to)) {
+    // An administrator may have made it an alias.
+    PSGATE_TRY(const broker::Route route, resolve(broker.catalog(), *address));
+    if (!route.topic) PSGATE_CHECK(resolve_destination(broker.catalog(), *address));
+    PSGATE_CHECK(route.check_put_allowed());
+    apply_defaults(draft.envelope, route.named->definition());
+    if (route.topic) to = broker::ToTopics{{*route.topic}};
+  } else {
+    draft.envelope.persistence = broker::Persistence::no;
+  }
   broker::Transaction transaction(broker);
   // Not as Source::broker, which could take the room that is kept for applications' messages.
   PSGATE_CHECK(transaction.accept({.message = std::move(draft),

@@ -30,7 +30,7 @@ class Monitoring : public Rig {
     return all;
   }
   void subscribe(const std::string& name, const std::string& topic) {
-    define(fmt::format("DEFINE SUB({}) TOPICSTR('{}') DEST(SUB) PSPROP(NONE)", name, topic));
+    define(fmt::format("DEFINE SUB({}) TOPICSTR('{}') DEST(SUB)", name, topic));
     advance(1ms);
   }
   // "queue count", for each publication of STATQ's PUT.

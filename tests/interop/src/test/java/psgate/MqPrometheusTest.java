@@ -25,6 +25,8 @@ import org.junit.jupiter.api.Test;
 /** The requests of mqmetric in ibm-messaging/mq-golang, on which mq_prometheus is built, and what it reads of each. */
 class MqPrometheusTest extends MonitorFixture {
   private static final int SUBSCRIBE = MQSO_CREATE | MQSO_NON_DURABLE | MQSO_FAIL_IF_QUIESCING;
+  // The oldest client takes the properties off a PCF message, but leaves its Format as MQHRF2.
+  private static final int GET = MQGMO_WAIT | MQGMO_CONVERT | (Gateway.OLDEST_CLIENT ? MQGMO_NO_PROPERTIES : 0);
 
   private record Type(int ofClass, int id, String topic, Map<Integer, String> elements) {}
 
@@ -157,7 +159,7 @@ class MqPrometheusTest extends MonitorFixture {
     MQTopic subscription =
         monitor.connection.accessTopic(topic, "", MQTOPIC_OPEN_AS_SUBSCRIPTION, SUBSCRIBE | MQSO_MANAGED);
     MQGetMessageOptions options = new MQGetMessageOptions();
-    options.options = MQGMO_WAIT | MQGMO_CONVERT;
+    options.options = GET;
     options.waitInterval = 20_000;
     MQMessage message = new MQMessage();
     subscription.get(message, options, 4096); // The buffer of IBM's sample amqsrua.
@@ -207,7 +209,7 @@ class MqPrometheusTest extends MonitorFixture {
     while (sums.getOrDefault("APP.WORK MQGET count", 0L) < 2) {
       latest.clear();
       for (int count = 0; count < types.size(); count++) {
-        PCFMessage data = new PCFMessage(monitor.get(new MQMessage(), MQGMO_WAIT | MQGMO_CONVERT));
+        PCFMessage data = new PCFMessage(monitor.get(new MQMessage(), GET));
         assertTrue(data.getInt64ParameterValue(MQIAMO64_MONITOR_INTERVAL) > 0);
         List<Object> key = values(data, MQIAMO_MONITOR_CLASS, MQIAMO_MONITOR_TYPE);
         Type type = types.stream().filter(one -> key.equals(List.of(one.ofClass(), one.id()))).findFirst().get();

@@ -140,7 +140,7 @@ class MqiTest {
 
   @Test
   void inquiresAndSets() throws Exception {
-    assertEquals(MQCMDL_LEVEL_800, application.connection.getCommandLevel());
+    assertEquals(MQCMDL_LEVEL_900, application.connection.getCommandLevel());
     assertEquals("Work to do", application.queue.getDescription().trim());
     assertEquals(10, application.queue.getMaximumDepth());
     application.queue.setInhibitPut(MQQA_PUT_INHIBITED);
