@@ -94,7 +94,7 @@ TEST_F(Unsupported, AGroupShowsItsMembersAndWhatIsLackingIsNamed) {
   EXPECT_THAT(mqsc("DISPLAY QMGR PUBSUB"), AllOf(Shows("PSMODE(ENABLED) TREELIFE(1800)"), Not(HasSubstr("CCSID"))));
   EXPECT_THAT(mqsc("DISPLAY QMGR SYSTEM"), AllOf(Shows("CCSID(1208) MAXHANDS(256)"), Not(HasSubstr("PSMODE"))));
   EXPECT_EQ(
-      mqsc("DISPLAY QMGR EVENT"),
+      mqsc("DISPLAY QMGR CHADEV"),
       "PSG1000: ignored what means nothing here: CHADEV.\nAMQ8408: Display Queue Manager details.\n   QMNAME(QM1)\n");
   EXPECT_THAT(mqsc("DISPLAY SUB(S) SUMMARY"), AllOf(Shows("DEST(Q) TOPICSTR(t)"), Not(HasSubstr("PSPROP"))));
   EXPECT_THAT(mqsc("DISPLAY SUB(S) DISTYPE DEST"), AllOf(HasSubstr("here: DISTYPE."), Shows("DEST(Q)")));

@@ -35,7 +35,9 @@ class JmsNormalModeTest extends JmsPubSubBehaviour {
 
   @Override
   int undelivered() throws Exception {
-    return Pattern.compile("CURDEPTH\\((\\d+)\\)").matcher(gateway.mqsc("DISPLAY QLOCAL(SYSTEM.*) CURDEPTH")).results()
+    // The event of the gateway's start is on one of those that are left out.
+    String depths = gateway.mqsc("DISPLAY QLOCAL(SYSTEM.*) WHERE(QUEUE NL SYSTEM.ADMIN.*) CURDEPTH");
+    return Pattern.compile("CURDEPTH\\((\\d+)\\)").matcher(depths).results()
         .mapToInt(depth -> Integer.parseInt(depth.group(1))).sum();
   }
 
