@@ -4,6 +4,7 @@
 #include "broker/intake.hpp"
 #include "broker/pubsub/streams.hpp"
 #include "broker/queues/delays.hpp"
+#include "broker/session.hpp"
 
 namespace psgate::broker {
 
@@ -64,5 +65,10 @@ Transaction::Mark Transaction::mark() const { return unit_->mark(); }
 void Transaction::roll_back_to(Mark mark) { unit_->roll_back_to(mark); }
 
 void Transaction::commit() { unit_->commit(); }
+
+void Transaction::continue_in(Session& session) {
+  const auto take_over = [this](UnitOfWork& unit) { return unit.absorb(*unit_), Status(); };
+  if (!session.perform(true, take_over, 0)) throw std::logic_error("a transaction was continued in an XA session");
+}
 
 }  // namespace psgate::broker

@@ -7,6 +7,8 @@
 
 namespace psgate::broker {
 
+class Session;
+
 // Every step is checked. It must end in the task that began it, and is backed out if it is destroyed first.
 class Transaction {
  public:
@@ -50,6 +52,9 @@ class Transaction {
   // Undoes what came after the mark as if it had never been tried.
   void roll_back_to(Mark mark);
   void commit();
+  // In place of commit(): the session's unit of work takes over what has been done, and so it outlasts the task. The
+  // caller bounds how much that unit holds.
+  void continue_in(Session& session);
 
  private:
   friend class Consumer;

@@ -77,6 +77,8 @@ std::optional<Definition> definition_called(std::string_view noun) {
 }  // namespace
 
 bool Attribute::applies_to(const Definition& definition) const {
+  if (!channel_types.empty())
+    return std::ranges::count(channel_types, std::get<ChannelDefinition>(definition).type) > 0;
   return queue_types.empty() || std::ranges::count(queue_types, std::get<QueueDefinition>(definition).type) > 0;
 }
 

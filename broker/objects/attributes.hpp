@@ -21,7 +21,8 @@ struct Attribute : Column {
   Access access;
   std::vector<QueueType> queue_types;  // Empty for all.
   Value (*get)(const Definition&);
-  void (*put)(Definition&, Value);  // Unchecked. Null if the value is derived, or never varies here.
+  void (*put)(Definition&, Value);         // Unchecked. Null if the value is derived, or never varies here.
+  std::vector<ChannelType> channel_types;  // Empty for all.
 
   [[nodiscard]] bool is_settable() const { return access <= Access::secret; }
   [[nodiscard]] bool applies_to(const Definition& definition) const;

@@ -26,6 +26,7 @@ inline constexpr std::string_view dead_letter_queue = "SYSTEM.DEAD.LETTER.QUEUE"
 inline constexpr std::string_view outbox = "SYSTEM.NATS.OUTBOX";
 inline constexpr std::string_view delay_queue = "SYSTEM.DDELAY.LOCAL.QUEUE";
 inline constexpr std::string_view default_channel = "SYSTEM.DEF.SVRCONN";
+inline constexpr std::string_view channel_initiation_queue = "SYSTEM.CHANNEL.INITQ";
 inline constexpr std::string_view default_model = "SYSTEM.DEFAULT.MODEL.QUEUE";
 inline constexpr std::string_view statistics_queue = "SYSTEM.ADMIN.STATISTICS.QUEUE";
 inline constexpr std::string_view system_topics = "$SYS/MQ";
@@ -152,8 +153,18 @@ struct ProcessDefinition {
   WallTime altered{};
 };
 
-enum class ChannelType { server_connection = 7 };
+enum class ChannelType { sender = 1, server = 2, receiver = 3, requester = 4, server_connection = 7 };
 enum class PasswordCheck { if_given = 0, none = 1 };
+enum class PutAuthority { of_channel = 1, of_message = 2 };
+enum class MessageSpeed { normal = 1, fast = 2 };
+
+// The channel from which a new one of that type takes its attributes.
+[[nodiscard]] constexpr std::string_view defaults_of(ChannelType type) {
+  constexpr std::string_view of_message_channels[] = {"SYSTEM.DEF.SENDER", "SYSTEM.DEF.SERVER", "SYSTEM.DEF.RECEIVER",
+                                                      "SYSTEM.DEF.REQUESTER"};
+  return type == ChannelType::server_connection ? names::default_channel
+                                                : of_message_channels[static_cast<std::size_t>(type) - 1];
+}
 
 struct ChannelDefinition {
   std::string name, description;
@@ -174,7 +185,23 @@ struct ChannelDefinition {
   std::string peer_name;  // That the client's certificate must match, if TLS is required.
   // False in a record of the first release, in which a peer name by itself required TLS. Set by DEFINE and ALTER.
   bool peer_name_needs_cipher = false;
+
+  // Of a message channel, which joins two queue managers.
+  std::string connection_names, local_address, transmission_queue;
+  std::int32_t batch_size = 50, batch_limit_kb = 5000, batch_interval_ms = 0, batch_heartbeat_ms = 0;
+  std::int32_t sequence_wrap = greatest_count;
+  std::int32_t short_retries = 10, short_retry_seconds = 60, long_retries = greatest_count, long_retry_seconds = 1200;
+  std::int32_t put_retries = 10, put_retry_ms = 1000;
+  bool converts = false;
+  bool records_segments = false;
+  PropertyControl property_control = PropertyControl::compat;
+  MessageSpeed non_persistent_speed = MessageSpeed::fast;
+  PutAuthority put_authority = PutAuthority::of_channel;
+  Gate dead_lettering = Gate::enabled;
   WallTime altered{};
+
+  [[nodiscard]] bool is_message_channel() const { return type != ChannelType::server_connection; }
+  [[nodiscard]] bool sends() const { return type == ChannelType::sender || type == ChannelType::server; }
 };
 
 enum class PubSubMode { disabled = 0, compat = 1, enabled = 2 };

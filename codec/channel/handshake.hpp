@@ -10,8 +10,9 @@ inline constexpr std::uint8_t fap_level_v6 = 8, fap_level_v7 = 10;
 [[nodiscard]] constexpr bool is_v7(std::uint8_t fap_level) { return fap_level > fap_level_v6; }
 
 namespace capabilities1 {
-inline constexpr std::uint8_t conversion = 0x02, split_messages = 0x04, mqi_request = 0x20;
-}
+inline constexpr std::uint8_t message_sequence = 0x01, conversion = 0x02, split_messages = 0x04;
+inline constexpr std::uint8_t request_initiation = 0x08, mqi_request = 0x20;
+}  // namespace capabilities1
 namespace capabilities2 {
 inline constexpr std::uint8_t distribution_lists = 0x01, xa_request = 0x10, spi_request = 0x40;
 }
@@ -22,7 +23,7 @@ inline constexpr std::uint8_t generate_conn_tag = 0x20;
 // Each says that the server changed that value, and wants to hear it agreed.
 namespace objections {
 inline constexpr std::uint8_t ccsid = 0x01, transmission_size = 0x04, fap_level = 0x08, message_size = 0x10;
-inline constexpr std::uint8_t heartbeat = 0x80;
+inline constexpr std::uint8_t encoding = 0x02, batch_size = 0x20, heartbeat = 0x80;
 }  // namespace objections
 namespace objections2 {
 inline constexpr std::uint8_t header_compression = 0x01, data_compression = 0x02;
@@ -123,10 +124,19 @@ struct Credentials {
 };
 
 enum class StatusCode : std::int32_t {
+  none = 0,
   no_such_channel = 1,
   wrong_channel_type = 2,
   q_mgr_unavailable = 3,
+  sequence_error = 4,
+  q_mgr_ending = 5,
+  cannot_store = 6,
+  stopped_by_user = 7,
+  disconnect_interval = 8,
+  no_such_queue = 9,
   protocol_error = 16,
+  batch_failed = 17,
+  wrap_differs = 21,
   channel_unavailable = 22,
   cipher_spec = 24,
   peer_name = 25,

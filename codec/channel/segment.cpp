@@ -27,6 +27,7 @@ struct Tsh {
   std::uint8_t byte_order = big_endian;
   SegmentType type{};
   std::uint8_t flags = 0, compression = 0;
+  Luwid luwid{};
   std::int32_t encoding = 0;
   std::uint16_t ccsid = 0;
 
@@ -40,7 +41,7 @@ struct Tsh {
     io.integer("SegmType", self.type);
     io.integer("CtlFlag1", self.flags);
     io.integer("CtlFlag2", self.compression);
-    io.reserved(8);
+    io.bytes("LUWID", self.luwid);
     io.integer("Encoding", self.encoding);
     io.integer("CCSID", self.ccsid);
     io.reserved(2);
@@ -77,8 +78,9 @@ Result<std::optional<Segment>> read_segment(ByteView stream, std::size_t max_siz
   if (stream.size() < tsh.length) return std::nullopt;
 
   coding.ccsid = tsh.ccsid != 0 ? tsh.ccsid : form >= kinds ? 500 : ccsids::latin1;
-  return Segment{{tsh.type, tsh.flags, coding, tsh.to, tsh.compression},
-                 stream.substr(header_size, tsh.length - header_size)};
+  return Segment{{tsh.type, tsh.flags, coding, tsh.to, tsh.compression, tsh.luwid},
+                 stream.substr(header_size, tsh.length - header_size),
+                 stream.substr(0, header_size)};
 }
 
 void write_segments(Bytes& stream, SegmentHeader header, std::initializer_list<ByteView> parts, std::size_t max_size) {
@@ -93,6 +95,7 @@ void write_segments(Bytes& stream, SegmentHeader header, std::initializer_list<B
           .byte_order = header.coding.little_endian() ? little_endian : big_endian,
           .type = header.type,
           .compression = header.compression,
+          .luwid = header.luwid,
           .encoding = header.coding.encoding,
           .ccsid = static_cast<std::uint16_t>(header.coding.ccsid)};
   const auto* next_part = parts.begin();

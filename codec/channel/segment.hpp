@@ -7,7 +7,11 @@ namespace psgate::codec::channel {
 
 enum class SegmentType : std::uint8_t {
   initial_data = 0x01,
+  resync = 0x02,
+  reset = 0x03,
+  message = 0x04,
   status = 0x05,
+  ping = 0x07,
   user_id = 0x08,
   heartbeat = 0x09,
   credentials = 0x0A,
@@ -50,8 +54,10 @@ enum class SegmentType : std::uint8_t {
 }
 
 namespace segment_flags {
-inline constexpr std::uint8_t none = 0, confirm_request = 0x01, error = 0x02, close_channel = 0x08;
+inline constexpr std::uint8_t none = 0, confirm_request = 0x01, error = 0x02, request_close = 0x04,
+                              close_channel = 0x08;
 inline constexpr std::uint8_t first = 0x10, last = 0x20, whole = first | last, accepted = 0x40;
+inline constexpr std::uint8_t dead_letter_queue_used = 0x80;
 }  // namespace segment_flags
 
 // The last says that the segment has a compression header.
@@ -75,17 +81,22 @@ struct Addressee {
   [[nodiscard]] std::size_t header_size() const { return segment_header_size + (kind == Kind::conversation ? 8 : 0); }
 };
 
+// Names a batch of a message channel. All zeros for none.
+using Luwid = ByteArray<8>;
+
 struct SegmentHeader {
   SegmentType type{};
   std::uint8_t flags = segment_flags::whole;
   Coding coding;  // Of the protocol's own structures; message data has its MQMD's.
   Addressee to;
   std::uint8_t compression = 0;
+  Luwid luwid{};
 };
 
 struct Segment {
   SegmentHeader header;
   ByteView body;
+  ByteView header_bytes;  // As they came.
 
   [[nodiscard]] std::size_t size() const { return header.to.header_size() + body.size(); }
 };

@@ -45,8 +45,9 @@ std::size_t stop_instances(const Request& request, const ChannelDefinition& chan
   switch (channel.type) {
     case broker::ChannelType::server_connection:
       return stop_server_connections(request, channel, stop);
+    default:
+      return 0;
   }
-  return 0;
 }
 
 Result<const ChannelDefinition*> find_channel(Request& request) {

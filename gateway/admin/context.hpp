@@ -8,6 +8,9 @@ namespace psgate::gateway {
 namespace link {
 class Links;
 }
+namespace network {
+class MessageChannels;
+}
 namespace nats {
 class Backbone;
 }
@@ -19,9 +22,10 @@ struct Context {
   Applications& applications;
   const CommandCounts& command_counts;
   log::Throttle& log;
-  std::function<Status()> reload_certificates;  // Empty if there is no TLS.
-  nats::Backbone* backbone = nullptr;           // Null without --nats.
-  link::Links* links = nullptr;                 // Null unless the gateway is serving.
+  std::function<Status()> reload_certificates;           // Empty if there is no TLS.
+  nats::Backbone* backbone = nullptr;                    // Null without --nats.
+  link::Links* links = nullptr;                          // Null unless the gateway is serving.
+  network::MessageChannels* message_channels = nullptr;  // Set before any command runs.
   broker::WallTime started = broker.scheduler().now();
   std::optional<Endpoint> listening;  // Nothing unless the gateway is serving.
   broker::WallTime listening_since{};

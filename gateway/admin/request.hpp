@@ -40,12 +40,20 @@ struct Reply {
   std::optional<Error> if_no_rows;
   // If set, finds out what there is to list, a step at a time. The last step gives the count.
   std::function<std::optional<std::size_t>()> gather;
+  // If set, the command waits for another host, and this says nothing until it has ended. A failure has no rows.
+  std::function<std::optional<Status>()> outcome;
   std::vector<Finding> findings;  // What the command asked for that is not done here as in MQ.
 
   [[nodiscard]] bool will_break() const { return std::ranges::any_of(findings, &Finding::is_alarming); }
 
   // Takes such a step, if one is left. No row may be asked for until this is true.
   [[nodiscard]] bool is_gathered() {
+    if (outcome) {
+      const std::optional<Status> ended = outcome();
+      if (!ended) return false;
+      outcome = nullptr;
+      if (!*ended) count = 0, if_no_rows = ended->error();
+    }
     if (const auto found = gather ? gather() : count) {
       count = *found;
       gather = nullptr;

@@ -145,13 +145,14 @@ codec::Result<Context> Context::load(const Files& files, bool is_server) {
   return made;
 }
 
-Session::Session(const Context& context, const std::string& host) : ssl_(SSL_new(context.context_.get()), SSL_free) {
+Session::Session(const Context& context, const std::string& host, bool checks_host)
+    : ssl_(SSL_new(context.context_.get()), SSL_free) {
   SSL* ssl = ssl_.get();
   if (ssl == nullptr) throw std::bad_alloc();
   SSL_set_bio(ssl, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
   host.empty() ? SSL_set_accept_state(ssl) : SSL_set_connect_state(ssl);
   if (host.empty()) return;
-  if (SSL_set1_host(ssl, host.c_str()) != 1) throw std::invalid_argument("TLS cannot check " + host);
+  if (checks_host && SSL_set1_host(ssl, host.c_str()) != 1) throw std::invalid_argument("TLS cannot check " + host);
   // Routers pick a certificate and a backend by this name. RFC 6066 allows no address there. Only a name too long for
   // any certificate is refused.
   if (!is_address(host)) SSL_set_tlsext_host_name(ssl, host.c_str());

@@ -57,7 +57,8 @@ class Context {
 class Session {
  public:
   // A client names the host that it expects, which the server is told too. Its first output comes after receive({}).
-  explicit Session(const Context& context, const std::string& host = {});
+  // One that does not check the host must check the subject of the agreement itself.
+  explicit Session(const Context& context, const std::string& host = {}, bool checks_host = true);
 
   // Gives the plain bytes that have become whole.
   [[nodiscard]] codec::Result<codec::Bytes> receive(codec::ByteView bytes);

@@ -93,7 +93,7 @@ void Admission::admit(const Peer& peer, const Claim& claim, Done done) {
   const auto* channel = broker_.catalog().find<ChannelDefinition>(peer.channel);
   if (channel == nullptr) return done(fail(Reason::unknown_channel_name, "the channel has been deleted"));
   if (const Status secure = check_tls(*channel, peer); !secure) return done(failure_of(secure));
-  Terms terms{.partner = Partner{peer.channel, peer.address.host, peer.tls, claim.user},
+  Terms terms{.partner = Partner{peer.channel, peer.address.host, peer.tls, claim.user, claim.q_mgr},
               .client = {claim.user, claim.appl_name, claim.appl_type, peer.channel, peer.address.host}};
   if (const Status listed = check_address(*channel, peer); !listed) {
     channel_blocked(events_, terms.client, {events::Qualifier::channel_blocked_noaccess});
@@ -114,15 +114,15 @@ void Admission::admit(const std::string& address, const Claim& claim, Done done)
 
 Status Admission::heed(const Ruling& ruling, const Terms& terms, const std::string& user) {
   const Partner& partner = *terms.partner;
+  const std::string who = partner.q_mgr.empty() ? "user " + codec::quoted(user) : "queue manager " + partner.q_mgr;
   for (const ChannelRule* warner : ruling.warners) {
     channel_blocked(events_, terms.client, block_by(*warner, partner, user));
-    warnings_.write(log::Level::warning,
-                    fmt::format("{} on {}: user {} would be blocked by {}, but that has WARN(YES)", partner.address,
-                                partner.channel, codec::quoted(user), title_of(*warner)));
+    warnings_.write(log::Level::warning, fmt::format("{} on {}: {} would be blocked by {}, but that has WARN(YES)",
+                                                     partner.address, partner.channel, who, title_of(*warner)));
   }
   if (!ruling.refuses()) return {};
   channel_blocked(events_, terms.client, block_by(*ruling.rule, partner, user));
-  return fail(Reason::not_authorized, "user {} is blocked by {}", codec::quoted(user), title_of(*ruling.rule));
+  return fail(Reason::not_authorized, "{} is blocked by {}", who, title_of(*ruling.rule));
 }
 
 void Admission::identify(const ChannelDefinition& channel, const Peer& peer, const Claim& claim, Terms terms,
@@ -146,8 +146,10 @@ void Admission::identify(const ChannelDefinition& channel, const Peer& peer, con
 
 Result<Principal> Admission::let_in(const Principal& who, bool gave_password, const Terms& terms) {
   using enum broker::PasswordDemand;
-  if (terms.partner) PSGATE_CHECK(heed(rules_.on_user(*terms.partner, who.user), terms, who.user));
-  const broker::PasswordDemand demand = terms.rule ? terms.rule->password_demand : as_q_mgr;
+  // As in MQ, BLOCKUSER and CHCKCLNT are for clients, and not for queue managers.
+  const bool is_client = terms.partner && terms.partner->q_mgr.empty();
+  if (is_client) PSGATE_CHECK(heed(rules_.on_user(*terms.partner, who.user), terms, who.user));
+  const broker::PasswordDemand demand = is_client && terms.rule ? terms.rule->password_demand : as_q_mgr;
   if (!gave_password && (demand == of_all || (demand == of_administrators && rules_.is_privileged(who.user)))) {
     return reported(
         fail(Reason::not_authorized, "the CHCKCLNT of {} requires a password{}", title_of(*terms.rule),

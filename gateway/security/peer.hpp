@@ -13,6 +13,7 @@ struct Claim {
   std::string user, password;
   std::string appl_name;
   std::int32_t appl_type = 0;
+  std::string q_mgr;  // In place of all those, on a message channel.
 };
 
 struct Peer {
