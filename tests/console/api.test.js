@@ -36,7 +36,7 @@ test('metrics count what happened, have bounded labels, and pass promtool', asyn
     'queue_depth{queue="Q"} 1', 'queue_puts_total{queue="Q"} 1', 'queue_gets_total{queue="Q"} 0', 'queue_max_depth{queue="Q"} 5000',
     'queue_gets_total{queue="SYSTEM.BROKER.DEFAULT.STREAM"} 2', 'queue_time_seconds_count{queue="SYSTEM.BROKER.DEFAULT.STREAM"} 2',
     'queue_input_handles{queue="SYSTEM.BROKER.DEFAULT.STREAM"} 1', 'queue_output_handles{queue="Q"} 0',
-    'queued_messages 2', 'link_running{link="L",direction="out",queue="X"} 0']) {
+    'queue_depth{queue="SYSTEM.ADMIN.QMGR.EVENT"} 1', 'queued_messages 3', 'link_running{link="L",direction="out",queue="X"} 0']) {
     assert.ok(body.includes(`\npsgate_${line}\n`), `${line} is not in\n${body}`);
   }
   assert.match(body, /commit_seconds_count [1-9]/);

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +20,8 @@ class CheckmkTest extends MonitorFixture {
   private String agentOutput(int port) throws Exception {
     Files.writeString(folder.resolve("psgate.cfg"),
         "PSGATE='%s'\nOPTIONS='--connect %s:%d'\n".formatted(System.getProperty("psgate.binary"), Gateway.HOST, port));
-    ProcessBuilder plugin = new ProcessBuilder(System.getProperty("psgate.root") + "/packaging/monitoring/checkmk_psgate");
+    ProcessBuilder plugin =
+        new ProcessBuilder(System.getProperty("psgate.root") + "/packaging/monitoring/checkmk_psgate");
     plugin.environment().put("MK_CONFDIR", folder.toString());
     return new String(plugin.start().getInputStream().readAllBytes(), UTF_8);
   }
@@ -34,7 +34,8 @@ class CheckmkTest extends MonitorFixture {
       object.lines().filter(line -> line.matches(" +[A-Z0-9]+\\(.*"))
           .flatMap(line -> line.matches(".{39,}[A-Z]\\(.*\\)") ? Stream.of(line.substring(0, 40), line.substring(40))
               : Stream.of(line))
-          .map(ATTRIBUTE::matcher).filter(Matcher::matches).forEach(one -> shown.put(one.group(1), one.group(2).trim()));
+          .map(ATTRIBUTE::matcher).filter(Matcher::matches)
+          .forEach(one -> shown.put(one.group(1), one.group(2).trim()));
       if (name.equals(shown.get(key))) {
         merged.putAll(shown);
       }
@@ -61,7 +62,8 @@ class CheckmkTest extends MonitorFixture {
     assertTrue(work.get("MSGAGE").matches("\\d+") && work.get("QTIME").matches("\\d{5,}, *\\d{5,}"), output);
     assertRecent(work.get("LGETDATE"), work.get("LGETTIME"));
     assertRecent(work.get("LPUTDATE"), work.get("LPUTTIME"));
-    assertEquals(List.of("0", "", ",", ""), of(attributes(output, "QUEUE", "APP.IDLE"), "CURDEPTH MSGAGE QTIME LGETDATE"));
+    assertEquals(List.of("0", "", ",", ""),
+        of(attributes(output, "QUEUE", "APP.IDLE"), "CURDEPTH MSGAGE QTIME LGETDATE"));
   }
 
   @Test

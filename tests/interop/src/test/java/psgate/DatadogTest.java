@@ -19,7 +19,8 @@ class DatadogTest extends MonitorFixture {
 
   @Test
   void queueManager() throws Exception {
-    assertEquals("09000000", text(one(MQCMD_INQUIRE_Q_MGR, MQIACF_Q_MGR_ATTRS, new int[] {MQCA_VERSION}), MQCA_VERSION));
+    assertEquals("09000000",
+        text(one(MQCMD_INQUIRE_Q_MGR, MQIACF_Q_MGR_ATTRS, new int[] {MQCA_VERSION}), MQCA_VERSION));
     int[] numbers = new int[2];
     connection.inquire(new int[] {MQIA_DIST_LISTS, MQIA_MAX_MSG_LENGTH}, numbers, new byte[0]);
     assertEquals(List.of(MQDL_SUPPORTED, 4 << 20), List.of(numbers[0], numbers[1]));
@@ -99,8 +100,8 @@ class DatadogTest extends MonitorFixture {
         refusal(MQCMD_INQUIRE_Q_STATUS, MQCA_Q_NAME, "APP.*", MQIA_Q_TYPE, MQQT_ALIAS));
 
     MQQueueManager explorer = gateway.connect();
-    assertTrue(explorer.accessQueue("SYSTEM.MQEXPLORER.REPLY.MODEL", MQOO_INPUT_EXCLUSIVE, null, "AMQ.MQEXPLORER.*", null)
-        .getName().startsWith("AMQ.MQEXPLORER."));
+    assertTrue(explorer.accessQueue("SYSTEM.MQEXPLORER.REPLY.MODEL", MQOO_INPUT_EXCLUSIVE, null,
+        "AMQ.MQEXPLORER.*", null).getName().startsWith("AMQ.MQEXPLORER."));
     explorer.disconnect();
   }
 }

@@ -225,8 +225,8 @@ class MqPrometheusTest extends MonitorFixture {
         "APP.WORK MQPUT persistent message count", 2L, "QM1 Interval total MQPUT/MQPUT1 count", 5L,
         "QM1 Persistent message MQPUT count", 2L)
         .forEach((name, value) -> assertEquals(value, sums.get(name), name));
-    assertEquals(List.of(3L, 1L, 3L), List.of(latest.get("APP.WORK Queue depth"), latest.get("APP.WORK open input count"),
-        latest.get("QM1 Concurrent connections - high water mark")));
+    assertEquals(List.of(3L, 1L, 3L), List.of(latest.get("APP.WORK Queue depth"),
+        latest.get("APP.WORK open input count"), latest.get("QM1 Concurrent connections - high water mark")));
     assertTrue(latest.get("APP.WORK average queue time") >= 50_000);
     assertEquals(folder.toFile().getUsableSpace() * 1e4 / folder.toFile().getTotalSpace(),
         latest.get("QM1 Queue Manager file system - free space"), 300);
