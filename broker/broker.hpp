@@ -65,7 +65,7 @@ class Broker {
   [[nodiscard]] std::int64_t store_room() const;
   [[nodiscard]] std::size_t body_memory() const;
 
-  // Soon after a queue, a namelist, a topic, a link or the queue manager has changed.
+  // Soon after a queue, a namelist, a topic, a link, a mediation or the queue manager has changed.
   void on_catalog_change(Task listener);
   // These two have one listener each, or none. The first is told of each subscription that comes or goes, be it only
   // for a moment; the second, how long each group of changes took to store.

@@ -132,6 +132,14 @@ class Renamer {
     return false;
   }
 
+  bool rewrite(MediationDefinition& mediation) {
+    const auto has_old_name = [&](const std::string& text) { return text.find(old_) != std::string::npos; };
+    if (has_old_name(mediation.selector) || std::ranges::any_of(mediation.steps, has_old_name)) {
+      note("The SELECTOR or STEPS of mediation {} mention {}, and are unchanged. Check them.", mediation.name, old_);
+    }
+    return false;
+  }
+
   const std::string old_, new_;
   const WallTime now_;
   std::vector<std::string> notes_;

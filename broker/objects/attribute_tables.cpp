@@ -436,6 +436,26 @@ Table channel_rule_table() {
   };
 }
 
+Table mediation_table() {
+  using Object = MediationDefinition;
+  return {
+      ROW(name,              "MEDIATION", 0, name(), read_only),
+      ROW(description,       "DESCR",     0, text(64)),
+      ROW(enabled,           "ENABLED",   0, no_yes()),
+      ROW(source,            "SOURCE",    0, name()),
+      ROW(target,            "TARGET",    0, name()),
+      ROW(topics,            "TOPICSTR",  0, texts(longest_text)),
+      ROW(selector,          "SELECTOR",  0, text(longest_text)),
+      ROW(steps,             "STEPS",     0, texts(longest_text)),
+      ROW(strict_order,      "ORDER",     0, choice({{"ANY", 0}, {"STRICT", 1}})),
+      ROW(concurrency,       "MAXCONC",   0, number(1, 1000)),
+      ROW(retries,           "MRRTY",     0, number()),
+      ROW(retry_interval_ms, "MRTMR",     0, number(1)),
+      ROW(exception_queue,   "EXCEPTQ",   0, name()),
+      ROW(mca_user,          "MCAUSER",   0, text(64)),
+  };
+}
+
 #undef ROW
 // clang-format on
 
@@ -452,7 +472,8 @@ std::span<const Attribute> attributes_of(Kind kind) {
                                  with_dates<UserDefinition>(user_table()),
                                  authority_table(),
                                  with_dates<LinkDefinition>(link_table()),
-                                 with_dates<ChannelRuleDefinition>(channel_rule_table())};
+                                 with_dates<ChannelRuleDefinition>(channel_rule_table()),
+                                 with_dates<MediationDefinition>(mediation_table())};
   return tables[static_cast<std::size_t>(kind)];
 }
 

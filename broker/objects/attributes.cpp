@@ -11,8 +11,8 @@ namespace {
 
 using Form = Syntax::Form;
 
-constexpr std::string_view nouns[] = {"queue",        "topic", "namelist",  "process", "channel",     "queue manager",
-                                      "subscription", "user",  "authority", "link",    "channel rule"};
+constexpr std::string_view nouns[] = {"queue",        "topic", "namelist",  "process", "channel",      "queue manager",
+                                      "subscription", "user",  "authority", "link",    "channel rule", "mediation"};
 
 bool has_control_character(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte == 0x7F; });

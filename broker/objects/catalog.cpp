@@ -366,7 +366,9 @@ void Catalog::save(Definition definition) {
 
 void Catalog::announce(Kind kind) {
   core_.authorities.note_change();
-  if (!std::set{Kind::queue, Kind::namelist, Kind::queue_manager, Kind::topic, Kind::link}.contains(kind)) return;
+  if (!std::set{Kind::queue, Kind::namelist, Kind::queue_manager, Kind::topic, Kind::link, Kind::mediation}.contains(
+          kind))
+    return;
   mark_command_queues();
   for (const Task& listener : listeners_) core_.scheduler.soon(listener);
 }

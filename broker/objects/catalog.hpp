@@ -69,7 +69,7 @@ class Catalog {
     return {command_queues_.begin(), command_queues_.end()};
   }
   void mark_command_queues();
-  // Called soon after a queue, a namelist, a topic, a link or the queue manager has changed.
+  // Called soon after a queue, a namelist, a topic, a link, a mediation or the queue manager has changed.
   void on_change(Task listener) { listeners_.push_back(std::move(listener)); }
 
  private:
@@ -87,7 +87,8 @@ class Catalog {
   ByName<QueuePtr> queues_;
   std::set<std::pair<std::string, std::string>> by_initiation_queue_;
   std::tuple<ByName<TopicDefinition>, ByName<NamelistDefinition>, ByName<ProcessDefinition>, ByName<ChannelDefinition>,
-             ByName<UserDefinition>, ByName<AuthorityDefinition>, ByName<LinkDefinition>, ByName<ChannelRuleDefinition>>
+             ByName<UserDefinition>, ByName<AuthorityDefinition>, ByName<LinkDefinition>, ByName<ChannelRuleDefinition>,
+             ByName<MediationDefinition>>
       others_;
   std::vector<QueuePtr> command_queues_;
   std::vector<Task> listeners_;

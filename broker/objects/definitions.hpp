@@ -296,7 +296,8 @@ enum class Kind : std::size_t {
   user,
   authority,
   link,
-  channel_rule
+  channel_rule,
+  mediation
 };
 
 struct UserDefinition {
@@ -356,9 +357,27 @@ struct ChannelRuleDefinition {
   WallTime altered{};
 };
 
+// Takes messages from a queue or a topic, reworks them, and sends them on.
+struct MediationDefinition {
+  std::string name, description;
+  bool enabled = true;
+  std::string source, target;
+  std::vector<std::string> topics;  // One for each of those two that is empty, in that order.
+  std::string selector;
+  std::vector<std::string> steps;
+  bool strict_order = false;
+  std::int32_t concurrency = 16;
+  std::int32_t retries = 3, retry_interval_ms = 1000;
+  std::string exception_queue;  // Empty for the dead-letter queue.
+  std::string mca_user;         // Whose authority it has.
+  WallTime altered{};
+
+  friend bool operator==(const MediationDefinition&, const MediationDefinition&) = default;
+};
+
 using Definition = std::variant<QueueDefinition, TopicDefinition, NamelistDefinition, ProcessDefinition,
                                 ChannelDefinition, QueueManagerDefinition, SubscriptionDefinition, UserDefinition,
-                                AuthorityDefinition, LinkDefinition, ChannelRuleDefinition>;
+                                AuthorityDefinition, LinkDefinition, ChannelRuleDefinition, MediationDefinition>;
 
 [[nodiscard]] inline Kind kind_of(const Definition& definition) { return static_cast<Kind>(definition.index()); }
 [[nodiscard]] inline const std::string& name_of(const Definition& definition) {

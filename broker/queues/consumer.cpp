@@ -1,6 +1,7 @@
 #include "broker/queues/consumer.hpp"
 
 #include "broker/core.hpp"
+#include "broker/queues/search.hpp"
 #include "broker/transaction.hpp"
 #include "broker/unit_of_work.hpp"
 
@@ -10,16 +11,23 @@ Consumer::Consumer(Broker& broker, QueueView queue, Owner owner)
     : broker_(broker), queue_(editable(std::move(queue))), owner_(std::move(owner)), timer_(broker.scheduler()) {}
 
 Consumer::~Consumer() {
-  if (!is_exclusive_) return;
+  if (!is_open_) return;
   queue_->close_input();
   queue_->count_handle(-1);
+  if (queue_->retired && queue_->open_handles() == 0) broker_.core().catalog.destroy(queue_);
 }
 
-Status Consumer::open_exclusively() {
-  return is_exclusive_ ? Status() : queue_->open_input(InputMode::exclusive).map([this] {
-    is_exclusive_ = true;
+Status Consumer::open(InputMode mode) {
+  return is_open_ ? Status() : queue_->open_input(mode).map([this] {
+    is_open_ = true;
     queue_->count_handle(+1);
   });
+}
+
+Consumer::Choice Consumer::first_of(Search& search) {
+  const Choice choice = search.first(broker_.core(), *queue_, {}, nullptr, std::nullopt);
+  if (choice.is_final) search.stop();
+  return choice;
 }
 
 void Consumer::request(const Request& request) {

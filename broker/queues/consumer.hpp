@@ -8,6 +8,7 @@
 namespace psgate::broker {
 
 class Broker;
+class Search;
 class Transaction;
 
 // Its owner asks for a batch, and says how much it can take. The consumer waits until there is one, has the bodies read
@@ -57,7 +58,13 @@ class Consumer {
   [[nodiscard]] const Queue& queue() const { return *queue_; }
   [[nodiscard]] const EntryList& entries() const { return queue_->entries(); }
   // Keeps applications from opening the queue for input. Succeeds if it has done so already.
-  [[nodiscard]] Status open_exclusively();
+  [[nodiscard]] Status open_exclusively() { return open(InputMode::exclusive); }
+  // Counts as an application's handle does. Succeeds if it is open already.
+  [[nodiscard]] Status open(InputMode mode);
+  // For an owner's choose(): the first entry that the search selects.
+  [[nodiscard]] Choice first_of(Search& search);
+  // Hides an entry from all getters while the owner works on it, or shows it again. It stays on the queue meanwhile.
+  void set_locked(Position position, bool locked) { queue_->set_locked(position, locked); }
 
   // Replaces any request that is under way. It may end before this returns.
   void request(const Request& request);
@@ -107,7 +114,7 @@ class Consumer {
   std::optional<std::uint64_t> chosen_from_;  // The queue's changes() when a choice of several turns began.
   CorrelId streak_for_;
   std::size_t streak_ = 0;
-  bool is_exclusive_ = false;
+  bool is_open_ = false;
   bool is_serving_ = false;  // proceed() is running.
   std::optional<Queue::Watch> watch_;
   Timer timer_;

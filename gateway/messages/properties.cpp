@@ -140,8 +140,6 @@ const std::map<std::string_view, PropertyValue (*)(Message)> shown{
 }  // namespace
 }  // namespace jms
 
-namespace {
-
 broker::PropertyValue look_up(const ReadableMessage& message, std::string_view name) {
   constexpr std::string_view in_md = "Root.MQMD.", in_rfh2 = "Root.MQRFH2.", by_jms = "JMS_IBM_MQMD_";
   if (name.starts_with(in_md)) return message.field(name.substr(in_md.size()));
@@ -155,8 +153,6 @@ broker::PropertyValue look_up(const ReadableMessage& message, std::string_view n
   if (delivery && (name == "MQTopicString" || name == "mqps.Top")) return delivery->topics.front();
   return message.property(name.find('.') == std::string_view::npos ? fmt::format("usr.{}", name) : std::string(name));
 }
-
-}  // namespace
 
 broker::PropertyLookup properties_of(const broker::Broker& broker, const broker::Entry& entry) {
   return [&broker, &entry, read = std::shared_ptr<ReadableMessage>()](std::string_view name) mutable {

@@ -63,15 +63,25 @@ const codec::Element* descend(const codec::Element& parent, std::string_view pat
 
 ReadableMessage::ReadableMessage(const broker::Broker& broker, const broker::Entry& entry)
     : entry(entry), md(descriptor_of(entry, broker.scheduler().now())) {
-  const codec::CommandMessage original = original_of(entry, md.next);
+  read(original_of(entry, md.next), &broker);
+}
+
+ReadableMessage::ReadableMessage(const broker::Entry& entry, const codec::Md& md, codec::ByteView data)
+    : entry(entry), md(md) {
+  const codec::Payload message{md.next, data};
+  auto command = codec::decode_command(message);
+  read(command ? std::move(*command) : codec::bare_publication(message), nullptr);
+}
+
+void ReadableMessage::read(const codec::CommandMessage& original, const broker::Broker* to_warn) {
   body = original.body.label;
   body_data = original.body.data;
   for (const codec::FolderText& text : codec::folders_with_pairs(original)) {
     auto [folder, fault] = codec::salvage_folder(text);
-    if (fault) {
-      broker.warn(fmt::format("selectors cannot see all of folder {} in message {}", codec::quoted(folder.name),
-                              codec::to_hex(codec::view_of(md.msg_id))),
-                  *fault);
+    if (fault && to_warn != nullptr) {
+      to_warn->warn(fmt::format("selectors cannot see all of folder {} in message {}", codec::quoted(folder.name),
+                                codec::to_hex(codec::view_of(md.msg_id))),
+                    *fault);
     }
     folders_.children.push_back(std::move(folder));
   }

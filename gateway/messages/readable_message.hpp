@@ -4,6 +4,7 @@
 #include "broker/broker.hpp"
 #include "codec/folder.hpp"
 #include "codec/md.hpp"
+#include "codec/pubsub/command_message.hpp"
 
 namespace psgate::gateway {
 
@@ -12,6 +13,8 @@ class ReadableMessage {
  public:
   // Logs a folder that it can read only in part.
   ReadableMessage(const broker::Broker& broker, const broker::Entry& entry);
+  // For a message that is on no queue, and so for any thread. The entry needs no content.
+  ReadableMessage(const broker::Entry& entry, const codec::Md& md, codec::ByteView data);
 
   // By its name in the MQMD.
   [[nodiscard]] broker::PropertyValue field(std::string_view name) const;
@@ -25,6 +28,8 @@ class ReadableMessage {
   codec::ByteView body_data;
 
  private:
+  void read(const codec::CommandMessage& original, const broker::Broker* to_warn);
+
   codec::Element folders_;
 };
 

@@ -39,7 +39,7 @@ std::string in_mcd(const ReadableMessage& publication, std::string_view name) {
 FieldTree standard_properties(const ReadableMessage& publication) {
   const broker::Entry& entry = publication.entry;
   FieldLister list;
-  list.text("Topic", entry.delivery->topics.front());
+  if (entry.delivery) list.text("Topic", entry.delivery->topics.front());
   list.text("MessageSet", in_mcd(publication, "Set"));
   list.text("MessageType", in_mcd(publication, "Type"));
   list.text("MessageFormat", in_mcd(publication, "Fmt"));
