@@ -73,7 +73,7 @@ Queues queues_to_copy(const Inventory& source, const Options& options, Report& r
   }
   if (!left.empty()) {
     report.note("the source",
-                fmt::format("its own records and trigger messages stay behind on {}", fmt::join(left, ", ")));
+                fmt::format("its own records, events and trigger messages stay behind on {}", fmt::join(left, ", ")));
   }
   if (!open.empty()) {
     report.note("the source",

@@ -134,7 +134,7 @@ Status publish(Passage& passage, const std::set<RetainedPlace>& wanted) {
   return outcome.and_then([&] { return passage.journal.restore("SUB", passage.report); });
 }
 
-Status copy_retained(Passage& passage, const RetainedIndex& originals) {
+Status copy_retained(Passage& passage, const RetainedIndex& originals, bool may_remove) {
   Report told_later;
   PSGATE_TRY(const RetainedIndex copies, index_retained(passage.target, passage.theirs, told_later));
   std::set<RetainedPlace> wanted, outdated;
@@ -151,7 +151,7 @@ Status copy_retained(Passage& passage, const RetainedIndex& originals) {
     }
   }
   for (const auto& [place, copy] : copies) {
-    if (passage.replaces() && (wanted.contains(place) || !originals.contains(place))) outdated.insert(place);
+    if (wanted.contains(place) || (may_remove && !originals.contains(place))) outdated.insert(place);
   }
   if (!outdated.empty()) {
     passage.report.result("retained publications", fmt::format("{} at the target {}saved and removed", outdated.size(),
@@ -237,11 +237,13 @@ Status copy_subscriptions(Passage& passage) {
   PSGATE_TRY(const RetainedIndex retained, index_retained(passage.source, ours, passage.report));
   const bool has_any = !retained.empty() || !ours.subscriptions.empty() || !ours.registrations.empty();
   if (has_any && !passage.options.dry_run) PSGATE_CHECK(open_gates(passage));
-  if (passage.replaces()) {
+  // After a fault, what the source seems to lack may only have been unreadable.
+  const bool may_remove = passage.replaces() && passage.report.faults() == 0;
+  if (may_remove) {
     PSGATE_CHECK(remove_outdated(passage, ours.subscriptions, theirs.subscriptions, Folder::script));
     PSGATE_CHECK(remove_outdated(passage, ours.registrations, theirs.registrations, Folder::registrations));
   }
-  PSGATE_CHECK(copy_retained(passage, retained));
+  PSGATE_CHECK(copy_retained(passage, retained, may_remove));
   PSGATE_CHECK(make_missing(passage, "subscriptions", ours.subscriptions, theirs.subscriptions));
   PSGATE_CHECK(make_missing(passage, "registrations", ours.registrations, theirs.registrations));
   if (passage.options.dry_run) return {};
