@@ -244,7 +244,8 @@ std::pair<codec::CommandMessage, codec::Md> command_for(const Definition& regist
                          .sub_name = given("SUBNAME"),
                          .sub_point = given("SUBPOINT"),
                          .filter = given("FILTER")};
-  return {{.dialect = is_rfh2 ? codec::Dialect::rfh2 : codec::Dialect::rfh1, .command = std::move(command)},
+  return {codec::CommandMessage{.dialect = is_rfh2 ? codec::Dialect::rfh2 : codec::Dialect::rfh1,
+                                .command = std::move(command)},
           std::move(md)};
 }
 
