@@ -15,6 +15,7 @@ add_executable(psgate
   get.cpp
   inspect.cpp
   main.cpp
+  mediate.cpp
   message_arguments.cpp
   migrate.cpp
   migrate_arguments.cpp
@@ -27,7 +28,7 @@ add_executable(psgate
 psgate_target(psgate)
 target_compile_definitions(psgate PRIVATE PSGATE_VERSION="${PROJECT_VERSION}")
 psgate_layer(psgate USES psgate_error psgate_ccsid psgate_codec psgate_inspect psgate_store psgate_broker psgate_runtime
-                         psgate_client psgate_tools psgate_security psgate_nats psgate_admin psgate_survey psgate_migration
+                         psgate_client psgate_tools psgate_security psgate_mediation psgate_nats psgate_admin psgate_survey psgate_migration
                          psgate_assessment psgate_server)
 target_link_libraries(psgate PRIVATE Boost::headers CLI11::CLI11 PkgConfig::toml)
 set_target_properties(psgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

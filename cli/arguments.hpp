@@ -8,6 +8,7 @@
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
+class Option;
 class Range;
 }  // namespace CLI
 
@@ -21,6 +22,9 @@ void add_daily_tools(CLI::App& app);
 // gateway_arguments.cpp
 void add_serve_command(CLI::App& app);
 void add_admin_commands(CLI::App& app);
+void add_console(CLI::App& command, ConsoleOptions& options);
+// Gives the option for the URLs.
+CLI::Option* add_nats_login(CLI::App& command, gateway::nats::Options& options, const std::string& purpose);
 // message_arguments.cpp
 void add_message_commands(CLI::App& app);
 // migrate_arguments.cpp

@@ -114,15 +114,8 @@ void add_limits(CLI::App& command, gateway::ServerOptions& options) {
 }
 
 void add_nats(CLI::App& command, gateway::nats::Options& options) {
-  CLI::Option* urls = command.add_option("--nats", options.urls, "Join clusters and hierarchies on these NATS servers");
-  urls->type_name("URL[,URL]")->envname("PSGATE_NATS");
-  const auto add_file = [&](const std::string& name, auto& target, const std::string& description) {
-    return command.add_option(name, target, description)->type_name("FILE")->check(CLI::ExistingFile)->needs(urls);
-  };
-  add_file("--nats-creds", options.credentials_file, "NATS credentials, with a JWT and a seed");
-  add_file("--nats-ca", options.tls.authorities, "Use TLS to NATS, trusting these authorities");
-  CLI::Option* key = add_file("--nats-key", options.tls.key, "The key of that certificate");
-  key->needs(add_file("--nats-cert", options.tls.certificate, "Show NATS this certificate")->needs(key));
+  add_nats_login(command, options, "Join clusters and hierarchies, and ask services, on these NATS servers")
+      ->envname("PSGATE_NATS");
   command.add_option("--nats-user", options.user, "The MQ user that plain NATS publishers act as")
       ->type_name("USER")
       ->capture_default_str();
@@ -174,15 +167,6 @@ void add_serve(CLI::App& app, ServeOptions& options) {
   command.footer("--config FILE reads these options from the [serve] section of a TOML file.");
   command.fallthrough();
   command.callback([&] { serve(options); });
-}
-
-void add_console(CLI::App& command, ConsoleOptions& options) {
-  add_connection(command, options.connection);
-  command.add_option("--data", options.store.folder, "Work on the data folder of a stopped gateway, with no password")
-      ->type_name("DIR")
-      ->excludes("--connect");
-  add_database(command, options.store.url, options.store.schema, "Or on its store in PostgreSQL")
-      ->excludes("--connect", "--data");
 }
 
 void add_mqsc(CLI::App& app, MqscOptions& options) {
@@ -327,6 +311,28 @@ void add_copy_store(CLI::App& app, CopyStoreOptions& options) {
 }
 
 }  // namespace
+
+void add_console(CLI::App& command, ConsoleOptions& options) {
+  add_connection(command, options.connection);
+  command.add_option("--data", options.store.folder, "Work on the data folder of a stopped gateway, with no password")
+      ->type_name("DIR")
+      ->excludes("--connect");
+  add_database(command, options.store.url, options.store.schema, "Or on its store in PostgreSQL")
+      ->excludes("--connect", "--data");
+}
+
+CLI::Option* add_nats_login(CLI::App& command, gateway::nats::Options& options, const std::string& purpose) {
+  CLI::Option* urls = command.add_option("--nats", options.urls, purpose);
+  urls->type_name("URL[,URL]");
+  const auto add_file = [&](const std::string& name, auto& target, const std::string& description) {
+    return command.add_option(name, target, description)->type_name("FILE")->check(CLI::ExistingFile)->needs(urls);
+  };
+  add_file("--nats-creds", options.credentials_file, "NATS credentials, with a JWT and a seed");
+  add_file("--nats-ca", options.tls.authorities, "Use TLS to NATS, trusting these authorities");
+  CLI::Option* key = add_file("--nats-key", options.tls.key, "The key of that certificate");
+  key->needs(add_file("--nats-cert", options.tls.certificate, "Show NATS this certificate")->needs(key));
+  return urls;
+}
 
 void add_serve_command(CLI::App& app) {
   static ServeOptions serve_options;

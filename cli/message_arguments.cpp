@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/arguments.hpp"
+#include "cli/mediate.hpp"
 
 namespace psgate::cli {
 namespace {
@@ -136,6 +137,23 @@ void add_convert(CLI::App& app, ConvertOptions& options) {
   });
 }
 
+void add_mediate(CLI::App& app, MediateOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("mediate", "Show what a mediation would make of messages, and change nothing");
+  command.add_option("MEDIATION", options.name, "Its name")->required();
+  add_input(command, options.input);
+  command.add_option("--topic", options.topic, "Take them as publications on this topic")->type_name("TOPIC");
+  add_output(command, options.output, "dmpmqmsg");
+  command.get_option("--output")
+      ->description("Write the results to a new file, and do not show them; - is standard output");
+  add_nats_login(command, options.nats, "Really ask the services of ASK steps, on these NATS servers");
+  add_console(command, options.console);
+  command.add_option("--mqsc", options.script, "Take its definition from this script, and not from a gateway")
+      ->type_name("FILE")
+      ->excludes("--connect", "--data", "--store");
+  command.callback([&] { mediate(options); });
+}
+
 void add_compose(CLI::App& app, ComposeOptions& options) {
   CLI::App& command = *app.add_subcommand("compose", "Build messages from the JSON that inspect writes");
   command.add_option("FILE", options.files, "JSON (default: standard input)");
@@ -153,6 +171,7 @@ void add_message_commands(CLI::App& app) {
   static GetOptions browse_options{.browse = true};
   static InspectOptions inspect_options;
   static ConvertOptions convert_options;
+  static MediateOptions mediate_options;
   static ComposeOptions compose_options;
   add_pub(app, pub_options);
   add_sub(app, sub_options);
@@ -162,6 +181,7 @@ void add_message_commands(CLI::App& app) {
   add_inspect(app, inspect_options);
   add_convert(app, convert_options);
   add_compose(app, compose_options);
+  add_mediate(app, mediate_options);
 }
 
 }  // namespace psgate::cli

@@ -17,6 +17,7 @@ psgate_library(psgate_admin
     impacts.cpp
     link_status.cpp
     lookup.cpp
+    mediations.cpp
     mqsc_syntax.cpp
     mqsc_text.cpp
     network_status.cpp
@@ -36,5 +37,5 @@ psgate_library(psgate_admin
     synonyms.cpp
     transactions.cpp
     unsupported.cpp
-  USES psgate_error psgate_ccsid psgate_codec psgate_broker psgate_events psgate_runtime psgate_messages psgate_security psgate_pubsub psgate_mqi psgate_link psgate_nats)
+  USES psgate_error psgate_ccsid psgate_codec psgate_broker psgate_events psgate_runtime psgate_messages psgate_security psgate_pubsub psgate_mqi psgate_link psgate_mediation psgate_nats)
 psgate_optimise_lightly(psgate_admin)

@@ -139,7 +139,8 @@ constexpr struct {
                    {{"CHANNEL", 6}, Kind::channel},
                    {{"TOPIC", 8}, Kind::topic},
                    {{"AUTHREC", 1022}, Kind::authority},
-                   {{"CHLAUTH", 1016}, Kind::channel_rule}};
+                   {{"CHLAUTH", 1016}, Kind::channel_rule},
+                   {{"MEDIATION", events::mediation_type}, Kind::mediation}};
 
 const std::string& name_as_shown(const broker::Definition& object) {
   if (const auto* record = std::get_if<broker::AuthorityDefinition>(&object)) return record->profile;

@@ -62,6 +62,9 @@ Result<Reply> display_channel_rules(Request& request);
 // link_status.cpp
 Result<Reply> display_link_status(Request& request);
 Result<Reply> resolve_link(Request& request);
+// mediations.cpp
+Result<Reply> display_mediation_status(Request& request);
+Result<Reply> resolve_mediation(Request& request);
 // transactions.cpp
 Result<Reply> display_transactions(Request& request);
 Result<Reply> resolve_transaction(Request& request);

@@ -11,6 +11,9 @@ class Links;
 namespace network {
 class MessageChannels;
 }
+namespace mediation {
+class Mediations;
+}
 namespace nats {
 class Backbone;
 }
@@ -26,6 +29,7 @@ struct Context {
   nats::Backbone* backbone = nullptr;                    // Null without --nats.
   link::Links* links = nullptr;                          // Null unless the gateway is serving.
   network::MessageChannels* message_channels = nullptr;  // Set before any command runs.
+  mediation::Mediations* mediations = nullptr;           // Likewise.
   broker::WallTime started = broker.scheduler().now();
   std::optional<Endpoint> listening;  // Nothing unless the gateway is serving.
   broker::WallTime listening_since{};

@@ -90,6 +90,7 @@ Result<Reply> display_objects(Request& request) {
     return display_cluster_topics(request);
   if (type.kind == Kind::user || type.kind == Kind::link)
     PSGATE_CHECK(request.check_administrator("see users and links"));
+  if (type.kind == Kind::mediation) PSGATE_CHECK(request.check_administrator("see mediations"));
   const broker::Broker& broker = request.broker();
   PSGATE_TRY(std::string name,
              type.kind == Kind::queue_manager ? broker.catalog().queue_manager().name : request.name());

@@ -9,6 +9,7 @@
 #include "gateway/admin/lookup.hpp"
 #include "gateway/admin/mqsc_text.hpp"
 #include "gateway/admin/object_types.hpp"
+#include "gateway/mediation/feed.hpp"
 
 namespace psgate::gateway::admin {
 namespace {
@@ -45,6 +46,7 @@ std::optional<Definition> configuration_of(const broker::Broker& broker, Kind ki
     return std::nullopt;
   }
   if (auto* subscription = std::get_if<broker::SubscriptionDefinition>(&*definition)) {
+    if (mediation::owner_of(broker, name) != nullptr) return std::nullopt;
     unjoin_topic_object(broker.catalog(), *subscription);
     if (subscription->destination_class == broker::DestinationClass::managed) subscription->destination.clear();
   }
@@ -85,11 +87,12 @@ Result<Reply> dump_configuration(Request& request) {
     bool closes = false;  // It stands for the commands that close the object's gates.
   };
   std::vector<Item> items;
-  for (const Kind kind : {Kind::user, Kind::authority, Kind::queue_manager, Kind::queue, Kind::namelist, Kind::process,
-                          Kind::channel, Kind::channel_rule, Kind::link, Kind::topic, Kind::subscription}) {
+  for (const Kind kind :
+       {Kind::user, Kind::authority, Kind::queue_manager, Kind::queue, Kind::namelist, Kind::process, Kind::channel,
+        Kind::channel_rule, Kind::link, Kind::topic, Kind::subscription, Kind::mediation}) {
     for (std::string& name : names_of(request.broker(), kind)) items.push_back({kind, std::move(name)});
   }
-  const bool has_subscriptions = items.back().kind == Kind::subscription;
+  const bool has_subscriptions = items.back().kind == Kind::subscription || items.back().kind == Kind::mediation;
   for (const Kind kind : has_subscriptions ? std::vector{Kind::queue_manager, Kind::topic} : std::vector<Kind>()) {
     for (std::string& name : names_of(request.broker(), kind)) items.push_back({kind, std::move(name), true});
   }

@@ -11,6 +11,7 @@
 #include "gateway/admin/display.hpp"
 #include "gateway/admin/inheritance.hpp"
 #include "gateway/admin/lookup.hpp"
+#include "gateway/admin/mediations.hpp"
 #include "gateway/admin/mqsc_text.hpp"
 #include "gateway/admin/supposed_publication.hpp"
 #include "gateway/messages/fields/body.hpp"
@@ -118,7 +119,7 @@ std::string fate_of_match(const broker::Broker& broker, const Subscription& subs
   if (subscription.definition.pub_ccsid != 0) fate += fmt::format(", in CCSID {}", subscription.definition.pub_ccsid);
   if (!open) return fate + ", BUT " + open.error().detail;
   return std::cmp_less(route->target->depth(), route->target->definition().max_depth)
-             ? fate
+             ? fate + mediations_after(broker, *route->target)
              : fate + ", BUT its queue is full";
 }
 

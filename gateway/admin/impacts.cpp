@@ -20,10 +20,11 @@ struct Lack {
 
 constexpr Lack lacks[] = {
     {"CAPEXPRY", "NOLIMIT ASPARENT", will_break, "messages live as long as their own Expiry says",
-     "have the applications set Expiry, or empty the queue regularly"},
+     "have the applications set Expiry, or pass the messages through a MEDIATION with a step that sets "
+     "Root.MQMD.Expiry"},
     {"CUSTOM", "", differs, "none of its settings, such as CAPEXPRY, is read", "check what it was set for"},
     {"STREAMQ", "", will_break, "no copy of a message goes to that queue",
-     "make the queue an alias of a topic, and subscribe both queues to it"},
+     "have the senders put to a new queue, from which a MEDIATION with a COPY step feeds both"},
     {"CLUSTER CLUSNL", "", will_break, "no other queue manager learns of the queue",
      "define a QREMOTE for it on each queue manager that uses it"},
     {"REPOS REPOSNL", "", will_break, "the cluster loses a full repository",

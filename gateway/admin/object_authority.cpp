@@ -69,6 +69,7 @@ Status check_may_change(const Request& request, const Definition* before, const 
   if (kind == Kind::user || kind == Kind::channel || kind == Kind::link) {
     return request.check_administrator("change users, channels and links");
   }
+  if (kind == Kind::mediation) return request.check_administrator("change mediations");
   // These send publications to whoever is on NATS, and let theirs in.
   for (const std::string_view keyword : {"CLUSTER", "CLUSTERS", "PARENT"}) {
     const Definition blank = blank_definition(kind);

@@ -11,6 +11,7 @@
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/impacts.hpp"
 #include "gateway/admin/lookup.hpp"
+#include "gateway/admin/mediations.hpp"
 #include "gateway/admin/object_authority.hpp"
 #include "gateway/admin/object_types.hpp"
 #include "gateway/mqi/application.hpp"
@@ -135,6 +136,8 @@ Result<Definition> starting_point(Request& request, const ObjectType& type, cons
   }
   if (auto* subscription = std::get_if<SubscriptionDefinition>(&fresh))
     subscription->user = request.caller.principal.user;
+  if (auto* mediation = std::get_if<broker::MediationDefinition>(&fresh); mediation != nullptr && like.empty())
+    mediation->mca_user = request.authorities().has_users() ? request.caller.principal.user : "";
   return fresh;
 }
 
@@ -171,6 +174,7 @@ Result<Reply> define_object(Request& request) {
     return fault(request.object, Reason::object_already_exists, "{} {} exists; say REPLACE", noun_of(type.kind), name);
   }
   if (existing && subscription != nullptr) subscription->number = std::get<SubscriptionDefinition>(*existing).number;
+  PSGATE_CHECK(prepare_mediations_for(request, definition, findings));
   const bool is_first_user = type.kind == Kind::user && !request.authorities().has_users();
   broker::Administration administration = request.broker().administration();
   PSGATE_CHECK(at(request.object, existing ? administration.alter(std::move(definition))
@@ -188,6 +192,7 @@ Result<Reply> alter_object(Request& request) {
   follow_todays_rules(after);
   PSGATE_TRY(auto findings, apply_terms(request, after));
   PSGATE_CHECK(check_may_change(request, &before, &after));
+  PSGATE_CHECK(prepare_mediations_for(request, after, findings));
   PSGATE_CHECK(at(request.object, request.broker().administration().alter(std::move(after))));
   report_change(request, &before, type.kind, name_of(before));
   return Reply{.heading = type.headings.changed, .findings = std::move(findings)};
@@ -208,6 +213,7 @@ Result<Reply> delete_object(Request& request) {
   }
   PSGATE_TRY(const Definition doomed, std::move(found));
   PSGATE_CHECK(check_may_change(request, &doomed, nullptr));
+  PSGATE_CHECK(prepare_mediations_for_deletion(request, doomed, purges));
   if (const auto* subscription = std::get_if<SubscriptionDefinition>(&doomed)) {
     if (request.broker().subscriptions().holders(subscription->number) > 0) {
       return fault(request.object, Reason::mqrc_subscription_in_use,

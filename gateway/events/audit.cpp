@@ -40,6 +40,7 @@ void put_for(Events& events, Deed& deed, Event event) {
 std::int64_t reported_type_of(const Definition& object) {
   constexpr std::int64_t channel_rule = 1016, authority_record = 1022;
   if (kind_of(object) == Kind::channel_rule) return channel_rule;
+  if (kind_of(object) == Kind::mediation) return mediation_type;
   const auto* queue = std::get_if<broker::QueueDefinition>(&object);
   if (queue != nullptr && queue->is_dynamic() && queue->lifetime == broker::Lifetime::temporary_dynamic) return 0;
   return kind_of(object) == Kind::authority ? authority_record : object_type_number(kind_of(object));
@@ -68,6 +69,25 @@ void add_attributes(Event& event, const Definition& object) {
   }
 }
 
+// PCF has no numbers for a mediation's attributes, so each is a text: KEYWORD=value, once for each item of a list.
+void add_mediation(Event& event, const Definition& object) {
+  constexpr std::int32_t object_name = 3046;
+  event.add(object_name, name_of(object));
+  for (const broker::Attribute& attribute : attributes_of(Kind::mediation)) {
+    if (!attribute.is_settable()) continue;
+    const auto add = [&](const auto& item) {
+      event.add(ids::command_mqsc, fmt::format("{}={}", attribute.keyword, item), 0);
+    };
+    const broker::Value value = attribute.get(object);
+    if (const auto* list = std::get_if<std::vector<std::string>>(&value)) std::ranges::for_each(*list, add);
+    if (const auto* text = std::get_if<std::string>(&value)) add(*text);
+    if (const auto* number = std::get_if<std::int64_t>(&value)) {
+      const auto word = std::ranges::find(attribute.syntax.words, *number, &broker::Word::value);
+      word != attribute.syntax.words.end() ? add(word->text) : add(*number);
+    }
+  }
+}
+
 void report(Events& events, Deed& deed, Reason reason, const Definition& object, Event::Part part = {}) {
   const std::int64_t type = reported_type_of(object);
   if (type == 0) return;
@@ -77,6 +97,7 @@ void report(Events& events, Deed& deed, Reason reason, const Definition& object,
   event.add(ids::object_type, type);
   const auto* record = std::get_if<broker::AuthorityDefinition>(&object);
   record != nullptr ? add_record(event, *record) : add_attributes(event, object);
+  if (type == mediation_type) add_mediation(event, object);
   put_for(events, deed, std::move(event));
 }
 

@@ -5,6 +5,9 @@
 
 namespace psgate::gateway::events {
 
+// The ObjectType of a mediation's configuration events. MQ has no such object, and no constant in this range.
+inline constexpr std::int64_t mediation_type = 9001;
+
 // MQ's MQEVO constants.
 enum class Origin { console = 1, script_at_start = 2, message = 3, mqset = 4, http = 8 };
 

@@ -5,6 +5,7 @@
 #include <prometheus/text_serializer.h>
 
 #include "gateway/link/links.hpp"
+#include "gateway/mediation/mediations.hpp"
 #include "gateway/nats/backbone.hpp"
 #include "gateway/runtime/log_output.hpp"
 
@@ -111,6 +112,23 @@ void add_links(const link::Links& links, std::vector<MetricFamily>& page) {
   page.insert(page.end(), {backlog, running});
 }
 
+void add_mediations(const mediation::Mediations& mediations, std::vector<MetricFamily>& page) {
+  MetricFamily messages = family("mediation_messages_total", "Messages that have left the mediation's source.");
+  MetricFamily retries = family("mediation_retries_total", "Times that a message was tried again after a failure.");
+  MetricFamily backlog = family("mediation_backlog", "Messages on the mediation's source.");
+  MetricFamily stuck = family("mediation_stuck", "Whether the mediation is blocked, or holds a message.");
+  for (const mediation::MediationStatus& one : mediations.status()) {
+    const Labels labels{{"mediation", one.name}};
+    add(messages, one.counts.passed, {labels[0], {"result", "passed"}});
+    add(messages, one.counts.dropped, {labels[0], {"result", "dropped"}});
+    add(messages, one.counts.failed, {labels[0], {"result", "failed"}});
+    add(retries, one.counts.retries, labels);
+    add(backlog, one.backlog, labels);
+    add(stuck, one.state >= mediation::State::blocked ? 1 : 0, labels);
+  }
+  page.insert(page.end(), {messages, retries, backlog, stuck});
+}
+
 }  // namespace
 
 Metrics::Metrics(admin::Context& gateway, const Options& options)
@@ -158,6 +176,7 @@ Result<std::string> Metrics::page(const broker::Principal& who) const {
   add_queues(broker, who, page);
   add_transactions(broker, page);
   if (gateway_.links != nullptr) add_links(*gateway_.links, page);
+  if (gateway_.mediations != nullptr) add_mediations(*gateway_.mediations, page);
   if (gateway_.backbone != nullptr) {
     const nats::Backbone::Status status = gateway_.backbone->status();
     page.insert(page.end(),

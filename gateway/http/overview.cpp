@@ -1,6 +1,7 @@
 // The counts that the console charts, and whatever needs attention.
 #include "gateway/http/api.hpp"
 #include "gateway/link/links.hpp"
+#include "gateway/mediation/mediations.hpp"
 #include "gateway/nats/backbone.hpp"
 
 namespace psgate::gateway::http {
@@ -28,6 +29,11 @@ json::array concerns_of(const Call& call) {
   }
   if (call.gateway.backbone != nullptr) {
     for (const std::string& problem : call.gateway.backbone->status().problems) add("NATS: " + problem);
+  }
+  if (call.gateway.mediations != nullptr) {
+    for (const mediation::MediationStatus& one : call.gateway.mediations->status()) {
+      if (one.state >= mediation::State::blocked) add(fmt::format("Mediation {}: {}", one.name, one.last_error));
+    }
   }
   if (call.gateway.links != nullptr) {
     for (const link::LinkStatus& one : call.gateway.links->status()) {

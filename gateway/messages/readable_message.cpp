@@ -16,20 +16,6 @@ PropertyValue number_in(const std::string& text) {
   return number ? PropertyValue(Wide{*number}) : PropertyValue();
 }
 
-PropertyValue value_of(const codec::Element& element) {
-  const std::string_view type = element.attribute("dt");
-  if (element.is_null() || !element.children.empty()) return {};
-  if (type == "boolean") return element.value == "1" || element.value == "true";
-  if (type == "i1" || type == "i2" || type == "i4" || type == "i8" || type == "int") {
-    return number_in<std::int64_t>(element.value);
-  }
-  if (type == "r4") return number_in<float>(element.value);
-  if (type == "r8") return number_in<double>(element.value);
-  if (type != "bin.hex") return element.value;
-  const auto bytes = codec::from_hex(element.value);
-  return bytes ? PropertyValue(broker::ByteString{*bytes}) : PropertyValue();
-}
-
 // Picks one field out of a structure's field list.
 struct FieldFinder {
   std::string_view wanted;
@@ -60,6 +46,20 @@ const codec::Element* descend(const codec::Element& parent, std::string_view pat
 }
 
 }  // namespace
+
+PropertyValue value_of(const codec::Element& element) {
+  const std::string_view type = element.attribute("dt");
+  if (element.is_null() || !element.children.empty()) return {};
+  if (type == "boolean") return element.value == "1" || element.value == "true";
+  if (type == "i1" || type == "i2" || type == "i4" || type == "i8" || type == "int") {
+    return number_in<std::int64_t>(element.value);
+  }
+  if (type == "r4") return number_in<float>(element.value);
+  if (type == "r8") return number_in<double>(element.value);
+  if (type != "bin.hex") return element.value;
+  const auto bytes = codec::from_hex(element.value);
+  return bytes ? PropertyValue(broker::ByteString{*bytes}) : PropertyValue();
+}
 
 ReadableMessage::ReadableMessage(const broker::Broker& broker, const broker::Entry& entry)
     : entry(entry), md(descriptor_of(entry, broker.scheduler().now())) {

@@ -8,6 +8,9 @@
 
 namespace psgate::gateway {
 
+// As its dt says.
+[[nodiscard]] broker::PropertyValue value_of(const codec::Element& element);
+
 // Each gives NULL for what the message lacks.
 class ReadableMessage {
  public:

@@ -12,9 +12,10 @@ psgate_library(psgate_nats
     plain.cpp
     protocol.cpp
     reader.cpp
+    services.cpp
     streams.cpp
     subjects.cpp
     topology.cpp
     wire.cpp
-  USES psgate_error psgate_scheduler psgate_ccsid psgate_codec psgate_broker psgate_runtime psgate_messages
+  USES psgate_error psgate_scheduler psgate_ccsid psgate_codec psgate_broker psgate_runtime psgate_messages psgate_mediation
   PRIVATE Boost::json OpenSSL::SSL PkgConfig::sodium)

@@ -33,6 +33,8 @@ Backbone::Backbone(broker::Broker& broker, Options options, Post post)
 
 Backbone::~Backbone() = default;
 
+Bus& Backbone::bus() { return parts_->bus; }
+
 const Topology& Backbone::topology() const { return parts_->directory.topology(); }
 
 Backbone::Status Backbone::status() const {

@@ -8,6 +8,8 @@
 
 namespace psgate::gateway::nats {
 
+class Bus;
+
 class Backbone {
  public:
   struct Status {
@@ -21,6 +23,7 @@ class Backbone {
   Backbone(broker::Broker& broker, Options options, Post post);
   ~Backbone();
 
+  [[nodiscard]] Bus& bus();
   [[nodiscard]] const Topology& topology() const;
   [[nodiscard]] Status status() const;
   // How many of the stream's messages that member is behind the foremost, as it last said.

@@ -63,7 +63,7 @@ Bus::Bus(broker::Scheduler& scheduler, const Options& options, const std::string
                      max_payload_ = 0;
                      report(connecting, std::move(cause));
                      for (auto& [token, request] : std::exchange(requests_, {}))
-                       request.answered({.error = not_connected});
+                       request.replied(codec::fail(codec::Reason::connection_broken, "{}", not_connected));
                    }),
                    lifeline_.guard([this](const Message& message) { on_message(message); }),
                    lifeline_.guard([this](const std::string& what) {
@@ -75,20 +75,39 @@ void Bus::publish(const Message& message, std::span<const std::string> subjects)
   if (connected() && message.size() <= max_payload_) connection_.publish(message, subjects);
 }
 
-void Bus::request(Message message, Answered answered) {
+void Bus::send(Message message, broker::Duration wait, std::string if_silent, Replied replied) {
+  using enum codec::Reason;
   const std::string token = std::to_string(++tokens_);
-  Request& request = requests_[token] = {std::move(answered), std::make_unique<broker::Timer>(scheduler)};
-  const auto fail_after = [&](broker::Duration delay, std::string error) {
-    request.deadline->start(delay, [this, token, error = std::move(error)] { finish(token, {.error = error}); });
+  Request& request = requests_[token] = {std::move(replied), std::make_unique<broker::Timer>(scheduler)};
+  const auto fail_after = [&](broker::Duration delay, codec::Error error) {
+    request.deadline->start(delay,
+                            [this, token, error = std::move(error)] { finish(token, tl::make_unexpected(error)); });
   };
-  if (!connected()) return fail_after(broker::Duration(1), not_connected);
+  if (!connected()) return fail_after(broker::Duration(1), {connection_broken, not_connected});
   if (message.size() > max_payload_) {
-    return fail_after(broker::Duration(1), fmt::format("a message of {} bytes exceeds NATS's max_payload of {}",
-                                                       message.size(), max_payload_));
+    return fail_after(broker::Duration(1),
+                      {msg_too_big_for_channel, fmt::format("a message of {} bytes exceeds NATS's max_payload of {}",
+                                                            message.size(), max_payload_)});
   }
-  fail_after(patience, "no answer came; check NATS's quorum, and this user's permissions");
+  fail_after(wait, {host_not_available, std::move(if_silent)});
   message.reply = reply_to(token);
   publish(message);
+}
+
+void Bus::request(Message message, Answered answered) {
+  send(std::move(message), patience, "no answer came; check NATS's quorum, and this user's permissions",
+       [answered = std::move(answered)](const codec::Result<Message>& reply) {
+         answered(reply ? answer_in(*reply) : Answer{.error = reply.error().detail});
+       });
+}
+
+void Bus::call(Message message, broker::Duration wait, Replied replied) {
+  send(std::move(message), wait, fmt::format("no reply came within {} ms", wait.count()),
+       [replied = std::move(replied)](codec::Result<Message> reply) {
+         if (!reply || reply->status.empty()) return replied(std::move(reply));
+         replied(codec::fail(codec::Reason::host_not_available, "{}",
+                             reply->status.starts_with("503") ? "no service listens on that subject" : reply->status));
+       });
 }
 
 void Bus::store(const std::string& stream, Message message, Answered answered) {
@@ -120,11 +139,11 @@ void Bus::on_message(const Message& message) {
   if (const auto listener = listeners_.find(token); listener != listeners_.end()) {
     return Heard(listener->second)(message);  // A copy, since it may be forgotten meanwhile.
   }
-  if (requests_.contains(token)) finish(token, answer_in(message));
+  if (requests_.contains(token)) finish(token, message);
 }
 
-void Bus::finish(const std::string& token, const Answer& answer) {
-  if (auto request = requests_.extract(token)) request.mapped().answered(answer);
+void Bus::finish(const std::string& token, codec::Result<Message> reply) {
+  if (auto request = requests_.extract(token)) request.mapped().replied(std::move(reply));
 }
 
 void Bus::report(std::string_view activity, std::string problem) {

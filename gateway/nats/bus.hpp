@@ -36,6 +36,9 @@ class Bus {
   // There is an error unless that stream says at which sequence number it has stored this very message.
   void store(const std::string& stream, Message message, Answered answered);
   void ask(std::string_view api, const boost::json::object& question, Answered answered);
+  // To any service. It too calls back once and later.
+  using Replied = std::function<void(codec::Result<Message>)>;
+  void call(Message message, broker::Duration wait, Replied replied);
 
   // A name that nobody else has, for a consumer. Its messages, and whatever is sent to reply_to() it, go to `heard`.
   [[nodiscard]] std::string listen(Heard heard);
@@ -50,13 +53,14 @@ class Bus {
 
  private:
   struct Request {
-    Answered answered;
+    Replied replied;
     std::unique_ptr<broker::Timer> deadline;
   };
 
   void request(Message message, Answered answered);
   void on_message(const Message& message);
-  void finish(const std::string& token, const Answer& answer);
+  void send(Message message, broker::Duration wait, std::string if_silent, Replied replied);
+  void finish(const std::string& token, codec::Result<Message> reply);
 
   std::size_t max_payload_ = 0;
   std::uint64_t tokens_ = 0;

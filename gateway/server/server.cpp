@@ -3,6 +3,7 @@
 #include "broker/store/location.hpp"
 #include "broker/store/sqlite_store.hpp"
 #include "gateway/events/q_mgr_events.hpp"
+#include "gateway/nats/services.hpp"
 #include "gateway/runtime/log.hpp"
 
 namespace psgate::gateway {
@@ -43,6 +44,9 @@ Endpoint Server::listen(const ListenerOptions& options) {
   if (!options.tls.certificate.empty()) administration().reload_certificates = [this] { return reload_certificates(); };
   q_mgr_started(queue_manager_.events());
   administration().links = &links_.emplace(queue_manager_.events(), poster());
+  administration().mediations =
+      &mediations_.emplace(broker(), std::bind_front(&EventLoop::offload, &loop_),
+                           backbone_ ? nats::services_on(backbone_->bus()) : mediation::Services());
   administration().listening = listener_->address();
   administration().listening_since = loop_.scheduler().now();
   return listener_->address();
@@ -63,6 +67,8 @@ void Server::run() {
   loop_.run_until([this] { return stop_requests_ > 0; });
   administration().links = nullptr;
   links_.reset();
+  administration().mediations = nullptr;
+  mediations_.reset();
   quiesce();
   administration().reload_certificates = nullptr;
   http_.reset();

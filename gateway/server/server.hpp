@@ -6,6 +6,7 @@
 #include "gateway/channel/listener.hpp"
 #include "gateway/http/listener.hpp"
 #include "gateway/link/links.hpp"
+#include "gateway/mediation/mediations.hpp"
 #include "gateway/nats/backbone.hpp"
 #include "gateway/server/queue_manager.hpp"
 
@@ -27,7 +28,7 @@ class Server {
 
   // Does not wait for NATS.
   void join(const nats::Options& options);
-  // Syncs first, and starts the links. Returns the address.
+  // Syncs first, and starts the links and the mediations. Returns the address.
   Endpoint listen(const ListenerOptions& options);
   // After listen(). Returns the address.
   Endpoint serve_http(http::Options options);
@@ -48,6 +49,7 @@ class Server {
   QueueManager queue_manager_;
   std::optional<nats::Backbone> backbone_;
   std::optional<link::Links> links_;
+  std::optional<mediation::Mediations> mediations_;
   std::optional<Listener> listener_;
   std::optional<http::Listener> http_;
   broker::Duration quiesce_timeout_;

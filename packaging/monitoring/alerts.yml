@@ -70,6 +70,19 @@ groups:
         annotations:
           summary: "Messages wait for link {{ $labels.link }}, which is not running."
           description: DISPLAY LINKSTATUS gives the cause.
+      - alert: PsgateMediationStuck
+        expr: psgate_mediation_stuck == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Mediation {{ $labels.mediation }} is blocked, or holds a message."
+          description: DISPLAY MEDSTATUS gives the cause.
+      - alert: PsgateMediationFailures
+        expr: increase(psgate_mediation_messages_total{result="failed"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Mediation {{ $labels.mediation }} has set messages aside."
+          description: Each is on its exception queue, with the cause.
       - alert: PsgateNatsLost
         expr: psgate_nats_joined == 0
         for: 2m

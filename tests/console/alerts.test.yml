@@ -151,3 +151,26 @@ tests:
             exp_annotations:
               summary: gw cannot reach the other gateways.
               description: Publications wait in the outbox meanwhile. DISPLAY PUBSUB gives the cause.
+  - interval: 1m
+    input_series:
+      - {series: 'psgate_mediation_stuck{instance="gw",mediation="ORDERS"}', values: 0x9 1x30}
+      - {series: 'psgate_mediation_messages_total{instance="gw",mediation="ORDERS",result="passed"}', values: 0+5x40}
+      - {series: 'psgate_mediation_messages_total{instance="gw",mediation="ORDERS",result="failed"}', values: 0x9 1x30}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: PsgateMediationStuck}
+      - eval_time: 15m
+        alertname: PsgateMediationStuck
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: gw, mediation: ORDERS}
+            exp_annotations:
+              summary: Mediation ORDERS is blocked, or holds a message.
+              description: DISPLAY MEDSTATUS gives the cause.
+      - {eval_time: 9m, alertname: PsgateMediationFailures}
+      - eval_time: 11m
+        alertname: PsgateMediationFailures
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: gw, mediation: ORDERS, result: failed}
+            exp_annotations:
+              summary: Mediation ORDERS has set messages aside.
+              description: Each is on its exception queue, with the cause.
+      - {eval_time: 25m, alertname: PsgateMediationFailures}

@@ -28,6 +28,9 @@ export const network = () => [
   card('Links', table('objects/LINKSTATUS', { name: '*' }, 'No link is defined.', {
     Link: 'LINK', Direction: 'DIRECTION', Queue: 'QUEUE', Status: 'STATUS', Moved: 'MSGS', Backlog: 'BACKLOG', 'Last error': 'LASTERR',
   })),
+  card('Mediations', table('objects/MEDSTATUS', { name: '*' }, 'No mediation is defined.', {
+    Mediation: 'MEDIATION', Status: 'STATUS', Passed: 'MSGS', Dropped: 'DROPPED', Failed: 'FAILED', Backlog: 'BACKLOG', 'Last error': 'LASTERR',
+  })),
   card('This gateway and its hierarchy', table('objects/PUBSUB', {}, 'There is nothing to show.', {
     Gateway: 'QMNAME', Relation: 'TYPE', Status: 'STATUS', NATS: (row) => row.NATS ?? (row.TYPE === 'LOCAL' && 'not used'), Outbox: 'OUTBOX', Problems: 'PROBLEMS',
   })),
