@@ -1,5 +1,7 @@
 #include "gateway/events/audit.hpp"
 
+#include <algorithm>
+
 #include "broker/objects/attributes.hpp"
 #include "gateway/events/ids.hpp"
 #include "gateway/messages/pcf_values.hpp"

@@ -21,6 +21,7 @@ psgate_test(gateway_tests
     filter_language_test.cpp
     filter_test.cpp
     limits_test.cpp
+    mediation_test.cpp
     metatopic_test.cpp
     monitoring_test.cpp
     mqi_test.cpp

@@ -6,6 +6,7 @@ psgate_test(network_tests
     connection_test.cpp
     jet_stream_test.cpp
     link_test.cpp
+    mediation_test.cpp
     nats_server.cpp
     node.cpp
     plain_test.cpp
