@@ -24,7 +24,7 @@ constexpr Lack lacks[] = {
      "Root.MQMD.Expiry"},
     {"CUSTOM", "", differs, "none of its settings, such as CAPEXPRY, is read", "check what it was set for"},
     {"STREAMQ", "", will_break, "no copy of a message goes to that queue",
-     "have the senders put to a new queue, from which a MEDIATION with a COPY step feeds both"},
+     "give its senders or its getters a new queue, and join the two by a MEDIATION with a COPY step"},
     {"CLUSTER CLUSNL", "", will_break, "no other queue manager learns of the queue",
      "define a QREMOTE for it on each queue manager that uses it"},
     {"REPOS REPOSNL", "", will_break, "the cluster loses a full repository",

@@ -29,8 +29,9 @@ Result<Message> exception_for(Message message, const std::string& mediation, con
                               const Error& cause, broker::WallTime now) {
   forget_failure(message);
   count_hop(message.md);
-  const codec::Element folder{.name = std::string(failure_folder),
-                              .children = {{"Mediation", mediation}, {"Cause", cause.detail}}};
+  codec::Element folder{.name = std::string(failure_folder),
+                        .children = {{"Mediation", mediation}, {"Cause", cause.detail}}};
+  if (!message.topic.empty()) folder.children.push_back({"Topic", message.topic});
   // A header in front of a segment would stay inside the whole message if it were sent back elsewhere.
   const bool is_segment =
       (message.md.grouping.msg_flags & (codec::msg_flags::segment | codec::msg_flags::last_segment)) != 0;
@@ -51,6 +52,8 @@ void forget_failure(Message& message) {
   if (!link) return;
   const auto folders = codec::read_folders(std::get<codec::Rfh2>(link->header), link->label.coding, 0);
   if (!folders || folders->size() != 1 || codec::folder_name(folders->front()) != failure_folder) return;
+  const auto folder = codec::parse_folder(folders->front());
+  if (const codec::Element* topic = folder ? folder->child("Topic") : nullptr) message.topic = topic->value;
   message.md.next = link->next;
   message.data.erase(0, link->end);
 }

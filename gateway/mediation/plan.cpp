@@ -44,20 +44,24 @@ bool leaves_nothing(const std::vector<Step>& steps) {
   return !steps.empty() && steps.back().is_final() && !steps.back().condition;
 }
 
+// What MQSC makes of a step whose quotes are wrong.
+bool is_stray_word(const std::string& text) { return text.find(' ') == std::string::npos && !Step::parse(text); }
+
 Status read_steps(Plan& plan) {
   const std::vector<std::string>& texts = plan.definition.steps;
   if (texts.size() > most_steps) return wrong("STEPS", "a mediation has at most {} steps", most_steps);
   for (const std::string& text : texts) {
     const std::size_t number = plan.steps.size() + 1;
-    if (leaves_nothing(plan.steps)) {
-      return wrong("STEPS", "no message would reach step {}, because step {} has no WHEN", number, number - 1);
-    }
     auto step = Step::parse(text);
     if (!step) {
       const std::string_view before = std::string_view(text).substr(0, step.error().offset.value_or(0));
-      return wrong("STEPS", "step {} ({}), character {}: {}", number, codec::quoted(text),
-                   1 + std::ranges::count_if(before, [](char byte) { return (byte & 0xC0) != 0x80; }),
-                   step.error().detail);
+      return wrong(
+          "STEPS", "step {} ({}), character {}: {}{}", number, codec::quoted(text),
+          1 + std::ranges::count_if(before, [](char byte) { return (byte & 0xC0) != 0x80; }), step.error().detail,
+          std::ranges::any_of(texts, is_stray_word) ? "; put each step in apostrophes, and double any inside it" : "");
+    }
+    if (leaves_nothing(plan.steps)) {
+      return wrong("STEPS", "no message would reach step {}, because step {} has no WHEN", number, number - 1);
     }
     plan.asks = plan.asks || std::holds_alternative<actions::Ask>(step->action);
     plan.steps.push_back(std::move(*step));

@@ -258,8 +258,8 @@ void Runner::set_aside(Job& job) {
       if (queue.empty()) return fail(Reason::unknown_object_name, "there is no EXCEPTQ and no DEADQ");
       const broker::Address from{plan_->source.is_topic ? consumer_->queue().name() : plan_->source.name,
                                  broker_.catalog().queue_manager().name};
-      PSGATE_TRY(Message letter, exception_for({job.original.md, job.original.message.joined()}, definition_.name, from,
-                                               job.cause, broker_.scheduler().now()));
+      PSGATE_TRY(Message letter, exception_for({job.original.md, job.original.message.joined(), job.topic},
+                                               definition_.name, from, job.cause, broker_.scheduler().now()));
       const broker::Principal who = principal_of(broker_, *plan_);
       const broker::Principal authority =
           definition_.exception_queue.empty() ? broker::Principal::queue_manager() : who;

@@ -20,7 +20,7 @@ class StepReader {
     if (at_ == text_.size()) return expected("a condition");
     auto condition = broker::SubscriptionFilter::compile(text_.substr(at_));
     if (const Status usable = condition.and_then([](const auto& compiled) { return compiled.check_new(); }); !usable) {
-      return fault(at_ + usable.error().offset.value_or(0), usable.error().detail);
+      return fault(at_, "in the condition that starts here, " + usable.error().detail);
     }
     step.condition = std::move(*condition);
     return step;

@@ -45,7 +45,7 @@ test('the example handler prices, drops and refuses orders', { timeout: 120_000 
   assert.match(rehearse(), /To queue ORDERS\.LARGE.*"total":120/s);
 
   for (const [item, count] of [['apple', 0], ['apple', 2], ['melon', 3], ['durian', 1]]) gateway.run(['put', 'IN', ...asText], order(item, count));
-  assert.match(take('ORDERS'), /<total dt="i4">6<\/total>.*"note":"café","total":6,"id":"[0-9A-F]{48}"/s);
+  assert.match(take('ORDERS'), /<total dt='i4'>6<\/total>.*"note":"café","total":6,"id":"[0-9A-F]{48}"/s);
   assert.match(take('ORDERS.LARGE'), /"total":120/);
   assert.match(take('FAILED'), /the service says 'unknown item'.*durian/s);
 

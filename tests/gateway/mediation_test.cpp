@@ -96,13 +96,13 @@ TEST_F(Mediating, WithNoStepsAMessageKeepsItsBytesAndItsDescriptor) {
 
 TEST_F(Mediating, PropertiesAreSetRenamedAndRemoved) {
   EXPECT_EQ(through("'SET a = ''it''''s <b>''', 'set n=5'", built::text(java, "body")),
-            with_usr(R"(<a>it's &lt;b&gt;</a><n dt="i4">5</n>)"));
+            with_usr(R"(<a>it's &lt;b&gt;</a><n dt='i4'>5</n>)"));
   EXPECT_EQ(
-      through("'RENAME a TO b', 'REMOVE c', 'RENAME absent TO d'", with_usr(R"(<a dt="i2">1</a><c>x</c><c>y</c>)")),
-      with_usr(R"(<b dt="i2">1</b>)"));
+      through("'RENAME a TO b', 'REMOVE c', 'RENAME absent TO d'", with_usr(R"(<a dt='i2'>1</a><c>x</c><c>y</c>)")),
+      with_usr(R"(<b dt='i2'>1</b>)"));
   EXPECT_EQ(through("'REMOVE a'", with_usr("<a>1</a>")), built::text(java, "body"));
   EXPECT_EQ(through("'SET own.group.p = JMSPriority'", built::text(java, "body")),
-            built::rfh2(java, {R"(<own content="properties"><group><p dt="i4">0</p></group></own>)"},
+            built::rfh2(java, {R"(<own content='properties'><group><p dt='i4'>0</p></group></own>)"},
                         built::text(java, "body")));
 }
 
@@ -227,7 +227,7 @@ TEST_F(Mediating, ServicesAreAskedAtOnceUpToTheLimitButOneByOneInStrictOrder) {
 TEST_F(Mediating, AServiceSeesUtf8AndItsReplyReturnsToTheCodePage) {
   mediate("STEPS('ASK s')");
   put("IN",
-      built::rfh2(java, {R"(<usr><n dt="i4">5</n><old>é</old></usr>)"}, built::text(codec::mainframe, "question")));
+      built::rfh2(java, {R"(<usr><n dt='i4'>5</n><old>é</old></usr>)"}, built::text(codec::mainframe, "question")));
   const Letter& request = calls.at(0).question.letter;
   EXPECT_EQ(request.data, "question");
   EXPECT_THAT(request.headers.back().second,
@@ -236,7 +236,7 @@ TEST_F(Mediating, AServiceSeesUtf8AndItsReplyReturnsToTheCodePage) {
                    "answer"});
   const Message got = only("OUT");
   EXPECT_EQ(got.data,
-            built::rfh2(java, {R"(<usr><n dt="i4">6</n></usr>)"}, built::text(codec::mainframe, "answer")).data);
+            built::rfh2(java, {R"(<usr><n dt='i4'>6</n></usr>)"}, built::text(codec::mainframe, "answer")).data);
   EXPECT_EQ(got.md.correl_id, id('C'));
 }
 
@@ -318,6 +318,17 @@ TEST_F(Mediating, ATopicServesAtEitherEnd) {
   settle();
   EXPECT_EQ(broker().subscriptions().all().size(), 0U);
   EXPECT_EQ(broker().catalog().names_starting(broker::Kind::queue, "SYSTEM.MANAGED"), Texts{});
+}
+
+TEST_F(Mediating, APublicationThatIsSentBackStillHasItsTopic) {
+  define(
+      "ALTER QLOCAL(OUT) MAXDEPTH(0)\nDEFINE MEDIATION(M) TOPICSTR('#') TARGET(OUT) STEPS('CONVERT TO RFH1') MRRTY(0)");
+  publish("News", built::text(java, "body"));
+  const Message letter = only(dead_letters);
+  const codec::Link header = codec::read_chain(letter.payload()).links.at(0);
+  define("ALTER QLOCAL(OUT) MAXDEPTH(1)");
+  put(std::get<codec::Dlh>(header.header).dest_q_name, codec::Message{header.next, letter.data.substr(header.end)});
+  EXPECT_THAT(only("OUT").data, AllOf(HasSubstr("MQPSTopic News"), Not(HasSubstr("psgate_failure"))));
 }
 
 TEST_F(Mediating, LoopsAreCutThroughTopicsAndThroughExceptionQueues) {
@@ -405,7 +416,8 @@ TEST_F(Mediating, AFaultInADefinitionIsNamedWithItsPlace) {
       {"'ASK a.*'", "no wildcard"},
       {"'ASK $JS.API.X'", "belongs to NATS"},
       {"'DROP WHEN'", "character 10: expected a condition"},
-      {"'DROP WHEN a = = 1'", "character 15:"},
+      {"'DROP WHEN a = = 1'", "character 11: in the condition that starts here, at character 5"},
+      {"'SET a = 'x''", "double any inside it"},
       {"'DROP', 'DROP'", "no message would reach step 2"}};
   for (const auto& [text, fault] : steps) {
     EXPECT_THAT(mqsc("DEFINE MEDIATION(M) SOURCE(IN) TARGET(OUT) STEPS(" + text + ")"), HasSubstr(fault));
