@@ -54,6 +54,8 @@ void add_migrate_command(CLI::App& app) {
       .add_flag("--no-definitions", how.no_definitions,
                 "Copy no objects or authority records, since the target has them")
       ->excludes("--to-folder");
+  command.add_flag("--allow-breaks", how.allow_breaks, "Note, and do not count as faults, definitions that will break")
+      ->excludes("--to-folder");
   command
       .add_flag("--ignore-security", how.ignore_security,
                 "Note, and do not refuse, security settings that cannot be enforced")

@@ -113,6 +113,8 @@ Result<std::size_t> Handle::put(Draft draft, PutRequest request) {
   }
   Core& core = session_.core();
   if (draft.envelope.msg_id.empty()) draft.envelope.msg_id = {core.ids.next_id()};
+  // What it causes later, as a command or by asking for a report, has no more authority than the put had.
+  if (alternate_) draft.content.provenance.principal = *alternate_;
   const MsgId id = draft.envelope.msg_id;
   std::size_t matched = 0;
   PSGATE_CHECK(session_.perform(request.syncpoint, [&](UnitOfWork& unit) {

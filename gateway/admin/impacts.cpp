@@ -94,7 +94,11 @@ std::optional<Finding> look_up(std::span<const Absence> table, std::string_view 
 }
 
 // One of those that every queue manager has, and that do nothing unless they are changed or started.
-bool is_supplied(const Request& request) { return text_of(request.object).starts_with("SYSTEM."); }
+bool is_supplied(const Request& request) {
+  const std::string name = text_of(request.object);
+  if (request.object.keyword != "CHANNEL") return name.starts_with("SYSTEM.");
+  return (name.starts_with("SYSTEM.DEF.") || name.starts_with("SYSTEM.AUTO.")) && text_of(request, "CONNAME").empty();
+}
 
 Finding of_service(const Request& request) {
   const std::string program = text_of(request, "STARTCMD"), control = text_of(request, "CONTROL");
@@ -136,6 +140,10 @@ std::string text_of(const Request& request, std::string_view keyword) {
 
 Finding of_command(const Request& request) {
   const std::string &verb = request.verb.keyword, &object = request.object.keyword;
+  if (verb == "SET" && text_of(request, "OBJTYPE") == "RQMNAME" &&
+      text_of(request, "AUTHADD").find("PUT") != std::string::npos && !is_among(text_of(request, "GROUP"), "mqm")) {
+    return {will_break, "it grants nothing here", "grant +put on the transmission queue, or on a QREMOTE"};
+  }
   if (!is_among(verb, "DEFINE ALTER")) return look_up(commands, verb).value_or(Finding());
   if (object == "SERVICE") return of_service(request);
   if (object == "LISTENER") return of_listener(request);
@@ -144,6 +152,9 @@ Finding of_command(const Request& request) {
 }
 
 std::optional<Finding> of_setting(const Request& request, std::string_view keyword, std::string_view value) {
+  // Before it was an attribute, it was set in this way.
+  if (keyword == "CUSTOM" && boost::icontains(value, "CAPEXPRY") && !boost::icontains(value, "NOLIMIT"))
+    keyword = "CAPEXPRY";
   const auto* lack = std::ranges::find_if(lacks, [&](const Lack& row) {
     return is_among(keyword, row.keywords) && !value.empty() && !is_among(value, row.idle_values);
   });

@@ -36,7 +36,9 @@ void add_to(Outline& outline, const std::vector<Term>& terms) {
 }
 
 Finding failing(const codec::Error& error) {
-  return {Impact::will_break, "the command fails: " + admin::cause_of(error), "mend it, or leave it out"};
+  return {Impact::will_break, "the command fails: " + admin::cause_of(error),
+          error.reason == codec::Reason::object_wrong_type ? "delete the gateway's queue of that name first"
+                                                           : "mend it, or leave it out"};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "gateway/admin/object_types.hpp"
 #include "gateway/assessment/assessment.hpp"
 #include "gateway/security/channel_rules.hpp"
+#include "gateway/tools/command_line.hpp"
 
 namespace psgate::gateway::assessment {
 namespace {
@@ -91,6 +92,14 @@ class Inspector {
     }
     const auto* process = catalog_.find<broker::ProcessDefinition>(queue.process);
     if (!queue.triggering || queue.transmission || process == nullptr) return;
+    if (process->appl_type != broker::ProcessDefinition::unix_program) {
+      return add(name_for(queue), Impact::will_break, "psgate's trigger monitor starts only programs of APPLTYPE(UNIX)",
+                 "run that platform's own trigger monitor as a client");
+    }
+    if (const auto line = tools::command_line_of(process->appl_id, "", process->env_data); !line) {
+      return add(name_for(queue), Impact::will_break, "psgate's trigger monitor uses no shell: " + line.error().detail,
+                 "put the command in a script, and name that in APPLICID");
+    }
     add(name_for(queue), Impact::differs,
         fmt::format("the gateway puts trigger messages on {}, but does not start {}", queue.initiation_queue,
                     process->appl_id),
@@ -126,8 +135,9 @@ class Inspector {
     if (!was_defined("CHANNEL", channel.name)) return;
     const auto lets_in = [&](const auto& named) {
       const ChannelRule& rule = named.second;
-      return generic_name_matches(rule.profile, channel.name) && !is_ibm_default(rule) && rule.users.empty() &&
-             rule.addresses.empty() && rule.source != broker::UserSource::no_access;
+      return catalog_.queue_manager().applies_channel_rules && generic_name_matches(rule.profile, channel.name) &&
+             !is_ibm_default(rule) && rule.users.empty() && rule.addresses.empty() &&
+             (rule.q_mgr.empty() || channel.is_message_channel()) && rule.source != broker::UserSource::no_access;
     };
     if (!channel.mca_user.empty() && channel.addresses.empty() && channel.peer_name.empty() &&
         std::ranges::none_of(catalog_.all<ChannelRule>(), lets_in)) {

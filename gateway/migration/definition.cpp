@@ -35,6 +35,12 @@ std::string Definition::key() const {
   return value("CHLTYPE") == "CLNTCONN" ? key_of({"CHLTYPE"}) : object();
 }
 
+std::vector<std::string_view> Definition::keywords() const {
+  std::vector<std::string_view> all;
+  for (const admin::Term& term : std::span(terms_).subspan(2)) all.emplace_back(term.keyword);
+  return all;
+}
+
 std::string Definition::value(std::string_view keyword) const {
   const admin::Term* term = find(keyword);
   if (term == nullptr || !term->values || term->values->empty() || term->values->front() == " ") return "";

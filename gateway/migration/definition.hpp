@@ -22,6 +22,8 @@ class Definition {
   [[nodiscard]] std::string key() const;
 
   [[nodiscard]] bool has(std::string_view keyword) const { return find(keyword) != nullptr; }
+  // Of the clauses after the object's name.
+  [[nodiscard]] std::vector<std::string_view> keywords() const;
   // Empty if it is absent or blank.
   [[nodiscard]] std::string value(std::string_view keyword) const;
   [[nodiscard]] std::vector<std::string> values(std::string_view keyword) const;

@@ -101,7 +101,7 @@ Status add_statement(std::string text, Inventory& inventory) {
     inventory.streams.insert(definition.value("STREAM"));
     inventory.registrations.push_back(std::move(definition));
   } else if (definition.verb() == "DEFINE" && definition.type() == "SUB") {
-    if (definition.name() == "SYSTEM.DEFAULT.SUB") return {};
+    if (definition.name() == "SYSTEM.DEFAULT.SUB" || is_subscription_of_link(definition)) return {};
     const bool names_own = definition.has("DESTQMGR") && definition.value("DESTQMGR") == inventory.q_mgr;
     PSGATE_TRY(
         inventory.subscriptions.emplace_back(),
@@ -141,6 +141,11 @@ Result<Inventory> Folder::take_inventory(Report& report) {
   }
   for (const Definition& subscription : inventory.subscriptions) {
     if (is_managed(subscription) && !subscription.value("DEST").empty()) inventory.queues[subscription.value("DEST")];
+  }
+  for (const fs::path& file : fs::directory_iterator(path_)) {
+    const auto is_start = [name = file.filename().string()](const char* known) { return name.starts_with(known); };
+    if (std::ranges::none_of(std::array{script, registrations, retained, unfinished, "queues", "."}, is_start))
+      report.fault(file.string(), "not read; messages belong in queues/NAME.txt, and other files elsewhere");
   }
   if (!exists(path_ / "queues")) return inventory;
 

@@ -20,6 +20,8 @@ constexpr std::int32_t mqia_current_q_depth = 3, mqia_max_q_depth = 15, mqia_max
 constexpr std::int32_t mqia_open_input_count = 17, mqia_open_output_count = 18, mqia_trigger_control = 24;
 constexpr std::int32_t mqia_inhibit_get = 9, mqia_inhibit_put = 10;
 constexpr std::int32_t mqiacf_uncommitted_msgs = 1027, mqiacf_retained_publication = 1300;
+constexpr std::int32_t mqcmd_inquire_channel_status = 42, mqcach_channel_name = 3501, mqiach_channel_status = 1527;
+constexpr std::int32_t mqchs_stopped = 6;
 
 PcfParameter named(std::int32_t id, std::string name) {
   return PcfParameter::of(id, std::move(name), codec::ccsids::utf8);
@@ -49,6 +51,7 @@ Status add_subscription(const survey::Object& object, Inventory& inventory, std:
   PSGATE_TRY(Definition whole,
              Definition::parse(fmt::format("{} DEST({}) DESTQMGR({})", plain.without({"DEST", "DESTQMGR", "REPLACE"}),
                                            admin::quote(object.text("DEST")), admin::quote(q_mgr))));
+  if (is_subscription_of_link(whole)) return {};
   if (is(object, "SUBTYPE", broker::SubscriptionType::api) && !is_managed(whole)) {
     rows.push_back({std::move(whole), codec::to_hex(object.text("SUBID"))});
   } else {
@@ -60,7 +63,9 @@ Status add_subscription(const survey::Object& object, Inventory& inventory, std:
 Status add_object(const survey::Object& object, Inventory& inventory) {
   const bool is_dynamic = object.type == "QLOCAL" && is(object, "DEFTYPE", broker::Lifetime::permanent_dynamic);
   const bool is_queue = object.type == "QLOCAL" || object.type == "QMODEL";
-  if (is_queue && (object.name.starts_with("SYSTEM.MANAGED.") || object.name.starts_with("PSGATE.MIGRATE."))) return {};
+  for (const std::string_view start : {"SYSTEM.MANAGED.", "SYSTEM.LINK.", "PSGATE.MIGRATE."}) {
+    if (is_queue && object.name.starts_with(start)) return {};
+  }
   PSGATE_TRY(Definition definition, definition_in(object.command, is_dynamic ? " DEFTYPE(PERMDYN)" : ""));
   if (object.name == broker::names::stream_list) {
     for (std::string& stream : definition.values("NAMES")) inventory.streams.insert(std::move(stream));
@@ -122,6 +127,10 @@ Result<Inventory> Live::take_inventory(Report& report) {
   if (settings_of(inventory) == nullptr) return refuse("the attributes of {} could not be read", survey.q_mgr);
   for (const std::string& closing : survey.closings) PSGATE_CHECK(merge_closing(closing, inventory.objects));
   PSGATE_TRY(inventory.queues, queues());
+  PSGATE_CHECK(inquire(mqcmd_inquire_channel_status, {named(mqcach_channel_name, "*")}, [&](const PcfResponse& status) {
+    if (status.integer(mqiach_channel_status) == mqchs_stopped)
+      inventory.stopped_channels.insert(status.text(mqcach_channel_name));
+  }));
   PSGATE_CHECK(read_registrations(broker_, std::move(rows), inventory, report));
   return inventory;
 }
@@ -217,7 +226,7 @@ Status Live::run(std::string_view mqsc) {
 Status Live::inquire(std::int32_t command, std::vector<PcfParameter> parameters,
                      const std::function<void(const PcfResponse&)>& visit) {
   constexpr Reason harmless[] = {Reason::unknown_object_name, Reason::cfh_command_error, Reason::q_status_not_found,
-                                 Reason::topic_string_not_found};
+                                 Reason::topic_string_not_found, Reason::chl_status_not_found};
   Status outcome;
   PSGATE_CHECK(server_.run(command, std::move(parameters), [&](const PcfResponse& response) {
     if (response.failure == Reason::none && !response.parameters.empty()) visit(response);

@@ -25,6 +25,7 @@ Status import_to(Live& target, Source& source, const Options& options, Report& r
   // By now applications may have taken messages from the target.
   if (journal.find(passage.key_for("finished")) && !passage.replaces()) {
     report.note("the target", "it has had a whole copy, so this run only compares; --replace DIR copies again");
+    PSGATE_CHECK(check_objects(passage));
     return compare(source, target, options, report);
   }
   if (!options.dry_run) PSGATE_CHECK(journal.restore("SUB", report));

@@ -12,7 +12,7 @@ namespace psgate::gateway::migration {
 using End = std::variant<client::Connection*, std::filesystem::path>;
 
 struct Options {
-  bool dry_run = false, ignore_security = false, no_definitions = false;
+  bool dry_run = false, ignore_security = false, allow_breaks = false, no_definitions = false;
   // If set, what the target has and the source has not is saved in this folder, and then removed.
   std::filesystem::path replace;
   std::vector<std::string> skipped;  // Queues; a name may end in *.

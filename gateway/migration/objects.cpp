@@ -1,8 +1,12 @@
 // Definitions and authority records. A new gateway takes them all; any other target only those that it lacks.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <sstream>
 
 #include "broker/objects/system_objects.hpp"
+#include "gateway/admin/finding.hpp"
+#include "gateway/admin/words.hpp"
 #include "gateway/migration/comparison.hpp"
 #include "gateway/migration/passage.hpp"
 
@@ -38,7 +42,26 @@ Result<std::string> make_dynamic_queue(Live& target, const Definition& queue) {
 
 bool is_dynamic(const Definition& object) { return object.type() == "QLOCAL" && object.value("DEFTYPE") == "PERMDYN"; }
 
+// A queue manager's own queue may have been replaced by an alias or a remote queue, as event queues often are.
+Status make_way_for(Passage& passage, const Definition& object) {
+  const std::string name = object.name();
+  if (!admin::is_among(object.type(), "QALIAS QREMOTE") || !name.starts_with("SYSTEM.") ||
+      !passage.theirs.queues.contains(name))
+    return {};
+  return passage.target.run(
+      fmt::format("DELETE QLOCAL({}){}", admin::quote(name), name.ends_with(".EVENT") ? " PURGE" : ""));
+}
+
+// Such as MAXDEPTH DESCR. Only what both have counts, since the two may be of different makes.
+std::string differences(const Definition& original, const Definition& other) {
+  std::vector<std::string_view> keywords = original.keywords();
+  std::erase_if(keywords,
+                [&](auto keyword) { return !other.has(keyword) || other.values(keyword) == original.values(keyword); });
+  return fmt::to_string(fmt::join(keywords, " "));
+}
+
 Status define(Passage& passage, const Definition& object, bool may_replace) {
+  if (may_replace) PSGATE_CHECK(make_way_for(passage, object));
   const std::string command = object.verb() != "DEFINE"
                                   ? object.text()
                                   : object.without({"REPLACE", "NOREPLACE"}) + (may_replace ? " REPLACE" : "");
@@ -48,9 +71,15 @@ Status define(Passage& passage, const Definition& object, bool may_replace) {
   // psgate accepts what it cannot serve, and says so.
   std::istringstream lines(printed);
   for (std::string line; std::getline(lines, line);) {
-    if (line.find("WILL BREAK") != std::string::npos) passage.report.note(object.object(), line);
+    if (!line.starts_with(admin::will_break_id)) continue;
+    if (!passage.options.allow_breaks) return refuse("{} Pass --allow-breaks to accept that", line);
+    passage.report.note(object.object(), line);
   }
   return {};
+}
+
+bool is_system_object(const Definition& object) {
+  return object.verb() == "DEFINE" && object.name().starts_with("SYSTEM.") && !object.name().starts_with("SYSTEM.JMS.");
 }
 
 Status copy_sort(Passage& passage, bool entrances, bool overwrites) {
@@ -64,16 +93,18 @@ Status copy_sort(Passage& passage, bool entrances, bool overwrites) {
     const std::string key = object.key();
     const bool exists = present.contains(key) && !made.contains(key);
     // Each make of queue manager has its own.
-    const bool is_systems = object.verb() == "DEFINE" && object.name().starts_with("SYSTEM.");
+    const bool is_systems = is_system_object(object);
     if (overwrites ? exists && is_dynamic(object) : exists || is_systems) {
       kept += exists ? 1 : 0;
+      if (const std::string other = exists && !is_systems ? differences(object, *present.at(key)) : ""; !other.empty())
+        passage.report.note(object.object(), "the target is not new, so it keeps its own " + other);
       continue;
     }
     const Status defined =
         passage.options.dry_run ? Status() : define(passage, object, overwrites || made.contains(key));
     PSGATE_CHECK(passage.report.bear(object.type() == "AUTHREC" ? object.text() : object.object(), defined));
     copied += defined ? 1 : 0;
-    is_whole = is_whole && (defined || !exists);
+    is_whole = is_whole && defined;
     if (defined && !exists) made.insert(key);
   }
   passage.tell(entrances ? "channels and their rules" : "definitions and authority records", copied, kept);
@@ -98,7 +129,24 @@ Status copy_objects(Passage& passage) {
 
 Status copy_channels(Passage& passage) {
   if (passage.options.no_definitions) return {};
+  for (const std::string& channel : passage.ours.stopped_channels) {
+    passage.report.note(fmt::format("CHANNEL({})", admin::quote(channel)),
+                        "it is stopped at the source; if it is to stay so, run STOP CHANNEL at the target");
+  }
   return copy_sort(passage, true, overwrites(passage, channels_are_new));
+}
+
+Status check_objects(Passage& passage) {
+  if (passage.options.no_definitions) return {};
+  PSGATE_CHECK(passage.look_at_target());
+  const Index present = index_of(passage.theirs.objects);
+  for (const Definition& object : passage.ours.objects) {
+    const bool is_kept = admin::is_among(object.type(), "QLOCAL QMODEL QALIAS QREMOTE TOPIC NAMELIST PROCESS") ||
+                         object.value("CHLTYPE") == "SVRCONN";
+    if (is_kept && !is_system_object(object) && !present.contains(object.key()))
+      passage.report.fault(object.object(), "the target does not have it");
+  }
+  return {};
 }
 
 }  // namespace psgate::gateway::migration

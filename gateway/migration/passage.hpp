@@ -34,6 +34,8 @@ struct Passage {
 [[nodiscard]] Status copy_messages(Passage& passage, const Queues& queues);
 // objects.cpp. They come last, so that no application gets in too early, and no rule shuts out a second run.
 [[nodiscard]] Status copy_channels(Passage& passage);
+// objects.cpp, for a run that only compares: each object that the target lacks is a fault.
+[[nodiscard]] Status check_objects(Passage& passage);
 
 // export.cpp: the same towards a folder.
 [[nodiscard]] Status export_to(Folder& folder, Source& source, const Options& options, Report& report);

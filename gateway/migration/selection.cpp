@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "broker/objects/definitions.hpp"
+#include "gateway/admin/words.hpp"
 
 namespace psgate::gateway::migration {
 namespace {
@@ -25,6 +26,17 @@ std::set<std::string> system_queues_in_use(const Inventory& source) {
   return used;
 }
 
+// The others hold what a queue manager keeps for itself.
+bool is_queue_managers_own(std::string_view name) {
+  constexpr std::string_view families =
+      "ADMIN AMQP AUTH BROKER CHANNEL CHLAUTH CICS CLUSTER COMMAND DDELAY DEFAULT DURABLE HIERARCHY INTER INTERNAL "
+      "MANAGED MQEXPLORER MQSC NATS PENDING PROTECTION QSG REST RETAINED SELECTION";
+  constexpr std::string_view start = "SYSTEM.";
+  if (!name.starts_with(start)) return false;
+  name.remove_prefix(start.size());
+  return admin::is_among(name.substr(0, name.find('.')), families);
+}
+
 // Why messages on that queue cannot be copied, and what to do; empty if they can.
 std::string_view obstacle_at(const Inventory& source, const std::string& name, const QueueFacts& queue) {
   if (queue.uncommitted) {
@@ -35,6 +47,10 @@ std::string_view obstacle_at(const Inventory& source, const std::string& name, c
   if (name == names::control_queue || source.streams.contains(name)) {
     return "commands are waiting, and a copy would run with your authority, not their senders'; let the source's "
            "broker work them off";
+  }
+  if (is_queue_of_link(name)) {
+    if (name == broker::LinkDefinition().sync_queue) return "";
+    return "a link has yet to deliver its messages; let the link run until they have gone";
   }
   if (name == names::delay_queue) {
     return "delayed messages are waiting, in a form that only their queue manager can deliver; wait until they are due";
@@ -50,12 +66,15 @@ std::string_view obstacle_at(const Inventory& source, const std::string& name, c
 Queues queues_to_copy(const Inventory& source, const Options& options, Report& report) {
   const std::set<std::string> used = system_queues_in_use(source);
   std::set<std::string> initiation_queues;
-  for (const Definition& object : source.objects) initiation_queues.insert(object.value("INITQ"));
+  for (const Definition& object : source.objects) {
+    if (object.has("TRIGGER")) initiation_queues.insert(object.value("INITQ"));
+  }
 
   Queues chosen;
-  std::vector<std::string> left, open;
+  std::vector<std::string> left, open, of_links;
   for (const auto& [name, queue] : source.queues) {
-    const bool is_own = name.starts_with("SYSTEM.") && !name.starts_with("SYSTEM.JMS.") && !used.contains(name);
+    const bool is_own = (is_queue_managers_own(name) && !used.contains(name)) || is_queue_of_link(name);
+    if (is_queue_of_link(name)) of_links.push_back(name);
     const bool is_left = is_own || initiation_queues.contains(name) || source.streams.contains(name);
     QueueFacts judged = queue;
     judged.uncommitted &= !is_left;  // A queue manager always has work of its own under way.
@@ -67,13 +86,17 @@ Queues queues_to_copy(const Inventory& source, const Options& options, Report& r
     } else if (!is_left) {
       chosen.emplace(name, queue);
       if (queue.readers + queue.writers > 0) open.push_back(name);
-    } else if (queue.depth > 0) {
+    } else if (queue.depth > 0 && !is_own) {
       left.push_back(name);
     }
   }
   if (!left.empty()) {
-    report.note("the source",
-                fmt::format("its own records, events and trigger messages stay behind on {}", fmt::join(left, ", ")));
+    report.note("the source", fmt::format("the trigger messages stay behind on {}", fmt::join(left, ", ")));
+  }
+  if (!of_links.empty()) {
+    report.note("the source", fmt::format("it is, or was, an end of a link, as {} shows; no link or its subscriptions "
+                                          "are copied, so define it again if you need it",
+                                          of_links.front()));
   }
   if (!open.empty()) {
     report.note("the source",

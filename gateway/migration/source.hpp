@@ -28,6 +28,7 @@ struct Inventory {
   Definitions subscriptions;  // The durable ones of MQSUB and DEFINE SUB. A managed one names its queue.
   Definitions registrations;  // See registrations.hpp.
   std::set<std::string> streams;
+  std::set<std::string> stopped_channels;
   Queues queues;  // The local ones, but for temporary ones.
 };
 
@@ -46,6 +47,15 @@ class Source {
 
 [[nodiscard]] inline bool is_managed(const Definition& subscription) {
   return subscription.value("DESTCLAS") == "MANAGED";
+}
+
+// These are a link's, at either end. It makes them again for itself, and copies would double or hold up its messages.
+[[nodiscard]] inline bool is_queue_of_link(std::string_view name) {
+  return name.starts_with("SYSTEM.LINK.") || name.starts_with("PSGATE.LINK.");
+}
+[[nodiscard]] inline bool is_subscription_of_link(const Definition& subscription) {
+  const std::string queue = subscription.value("DEST");
+  return is_queue_of_link(queue) || subscription.name() == queue + ' ' + subscription.value("TOPICSTR");
 }
 
 }  // namespace psgate::gateway::migration

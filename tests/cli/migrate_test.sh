@@ -193,3 +193,31 @@ expect 0 'no metatopics describe 2 registration' "${last[@]}" --skip SYSTEM.BROK
 export PSGATE_USER=admin PSGATE_PASSWORD=secret
 shows fourth "DISPLAY QMGR PSMODE; DISPLAY SUB(*) WHERE(DEST EQ TICKER) TOPICSTR SUBUSER PSPROP" 'PSMODE(COMPAT)' \
   'TOPICSTR(NEWS.STREAM/5%%/*)' 'TOPICSTR(Prices/*)' "SUBUSER($(id -un))" 'PSPROP(COMPAT)'
+unset PSGATE_USER PSGATE_PASSWORD
+
+# What must not be left behind in silence, and what must not be copied.
+start fifth
+start sixth
+mqsc fifth <<'END'
+DEFINE QLOCAL(WORK); DEFINE QMODEL(UNUSED) INITQ(WORK); DEFINE QLOCAL(SYSTEM.MINE); DEFINE QLOCAL(CENTRAL)
+DEFINE QLOCAL(SYSTEM.LINK.FAR.0A); DEFINE QLOCAL(PSGATE.LINK.SYNC); DEFINE QLOCAL(PSGATE.LINK.TOPICS)
+DEFINE SUB('PSGATE.LINK.TOPICS a/#') TOPICSTR('a/#') DEST(PSGATE.LINK.TOPICS)
+DELETE QLOCAL(SYSTEM.ADMIN.QMGR.EVENT) PURGE; DEFINE QALIAS(SYSTEM.ADMIN.QMGR.EVENT) TARGET(CENTRAL)
+DEFINE CHANNEL(SHUT) CHLTYPE(SVRCONN); STOP CHANNEL(SHUT)
+END
+for queue in WORK SYSTEM.MINE SYSTEM.LINK.FAR.0A PSGATE.LINK.SYNC; do messages 1 1 | put fifth "$queue"; done
+copy=(migrate --from "${at[fifth]}" --to "${at[sixth]}")
+expect 1 'SYSTEM.LINK.FAR.0A: not copied: a link has yet to deliver' "${copy[@]}"
+mqsc fifth <<<'CLEAR QLOCAL(SYSTEM.LINK.FAR.0A); ALTER QLOCAL(WORK) MAXDEPTH(9)'
+expect 0 'WORK: 1 message(s) at both ends' "${copy[@]}"
+said 'SYSTEM.MINE: 1 message(s) at both ends' "SHUT'): note: it is stopped" 'keeps its own MAXDEPTH' 'an end of a link'
+shows sixth 'DISPLAY QALIAS(SYSTEM.ADMIN.QMGR.EVENT); DISPLAY QLOCAL(PSGATE.LINK.SYNC)' 'TARGET(CENTRAL)' 'CURDEPTH(0)'
+expect 10 'not found' mqsc --connect "${at[sixth]}" <<<'DISPLAY SUB(*)'
+mqsc fifth <<<'DEFINE QLOCAL(LATE)'
+expect 1 "LATE'): the target does not have it" "${copy[@]}"
+
+mkdir by_hand
+echo 'DEFINE QLOCAL(COPIED) STREAMQ(COPIES)' >by_hand/definitions.mqsc
+touch by_hand/COPIED.txt
+expect 1 'WILL BREAK: STREAMQ.*--allow-breaks' migrate --from-folder by_hand --to "${at[sixth]}"
+said 'COPIED.txt: not read'

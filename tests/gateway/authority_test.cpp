@@ -47,6 +47,14 @@ class Bob : public Rig, public testing::WithParamInterface<Case> {
       return codec::decode_response(response.payload())->reason();
     });
   }
+  // An administrator puts it with bob's authority, as a dead-letter handler does for PUTAUT(CTX).
+  Reason publish_through_another() {
+    const codec::Message message = CommandRig::encode({.topics = {"t"}}, Dialect::rfh2);
+    const Md md{.msg_type = codec::msg_types::request, .next = message.label, .reply_to_q = "REPLY"};
+    EXPECT_TRUE(app().put1({.object_name = default_stream, .alternate_user_id = "bob"}, md, message.data,
+                           alternate_user_authority));
+    return codec::decode_response(only("REPLY").payload())->reason();
+  }
   Reason pcf(std::int32_t command, std::vector<PcfParameter> parameters) {
     const codec::Message message{{"MQADMIN", codec::java},
                                  codec::write_pcf({{.command = command}, std::move(parameters)}, codec::java).value()};
@@ -138,6 +146,7 @@ void add_mqi(std::vector<Case>& cases) {
   opening("SetId", queue("Q"), "SETALL,SETID", "Q", output | set_identity_context);
   opening("PassAll", queue("Q"), "SETALL,PASSALL", "Q", output | pass_all_context);
   opening("PassId", queue("Q"), "SETALL,SETID,PASSALL,PASSID", "Q", output | pass_identity_context);
+  cases.push_back({"PublishThroughAnother", topics, "PUB", &Bob::publish_through_another});
   opening("AsAnother", q_mgr, "ALTUSR", "Q", output | alternate_user_authority);
   opening("Alias", queue("ALIAS"), "GET", "ALIAS", input_shared);
   opening("Model", queue("MODEL"), "GET", "MODEL", input_shared);
