@@ -33,7 +33,9 @@ TEST(Segment, IsReadOnceItIsAllThere) {
       EXPECT_FALSE(read_segment(ByteView(stream).substr(0, size), 32).value()) << size;
     }
     const Segment segment = read_segment(stream, 32).value().value();
-    EXPECT_THAT(segment, FieldsAre(FieldsAre(SegmentType::put, segment_flags::whole, coding, testing::_, 0), "body"));
+    EXPECT_THAT(segment.header, FieldsAre(SegmentType::put, segment_flags::whole, coding, testing::_, 0, Luwid()));
+    EXPECT_EQ(segment.body, "body");
+    EXPECT_EQ(segment.header_bytes, stream.substr(0, 28));
     EXPECT_EQ(segment.size(), 32U);
   }
 }
