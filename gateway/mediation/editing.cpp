@@ -176,7 +176,9 @@ Status convert_dialect(Message& message, std::optional<codec::Dialect> dialect) 
     if (!command) return {};
     wanted.psprop = PsProp::none;
     if (!command->command.topics.empty()) message.topic = command->command.topics.front();
-  } else if (!command && !message.topic.empty()) {
+  } else if (!message.topic.empty() &&
+             (!command || (command->command.verb == codec::Verb::publish && command->command.topics.empty()))) {
+    // What was published as PCF still looks like a command, but its subscription has taken the topic out.
     wanted.topic = message.topic;
     wanted.psprop = dialect == codec::Dialect::rfh2 ? PsProp::rfh2 : PsProp::compat;
     if (dialect == codec::Dialect::rfh2) wanted.dialect.reset();

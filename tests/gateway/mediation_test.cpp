@@ -320,6 +320,20 @@ TEST_F(Mediating, ATopicServesAtEitherEnd) {
   EXPECT_EQ(broker().catalog().names_starting(broker::Kind::queue, "SYSTEM.MANAGED"), Texts{});
 }
 
+TEST_F(Mediating, APublicationInAnyDialectBecomesACommandInAnyOther) {
+  for (const Dialect to : {Dialect::rfh1, Dialect::rfh2, Dialect::pcf}) {
+    define(fmt::format("DEFINE MEDIATION(M) TOPICSTR('#') TARGET(OUT) STEPS('CONVERT TO {}') REPLACE", name_of(to)));
+    for (const Dialect from : {Dialect::rfh1, Dialect::rfh2, Dialect::pcf}) {
+      put(default_stream, CommandRig::encode({.topics = {"News"}}, from, "body"));
+      const Message got = only("OUT");
+      const auto command = codec::decode_command(got.payload());
+      ASSERT_TRUE(command) << status();
+      EXPECT_EQ(std::tuple(command->dialect, command->command.topics), std::tuple(to, Texts{"News"}));
+      EXPECT_THAT(got.data, HasSubstr("body"));
+    }
+  }
+}
+
 TEST_F(Mediating, APublicationThatIsSentBackStillHasItsTopic) {
   define(
       "ALTER QLOCAL(OUT) MAXDEPTH(0)\nDEFINE MEDIATION(M) TOPICSTR('#') TARGET(OUT) STEPS('CONVERT TO RFH1') MRRTY(0)");
