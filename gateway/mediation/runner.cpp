@@ -289,7 +289,7 @@ void Runner::hold(Job& job, std::string_view why) {
                   [this, &job] { try_anew(job); });
 }
 
-void Runner::settle(Job& job, Deed deed, std::function<void(const Status&)> done) {
+void Runner::settle(Job& job, const Deed& deed, const std::function<void(const Status&)>& done) {
   const auto find = [&] { return consumer_->queue().entries_as_they_stand().at(job.position); };
   if (!find()) return end(job);
   const broker::Entry source = *find().entry;

@@ -57,7 +57,7 @@ class Runner {
   void set_aside(Job& job);
   void hold(Job& job, std::string_view why);
   // Takes the message and does the deed in one transaction, and calls back. If the message has gone, ends the job.
-  void settle(Job& job, Deed deed, std::function<void(const Status&)> done);
+  void settle(Job& job, const Deed& deed, const std::function<void(const Status&)>& done);
   void end(Job& job);
   void note(const Job& job, std::string_view fate);
 
