@@ -23,9 +23,10 @@ add_executable(psgate_speed
   speed/main.cpp
   speed/migration.cpp
   speed/round_trip.cpp
+  speed/shared_queue.cpp
   speed/two_phase.cpp)
 psgate_target(psgate_speed)
-target_link_libraries(psgate_speed PRIVATE psgate_bench psgate_store PkgConfig::nats SQLite::SQLite3 ${allocator})
+target_link_libraries(psgate_speed PRIVATE psgate_bench psgate_store PkgConfig::nats PkgConfig::pq SQLite::SQLite3 ${allocator})
 
 add_executable(psgate_abuse
   hostile/caller.cpp

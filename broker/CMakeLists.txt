@@ -9,6 +9,11 @@ psgate_library(psgate_broker
     broker.cpp
     clean_stop.cpp
     committer.cpp
+    group/claims.cpp
+    group/group.cpp
+    group/mirror.cpp
+    group/rules.cpp
+    group/shared_branches.cpp
     ids.cpp
     intake.cpp
     objects/attribute_tables.cpp

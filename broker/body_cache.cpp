@@ -61,6 +61,11 @@ MessagePtr BodyCache::add_stored(std::uint64_t number, std::size_t size) {
   return new Message(held_bodies_, number, size, Home::store);
 }
 
+MessagePtr BodyCache::add_shared(std::uint64_t id, std::size_t size) {
+  ++absent_;
+  return new Message(held_bodies_, id, size, Home::group);
+}
+
 Result<Provenance> BodyCache::restore(Message& message, store::StoredMessage stored) {
   return content_of(message, std::move(stored)).map([&](Content content) {
     Provenance provenance = content.provenance;
@@ -185,7 +190,7 @@ Committer* BodyCache::write_out(Message& message) {
     message.home_ = Home::overflow;
     message.held_->written = overflow_.latest();
   }
-  return message.home_ == Home::store ? &store_ : &overflow_;
+  return message.home_ == Home::overflow ? &overflow_ : &store_;
 }
 
 void BodyCache::load(MessagePtr message, std::function<void(const Status&)> done) {
@@ -221,9 +226,9 @@ void BodyCache::read_next() {
     if (message.in_memory_) next.content = message.content();
     if (!message.in_memory_) numbers.push_back(message.number_);
   }
-  (home == Home::store ? store_ : overflow_).journal().read(std::move(numbers), lifeline_.guard([this](auto results) {
-    finish_reading(std::move(results));
-  }));
+  const auto done = lifeline_.guard([this](auto results) { finish_reading(std::move(results)); });
+  if (home == Home::group) return read_shared(std::move(numbers), done);
+  (home == Home::store ? store_ : overflow_).journal().read(std::move(numbers), done);
 }
 
 void BodyCache::finish_reading(std::vector<store::Journal::Read> results) {

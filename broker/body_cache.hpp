@@ -23,6 +23,9 @@ class BodyCache {
   [[nodiscard]] MessagePtr add(std::uint64_t number, Content content);
   // One that the store holds. If it gets no entry, the store drops it.
   [[nodiscard]] MessagePtr add_stored(std::uint64_t number, std::size_t size);
+  // One that a queue sharing group holds, and that `read_shared` can fetch.
+  [[nodiscard]] MessagePtr add_shared(std::uint64_t id, std::size_t size);
+  std::function<void(std::vector<std::uint64_t>, std::function<void(std::vector<store::Journal::Read>)>)> read_shared;
   // For recovery, which may wait for the disk. The content stays in memory only while there is plenty.
   [[nodiscard]] Result<Provenance> restore(Message& message, store::StoredMessage stored);
 

@@ -1,6 +1,7 @@
 #include "broker/broker.hpp"
 
 #include "broker/core.hpp"
+#include "broker/group/rules.hpp"
 
 namespace psgate::broker {
 
@@ -10,6 +11,15 @@ Broker::Broker(Scheduler& scheduler, const Storage& storage, const Formats& form
 Broker::~Broker() = default;
 
 void Broker::recover(store::Store& store, const std::string& name) { broker::recover(*core_, store, name); }
+
+void Broker::join(store::GroupStore* group) {
+  note_membership(*core_, group != nullptr ? group->name() : "");
+  if (group == nullptr) return;
+  core_->group = std::make_unique<Group>(*core_, *group);
+  core_->group->start();
+}
+
+Group* Broker::group() const { return core_->group.get(); }
 
 void Broker::quiesce() {
   core_->phase = std::max(core_->phase, Core::Phase::quiescing);

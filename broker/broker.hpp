@@ -19,6 +19,11 @@
 
 namespace psgate::broker {
 
+class Group;
+namespace store {
+class GroupStore;
+}
+
 struct Storage {
   store::Journal& journal;
   store::Journal& overflow;  // For the non-persistent messages that memory cannot hold.
@@ -36,6 +41,11 @@ class Broker {
   // Loads the store, and defines the system objects that it lacks. `name` must be that of the stored queue manager;
   // left empty, it is, or QM1 in a new store. Throws store::Failure.
   void recover(store::Store& store, const std::string& name);
+  // Straight after that: loads the shared queues. With null, it checks that the store can do without the group that it
+  // was last in, if any. Throws store::Failure.
+  void join(store::GroupStore* group);
+  // Null unless it is a member of a queue sharing group.
+  [[nodiscard]] Group* group() const;
   // Ends every wait for a message, now and from now on.
   void quiesce();
   [[nodiscard]] bool quiescing() const;

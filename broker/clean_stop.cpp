@@ -11,7 +11,9 @@ class Keeper : public std::enable_shared_from_this<Keeper> {
  public:
   Keeper(Core& core, Task done) : core_(core), done_(std::move(done)) {
     for (const auto& [name, queue] : core.catalog.queues()) {
-      if (queue->definition().npm_class == NpmClass::high && !queue->is_temporary()) queues_.push_back(queue);
+      if (queue->definition().npm_class == NpmClass::high && !queue->is_temporary() && !queue->is_shared()) {
+        queues_.push_back(queue);
+      }
     }
   }
 

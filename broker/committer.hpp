@@ -28,6 +28,7 @@ class Committer {
   [[nodiscard]] Ticket latest() const { return sent_ + (open_.empty() ? 0 : 1); }
   [[nodiscard]] std::uint64_t changes_recorded() const { return changes_recorded_; }
 
+  [[nodiscard]] bool is_sent(Ticket ticket) const { return ticket <= sent_; }
   [[nodiscard]] bool is_synced(Ticket ticket) const { return ticket <= synced_; }
   // Whether it is synced, and all who waited for it have been told.
   [[nodiscard]] bool is_past(Ticket ticket) const {

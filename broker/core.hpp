@@ -7,6 +7,7 @@
 
 #include "broker/body_cache.hpp"
 #include "broker/broker.hpp"
+#include "broker/group/group.hpp"
 #include "broker/ids.hpp"
 #include "broker/pubsub/delivery_pool.hpp"
 #include "broker/pubsub/outbox.hpp"
@@ -45,6 +46,7 @@ struct Core {
   DeliveryPool deliveries;
   Ids ids{committer};
   Catalog catalog{*this};
+  std::unique_ptr<Group> group;  // Null without one. It outlasts the parts that have units of work.
   Topics topics{*this};
   Subscriptions subscriptions{*this};
   Publishers publishers{*this};

@@ -137,6 +137,8 @@ class Gatekeeper {
   Entry admitted() {
     Entry entry =
         draft_ != nullptr ? entry_of(core_, std::move(*draft_)) : std::get<Entry>(std::move(submission_.message));
+    // The group drops its copy with the entry that this was taken from.
+    if (entry.message->is_shared()) entry.message = core_.bodies.add(core_.ids.next(), entry.content());
     entry.deferred = submission_.deferred;
     return entry;
   }

@@ -79,7 +79,7 @@ struct BodiesInMemory : Counter<BodiesInMemory> {
 class Message final : public Counter<Message> {
  public:
   // Where the content is to be found when it is not in memory.
-  enum class Home : std::uint8_t { memory, bound_for_store, store, overflow };
+  enum class Home : std::uint8_t { memory, bound_for_store, store, overflow, group };
 
   Message(const Message&) = delete;
   Message& operator=(const Message&) = delete;
@@ -88,6 +88,8 @@ class Message final : public Counter<Message> {
   [[nodiscard]] std::uint64_t number() const { return number_; }
   [[nodiscard]] std::size_t size() const { return size_; }  // Of the data.
   [[nodiscard]] bool has_stored_entries() const { return stored_entries_ > 0; }
+  // It is on a shared queue, and its number is its id in the group's store.
+  [[nodiscard]] bool is_shared() const { return home_ == Home::group; }
   [[nodiscard]] bool in_memory() const { return in_memory_; }
   // In memory, or on its way.
   [[nodiscard]] bool is_at_hand() const { return in_memory_ || wanted_; }

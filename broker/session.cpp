@@ -69,17 +69,30 @@ void Session::commit() {
 void Session::back_out() {
   uncommitted_ = 0;
   for (const auto& put : unit_->deferred_puts()) deferred_.extract(put);
+  if (core_.group && unit_->has_shared_steps()) await_group();
   unit_->back_out();
 }
+
+void Session::await_group() { awaits_group_ = core_.group != nullptr; }
 
 void Session::await_store() { ticket_ = core_.committer.latest(); }
 
 bool Session::is_settled() {
   awaits_memory_ = awaits_memory_ && !core_.bodies.is_within_limit();
-  return !awaits_memory_ && core_.committer.is_past(ticket_);
+  return !awaits_memory_ && !awaits_group_ && core_.committer.is_past(ticket_);
 }
 
 void Session::await_settled(Task task) {
+  if (!awaits_group_) return await_disk(std::move(task));
+  ++waiting_for_group_;
+  core_.group->synchronize(lifeline_.guard([this, task = std::move(task)]() mutable {
+    awaits_group_ = --waiting_for_group_ > 0;  // Or a later task could pass those.
+    await_store();
+    await_disk(std::move(task));
+  }));
+}
+
+void Session::await_disk(Task task) {
   Task settle = lifeline_.guard([this, task = std::move(task)]() mutable {
     core_.committer.when_synced(ticket_, lifeline_.guard(std::move(task)));
   });

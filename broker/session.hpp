@@ -55,6 +55,8 @@ class Session {
 
   // Makes when_settled() wait for all that has been recorded so far.
   void await_store();
+  // Makes it wait until the other members of the group, if there is one, can see what has been given up here.
+  void await_group();
   // Makes it wait for memory as well, which keeps a putter to the pace of the disk.
   void await_memory() { awaits_memory_ = true; }
   // Calls back when the session's work is durable and visible, unless the session has ended by then.
@@ -81,6 +83,7 @@ class Session {
   void drop_finished_catch_up();
   [[nodiscard]] bool is_settled();
   void await_settled(Task task);
+  void await_disk(Task task);
 
   Broker& broker_;
   Core& core_;
@@ -93,7 +96,8 @@ class Session {
   std::int32_t uncommitted_ = 0;
   WallTime unit_started_{};
   Ticket ticket_ = 0;
-  bool awaits_memory_ = false;
+  bool awaits_memory_ = false, awaits_group_ = false;
+  std::size_t waiting_for_group_ = 0;
   std::multiset<std::pair<MsgId, QueuePtr>> deferred_;
   std::multiset<std::uint64_t> held_;
   Lifeline lifeline_;

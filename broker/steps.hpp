@@ -15,6 +15,7 @@ struct Cancelled {};
 struct Put {
   QueuePtr queue;
   Entry entry;
+  std::shared_ptr<const Content> content;  // For a shared queue, whose bodies are never written ahead.
 };
 
 struct Take {

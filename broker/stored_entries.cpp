@@ -21,12 +21,12 @@ void record_added(Core& core, std::uint64_t queue, const Entry& entry) {
 }
 
 void record_changed(Core& core, std::uint64_t queue, const Entry& entry) {
-  if (!entry.is_stored()) return;
+  if (!entry.is_stored() || entry.message->is_shared()) return;
   core.committer.record(store::PutEntry{entry.message->number(), entry.sequence, queue, pack(entry)});
 }
 
 void record_removed(Core& core, const Entry& entry) {
-  if (!entry.is_stored()) return;
+  if (!entry.is_stored() || entry.message->is_shared()) return;
   core.committer.record(store::DropEntry{entry.message->number(), entry.sequence});
   core.bodies.discount_stored_entry(*entry.message);
 }

@@ -9,7 +9,7 @@ namespace psgate::broker {
 
 struct Core;
 
-// These do nothing for an entry that is not stored.
+// These do nothing for an entry that is not stored, or that a queue sharing group stores.
 void record_added(Core& core, std::uint64_t queue, const Entry& entry);
 void record_changed(Core& core, std::uint64_t queue, const Entry& entry);
 void record_removed(Core& core, const Entry& entry);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "broker/core.hpp"
+#include "broker/group/claims.hpp"
 #include "broker/pubsub/streams.hpp"
 #include "broker/stored_entries.hpp"
 
@@ -13,6 +14,12 @@ using steps::Put;
 using steps::Take;
 
 std::int64_t space_promised_for(const Entry& entry) { return entry.envelope.persistent() ? space_for(0) : 0; }
+
+bool is_on_shared_queue(const Step& step) {
+  const auto* put = std::get_if<Put>(&step);
+  const auto* take = std::get_if<Take>(&step);
+  return (put != nullptr && put->queue->is_shared()) || (take != nullptr && take->queue->is_shared());
+}
 
 // What a commit does, and what a backout does, for each step but a put and a take.
 struct Commit {
@@ -55,15 +62,22 @@ void UnitOfWork::put(QueueView to, Entry entry) {
   ++queue->reserved_;
   queue->activity.count().put.add(entry.envelope.persistent(), entry.message->size());
   entry.kept = false;
-  if (entry.envelope.persistent()) core_.bodies.destine_for_store(*entry.message);
-  core_.committer.promise(space_promised_for(entry));
+  std::shared_ptr<const Content> content;
+  if (queue->is_shared()) {
+    content = entry.message->content();
+    core_.group->mirror().reserve(*queue, entry);
+  } else {
+    if (entry.envelope.persistent()) core_.bodies.destine_for_store(*entry.message);
+    core_.committer.promise(space_promised_for(entry));
+  }
   queue->note_use(QueueUse::put);
-  steps_.emplace_back(Put{std::move(queue), std::move(entry)});
+  steps_.emplace_back(Put{std::move(queue), std::move(entry), std::move(content)});
 }
 
 Entry UnitOfWork::remove(QueuePtr queue, Position position, bool is_get) {
   ++queue->taken_;
   Entry entry = queue->withdraw(position);
+  if (queue->is_shared()) core_.group->claims().take(entry);
   if (is_get) queue->activity.count().got.add(entry.envelope.persistent(), entry.message->size());
   const auto waited = is_get ? std::optional(core_.scheduler.now() - entry.arrived) : std::nullopt;
   queue->note_use(QueueUse::get);
@@ -75,6 +89,16 @@ void UnitOfWork::restore_take(QueuePtr queue, Entry entry) {
   ++queue->taken_;
   const Position position = queue->position_for(entry);
   steps_.emplace_back(Take{std::move(queue), std::move(entry), position});
+}
+
+bool UnitOfWork::has_shared_steps() const { return std::ranges::any_of(steps_, is_on_shared_queue); }
+
+std::vector<Step> UnitOfWork::extract_shared_steps() {
+  std::vector<Step> shared;
+  for (Step& step : steps_) {
+    if (is_on_shared_queue(step)) shared.push_back(std::exchange(step, {}));
+  }
+  return shared;
 }
 
 void UnitOfWork::absorb(UnitOfWork& other) {
@@ -110,14 +134,19 @@ void UnitOfWork::cancel(Mark from, Mark to) {
 Ticket UnitOfWork::commit() {
   Committer& committer = core_.committer;
   const std::uint64_t changes_before = committer.changes_recorded();
+  const bool is_shared = core_.group && has_shared_steps();
   auto all = std::exchange(steps_, {});
   const WallTime now = core_.scheduler.now();
   std::vector<Put> puts;
   for (auto& step : all) {
     if (auto* put = std::get_if<Put>(&step)) {
-      committer.promise(-space_promised_for(put->entry));
       put->queue->last_put = now;
       if (!put->entry.delivery) put->entry.arrived = now;
+      if (put->queue->is_shared()) {
+        core_.group->mirror().store(*put, {});
+        continue;
+      }
+      committer.promise(-space_promised_for(put->entry));
       put->entry.sequence = core_.ids.next();
       record_added(core_, put->queue->definition().number, put->entry);
       puts.push_back(std::move(*put));
@@ -128,7 +157,7 @@ Ticket UnitOfWork::commit() {
   // Last, so that a command that is published is not dropped from the store only to be written again.
   for (const auto& step : all) {
     if (const auto* take = std::get_if<Take>(&step)) {
-      record_removed(core_, take->entry);
+      take->queue->is_shared() ? core_.group->claims().remove(take->entry) : record_removed(core_, take->entry);
       if (take->waited) {
         take->queue->last_get = now;
         take->queue->activity.note_wait(take->entry.envelope.persistent(), *take->waited);
@@ -137,9 +166,10 @@ Ticket UnitOfWork::commit() {
     }
   }
   // Work that stores nothing still waits behind entries that are being synced, and for a stored message that it copies.
-  const bool waits = committer.changes_recorded() != changes_before || std::ranges::any_of(puts, [](const Put& put) {
-                       return put.queue->syncing_ > 0 || put.entry.message->has_stored_entries();
-                     });
+  const bool waits =
+      is_shared || committer.changes_recorded() != changes_before || std::ranges::any_of(puts, [](const Put& put) {
+        return put.queue->syncing_ > 0 || put.entry.message->has_stored_entries();
+      });
   const Ticket ticket = waits ? committer.latest() : 0;
   show(std::move(puts), ticket);
   return ticket;
@@ -178,7 +208,8 @@ void UnitOfWork::undo(Step step, bool counts) {
     QueueCounts& all = put->queue->activity.count();
     counts ? void(++all.backed_out_puts)
            : all.put.take_back(put->entry.envelope.persistent(), put->entry.message->size());
-    core_.committer.promise(-space_promised_for(put->entry));
+    put->queue->is_shared() ? core_.group->mirror().unreserve(*put->queue, put->entry)
+                            : core_.committer.promise(-space_promised_for(put->entry));
   } else if (auto* take = std::get_if<Take>(&step)) {
     if (QueueCounts& all = take->queue->activity.count(); take->waited) {
       counts ? void(++all.backed_out_gets)
@@ -187,6 +218,10 @@ void UnitOfWork::undo(Step step, bool counts) {
     if (counts && take->entry.backout_count < greatest_count) {
       ++take->entry.backout_count;
       record_changed(core_, take->queue->definition().number, take->entry);
+    }
+    if (take->queue->is_shared()) {
+      take->queue->forget_taken();
+      return core_.group->claims().give_back(take->entry);
     }
     take->queue->give_back(std::move(take->entry), take->position);
   } else {

@@ -31,6 +31,9 @@ class UnitOfWork {
   // Any other step.
   void add(Step step) { steps_.push_back(std::move(step)); }
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+  // The puts and gets on shared queues. The second leaves them to the caller.
+  [[nodiscard]] bool has_shared_steps() const;
+  [[nodiscard]] std::vector<Step> extract_shared_steps();
   // Takes over the other's steps, as if they had been made here just now.
   void absorb(UnitOfWork& other);
   // Makes a deferred put an ordinary one, or else undoes it. False if there is none with this id.

@@ -57,7 +57,8 @@ struct ServeOptions {
   std::string listen = "127.0.0.1:1414";
   std::vector<std::filesystem::path> mqsc;
   bool allow_anonymous = false, ignore_security = false, standby = false, https = false, log_json = false;
-  std::string http;  // Empty for none.
+  bool has_schema = false;  // Whether --store-schema was given.
+  std::string http;         // Empty for none.
   std::vector<std::string> http_names;
   gateway::tls::Files tls;
   gateway::log::Level log_level = gateway::log::Level::info;

@@ -142,6 +142,15 @@ void add_serve(CLI::App& app, ServeOptions& options) {
       ->type_name("DIR");
   add_database(command, options.server.store.url, options.server.store.schema, "Keep the store at postgresql://…");
   command.add_flag("--standby", options.standby, "If another gateway has the store, wait, and take over when it ends");
+  command.add_option("--qsg", options.server.group, "Join this queue sharing group, in the database of --store")
+      ->type_name("NAME")
+      ->needs("--store")
+      ->needs("--qmgr")
+      ->check([](const std::string& name) {
+        const bool is_valid = !name.empty() && name.size() <= 4 &&
+                              name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789") == std::string::npos;
+        return is_valid ? "" : "expected 1 to 4 capital letters and digits, as in MQ";
+      });
   command.add_option("--mqsc", options.mqsc, "Run these definitions before listening (repeats)")
       ->type_name("FILE")
       ->check([](const std::string& file) { return file.empty() ? "expected the name of a file" : ""; });
@@ -166,7 +175,10 @@ void add_serve(CLI::App& app, ServeOptions& options) {
   add_conversion(command, options.conversion);
   command.footer("--config FILE reads these options from the [serve] section of a TOML file.");
   command.fallthrough();
-  command.callback([&] { serve(options); });
+  command.callback([&] {
+    options.has_schema = command.count("--store-schema") > 0;
+    serve(options);
+  });
 }
 
 void add_mqsc(CLI::App& app, MqscOptions& options) {

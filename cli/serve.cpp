@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "broker/store/postgres_group.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "gateway/admin/script.hpp"
@@ -76,6 +77,12 @@ void run_gateway(const ServeOptions& options) {
   const auto substituted = configure_conversion(options.conversion);
   gateway::ServerOptions settings = options.server;
   settings.store.folder = data_folder(settings.store.folder, settings.q_mgr);
+  if (!settings.group.empty()) {
+    if (settings.q_mgr.empty() || settings.q_mgr == settings.group) {
+      throw std::runtime_error("a member needs a name of its own, which is not the group's; see --qmgr");
+    }
+    if (!options.has_schema) settings.store.schema = broker::store::schema_of_member({settings.group, settings.q_mgr});
+  }
   raise_descriptor_limit(settings.clients.connections);
   const auto running = take_over(settings, options.standby);
   gateway::Server& server = *running;

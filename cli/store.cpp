@@ -36,6 +36,10 @@ void check(const store::Location& location, const store::Location& original) {
   if (contents.transactions > 0)
     fmt::print("{:>10} XA transaction(s); see psgate transactions\n", contents.transactions);
   for (const auto& [queue, depth] : contents.depths) fmt::print("{:>10} on {}\n", depth, queue);
+  if (contents.is_member) {
+    fmt::print(
+        "It is a member of a queue sharing group. The shared queues are NOT in this store; use pg_dump for them.\n");
+  }
 }
 
 std::string save_remains(const broker::Damage& damage, const std::filesystem::path& folder) {

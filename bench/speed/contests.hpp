@@ -23,6 +23,7 @@ void decoding(const Effort& effort, Scorecard& scorecard);
 void code_pages(const Effort& effort, Scorecard& scorecard);
 void matching(const Effort& effort, Scorecard& scorecard);
 void sharing(const Effort& effort, Scorecard& scorecard);
+void shared_queue(const Effort& effort, Scorecard& scorecard);
 void restart(const Effort& effort, Scorecard& scorecard);
 void migration(const Effort& effort, Scorecard& scorecard);
 

@@ -13,9 +13,12 @@ struct Contest {
 };
 
 constexpr Contest contests[] = {
-    {"round-trip", round_trip}, {"group-commit", group_commit}, {"two-phase", two_phase},   {"jms", jms},
-    {"fan-out", fan_out},       {"decoding", decoding},         {"code-pages", code_pages}, {"matching", matching},
-    {"sharing", sharing},       {"restart", restart},           {"migration", migration},
+    {"round-trip", round_trip}, {"group-commit", group_commit},
+    {"two-phase", two_phase},   {"jms", jms},
+    {"fan-out", fan_out},       {"decoding", decoding},
+    {"code-pages", code_pages}, {"matching", matching},
+    {"sharing", sharing},       {"restart", restart},
+    {"migration", migration},   {"shared-queue", shared_queue},
 };
 
 int run(std::vector<std::string_view> words) {

@@ -168,6 +168,7 @@ Table queue_table() {
       ROW(remote_name,        "RNAME",     2018, name(), alterable, {remote}),
       ROW(remote_q_mgr,       "RQMNAME",   2017, name(), alterable, {remote}),
       ROW(transmission_queue, "XMITQ",     2024, name(), alterable, {remote}),
+      ROW(disposition,        "QSGDISP",   63,   choice({{"QMGR", 0}, {"SHARED", 2}}), at_creation),
       ROW(creator,            "CREATOR",   0,    text(64), internal),
       ROW(depth,              "CURDEPTH",  3,    number(), status, {local}),
       ROW(input_handles,      "IPPROCS",   17,   number(), status, {local}),
@@ -262,6 +263,7 @@ Table channel_table() {
 
 Table queue_manager_table() {
   using Object = QueueManagerDefinition;
+  const auto group = [](const Definition& definition) { return Value(std::get<Object>(definition).group); };
   const auto command_queue = [](const Definition&) { return Value(std::string(broker::names::admin_queue)); };
   return {
       ROW(name,                         "QMNAME",   2015, name(), read_only),
@@ -308,7 +310,7 @@ Table queue_manager_table() {
       constant<1>(                      "SYNCPT",   30,   flag("SYNCPT", "NOSYNCPT")),
       constant<1>(                      "DISTL",    34,   no_yes()),
       {{                                "COMMANDQ", 2003, name()}, status, {}, command_queue, nullptr},
-      blank(                            "QSGNAME",  2040, name(4)),
+      {{                                "QSGNAME",  2040, name(4)}, status, {}, group, nullptr},
   };
 }
 

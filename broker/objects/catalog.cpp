@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "broker/core.hpp"
+#include "broker/group/mirror.hpp"
+#include "broker/group/rules.hpp"
 #include "broker/objects/attributes.hpp"
 #include "broker/objects/system_objects.hpp"
 #include "broker/pubsub/catch_up.hpp"
@@ -207,6 +209,7 @@ Status Catalog::remove(Kind kind, const std::string& name, bool purge) {
     }
     if (!purge && doomed->entries().size() > 0)
       return fail(Reason::q_not_empty, "queue {} holds messages; say PURGE", name);
+    if (doomed->is_shared() && purge) core_.group->mirror().clear(*doomed);
     destroy(doomed);
   } else {
     if (auto safe = kind == Kind::user ? check_administrator_remains(name, false, false) : Status(); !safe) return safe;
@@ -229,15 +232,16 @@ Status Catalog::clear(const QueuePtr& queue) {
   const bool had_messages = queue->depth() > 0;
   ++queue->activity.count().purges, ++core_.statistics.purges;
   queue->activity.count().purged += queue->depth(), core_.statistics.purged += queue->depth();
+  if (queue->is_shared()) core_.group->mirror().clear(*queue);
   queue->discard_all();
-  save(std::move(renumbered));
+  if (!queue->is_shared()) save(std::move(renumbered));
   if (had_messages) queue->note_use(QueueUse::get);
   return {};
 }
 
 void Catalog::arm(Queue& queue, ArmedEvents events) {
   queue.arm(events);
-  if (queue.is_temporary() || queue.retired || queue.deleted()) return;
+  if (queue.is_temporary() || queue.retired || queue.deleted() || queue.is_shared()) return;
   core_.committer.record(
       store::PutObject{std::string(noun_of(Kind::queue)), queue.name(), pack_definition(queue.definition())});
 }
@@ -247,6 +251,10 @@ Status Catalog::check_closed(const Queue& queue) const {
   if (const Branch* holder = queue.has_uncommitted_work() ? core_.branches.holder_of(queue) : nullptr) {
     return fail(Reason::object_in_use, "XA transaction {1} has work on queue {0}; see DISPLAY TRANS({1})", queue.name(),
                 holder->name());
+  }
+  if (const UseElsewhere& others = queue.elsewhere(); others.handles > 0 || others.puts + others.gets > 0) {
+    return fail(Reason::object_in_use, "shared queue {} is in use on another member, or by a prepared XA transaction",
+                queue.name());
   }
   return fail(Reason::object_in_use,
               "queue {0} is open, or has uncommitted work; see DISPLAY QSTATUS({0}) TYPE(HANDLE)", queue.name());
@@ -287,10 +295,11 @@ void Catalog::destroy(const QueuePtr& queue) {
   if (kept->is_temporary()) {
     core_.subscriptions.remove_all_for(kept->name());
     core_.publishers.remove_all_for(kept->name());
-  } else {
+  } else if (!kept->is_shared()) {
     core_.committer.record(store::DropObject{std::string(noun_of(Kind::queue)), kept->name()});
   }
   kept->mark_deleted();
+  if (core_.group) core_.group->mirror().note_deleted(*kept);
 }
 
 void Catalog::retire(const QueuePtr& queue) {
@@ -330,7 +339,7 @@ void Catalog::mark_command_queues() {
   for (const std::string& name : names) {
     const QueuePtr found = queue(name);
     if (!found || found->definition().type != QueueType::local || found->is_command_queue() ||
-        found->role() == Queue::Role::administration) {
+        found->role() == Queue::Role::administration || found->is_shared()) {
       continue;
     }
     found->set_command_queue(true);
@@ -339,6 +348,7 @@ void Catalog::mark_command_queues() {
 }
 
 Status Catalog::check(const Definition& definition) const {
+  PSGATE_CHECK(check_sharing(*this, definition));
   if (const auto* topic = std::get_if<TopicDefinition>(&definition)) return core_.topics.check(*topic);
   if (const auto* queue = std::get_if<QueueDefinition>(&definition)) return check_queue(*queue);
   if (const auto* link = std::get_if<LinkDefinition>(&definition)) return check_link(*link, all<LinkDefinition>());
@@ -356,6 +366,10 @@ void Catalog::save(Definition definition) {
   std::visit([&](auto& object) { object.altered = core_.scheduler.now(); }, definition);
   const auto* queue = std::get_if<QueueDefinition>(&definition);
   const bool is_dynamic = queue != nullptr && queue->is_dynamic();
+  if (queue != nullptr && queue->disposition == Disposition::shared) {
+    core_.group->mirror().define(*queue);
+    return;
+  }
   if (!is_dynamic || queue->lifetime != Lifetime::temporary_dynamic) {
     core_.committer.record(
         store::PutObject{std::string(noun_of(kind)), name_of(definition), pack_definition(definition)});

@@ -73,6 +73,8 @@ class Catalog {
   void on_change(Task listener) { listeners_.push_back(std::move(listener)); }
 
  private:
+  friend class Mirror;
+
   template <class Object>
   using ByName = std::map<std::string, Object, std::less<>>;
 

@@ -54,6 +54,7 @@ enum class Monitoring { as_q_mgr = -3, none = -1, off = 0, on = 1, low = 17, med
   if (of_q_mgr == Monitoring::none) return Monitoring::off;
   return of_object == Monitoring::as_q_mgr ? of_q_mgr : of_object;
 }
+enum class Disposition { q_mgr = 0, shared = 2 };
 enum class ServiceEvent { none = 0, high = 1, ok = 2 };
 
 // The performance events that a queue may raise next. Each switches itself off, and its opposite on.
@@ -73,6 +74,7 @@ struct QueueDefinition {
   PutResponse default_response = PutResponse::sync;
   ReadAhead default_read_ahead = ReadAhead::no;
 
+  Disposition disposition = Disposition::q_mgr;
   Lifetime lifetime = Lifetime::predefined;
   std::int32_t max_depth = 5000, max_message_length = default_max_message_length;
   bool shareable = true;
@@ -234,6 +236,8 @@ struct QueueManagerDefinition {
   std::string name_in_ids;  // Its first name, if it has been renamed: applications keep the ids of subscriptions.
   std::string parent;
   std::vector<std::string> clusters;  // Besides those that its own topics name.
+  std::string group;                  // Its queue sharing group in this run, and all who have been members.
+  std::vector<std::string> group_members;
   WallTime altered{};
 };
 

@@ -1,6 +1,7 @@
 #include "broker/queues/consumer.hpp"
 
 #include "broker/core.hpp"
+#include "broker/group/claims.hpp"
 #include "broker/queues/search.hpp"
 #include "broker/transaction.hpp"
 #include "broker/unit_of_work.hpp"
@@ -18,6 +19,9 @@ Consumer::~Consumer() {
 }
 
 Status Consumer::open(InputMode mode) {
+  if (queue_->is_shared() && mode == InputMode::exclusive) {
+    return fail(Reason::q_type_error, "{} is a shared queue, which the gateway cannot keep to itself", queue_->name());
+  }
   return is_open_ ? Status() : queue_->open_input(mode).map([this] {
     is_open_ = true;
     queue_->count_handle(+1);
@@ -28,6 +32,15 @@ Consumer::Choice Consumer::first_of(Search& search) {
   const Choice choice = search.first(broker_.core(), *queue_, {}, nullptr, std::nullopt);
   if (choice.is_final) search.stop();
   return choice;
+}
+
+void Consumer::set_locked(Position position, bool locked) {
+  queue_->set_locked(position, locked);
+  if (!queue_->is_shared()) return;
+  Claims& claims = broker_.group()->claims();
+  const Found found = queue_->entries_as_they_stand().at(position);
+  if (locked && found && claims.is_held(*found.entry)) locked_claims_[position] = claims.keep(*found.entry);
+  if (!locked) locked_claims_.erase(position);
 }
 
 void Consumer::request(const Request& request) {
@@ -50,6 +63,8 @@ void Consumer::cancel() {
   ++requests_;
   state_ = State::idle;
   chosen_from_.reset();
+  claims_.clear();
+  has_caught_up_ = false;
   watch_.reset();
   timer_.cancel();
 }
@@ -80,6 +95,7 @@ void Consumer::proceed() {
 }
 
 void Consumer::attempt() {
+  if (request_.intent == Intent::look && !catch_up_with_group()) return;
   const Result<Choice> choice = owner_.choose ? owner_.choose() : Choice{entries().first(request_.match)};
   if (!choice) return end(choice.error());
   const auto [found, is_final] = *choice;
@@ -89,13 +105,59 @@ void Consumer::attempt() {
   }
   if (!found) return await_entries();
   state_ = State::paused;
+  if (queue_->is_shared() && request_.intent != Intent::look && !claim_from(found)) return;
   if (owner_.is_ready_for && !owner_.is_ready_for(found)) return;
   if (!request_.with_bodies || found.entry->message->in_memory()) return show(found);
   load(found, request_.match, std::min(request_.credit.messages - 1, Queue::furthest_ahead));
 }
 
+// Another member may have acknowledged a put or a get of which this one has yet to hear.
+bool Consumer::catch_up_with_group() {
+  if (!queue_->is_shared() || std::exchange(has_caught_up_, true)) return true;
+  state_ = State::paused;
+  broker_.group()->synchronize(resumption());
+  return false;
+}
+
+bool Consumer::claim_from(Found first) {
+  Claims& claims = broker_.group()->claims();
+  const Match& match = request_.match;
+  const bool is_anything = !match.msg_id && !match.correl_id && !match.group_id && !match.group_sequence &&
+                           !match.group_offset && !match.position;
+  if (claims.is_held(*first.entry)) {
+    auto kept = claims.keep(*first.entry);
+    if (claims_.empty() || claims_.front() != kept) claims_ = {std::move(kept)};
+    return true;
+  }
+  claims_.clear();
+  has_caught_up_ = true;
+  if (is_anything && (request_.intent == Intent::take_first || !owner_.choose)) {
+    claims.ask_for_first(queue_, request_.credit.messages, resumption());
+  } else {
+    claims.ask_for({&first, 1}, resumption());
+  }
+  return false;
+}
+
+bool Consumer::claim(Batch entries) {
+  if (!queue_->is_shared()) return true;
+  Claims& claims = broker_.group()->claims();
+  std::vector<std::shared_ptr<void>> held;
+  for (const Found& found : entries) {
+    if (claims.is_held(*found.entry)) held.push_back(claims.keep(*found.entry));
+  }
+  claims_ = std::move(held);
+  if (claims_.size() == entries.size()) return true;
+  claims.ask_for(entries, resumption());
+  return false;
+}
+
 void Consumer::await_entries() {
-  if (request_.wait <= Duration(0)) return end({Reason::no_msg_available, "no message matches"});
+  claims_.clear();
+  if (request_.wait <= Duration(0)) {
+    if (catch_up_with_group()) end({Reason::no_msg_available, "no message matches"});
+    return;
+  }
   if (Status may_wait = owner_.on_wait ? owner_.on_wait() : Status(); !may_wait)
     return end(std::move(may_wait).error());
   if (std::exchange(chosen_from_, {}).value_or(queue_->changes()) != queue_->changes()) yield();
@@ -104,6 +166,7 @@ void Consumer::await_entries() {
   if (request_.wait == Duration::max()) return;
   timer_.start(request_.wait, [this] {
     request_.wait = {};
+    has_caught_up_ = false;
     proceed();
   });
 }
@@ -111,9 +174,18 @@ void Consumer::await_entries() {
 void Consumer::show(Found first) {
   std::vector<Found> several;
   if (request_.credit.messages > 1) extend(several = {first}, request_);
+  // What lies ahead on a shared queue may well go to another member.
+  const bool has_claims = !claims_.empty();
+  if (has_claims && !several.empty()) {
+    const auto is_held = [&](Found found) { return broker_.group()->claims().is_held(*found.entry); };
+    several.erase(std::ranges::find_if_not(several, is_held), several.end());
+    std::ignore = claim(several);
+  }
   const Batch batch = several.empty() ? Batch(&first, 1) : Batch(several);
-  if (request_.with_bodies) read_ahead(batch.back().position, batch.size());
+  if (request_.with_bodies && !has_claims) read_ahead(batch.back().position, batch.size());
+  auto claimed = std::exchange(claims_, {});
   cancel();
+  claims_ = std::move(claimed);
   owner_.on_batch(batch);
 }
 
@@ -163,7 +235,12 @@ void Consumer::end(Error cause) {
 Status Consumer::consume(std::span<const Position> positions, const Work& work) {
   Transaction transaction(broker_);
   for (const Position position : positions) {
-    if (!queue_->entries_as_they_stand().at(position)) continue;
+    const Found found = queue_->entries_as_they_stand().at(position);
+    if (!found) continue;
+    if (queue_->is_shared() && !broker_.group()->claims().is_held(*found.entry)) {
+      transaction.roll_back_to(0);
+      return fail(Reason::q_type_error, "{} is a shared queue, and the message has not been claimed", queue_->name());
+    }
     const Entry entry = take(transaction, position);
     if (work) PSGATE_CHECK(work(transaction, entry));
   }
@@ -175,6 +252,10 @@ void Consumer::discard(std::span<const Position> positions) { std::ignore = cons
 
 Entry Consumer::take(Transaction& transaction, Position position) { return take(*transaction.unit_, position); }
 
-Entry Consumer::take(UnitOfWork& unit, Position position) { return unit.take(queue_, position); }
+Entry Consumer::take(UnitOfWork& unit, Position position) {
+  Entry entry = unit.take(queue_, position);
+  locked_claims_.erase(position);
+  return entry;
+}
 
 }  // namespace psgate::broker

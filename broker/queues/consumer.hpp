@@ -14,6 +14,9 @@ class Transaction;
 // Its owner asks for a batch, and says how much it can take. The consumer waits until there is one, has the bodies read
 // and the next ones read ahead, and lets other work have its turn. It then shows the batch, which is still on the
 // queue: the owner consumes what it wants of it, now or later, and asks again.
+//
+// On a shared queue it first claims the batch from the group. The claim lasts until the next request or cancel(), or
+// while the entry is locked, and nothing else can be consumed.
 class Consumer {
  public:
   using Found = EntryList::Found;
@@ -24,11 +27,15 @@ class Consumer {
     std::size_t messages = 1, bytes = SIZE_MAX;
   };
 
+  // It matters only on a shared queue. `take_first` promises that choose() picks the first entry that matches.
+  enum class Intent { take, take_first, look };
+
   struct Request {
     Credit credit;
     Match match;
     Duration wait = Duration::max();
     bool with_bodies = true;
+    Intent intent = Intent::take;
   };
 
   struct Choice {
@@ -64,7 +71,7 @@ class Consumer {
   // For an owner's choose(): the first entry that the search selects.
   [[nodiscard]] Choice first_of(Search& search);
   // Hides an entry from all getters while the owner works on it, or shows it again. It stays on the queue meanwhile.
-  void set_locked(Position position, bool locked) { queue_->set_locked(position, locked); }
+  void set_locked(Position position, bool locked);
 
   // Replaces any request that is under way. It may end before this returns.
   void request(const Request& request);
@@ -73,6 +80,8 @@ class Consumer {
   void cancel();
   // Lets the request go on after is_ready_for() has said no. Does nothing once that request has ended.
   [[nodiscard]] Task resumption();
+  // For is_ready_for(), whose owner will take more than it is shown. If this says no, so must that.
+  [[nodiscard]] bool claim(Batch entries);
   // Has a waiting request choose again soon, because something other than the queue has changed.
   void reconsider() { queue_->wake_all(); }
 
@@ -98,6 +107,8 @@ class Consumer {
   void proceed();
   void attempt();
   void await_entries();
+  [[nodiscard]] bool catch_up_with_group();
+  [[nodiscard]] bool claim_from(Found first);
   void show(Found first);
   void extend(std::vector<Found>& batch, const Request& request) const;
   void read_ahead(Position after, std::size_t shown);
@@ -114,6 +125,9 @@ class Consumer {
   std::optional<std::uint64_t> chosen_from_;  // The queue's changes() when a choice of several turns began.
   CorrelId streak_for_;
   std::size_t streak_ = 0;
+  std::vector<std::shared_ptr<void>> claims_;
+  std::map<Position, std::shared_ptr<void>> locked_claims_;
+  bool has_caught_up_ = false;  // With the group, since the request began or its wait ended.
   bool is_open_ = false;
   bool is_serving_ = false;  // proceed() is running.
   std::optional<Queue::Watch> watch_;

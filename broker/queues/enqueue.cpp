@@ -1,6 +1,7 @@
 #include "broker/queues/enqueue.hpp"
 
 #include "broker/core.hpp"
+#include "broker/group/mirror.hpp"
 #include "broker/intake.hpp"
 #include "broker/stored_entries.hpp"
 
@@ -39,6 +40,7 @@ Status enqueue(UnitOfWork& unit, const Route& route, Entry entry) {
   Core& core = unit.core();
   PSGATE_CHECK(fit_to_route(core, route, entry));
   PSGATE_CHECK(check_depth(*route.target));
+  if (core.group) PSGATE_CHECK(core.group->mirror().check_put(*route.target, entry));
   // Reports, responses and dead letters are as few as the messages that they are about. Deliveries are not.
   if (entry.delivery && entry.envelope.persistent()) PSGATE_CHECK(check_space(core));
 

@@ -72,7 +72,13 @@ void Getter::get(GetRequest request, Done done) {
   cancel();
   const GetRequest& asked = call_.emplace(Call{std::move(request), std::move(done)}).request;
   if (asked.mode != Mode::unlock) {
-    return consumer_.request({.match = asked.match, .wait = asked.wait, .with_bodies = asked.mode != Mode::unmark});
+    const bool takes_first = asked.mode == Mode::get && !search_.has_selector() && !asked.has_condition();
+    return consumer_.request({.match = asked.match,
+                              .wait = asked.wait,
+                              .with_bodies = asked.mode != Mode::unmark,
+                              .intent = !asked.removes() ? Consumer::Intent::look
+                                        : takes_first    ? Consumer::Intent::take_first
+                                                         : Consumer::Intent::take});
   }
   finish(check_may_get().and_then([this] {
     return locked_ ? (unlock(), Status()) : fail(Reason::no_msg_locked, "the handle has locked no message");
@@ -136,6 +142,7 @@ bool Getter::is_ready_for(EntryList::Found found) {
   const Message& message = *found.entry->message;
   if (request.mode == Mode::unmark) return true;
   Segments& segments = call_->segments;
+  if (request.join && request.removes() && !consumer_.claim(segments.all())) return false;
   const std::size_t size = request.join ? segments.length() : message.size();
   if (request.reserve && !request.reserve(size, consumer_.resumption())) return false;
   if (request.join) {
@@ -189,8 +196,7 @@ Result<Consumer::Choice> Getter::find(const GetRequest& request) {
   if (!call_->is_searching) call_->incomplete.clear();
   Wholeness wholeness(entries, request.whole_groups, next_piece, call_->incomplete);
   Search::Condition condition;
-  if (request.logical_order || request.whole_groups || request.whole_messages || request.join ||
-      request.only_unmarked) {
+  if (request.has_condition()) {
     condition = [&](const Entry& entry) {
       if (request.only_unmarked && (queue_.marks.has(entry.sequence, id_) ||
                                     (co_operates_ && queue_.marks.has(entry.sequence, Marks::everyone)))) {
@@ -252,7 +258,7 @@ void Getter::take(UnitOfWork& unit, Position position, bool syncpoint) {
     queue_.group_cursors[id_] = place_after(entry);
   }
   if (entry.envelope.report_delivery) send_report(unit, entry, Report::delivery);
-  if (syncpoint && entry.is_stored() && queue_.definition().harden_backout) {
+  if (syncpoint && entry.is_stored() && queue_.definition().harden_backout && !queue_.is_shared()) {
     ++entry.backout_count;  // What it will be if the gateway dies before the commit.
     record_changed(unit.core(), queue_.definition().number, entry);
     session_.await_store();

@@ -34,6 +34,9 @@ struct GetRequest {
 
   [[nodiscard]] bool needs_browse() const { return mode != Mode::get; }
   [[nodiscard]] bool removes() const { return mode == Mode::get || mode == Mode::get_under_cursor; }
+  [[nodiscard]] bool has_condition() const {
+    return logical_order || whole_groups || whole_messages || join || only_unmarked;
+  }
   [[nodiscard]] bool is_under_syncpoint(const Entry& entry) const {
     return syncpoint == Syncpoint::yes || (syncpoint == Syncpoint::if_persistent && entry.envelope.persistent());
   }

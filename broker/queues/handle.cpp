@@ -1,6 +1,7 @@
 #include "broker/queues/handle.hpp"
 
 #include "broker/core.hpp"
+#include "broker/group/mirror.hpp"
 #include "broker/intake.hpp"
 #include "broker/pubsub/topic_check.hpp"
 
@@ -52,6 +53,9 @@ Result<std::unique_ptr<Handle>> Handle::open(Session& session, const OpenRequest
   PSGATE_CHECK(selector->check_new());
   if (auto allowed = authorise(session, request.alternate, *route, rights_for(request)); !allowed)
     return failure_of(allowed);
+  if (core.group && route->target && (request.input != InputMode::none || request.browse || request.output)) {
+    PSGATE_CHECK(core.group->mirror().check_unique(*route->target));
+  }
   const bool creates = route->named && route->named->definition().type == QueueType::model;
   if (creates) {
     const auto queue = core.catalog.create_from_model(route->named->definition(), request.dynamic_name,
@@ -94,6 +98,7 @@ Handle::~Handle() {
   }
   if (input_) editable(*route_.target).close_input();
   if (output_ && route_.target) editable(*route_.target).count_output(-1);
+  if (route_.target && route_.target->is_shared()) session_.await_group();
 }
 
 Status Handle::check_authority() {
@@ -150,6 +155,9 @@ Status Handle::put(std::span<const Entry> pieces, bool syncpoint) {
 Result<Getter*> Handle::getter_for(const GetRequest& request) {
   if (request.needs_browse() && !browse_) return fail(Reason::not_open_for_browse, "{} is not open to browse", name());
   if (request.removes() && !input_) return fail(Reason::not_open_for_input, "{} is not open for input", name());
+  if (request.lock && route_.target->is_shared()) {
+    return fail(Reason::options_error, "{} is a shared queue, where MQGMO_LOCK is not supported", name());
+  }
   return check_authority().map([&] { return &*getter_; });
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 #include "broker/core.hpp"
+#include "broker/group/claims.hpp"
 #include "broker/intake.hpp"
 #include "broker/queues/triggers.hpp"
 #include "broker/stored_entries.hpp"
@@ -47,8 +48,8 @@ Queue::Queue(Core& core, QueueDefinition definition)
 QueueDefinition Queue::describe() const {
   QueueDefinition description = definition_;
   description.depth = static_cast<std::int32_t>(depth());
-  description.input_handles = input_handles_;
-  description.output_handles = output_handles_;
+  description.input_handles = input_handles();
+  description.output_handles = output_handles();
   return description;
 }
 
@@ -75,7 +76,11 @@ bool Queue::is_discarding() const { return next_expiry_ != never && next_expiry_
 void Queue::load(EntryList::Found found, Task done) {
   core_.bodies.load(found.entry->message, [queue = shared_from_this(), position = found.position,
                                            done = std::move(done)](const Status& loaded) {
-    if (!loaded && queue->entries_.at(position)) {
+    if (!loaded && queue->is_shared()) {
+      if (const auto still = queue->entries_.at(position)) {
+        return queue->core_.group->mirror().doubt(*still.entry, loaded.error(), done);
+      }
+    } else if (!loaded && queue->entries_.at(position)) {
       const MsgId id = queue->withdraw(position).envelope.msg_id;
       queue->core_.note_set_aside(fmt::format("message {:02X} on queue {}", fmt::join(id.bytes, ""), queue->name()),
                                   loaded.error());
@@ -111,9 +116,18 @@ Status Queue::open_input(InputMode mode) {
     return fail(Reason::object_in_use, "queue {} is open for input, and {}", name(),
                 is_command_queue_ ? "its reader is the publish/subscribe interface" : "it cannot be shared");
   }
+  if (elsewhere_.inputs > 0 && (exclusive || elsewhere_.exclusive)) {
+    return fail(Reason::object_in_use,
+                "queue {} is open for input on another member of the group, and cannot be shared", name());
+  }
   exclusive_ = exclusive;
   if (++input_handles_ == 1) trigger_queues_served_by(core_, *this);
   return {};
+}
+
+void Queue::count_handle(std::int32_t change) {
+  open_handles_ += change;
+  if (is_shared()) core_.group->mirror().note_use(*this);
 }
 
 void Queue::close_input() {
@@ -249,6 +263,11 @@ void Queue::discard_expired(int at_most) {
   Turn turn(core_.scheduler, at_most);
   for (auto found = entries_.first_to_expire(); found && found.entry->envelope.expires <= now;
        found = entries_.first_to_expire()) {
+    if (is_shared()) {
+      core_.group->claims().expire(*found.entry);
+      if (turn.is_over()) break;
+      continue;
+    }
     ++activity.count().expired, ++core_.statistics.expired;
     if (found.entry->envelope.report_expiry && !found.entry->message->in_memory()) {
       discard_with_report(withdraw(found.position));

@@ -18,6 +18,13 @@ using QueueView = std::shared_ptr<const Queue>;
 // A get is anything that takes messages off: also an expiry, and CLEAR QLOCAL.
 enum class QueueUse { put, get, refused_as_full };
 
+// What the other members of a queue sharing group, and its prepared branches, are doing with a shared queue.
+struct UseElsewhere {
+  std::int32_t handles = 0, inputs = 0, outputs = 0;
+  bool exclusive = false;
+  std::size_t puts = 0, gets = 0;  // Uncommitted.
+};
+
 class Queue : public std::enable_shared_from_this<Queue> {
  public:
   // What the gateway itself does with a queue, as its name decides.
@@ -31,13 +38,17 @@ class Queue : public std::enable_shared_from_this<Queue> {
   [[nodiscard]] bool is_temporary() const {
     return definition_.is_dynamic() && definition_.lifetime == Lifetime::temporary_dynamic;
   }
+  [[nodiscard]] bool is_shared() const { return definition_.disposition == Disposition::shared; }
+  [[nodiscard]] const UseElsewhere& elsewhere() const { return elsewhere_; }
   [[nodiscard]] bool deleted() const { return deleted_; }
   [[nodiscard]] Role role() const { return role_; }
   // As MQ counts it: with uncommitted puts, and without uncommitted gets.
-  [[nodiscard]] std::size_t depth() const { return entries_.size() + reserved_; }
-  [[nodiscard]] bool has_uncommitted_gets() const { return taken_ > 0; }
-  [[nodiscard]] std::size_t uncommitted() const { return taken_ + reserved_ - syncing_ - deferred_.size(); }
-  [[nodiscard]] bool has_uncommitted_work() const { return taken_ + reserved_ > 0; }
+  [[nodiscard]] std::size_t depth() const { return entries_.size() + reserved_ + elsewhere_.puts; }
+  [[nodiscard]] bool has_uncommitted_gets() const { return taken_ + elsewhere_.gets > 0; }
+  [[nodiscard]] std::size_t uncommitted() const {
+    return taken_ + reserved_ - syncing_ - deferred_.size() + elsewhere_.puts + elsewhere_.gets;
+  }
+  [[nodiscard]] bool has_uncommitted_work() const { return taken_ + reserved_ + elsewhere_.puts + elsewhere_.gets > 0; }
 
   // Discards what has expired first or, if that is much, some of it, and hides the rest.
   [[nodiscard]] const EntryList& entries();
@@ -61,12 +72,12 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   [[nodiscard]] Status open_input(InputMode mode);
   void close_input();
-  void count_handle(std::int32_t change) { open_handles_ += change; }
-  [[nodiscard]] std::int32_t open_handles() const { return open_handles_; }
+  void count_handle(std::int32_t change);
+  [[nodiscard]] std::int32_t open_handles() const { return open_handles_ + elsewhere_.handles; }
   void count_output(std::int32_t change) { output_handles_ += change; }
-  [[nodiscard]] std::int32_t input_handles() const { return input_handles_; }
-  [[nodiscard]] std::int32_t output_handles() const { return output_handles_; }
-  [[nodiscard]] bool is_exclusive() const { return exclusive_; }
+  [[nodiscard]] std::int32_t input_handles() const { return input_handles_ + elsewhere_.inputs; }
+  [[nodiscard]] std::int32_t output_handles() const { return output_handles_ + elsewhere_.outputs; }
+  [[nodiscard]] bool is_exclusive() const { return exclusive_ || elsewhere_.exclusive; }
 
   // A command queue is read first in, first out, and its reader sees entries as soon as they are committed.
   void set_command_queue(bool is_command_queue) { is_command_queue_ = is_command_queue; }
@@ -112,6 +123,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   bool retired = false;  // It goes with its last handle.
 
  private:
+  friend class Mirror;
   friend class UnitOfWork;
 
   void arrive(Entry entry);
@@ -134,6 +146,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::size_t reserved_ = 0;  // Put, and not yet visible;
   std::size_t syncing_ = 0;   // of those, committed.
   std::size_t taken_ = 0;
+  UseElsewhere elsewhere_;
   std::uint64_t comebacks_ = 0, changes_ = 0;
   std::vector<Position> latest_comebacks_;
   std::int32_t input_handles_ = 0, output_handles_ = 0, open_handles_ = 0;

@@ -93,14 +93,22 @@ Status Route::check_put_allowed() const {
 }
 
 bool is_this_q_mgr(const Catalog& catalog, std::string_view name) {
-  const auto is_own = [&](std::string_view one) { return one.empty() || one == catalog.queue_manager().name; };
+  const auto is_own = [&](std::string_view one) {
+    return one.empty() || one == catalog.queue_manager().name || one == catalog.queue_manager().group;
+  };
   if (is_own(name)) return true;
   const QueueView alias = q_mgr_alias(catalog, name);
   return alias && is_own(alias->definition().remote_q_mgr);
 }
 
 Result<Route> resolve(const Catalog& catalog, const Address& address) {
-  return is_this_q_mgr(catalog, address.q_mgr) ? resolve_here(catalog, address.queue) : towards(catalog, {}, address);
+  if (is_this_q_mgr(catalog, address.q_mgr)) return resolve_here(catalog, address.queue);
+  // A shared queue is as much here as on any other member, which a ReplyToQMgr may well name.
+  if (std::ranges::count(catalog.queue_manager().group_members, address.q_mgr) > 0) {
+    if (auto here = resolve_here(catalog, address.queue); here && here->target && here->target->is_shared())
+      return here;
+  }
+  return towards(catalog, {}, address);
 }
 
 Result<Route> resolve_queue(const Catalog& catalog, const Address& address) {

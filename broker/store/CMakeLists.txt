@@ -5,6 +5,8 @@ psgate_library(psgate_store
     incomplete.cpp
     location.cpp
     postgres.cpp
+    postgres_group.cpp
+    postgres_lane.cpp
     postgres_store.cpp
     sqlite.cpp
     sqlite_format.cpp

@@ -25,9 +25,30 @@ struct Parameters {
   std::vector<int> lengths, formats;
 };
 
+void append_word(std::string& bytes, std::uint32_t word) {
+  const boost::endian::big_uint32_buf_t big(word);
+  bytes.append(reinterpret_cast<const char*>(big.data()), sizeof big);
+}
+
 std::string_view first_line(std::string_view text) { return text.substr(0, text.find('\n')); }
 
 }  // namespace
+
+// The header has the number of dimensions, whether any item is null, the type, the count and the first index.
+Array::Array(Of type) {
+  for (const std::uint32_t word : {1U, 0U, static_cast<std::uint32_t>(type), 0U, 1U}) append_word(bytes_, word);
+}
+
+Array::Array(const std::vector<std::uint64_t>& numbers) : Array(Of::bigint) {
+  for (const std::uint64_t number : numbers) add(number);
+}
+
+void Array::add(const Value& item) {
+  constexpr std::size_t count_offset = 12;
+  append_word(bytes_, static_cast<std::uint32_t>(item.bytes().size()));
+  bytes_ += item.bytes();
+  boost::endian::store_big_u32(reinterpret_cast<unsigned char*>(&bytes_[count_offset]), ++count_);
+}
 
 std::string_view Rows::bytes(int column) const {
   return {PQgetvalue(result_.get(), row_, column), static_cast<std::size_t>(PQgetlength(result_.get(), row_, column))};
@@ -128,6 +149,28 @@ std::uint64_t Connection::end_pipeline() {
   check(PQgetResult(handle_.get()));  // That of the sync, or else the commit's error.
   require(PQexitPipelineMode(handle_.get()));
   return std::exchange(sum_, 0);
+}
+
+std::vector<Rows> Connection::end_pipeline_with_rows() {
+  require(PQpipelineSync(handle_.get()));
+  std::vector<Rows> all;
+  for (; unanswered_ > 0; --unanswered_) {
+    all.push_back(check(PQgetResult(handle_.get())));
+    if (PGresult* more = PQgetResult(handle_.get())) check(more);
+  }
+  check(PQgetResult(handle_.get()));
+  require(PQexitPipelineMode(handle_.get()));
+  return all;
+}
+
+bool Connection::take_notifications() {
+  require(PQconsumeInput(handle_.get()));
+  bool any = false;
+  while (PGnotify* notification = PQnotifies(handle_.get())) {
+    any = any || notification->be_pid != PQbackendPID(handle_.get());
+    PQfreemem(notification);
+  }
+  return any;
 }
 
 void Connection::collect() {

@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace psgate::broker::store::postgres {
 
@@ -26,6 +27,22 @@ class Value {
   bool is_number_ = false;
 };
 using Values = std::initializer_list<Value>;
+
+// A one-dimensional array, whose bytes make a Value.
+class Array {
+ public:
+  enum class Of : std::uint32_t { bytea = 17, bigint = 20, text = 25 };
+
+  explicit Array(Of type);
+  explicit Array(const std::vector<std::uint64_t>& numbers);
+
+  void add(const Value& item);
+  [[nodiscard]] const std::string& bytes() const { return bytes_; }
+
+ private:
+  std::string bytes_;
+  std::uint32_t count_ = 0;
+};
 
 class Rows {
  public:
@@ -63,6 +80,12 @@ class Connection {
   void send(const char* statement, Values values);
   // Commits, and returns the sum of the bigints that the statements gave.
   std::uint64_t end_pipeline();
+  // Likewise, but gives each statement's rows. There must be few enough statements for send() to have read none.
+  std::vector<Rows> end_pipeline_with_rows();
+
+  [[nodiscard]] int socket() const { return PQsocket(handle_.get()); }
+  // Whether another session has sent a NOTIFY since the last call. It does not wait.
+  [[nodiscard]] bool take_notifications();
 
  private:
   Rows check(PGresult* result) const;

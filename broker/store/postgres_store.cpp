@@ -2,6 +2,7 @@
 
 #include "broker/store/incomplete.hpp"
 #include "broker/store/postgres.hpp"
+#include "broker/store/postgres_group.hpp"
 #include "broker/store/rows.hpp"
 
 namespace psgate::broker::store {
@@ -187,6 +188,7 @@ class PostgresStore final : public Reader {
   }
 
   std::unique_ptr<Store> open_reader() override { return std::make_unique<Reader>(url_, schema_); }
+  Connection& connection() { return connection_; }
 
  private:
   void send(const PutObject& put) {
@@ -203,6 +205,7 @@ class PostgresStore final : public Reader {
     connection_.send("put entry", {put.message, put.sequence, put.queue, Checksum::of(put), put.record});
   }
   void send(const DropEntry& drop) { connection_.send("drop entry", {drop.message, drop.sequence}); }
+  void send(const ChangeGroup& change) { send_group_changes(connection_, *change.changes); }
 
   std::string url_, schema_;
   std::int64_t room_;
@@ -214,6 +217,8 @@ class PostgresStore final : public Reader {
 std::unique_ptr<Store> open_postgres_store(const std::string& url, const std::string& schema, Limits limits) {
   return std::make_unique<PostgresStore>(url, schema, limits, require_complete);
 }
+
+Connection& connection_of(Store& store) { return dynamic_cast<PostgresStore&>(store).connection(); }
 
 std::unique_ptr<Store> open_postgres_target(const std::string& url, const std::string& schema) {
   return std::make_unique<PostgresStore>(url, schema, Limits(), clear_for_copy);

@@ -16,7 +16,7 @@ void Tables::load(Loader& loader) {
 
 void Tables::commit(const Batch& batch) {
   begin_.run();
-  for (const Change& change : batch) std::visit([this](const auto& one) { apply(one); }, change);
+  for (const Change& change : batch) std::visit([this](const auto& one) { this->apply(one); }, change);
   commit_.run();
 }
 

@@ -31,6 +31,7 @@ class Tables : public Store {
   void apply(const DropMessage& drop) { drop_message_.run(drop.number); }
   void apply(const PutEntry& put);
   void apply(const DropEntry& drop) { drop_entry_.run(drop.message, drop.sequence); }
+  static void apply(const ChangeGroup& /*change*/) { throw Failure("a queue sharing group needs PostgreSQL"); }
 
   [[nodiscard]] Usage usage();
 

@@ -33,10 +33,16 @@ struct DropEntry {
   std::uint64_t message, sequence;
 };
 
+// What a batch does to a queue sharing group: see group_store.hpp. Only a member's store takes it.
+struct GroupChanges;
+struct ChangeGroup {
+  std::shared_ptr<const GroupChanges> changes;
+};
+
 // The kind of an object that is there only while a store is being filled from another.
 inline constexpr std::string_view unfinished_copy = "unfinished copy";
 
-using Change = std::variant<PutObject, DropObject, PutMessage, DropMessage, PutEntry, DropEntry>;
+using Change = std::variant<PutObject, DropObject, PutMessage, DropMessage, PutEntry, DropEntry, ChangeGroup>;
 using Batch = std::vector<Change>;
 
 // A store that cannot be opened, read or written. There is no going on after a write has failed.

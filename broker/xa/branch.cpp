@@ -17,7 +17,7 @@ Branch::Branch(Core& core, std::uint64_t number, Xid xid, std::string user, Wall
 Branch::~Branch() { unit->abandon(); }
 
 Branch::Work Branch::work() const {
-  Work work;
+  Work work = state == State::prepared ? shared_work : Work();
   for (const Step& step : unit->steps()) {
     if (const auto* put = std::get_if<steps::Put>(&step)) {
       ++work.puts;

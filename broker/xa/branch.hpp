@@ -41,6 +41,13 @@ struct Branch {
   std::unique_ptr<UnitOfWork> unit;
   std::vector<Entry> stored_puts;  // As the store has them while it is prepared.
   Timer abandonment;
+
+  // In a queue sharing group, once it is prepared. The unit then has only its work on this member's own queues.
+  std::string member;     // That prepared it.
+  std::string group_key;  // By which the group's store knows it.
+  Work shared_work;
+  bool is_foreign = false;
+  std::optional<bool> commits;  // Once that has been decided.
 };
 
 using BranchPtr = std::shared_ptr<Branch>;

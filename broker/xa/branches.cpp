@@ -1,6 +1,7 @@
 #include "broker/xa/branches.hpp"
 
 #include "broker/core.hpp"
+#include "broker/group/shared_branches.hpp"
 #include "broker/record.hpp"
 #include "broker/stored_entries.hpp"
 #include "broker/unit_of_work.hpp"
@@ -60,6 +61,10 @@ BranchPtr Branches::add(BranchPtr branch) {
 
 // Depth, space and authority were settled at each put, so nothing is left that could refuse the commit.
 void Branches::prepare(Branch& branch) {
+  branch.state = Branch::State::prepared;
+  branch.prepared = core_.scheduler.now();
+  branch.abandonment.cancel();
+  if (core_.group) core_.group->branches().prepare(branch);
   BranchRecord record;
   const auto store_put = [&](const Entry& entry, std::uint64_t queue) {
     if (!entry.is_stored()) return;
@@ -77,13 +82,11 @@ void Branches::prepare(Branch& branch) {
       record.gets.push_back({take->entry.sequence, take->entry.backout_count});
     }
   }
-  branch.state = Branch::State::prepared;
-  branch.prepared = core_.scheduler.now();
-  branch.abandonment.cancel();
   store(branch, std::move(record));
 }
 
 void Branches::store(const Branch& branch, BranchRecord record) {
+  if (branch.is_foreign) return;
   record.number = branch.number;
   record.xid = branch.xid;
   record.user = branch.user;
@@ -94,26 +97,33 @@ void Branches::store(const Branch& branch, BranchRecord record) {
 }
 
 // Its puts take new sequence numbers, since readers go by the order of commits.
+Ticket Branches::settle(Branch& branch, bool commits) {
+  if (!branch.group_key.empty()) core_.group->branches().decide(branch, commits);
+  return commits ? branch.unit->commit() : (branch.unit->back_out(), Ticket());
+}
+
 Ticket Branches::commit(Branch& branch) {
-  const Ticket ticket = branch.unit->commit();
+  const Ticket ticket = settle(branch, true);
   const bool was_stored = !branch.is_unprepared();
   forget(branch);
   return was_stored ? core_.committer.latest() : ticket;
 }
 
 void Branches::back_out(Branch& branch) {
-  branch.unit->back_out();
+  settle(branch, false);
   forget(branch);
 }
 
 void Branches::forget(Branch& branch) {
   drop_stored_puts(branch);
-  if (!branch.is_unprepared()) {
+  if (!branch.is_unprepared() && !branch.is_foreign) {
     core_.committer.record(store::DropObject{std::string(BranchRecord::stored_kind), branch.name()});
   }
   branch.state = Branch::State::ended;
   branch.abandonment.cancel();
-  by_xid_.erase(branch.xid);
+  if (!branch.group_key.empty()) core_.group->branches().note_state(branch);
+  // Two members may each have been given the same xid.
+  if (find(branch.xid).get() == &branch) by_xid_.erase(branch.xid);
   by_number_.extract(branch.number);
 }
 
@@ -154,10 +164,11 @@ Status Branches::resolve(std::uint64_t number, Resolution resolution) {
     return fail(Reason::object_in_use, "it is not prepared, and so can only be backed out");
   }
   const bool commits = resolution == Resolution::commit;
-  commits ? void(branch.unit->commit()) : branch.unit->back_out();
+  settle(branch, commits);
   drop_stored_puts(branch);
   branch.state = commits ? Branch::State::heuristic_commit : Branch::State::heuristic_rollback;
   store(branch, {});
+  if (!branch.group_key.empty()) core_.group->branches().note_state(branch);
   return {};
 }
 

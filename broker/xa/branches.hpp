@@ -41,6 +41,10 @@ class Branches {
   Branch& install(const BranchRecord& record);
 
  private:
+  friend class SharedBranches;
+
+  // Commits or backs out its work.
+  Ticket settle(Branch& branch, bool commits);
   BranchPtr add(BranchPtr branch);
   void drop_stored_puts(Branch& branch);
   void store(const Branch& branch, BranchRecord record);

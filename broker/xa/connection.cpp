@@ -165,6 +165,7 @@ XaCode XaConnection::roll_back(const Xid& xid) {
   Branch& branch = **found;
   if (branch.is_heuristic()) return heuristic_outcome_of(branch);
   const bool was_stored = !branch.is_unprepared();
+  if (branch.unit->has_shared_steps()) session_.await_group();
   session_.core().branches.back_out(branch);
   if (was_stored) session_.await_store();
   return XaCode::ok;

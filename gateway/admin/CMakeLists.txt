@@ -14,6 +14,7 @@ psgate_library(psgate_admin
     dump.cpp
     explain.cpp
     foreign.cpp
+    group_status.cpp
     impacts.cpp
     link_status.cpp
     lookup.cpp

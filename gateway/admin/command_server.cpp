@@ -1,5 +1,6 @@
 #include "gateway/admin/command_server.hpp"
 
+#include "broker/group/group.hpp"
 #include "broker/transaction.hpp"
 #include "gateway/admin/pcf_exchange.hpp"
 #include "gateway/messages/descriptor.hpp"
@@ -101,6 +102,7 @@ CommandServer::CommandServer(Context& gateway)
     : gateway_(gateway),
       consumer_(gateway.broker, gateway.broker.catalog().queue(broker::names::admin_queue),
                 {.choose = [this] { return choose(); },
+                 .is_ready_for = [this](broker::Consumer::Found) { return has_the_group(); },
                  .on_batch = [this](broker::Consumer::Batch one) { serve(one.front().position); }}) {
   std::ignore = consumer_.open_exclusively();
   consumer_.request_later({});
@@ -124,6 +126,14 @@ broker::Consumer::Choice CommandServer::choose() {
   responders_.remove_if([](const Responder& responder) { return responder.is_done(); });
   const auto next = consumer_.entries().first();
   return {next && make_room() ? next : broker::EntryList::Found()};
+}
+
+// Any command may concern a shared queue or a prepared branch.
+bool CommandServer::has_the_group() {
+  broker::Group* group = gateway_.broker.group();
+  if (group == nullptr || group->is_in_turnstile()) return true;
+  group->in_turnstile(consumer_.resumption());
+  return false;
 }
 
 // What the command changes is stored in the same group as its removal.

@@ -21,6 +21,7 @@ class CommandServer {
 
   [[nodiscard]] broker::Consumer::Choice choose();
   [[nodiscard]] bool make_room();
+  [[nodiscard]] bool has_the_group();
   void serve(broker::Position position);
   void run(const broker::Entry& command, const codec::Md& md);
 

@@ -53,6 +53,7 @@ constexpr Command commands[] = {
     {"DISPLAY", "CLUSQMGR", display_cluster_members},
     {"DISPLAY", "LINKSTATUS", display_link_status},
     {"DISPLAY", "MEDSTATUS", display_mediation_status},
+    {"DISPLAY", "GROUP", display_group},
     {"DISPLAY", "CONN", display_connections},
     {"DISPLAY", "TRANS", display_transactions},
     {"DISPLAY", "QSTATUS", display_queue_status},

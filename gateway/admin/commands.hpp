@@ -59,6 +59,8 @@ Result<Reply> display_channel_rules(Request& request);
 [[nodiscard]] std::string as_mqsc(const broker::ChannelRuleDefinition& rule);
 // A warning if a rule would refuse the caller's next connection, and otherwise nothing.
 [[nodiscard]] std::string rule_against_caller(const Request& request);
+// group_status.cpp
+Result<Reply> display_group(Request& request);
 // link_status.cpp
 Result<Reply> display_link_status(Request& request);
 Result<Reply> resolve_link(Request& request);

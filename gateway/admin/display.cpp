@@ -127,7 +127,8 @@ bool take_unsupported(const Request& request, const Layout& layout, const Term& 
   const std::string value(codec::trim_padding(parts.empty() ? std::string_view() : parts.back()));
   const std::string written = term.values ? fmt::format("{}({})", term.keyword, fmt::join(parts, " ")) : keyword;
   const Column* column = column_named(layout, {.keyword = keyword});
-  if (column == nullptr && unsupported::is_keyword("DISPLAY", object, keyword)) {
+  const bool widens = keyword == "QSGDISP" && !value.empty() && !is_among(value, "QMGR SHARED");
+  if ((column == nullptr || widens) && unsupported::is_keyword("DISPLAY", object, keyword)) {
     const bool selects = is_where || !unsupported::keeps_all_rows(keyword, value);
     (selects ? selection.impossible : selection.ignored).push_back(written);
     selection.names_attributes |= !term.values;

@@ -29,6 +29,7 @@ std::string as_command(const Definition& definition) {
   const auto* queue = std::get_if<broker::QueueDefinition>(&definition);
   for (const broker::Attribute& attribute : attributes_of(kind_of(definition))) {
     if (!attribute.is_settable() || !attribute.applies_to(definition)) continue;
+    if (attribute.keyword == "QSGDISP" && queue->disposition == broker::Disposition::q_mgr) continue;
     if (attribute.keyword == "DEFTYPE" && queue->type != broker::QueueType::model) continue;  // MQ would refuse it.
     if (attribute.keyword == "DESTCORL" && std::get<broker::SubscriptionDefinition>(definition).sends_own_id())
       continue;

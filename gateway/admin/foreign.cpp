@@ -47,6 +47,12 @@ bool is_brokers_own_subscription(const std::string& name) {
   return name == "SYSTEM.DEFAULT.SUB" || name.find(" SYSTEM.BROKER.INTER.BROKER.COMMUNICATIONS ") != std::string::npos;
 }
 
+// Outside a group, a shared queue is loaded as the gateway's own, with a warning.
+bool is_disposition_of_queue(const Request& request, const Term& term) {
+  return term.keyword == "QSGDISP" && is_among(request.object.keyword, "QUEUE QLOCAL QMODEL QALIAS QREMOTE") &&
+         (text_of(term) == "QMGR" || (text_of(term) == "SHARED" && request.broker().group() != nullptr));
+}
+
 Result<Reply> skip_unsupported(const Request& request, const unsupported::Command& command) {
   const std::string &verb = request.verb.keyword, &object = request.object.keyword;
   if (unsupported::is_security_object(object) && !is_among(verb, "DISPLAY DELETE") &&
@@ -119,7 +125,7 @@ Result<std::vector<Finding>> drop_foreign_terms(Request& request) {
                           fmt::format("{}({}) is unsupported, and is taken as {}", term.keyword, text, value->stand_in),
                           "check that this will do"});
       kept.push_back({term.offset, term.keyword, std::vector{std::string(value->stand_in)}});
-    } else if (!unsupported::is_keyword(verb, object, term.keyword)) {
+    } else if (!unsupported::is_keyword(verb, object, term.keyword) || is_disposition_of_queue(request, term)) {
       kept.push_back(std::move(term));
     } else if (!term.values) {  // As when a script is cut off after the keyword.
       return failure_of(single_value(term));

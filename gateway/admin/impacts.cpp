@@ -33,8 +33,8 @@ constexpr Lack lacks[] = {
     {"CHADEXIT CLWLEXIT", "", differs, "psgate runs no exits", "check what the exit does"},
     {"MCAST", "DISABLED ASPARENT", will_break, "psgate has no multicast",
      "let the subscribers take publications over their channels"},
-    {"QSGDISP", "QMGR PRIVATE COPY GROUP", will_break, "the object is this gateway's alone",
-     "connect all its applications to one gateway"},
+    {"QSGDISP", "QMGR PRIVATE COPY GROUP", will_break, "without --qsg, the object is this gateway's alone",
+     "start each gateway with --qsg and one PostgreSQL store, or connect all its applications to one gateway"},
     {"TRPTYPE", "TCP", will_break, "psgate speaks only TCP", "move the other end to TCP"},
     {"SCOPE", "QMGR", differs, "there is no cell directory", "define a QREMOTE on each queue manager that uses it"},
     {"MAXFSIZE", "DEFAULT", differs, "only MAXDEPTH and MAXMSGL bound the queue", "set those, or --max-store-size"},
@@ -155,6 +155,10 @@ std::optional<Finding> of_setting(const Request& request, std::string_view keywo
   // Before it was an attribute, it was set in this way.
   if (keyword == "CUSTOM" && boost::icontains(value, "CAPEXPRY") && !boost::icontains(value, "NOLIMIT"))
     keyword = "CAPEXPRY";
+  if (keyword == "QSGDISP" && value == "GROUP" && request.broker().group() != nullptr) {
+    return Finding{will_break, "QSGDISP(GROUP) has NO effect here: only this member runs the command",
+                   "run it on each member"};
+  }
   const auto* lack = std::ranges::find_if(lacks, [&](const Lack& row) {
     return is_among(keyword, row.keywords) && !value.empty() && !is_among(value, row.idle_values);
   });

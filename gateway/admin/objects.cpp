@@ -132,6 +132,7 @@ Result<Definition> starting_point(Request& request, const ObjectType& type, cons
   if (type.kind == Kind::topic && name == broker::names::base_topic) keep_root_policy(catalog, fresh);
   if (auto* queue = std::get_if<broker::QueueDefinition>(&fresh)) {
     queue->type = *type.queue_type;
+    queue->disposition = broker::Disposition::q_mgr;
     if (queue->type != broker::QueueType::model) queue->lifetime = broker::Lifetime::predefined;
   }
   if (auto* subscription = std::get_if<SubscriptionDefinition>(&fresh))
@@ -139,6 +140,15 @@ Result<Definition> starting_point(Request& request, const ObjectType& type, cons
   if (auto* mediation = std::get_if<broker::MediationDefinition>(&fresh); mediation != nullptr && like.empty())
     mediation->mca_user = request.authorities().has_users() ? request.caller.principal.user : "";
   return fresh;
+}
+
+// DELETE and CLEAR may say which kind of queue they mean.
+Status take_disposition(Request& request, const Result<Definition>& found) {
+  const Attribute& attribute = *find_attribute(Kind::queue, "QSGDISP");
+  const std::int64_t actual = found ? std::get<std::int64_t>(attribute.get(*found)) : 0;
+  PSGATE_TRY(const std::int64_t meant, request.take<std::int64_t>(attribute, actual));
+  if (!found || meant == actual) return {};
+  return fault(request.object, Reason::unknown_object_name, "queue {} has another QSGDISP", name_of(*found));
 }
 
 // But for the caller's, which must get the reply.
@@ -205,6 +215,7 @@ Result<Reply> delete_object(Request& request) {
   PSGATE_TRY(const bool may_be_gone, request.take_ignore_state());
   auto found = find_object(request, type);
   PSGATE_TRY(const bool purges, request.take_flag("PURGE", "NOPURGE", purge_selector));
+  if (type.kind == Kind::queue) PSGATE_CHECK(take_disposition(request, found));
   if (type.kind == Kind::channel) PSGATE_CHECK(request.take<std::int64_t>(*find_attribute(type.kind, "CHLTYPE"), 0));
   PSGATE_CHECK(request.check_all_taken());
   if (!found && may_be_gone &&
@@ -232,6 +243,7 @@ Result<Reply> delete_object(Request& request) {
 
 Result<Reply> clear_queue(Request& request) {
   PSGATE_TRY(const Definition queue, find_object(request, *find_object_type("QLOCAL")));
+  PSGATE_CHECK(take_disposition(request, queue));
   PSGATE_CHECK(request.check_all_taken());
   PSGATE_CHECK(request.check(Kind::queue, name_of(queue), broker::rights::clr));
   const broker::Catalog& catalog = request.broker().catalog();

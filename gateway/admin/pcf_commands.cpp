@@ -17,6 +17,7 @@ using Texts = std::vector<std::string>;
 constexpr PcfCommand pcf_commands[] = {
     {1, "ALTER", "QMGR"}, {2, "DISPLAY", "QMGR", 0, 1001}, {40, "PING", "QMGR"}, {16, "REFRESH", "QMGR"}, {161, "DISPLAY", "QMSTATUS", 0, 1229},
     {92, "RESET", "QMGR"}, {98, "DISPLAY", "LSSTATUS", 3554, 1223}, {70, "DISPLAY", "CLUSQMGR", 2031, 1093},
+    {119, "DISPLAY", "GROUP"},
 
     {11, "DEFINE", "QUEUE", 2016}, {10, "DEFINE", "QUEUE", 3002, 0, 3001}, {8, "ALTER", "QUEUE", 2016},
     {12, "DELETE", "QUEUE", 2016}, {13, "DISPLAY", "QUEUE", 2016, 1002}, {18, "DISPLAY", "QUEUE", 2016, 0, 0, 3011},
@@ -163,7 +164,7 @@ void add_attributes(std::vector<Term>& parameters, std::int32_t list, std::vecto
 }
 
 // Those that widen an inquiry to a cluster's queues or to a queue-sharing group, which add nothing here.
-void drop_widening(std::vector<Term>& parameters) {
+void drop_widening(std::vector<Term>& parameters, std::string_view object) {
   constexpr std::int32_t cluster_info = 1083, disposition = 63, command_scope = 3080;
   constexpr std::int64_t any_disposition = -1, own = 0, live = 6;
   std::erase_if(parameters, [&](const Term& term) {
@@ -173,7 +174,8 @@ void drop_widening(std::vector<Term>& parameters) {
       return codec::trim_padding(*scope).empty() || codec::trim_padding(*scope) == "*";
     return term.selector == cluster_info ||
            (term.selector == disposition &&
-            (term.typed == Value(any_disposition) || term.typed == Value(own) || term.typed == Value(live)));
+            (term.typed == Value(any_disposition) || (term.typed == Value(own) && object != "QUEUE") ||
+             term.typed == Value(live)));
   });
 }
 
@@ -231,7 +233,7 @@ Result<Translation> translate(const codec::Pcf& pcf, codec::Coding coding) {
   if (auto like = take<std::string>(parameters, command->like))
     terms.push_back({.keyword = "LIKE", .values = name_in(std::move(*like), command->object)});
   if (command->attributes != 0) add_attributes(parameters, command->attributes, terms);
-  if (command->verb == "DISPLAY") drop_widening(parameters);
+  if (command->verb == "DISPLAY") drop_widening(parameters, command->object);
   std::ranges::move(parameters, std::back_inserter(terms));
   return Translation{std::move(terms), command->names};
 }

@@ -37,6 +37,7 @@ const Cells<BranchStatus>& branch_cells() {
       {{"GTRID",    0, text(128)}, PSGATE_CELL(codec::to_hex(it.branch.xid.global))},
       {{"BQUAL",    0, text(128)}, PSGATE_CELL(codec::to_hex(it.branch.xid.branch))},
       {{"USERID",   0, text(64)},  PSGATE_CELL(it.branch.user)},
+      {{"QMNAME",   0, name()},    PSGATE_CELL(it.branch.member)},
       {{"AGE",      0, number()},  PSGATE_CELL(it.age)},
       {{"UOWSTDA",  0, text(12)},  PSGATE_CELL(broker::date_of(it.branch.started))},
       {{"UOWSTTI",  0, text(8)},   PSGATE_CELL(broker::time_of(it.branch.started))},

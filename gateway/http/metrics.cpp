@@ -4,6 +4,7 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
+#include "broker/group/group.hpp"
 #include "gateway/link/links.hpp"
 #include "gateway/mediation/mediations.hpp"
 #include "gateway/nats/backbone.hpp"
@@ -31,6 +32,18 @@ MetricFamily single(const std::string& name, const std::string& help, auto value
   MetricFamily made = family(name, help);
   add(made, value);
   return made;
+}
+
+void add_group(const broker::Group& group, std::vector<MetricFamily>& page) {
+  MetricFamily members = family("group_member_active", "Whether a member of the queue sharing group is active.");
+  for (const auto& member : group.members()) add(members, member.active ? 1 : 0, {{"member", member.name}});
+  const broker::Group::Counts& counts = group.counts();
+  page.insert(
+      page.end(),
+      {members, single("group_exchanges_total", "Exchanges of claims and news with the group.", counts.exchanges),
+       single("group_turns_total", "Times that this member had the group's turnstile.", counts.turns),
+       single("group_claims_total", "Shared messages that this member claimed.", counts.claims),
+       single("group_releases_total", "Claims that it gave back, backed out or unused.", counts.releases)});
 }
 
 // Dynamic queues come and go with their names, and would make series without end.
@@ -175,6 +188,7 @@ Result<std::string> Metrics::page(const broker::Principal& who) const {
        {commit_seconds_->Collect()}}};
   add_queues(broker, who, page);
   add_transactions(broker, page);
+  if (broker.group() != nullptr) add_group(*broker.group(), page);
   if (gateway_.links != nullptr) add_links(*gateway_.links, page);
   if (gateway_.mediations != nullptr) add_mediations(*gateway_.mediations, page);
   if (gateway_.backbone != nullptr) {

@@ -2,6 +2,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/json/serialize.hpp>
 
+#include "broker/group/group.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/mqsc_text.hpp"
 #include "gateway/http/api.hpp"
@@ -67,12 +68,14 @@ Result<json::value> perform(const Call& call, Terms terms) {
 
 constexpr std::size_t most_rows = 1000;
 
-// Calls `step` until it returns true, in as many turns as that takes.
-void step_until_done(broker::Scheduler& scheduler, std::function<bool()> step) {
+// Calls `step` until it returns true, in as many turns as that takes. Given a group, each is in its turnstile.
+void step_until_done(broker::Scheduler& scheduler, broker::Group* group, std::function<bool()> step) {
   for (broker::Turn turn(scheduler); !step();) {
     if (!turn.is_over()) continue;
-    return scheduler.soon(
-        [&scheduler, step = std::move(step)]() mutable { step_until_done(scheduler, std::move(step)); });
+    broker::Task rest = [&scheduler, group, step = std::move(step)]() mutable {
+      step_until_done(scheduler, group, std::move(step));
+    };
+    return group != nullptr ? group->in_turnstile(std::move(rest)) : scheduler.soon(std::move(rest));
   }
 }
 
@@ -155,7 +158,7 @@ Result<std::vector<admin::Statement>> statements_of(const Call& call) {
 void list_objects(const Call& call, const Done& done) {
   auto page = page_for(call);
   if (!page) return done(tl::make_unexpected(page.error()));
-  step_until_done(call.broker().scheduler(),
+  step_until_done(call.broker().scheduler(), nullptr,
                   [page = std::move(*page), done]() mutable { return page.step() && (done(page.answer()), true); });
 }
 
@@ -189,32 +192,34 @@ void explain(const Call& call, const Done& done) {
   Terms terms{term("EXPLAIN"), term("TOPICSTR", {call.request.parameter("topic")})};
   add_parameters(call, {"topic"}, terms);
   Printout printout(admin::run(call.gateway, caller_of(call.who), std::move(terms)));
-  step_until_done(call.broker().scheduler(), [printout = std::move(printout), rows_left = most_rows, done]() mutable {
-    if (!printout.step(rows_left)) return false;
-    done(printout.output().map(
-        [](const std::string& output) { return json::value(json::object{{"output", text(output)}}); }));
-    return true;
-  });
+  step_until_done(call.broker().scheduler(), nullptr,
+                  [printout = std::move(printout), rows_left = most_rows, done]() mutable {
+                    if (!printout.step(rows_left)) return false;
+                    done(printout.output().map(
+                        [](const std::string& output) { return json::value(json::object{{"output", text(output)}}); }));
+                    return true;
+                  });
 }
 
 void run_mqsc(const Call& call, const Done& done) {
   auto script = statements_of(call);
   if (!script) return done(tl::make_unexpected(script.error()));
-  step_until_done(call.broker().scheduler(), [&gateway = call.gateway, who = call.who, statements = std::move(*script),
-                                              done, results = json::array(), printout = std::optional<Printout>(),
-                                              rows_left = most_rows]() mutable {
-    if (results.size() == statements.size() || (!printout && is_end(statements[results.size()]))) {
-      return done(json::object{{"results", std::move(results)}}), true;
-    }
-    const std::string& command = statements[results.size()].text;
-    if (!printout) printout.emplace(admin::run_text(gateway, caller_of(who), command));
-    if (!printout->step(rows_left)) return false;
-    const auto output = std::exchange(printout, std::nullopt)->output();
-    results.emplace_back(json::object{{"command", text(command)},
-                                      {"ok", output.has_value()},
-                                      {"output", text(output ? *output : admin::text_of(output.error()))}});
-    return false;
-  });
+  step_until_done(
+      call.broker().scheduler(), call.broker().group(),
+      [&gateway = call.gateway, who = call.who, statements = std::move(*script), done, results = json::array(),
+       printout = std::optional<Printout>(), rows_left = most_rows]() mutable {
+        if (results.size() == statements.size() || (!printout && is_end(statements[results.size()]))) {
+          return done(json::object{{"results", std::move(results)}}), true;
+        }
+        const std::string& command = statements[results.size()].text;
+        if (!printout) printout.emplace(admin::run_text(gateway, caller_of(who), command));
+        if (!printout->step(rows_left)) return false;
+        const auto output = std::exchange(printout, std::nullopt)->output();
+        results.emplace_back(json::object{{"command", text(command)},
+                                          {"ok", output.has_value()},
+                                          {"output", text(output ? *output : admin::text_of(output.error()))}});
+        return false;
+      });
 }
 
 }  // namespace psgate::gateway::http

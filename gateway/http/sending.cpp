@@ -21,6 +21,10 @@ Result<std::optional<codec::Dialect>> dialect_of(const Call& call) {
 
 Result<json::value> put_back(broker::Broker& broker, const broker::Principal& who, const broker::QueueView& queue,
                              broker::EntryList::Found found) {
+  if (queue->is_shared()) {
+    return fail(Reason::q_type_error, "{} is a shared queue; retry its messages with the dead-letter handler",
+                queue->name());
+  }
   const broker::WallTime now = broker.scheduler().now();
   codec::Md md = descriptor_of(*found.entry, now);
   if (md.next.format != codec::Dlh::format || found.entry->delivery)

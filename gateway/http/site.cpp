@@ -6,6 +6,7 @@
 #include <boost/json/serialize.hpp>
 
 #include <fmt/format.h>
+#include "broker/group/group.hpp"
 #include "gateway/http/api.hpp"
 #include "gateway/http/files.hpp"
 #include "gateway/security/addresses.hpp"
@@ -82,6 +83,10 @@ void Site::handle(Request request, const Respond& respond) {
   if (auto response = open_page(request)) return respond(std::move(*response));
   const auto shared = std::make_shared<const Request>(std::move(request));
   identify(*shared, lifeline_.guard([this, shared, respond](const Result<broker::Principal>& who) {
+    if (broker::Group* group = gateway.broker.group(); who && group != nullptr && shared->path != "/metrics") {
+      broker::Task answer = lifeline_.guard([this, shared, who, respond] { dispatch(*shared, *who, respond); });
+      return shared->method == "GET" ? group->synchronize(std::move(answer)) : group->in_turnstile(std::move(answer));
+    }
     if (who) return dispatch(*shared, *who, respond);
     Response response = response_to(who.error());
     response.status = 401;

@@ -9,6 +9,7 @@ psgate_library(psgate_mqi
     counting.cpp
     distribution_list.cpp
     get.cpp
+    group_calls.cpp
     group_writer.cpp
     inquire.cpp
     open.cpp

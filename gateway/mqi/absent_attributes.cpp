@@ -26,7 +26,6 @@ constexpr Absent of_queue[] = {
     {272, 0, only_local},    // MQIA_MEDIA_IMAGE_RECOVER_Q
     {279, 0},                // MQIA_OTEL_PROPAGATION_CONTROL
     {278, 1},                // MQIA_OTEL_TRACE
-    {63, 0},                 // MQIA_QSG_DISP
     {275, 0, only_local},    // MQIA_STREAM_QUEUE_QOS
     {2039, 12, only_local},  // MQCA_CF_STRUC_NAME
     {2124, 48, only_local},  // MQCA_CLUS_CHL_NAME

@@ -1,5 +1,6 @@
 #include "gateway/mqi/conversation.hpp"
 
+#include "broker/group/group.hpp"
 #include "codec/channel/compression.hpp"
 #include "gateway/mqi/counting.hpp"
 #include "gateway/runtime/log.hpp"
@@ -45,6 +46,24 @@ Status check_counts(const wire::InquireCall& call) {
 }  // namespace
 
 Status Conversation::handle(wire::Reassembler::Whole whole) {
+  return broker_.group() != nullptr ? handle_in_group(std::move(whole), GroupNeed::nothing)
+                                    : carry_out(std::move(whole));
+}
+
+// The news may show that the call needs more.
+Status Conversation::handle_in_group(wire::Reassembler::Whole whole, GroupNeed had) {
+  const GroupNeed need = application_ ? group_need_of(*application_, whole) : GroupNeed::nothing;
+  if (need <= had) return carry_out(std::move(whole));
+  broker::Task retry = lifeline_.guard([this, whole = std::move(whole), need]() mutable {
+    if (const Status handled = handle_in_group(std::move(whole), need); !handled)
+      outlet_.abandon(handled.error().detail);
+  });
+  need == GroupNeed::news ? broker_.group()->synchronize(std::move(retry))
+                          : broker_.group()->in_turnstile(std::move(retry));
+  return {};
+}
+
+Status Conversation::carry_out(wire::Reassembler::Whole whole) {
   codec::Reader reader(whole.body, whole.header.coding);
   if (wire::is_xa_call(whole.header.type)) return xa(whole.header.type, reader);
   PSGATE_TRY(const auto header, codec::read<wire::ApiHeader>(reader));
@@ -150,7 +169,8 @@ Status Conversation::connect(Request& request) {
     answer_connect(call, size,
                    fail(Reason::max_conns_limit_reached, "there are already {} conversations; see --max-connections",
                         applications_.limits.conversations));
-  } else if (!call.q_mgr.empty() && !call.q_mgr.starts_with('*') && call.q_mgr != name) {
+  } else if (!call.q_mgr.empty() && !call.q_mgr.starts_with('*') && call.q_mgr != name &&
+             call.q_mgr != broker_.catalog().queue_manager().group) {
     answer_connect(call, size,
                    fail(Reason::q_mgr_name_error, "the application asked for {}, and this is {}; see --qmgr",
                         codec::quoted(call.q_mgr), name));
@@ -203,7 +223,11 @@ void Conversation::disconnect(const Request& request) {
   application_->session.when_settled([this, outcome, handle = request.handle] {
     broker_.scheduler().soon(lifeline_.guard([this, outcome, handle] {
       application_.reset();
-      reply(Type::disconnect, handle, outcome, writer());
+      const auto answer =
+          lifeline_.guard([this, outcome, handle] { reply(Type::disconnect, handle, outcome, writer()); });
+      if (broker_.group() == nullptr) return broker::Task(answer)();
+      // The application may go straight on to another member, which must find its queues closed.
+      broker_.group()->synchronize([&broker = broker_, answer] { broker.when_stored(answer); });
     }));
   });
 }

@@ -3,6 +3,7 @@
 
 #include "codec/channel/spi.hpp"
 #include "gateway/mqi/async_gets.hpp"
+#include "gateway/mqi/group_calls.hpp"
 
 namespace psgate::gateway {
 
@@ -36,6 +37,9 @@ class Conversation {
     codec::Bytes& bytes;  // Which the reader reads, and a put may take.
   };
 
+  // `had` is what the call has already had of the group.
+  [[nodiscard]] Status handle_in_group(wire::Reassembler::Whole whole, GroupNeed had);
+  [[nodiscard]] Status carry_out(wire::Reassembler::Whole whole);
   [[nodiscard]] Status dispatch(Request& request);
   [[nodiscard]] Status xa(wire::SegmentType call, codec::Reader& reader);
   [[nodiscard]] Status check_not_in_branch() const;

@@ -21,6 +21,7 @@ struct ClientLimits {
 struct ServerOptions {
   broker::store::Location store;  // Its folder holds the overflow even if the store is elsewhere.
   std::string q_mgr;
+  std::string group;                        // The queue sharing group, if any. It needs the two above.
   std::int64_t max_store_size = INT64_MAX;  // And, apart, of the overflow.
   std::size_t body_memory = std::size_t{64} << 20;
   ClientLimits clients;

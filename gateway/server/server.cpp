@@ -1,6 +1,7 @@
 #include "gateway/server/server.hpp"
 
 #include "broker/store/location.hpp"
+#include "broker/store/postgres_group.hpp"
 #include "broker/store/sqlite_store.hpp"
 #include "gateway/events/q_mgr_events.hpp"
 #include "gateway/nats/services.hpp"
@@ -23,6 +24,11 @@ Server::Server(std::unique_ptr<store::Store> store, const ServerOptions& options
                      options.clients, std::bind_front(&EventLoop::offload, &loop_)),
       quiesce_timeout_(options.quiesce_timeout) {
   queue_manager_.resource_topics().data_folder = options.store.folder;
+  if (!options.group.empty()) {
+    group_ = store::join_postgres_group(*store_, options.store, {options.group, options.q_mgr}, poster());
+    log::info("joined queue sharing group {}", options.group);
+  }
+  broker().join(group_.get());
 }
 
 Post Server::poster() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "broker/store/folder_lock.hpp"
+#include "broker/store/group_store.hpp"
 #include "broker/store/store_thread.hpp"
 #include "gateway/channel/listener.hpp"
 #include "gateway/http/listener.hpp"
@@ -46,6 +47,7 @@ class Server {
   std::unique_ptr<broker::store::FolderLock> folder_lock_;  // For the overflow, unless the store has it.
   std::unique_ptr<broker::store::Store> store_, overflow_;
   broker::store::StoreThread journal_, overflow_journal_;
+  std::unique_ptr<broker::store::GroupStore> group_;  // Null without --qsg.
   QueueManager queue_manager_;
   std::optional<nats::Backbone> backbone_;
   std::optional<link::Links> links_;

@@ -1,5 +1,6 @@
 #include "gateway/server/store_check.hpp"
 
+#include "broker/group/rules.hpp"
 #include "broker/store/folder_lock.hpp"
 #include "gateway/runtime/event_loop.hpp"
 #include "gateway/server/queue_manager.hpp"
@@ -61,6 +62,7 @@ std::optional<StoreContents> check_store(const store::Location& location, const 
   for (const auto& [name, queue] : broker.catalog().queues()) {
     if (queue->depth() > 0) contents.depths.emplace(name, queue->depth());
   }
+  contents.is_member = !recovered.broker().checkpoints().get(broker::membership_checkpoint).empty();
   contents.subscriptions = broker.subscriptions().all().size();
   contents.retained = broker.retained().by_topic().size();
   contents.transactions = broker.branches().numbers().size();

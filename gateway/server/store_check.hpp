@@ -9,6 +9,7 @@ namespace psgate::gateway {
 
 struct StoreContents {
   std::string q_mgr;
+  bool is_member = false;                     // Of a queue sharing group.
   std::map<std::string, std::size_t> depths;  // Of the queues that hold anything.
   std::size_t subscriptions = 0, retained = 0, transactions = 0, messages = 0, bytes = 0;
 };

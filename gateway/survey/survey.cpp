@@ -105,6 +105,8 @@ class Reading {
     const codec::PcfParameter* parameter = column.selector != 0 ? response.find(column.selector) : nullptr;
     std::optional<Value> value = parameter != nullptr ? value_of(*parameter, column.syntax) : std::nullopt;
     if (!value || !object.attributes.emplace(column.keyword, *value).second) return;
+    // Only z/OS and a member of a group have the keyword, and no other value changes anything here.
+    if (column.keyword == "QSGDISP" && *value != Value(static_cast<std::int64_t>(broker::Disposition::shared))) return;
     if (is_settable) settings_.push_back({&column, std::move(*value)});
   }
 

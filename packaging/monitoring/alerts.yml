@@ -83,6 +83,13 @@ groups:
         annotations:
           summary: "Mediation {{ $labels.mediation }} has set messages aside."
           description: Each is on its exception queue, with the cause.
+      - alert: PsgateGroupMemberDown
+        expr: max by (member) (psgate_group_member_active) == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "Member {{ $labels.member }} of the queue sharing group is not running."
+          description: The others serve the shared queues, but its own queues wait for it.
       - alert: PsgateNatsLost
         expr: psgate_nats_joined == 0
         for: 2m

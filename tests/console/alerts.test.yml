@@ -174,3 +174,16 @@ tests:
               summary: Mediation ORDERS has set messages aside.
               description: Each is on its exception queue, with the cause.
       - {eval_time: 25m, alertname: PsgateMediationFailures}
+  - interval: 1m
+    input_series:
+      - {series: 'psgate_group_member_active{instance="gw",member="QM1"}', values: 1x40}
+      - {series: 'psgate_group_member_active{instance="gw",member="QM2"}', values: 1x9 0x30}
+    alert_rule_test:
+      - {eval_time: 11m, alertname: PsgateGroupMemberDown}
+      - eval_time: 12m
+        alertname: PsgateGroupMemberDown
+        exp_alerts:
+          - exp_labels: {severity: warning, member: QM2}
+            exp_annotations:
+              summary: Member QM2 of the queue sharing group is not running.
+              description: The others serve the shared queues, but its own queues wait for it.

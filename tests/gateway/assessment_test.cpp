@@ -62,6 +62,7 @@ constexpr Case cases[] = {
      "APPLTYPE(UNIX)"},
     {"SET AUTHREC PROFILE(FAR) OBJTYPE(RQMNAME) GROUP('apps') AUTHADD(PUT)", "AUTHREC(FAR)", Impact::will_break,
      "grants nothing"},
+    {"DEFINE QLOCAL(Q) QSGDISP(SHARED) CFSTRUCT(APP1)", "QLOCAL(Q)", Impact::will_break, "with --qsg"},
     {"DEFINE QLOCAL(Q) CLUSTER(X)", "QLOCAL(Q)", Impact::will_break, "no other queue manager learns"},
     {"DEFINE QLOCAL(Q) CLUSTER(' ') STREAMQ(' ') CLWLRANK(0)", "QLOCAL(Q)", Impact::harmless, "STREAMQ CLWLRANK"},
     {"DEFINE QLOCAL(Q) MAXDEPTH(LOTS)", "QLOCAL(Q)", Impact::will_break, "the command fails"},
