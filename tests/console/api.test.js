@@ -27,7 +27,7 @@ function scratch(t) {
 
 test('metrics count what happened, have bounded labels, and pass promtool', async (t) => {
   const gateway = await running(t, `DEFINE QLOCAL(Q); DEFINE SUB(S) TOPICSTR('a') DEST(Q); DEFINE SUB(M) TOPICSTR('a') DESTCLAS(MANAGED)
-    DEFINE LINK(L) ENABLED(NO) CONNAME('127.0.0.1') XMITQ(X)`);
+    DEFINE LINK(L) ENABLED(NO) CONNAME('127.0.0.1') XMITQ(X); DEFINE MEDIATION(M) ENABLED(NO) SOURCE(Q) STEPS('DROP')`);
   gateway.run(['pub', 'a', 'text', '--dialect', 'rfh1', '--persistent']);
   gateway.run(['pub', 'b', 'text', '--dialect', 'pcf']);
   const { body } = await ask(gateway, 'GET', '/metrics');
