@@ -12,6 +12,7 @@ psgate_target(psgate_capacity)
 target_link_libraries(psgate_capacity PRIVATE psgate_bench)
 
 add_executable(psgate_speed
+  speed/channel.cpp
   speed/codecs.cpp
   speed/fan_out.cpp
   speed/group_commit.cpp

@@ -39,6 +39,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 add_executable(write_seeds
-  seeds/compression.cpp seeds/conversations.cpp seeds/main.cpp seeds/messages.cpp seeds/network.cpp seeds/plans.cpp)
+  seeds/compression.cpp seeds/conversations.cpp seeds/main.cpp seeds/message_channels.cpp
+  seeds/messages.cpp seeds/network.cpp seeds/plans.cpp)
 psgate_target(write_seeds)
 target_link_libraries(write_seeds PRIVATE psgate_fuzz_support)

@@ -98,6 +98,25 @@ enum class NatsPart : char {
   crash = 'C',
 };
 
+enum class ChannelPart : char {
+  // These begin a connection, in place of the last. The first three then make a sound handshake, as another queue
+  // manager or, if the data is 1, as psgate.
+  to_receiver = 'R',
+  to_server = 'Q',
+  from_sender = 'S',
+  bare = 'N',  // The peer calls; or, if the data is 1, is called.
+
+  bytes = 'b',
+  segment = 's',  // A byte each for its type and its flags, and its body.
+  piece = 'p',    // A byte each for the flags and the sequence number, and what follows a sound MSH.
+  luwid = 'l',    // Of the segments that follow. With no data, the last that the gateway sent.
+
+  transmit = 'X',  // An application puts this message, as it is, on the transmission queue.
+  command = 'M',   // The one with that number, of STOP, START, RESET and RESOLVE CHANNEL.
+  advance = 'T',   // In tenths of a second.
+  crash = 'C',
+};
+
 enum class LinkPart : char {
   // What the peer will send.
   bytes = 'b',

@@ -25,6 +25,7 @@ void matching(const Effort& effort, Scorecard& scorecard);
 void sharing(const Effort& effort, Scorecard& scorecard);
 void shared_queue(const Effort& effort, Scorecard& scorecard);
 void restart(const Effort& effort, Scorecard& scorecard);
+void channel(const Effort& effort, Scorecard& scorecard);
 void migration(const Effort& effort, Scorecard& scorecard);
 
 // bench/run names each program in a variable.

@@ -91,6 +91,11 @@ Attribute channel_peer_name(std::string_view keyword, std::int32_t selector, Syn
   return attribute;
 }
 
+Attribute only_for(std::vector<ChannelType> types, Attribute attribute) {
+  attribute.channel_types = std::move(types);
+  return attribute;
+}
+
 template <auto Member>
 Attribute armed_event(std::string_view keyword, std::int32_t selector, Syntax syntax) {
   return {
@@ -236,27 +241,50 @@ Table process_table() {
 
 Table channel_table() {
   using Object = ChannelDefinition;
+  using enum ChannelType;
+  const std::vector clients{server_connection}, senders{sender, server}, receivers{receiver, requester};
+  const std::vector callers{sender, server, requester}, movers{sender, server, receiver, requester};
   return {
       ROW(name,               "CHANNEL", 3501, name(20), read_only),
-      ROW(type,               "CHLTYPE", 1511, choice({{"SVRCONN", 7}}), at_creation),
+      ROW(type,               "CHLTYPE", 1511, choice({{"SDR", 1}, {"SVR", 2}, {"RCVR", 3}, {"RQSTR", 4}, {"SVRCONN", 7}}), at_creation),
       ROW(description,        "DESCR",   3502, text(64)),
       ROW(max_message_length, "MAXMSGL", 1510, number(0, greatest_message_length)),
       ROW(heartbeat_seconds,  "HBINT",   1563, number(0, 999'999)),
-      ROW(conversations,      "SHARECNV", 1615, number()),
-      ROW(max_instances,      "MAXINST", 1618, number()),
-      ROW(max_instances_per_client, "MAXINSTC", 1619, number()),
-      ROW(idle_seconds,       "DISCINT", 1503, number(0, 999'999)),
+      only_for(clients, ROW(conversations,      "SHARECNV", 1615, number())),
+      only_for(clients, ROW(max_instances,      "MAXINST", 1618, number())),
+      only_for(clients, ROW(max_instances_per_client, "MAXINSTC", 1619, number())),
+      only_for({sender, server, server_connection}, ROW(idle_seconds,       "DISCINT", 1503, number(0, 999'999))),
       // PCF fills the rest of the list with -1.
       ROW(compression,        "COMPMSG", 1576, choices({{"NONE", 0}, {"RLE", 1}, {"ZLIBFAST", 2}, {"ZLIBHIGH", 4}, {"ANY", 0x0FFF'FFFF}, {"", -1}})),
       ROW(monitoring,         "MONCHL",  122,  detail_switch(as_q_mgr)),
       ROW(statistics,         "STATCHL", 129,  detail_switch(as_q_mgr)),
       ROW(mca_user,           "MCAUSER", 3527, text(64)),
       ROW(addresses,          "ADDRLIST", 0,   texts(64)),
-      ROW(password_check,     "CHCKCLNT", 258, choice({{"OPTIONAL", 0}, {"NONE", 1}})),
+      only_for(clients, ROW(password_check,     "CHCKCLNT", 258, choice({{"OPTIONAL", 0}, {"NONE", 1}}))),
       ROW(cipher_spec,        "SSLCIPH", 3544, text(32)),
       ROW(certificate_optional, "SSLCAUTH", 1568, choice({{"REQUIRED", 0}, {"OPTIONAL", 1}})),
       ROW(peer_name_needs_cipher, "PEERCIPH", 0, no_yes(), internal),
       channel_peer_name(      "SSLPEER", 3545, text(1024)),
+      only_for(callers,   ROW(connection_names,     "CONNAME",  3506, text(264))),
+      only_for(callers,   ROW(local_address,        "LOCLADDR", 3520, text(48))),
+      only_for(senders,   ROW(transmission_queue,   "XMITQ",    3505, name())),
+      only_for(movers,    ROW(batch_size,           "BATCHSZ",  1502, number(1, 9999))),
+      only_for(senders,   ROW(batch_limit_kb,       "BATCHLIM", 1624, number(0, 999'999))),
+      only_for(senders,   ROW(batch_interval_ms,    "BATCHINT", 1564, number())),
+      only_for(senders,   ROW(batch_heartbeat_ms,   "BATCHHB",  1567, number(0, 999'999))),
+      only_for(movers,    ROW(sequence_wrap,        "SEQWRAP",  1509, number(100))),
+      only_for(senders,   ROW(short_retries,        "SHORTRTY", 1505, number())),
+      only_for(senders,   ROW(short_retry_seconds,  "SHORTTMR", 1504, number())),
+      only_for(senders,   ROW(long_retries,         "LONGRTY",  1507, number())),
+      only_for(senders,   ROW(long_retry_seconds,   "LONGTMR",  1506, number())),
+      only_for(receivers, ROW(put_retries,          "MRRTY",    1544, number())),
+      only_for(receivers, ROW(put_retry_ms,         "MRTMR",    1545, number())),
+      only_for(senders,   ROW(converts,             "CONVERT",  1515, no_yes())),
+      only_for(senders,   ROW(property_control,     "PROPCTL",  190,  choice({{"COMPAT", 0}, {"NONE", 1}, {"ALL", 2}}))),
+      only_for(movers,    ROW(non_persistent_speed, "NPMSPEED", 1562, choice({{"NORMAL", 1}, {"FAST", 2}}))),
+      only_for(receivers, ROW(put_authority,        "PUTAUT",   1508, choice({{"DEF", 1}, {"CTX", 2}}))),
+      only_for(movers,    ROW(dead_lettering,       "USEDLQ",   234,  choice({{"NO", 1}, {"YES", 2}}))),
+      only_for(movers,    ROW(records_segments,     "RECORD",   0,    no_yes())),
       constant<2>(            "TRPTYPE", 1501, choice({{"TCP", 2}})),
   };
 }

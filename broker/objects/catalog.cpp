@@ -57,6 +57,17 @@ Status check_link(const LinkDefinition& link, const auto& links) {
   return {};
 }
 
+Status check_channel(const ChannelDefinition& channel) {
+  if (channel.name.starts_with("SYSTEM.")) return {};  // Those are there to be copied.
+  if (channel.sends() && channel.transmission_queue.empty()) {
+    return fail(Reason::xmit_q_name_error, "a sender or a server channel needs an XMITQ");
+  }
+  const bool calls = channel.type == ChannelType::sender || channel.type == ChannelType::requester;
+  if (!calls || !channel.connection_names.empty()) return {};
+  return fail(Reason::missing_conn_name,
+              "a sender or a requester channel needs a CONNAME, such as CONNAME('host(1414)')");
+}
+
 Status check_queue(const QueueDefinition& queue) {
   if (queue.type != QueueType::model || queue.lifetime != Lifetime::predefined) return {};
   return fail(Reason::attr_value_error, "a model's DEFTYPE is TEMPDYN or PERMDYN");
@@ -351,6 +362,7 @@ Status Catalog::check(const Definition& definition) const {
   PSGATE_CHECK(check_sharing(*this, definition));
   if (const auto* topic = std::get_if<TopicDefinition>(&definition)) return core_.topics.check(*topic);
   if (const auto* queue = std::get_if<QueueDefinition>(&definition)) return check_queue(*queue);
+  if (const auto* channel = std::get_if<ChannelDefinition>(&definition)) return check_channel(*channel);
   if (const auto* link = std::get_if<LinkDefinition>(&definition)) return check_link(*link, all<LinkDefinition>());
   if (const auto* q_mgr = std::get_if<QueueManagerDefinition>(&definition); q_mgr && q_mgr->parent == q_mgr->name) {
     return fail(Reason::attr_value_error, "a queue manager cannot be its own PARENT");

@@ -32,6 +32,13 @@ TopicDefinition topic(std::string_view name, std::string_view topic_string = {})
   return definition;
 }
 
+ChannelDefinition message_channel(ChannelType type) {
+  ChannelDefinition channel{
+      .name = std::string(defaults_of(type)), .type = type, .max_message_length = default_max_message_length};
+  if (channel.sends()) channel.idle_seconds = 6000;
+  return channel;
+}
+
 TopicDefinition base_topic() {
   TopicDefinition base = topic(names::base_topic);
   static_cast<TopicPolicy&>(base) = {.default_priority = 0,
@@ -62,6 +69,7 @@ std::vector<Definition> system_objects() {
       QueueDefinition{.name = "SYSTEM.DEFAULT.ALIAS.QUEUE", .type = QueueType::alias},
       QueueDefinition{.name = "SYSTEM.DEFAULT.REMOTE.QUEUE", .type = QueueType::remote},
       QueueDefinition{.name = "SYSTEM.DEFAULT.INITIATION.QUEUE"},
+      QueueDefinition{.name = std::string(names::channel_initiation_queue), .max_depth = 1000},
       model(names::default_model, Lifetime::temporary_dynamic, InputMode::exclusive),
       unlimited({.name = std::string(names::dead_letter_queue)}),
       unlimited({.name = std::string(names::delay_queue)}),
@@ -106,6 +114,10 @@ std::vector<Definition> system_objects() {
       NamelistDefinition{.name = std::string(names::sub_point_list), .names = {default_sub_point}},
       ProcessDefinition{.name = "SYSTEM.DEFAULT.PROCESS"},
       ChannelDefinition{.name = std::string(names::default_channel)},
+      message_channel(ChannelType::sender),
+      message_channel(ChannelType::server),
+      message_channel(ChannelType::receiver),
+      message_channel(ChannelType::requester),
   };
 }
 

@@ -9,6 +9,7 @@ int main(int argc, char** argv) try {
   psgate::fuzz::seeds::add_messages(files);
   psgate::fuzz::seeds::add_conversations(files);
   psgate::fuzz::seeds::add_compression(files);
+  psgate::fuzz::seeds::add_message_channels(files);
   psgate::fuzz::seeds::add_network(files);
   psgate::fuzz::seeds::add_plans(files);
   for (const auto& [name, bytes] : files) {

@@ -37,6 +37,7 @@ inline constexpr std::tuple<std::string_view, codec::Dialect, codec::Coding> dia
 void add_messages(Files& files);
 void add_conversations(Files& files);
 void add_compression(Files& files);
+void add_message_channels(Files& files);
 void add_network(Files& files);
 void add_plans(Files& files);
 

@@ -19,6 +19,7 @@ psgate_library(psgate_admin
     link_status.cpp
     lookup.cpp
     mediations.cpp
+    message_channel_status.cpp
     mqsc_syntax.cpp
     mqsc_text.cpp
     network_status.cpp
@@ -38,5 +39,5 @@ psgate_library(psgate_admin
     synonyms.cpp
     transactions.cpp
     unsupported.cpp
-  USES psgate_error psgate_ccsid psgate_codec psgate_broker psgate_events psgate_runtime psgate_messages psgate_security psgate_pubsub psgate_mqi psgate_link psgate_mediation psgate_nats)
+  USES psgate_error psgate_ccsid psgate_codec psgate_broker psgate_events psgate_runtime psgate_messages psgate_security psgate_pubsub psgate_network psgate_mqi psgate_link psgate_mediation psgate_nats)
 psgate_optimise_lightly(psgate_admin)

@@ -1,8 +1,10 @@
-// START, STOP and PING CHANNEL. What every type of channel shares is apart from what each does with its instances.
+// START, STOP, PING, RESET and RESOLVE CHANNEL, and DISPLAY CHRECORD. What every type of channel shares is apart from
+// what each does with its instances.
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/lookup.hpp"
 #include "gateway/events/channel_events.hpp"
 #include "gateway/mqi/application.hpp"
+#include "gateway/network/message_channels.hpp"
 
 namespace psgate::gateway::admin {
 namespace channel_control {
@@ -42,27 +44,24 @@ std::size_t stop_server_connections(const Request& request, const ChannelDefinit
 
 // Gives the number of those that it has told to stop.
 std::size_t stop_instances(const Request& request, const ChannelDefinition& channel, const Stop& stop) {
-  switch (channel.type) {
-    case broker::ChannelType::server_connection:
-      return stop_server_connections(request, channel, stop);
-    default:
-      return 0;
-  }
+  if (!channel.is_message_channel()) return stop_server_connections(request, channel, stop);
+  return request.gateway.message_channels->stop(channel, {stop.mode != quiesce, stop.address, stop.q_mgr});
 }
 
-Result<const ChannelDefinition*> find_channel(Request& request) {
+Result<const ChannelDefinition*> find_channel(Request& request, broker::Rights needed = broker::rights::ctrl) {
   PSGATE_TRY(const std::string channel_name, request.name());
   PSGATE_CHECK(request.check_all_taken());
-  PSGATE_CHECK(request.check(broker::Kind::channel, channel_name, broker::rights::ctrl));
+  PSGATE_CHECK(request.check(broker::Kind::channel, channel_name, needed));
   if (const auto* found = request.broker().catalog().find<ChannelDefinition>(channel_name)) return found;
   return fault(request.object, Reason::channel_not_found, "there is no channel {}", codec::quoted(channel_name));
 }
 
-// A script from a queue manager names its sender channels, which psgate has passed over. That must not keep the
+bool is_script(const Request& request) { return request.caller.keep_existing || request.caller.is_trial; }
+
+// A script from a queue manager may name its cluster channels, which psgate has passed over. That must not keep the
 // gateway from starting.
 Result<Reply> unless_in_script(const Request& request, Error failure) {
-  const bool is_script = request.caller.keep_existing || request.caller.is_trial;
-  if (!is_script || failure.reason != Reason::channel_not_found) {
+  if (!is_script(request) || failure.reason != Reason::channel_not_found) {
     return tl::make_unexpected(std::move(failure));
   }
   return Reply{.notes = {fmt::format("ignored {} CHANNEL: {}", request.verb.keyword, failure.detail)}};
@@ -70,7 +69,7 @@ Result<Reply> unless_in_script(const Request& request, Error failure) {
 
 Result<bool> take_ignore_state(Request& request) {
   PSGATE_TRY(const std::int64_t ignores, request.take<std::int64_t>({"IGNSTATE", 1423, no_yes()}, 0));
-  return ignores != 0 || request.caller.keep_existing || request.caller.is_trial;
+  return ignores != 0 || is_script(request);
 }
 
 Result<Stop> take_stop(Request& request) {
@@ -103,17 +102,55 @@ void set_stopped(const Request& request, const ChannelDefinition& channel, bool 
             user.empty() ? "" : " by user " + codec::quoted(user));
 }
 
+// MQ's STOP CHANNEL closes the transmission queue to gets and triggers, and its START opens it again. A queue that was
+// copied from a stopped channel is still closed.
+Status open_transmission_queue(const Request& request, const ChannelDefinition& channel, Reply& reply) {
+  const broker::QueueView queue = request.broker().catalog().queue(channel.transmission_queue);
+  if (!queue || !queue->definition().transmission || !queue->definition().get_inhibited) return {};
+  broker::QueueDefinition opened = queue->definition();
+  opened.get_inhibited = false;
+  opened.triggering |= opened.initiation_queue == broker::names::channel_initiation_queue;
+  reply.notes.push_back(
+      fmt::format("queue {} now has GET(ENABLED){}", opened.name, opened.triggering ? " and TRIGGER" : ""));
+  return request.broker().administration().alter(std::move(opened));
+}
+
+Result<const ChannelDefinition*> find_message_channel(Request& request) {
+  PSGATE_TRY(const ChannelDefinition* channel, find_channel(request, broker::rights::ctrlx));
+  if (channel->is_message_channel()) return channel;
+  return fault(request.object, Reason::wrong_channel_type, "{} is a server-connection channel, and has no batches",
+               channel->name);
+}
+
+Reply reported(const Request& request, const ChannelDefinition& channel, std::string_view heading, std::string note) {
+  const std::string& user = request.caller.principal.user;
+  if (!request.caller.is_trial) {
+    log::info("channel {}: {} CHANNEL{}: {}", channel.name, request.verb.keyword,
+              user.empty() ? "" : " by user " + codec::quoted(user), note);
+  }
+  return {heading, {std::move(note)}};
+}
+
 }  // namespace
 }  // namespace channel_control
 
 Result<Reply> start_channel(Request& request) {
   using namespace channel_control;
-  PSGATE_CHECK(take_ignore_state(request));
+  PSGATE_TRY(const bool ignores_state, take_ignore_state(request));
   const auto found = find_channel(request);
   if (!found) return unless_in_script(request, found.error());
   const ChannelDefinition* channel = *found;
+  network::MessageChannels& message_channels = *request.gateway.message_channels;
+  Reply reply{"AMQ8018: Start WebSphere MQ channel accepted."};
+  // A script may be about to define what is missing.
+  if (const Status startable = message_channels.check_may_start(*channel);
+      !startable && !is_script(request) && !(ignores_state && startable.error().reason == Reason::channel_in_use)) {
+    return failure_of(at(request.object, startable));
+  }
+  PSGATE_CHECK(open_transmission_queue(request, *channel, reply));
   set_stopped(request, *channel, false);
-  return Reply{"AMQ8018: Start WebSphere MQ channel accepted."};
+  message_channels.start(*channel);
+  return reply;
 }
 
 Result<Reply> stop_channel(Request& request) {
@@ -150,7 +187,7 @@ void add_stopped_channels(const Request& request, const std::string& name, const
   std::vector<Row> rows;
   for (const std::string& one : idle) {
     const auto* channel = request.broker().catalog().find<ChannelDefinition>(one);
-    if (channel == nullptr || !NamePattern(name).matches(one)) continue;
+    if (channel == nullptr || channel->is_message_channel() || !NamePattern(name).matches(one)) continue;
     const std::map<std::string_view, Value> values{{"CHANNEL", one},
                                                    {"CHLTYPE", static_cast<std::int64_t>(channel->type)},
                                                    {"CONNAME", ""},
@@ -177,10 +214,60 @@ Result<Reply> ping_channel(Request& request) {
   const auto found = find_channel(request);
   if (!found) return unless_in_script(request, found.error());
   const ChannelDefinition* channel = *found;
+  if (channel->is_message_channel()) {
+    if (is_script(request))
+      return Reply{.notes = {"ignored PING CHANNEL, since no connection is made while a script is loaded"}};
+    const auto awaited = std::make_shared<Awaited>();
+    const auto done = [awaited, place = request.object, &scheduler = request.broker().scheduler()](Status ended) {
+      awaited->outcome = at(place, std::move(ended));
+      if (awaited->then) scheduler.soon(std::exchange(awaited->then, nullptr));
+    };
+    PSGATE_CHECK(
+        at(request.object, request.gateway.message_channels->ping(*channel, static_cast<std::size_t>(length), done)));
+    return Reply{.count = 1,
+                 .row = [](std::size_t) { return Row{.text = "AMQ8020: Ping WebSphere MQ channel complete."}; },
+                 .awaited = awaited};
+  }
   return fault(request.object, Reason::ping_error,
                "only a sender or a server channel can be pinged, and {} is a server-connection channel; to try it, run "
                "PING QMGR through it",
                channel->name);
+}
+
+Result<Reply> reset_channel(Request& request) {
+  using namespace channel_control;
+  PSGATE_TRY(const std::int64_t next, request.take<std::int64_t>({"SEQNUM", 1514, number()}, 1));
+  const auto found = find_message_channel(request);
+  if (!found) return unless_in_script(request, found.error());
+  PSGATE_TRY(std::string note, at(request.object, request.gateway.message_channels->reset(**found, next)));
+  return reported(request, **found, "AMQ8023: WebSphere MQ channel reset.", std::move(note));
+}
+
+Result<Reply> resolve_channel(Request& request) {
+  using namespace channel_control;
+  constexpr std::int64_t commit = 1;
+  PSGATE_TRY(const std::int64_t action,
+             request.take<std::int64_t>({"ACTION", 1516, choice({{"COMMIT", commit}, {"BACKOUT", 2}})}, 0));
+  const auto found = find_message_channel(request);
+  if (!found) return unless_in_script(request, found.error());
+  if (action == 0) return fault(request.object, Reason::indoubt_value_error, "say ACTION(COMMIT) or ACTION(BACKOUT)");
+  PSGATE_TRY(std::string note,
+             at(request.object, request.gateway.message_channels->resolve(**found, action == commit)));
+  return reported(request, **found, "AMQ8021: Resolve WebSphere MQ channel complete.", std::move(note));
+}
+
+Result<Reply> display_channel_recording(Request& request) {
+  using namespace channel_control;
+  PSGATE_TRY(const ChannelDefinition* channel, find_message_channel(request));
+  const network::Recording* recording = request.gateway.message_channels->recording_of(channel->name);
+  if (recording == nullptr || recording->items().empty()) {
+    return fault(request.object, Reason::chl_status_not_found, "{}",
+                 recording == nullptr ? "nothing is recorded without ALTER CHANNEL(name) RECORD(YES)"
+                                      : "the channel has had no segment yet");
+  }
+  return Reply{.count = recording->items().size(), .row = [items = recording->items()](std::size_t index) {
+                 return Row{.text = items[index].to_string()};
+               }};
 }
 
 }  // namespace psgate::gateway::admin

@@ -5,6 +5,7 @@
 #include "gateway/admin/application_rows.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/lookup.hpp"
+#include "gateway/admin/message_channel_status.hpp"
 #include "gateway/security/peer_name.hpp"
 
 namespace psgate::gateway::admin {
@@ -46,10 +47,10 @@ const Cells<Application>& channel_cells() {
   using Subject = Application;
   static const Cells<Subject> cells{
       {{"CHANNEL",  3501, name(20)},   PSGATE_CELL(it.peer.channel)},
-      {{"CHLTYPE",  1511, choice({{"SVRCONN", 7}})}, PSGATE_CELL(7)},
+      {{"CHLTYPE",  1511, broker::find_attribute(Kind::channel, "CHLTYPE")->syntax}, PSGATE_CELL(7)},
       {{"CONNAME",  3506, text(264)},  PSGATE_CELL(it.peer.address.host)},
-      {{"CURRENT",  1523, {Form::flag, 0, 0, {{"CURRENT", 1011}}}}, PSGATE_CELL(1011)},
-      {{"STATUS",   1527, choice({{"INACTIVE", 0}, {"RUNNING", 3}, {"STOPPING", 4}, {"RETRYING", 5}, {"STOPPED", 6}})}, PSGATE_CELL(it.session.is_quiescing ? 4 : 3)},
+      {{"CURRENT",  1523, {Form::flag, 0, 0, {{"CURRENT", 1011}, {"SAVED", 1012}}}}, PSGATE_CELL(1011)},
+      {{"STATUS",   1527, choice({{"INACTIVE", 0}, {"BINDING", 1}, {"RUNNING", 3}, {"STOPPING", 4}, {"RETRYING", 5}, {"STOPPED", 6}, {"REQUESTING", 7}, {"PAUSED", 8}})}, PSGATE_CELL(it.session.is_quiescing ? 4 : 3)},
       {{"BUFSRCVD", 1539, number()},   PSGATE_CELL(it.peer.reads)},
       {{"BUFSSENT", 1538, number()},   PSGATE_CELL(it.peer.writes)},
       {{"BYTSRCVD", 1536, number()},   PSGATE_CELL(it.peer.bytes_received)},
@@ -78,6 +79,13 @@ const Cells<Application>& channel_cells() {
 }
 // clang-format on
 
+bool asks_for_saved(const Term& term) {
+  constexpr std::int32_t instance_type = 1523;
+  constexpr std::int64_t saved = 1012;
+  return term.keyword == "SAVED" ||
+         (term.keyword.empty() && term.selector == instance_type && term.typed == Value(saved));
+}
+
 }  // namespace
 
 Result<Reply> display_channel_status(Request& request) {
@@ -93,10 +101,16 @@ Result<Reply> display_channel_status(Request& request) {
   Reply listing = listing_of(
       request.gateway, std::move(subjects),
       [](const Application& application, const OpenObject*) { return row_of(channel_cells(), application); });
-  add_stopped_channels(request, channel, columns_of(channel_cells()), listing);
+  std::vector<const Column*> columns = columns_of(channel_cells());
+  add_stopped_channels(request, channel, columns, listing);
+  const bool saved = std::ranges::any_of(request.rest, asks_for_saved);
+  if (saved) listing.count = 0;  // Only message channels save any.
+  add_message_channels(request, channel, saved, columns, listing);
   listing.heading = "AMQ8417: Display Channel Status details.";
-  listing.if_no_rows = fault(request.object, Reason::chl_status_not_found, "no connection matches").value();
-  return narrow(request, {columns_of(channel_cells()), "CHANNEL CHLTYPE CONNAME CURRENT STATUS", false},
+  listing.if_no_rows =
+      fault(request.object, Reason::chl_status_not_found, "no {} matches", saved ? "saved status" : "connection")
+          .value();
+  return narrow(request, {columns, "CHANNEL CHLTYPE CONNAME CURRENT RQMNAME STATUS SUBSTATE XMITQ", false},
                 std::move(listing));
 }
 

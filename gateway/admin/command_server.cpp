@@ -53,6 +53,7 @@ class CommandServer::Responder {
       const codec::Pcf* response = exchange_.ready();
       if (response == nullptr) {
         exchange_.advance();
+        if (Awaited* awaited = exchange_.awaited()) return void(awaited->then = lifeline_.guard([this] { proceed(); }));
       } else if (const Status sent = send(*response)) {
         exchange_.pop();
         waited_ = 0ms;

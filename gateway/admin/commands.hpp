@@ -49,7 +49,10 @@ Result<Reply> reset_q_mgr(Request& request);
 Result<Reply> start_channel(Request& request);
 Result<Reply> stop_channel(Request& request);
 Result<Reply> ping_channel(Request& request);
-// For DISPLAY CHSTATUS: a row for each stopped channel of that name that has no instance left.
+Result<Reply> reset_channel(Request& request);
+Result<Reply> resolve_channel(Request& request);
+Result<Reply> display_channel_recording(Request& request);
+// For DISPLAY CHSTATUS: a row for each stopped server-connection channel of that name that has no instance left.
 void add_stopped_channels(const Request& request, const std::string& name, const std::vector<const Column*>& columns,
                           Reply& listing);
 // channel_rules.cpp

@@ -31,6 +31,8 @@ constexpr Lack lacks[] = {
      "move the repository to another queue manager first"},
     {"CHAD", "DISABLED", will_break, "a channel that is not defined is refused", "define each channel that is in use"},
     {"CHADEXIT CLWLEXIT", "", differs, "psgate runs no exits", "check what the exit does"},
+    {"MSGEXIT MREXIT", "", will_break, "psgate runs no exits",
+     "check what the exit does, and do that in an application"},
     {"MCAST", "DISABLED ASPARENT", will_break, "psgate has no multicast",
      "let the subscribers take publications over their channels"},
     {"QSGDISP", "QMGR PRIVATE COPY GROUP", will_break, "without --qsg, the object is this gateway's alone",
@@ -59,8 +61,9 @@ struct Absence {
 };
 
 constexpr Absence channel_types[] = {
-    {"SDR SVR", will_break, "messages will stay on its transmission queue", "define a LINK to the other queue manager"},
-    {"RCVR RQSTR", will_break, "the other queue manager's messages will not arrive", "define a LINK that fetches them"},
+    {"SDR SVR RCVR RQSTR", differs,
+     "message channels have been tested only against psgate and tshark, and never with an IBM queue manager",
+     "try this one before you rely on it, or use a LINK"},
     {"CLUSSDR CLUSRCVR", will_break, "a gateway cannot be in a cluster of queue managers",
      "define a QREMOTE and a route to each queue manager whose queues are used"},
     {"MQTT", will_break, "MQTT clients cannot connect", "connect them to a NATS server that the gateway has joined"},
@@ -149,6 +152,15 @@ Finding of_command(const Request& request) {
   if (object == "LISTENER") return of_listener(request);
   if (object != "CHANNEL" || is_supplied(request)) return {};
   return look_up(channel_types, text_of(request, "CHLTYPE")).value_or(Finding());
+}
+
+void add_for_message_channel(const Request& request, std::vector<Finding>& findings) {
+  if (is_supplied(request) || !is_among(text_of(request, "CHLTYPE"), "SDR SVR RCVR RQSTR")) return;
+  findings.push_back(of_command(request));
+  if (const std::string methods = text_of(request, "COMPMSG"); !methods.empty() && methods != "NONE") {
+    findings.push_back({differs, "COMPMSG has NO effect here: a message channel does not compress",
+                        "check that the network can carry the difference"});
+  }
 }
 
 std::optional<Finding> of_setting(const Request& request, std::string_view keyword, std::string_view value) {

@@ -14,5 +14,7 @@ namespace psgate::gateway::admin::impacts {
 // Of an attribute that is left out of a command. Nothing if nobody can rely on it with that value.
 [[nodiscard]] std::optional<Finding> of_setting(const Request& request, std::string_view keyword,
                                                 std::string_view value);
+// Adds what a DEFINE CHANNEL has to say of itself, if it is of a message channel.
+void add_for_message_channel(const Request& request, std::vector<Finding>& findings);
 
 }  // namespace psgate::gateway::admin::impacts

@@ -9,12 +9,15 @@
 #include "ccsid/convert.hpp"
 #include "gateway/admin/audit.hpp"
 #include "gateway/admin/commands.hpp"
+#include "gateway/admin/foreign.hpp"
 #include "gateway/admin/impacts.hpp"
 #include "gateway/admin/lookup.hpp"
 #include "gateway/admin/mediations.hpp"
+#include "gateway/admin/mqsc_text.hpp"
 #include "gateway/admin/object_authority.hpp"
 #include "gateway/admin/object_types.hpp"
 #include "gateway/mqi/application.hpp"
+#include "gateway/network/message_channels.hpp"
 #include "gateway/security/admission.hpp"
 
 namespace psgate::gateway::admin {
@@ -51,6 +54,20 @@ void follow_setting(const Request& request, std::string_view keyword, const Valu
   }
 }
 
+// For a term that is no attribute of the object.
+Result<Finding> of_misplaced(const Request& request, const Definition& definition, const Term& term) {
+  const auto* channel = std::get_if<broker::ChannelDefinition>(&definition);
+  const Attribute* of_others = channel != nullptr ? find_attribute(Kind::channel, term.keyword) : nullptr;
+  if (of_others == nullptr || of_others->channel_types.empty()) return unknown(term);
+  if (term.keyword == "PUTAUT" && !channel->is_message_channel()) {  // It has one on z/OS.
+    return impacts::of_setting(request, term.keyword, impacts::text_of(term))
+        .value_or(Finding{.reason = note_of_ignoring({term.keyword})});
+  }
+  const Attribute* type = find_attribute(Kind::channel, "CHLTYPE");
+  return fault(term, Reason::parm_syntax_error, "a channel of {} has no {}",
+               text_of(Field{type, type->get(definition)}), term.keyword);
+}
+
 Result<std::vector<Finding>> apply_terms(const Request& request, Definition& definition) {
   std::vector<Finding> findings;
   const auto table = attributes_of(kind_of(definition));
@@ -58,7 +75,10 @@ Result<std::vector<Finding>> apply_terms(const Request& request, Definition& def
     const auto attribute = std::ranges::find_if(table, [&](const Attribute& one) {
       return names(term, one) && one.access != broker::Access::internal && one.applies_to(definition);
     });
-    if (attribute == table.end()) return unknown(term);
+    if (attribute == table.end()) {
+      PSGATE_TRY(findings.emplace_back(), of_misplaced(request, definition, term));
+      continue;
+    }
     PSGATE_TRY(Value value, value_of(*attribute, term));
     if (attribute->put == nullptr && !term.typed) {
       if (value == attribute->get(definition)) continue;
@@ -105,6 +125,17 @@ void keep_root_policy(const broker::Catalog& catalog, Definition& fresh) {
     attribute->put(fresh, attribute->get(root));
 }
 
+// The CHLTYPE that the request names, if it names one.
+Result<std::optional<broker::ChannelType>> channel_type_in(const Request& request) {
+  const Attribute& attribute = *find_attribute(Kind::channel, "CHLTYPE");
+  const auto term = std::ranges::find_if(request.rest, [&](const Term& one) { return names(one, attribute); });
+  if (term == request.rest.end()) return std::nullopt;
+  Definition trial = broker::ChannelDefinition();
+  PSGATE_TRY(Value value, value_of(attribute, *term));
+  PSGATE_CHECK(at(*term, attribute.set(trial, std::move(value))));
+  return std::get<broker::ChannelDefinition>(trial).type;
+}
+
 // Only what can be set is copied, so a copy is never dynamic, registered by a command, or another's password.
 Result<Definition> starting_point(Request& request, const ObjectType& type, const std::string& name) {
   const broker::Catalog& catalog = request.broker().catalog();
@@ -114,7 +145,12 @@ Result<Definition> starting_point(Request& request, const ObjectType& type, cons
   PSGATE_TRY(std::string like, request.take<std::string>({"LIKE", 0, broker::syntax::text(broker::longest_text)}, ""));
   if (type.kind == Kind::subscription && like == "SYSTEM.DEFAULT.SUB") like.clear();  // Its values are the defaults.
   if (!like.empty() || !type.defaults.empty()) {
-    PSGATE_TRY(Definition model, at(request.object, catalog.describe(type.kind, like.empty() ? type.defaults : like)));
+    PSGATE_TRY(const auto channel_type, type.kind == Kind::channel ? channel_type_in(request) : std::nullopt);
+    const std::string_view defaults = channel_type ? defaults_of(*channel_type) : type.defaults;
+    PSGATE_TRY(Definition model, at(request.object, catalog.describe(type.kind, like.empty() ? defaults : like)));
+    if (channel_type && !like.empty() && std::get<broker::ChannelDefinition>(model).type != *channel_type) {
+      return fault(request.object, Reason::object_wrong_type, "{} is a channel of another type", like);
+    }
     PSGATE_CHECK(check_type(type, model, request.object));
     if (auto* subscription = std::get_if<SubscriptionDefinition>(&model)) {
       PSGATE_CHECK(at(request.object, request.authorities().check_pattern(
@@ -190,6 +226,7 @@ Result<Reply> define_object(Request& request) {
   PSGATE_CHECK(at(request.object, existing ? administration.alter(std::move(definition))
                                            : administration.define(std::move(definition))));
   report_change(request, existing ? &*existing : nullptr, type.kind, name);
+  if (type.kind == Kind::channel) impacts::add_for_message_channel(request, findings);
   if (is_first_user) administration.end_trust(request.caller.session, name);
   return Reply{.heading = type.headings.created, .findings = std::move(findings)};
 }
@@ -225,6 +262,9 @@ Result<Reply> delete_object(Request& request) {
   PSGATE_TRY(const Definition doomed, std::move(found));
   PSGATE_CHECK(check_may_change(request, &doomed, nullptr));
   PSGATE_CHECK(prepare_mediations_for_deletion(request, doomed, purges));
+  const auto* channel = std::get_if<broker::ChannelDefinition>(&doomed);
+  if (channel != nullptr)
+    PSGATE_CHECK(at(request.object, request.gateway.message_channels->check_may_delete(*channel)));
   if (const auto* subscription = std::get_if<SubscriptionDefinition>(&doomed)) {
     if (request.broker().subscriptions().holders(subscription->number) > 0) {
       return fault(request.object, Reason::mqrc_subscription_in_use,
@@ -237,6 +277,7 @@ Result<Reply> delete_object(Request& request) {
     PSGATE_CHECK(at(request.object, request.broker().administration().remove(type.kind, name_of(doomed), purges)));
   }
   report_change(request, &doomed, type.kind, name_of(doomed));
+  if (channel != nullptr) request.gateway.message_channels->forget(*channel);
   if (type.kind == Kind::user) end_connections_of(request, name_of(doomed));
   return Reply{type.headings.deleted};
 }

@@ -41,6 +41,7 @@ constexpr PcfCommand pcf_commands[] = {
     {42, "DISPLAY", "CHSTATUS", 3501, 1524}, {85, "DISPLAY", "CONN", 0, 1107}, {86, "STOP", "CONN"},
 
     {28, "START", "CHANNEL", 3501}, {29, "STOP", "CHANNEL", 3501}, {26, "PING", "CHANNEL", 3501},
+    {27, "RESET", "CHANNEL", 3501}, {39, "RESOLVE", "CHANNEL", 3501},
     {203, "SET", "CHLAUTH", 3501}, {204, "DISPLAY", "CHLAUTH", 3501, 1355},
 
     {90, "SET", "AUTHREC"}, {89, "DELETE", "AUTHREC"}, {87, "DISPLAY", "AUTHREC", 0, 1114},

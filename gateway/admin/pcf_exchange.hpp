@@ -19,6 +19,8 @@ class PcfExchange {
   [[nodiscard]] const codec::Pcf* ready() const;
   void pop() { responses_.pop_front(); }
   [[nodiscard]] bool is_over() const { return finished_ && responses_.empty(); }
+  // Unless it is null after advance(), that can do nothing until another host answers.
+  [[nodiscard]] Awaited* awaited() const { return reply_.awaited.get(); }
   // Why the command could not be run, if so.
   [[nodiscard]] const std::optional<Error>& failure() const { return failure_; }
 

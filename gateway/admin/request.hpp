@@ -31,6 +31,11 @@ struct Row {
   std::string text;
 };
 
+struct Awaited {
+  std::optional<Status> outcome;
+  broker::Task then;  // Whoever finds no outcome may leave this, to be run in a task of its own when there is one.
+};
+
 struct Reply {
   std::string_view heading;        // runmqsc's line for success, or above each row.
   std::vector<std::string> notes;  // Remarks on a command that did all it was asked.
@@ -40,19 +45,16 @@ struct Reply {
   std::optional<Error> if_no_rows;
   // If set, finds out what there is to list, a step at a time. The last step gives the count.
   std::function<std::optional<std::size_t>()> gather;
-  // If set, the command waits for another host, and this says nothing until it has ended. A failure has no rows.
-  std::function<std::optional<Status>()> outcome;
-  std::vector<Finding> findings;  // What the command asked for that is not done here as in MQ.
+  std::shared_ptr<Awaited> awaited;  // If the command waits for another host. A failure has no rows.
+  std::vector<Finding> findings;     // What the command asked for that is not done here as in MQ.
 
   [[nodiscard]] bool will_break() const { return std::ranges::any_of(findings, &Finding::is_alarming); }
 
   // Takes such a step, if one is left. No row may be asked for until this is true.
   [[nodiscard]] bool is_gathered() {
-    if (outcome) {
-      const std::optional<Status> ended = outcome();
-      if (!ended) return false;
-      outcome = nullptr;
-      if (!*ended) count = 0, if_no_rows = ended->error();
+    if (awaited) {
+      if (!awaited->outcome) return false;
+      if (const Status ended = *std::exchange(awaited, nullptr)->outcome; !ended) count = 0, if_no_rows = ended.error();
     }
     if (const auto found = gather ? gather() : count) {
       count = *found;

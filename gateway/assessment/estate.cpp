@@ -85,6 +85,7 @@ class Inspector {
   void check(const QueueDefinition& queue) {
     if (queue.name.starts_with("SYSTEM.")) return;
     if (queue.type == QueueType::alias || queue.type == QueueType::remote) return check_route(queue);
+    if (queue.type == QueueType::local && queue.transmission) check_transmission(queue);
     if (queue.property_control == broker::PropertyControl::force ||
         queue.property_control == broker::PropertyControl::v6_compat) {
       add(name_for(queue), Impact::differs, "PROPCTL(FORCE) and PROPCTL(V6COMPAT) act as PROPCTL(ALL)",
@@ -105,6 +106,41 @@ class Inspector {
                     process->appl_id),
         fmt::format("run `psgate trigger-monitor {}` where that program is, and have it connect as a client",
                     queue.initiation_queue));
+  }
+
+  void check_transmission(const QueueDefinition& queue) {
+    const auto empties = [&](const auto& named) { return named.second.transmission_queue == queue.name; };
+    if (std::ranges::any_of(catalog_.all<broker::LinkDefinition>(), empties)) return;
+    if (std::ranges::none_of(catalog_.all<broker::ChannelDefinition>(), empties)) {
+      return add(name_for(queue), Impact::differs,
+                 "no channel or link empties this transmission queue, so messages will stay on it",
+                 "nothing, if that is so already; otherwise define a sender channel or a LINK for it");
+    }
+    if (queue.triggering && queue.initiation_queue != broker::names::channel_initiation_queue) {
+      add(name_for(queue), Impact::will_break,
+          fmt::format("its triggers will start no channel, since the gateway reads only {}",
+                      broker::names::channel_initiation_queue),
+          "make that its INITQ");
+    }
+  }
+
+  void check_message_channel(const broker::ChannelDefinition& channel) {
+    const broker::QueueView queue = catalog_.queue(channel.transmission_queue);
+    if (channel.sends() && (!queue || !queue->definition().transmission)) {
+      add(name_for(channel), Impact::differs,
+          fmt::format("it cannot start, since XMITQ({}) is no transmission queue", channel.transmission_queue),
+          "nothing, if that is so already; otherwise define the queue with USAGE(XMITQ)");
+    }
+    const auto maps = [&](const auto& named) {
+      return generic_name_matches(named.second.profile, channel.name) && !named.second.mca_user.empty();
+    };
+    if (channel.type == broker::ChannelType::sender || !channel.mca_user.empty() ||
+        std::ranges::any_of(catalog_.all<ChannelRule>(), maps))
+      return;
+    add(name_for(channel), Impact::differs,
+        "with a blank MCAUSER, MQ lets the other queue manager do anything, and a gateway that has users lets it do "
+        "nothing",
+        "give it an MCAUSER, or map the queue manager to a user with CHLAUTH TYPE(QMGRMAP)");
   }
 
   // A name that leads nowhere here may have been found through a cluster there.
@@ -133,14 +169,15 @@ class Inspector {
 
   void check(const broker::ChannelDefinition& channel) {
     if (!was_defined("CHANNEL", channel.name)) return;
+    if (channel.is_message_channel() && channel.name != defaults_of(channel.type)) check_message_channel(channel);
     const auto lets_in = [&](const auto& named) {
       const ChannelRule& rule = named.second;
       return catalog_.queue_manager().applies_channel_rules && generic_name_matches(rule.profile, channel.name) &&
              !is_ibm_default(rule) && rule.users.empty() && rule.addresses.empty() &&
              (rule.q_mgr.empty() || channel.is_message_channel()) && rule.source != broker::UserSource::no_access;
     };
-    if (!channel.mca_user.empty() && channel.addresses.empty() && channel.peer_name.empty() &&
-        std::ranges::none_of(catalog_.all<ChannelRule>(), lets_in)) {
+    if (channel.type != broker::ChannelType::sender && !channel.mca_user.empty() && channel.addresses.empty() &&
+        channel.peer_name.empty() && std::ranges::none_of(catalog_.all<ChannelRule>(), lets_in)) {
       add(name_for(channel), Impact::differs,
           fmt::format("a gateway does not give MCAUSER({}) to whoever connects from another host", channel.mca_user),
           "name the hosts in a CHLAUTH rule with USERSRC(CHANNEL), or require a certificate");

@@ -2,6 +2,7 @@ psgate_library(psgate_channel
   SOURCES
     buffers.cpp
     channel.cpp
+    dialling.cpp
     handshake.cpp
     listener.cpp
     negotiation.cpp

@@ -13,8 +13,8 @@ namespace wire = codec::channel;
 
 class Channel;
 
-// It gets every segment but status, heartbeats and the offers of the handshake. Those that are addressed to the socket
-// may come before start().
+// That of a client gets every segment but status, heartbeats and the offers of the handshake. Those that are addressed
+// to the socket may come before start(). That of a message channel gets every segment, and logs its own end.
 class Agent {
  public:
   virtual ~Agent() = default;
@@ -42,8 +42,9 @@ class ChannelType {
  public:
   virtual ~ChannelType() = default;
 
-  // Whether the peer that makes this offer wants a channel of this type.
-  [[nodiscard]] virtual bool serves(const wire::InitialData& offer) const = 0;
+  // Whether that channel is of this type, and is what the peer that makes this offer wants.
+  [[nodiscard]] virtual bool serves(const wire::InitialData& offer,
+                                    const broker::ChannelDefinition& definition) const = 0;
   [[nodiscard]] virtual Status check_room(const broker::ChannelDefinition& definition, const Peer& peer) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Agent> make_agent(Channel& channel,
                                                           const broker::ChannelDefinition& definition) = 0;

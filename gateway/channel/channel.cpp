@@ -34,8 +34,11 @@ Channel::Channel(Channels& channels, Endpoint address, broker::Task on_change)
       segment_size_(max_transmission_size),
       buffer_(channels.buffers,
               [this] {
-                abandon(fmt::format("it did not {} within --peer-timeout",
-                                    writing_ == Writing::sending ? "take its reply" : "finish its call"));
+                const bool is_sending = writing_ == Writing::sending;
+                abandon(joins_q_mgrs_ ? fmt::format("the other end {} for longer than --peer-timeout",
+                                                    is_sending ? "took nothing" : "left a message unfinished")
+                                      : fmt::format("it did not {} within --peer-timeout",
+                                                    is_sending ? "take its reply" : "finish its call"));
               }),
       admission_deadline_(channels.broker.scheduler()),
       next_turn_(channels.broker.scheduler()) {
@@ -43,7 +46,18 @@ Channel::Channel(Channels& channels, Endpoint address, broker::Task on_change)
 }
 
 void Channel::await_admission() {
-  admission_deadline_.start(channels_.timeout, [this] { abandon("no MQCONN came within --peer-timeout"); });
+  admission_deadline_.start(channels_.timeout, [this] {
+    abandon(joins_q_mgrs_ ? "the other end did not answer within --peer-timeout"
+                          : "no MQCONN came within --peer-timeout");
+  });
+}
+
+void Channel::hand_over(std::unique_ptr<Agent> agent) {
+  joins_q_mgrs_ = true;
+  phase_ = Phase::running;
+  peer_.compression = 0;
+  agent_ = std::move(agent);
+  agent_->start();
 }
 
 bool Channel::wants_input() const { return !ended() && input_.size() < std::size_t{max_transmission_size}; }
@@ -133,6 +147,7 @@ bool Channel::can_take(const wire::Segment& segment) {
 Status Channel::on_segment(const wire::Segment& segment) {
   using Type = wire::SegmentType;
   namespace flags = wire::segment_flags;
+  if (joins_q_mgrs_) return agent_->on_segment(segment);
   const wire::SegmentHeader& header = segment.header;
   if (header.type == Type::initial_data && phase_ != Phase::running) return on_offer(segment);
   if (header.type == Type::status) {
@@ -153,6 +168,10 @@ Status Channel::on_offer(const wire::Segment& segment) {
   PSGATE_TRY(const auto offer, codec::read<wire::InitialData>(reader));
   const auto agreement = handshake_.consider(offer);
   if (!agreement) return refuse(agreement.error().code, agreement.error().cause);
+  if (agreement->definition.is_message_channel()) {
+    hand_over(agreement->type.make_agent(*this, agreement->definition));
+    return agent_->on_segment(segment);
+  }
 
   phase_ = Phase::agreed;
   segment_size_ = static_cast<std::size_t>(agreement->answer.max_transmission_size);
@@ -229,6 +248,7 @@ void Channel::abandon(std::string_view cause) {
 }
 
 void Channel::log_closing(std::string_view cause) {
+  if (joins_q_mgrs_) return void(cause_ = cause);
   channels_.log.write(log::Level::warning,
                       fmt::format("{}: closed, and any unit of work backed out: {}", peer_.description(), cause));
 }

@@ -1,4 +1,4 @@
-// The answering end of a channel of any type, with no socket: bytes in, bytes out.
+// One end of a channel of any type, with no socket: bytes in, bytes out.
 #pragma once
 
 #include "codec/channel/compression.hpp"
@@ -33,6 +33,8 @@ class Channel {
 
   // Before the first bytes, if they come through TLS.
   void secure(tls::Agreement agreement) { peer_.tls = std::move(agreement); }
+  // Gives the connection to the agent of a message channel. One that this gateway has made begins so.
+  void hand_over(std::unique_ptr<Agent> agent);
   [[nodiscard]] bool wants_input() const;
   void receive(codec::ByteView bytes);
   // No further segment is read until all of it has been taken and resume() is called, which bounds what a peer that
@@ -73,6 +75,10 @@ class Channel {
   [[nodiscard]] Status refuse_out_of_place(wire::SegmentType type);
   void close();
   void abandon(std::string_view cause);
+  // Why a message channel's connection was closed, if that was not its agent's doing. Empty if the peer hung up.
+  [[nodiscard]] const std::string& cause() const { return cause_; }
+  void log_closing(std::string_view cause);
+  [[nodiscard]] bool joins_q_mgrs() const { return joins_q_mgrs_; }
 
  private:
   enum class Reading { awaiting_bytes, processing, stalled };  // Stalled by a segment that the agent cannot take yet.
@@ -85,7 +91,6 @@ class Channel {
   [[nodiscard]] Status on_segment(const wire::Segment& segment);
   [[nodiscard]] Status on_offer(const wire::Segment& segment);
   void await_admission();
-  void log_closing(std::string_view cause);
   [[nodiscard]] wire::Compression compression() const { return wire::Compression{peer_.compression}; }
   [[nodiscard]] bool awaits_rest() const { return agent_ && agent_->awaits_rest(); }
   [[nodiscard]] std::size_t output_held() const { return output_.size() + being_sent_; }
@@ -97,6 +102,8 @@ class Channel {
   Phase phase_ = Phase::negotiating;
   Reading reading_ = Reading::awaiting_bytes;
   Writing writing_ = Writing::idle;
+  bool joins_q_mgrs_ = false;
+  std::string cause_;
   codec::Bytes input_;
   Output output_;
   std::size_t segment_size_, being_sent_ = 0;

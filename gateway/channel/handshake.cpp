@@ -16,6 +16,15 @@ tl::unexpected<Handshake::Refusal> refusal(StatusCode code, Error cause) {
   return tl::make_unexpected(Handshake::Refusal{code, std::move(cause)});
 }
 
+std::string advice_for(const wire::InitialData& offer) {
+  if ((offer.capabilities1 & wire::capabilities1::mqi_request) != 0) {
+    return fmt::format("DEFINE CHANNEL(name) CHLTYPE(SVRCONN), or use {}", broker::names::default_channel);
+  }
+  return (offer.capabilities1 & wire::capabilities1::request_initiation) != 0
+             ? "the peer is a queue manager's requester, and needs CHLTYPE(SVR) or CHLTYPE(SDR)"
+             : "the peer is a queue manager's sender, and needs CHLTYPE(RCVR) or CHLTYPE(RQSTR)";
+}
+
 StatusCode status_for_tls(Reason reason) {
   if (reason == Reason::ssl_peer_name_mismatch) return StatusCode::peer_name;
   return reason == Reason::jsse_error ? StatusCode::client_certificate : StatusCode::cipher_spec;
@@ -57,8 +66,7 @@ tl::expected<Handshake::Agreement, Handshake::Refusal> Handshake::consider(const
   if (definition == nullptr) {
     return refusal(StatusCode::no_such_channel,
                    {Reason::unknown_channel_name,
-                    fmt::format("there is no channel {}; DEFINE CHANNEL(name) CHLTYPE(SVRCONN), or use {}",
-                                codec::quoted(offer.channel), broker::names::default_channel)});
+                    fmt::format("there is no channel {}; {}", codec::quoted(offer.channel), advice_for(offer))});
   }
   peer_.channel = offer.channel;
   peer_.product = offer.product;
@@ -67,10 +75,11 @@ tl::expected<Handshake::Agreement, Handshake::Refusal> Handshake::consider(const
                 peer_.tls ? to_string(peer_.tls->subject) : "");
     return refusal(status_for_tls(secure.error().reason), secure.error());
   }
-  const auto type = std::ranges::find_if(channels_.types, [&](const ChannelType* one) { return one->serves(offer); });
+  const auto type =
+      std::ranges::find_if(channels_.types, [&](const ChannelType* one) { return one->serves(offer, *definition); });
   if (type == channels_.types.end()) {
     return refusal(StatusCode::wrong_channel_type,
-                   {Reason::channel_config_error, "the peer is a queue manager; only client channels are supported"});
+                   {Reason::channel_config_error, "the channel is of another type; " + advice_for(offer)});
   }
   if (const Status room = (*type)->check_room(*definition, peer_); !room) {
     return refusal(StatusCode::channel_unavailable, room.error());
@@ -78,6 +87,7 @@ tl::expected<Handshake::Agreement, Handshake::Refusal> Handshake::consider(const
   if (++offers_ > most_offers) {
     return refusal(StatusCode::negotiation_failed, {Reason::channel_config_error, "the negotiation does not end"});
   }
+  if (definition->is_message_channel()) return Agreement{{}, *definition, **type};
   wire::InitialData answer = negotiate(offer, *definition, catalog.queue_manager());
   peer_.max_message_length = static_cast<std::size_t>(answer.max_message_size);
   peer_.heartbeat_seconds = answer.heartbeat_seconds;

@@ -7,7 +7,7 @@ namespace psgate::gateway {
 
 class Handshake {
  public:
-  // It stands if the peer makes no further offer.
+  // It stands if the peer makes no further offer. A message channel has no answer yet, since its agent negotiates.
   struct Agreement {
     wire::InitialData answer;
     const broker::ChannelDefinition& definition;

@@ -7,6 +7,7 @@
 #include <boost/asio/post.hpp>
 
 #include "gateway/channel/channel.hpp"
+#include "gateway/channel/dialling.hpp"
 #include "gateway/events/channel_events.hpp"
 #include "gateway/runtime/bind.hpp"
 #include "gateway/runtime/log.hpp"
@@ -54,8 +55,19 @@ class Connection : public std::enable_shared_from_this<Connection> {
     await_input();
   }
 
+  // After start(), for a connection that this gateway has made.
+  void make(OutgoingCall call, std::optional<tls::Session> session) {
+    call_ = std::move(call);
+    has_spoken_ = true;
+    tls_ = std::move(session);
+    serve([this] { tls_ ? take_in_or_close({}) : hand_over(); });
+  }
+
   void close() {
     if (!channel_) return;
+    if (call_)
+      fail_call(
+          {Reason::ssl_initialization_error, "the other end did not finish the TLS handshake; it may not expect TLS"});
     channel_.reset();
     hang_up_check_.reset();
     error_code ignored;
@@ -128,13 +140,30 @@ class Connection : public std::enable_shared_from_this<Connection> {
     error_code error;
     const std::size_t size = socket_.read_some(asio::buffer(buffer), error);
     if (error && error != asio::error::would_block) return close();
-    if (const Status taken = size == 0 ? Status() : take_in({buffer.data(), size}); !taken) {
+    if (size > 0) take_in_or_close({buffer.data(), size});
+  }
+
+  void take_in_or_close(codec::ByteView bytes) {
+    const Status taken = take_in(bytes);
+    if (taken) return;
+    const Peer& peer = channel_->peer();
+    if (!peer.tls) tls_handshake_failed(channels_.events, {.address = peer.address.host}, taken.error());
+    if (call_) {
+      fail_call(taken.error());
+    } else if (channel_->joins_q_mgrs()) {
+      channel_->log_closing(taken.error().detail);
+    } else {
       channels_.log.write(log::Level::warning,
-                          fmt::format("{}: closed: {}", channel_->peer().description(), describe(taken.error())));
-      const Peer& peer = channel_->peer();
-      if (!peer.tls) tls_handshake_failed(channels_.events, {.address = peer.address.host}, taken.error());
-      close();
+                          fmt::format("{}: closed: {}", peer.description(), describe(taken.error())));
     }
+    close();
+  }
+
+  void fail_call(Error cause) { std::exchange(call_, std::nullopt)->on_failure(std::move(cause)); }
+
+  void hand_over() {
+    std::unique_ptr<Agent> agent = std::exchange(call_, std::nullopt)->make_agent(*channel_);
+    agent ? channel_->hand_over(std::move(agent)) : close();
   }
 
   Status take_in(codec::ByteView bytes) {
@@ -148,7 +177,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     PSGATE_TRY(const codec::Bytes plain, tls_->receive(bytes));
     if (tls_->established() && !channel_->peer().tls) channel_->secure(tls_->agreement());
-    if (!plain.empty()) channel_->receive(plain);
+    if (tls_->established() && call_) hand_over();
+    if (!plain.empty() && channel_) channel_->receive(plain);
     changed_ = changed_ || tls_->output_size() > 0;
     return {};
   }
@@ -194,6 +224,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::optional<tls::Context> context_;
   std::optional<tls::Session> tls_;
   std::optional<Channel> channel_;
+  std::optional<OutgoingCall> call_;  // Until its agent has been made.
   codec::Bytes output_;
   std::optional<broker::Timer> hang_up_check_;  // Gone at close(), since the connection may outlive the scheduler.
   bool awaiting_reset_ = false;
@@ -205,7 +236,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 class Listener::Acceptor {
  public:
   Acceptor(EventLoop& loop, Channels& channels, const Admission& admission, const ListenerOptions& options)
-      : channels_(channels), tls_files_(options.tls), acceptor_(loop.io()), pause_(loop.scheduler()) {
+      : io_(loop.io()), channels_(channels), tls_files_(options.tls), acceptor_(loop.io()), pause_(loop.scheduler()) {
     if (const Status loaded = load_certificates(); !loaded) throw std::runtime_error(loaded.error().detail);
     acceptor_ = gateway::bind(loop.io(), options.address, "--listen", admission.may_leave_loopback());
     accept();
@@ -217,6 +248,16 @@ class Listener::Acceptor {
   }
 
   [[nodiscard]] Endpoint address() const { return endpoint_of(acceptor_.local_endpoint()); }
+
+  void dial(const OutgoingCall& call) {
+    dial_tcp(io_, call, lifeline_.guard([this, call](Result<tcp::socket> socket, const std::string& host) {
+      auto session = socket.and_then([&](const tcp::socket&) { return tls_for(call, host); });
+      if (!session) return call.on_failure(session.error());
+      const auto connection = std::make_shared<Connection>(std::move(*socket), connections_, channels_, std::nullopt);
+      connection->start();
+      connection->make(call, std::move(*session));
+    }));
+  }
 
   void stop_accepting() {
     pause_.cancel();
@@ -233,6 +274,15 @@ class Listener::Acceptor {
   }
 
  private:
+  [[nodiscard]] Result<std::optional<tls::Session>> tls_for(const OutgoingCall& call, const std::string& host) const {
+    if (call.cipher_spec.empty()) return std::nullopt;
+    tls::Files files = tls_files_;
+    if (tls::find_cipher_spec(call.cipher_spec)) files.cipher_spec = call.cipher_spec;
+    PSGATE_TRY(const tls::Context context, tls::Context::for_client(files));
+    // The system's authorities vouch for hosts, and not for queue managers.
+    return tls::Session(context, host, !call.checks_subject || files.authorities.empty());
+  }
+
   // Sockets that never make a call must not keep out an application or an administrator who would.
   void close_oldest_silent() {
     std::shared_ptr<Connection> oldest;
@@ -267,6 +317,7 @@ class Listener::Acceptor {
     }));
   }
 
+  asio::io_context& io_;
   Channels& channels_;
   const tls::Files tls_files_;
   std::optional<tls::Context> context_;
@@ -283,6 +334,8 @@ Listener::Listener(EventLoop& loop, Channels& channels, const Admission& admissi
 Listener::~Listener() = default;
 
 Endpoint Listener::address() const { return acceptor_->address(); }
+
+void Listener::dial(const OutgoingCall& call) { acceptor_->dial(call); }
 
 void Listener::stop_accepting() { acceptor_->stop_accepting(); }
 

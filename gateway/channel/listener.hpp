@@ -1,7 +1,8 @@
-// Accepts TCP connections and gives each a Channel.
+// Accepts TCP connections, makes those that message channels ask for, and gives each a Channel.
 #pragma once
 
 #include "gateway/channel/channels.hpp"
+#include "gateway/channel/outgoing_call.hpp"
 #include "gateway/runtime/endpoint.hpp"
 #include "gateway/runtime/event_loop.hpp"
 #include "gateway/runtime/tls.hpp"
@@ -25,6 +26,8 @@ class Listener {
   // With the port that the system chose, if 0 was asked for.
   [[nodiscard]] Endpoint address() const;
 
+  // With TLS, it shows the certificate of ListenerOptions::tls, and trusts the authorities there.
+  void dial(const OutgoingCall& call);
   void stop_accepting();
   // Reads the files of ListenerOptions::tls again, if there are any. The old ones stay if that fails.
   [[nodiscard]] Status reload_certificates();

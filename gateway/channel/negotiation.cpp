@@ -28,7 +28,6 @@ wire::Compression choose_compression(const wire::InitialData& offer, const broke
 
 wire::InitialData negotiate(const wire::InitialData& offer, const broker::ChannelDefinition& channel,
                             const broker::QueueManagerDefinition& q_mgr) {
-  constexpr std::int32_t least_transmission_size = 1024;
   constexpr std::uint8_t own_capabilities1 =
       wire::capabilities1::conversion | wire::capabilities1::split_messages | wire::capabilities1::mqi_request;
   constexpr std::uint8_t own_capabilities2 =
@@ -72,7 +71,7 @@ wire::InitialData negotiate(const wire::InitialData& offer, const broker::Channe
   answer.conversations = std::max(std::min(offer.conversations, channel.conversations), 0);
   answer.capabilities3 = offer.capabilities3 & wire::capabilities3::generate_conn_tag;
   answer.refused3 = offer.capabilities3 ^ answer.capabilities3;
-  answer.product = "PSGT07000100";
+  answer.product = own_product;
   answer.q_mgr_id = q_mgr.identifier;
   return answer;
 }

@@ -13,7 +13,7 @@ psgate_library(psgate_http
     reading.cpp
     sending.cpp
     site.cpp
-  USES psgate_error psgate_ccsid psgate_codec psgate_inspect psgate_broker psgate_events psgate_runtime psgate_client psgate_messages psgate_security psgate_link psgate_mediation psgate_nats psgate_admin
+  USES psgate_error psgate_ccsid psgate_codec psgate_inspect psgate_broker psgate_events psgate_runtime psgate_client psgate_messages psgate_security psgate_network psgate_link psgate_mediation psgate_nats psgate_admin
   PRIVATE Boost::json Boost::url PkgConfig::prometheus PkgConfig::sodium)
 target_sources(psgate_http PRIVATE files.cpp)
 psgate_optimise_lightly(psgate_http)

@@ -8,6 +8,7 @@
 #include "gateway/link/links.hpp"
 #include "gateway/mediation/mediations.hpp"
 #include "gateway/nats/backbone.hpp"
+#include "gateway/network/message_channels.hpp"
 #include "gateway/runtime/log_output.hpp"
 
 namespace psgate::gateway::http {
@@ -114,6 +115,31 @@ void add_transactions(const broker::Broker& broker, std::vector<MetricFamily>& p
               heuristic)});
 }
 
+void add_message_channels(const network::MessageChannels& channels, std::vector<MetricFamily>& page) {
+  using network::Summary;
+  std::vector<Summary> all;
+  for (const auto& [name, channel] : channels.broker().catalog().all<broker::ChannelDefinition>()) {
+    if (channel.is_message_channel() && name != defaults_of(channel.type)) all.push_back(channels.summary_of(channel));
+  }
+  if (all.empty()) return;
+  const auto for_each_channel = [&](const std::string& name, const std::string& help, const auto& value_of) {
+    MetricFamily& made = page.emplace_back(family(name, help));
+    for (const Summary& one : all) add(made, value_of(one), {{"channel", one.channel}});
+  };
+  for_each_channel("channel_running", "Instances of the message channel that are running.",
+                   std::mem_fn(&Summary::running));
+  for_each_channel("channel_retrying", "Whether it has failed, and is trying again.",
+                   std::mem_fn(&Summary::is_retrying));
+  for_each_channel("channel_stopped", "Whether it is stopped until START CHANNEL.", std::mem_fn(&Summary::is_stopped));
+  for_each_channel("channel_in_doubt", "Whether it has a batch in doubt, and is not running.",
+                   std::mem_fn(&Summary::is_in_doubt));
+  for_each_channel("channel_backlog", "Messages that wait on its transmission queue.", std::mem_fn(&Summary::backlog));
+  for_each_channel("channel_messages_total", "Messages in the batches that it has committed.",
+                   [](const Summary& one) { return one.traffic.messages; });
+  for_each_channel("channel_batches_total", "Batches that it has committed.",
+                   [](const Summary& one) { return one.traffic.batches(); });
+}
+
 void add_links(const link::Links& links, std::vector<MetricFamily>& page) {
   MetricFamily backlog = family("link_backlog", "Messages that wait on this side of the link.");
   MetricFamily running = family("link_running", "Whether the link is connected and moving messages.");
@@ -189,6 +215,7 @@ Result<std::string> Metrics::page(const broker::Principal& who) const {
   add_queues(broker, who, page);
   add_transactions(broker, page);
   if (broker.group() != nullptr) add_group(*broker.group(), page);
+  add_message_channels(*gateway_.message_channels, page);
   if (gateway_.links != nullptr) add_links(*gateway_.links, page);
   if (gateway_.mediations != nullptr) add_mediations(*gateway_.mediations, page);
   if (gateway_.backbone != nullptr) {

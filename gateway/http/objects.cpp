@@ -68,14 +68,19 @@ Result<json::value> perform(const Call& call, Terms terms) {
 
 constexpr std::size_t most_rows = 1000;
 
-// Calls `step` until it returns true, in as many turns as that takes. Given a group, each is in its turnstile.
-void step_until_done(broker::Scheduler& scheduler, broker::Group* group, std::function<bool()> step) {
+// Calls `step` until it returns true, in as many turns as that takes. Given a group, each is in its turnstile. A step
+// that can do nothing until another host answers says so in `awaited`.
+void step_until_done(broker::Scheduler& scheduler, broker::Group* group, std::function<bool()> step,
+                     const std::shared_ptr<admin::Awaited*>& awaited = nullptr) {
   for (broker::Turn turn(scheduler); !step();) {
-    if (!turn.is_over()) continue;
-    broker::Task rest = [&scheduler, group, step = std::move(step)]() mutable {
-      step_until_done(scheduler, group, std::move(step));
+    admin::Awaited* const answer = awaited ? *awaited : nullptr;
+    if (answer == nullptr && !turn.is_over()) continue;
+    broker::Task rest = [&scheduler, group, step = std::move(step), awaited]() mutable {
+      step_until_done(scheduler, group, std::move(step), awaited);
     };
-    return group != nullptr ? group->in_turnstile(std::move(rest)) : scheduler.soon(std::move(rest));
+    if (group != nullptr) rest = [group, in_turn = std::move(rest)] { group->in_turnstile(in_turn); };
+    if (answer != nullptr) return void(answer->then = std::move(rest));
+    return group != nullptr ? rest() : scheduler.soon(std::move(rest));
   }
 }
 
@@ -100,6 +105,7 @@ class Printout {
     return false;
   }
 
+  [[nodiscard]] admin::Awaited* awaited() const { return reply_.awaited.get(); }
   [[nodiscard]] Result<std::string> output() const {
     return reply_.if_no_rows ? Result<std::string>(tl::make_unexpected(*reply_.if_no_rows)) : output_;
   }
@@ -204,22 +210,26 @@ void explain(const Call& call, const Done& done) {
 void run_mqsc(const Call& call, const Done& done) {
   auto script = statements_of(call);
   if (!script) return done(tl::make_unexpected(script.error()));
+  const auto awaited = std::make_shared<admin::Awaited*>();
   step_until_done(
       call.broker().scheduler(), call.broker().group(),
-      [&gateway = call.gateway, who = call.who, statements = std::move(*script), done, results = json::array(),
+      [awaited, &gateway = call.gateway, who = call.who, statements = std::move(*script), done, results = json::array(),
        printout = std::optional<Printout>(), rows_left = most_rows]() mutable {
         if (results.size() == statements.size() || (!printout && is_end(statements[results.size()]))) {
           return done(json::object{{"results", std::move(results)}}), true;
         }
         const std::string& command = statements[results.size()].text;
         if (!printout) printout.emplace(admin::run_text(gateway, caller_of(who), command));
-        if (!printout->step(rows_left)) return false;
+        const bool is_whole = printout->step(rows_left);
+        *awaited = printout->awaited();
+        if (!is_whole) return false;
         const auto output = std::exchange(printout, std::nullopt)->output();
         results.emplace_back(json::object{{"command", text(command)},
                                           {"ok", output.has_value()},
                                           {"output", text(output ? *output : admin::text_of(output.error()))}});
         return false;
-      });
+      },
+      awaited);
 }
 
 }  // namespace psgate::gateway::http

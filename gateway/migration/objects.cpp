@@ -60,6 +60,16 @@ std::string differences(const Definition& original, const Definition& other) {
   return fmt::to_string(fmt::join(keywords, " "));
 }
 
+// The source still has every message that was copied, so none may be sent on before the cut-over.
+Status hold_back(Passage& passage, const Definition& object) {
+  const std::string type = object.value("CHLTYPE");
+  if (object.type() != "CHANNEL" || (type != "SDR" && type != "SVR") || object.name().starts_with("SYSTEM.")) return {};
+  const Status stopped = passage.target.run("STOP " + object.object());
+  if (!stopped && stopped.error().reason != Reason::channel_not_active) return stopped;
+  passage.report.note(object.object(), "it is stopped; at the cut-over, run RESET CHANNEL and START CHANNEL");
+  return {};
+}
+
 Status define(Passage& passage, const Definition& object, bool may_replace) {
   if (may_replace) PSGATE_CHECK(make_way_for(passage, object));
   const std::string command = object.verb() != "DEFINE"
@@ -68,6 +78,7 @@ Status define(Passage& passage, const Definition& object, bool may_replace) {
   PSGATE_TRY(const std::string printed, is_dynamic(object)
                                             ? make_dynamic_queue(passage.target, object)
                                             : passage.target.attempt(command, passage.options.ignore_security));
+  PSGATE_CHECK(hold_back(passage, object));
   // psgate accepts what it cannot serve, and says so.
   std::istringstream lines(printed);
   for (std::string line; std::getline(lines, line);) {

@@ -7,5 +7,5 @@ psgate_library(psgate_monitoring
     resource_topics.cpp
     statistics_records.cpp
     statistics_writer.cpp
-  USES psgate_error psgate_scheduler psgate_codec psgate_broker psgate_messages psgate_mqi)
+  USES psgate_error psgate_scheduler psgate_codec psgate_broker psgate_messages psgate_network psgate_mqi)
 psgate_optimise_lightly(psgate_monitoring)

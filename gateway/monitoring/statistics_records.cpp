@@ -157,7 +157,34 @@ PcfParameter queue_group(const broker::Queue& queue, const broker::QueueActivity
   return group(8011, std::move(members));  // MQGACF_Q_STATISTICS_DATA
 }
 
-Parameters queue_statistics(const broker::Broker& broker, Period period, Parameters groups) {
+PcfParameter channel_group(const network::Interval& interval) {
+  const network::Traffic& it = interval.traffic;
+  const auto figure = [](std::int32_t id, std::int64_t value) { return narrow({.id = id, .integers = {value}}); };
+  const auto wide = [](std::int32_t id, std::int64_t value) {
+    return PcfParameter{.type = PcfType::integer64, .id = id, .integers = {value}};
+  };
+  Parameters members{
+      text(3501, interval.channel, 20),                        // MQCACH_CHANNEL_NAME
+      figure(1511, static_cast<std::int64_t>(interval.type)),  // MQIACH_CHANNEL_TYPE
+      object_name(2017, interval.q_mgr),                       // MQCA_REMOTE_Q_MGR_NAME
+      text(3506, interval.address, 264),                       // MQCACH_CONNECTION_NAME
+      figure(728, it.messages),                                // MQIAMO_MSGS
+      wide(746, it.bytes),                                     // MQIAMO64_BYTES
+      figure(731, it.least_net_time),                          // MQIAMO_NET_TIME_MIN
+      figure(729, it.net_time / it.batches()),                 // MQIAMO_NET_TIME_AVG
+      figure(730, it.greatest_net_time),                       // MQIAMO_NET_TIME_MAX
+      figure(719, 0),                                          // MQIAMO_EXIT_TIME_MIN: no exit ever runs.
+      figure(717, 0),                                          // MQIAMO_EXIT_TIME_AVG
+      figure(718, 0),                                          // MQIAMO_EXIT_TIME_MAX
+      figure(720, it.full_batches),                            // MQIAMO_FULL_BATCHES
+      figure(726, it.short_batches),                           // MQIAMO_INCOMPLETE_BATCHES
+      figure(702, it.messages / it.batches()),                 // MQIAMO_AVG_BATCH_SIZE
+      figure(738, it.put_retries),                             // MQIAMO_PUT_RETRIES
+  };
+  return group(8012, std::move(members));  // MQGACF_CHL_STATISTICS_DATA
+}
+
+Parameters object_statistics(const broker::Broker& broker, Period period, Parameters groups) {
   Parameters all = opening(broker, period);
   all.push_back(count(732, groups.size()));  // MQIAMO_OBJECT_COUNT
   std::ranges::move(groups, std::back_inserter(all));

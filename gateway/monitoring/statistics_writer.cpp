@@ -2,8 +2,9 @@
 
 namespace psgate::gateway::monitoring {
 
-StatisticsWriter::StatisticsWriter(Applications& applications)
+StatisticsWriter::StatisticsWriter(Applications& applications, network::MessageChannels& channels)
     : applications_(applications),
+      channels_(channels),
       broker_(applications.broker),
       switches_(switches_now()),
       ended_{.end = broker_.scheduler().now()},
@@ -27,6 +28,7 @@ void StatisticsWriter::end_interval() {
   ended_ = {ended_.end, broker_.scheduler().now()};
   timer_.start(std::chrono::seconds(switches_.seconds), [this] { end_interval(); });
   write_mqi(were.mqi);
+  write_channels();
   messages_ = 0;
   round_.start(
       broker_.catalog().names_starting(broker::Kind::queue, {}),
@@ -40,7 +42,7 @@ void StatisticsWriter::end_interval() {
 void StatisticsWriter::end_last_interval() {
   round_.finish();
   // A command that only opens the data folder must not leave statistics of nothing in it.
-  if (applications_.calls.connects == 0) return;
+  if (applications_.calls.connects == 0 && !channels_.has_intervals()) return;
   end_interval();
   round_.finish();
 }
@@ -68,9 +70,25 @@ void StatisticsWriter::visit(const broker::Queue& queue, broker::Monitoring of_q
   groups_.push_back(std::move(next));
 }
 
+void StatisticsWriter::write_channels() {
+  constexpr std::size_t most_groups = 40;  // As for queues.
+  const std::vector<network::Interval> all = channels_.take_intervals();
+  std::int32_t messages = 0;
+  Parameters groups;
+  for (const network::Interval& interval : all) {
+    groups.push_back(channel_group(interval));
+    const bool is_last = &interval == &all.back();
+    if (!is_last && groups.size() < most_groups) continue;
+    put(broker_,
+        {channel_statistics_command, ++messages, is_last,
+         object_statistics(broker_, ended_, std::exchange(groups, {}))},
+        broker::names::statistics_queue);
+  }
+}
+
 void StatisticsWriter::write_queues(bool is_last) {
   put(broker_,
-      {queue_statistics_command, ++messages_, is_last, queue_statistics(broker_, ended_, std::exchange(groups_, {}))},
+      {queue_statistics_command, ++messages_, is_last, object_statistics(broker_, ended_, std::exchange(groups_, {}))},
       broker::names::statistics_queue);
 }
 

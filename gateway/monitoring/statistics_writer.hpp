@@ -1,15 +1,16 @@
-// Writes what STATMQI and STATQ ask for to SYSTEM.ADMIN.STATISTICS.QUEUE, every STATINT seconds.
+// Writes what STATMQI, STATQ and STATCHL ask for to SYSTEM.ADMIN.STATISTICS.QUEUE, every STATINT seconds.
 #pragma once
 
 #include "gateway/monitoring/queue_round.hpp"
 #include "gateway/monitoring/statistics_records.hpp"
 #include "gateway/mqi/applications.hpp"
+#include "gateway/network/message_channels.hpp"
 
 namespace psgate::gateway::monitoring {
 
 class StatisticsWriter {
  public:
-  explicit StatisticsWriter(Applications& applications);
+  StatisticsWriter(Applications& applications, network::MessageChannels& channels);
 
   // Writes the messages for the interval so far, and begins the next.
   void end_interval();
@@ -29,8 +30,10 @@ class StatisticsWriter {
   void write_mqi(bool is_wanted);
   void visit(const broker::Queue& queue, broker::Monitoring of_q_mgr);
   void write_queues(bool is_last);
+  void write_channels();
 
   Applications& applications_;
+  network::MessageChannels& channels_;
   broker::Broker& broker_;
   Switches switches_;  // As they stood when the interval began.
   Period ended_;

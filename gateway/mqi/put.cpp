@@ -2,6 +2,7 @@
 #include "codec/chain.hpp"
 #include "gateway/events/q_mgr_events.hpp"
 #include "gateway/messages/descriptor.hpp"
+#include "gateway/messages/extension.hpp"
 #include "gateway/mqi/application.hpp"
 #include "gateway/mqi/counting.hpp"
 #include "gateway/mqi/distribution_list.hpp"
@@ -88,16 +89,6 @@ void settle_reply_address(const broker::Catalog& catalog, codec::Md& md) {
     md.reply_to_q_mgr = alias->definition().remote_q_mgr;
   }
   if (md.reply_to_q_mgr.empty()) md.reply_to_q_mgr = catalog.queue_manager().name;
-}
-
-// With a version 1 MQMD, an MQMDE at the start of the data says what version 2 would.
-Status absorb_extension(codec::Md& md, codec::ByteView& data) {
-  if (md.version > 1 || md.next.format != codec::Mde::format) return {};
-  PSGATE_TRY(const codec::Link link, codec::read_header(data, 0, md.next));
-  md.grouping = std::get<codec::Mde>(link.header).grouping;
-  md.next = link.next;
-  data.remove_prefix(link.end);
-  return {};
 }
 
 // Filling so much new memory would hold the thread.

@@ -13,8 +13,8 @@ constexpr std::size_t most_dismissed = 64;
 
 }  // namespace
 
-bool ServerConnectionType::serves(const wire::InitialData& offer) const {
-  return (offer.capabilities1 & wire::capabilities1::mqi_request) != 0;
+bool ServerConnectionType::serves(const wire::InitialData& offer, const broker::ChannelDefinition& definition) const {
+  return !definition.is_message_channel() && (offer.capabilities1 & wire::capabilities1::mqi_request) != 0;
 }
 
 Status ServerConnectionType::check_room(const broker::ChannelDefinition& definition, const Peer& peer) const {

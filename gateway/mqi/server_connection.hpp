@@ -12,7 +12,7 @@ class ServerConnectionType final : public ChannelType {
  public:
   explicit ServerConnectionType(Applications& applications) : applications_(applications) {}
 
-  [[nodiscard]] bool serves(const wire::InitialData& offer) const override;
+  [[nodiscard]] bool serves(const wire::InitialData& offer, const broker::ChannelDefinition& definition) const override;
   [[nodiscard]] Status check_room(const broker::ChannelDefinition& definition, const Peer& peer) const override;
   [[nodiscard]] std::unique_ptr<Agent> make_agent(Channel& channel,
                                                   const broker::ChannelDefinition& definition) override;

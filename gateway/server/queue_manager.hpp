@@ -7,6 +7,7 @@
 #include "gateway/monitoring/resource_topics.hpp"
 #include "gateway/monitoring/statistics_writer.hpp"
 #include "gateway/mqi/server_connection.hpp"
+#include "gateway/network/message_channels.hpp"
 #include "gateway/pubsub/command_readers.hpp"
 #include "gateway/server/options.hpp"
 
@@ -24,6 +25,7 @@ class QueueManager {
   [[nodiscard]] Admission& admission() { return admission_; }
   [[nodiscard]] Applications& applications() { return applications_; }
   [[nodiscard]] Channels& channels() { return channels_; }
+  [[nodiscard]] network::MessageChannels& message_channels() { return message_channels_; }
   [[nodiscard]] admin::Context& administration() { return administration_; }
   // Until it is stopped.
   [[nodiscard]] monitoring::ResourceTopics& resource_topics() { return *resource_topics_; }
@@ -41,6 +43,7 @@ class QueueManager {
   Admission admission_;
   Applications applications_;
   ServerConnectionType server_connections_{applications_};
+  network::MessageChannels message_channels_;
   Channels channels_;
   CommandCounts command_counts_;
   admin::Context administration_{broker_, applications_, command_counts_, log_};

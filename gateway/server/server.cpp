@@ -53,6 +53,7 @@ Endpoint Server::listen(const ListenerOptions& options) {
   administration().mediations =
       &mediations_.emplace(broker(), std::bind_front(&EventLoop::offload, &loop_),
                            backbone_ ? nats::services_on(backbone_->bus()) : mediation::Services());
+  queue_manager_.message_channels().serve([this](const OutgoingCall& call) { listener_->dial(call); });
   administration().listening = listener_->address();
   administration().listening_since = loop_.scheduler().now();
   return listener_->address();
@@ -99,6 +100,7 @@ void Server::quiesce() {
   q_mgr_stopping(queue_manager_.events());
   administration().listening.reset();
   broker().quiesce();
+  queue_manager_.message_channels().quiesce();
   bool timed_out = false;
   broker::Timer deadline(loop_.scheduler()), pause(loop_.scheduler());
   deadline.start(quiesce_timeout_, [&] { timed_out = true; });

@@ -29,7 +29,7 @@ class Server {
 
   // Does not wait for NATS.
   void join(const nats::Options& options);
-  // Syncs first, and starts the links and the mediations. Returns the address.
+  // Syncs first, and starts the links, the message channels and the mediations. Returns the address.
   Endpoint listen(const ListenerOptions& options);
   // After listen(). Returns the address.
   Endpoint serve_http(http::Options options);

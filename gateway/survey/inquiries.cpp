@@ -61,8 +61,6 @@ Columns channel_columns() {
       {"CHLTYPE",  1511, choice({{"SDR", 1}, {"SVR", 2}, {"RCVR", 3}, {"RQSTR", 4}, {"CLNTCONN", 6}, {"SVRCONN", 7}, {"CLUSRCVR", 8}, {"CLUSSDR", 9}, {"MQTT", 10}, {"AMQP", 11}})},  // MQIACH_CHANNEL_TYPE
       transport_column(),
       {"COMPMSG",  1576, choices({{"NONE", 0}, {"RLE", 1}, {"ZLIBFAST", 2}, {"ZLIBHIGH", 4}, {"LZ4FAST", 16}, {"LZ4HIGH", 32}, {"ANY", 0x0FFF'FFFF}})},  // MQIACH_MSG_COMPRESSION
-      {"CONNAME",  3506, text(264)},                                         // MQCACH_CONNECTION_NAME
-      {"XMITQ",    3505, name()},                                            // MQCACH_XMIT_Q_NAME
       {"CLUSTER",  2029, name()},                                            // MQCA_CLUSTER_NAME
       {"CERTLABL", 2121, text(64)},                                          // MQCA_CERT_LABEL
       {"SCYEXIT",  3508, text(128)},                                         // MQCACH_SEC_EXIT_NAME

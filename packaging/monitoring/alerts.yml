@@ -63,6 +63,13 @@ groups:
         annotations:
           summary: "An XA transaction on {{ $labels.instance }} has been in doubt for over 5 minutes."
           description: Start its coordinator. DISPLAY TRANS shows what it holds.
+      - alert: PsgateChannelDown
+        expr: psgate_channel_running == 0 and psgate_channel_backlog + psgate_channel_retrying + psgate_channel_in_doubt > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Channel {{ $labels.channel }} has work to do, and is not running."
+          description: DISPLAY CHSTATUS gives the cause in LASTERR.
       - alert: PsgateLinkDown
         expr: psgate_link_running == 0 and psgate_link_backlog > 0
         for: 5m

@@ -148,7 +148,7 @@ refuses 's|^scripts/run demo|scripts/run dmeo|' 'has a command that fails'
 
 pages=("$root/README.md")
 for page in tutorial administering assessing commands console daily-tools dumps events filters inspecting \
-  links mediations metatopics migrate running security store \
+  links mediations message-channels metatopics migrate running security store \
   transactions troubleshooting; do
   pages+=("$root/docs/$page.md")
 done

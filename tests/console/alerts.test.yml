@@ -141,6 +141,21 @@ tests:
               description: DISPLAY LINKSTATUS gives the cause.
   - interval: 1m
     input_series:
+      - {series: 'psgate_channel_running{instance="gw",channel="C"}', values: 0x40}
+      - {series: 'psgate_channel_backlog{instance="gw",channel="C"}', values: 0x40}
+      - {series: 'psgate_channel_retrying{instance="gw",channel="C"}', values: 0x40}
+      - {series: 'psgate_channel_in_doubt{instance="gw",channel="C"}', values: 0x9 1x30}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: PsgateChannelDown}
+      - eval_time: 15m
+        alertname: PsgateChannelDown
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: gw, channel: C}
+            exp_annotations:
+              summary: Channel C has work to do, and is not running.
+              description: DISPLAY CHSTATUS gives the cause in LASTERR.
+  - interval: 1m
+    input_series:
       - {series: 'psgate_nats_joined{instance="gw"}', values: 1x9 0x30}
     alert_rule_test:
       - {eval_time: 11m, alertname: PsgateNatsLost}

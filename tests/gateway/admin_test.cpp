@@ -136,7 +136,7 @@ TEST_F(Admin, WhatMeansNothingHereIsReportedAndSecurityIsNotPassedOver) {
   };
   for (const char* idle :
        {"DEFINE QLOCAL(A) CLWLRANK(1)", "DEFINE QLOCAL(B) CLUSTER(C)", "DEF LSTR(L) TRPTYPE(TCP) PORT(1414)",
-        "DEFINE CHANNEL(C) CHLTYPE(SDR) SCYEXIT('x')", "ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)"}) {
+        "DEFINE CHANNEL(C) CHLTYPE(CLUSSDR) SCYEXIT('x')", "ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)"}) {
     const auto [faults, breaks, notes] = report(idle);
     EXPECT_TRUE(faults.empty() && breaks.size() + notes.size() == 1) << idle;
   }

@@ -101,11 +101,11 @@ TEST_F(Unsupported, AGroupShowsItsMembersAndWhatIsLackingIsNamed) {
 }
 
 TEST_F(Unsupported, AFilterThatNothingCanPassListsNothingAndSaysWhy) {
-  const std::pair<const char*, const char*> cases[] = {{"CHANNEL(*)", "CHLTYPE(SDR)"},
+  const std::pair<const char*, const char*> cases[] = {{"CHANNEL(*)", "CHLTYPE(CLUSSDR)"},
                                                        {"CHANNEL(*)", "WHERE(CHLTYPE EQ CLUSRCVR)"},
-                                                       {"CHANNEL(*)", "WHERE(XMITQ LK A*)"},
-                                                       {"CHSTATUS(*)", "SAVED"},
-                                                       {"CHSTATUS(*)", "WHERE(STATUS EQ BINDING)"},
+                                                       {"CHANNEL(*)", "WHERE(CLUSNL LK A*)"},
+                                                       {"CHSTATUS(*)", "WHERE(SUBSTATE EQ SCYEXIT)"},
+                                                       {"CHSTATUS(*)", "WHERE(STATUS EQ SWITCHING)"},
                                                        {"SUB(*)", "SUBTYPE(PROXY)"},
                                                        {"QUEUE(*)", "TYPE(QCLUSTER)"},
                                                        {"QUEUE(*)", "STGCLASS(REMOTE)"},
@@ -115,7 +115,7 @@ TEST_F(Unsupported, AFilterThatNothingCanPassListsNothingAndSaysWhy) {
     EXPECT_EQ(mqsc(fmt::format("DISPLAY {} {}", object, filter)),
               fmt::format("PSG1000: listed nothing, since this is unsupported: {}.\n", filter));
   }
-  for (const char* filter : {"TYPE(SVRCONN)", "WHERE(CHLTYPE NE SDR)", "QSGDISP(ALL) CMDSCOPE(QM1)"})
+  for (const char* filter : {"TYPE(SVRCONN)", "WHERE(CHLTYPE NE CLUSSDR)", "QSGDISP(ALL) CMDSCOPE(QM1)"})
     EXPECT_THAT(mqsc(fmt::format("DISPLAY CHANNEL(*) {}", filter)), Shows("CHANNEL(SYSTEM.DEF.SVRCONN)")) << filter;
   EXPECT_THAT(mqsc("DISPLAY QLOCAL(Q) WHERE(TRIGGER EQ YES)"), Shows("QUEUE(Q)"));
   EXPECT_THAT(mqsc("DISPLAY QLOCAL(Q) WHERE(TRIGGER EQ NO)"), StartsWith("AMQ8147"));

@@ -12,6 +12,7 @@ import com.ibm.mq.MQGetMessageOptions;
 import com.ibm.mq.MQMessage;
 import com.ibm.mq.MQQueue;
 import com.ibm.mq.MQQueueManager;
+import com.ibm.mq.headers.pcf.MQCFGR;
 import com.ibm.mq.headers.pcf.PCFException;
 import com.ibm.mq.headers.pcf.PCFMessage;
 import com.ibm.mq.headers.pcf.PCFMessageAgent;
@@ -207,6 +208,42 @@ class ChannelControlTest {
       assertEquals(2, namesake.depth("REPLIES"));
       assertNull(oldReader.receiveNoWait());
       assertNull(newReader.receiveNoWait());
+    }
+  }
+
+  @Test
+  void aSenderIsDefinedRunAndWatchedByPcf() throws Exception {
+    try (Gateway far = new Gateway(folder.resolve("far"), "DEFINE CHANNEL(OUT) CHLTYPE(RCVR)\nDEFINE QLOCAL(IN)",
+        "--qmgr", "FAR")) {
+      gateway.mqsc("DEFINE QLOCAL(FAR) USAGE(XMITQ)\nDEFINE QREMOTE(THERE) RNAME(IN) RQMNAME(FAR)");
+      send(MQCMD_CREATE_CHANNEL, "OUT", MQIACH_CHANNEL_TYPE, MQCHT_SENDER, MQCACH_XMIT_Q_NAME, "FAR",
+          MQCACH_CONNECTION_NAME, Gateway.HOST + "(" + far.port() + ")", MQIA_STATISTICS_CHANNEL, MQMON_LOW,
+          MQIA_MONITORING_CHANNEL, MQMON_LOW);
+      assertEquals(6000, send(MQCMD_INQUIRE_CHANNEL, "OUT")[0].getIntParameterValue(MQIACH_DISC_INTERVAL));
+      send(MQCMD_PING_CHANNEL, "OUT", MQIACH_DATA_COUNT, 100);
+      send(MQCMD_RESET_CHANNEL, "OUT", MQIACH_MSG_SEQUENCE_NUMBER, 70);
+      send(MQCMD_RESOLVE_CHANNEL, "OUT", MQIACH_IN_DOUBT, MQIDO_BACKOUT);
+      send(MQCMD_START_CHANNEL, "OUT");
+      administrator.put("THERE", new MQMessage());
+      Gateway.await("the batch is committed",
+          () -> send(MQCMD_INQUIRE_CHANNEL_STATUS, "OUT")[0].getIntParameterValue(MQIACH_LAST_SEQ_NUMBER) == 70);
+      PCFMessage status = send(MQCMD_INQUIRE_CHANNEL_STATUS, "OUT")[0];
+      assertEquals(MQCHSSTATE_IN_MQGET, status.getIntParameterValue(MQIACH_CHANNEL_SUBSTATE));
+      assertEquals("FAR", status.getStringParameterValue(MQCA_REMOTE_Q_MGR_NAME).trim());
+      assertArrayEquals(new int[] {1, 1}, status.getIntListParameterValue(MQIACH_BATCH_SIZE_INDICATOR));
+      assertEquals(MQRCCF_CHANNEL_IN_USE,
+          assertThrows(PCFException.class, () -> send(MQCMD_PING_CHANNEL, "OUT")).getReason());
+
+      send(MQCMD_STOP_CHANNEL, "OUT");
+      PCFMessage saved = send(MQCMD_INQUIRE_CHANNEL_STATUS, "OUT", MQIACH_CHANNEL_INSTANCE_TYPE, MQOT_SAVED_CHANNEL)[0];
+      assertEquals(MQOT_SAVED_CHANNEL, saved.getIntParameterValue(MQIACH_CHANNEL_INSTANCE_TYPE));
+      assertEquals(MQCHS_STOPPED, saved.getIntParameterValue(MQIACH_CHANNEL_STATUS));
+      gateway.mqsc("RESET QMGR TYPE(STATISTICS)");
+      MQMessage message = new MQMessage();
+      administrator.accessQueue("SYSTEM.ADMIN.STATISTICS.QUEUE", MQOO_INPUT_SHARED).get(message);
+      PCFMessage statistics = new PCFMessage(message);
+      assertEquals(MQCMD_STATISTICS_CHANNEL, statistics.getCommand());
+      assertEquals(1, ((MQCFGR) statistics.getParameter(MQGACF_CHL_STATISTICS_DATA)).getIntParameterValue(MQIAMO_MSGS));
     }
   }
 }
