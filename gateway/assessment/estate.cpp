@@ -169,7 +169,7 @@ class Inspector {
 
   void check(const broker::ChannelDefinition& channel) {
     if (!was_defined("CHANNEL", channel.name)) return;
-    if (channel.is_message_channel() && channel.name != defaults_of(channel.type)) check_message_channel(channel);
+    if (channel.is_message_channel() && !channel.name.starts_with("SYSTEM.")) check_message_channel(channel);
     const auto lets_in = [&](const auto& named) {
       const ChannelRule& rule = named.second;
       return catalog_.queue_manager().applies_channel_rules && generic_name_matches(rule.profile, channel.name) &&

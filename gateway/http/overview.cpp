@@ -3,6 +3,7 @@
 #include "gateway/link/links.hpp"
 #include "gateway/mediation/mediations.hpp"
 #include "gateway/nats/backbone.hpp"
+#include "gateway/network/message_channels.hpp"
 
 namespace psgate::gateway::http {
 namespace {
@@ -33,6 +34,13 @@ json::array concerns_of(const Call& call) {
   if (call.gateway.mediations != nullptr) {
     for (const mediation::MediationStatus& one : call.gateway.mediations->status()) {
       if (one.state >= mediation::State::blocked) add(fmt::format("Mediation {}: {}", one.name, one.last_error));
+    }
+  }
+  for (const auto& [name, channel] : call.broker().catalog().all<broker::ChannelDefinition>()) {
+    for (const network::ChannelStatus& one : channel.sends() ? call.gateway.message_channels->current_status(channel)
+                                                             : std::vector<network::ChannelStatus>()) {
+      if (one.connection != nullptr || (one.last_error.empty() && !one.is_in_doubt)) continue;
+      add(fmt::format("Channel {}: {}", name, one.last_error.empty() ? "a batch is in doubt." : one.last_error));
     }
   }
   if (call.gateway.links != nullptr) {

@@ -12,6 +12,7 @@ Status copy_and_compare(Passage& passage, const Queues& queues) {
     PSGATE_CHECK(passage.journal.commit(passage.key_for("finished"), std::nullopt));
   }
   PSGATE_CHECK(copy_objects(passage));
+  PSGATE_CHECK(stop_senders(passage));
   PSGATE_CHECK(copy_subscriptions(passage));
   PSGATE_CHECK(copy_messages(passage, queues));
   return passage.options.dry_run ? Status() : compare(passage.source, passage.target, passage.options, passage.report);

@@ -138,6 +138,18 @@ Status copy_objects(Passage& passage) {
   return passage.look_at_target();
 }
 
+Status stop_senders(Passage& passage) {
+  bool has_stopped_any = false;
+  for (const Definition& object : passage.theirs.objects) {
+    const auto queue = passage.ours.queues.find(object.value("XMITQ"));
+    if (object.type() != "CHANNEL" || queue == passage.ours.queues.end() || queue->second.depth == 0) continue;
+    if (!passage.options.dry_run) PSGATE_CHECK(hold_back(passage, object));
+    has_stopped_any = true;
+  }
+  // MQ has now closed their queues to gets.
+  return has_stopped_any ? passage.look_at_target() : Status();
+}
+
 Status copy_channels(Passage& passage) {
   if (passage.options.no_definitions) return {};
   for (const std::string& channel : passage.ours.stopped_channels) {

@@ -28,6 +28,8 @@ struct Passage {
 
 // objects.cpp
 [[nodiscard]] Status copy_objects(Passage& passage);
+// The same. Stops the channels that the target has already, and that would send copied messages on.
+[[nodiscard]] Status stop_senders(Passage& passage);
 // subscriptions.cpp, with the retained publications and the registrations.
 [[nodiscard]] Status copy_subscriptions(Passage& passage);
 // messages.cpp

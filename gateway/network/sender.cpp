@@ -93,6 +93,13 @@ Status Sender::resync() {
         "its CURLUWID is this batch's, run RESOLVE CHANNEL({2}) ACTION(COMMIT) here, and otherwise ACTION(BACKOUT)",
         text_of(luwid_), terms_.q_mgr, channel_.name);
   }
+  // It would say that it lacks the batch, which may have arrived all the same.
+  const bool is_renamed = record.own_name != broker_.catalog().queue_manager().name;
+  if (is_renamed || record.q_mgr_id != terms_.q_mgr_id) {
+    return fail(Reason::channel_indoubt, "batch {} is in doubt, and {} since it was sent; see RESOLVE CHANNEL",
+                text_of(luwid_),
+                is_renamed ? "this queue manager has been renamed" : terms_.q_mgr + " has been replaced");
+  }
   mca_.await_answer();
   mca_.send(Type::resync, flags::whole | flags::confirm_request, mca_.written(wire::Numbering{.sequence = sequence_}),
             luwid_);
@@ -103,6 +110,8 @@ void Sender::after_resync() {
   SyncRecord record = records_.with();
   if (record.q_mgr != terms_.q_mgr) record = {channel_.name, terms_.q_mgr};
   record.address = mca_.address();
+  record.own_name = broker_.catalog().queue_manager().name;
+  record.q_mgr_id = terms_.q_mgr_id;
   records_.save(record);
   sequence_ = record.sequence;
   reset_to_ = std::min(records_.orders().reset_to, channel_.sequence_wrap);

@@ -26,12 +26,14 @@ struct SyncRecord {
   Doubt doubt;
   // At a receiving end: the sender has asked about the LUWID in `doubt`, and has had no answer.
   bool is_questioned = false;
+  // At a sending end: its own name when it last started, and the QMID of the other end.
+  std::string own_name, q_mgr_id;
 
   [[nodiscard]] bool is_in_doubt() const { return !doubt.entries.empty(); }
 
   static void fields(auto& self, auto& io) {
     io(self.channel, self.q_mgr, self.address, self.luwid, self.sequence, self.doubt.luwid, self.doubt.sequence,
-       self.doubt.queue, self.doubt.entries, self.is_questioned);
+       self.doubt.queue, self.doubt.entries, self.is_questioned, self.own_name, self.q_mgr_id);
   }
 };
 

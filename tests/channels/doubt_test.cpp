@@ -57,6 +57,15 @@ TEST_F(Doubt, OnlyTheQueueManagerThatItIsInDoubtWithCanSettleIt) {
   EXPECT_THAT(z.bodies(), ElementsAre("3"));
 }
 
+TEST_F(Doubt, ANewQueueManagerOfTheSameNameCannotSettleIt) {
+  leave_in_doubt(true);
+  sites.pop_back();
+  advance(1s);
+  b = &site("B", "DEFINE CHANNEL(C) CHLTYPE(RCVR); DEFINE QLOCAL(IN)");
+  a->mqsc("START CHANNEL(C)");
+  EXPECT_THAT(a->status(), AllOf(Shows("INDOUBT(YES)"), HasSubstr("B has been replaced")));
+}
+
 TEST_F(Doubt, NeitherEndSpeaksBeforeItsStoreHasIt) {
   run_pair("BATCHINT(500)");
   send({"1"});
