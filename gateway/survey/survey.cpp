@@ -54,7 +54,7 @@ class Reading {
   Reading(const Inquiry& inquiry, const client::PcfResponse& response) : inquiry_(inquiry) {
     for (const Column& column : inquiry.columns) read(response, column, true);
     for (const auto& attribute : inquiry.kind ? attributes_of(*inquiry.kind) : std::span<const broker::Attribute>())
-      read(response, attribute, attribute.is_settable());
+      read(response, attribute, attribute.is_settable() && suits_channel(attribute));
     const Column& name = inquiry.kind ? attributes_of(*inquiry.kind).front() : inquiry.columns.front();
     object.type = inquiry.type == "QUEUE" ? word_of(*find_attribute(broker::Kind::queue, "TYPE")) : inquiry.type;
     object.name = object.text(name.keyword);
@@ -100,6 +100,15 @@ class Reading {
 
  private:
   static std::string_view keyword_of(const Field& field) { return field.column->keyword; }
+
+  // A response may have attributes of other types of channel, which DEFINE would refuse.
+  [[nodiscard]] bool suits_channel(const broker::Attribute& attribute) const {
+    if (attribute.channel_types.empty()) return true;
+    const std::int64_t type = object.number("CHLTYPE");
+    const auto& known = find_attribute(broker::Kind::channel, "CHLTYPE")->syntax.words;
+    return std::ranges::count(known, type, &broker::Word::value) == 0 ||
+           std::ranges::count(attribute.channel_types, static_cast<broker::ChannelType>(type)) > 0;
+  }
 
   void read(const client::PcfResponse& response, const Column& column, bool is_settable) {
     const codec::PcfParameter* parameter = column.selector != 0 ? response.find(column.selector) : nullptr;
