@@ -79,8 +79,10 @@ void SharedBranches::follow_own(const std::string& key, const Record& record) {
   Branches& branches = core_.branches;
   const auto found = branches.by_number_.find(std::stoull(key.substr(key.rfind(' ')), nullptr, hexadecimal));
   if (found == branches.by_number_.end()) {
-    if (record.branch.state == Branch::State::ended) group_.changes().objects[key] = {};
-    return;
+    // If it has not ended, this member's store has been lost or restored, and only the shared work is left.
+    const bool has_ended = record.branch.state == Branch::State::ended;
+    if (has_ended) group_.changes().objects[key] = {};
+    return follow_foreign(key, has_ended ? nullptr : &record);
   }
   const BranchPtr branch = found->second;
   record.describe(*branch, key);

@@ -95,6 +95,8 @@ Epoch enrol(Connection& connection, const std::string& schema, const std::string
   connection.query("SELECT pg_advisory_xact_lock($1)", {key});
   provide_tables(connection, schema);
   check_may_join(connection, member, store);
+  // These came with a dump from another server, and would always seem new.
+  connection.execute("DELETE FROM changes WHERE xid >= pg_snapshot_xmax(pg_current_snapshot())");
   if (auto last = connection.query("SELECT epoch FROM members WHERE name = $1::text AND epoch IS NOT NULL", {member});
       last.step()) {
     for (const char* call : {"cut_off($1)", "pg_advisory_xact_lock(lock_of($1))", "bury($1)"}) {

@@ -258,6 +258,8 @@ TEST_F(Group, MediationsOnBothMembersShareOneSource) {
   must(a->commit());
   for (int number = 0; number < count; ++number) got.insert(get(b, from, get_options::wait));
   EXPECT_EQ(got, sent);
+  ASSERT_THAT(mqsc(0, "ALTER MEDIATION({}) ORDER(STRICT)"), HasSubstr("changed"));
+  group->member(0).await_log("is a shared queue");
   EXPECT_EQ(get(b, from), nothing);
 }
 

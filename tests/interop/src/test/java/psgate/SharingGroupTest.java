@@ -10,6 +10,7 @@ import com.ibm.mq.headers.pcf.PCFMessage;
 import com.ibm.mq.headers.pcf.PCFMessageAgent;
 import com.ibm.mq.jms.MQXAConnectionFactory;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -23,7 +24,6 @@ import javax.jms.XAConnection;
 import javax.jms.XASession;
 import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,12 +31,13 @@ import org.junit.jupiter.api.io.TempDir;
 class SharingGroupTest {
   @TempDir Path folder;
   @TempDir Path database;
+  private final List<Gateway> members = new ArrayList<>();
   private Process postgres;
   private Gateway first;
   private Gateway second;
 
-  @BeforeEach
-  void start() throws Exception {
+  // Not before each test, since PostgreSQL ends with the thread that started it.
+  private void start() throws Exception {
     int port = Ports.claim();
     postgres = new ProcessBuilder(System.getProperty("psgate.root") + "/tests/support/postgres", database.toString(),
         String.valueOf(port)).redirectErrorStream(true).redirectOutput(folder.resolve("postgres.log").toFile()).start();
@@ -45,41 +46,42 @@ class SharingGroupTest {
   }
 
   private Gateway member(String name, int port, String mqsc) throws Exception {
-    return new Gateway(folder.resolve(name), mqsc, "--standby", "--qsg", "SALE", "--qmgr", name,
+    Gateway member = new Gateway(folder.resolve(name), mqsc, "--standby", "--qsg", "SALE", "--qmgr", name,
         "--store", "postgresql://test@127.0.0.1:" + port + "/postgres");
+    members.add(member);
+    return member;
   }
 
   @AfterEach
   void stop() throws Exception {
-    try {
-      first.kill();
-      second.close();
-    } finally {
-      postgres.destroy();
-      postgres.waitFor();
+    for (Gateway member : members) {
+      member.kill();
     }
+    postgres.destroy();
+    postgres.waitFor();
   }
 
-  private static MQXAConnectionFactory factory(Gateway... members) throws Exception {
+  private static MQXAConnectionFactory factory(Gateway... gateways) throws Exception {
     MQXAConnectionFactory factory = new MQXAConnectionFactory();
     factory.setTransportType(WMQ_CM_CLIENT);
     factory.setQueueManager("SALE");
     factory.setChannel(Gateway.CHANNEL);
     factory.setConnectionNameList(
-        String.join(",", Arrays.stream(members).map(one -> "127.0.0.1(" + one.port() + ")").toList()));
+        String.join(",", Arrays.stream(gateways).map(one -> "127.0.0.1(" + one.port() + ")").toList()));
     return factory;
   }
 
   @Test
   void servesOneQueueAndOutlivesAMember() throws Exception {
+    start();
     MQQueueManager manager = Gateway.connect(second.port(), "SALE", Gateway.CHANNEL);
     assertEquals("SALE", manager.getAttributeString(MQCA_QSG_NAME, MQ_QSG_NAME_LENGTH));
     int[] disposition = new int[1];
     manager.accessQueue("ORDERS", MQOO_INQUIRE).inquire(new int[] {MQIA_QSG_DISP}, disposition, new byte[0]);
     assertEquals(MQQSGD_SHARED, disposition[0]);
-    PCFMessage[] members = new PCFMessageAgent(manager).send(new PCFMessage(MQCMD_INQUIRE_QSG));
-    assertEquals("QM1", members[0].getStringParameterValue(MQCA_Q_MGR_NAME).trim());
-    assertEquals(MQQMSTA_RUNNING, members[1].getIntParameterValue(MQIACF_Q_MGR_STATUS));
+    PCFMessage[] listed = new PCFMessageAgent(manager).send(new PCFMessage(MQCMD_INQUIRE_QSG));
+    assertEquals("QM1", listed[0].getStringParameterValue(MQCA_Q_MGR_NAME).trim());
+    assertEquals(MQQMSTA_RUNNING, listed[1].getIntParameterValue(MQIACF_Q_MGR_STATUS));
     manager.disconnect();
 
     try (Connection listening = factory(second).createConnection()) {
@@ -114,5 +116,6 @@ class SharingGroupTest {
       }
     }
     assertTrue(second.mqsc("DISPLAY QLOCAL(ORDERS) CURDEPTH").contains("CURDEPTH(10)"));
+    second.close();
   }
 }
