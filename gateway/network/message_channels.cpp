@@ -86,7 +86,7 @@ Recording* MessageChannels::recording_of(const std::string& name) {
 }
 
 Result<broker::QueueView> MessageChannels::transmission_queue_of(const Definition& channel) const {
-  const broker::QueueView queue = broker_.catalog().queue(channel.transmission_queue);
+  broker::QueueView queue = broker_.catalog().queue(channel.transmission_queue);
   if (!queue || queue->definition().type != broker::QueueType::local || !queue->definition().transmission) {
     return fail(Reason::not_xmit_q, "XMITQ({}) is not a local queue with USAGE(XMITQ)", channel.transmission_queue);
   }

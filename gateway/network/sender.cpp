@@ -331,6 +331,7 @@ Status Sender::on_segment(const wire::Segment& segment) {
 Status Sender::on_status(const wire::Segment& segment) {
   PSGATE_TRY(const wire::Verdict verdict, verdict_in(segment));
   const bool is_plain = !has_flag(segment, flags::error | flags::close_channel) && verdict.code == StatusCode::none;
+  if (is_plain && has_flag(segment, flags::confirm_request)) return misplaced(segment);
   const bool is_of_batch = segment.header.luwid == luwid_;
   if (step_ == Step::resyncing && is_of_batch && (is_plain || verdict.code == StatusCode::batch_failed)) {
     log::info("channel {}: batch {} was in doubt, and {} {}", channel_.name, text_of(luwid_), terms_.q_mgr,
@@ -340,8 +341,6 @@ Status Sender::on_status(const wire::Segment& segment) {
   } else if (!is_plain) {
     if (step_ == Step::confirming && refuses_batch(verdict.code)) batch_.back_out();
     mca_.end(tl::make_unexpected(complaint_of(verdict, channel_.name)));
-  } else if (has_flag(segment, flags::confirm_request)) {
-    return misplaced(segment);
   } else if (awaits_beat_) {
     on_beat(segment);
   } else if (step_ == Step::confirming && (is_of_batch || !terms_.is_psgate)) {
