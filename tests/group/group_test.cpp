@@ -263,6 +263,20 @@ TEST_F(Group, MediationsOnBothMembersShareOneSource) {
   EXPECT_EQ(get(b, from), nothing);
 }
 
+TEST_F(Group, AReceiverChannelPutsToASharedQueueByTheGroupsName) {
+  ASSERT_THAT(mqsc(1, "DEFINE CHANNEL({}) CHLTYPE(RCVR)"), HasSubstr("created"));
+  const std::string address = fmt::format("'127.0.0.1({})'", group->member(1).endpoint().port);
+  for (const std::string& command : {std::string("DEFINE QLOCAL({0}.XMIT) USAGE(XMITQ)"),
+                                     std::string("DEFINE QREMOTE({0}.FAR) RNAME({0}) RQMNAME(GRP) XMITQ({0}.XMIT)"),
+                                     "DEFINE CHANNEL({0}) CHLTYPE(SDR) XMITQ({0}.XMIT) CONNAME(" + address + ")"}) {
+    ASSERT_THAT(mqsc(0, command), HasSubstr("created"));
+  }
+  must(a->put1(name + ".FAR", persistent, "from afar"));
+  ASSERT_THAT(mqsc(0, "START CHANNEL({})"), HasSubstr("accepted"));
+  expect_only(a, name, "from afar");
+  EXPECT_THAT(mqsc(0, "STOP CHANNEL({})"), HasSubstr("accepted"));
+}
+
 TEST_F(Group, BacksOutADeadMembersWork) {
   must(a->put1(name, persistent, "held"));
   EXPECT_EQ(get(a, open(a, name), syncpoint), "held");
