@@ -67,7 +67,7 @@ double rate_of_all(std::span<const PutAndGet> clients, double seconds) {
 
 void shared_queue(const Effort& effort, Scorecard& scorecard) {
   using namespace shared_queues;
-  constexpr std::size_t most_clients = 32;
+  constexpr std::size_t most_clients = 64;  // As many as group-commit has.
   const tests::SharingGroup group(program("PSGATE_BINARY"), 2, "DEFINE QLOCAL(Q) QSGDISP(SHARED)");
   Database keeper(group.url(), "public");
   keeper.execute("CREATE TABLE bare (id bigserial PRIMARY KEY, data bytea NOT NULL)");
@@ -76,7 +76,7 @@ void shared_queue(const Effort& effort, Scorecard& scorecard) {
     applications.push_back(through_gateway(group, index % group.size()));
     sessions.push_back(through_sql(group.url()));
   }
-  for (const std::size_t clients : {most_clients, std::size_t{1}}) {
+  for (const std::size_t clients : {most_clients, std::size_t{8}, std::size_t{1}}) {
     scorecard.heading(fmt::format("A persistent put and a get, by {} client(s) of a shared queue", clients));
     Samples shared, bare;
     for (int round = 0; round < effort.rounds; ++round) {
@@ -86,8 +86,8 @@ void shared_queue(const Effort& effort, Scorecard& scorecard) {
     }
     scorecard.note("a group of two members", shared, units::per_second);
     scorecard.note("INSERT, and DELETE with SKIP LOCKED", bare, units::per_second);
-    clients > 1 ? scorecard.at_least(0.5, "  ratio", ratios(shared, bare), units::times)
-                : scorecard.note("  ratio", ratios(shared, bare), units::times);
+    clients == most_clients ? scorecard.at_least(0.5, "  ratio", ratios(shared, bare), units::times)
+                            : scorecard.note("  ratio", ratios(shared, bare), units::times);
   }
 }
 

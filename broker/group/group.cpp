@@ -5,6 +5,19 @@
 #include "broker/group/shared_branches.hpp"
 
 namespace psgate::broker {
+namespace {
+
+// Mere gets can wait for the next exchange, unless they make room that someone may be short of.
+bool is_worth_telling(const store::GroupChanges& changes, Mirror& mirror) {
+  const auto makes_room = [&](std::uint64_t id) {
+    const SharedEntry* gone = mirror.find(id);
+    return gone != nullptr && gone->home->queue && Group::is_nearly_full(*gone->home->queue);
+  };
+  return !changes.cleared.empty() || !changes.objects.empty() || !changes.puts.empty() ||
+         !changes.prepared_gets.empty() || !changes.commits.empty() || std::ranges::any_of(changes.removed, makes_room);
+}
+
+}  // namespace
 
 Group::Group(Core& core, store::GroupStore& store)
     : core_(core),
@@ -38,7 +51,8 @@ store::GroupChanges& Group::changes() {
   open_changes_ = fresh;
   open_ticket_ = committer.latest();
   // The NOTIFY comes afterwards, since PostgreSQL syncs the transactions that have one singly.
-  committer.when_synced(open_ticket_, lifeline_.guard([this] {
+  committer.when_synced(open_ticket_, lifeline_.guard([this, fresh] {
+    if (!is_worth_telling(*fresh, *mirror_)) return;
     has_news_for_others_ = true;
     exchange_soon();
   }));
