@@ -92,8 +92,10 @@ class Client {
   void note_calls(ByteView bytes) {
     unparsed_ += bytes;
     while (const auto segment = wire::read_segment(unparsed_, longest_segment).value_or(std::nullopt)) {
-      const auto& [type, flags, coding, to, compression] = segment->header;
-      if (wire::is_call(type) && (flags & wire::segment_flags::last) != 0) unanswered_[to.conversation].push_back(type);
+      const auto& header = segment->header;
+      if (wire::is_call(header.type) && (header.flags & wire::segment_flags::last) != 0) {
+        unanswered_[header.to.conversation].push_back(header.type);
+      }
       unparsed_.erase(0, segment->size());
     }
   }
