@@ -1,6 +1,7 @@
 #include "broker/intake.hpp"
 
 #include "broker/core.hpp"
+#include "broker/group/mirror.hpp"
 #include "broker/pubsub/direct_delivery.hpp"
 #include "broker/pubsub/fan_out.hpp"
 #include "broker/queues/delays.hpp"
@@ -46,6 +47,7 @@ class Gatekeeper {
     const auto route =
         is_from_outside() ? resolve_queue(core_.catalog, address) : resolve_destination(core_.catalog, address);
     if (!route) return failure_of(route);
+    if (core_.group) PSGATE_CHECK(core_.group->mirror().check_unique(*route));
     PSGATE_CHECK(core_.authorities.check_queue(submission_.authority, route->named->definition(), rights::put));
     if (!is_from_outside() && route->target->is_temporary()) envelope_.persistence = Persistence::no;
     return follow(*route);

@@ -2,6 +2,8 @@
 
 #include <fmt/chrono.h>
 
+#include "broker/checkpoints.hpp"
+#include "broker/group/rules.hpp"
 #include "broker/ids.hpp"
 #include "broker/objects/attributes.hpp"
 #include "broker/pubsub/publishers.hpp"
@@ -33,6 +35,11 @@ class Renamer {
       changes.emplace_back(store::PutObject{stored.kind, stored.name, pack(reserved_ids_ + 1)});
     }
     if (stored.kind == BranchRecord::stored_kind) ++branches_;
+    if (stored.kind == Checkpoints::stored_kind && stored.name == membership_checkpoint) {
+      note(
+          "It is a member of a queue sharing group, whose store is found by its name. From now on start it with the "
+          "--store-schema that you gave here, or it will start empty.");
+    }
     if (Publisher publisher;
         stored.kind == Publisher::stored_kind && unpack(stored.record, publisher) && publisher.address.q_mgr == new_) {
       publisher.address.q_mgr.clear();
@@ -129,6 +136,16 @@ class Renamer {
 
   bool rewrite(LinkDefinition& link) {
     note("The other end of link {} may still address this queue manager as {}.", link.name, old_);
+    return false;
+  }
+
+  bool rewrite(ChannelDefinition& channel) {
+    if (channel.sends() && !channel.name.starts_with("SYSTEM.")) {
+      note(
+          "The other end of channel {} has counted its messages under the name {}. Run RESOLVE CHANNEL if a batch is "
+          "in doubt, and RESET CHANNEL.",
+          channel.name, old_);
+    }
     return false;
   }
 

@@ -87,6 +87,7 @@ struct ConsoleOptions {
   ConnectOptions connection;
   broker::store::Location store;  // If it has a folder or a URL, in place of a connection.
   bool is_trial = false;          // The store is a scratch one.
+  bool tries_for_member = false;  // And it stands for a member of a queue sharing group.
 
   [[nodiscard]] bool names_store() const { return !store.folder.empty() || !store.url.empty(); }
 };

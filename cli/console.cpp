@@ -36,18 +36,18 @@ class StoreConsole final : public Console {
       : server_({.store = {options.store.url.empty() ? options.store.folder : scratch_.emplace().path,
                            options.store.url, options.store.schema},
                  .q_mgr = options.connection.q_mgr}),
-        is_trial_(options.is_trial) {}
+        caller_{.principal = broker::Principal::queue_manager(),
+                .is_trial = options.is_trial,
+                .tries_for_member = options.tries_for_member} {}
 
   std::string q_mgr() override { return server_.broker().catalog().queue_manager().name; }
 
   std::optional<codec::Error> attempt(std::string_view command, bool ignore_security, const Print& print) override {
-    auto done = gateway::admin::run_statement(
-        server_.administration(),
-        {.principal = broker::Principal::queue_manager(), .ignore_security = ignore_security, .is_trial = is_trial_},
-        command, [&](std::string_view lines) {
-          server_.sync();
-          print(lines);
-        });
+    caller_.ignore_security = ignore_security;
+    auto done = gateway::admin::run_statement(server_.administration(), caller_, command, [&](std::string_view lines) {
+      server_.sync();
+      print(lines);
+    });
     server_.sync();
     if (done) return std::nullopt;
     done.error().detail = gateway::admin::text_of(done.error());
@@ -57,7 +57,7 @@ class StoreConsole final : public Console {
  private:
   std::optional<ScratchFolder> scratch_;
   gateway::Server server_;
-  bool is_trial_;
+  gateway::admin::Caller caller_;
 };
 
 }  // namespace

@@ -97,6 +97,7 @@ int check(const MqscOptions& options) {
   if (original.names_store() || !original.connection.connect.empty()) {
     const auto console = Console::open(original, "psgate mqsc");
     scratch.connection.q_mgr = console->q_mgr();
+    scratch.tries_for_member = !console->attempt("DISPLAY GROUP", false, [](std::string_view) {});
     console->run("DUMP QMGR", [&](std::string_view lines) { configuration.append(lines) += '\n'; });
   }
   const auto console = Console::open(scratch, {});

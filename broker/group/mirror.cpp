@@ -199,6 +199,13 @@ Status Mirror::check_unique(const Queue& queue) const {
               queue.name(), group_.name());
 }
 
+Status Mirror::check_unique(const Route& route) const {
+  for (const Queue* queue : {route.named.get(), route.via.get(), route.target.get()}) {
+    if (queue != nullptr) PSGATE_CHECK(check_unique(*queue));
+  }
+  return {};
+}
+
 Status Mirror::check_put(const Queue& queue, const Entry& entry) const {
   constexpr std::size_t most_mebibytes = 256;
   if (!queue.is_shared()) return check_unique(queue);

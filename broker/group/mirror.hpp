@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "broker/group/group.hpp"
+#include "broker/queues/routing.hpp"
 #include "broker/steps.hpp"
 
 namespace psgate::broker {
@@ -77,6 +78,7 @@ class Mirror {
   void clear(const Queue& queue);
   // Fails for a queue of this member's own that has the name of a shared one.
   [[nodiscard]] Status check_unique(const Queue& queue) const;
+  [[nodiscard]] Status check_unique(const Route& route) const;
   [[nodiscard]] Status check_put(const Queue& queue, const Entry& entry) const;
   void reserve(const Queue& queue, const Entry& entry);
   void unreserve(const Queue& queue, const Entry& entry);

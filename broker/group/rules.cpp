@@ -46,7 +46,7 @@ void note_membership(Core& core, const std::string& group) {
         "this store has XA transactions that were prepared in a queue sharing group; start it with {}, and finish them",
         last));
   }
-  core.checkpoints.set(checkpoint, now);
+  if (!now.empty()) core.checkpoints.set(checkpoint, now);
 }
 
 }  // namespace psgate::broker

@@ -11,7 +11,7 @@ inline constexpr std::string_view membership_checkpoint = "queue sharing group";
 // For any definition, in a group or not.
 [[nodiscard]] Status check_sharing(const Catalog& catalog, const Definition& definition);
 
-// Stores the name of the group of this run, which is empty if there is none. Throws store::Failure if the store was in
+// Stores the name of the group of this run, unless that is empty. Throws store::Failure if the store was in
 // another, and has branches that its members may have decided.
 void note_membership(Core& core, const std::string& group);
 

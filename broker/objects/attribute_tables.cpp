@@ -476,6 +476,7 @@ Table mediation_table() {
       ROW(target,            "TARGET",    0, name()),
       ROW(topics,            "TOPICSTR",  0, texts(longest_text)),
       ROW(selector,          "SELECTOR",  0, text(longest_text)),
+      ROW(scope,             "SUBSCOPE",  0, choice({{"QMGR", 1}, {"ALL", 2}})),
       ROW(steps,             "STEPS",     0, texts(longest_text)),
       ROW(strict_order,      "ORDER",     0, choice({{"ANY", 0}, {"STRICT", 1}})),
       ROW(concurrency,       "MAXCONC",   0, number(1, 1000)),

@@ -25,6 +25,7 @@ inline constexpr std::string_view admin_reply_model = "SYSTEM.MQSC.REPLY.QUEUE";
 inline constexpr std::string_view dead_letter_queue = "SYSTEM.DEAD.LETTER.QUEUE";
 inline constexpr std::string_view outbox = "SYSTEM.NATS.OUTBOX";
 inline constexpr std::string_view delay_queue = "SYSTEM.DDELAY.LOCAL.QUEUE";
+inline constexpr std::string_view mediation_subscription_prefix = "SYSTEM.MEDIATION.";
 inline constexpr std::string_view default_channel = "SYSTEM.DEF.SVRCONN";
 inline constexpr std::string_view channel_initiation_queue = "SYSTEM.CHANNEL.INITQ";
 inline constexpr std::string_view default_model = "SYSTEM.DEFAULT.MODEL.QUEUE";
@@ -368,6 +369,7 @@ struct MediationDefinition {
   std::string source, target;
   std::vector<std::string> topics;  // One for each of those two that is empty, in that order.
   std::string selector;
+  SubscriptionScope scope = SubscriptionScope::all;  // Of its subscription, if it has one.
   std::vector<std::string> steps;
   bool strict_order = false;
   std::int32_t concurrency = 16;

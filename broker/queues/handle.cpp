@@ -53,8 +53,8 @@ Result<std::unique_ptr<Handle>> Handle::open(Session& session, const OpenRequest
   PSGATE_CHECK(selector->check_new());
   if (auto allowed = authorise(session, request.alternate, *route, rights_for(request)); !allowed)
     return failure_of(allowed);
-  if (core.group && route->target && (request.input != InputMode::none || request.browse || request.output)) {
-    PSGATE_CHECK(core.group->mirror().check_unique(*route->target));
+  if (core.group && (request.input != InputMode::none || request.browse || request.output)) {
+    PSGATE_CHECK(core.group->mirror().check_unique(*route));
   }
   const bool creates = route->named && route->named->definition().type == QueueType::model;
   if (creates) {

@@ -191,8 +191,8 @@ class PostgresGroup final : public GroupStore {
  private:
   std::function<void(const Failure&)> stopper() {
     return [this](const Failure& failure) {
-      post_(
-          [cause = fmt::format("this member has lost group {}: {}", name_, failure.what())] { throw Failure(cause); });
+      post_([cause = fmt::format("this member has lost group {}, which cuts off one that is silent for 5 s: {}", name_,
+                                 failure.what())] { throw Failure(cause); });
     };
   }
 

@@ -127,6 +127,8 @@ Result<std::vector<Finding>> drop_foreign_terms(Request& request) {
       kept.push_back({term.offset, term.keyword, std::vector{std::string(value->stand_in)}});
     } else if (!unsupported::is_keyword(verb, object, term.keyword) || is_disposition_of_queue(request, term)) {
       kept.push_back(std::move(term));
+    } else if (request.caller.tries_for_member && term.keyword == "QSGDISP" && text == "SHARED" && object == "QLOCAL") {
+      findings.push_back({.reason = "a shared queue is checked as if it were the member's own"});
     } else if (!term.values) {  // As when a script is cut off after the keyword.
       return failure_of(single_value(term));
     } else if (unsupported::is_security_setting(object, term.keyword, text)) {

@@ -96,6 +96,11 @@ Status prepare_mediations_for(Request& request, const broker::Definition& object
     return plan->source.is_topic ? Status() : mediation::check_source(broker, *plan).map([](const auto& /*queue*/) {});
   });
   if (!possible) findings.push_back({Impact::differs, "it cannot run yet, because " + possible.error().detail});
+  if (broker.group() != nullptr && plan->source.is_topic && definition->scope == broker::SubscriptionScope::all) {
+    findings.push_back({Impact::differs,
+                        "each member that has this mediation will rework what NATS brings from the others",
+                        "say SUBSCOPE(QMGR), or define it on one member only"});
+  }
   return {};
 }
 

@@ -18,6 +18,7 @@
 #include "gateway/admin/object_types.hpp"
 #include "gateway/mqi/application.hpp"
 #include "gateway/network/message_channels.hpp"
+#include "gateway/runtime/endpoint.hpp"
 #include "gateway/security/admission.hpp"
 
 namespace psgate::gateway::admin {
@@ -35,6 +36,17 @@ Status check_ccsid(const Term& term, const Attribute& attribute, const Value& va
   const auto number = static_cast<std::int32_t>(std::get<std::int64_t>(value));
   if (number == 0 || ccsid::is_supported(number)) return {};
   return fault(term, Reason::attr_value_error, "CCSID {} is not supported", number);
+}
+
+// A channel is kept all the same: a real script may have a placeholder there, and its other commands need the channel.
+Status check_addresses(const Term& term, const Definition& definition, const Value& value,
+                       std::vector<Finding>& findings) {
+  const auto& names = std::get<std::string>(value);
+  if (names.empty() || Endpoint::parse_list(names)) return {};
+  std::string cause = fmt::format("CONNAME({}) is not like host(port) or host(port),host(port)", codec::quoted(names));
+  if (kind_of(definition) == Kind::link) return fault(term, Reason::attr_value_error, "{}", cause);
+  findings.push_back({Impact::will_break, std::move(cause), "correct it, or the channel cannot start"});
+  return {};
 }
 
 void follow_todays_rules(Definition& definition) {
@@ -95,6 +107,7 @@ Result<std::vector<Finding>> apply_terms(const Request& request, Definition& def
     }
     if (auto* subscription = std::get_if<SubscriptionDefinition>(&definition))
       follow_setting(request, attribute->keyword, value, *subscription);
+    if (attribute->keyword == "CONNAME") PSGATE_CHECK(check_addresses(term, definition, value, findings));
   }
   PSGATE_CHECK(at(request.object, check_security_attributes(definition)));
   for (std::string& idle : idle_security_attributes(definition)) findings.push_back({Impact::differs, std::move(idle)});

@@ -14,10 +14,11 @@ using broker::Value;
 struct Caller {
   broker::Principal principal;
   broker::SessionId session = 0;
-  bool ignore_security = false;  // Security settings that cannot be enforced are noted, and not refused.
-  bool keep_existing = false;    // DEFINE without REPLACE leaves an existing object, and succeeds.
-  bool is_trial = false;         // On a scratch queue manager, where it is no failure to find nothing going on.
-  events::Deed deed;             // How the command came, for its events.
+  bool ignore_security = false;   // Security settings that cannot be enforced are noted, and not refused.
+  bool keep_existing = false;     // DEFINE without REPLACE leaves an existing object, and succeeds.
+  bool is_trial = false;          // On a scratch queue manager, where it is no failure to find nothing going on.
+  bool tries_for_member = false;  // And that stands for a member of a queue sharing group.
+  events::Deed deed;              // How the command came, for its events.
 };
 
 struct Field {

@@ -147,7 +147,11 @@ Result<Page> page_for(const Call& call) {
   Terms terms{term("DISPLAY"), object_of(call)};
   add_parameters(call, {"name", "start", "limit"}, terms);
   terms.push_back(term("ALL"));
-  auto found = admin::run(call.gateway, caller_of(call.who), std::move(terms));
+  auto found = admin::run(call.gateway, caller_of(call.who), terms);
+  if (!found && !terms[1].values && found.error().reason == Reason::parm_syntax_error) {  // This type needs a name.
+    terms[1] = term(call.type, {"*"});
+    found = admin::run(call.gateway, caller_of(call.who), std::move(terms));
+  }
   if (!found && !means_absence(found.error().reason)) return tl::make_unexpected(found.error());
   return Page{std::move(found).value_or(admin::Reply()), start, limit};
 }

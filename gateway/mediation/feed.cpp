@@ -8,7 +8,7 @@ namespace {
 
 namespace rights = broker::rights;
 
-constexpr std::string_view subscription_prefix = "SYSTEM.MEDIATION.";
+constexpr std::string_view subscription_prefix = broker::names::mediation_subscription_prefix;
 
 Result<broker::QueueView> check_subscription(const broker::Broker& broker, const Plan& plan) {
   const broker::Subscription* subscription = subscription_of(broker, plan.definition.name);
@@ -25,6 +25,9 @@ Result<broker::QueueView> check_queue(const broker::Broker& broker, const Plan& 
   const broker::Queue& queue = *route.target;
   if (route.via || queue.is_temporary() || queue.is_command_queue() || queue.role() != broker::Queue::Role::none) {
     return fail(Reason::q_type_error, "{} is remote, temporary, or read by the gateway itself", plan.source.name);
+  }
+  if (plan.definition.strict_order && queue.is_shared()) {
+    return fail(Reason::q_type_error, "{} is a shared queue, which needs ORDER(ANY)", queue.name());
   }
   if (route.named->definition().get_inhibited) {
     return fail(Reason::get_inhibited, "queue {} has GET(DISABLED)", plan.source.name);
@@ -48,6 +51,7 @@ broker::SubscriptionDefinition subscription_for(const broker::Broker& broker, co
   wanted.name = std::string(subscription_prefix) + plan.definition.name;
   wanted.topic_string = plan.source.name;
   wanted.selector = plan.definition.selector;
+  wanted.scope = plan.definition.scope;
   wanted.destination_class = broker::DestinationClass::managed;
   wanted.passes_correl_id = true;
   wanted.user = principal_of(broker, plan).user;
@@ -116,8 +120,8 @@ Status adapt_subscription(broker::Broker& broker, const std::string& mediation, 
   } else if (is_wanted) {
     const broker::SubscriptionDefinition wanted = subscription_for(broker, *after);
     broker::SubscriptionDefinition changed = present->definition;
-    std::tie(changed.topic_string, changed.selector, changed.user) =
-        std::tie(wanted.topic_string, wanted.selector, wanted.user);
+    std::tie(changed.topic_string, changed.selector, changed.scope, changed.user) =
+        std::tie(wanted.topic_string, wanted.selector, wanted.scope, wanted.user);
     PSGATE_CHECK(transaction.alter_subscription(std::move(changed)));
   } else if (present != nullptr) {
     const broker::QueueView queue = broker.catalog().queue(present->definition.destination);

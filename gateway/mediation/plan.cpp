@@ -81,6 +81,7 @@ Result<Plan> Plan::of(const broker::MediationDefinition& definition) {
                  "a mediation needs a TARGET queue, a TOPICSTR in its place, or a last ROUTE or DROP with no WHEN");
   }
   if (plan.source.is_topic) return plan;
+  if (definition.scope != broker::SubscriptionScope::all) return wrong("SUBSCOPE", "SUBSCOPE is for a source topic");
   if (definition.exception_queue == definition.source) return wrong("EXCEPTQ", "EXCEPTQ cannot be the SOURCE");
   // With a selector, what it has reworked may well be left there for an application.
   if (definition.selector.empty() && plan.target == plan.source) {

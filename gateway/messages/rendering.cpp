@@ -72,7 +72,9 @@ void describe_as_publication(codec::Md& md, const broker::Entry& entry, const st
 void render_delivery(Rendered& rendered, const broker::Broker& broker, const broker::Entry& entry,
                      codec::PropertyControl properties) {
   const codec::Label published = rendered.md.next;
-  describe_as_publication(rendered.md, entry, broker.catalog().queue_manager().name);
+  // On a shared queue it must look the same through every member.
+  const broker::QueueManagerDefinition& q_mgr = broker.catalog().queue_manager();
+  describe_as_publication(rendered.md, entry, entry.message->is_shared() ? q_mgr.group : q_mgr.name);
   auto message =
       codec::render_publication(original_of(entry, published), rendering_of(entry, published.coding, properties));
   if (!message) {

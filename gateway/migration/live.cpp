@@ -21,7 +21,7 @@ constexpr std::int32_t mqia_open_input_count = 17, mqia_open_output_count = 18, 
 constexpr std::int32_t mqia_inhibit_get = 9, mqia_inhibit_put = 10;
 constexpr std::int32_t mqiacf_uncommitted_msgs = 1027, mqiacf_retained_publication = 1300;
 constexpr std::int32_t mqcmd_inquire_channel_status = 42, mqcach_channel_name = 3501, mqiach_channel_status = 1527;
-constexpr std::int32_t mqchs_stopped = 6;
+constexpr std::int32_t mqchs_stopped = 6, mqcmd_inquire_q_mgr = 2, mqca_qsg_name = 2040;
 
 PcfParameter named(std::int32_t id, std::string name) {
   return PcfParameter::of(id, std::move(name), codec::ccsids::utf8);
@@ -46,6 +46,10 @@ bool is_internal_subscription(const survey::Object& subscription) {
 
 Status add_subscription(const survey::Object& object, Inventory& inventory, std::vector<SubscriptionRow>& rows) {
   if (is_internal_subscription(object)) return {};
+  if (object.name.starts_with(broker::names::mediation_subscription_prefix)) {
+    inventory.mediations_queues.insert(object.text("DEST"));
+    return {};
+  }
   PSGATE_TRY(const Definition plain, definition_in(object.command));
   const std::string q_mgr = object.text("DESTQMGR") == inventory.q_mgr ? "" : object.text("DESTQMGR");
   PSGATE_TRY(Definition whole,
@@ -198,12 +202,35 @@ Status Live::read_retained(const Inventory& inventory, Report& report, const Vis
   return read_retained_on(topics, connection_, broker_, inventory, report, visit);
 }
 
-Result<bool> Live::is_also(const Live& other) {
-  bool has_its_queue = false;
-  return inquire(mqcmd_inquire_q, {named(mqca_q_name, other.broker_.reply_queue())},
-                 [&](const PcfResponse&) { has_its_queue = true; })
-      .map([&] { return has_its_queue; });
+Result<bool> Live::has_queue(const std::string& name) {
+  bool is_there = false;
+  return inquire(mqcmd_inquire_q, {named(mqca_q_name, name)}, [&](const PcfResponse&) { is_there = true; }).map([&] {
+    return is_there;
+  });
 }
+
+Result<std::string> Live::group() {
+  std::string name;
+  PSGATE_CHECK(inquire(mqcmd_inquire_q_mgr, {}, [&](const PcfResponse& q_mgr) { name = q_mgr.text(mqca_qsg_name); }));
+  return name;
+}
+
+Result<bool> Live::is_also(const Live& other) { return has_queue(other.broker_.reply_queue()); }
+
+// Names prove nothing, since a new group may well take those of the one that it replaces.
+Result<bool> Live::shares_queues_with(Live& other) {
+  PSGATE_TRY(const std::string ours, group());
+  if (ours.empty() || other.group() != ours) return false;
+  const std::string& unique = broker_.reply_queue();
+  const std::string probe = "PSGATE.MIGRATE.PROBE." + unique.substr(unique.size() - 16);
+  PSGATE_CHECK(run(fmt::format("DEFINE QLOCAL({}) QSGDISP(SHARED) REPLACE", admin::quote(probe))));
+  Result<bool> is_seen = other.has_queue(probe);
+  PSGATE_CHECK(run(fmt::format("DELETE QLOCAL({})", admin::quote(probe))));
+  return is_seen;
+}
+
+// No PCF command knows of them, and any other make of queue manager refuses this one.
+bool Live::has_mediations() { return attempt("DISPLAY MEDIATION(*)").has_value(); }
 
 Result<std::string> Live::attempt(std::string_view mqsc, bool ignore_security) {
   if (!console_) {

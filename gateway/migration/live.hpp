@@ -18,6 +18,9 @@ class Live final : public Source {
   [[nodiscard]] Result<Queues> queues();
   // Whether both connections lead to one queue manager, whatever their addresses.
   [[nodiscard]] Result<bool> is_also(const Live& other);
+  // Whether both are members of one queue sharing group. It defines a queue here for a moment, if they may be.
+  [[nodiscard]] Result<bool> shares_queues_with(Live& other);
+  [[nodiscard]] bool has_mediations();
   // These change it. The first gives what the command printed.
   [[nodiscard]] Result<std::string> attempt(std::string_view mqsc, bool ignore_security = false);
   [[nodiscard]] Status run(std::string_view mqsc);
@@ -29,6 +32,8 @@ class Live final : public Source {
   Live(client::Connection& connection, std::string_view role, client::PcfClient server, BrokerClient broker)
       : connection_(connection), role_(role), server_(std::move(server)), broker_(std::move(broker)) {}
 
+  [[nodiscard]] Result<bool> has_queue(const std::string& name);
+  [[nodiscard]] Result<std::string> group();
   // Nothing that matches is no failure, and nor is a command that the release lacks.
   [[nodiscard]] Status inquire(std::int32_t command, std::vector<codec::PcfParameter> parameters,
                                const std::function<void(const client::PcfResponse&)>& visit);

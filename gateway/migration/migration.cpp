@@ -86,6 +86,12 @@ Result<std::size_t> migrate(const End& from, const End& to, const Options& optio
   if (live_source != nullptr && live_target != nullptr) {
     PSGATE_TRY(const bool is_one, live_target->is_also(*live_source));
     if (is_one) return refuse("the source and the target are the same queue manager");
+    PSGATE_TRY(const bool are_fellows, live_target->shares_queues_with(*live_source));
+    if (are_fellows) {
+      return refuse(
+          "the source and the target are members of one queue sharing group, and have the same shared "
+          "queues; to define a new member like an old one, use `psgate mqsc --dump`");
+    }
   }
   if (const auto* folder = std::get_if<std::filesystem::path>(&from);
       folder != nullptr && exists(*folder / Folder::unfinished)) {
@@ -93,6 +99,10 @@ Result<std::size_t> migrate(const End& from, const End& to, const Options& optio
                   (*folder / Folder::unfinished).string());
   }
   Report report(&observer);
+  if (live_source != nullptr && live_source->has_mediations()) {
+    report.note("the source",
+                "its mediations are NOT copied; `psgate mqsc --dump` prints them, to define at the cut-over");
+  }
   PSGATE_CHECK(live_target != nullptr ? import_to(*live_target, *source, options, report)
                                       : export_to(dynamic_cast<Folder&>(*target), *source, options, report));
   return report.faults();

@@ -52,6 +52,7 @@ std::string_view obstacle_at(const Inventory& source, const std::string& name, c
     if (name == broker::LinkDefinition().sync_queue) return "";
     return "a link has yet to deliver its messages; let the link run until they have gone";
   }
+  if (source.mediations_queues.contains(name)) return "publications are waiting for a mediation; let it work them off";
   if (name == names::delay_queue) {
     return "delayed messages are waiting, in a form that only their queue manager can deliver; wait until they are due";
   }

@@ -29,7 +29,8 @@ struct Inventory {
   Definitions registrations;  // See registrations.hpp.
   std::set<std::string> streams;
   std::set<std::string> stopped_channels;
-  Queues queues;  // The local ones, but for temporary ones.
+  std::set<std::string> mediations_queues;  // Where publications wait for a mediation from a topic.
+  Queues queues;                            // The local ones, but for temporary ones.
 };
 
 class Source {

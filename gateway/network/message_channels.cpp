@@ -353,6 +353,7 @@ void MessageChannels::conclude(const Definition& channel, const std::string& add
     records.set_stopped();
   }
   if (outcome) {
+    standing.last_error.clear();
     log_.write(log::Level::info, fmt::format("channel {} has ended{}", channel.name, sequel));
   } else {
     standing.last_error = describe(outcome.error());

@@ -53,7 +53,7 @@ class MessageChannels final : public ChannelType {
   // It has been deleted.
   void forget(const Definition& channel);
 
-  // One for each instance; or, with none, one if it is calling, retrying, stopped or in doubt.
+  // One for each instance; or, with none, one if it is calling, retrying, stopped, in doubt or has failed.
   [[nodiscard]] std::vector<ChannelStatus> current_status(const Definition& channel) const;
   [[nodiscard]] std::vector<ChannelStatus> saved_status(const Definition& channel) const;
   [[nodiscard]] Summary summary_of(const Definition& channel) const;

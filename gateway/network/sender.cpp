@@ -63,6 +63,8 @@ void Sender::start() {
 Status Sender::open_queue() {
   PSGATE_TRY(const broker::QueueView queue, mca_.channels().transmission_queue_of(channel_));
   const auto choose = [this]() -> Result<broker::Consumer::Choice> {
+    PSGATE_CHECK(
+        broker_.authorities().check_queue(mca_.principal(), consumer_->queue().definition(), broker::rights::get));
     if (!consumer_->queue().definition().get_inhibited) return broker::Consumer::Choice{consumer_->entries().first()};
     return fail(Reason::get_inhibited, "queue {} has GET(DISABLED)", channel_.transmission_queue);
   };

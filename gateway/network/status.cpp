@@ -49,7 +49,9 @@ std::vector<ChannelStatus> MessageChannels::current_status(const Definition& cha
   }
   if (!all.empty()) return all;
   ChannelStatus status = status_with(channel, records.with());
-  if (status.state != State::inactive || status.is_in_doubt) all.push_back(std::move(status));
+  // A receiving end never retries, so nothing else would show that it has failed.
+  const bool has_failed = !channel.sends() && !status.last_error.empty();
+  if (status.state != State::inactive || status.is_in_doubt || has_failed) all.push_back(std::move(status));
   return all;
 }
 

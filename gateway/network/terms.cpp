@@ -109,8 +109,9 @@ Error complaint_of(const wire::Verdict& verdict, const std::string& channel) {
     case wrap_differs:
       return {Reason::configuration_error, "the two ends must have the same SEQWRAP"};
     case channel_unavailable:
-      return {Reason::channel_not_available,
-              "the other end's channel is stopped or in use, or does not let this queue manager in; see its log"};
+      return {
+          Reason::channel_not_available,
+          "the other end's channel is stopped, in use or in doubt, or does not let this queue manager in; see its log"};
     case cipher_spec:
     case peer_name:
     case client_certificate:

@@ -19,7 +19,7 @@ codec::Result<Endpoint> Endpoint::parse(std::string_view text) {
   }
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   const bool is_port_alone = host == text && codec::parse_number<std::uint16_t>(text).value_or(0) != 0;
-  if (host.empty() || !port || is_port_alone) {
+  if (host.empty() || host.find_first_of("() ") != std::string_view::npos || !port || is_port_alone) {
     return codec::fail(codec::Reason::channel_config_error, "{} is not HOST:PORT with a port up to 65535",
                        codec::quoted(text));
   }

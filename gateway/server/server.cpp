@@ -1,5 +1,6 @@
 #include "gateway/server/server.hpp"
 
+#include "broker/group/rules.hpp"
 #include "broker/store/location.hpp"
 #include "broker/store/postgres_group.hpp"
 #include "broker/store/sqlite_store.hpp"
@@ -29,6 +30,9 @@ Server::Server(std::unique_ptr<store::Store> store, const ServerOptions& options
     log::info("joined queue sharing group {}", options.group);
   }
   broker().join(group_.get());
+  if (const auto last = broker().checkpoints().get(broker::membership_checkpoint); !group_ && !last.empty()) {
+    log::warning("this store was last served with {}; the group's shared queues are out of reach now", last);
+  }
 }
 
 Post Server::poster() {
@@ -44,6 +48,7 @@ void Server::join(const nats::Options& options) {
 }
 
 Endpoint Server::listen(const ListenerOptions& options) {
+  if (!group_) broker().checkpoints().set(std::string(broker::membership_checkpoint), {});
   sync();
   queue_manager_.admission().allow_anonymous = options.allow_anonymous;
   listener_.emplace(loop_, queue_manager_.channels(), queue_manager_.admission(), options);

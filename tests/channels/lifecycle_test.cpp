@@ -139,9 +139,19 @@ TEST_F(Lifecycle, ARequesterNeedsAuthorityToTakeAServersMessages) {
   b = &site("B", "DEFINE QLOCAL(IN); DEFINE CHANNEL(C) CHLTYPE(RQSTR) CONNAME(A); START CHANNEL(C)");
   send({"secret"});
   EXPECT_THAT(b->bodies(), IsEmpty());
+  EXPECT_THAT(b->status(), AllOf(Shows("STATUS(INACTIVE)"), HasSubstr("does not let this queue manager in")));
   a->define("SET AUTHREC PROFILE(B) OBJTYPE(QUEUE) PRINCIPAL('b') AUTHADD(GET)");
   b->mqsc("START CHANNEL(C)");
   EXPECT_THAT(b->bodies(), ElementsAre("secret"));
+  a->define("SET AUTHREC PROFILE(B) OBJTYPE(QUEUE) PRINCIPAL('b') AUTHRMV(GET)");
+  send({"later"});
+  EXPECT_THAT(b->bodies(), IsEmpty());
+}
+
+TEST_F(Lifecycle, AConnectionNameThatCannotBeCalledIsFoundAtOnce) {
+  a = &site("A", "DEFINE QLOCAL(B) USAGE(XMITQ)");
+  EXPECT_THAT(a->mqsc("DEFINE CHANNEL(C) CHLTYPE(SDR) XMITQ(B) CONNAME('b(1414')"), HasSubstr("WILL BREAK: CONNAME"));
+  EXPECT_THAT(a->mqsc("DEFINE LINK(L) XMITQ(B) CONNAME('b(1414')"), HasSubstr("MQRCCF_ATTR_VALUE_ERROR"));
 }
 
 TEST_F(Lifecycle, AReceiverCountsForEachOfItsSenders) {

@@ -208,8 +208,12 @@ END
 for queue in WORK SYSTEM.MINE SYSTEM.LINK.FAR.0A PSGATE.LINK.SYNC; do messages 1 1 | put fifth "$queue"; done
 copy=(migrate --from "${at[fifth]}" --to "${at[sixth]}")
 expect 1 'SYSTEM.LINK.FAR.0A: not copied: a link has yet to deliver' "${copy[@]}"
-mqsc fifth <<<'CLEAR QLOCAL(SYSTEM.LINK.FAR.0A); ALTER QLOCAL(WORK) MAXDEPTH(9)'
+mqsc fifth <<<"CLEAR QLOCAL(SYSTEM.LINK.FAR.0A); DEFINE MEDIATION(M) TOPICSTR('m') TARGET(WORK) ENABLED(NO)"
+expect 0 '' pub m waiting --connect "${at[fifth]}"
+expect 1 'not copied: publications are waiting for a mediation' "${copy[@]}"
+mqsc fifth <<<"DELETE MEDIATION(M) PURGE; DEFINE MEDIATION(M) TOPICSTR('m') TARGET(WORK); ALTER QLOCAL(WORK) MAXDEPTH(9)"
 expect 0 'WORK: 1 message(s) at both ends' "${copy[@]}"
+said 'its mediations are NOT copied'
 said 'SYSTEM.MINE: 1 message(s) at both ends' "SHUT'): note: it is stopped" 'keeps its own MAXDEPTH' 'an end of a link'
 shows sixth 'DISPLAY QALIAS(SYSTEM.ADMIN.QMGR.EVENT); DISPLAY QLOCAL(PSGATE.LINK.SYNC)' 'TARGET(CENTRAL)' 'CURDEPTH(0)'
 expect 10 'not found' mqsc --connect "${at[sixth]}" <<<'DISPLAY SUB(*)'

@@ -27,7 +27,8 @@ function scratch(t) {
 
 test('metrics count what happened, have bounded labels, and pass promtool', async (t) => {
   const gateway = await running(t, `DEFINE QLOCAL(Q); DEFINE SUB(S) TOPICSTR('a') DEST(Q); DEFINE SUB(M) TOPICSTR('a') DESTCLAS(MANAGED)
-    DEFINE LINK(L) ENABLED(NO) CONNAME('127.0.0.1') XMITQ(X); DEFINE MEDIATION(M) ENABLED(NO) SOURCE(Q) STEPS('DROP')`);
+    DEFINE LINK(L) ENABLED(NO) CONNAME('127.0.0.1') XMITQ(X); DEFINE MEDIATION(M) ENABLED(NO) SOURCE(Q) STEPS('DROP')
+    DEFINE CHANNEL(C) CHLTYPE(RCVR)`);
   gateway.run(['pub', 'a', 'text', '--dialect', 'rfh1', '--persistent']);
   gateway.run(['pub', 'b', 'text', '--dialect', 'pcf']);
   const { body } = await ask(gateway, 'GET', '/metrics');
@@ -57,6 +58,7 @@ test('objects are defined, altered, paged and deleted, and their text stays text
   const { rows, next } = (await ask(gateway, 'GET', 'objects/QLOCAL?name=a.*&limit=2')).body;
   assert.deepEqual(rows.map((row) => [row.QUEUE, row.DESCR, row.PUT, row.MAXDEPTH]), [['a.1', description, 'ENABLED', 7], ['a.2', description, 'ENABLED', 5000]]);
   assert.equal((await ask(gateway, 'GET', `objects/QLOCAL?name=a.*&start=${next}`)).body.rows[0].QUEUE, 'a.3');
+  assert.equal((await ask(gateway, 'GET', 'objects/NAMELIST')).status, 200);
   assert.match((await ask(gateway, 'PATCH', 'objects/QLOCAL?name=a.1', { MAXDEPTH: 'many' })).body.error, /MAXDEPTH/);
   for (const status of [200, 404]) assert.equal((await ask(gateway, 'DELETE', 'objects/QLOCAL?name=a.1')).status, status);
 });

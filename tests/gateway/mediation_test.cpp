@@ -320,6 +320,14 @@ TEST_F(Mediating, ATopicServesAtEitherEnd) {
   EXPECT_EQ(broker().catalog().names_starting(broker::Kind::queue, "SYSTEM.MANAGED"), Texts{});
 }
 
+TEST_F(Mediating, ItsSubscriptionHasItsScope) {
+  define("DEFINE MEDIATION(M) TOPICSTR('Old/#') TARGET(OUT) SUBSCOPE(QMGR)");
+  EXPECT_THAT(mqsc("DISPLAY SUB(SYSTEM.MEDIATION.M) SUBSCOPE"), Shows("SUBSCOPE(QMGR)"));
+  define("ALTER MEDIATION(M) SUBSCOPE(ALL)");
+  EXPECT_THAT(mqsc("DISPLAY SUB(SYSTEM.MEDIATION.M) SUBSCOPE"), Shows("SUBSCOPE(ALL)"));
+  EXPECT_THAT(mqsc("DEFINE MEDIATION(N) SOURCE(IN) TARGET(OUT) SUBSCOPE(QMGR)"), HasSubstr("is for a source topic"));
+}
+
 TEST_F(Mediating, APublicationInAnyDialectBecomesACommandInAnyOther) {
   for (const Dialect to : {Dialect::rfh1, Dialect::rfh2, Dialect::pcf}) {
     define(fmt::format("DEFINE MEDIATION(M) TOPICSTR('#') TARGET(OUT) STEPS('CONVERT TO {}') REPLACE", name_of(to)));

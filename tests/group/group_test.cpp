@@ -62,6 +62,12 @@ class Group : public testing::Test {
   std::string mqsc(std::size_t member, std::string_view command) const {
     return group->mqsc(member, fmt::format(fmt::runtime(command), name));
   }
+  // What the program prints.
+  std::string run(const std::vector<std::string>& arguments) const {
+    Process program(PSGATE_BINARY, arguments, group->folder() / (name + ".log"));
+    program.await_exit();
+    return program.log();
+  }
   static void kill_first() {
     group->member(0).signal(SIGKILL);
     group->member(0).await_exit();
@@ -224,6 +230,9 @@ TEST_F(Group, ANameThatIsBothOwnAndSharedIsRefusedUntilOneGoes) {
   EXPECT_THAT(as_text(reason_of(b->put1(name + ".BOTH", persistent, "x"))), HasSubstr("MQRC_OBJECT_NOT_UNIQUE"));
   ASSERT_THAT(mqsc(1, "DELETE QLOCAL({}.BOTH)"), HasSubstr("deleted"));
   expect_only(b, name + ".BOTH", "shared");
+  ASSERT_THAT(mqsc(1, "DEFINE QALIAS({}.ALIAS) TARGET(OWN)"), HasSubstr("created"));
+  ASSERT_THAT(mqsc(0, "DEFINE QLOCAL({}.ALIAS) QSGDISP(SHARED)"), HasSubstr("created"));
+  EXPECT_THAT(as_text(reason_of(b->put1(name + ".ALIAS", persistent, "x"))), HasSubstr("MQRC_OBJECT_NOT_UNIQUE"));
 }
 
 TEST_F(Group, TakesRepliesForAnyMemberAndPublicationsAndTriggers) {
@@ -238,6 +247,10 @@ TEST_F(Group, TakesRepliesForAnyMemberAndPublicationsAndTriggers) {
   const Queue monitored = open(b, name + ".INIT");
   must(a->put1(name + ".PUB", persistent, "news"));
   EXPECT_THAT(get(b, monitored, get_options::wait), HasSubstr("worker"));
+  for (const Link* link : {&a, &b}) {
+    const Queue browsed = open(*link, name, open_options::browse);
+    EXPECT_EQ(must((*link)->get(browsed, {.options = get_options::browse_first})).md.put.appl_name, "GRP");
+  }
   expect_only(b, name, "news");
   for (const char* q_mgr : {"M0", "GRP"}) {
     must(b->put1({.object_name = name, .object_q_mgr_name = q_mgr}, persistent, "reply", 0));
@@ -258,7 +271,8 @@ TEST_F(Group, MediationsOnBothMembersShareOneSource) {
   must(a->commit());
   for (int number = 0; number < count; ++number) got.insert(get(b, from, get_options::wait));
   EXPECT_EQ(got, sent);
-  ASSERT_THAT(mqsc(0, "ALTER MEDIATION({}) ORDER(STRICT)"), HasSubstr("changed"));
+  EXPECT_THAT(mqsc(0, "DEFINE MEDIATION({0}.T) TOPICSTR('{0}') TARGET({0})"), HasSubstr("say SUBSCOPE(QMGR)"));
+  ASSERT_THAT(mqsc(0, "ALTER MEDIATION({}) ORDER(STRICT)"), HasSubstr("needs ORDER(ANY)"));
   group->member(0).await_log("is a shared queue");
   EXPECT_EQ(get(b, from), nothing);
 }
@@ -275,6 +289,21 @@ TEST_F(Group, AReceiverChannelPutsToASharedQueueByTheGroupsName) {
   ASSERT_THAT(mqsc(0, "START CHANNEL({})"), HasSubstr("accepted"));
   expect_only(a, name, "from afar");
   EXPECT_THAT(mqsc(0, "STOP CHANNEL({})"), HasSubstr("accepted"));
+}
+
+TEST_F(Group, MigratingFromOneMemberToAnotherIsRefused) {
+  must(a->put1(name, persistent, "kept"));
+  EXPECT_THAT(
+      run({"migrate", "--from", group->address(0), "--to", group->address(1), "--replace", group->folder() / "r"}),
+      HasSubstr("members of one queue sharing group"));
+  EXPECT_THAT(mqsc(0, "DISPLAY QLOCAL(PSGATE.MIGRATE.P*)"), HasSubstr("not found"));
+  expect_only(a, name, "kept");
+}
+
+TEST_F(Group, AScriptIsCheckedAsForAMember) {
+  std::ofstream(group->folder() / "new.mqsc") << "DEFINE QLOCAL(NEW) QSGDISP(SHARED)\n";
+  EXPECT_THAT(run({"mqsc", "--check", "--connect", group->address(0), group->folder() / "new.mqsc"}),
+              AllOf(HasSubstr("created"), Not(HasSubstr("WILL BREAK"))));
 }
 
 TEST_F(Group, BacksOutADeadMembersWork) {

@@ -26,6 +26,7 @@ class SharingGroup {
   [[nodiscard]] std::size_t size() const { return members_.size(); }
   [[nodiscard]] std::string url() const { return postgres_.url(); }
   [[nodiscard]] const std::filesystem::path& folder() const { return scratch_.path; }
+  [[nodiscard]] std::string address(std::size_t index) const { return fmt::format("127.0.0.1:{}", ports_[index]); }
   [[nodiscard]] GatewayProcess& member(std::size_t index) { return *members_[index]; }
 
   // In place of its last run, which must have ended. Throws unless it listens.
@@ -35,7 +36,7 @@ class SharingGroup {
         binary_,
         std::vector<std::string>{"serve", "--qsg", "GRP", "--qmgr", name, "--store", url(), "--standby", "--data",
                                  scratch_.path / name, "--mqsc", scratch_.path / "setup.mqsc", "--listen",
-                                 fmt::format("127.0.0.1:{}", ports_[index])},
+                                 address(index)},
         scratch_.path / (name + ".log"));
     if (!member(index).await_listening()) throw std::runtime_error(name + " did not start:\n" + member(index).log());
   }
