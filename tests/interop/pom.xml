@@ -148,6 +148,8 @@
         <configuration>
           <!-- IBM's client leaves its logs in the working directory. -->
           <workingDirectory>${project.build.directory}</workingDirectory>
+          <!-- One test keeps about one core busy. -->
+          <forkCount>2</forkCount>
           <failIfNoTests>true</failIfNoTests>
           <systemPropertyVariables>
             <psgate.root>${psgate.root}</psgate.root>
