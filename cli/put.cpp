@@ -93,7 +93,7 @@ class Putter {
   }
 
   [[nodiscard]] std::string how_far(std::size_t skipped) const {
-    const std::string certain = committed_ == skipped
+    std::string certain = committed_ == skipped
                                     ? "nothing was put"
                                     : fmt::format("messages {} to {} were put, and --skip {} goes on from there",
                                                   skipped + 1, committed_, committed_);

@@ -70,7 +70,7 @@ ReadableMessage::ReadableMessage(const broker::Entry& entry, const codec::Md& md
     : entry(entry), md(md) {
   const codec::Payload message{md.next, data};
   auto command = codec::decode_command(message);
-  read(command ? std::move(*command) : codec::bare_publication(message), nullptr);
+  command ? read(*command, nullptr) : read(codec::bare_publication(message), nullptr);
 }
 
 void ReadableMessage::read(const codec::CommandMessage& original, const broker::Broker* to_warn) {

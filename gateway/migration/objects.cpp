@@ -64,7 +64,7 @@ std::string differences(const Definition& original, const Definition& other) {
 Status hold_back(Passage& passage, const Definition& object) {
   const std::string type = object.value("CHLTYPE");
   if (object.type() != "CHANNEL" || (type != "SDR" && type != "SVR") || object.name().starts_with("SYSTEM.")) return {};
-  const Status stopped = passage.target.run("STOP " + object.object());
+  Status stopped = passage.target.run("STOP " + object.object());
   if (!stopped && stopped.error().reason != Reason::channel_not_active) return stopped;
   passage.report.note(object.object(), "it is stopped; at the cut-over, run RESET CHANNEL and START CHANNEL");
   return {};
