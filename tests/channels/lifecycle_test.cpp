@@ -102,7 +102,7 @@ TEST_F(Lifecycle, HeartbeatsKeepItUpAndSilenceEndsIt) {
   for (Wire::End& end : wires.back().ends) end.is_held = true;
   advance(6s);
   EXPECT_THAT(a->status(), AllOf(Shows("STATUS(RETRYING)"), HasSubstr("silent for 4 s")));
-  EXPECT_THAT(b->status(), HasSubstr(no_status));
+  EXPECT_THAT(b->status(), Shows("STATUS(INACTIVE)"));
 }
 
 TEST_F(Lifecycle, APingSaysWhatIsWrong) {

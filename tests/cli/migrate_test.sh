@@ -209,7 +209,7 @@ for queue in WORK SYSTEM.MINE SYSTEM.LINK.FAR.0A PSGATE.LINK.SYNC; do messages 1
 copy=(migrate --from "${at[fifth]}" --to "${at[sixth]}")
 expect 1 'SYSTEM.LINK.FAR.0A: not copied: a link has yet to deliver' "${copy[@]}"
 mqsc fifth <<<"CLEAR QLOCAL(SYSTEM.LINK.FAR.0A); DEFINE MEDIATION(M) TOPICSTR('m') TARGET(WORK) ENABLED(NO)"
-expect 0 '' pub m waiting --connect "${at[fifth]}"
+"$psgate" pub m waiting --connect "${at[fifth]}"
 expect 1 'not copied: publications are waiting for a mediation' "${copy[@]}"
 mqsc fifth <<<"DELETE MEDIATION(M) PURGE; DEFINE MEDIATION(M) TOPICSTR('m') TARGET(WORK); ALTER QLOCAL(WORK) MAXDEPTH(9)"
 expect 0 'WORK: 1 message(s) at both ends' "${copy[@]}"

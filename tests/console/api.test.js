@@ -42,8 +42,8 @@ test('metrics count what happened, have bounded labels, and pass promtool', asyn
   }
   assert.match(body, /commit_seconds_count [1-9]/);
   assert.doesNotMatch(body, /MANAGED/);
-  // Only a gateway with --nats has its two.
-  for (const [name] of readFileSync(`${root}packaging/monitoring/alerts.yml`, 'utf8').matchAll(/psgate_(?!nats_)\w+/g)) {
+  // Only a gateway with --nats or --qsg has the metrics of that.
+  for (const [name] of readFileSync(`${root}packaging/monitoring/alerts.yml`, 'utf8').matchAll(/psgate_(?!nats_|group_)\w+/g)) {
     assert.match(body, new RegExp(`^${name}[ {]`, 'm'), `an alert uses ${name}`);
   }
 });

@@ -232,6 +232,7 @@ TEST_F(Group, ANameThatIsBothOwnAndSharedIsRefusedUntilOneGoes) {
   expect_only(b, name + ".BOTH", "shared");
   ASSERT_THAT(mqsc(1, "DEFINE QALIAS({}.ALIAS) TARGET(OWN)"), HasSubstr("created"));
   ASSERT_THAT(mqsc(0, "DEFINE QLOCAL({}.ALIAS) QSGDISP(SHARED)"), HasSubstr("created"));
+  EXPECT_THAT(mqsc(1, "DISPLAY QUEUE({}.ALIAS)"), HasSubstr("TYPE(QALIAS)"));
   EXPECT_THAT(as_text(reason_of(b->put1(name + ".ALIAS", persistent, "x"))), HasSubstr("MQRC_OBJECT_NOT_UNIQUE"));
 }
 
