@@ -15,6 +15,7 @@ struct Effort {
 };
 
 void round_trip(const Effort& effort, Scorecard& scorecard);
+void instructions(const Effort& effort, Scorecard& scorecard);
 void group_commit(const Effort& effort, Scorecard& scorecard);
 void two_phase(const Effort& effort, Scorecard& scorecard);
 void jms(const Effort& effort, Scorecard& scorecard);

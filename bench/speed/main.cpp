@@ -19,7 +19,7 @@ constexpr Contest contests[] = {
     {"code-pages", code_pages}, {"matching", matching},
     {"sharing", sharing},       {"restart", restart},
     {"migration", migration},   {"shared-queue", shared_queue},
-    {"channel", channel},
+    {"channel", channel},       {"instructions", instructions},
 };
 
 int run(std::vector<std::string_view> words) {

@@ -1,4 +1,5 @@
 // One synchronous publisher and one subscriber, against a server that does nothing.
+#include <fstream>
 #include <future>
 
 #include "bench/speed/contests.hpp"
@@ -48,13 +49,41 @@ void check_is_rfh1(codec::ByteView reply) {
   }
 }
 
+Calls calls_of(Client& publisher, Client& subscriber, bool persistent) {
+  return {publish_call(publisher, "Prices/Apple", persistent),
+          get_request(subscriber.open("Q"), waiting(wire::get_options::syncpoint_if_persistent)).bytes,
+          persistent ? tests::Request(0, wire::CommitCall()).bytes : ""};
+}
+
+// Those of a gateway's whole life outside the kernel. Callgrind leaves its profile in the file.
+double instructions_for(std::size_t count, const std::filesystem::path& profile) {
+  const tests::ScratchFolder folder;
+  const std::filesystem::path wrapper = folder.path / "counted";
+  std::ofstream(wrapper) << fmt::format("#!/bin/sh\nexec valgrind --tool=callgrind --callgrind-out-file='{}' '{}' \"$@\"\n",
+                                        profile.string(), program("PSGATE_BINARY").string());
+  permissions(wrapper, std::filesystem::perms::owner_all);
+  Sandbox gateway(wrapper, setup);
+  {
+    Client publisher = gateway.connect(), subscriber = gateway.connect();
+    const Calls calls = calls_of(publisher, subscriber, false);
+    Line puts(publisher.socket()), gets(subscriber.socket());
+    for (std::size_t left = count; left > 0; --left) {
+      gets.send(calls.get);
+      puts.call(calls.put);
+      gets.reply();
+    }
+  }
+  gateway.stop();
+  constexpr std::string_view label = "Collected : ";
+  const std::string log = gateway.process().log();
+  return std::stod(log.substr(log.rfind(label) + label.size()));
+}
+
 void compare(bool persistent, double goal, const Effort& effort, Scorecard& scorecard) {
   scorecard.heading(fmt::format("One {}persistent publisher, RFH2 in and RFH1 out", persistent ? "" : "non-"));
   Sandbox gateway(program("PSGATE_BINARY"), setup);
   Client publisher = gateway.connect(), subscriber = gateway.connect();
-  const Calls calls{publish_call(publisher, "Prices/Apple", persistent),
-                    get_request(subscriber.open("Q"), waiting(wire::get_options::syncpoint_if_persistent)).bytes,
-                    persistent ? tests::Request(0, wire::CommitCall()).bytes : ""};
+  const Calls calls = calls_of(publisher, subscriber, persistent);
   Pair ours{Line(publisher.socket()), Line(subscriber.socket())};
 
   IdleServer::Replies replies{codec::Bytes(ours.publisher.call(calls.put)),
@@ -80,8 +109,17 @@ void compare(bool persistent, double goal, const Effort& effort, Scorecard& scor
 }  // namespace
 
 void round_trip(const Effort& effort, Scorecard& scorecard) {
-  compare(false, 0.85, effort, scorecard);
+  compare(false, 0.7, effort, scorecard);
   compare(true, 0.75, effort, scorecard);
+}
+
+// Starting and stopping cost the same in two runs, and so drop out of their difference.
+void instructions(const Effort& /*effort*/, Scorecard& scorecard) {
+  constexpr std::size_t few = 200, more = 5000;
+  const std::filesystem::path profile = program("PSGATE_BINARY").replace_filename("callgrind.out");
+  scorecard.heading(fmt::format("A non-persistent put and its get, with their profile in {}", profile.string()));
+  const double base = instructions_for(few, profile);
+  scorecard.at_most(25'000, "instructions", (instructions_for(few + more, profile) - base) / more, units::count);
 }
 
 }  // namespace psgate::bench
