@@ -43,7 +43,7 @@ void Scorecard::at_least(double goal, std::string_view what, const Samples& samp
 
 void Scorecard::judge(std::string_view figure, std::string_view bound, double goal, bool met) {
   all_met_ = all_met_ && met;
-  fmt::print("{:<85} goal: {} {:.3g}, {}\n", figure, bound, goal, met ? "met" : "MISSED");
+  fmt::print("{:<85} goal: {} {:.5g}, {}\n", figure, bound, goal, met ? "met" : "MISSED");
 }
 
 }  // namespace psgate::bench

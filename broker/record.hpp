@@ -39,12 +39,13 @@ class Packer {
   void pack(WallTime time) { pack(time == never ? -1 : time.time_since_epoch().count()); }
   void pack(std::string_view text) {
     pack(text.size());
-    bytes_ += text;
+    if (!text.empty()) bytes_ += text;
   }
   template <std::size_t Size>
   void pack(const std::array<std::uint8_t, Size>& bytes) {
     const std::string_view all(reinterpret_cast<const char*>(bytes.data()), Size);
-    pack(all.substr(0, all.find_last_not_of('\0') + 1));
+    const bool is_unset = bytes == std::array<std::uint8_t, Size>();
+    pack(all.substr(0, is_unset ? 0 : all.find_last_not_of('\0') + 1));
   }
   template <class T>
   void pack(const std::vector<T>& values) {
@@ -85,6 +86,12 @@ class Unpacker {
     return taken;
   }
   std::int64_t number() {
+    if (!ok_ || rest_.empty() || (rest_.front() & 0x80) != 0) return long_number();
+    const std::int64_t value = rest_.front() & 0x7F;
+    rest_.remove_prefix(1);
+    return (value >> 1) ^ -(value & 1);
+  }
+  std::int64_t long_number() {
     std::uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
       const std::string_view byte = take(1);
@@ -105,7 +112,10 @@ class Unpacker {
     const std::int64_t milliseconds = number();
     time = milliseconds < 0 ? never : WallTime(Duration(milliseconds));
   }
-  void unpack(std::string& value) { value = text(); }
+  void unpack(std::string& value) {
+    value.clear();
+    if (const std::string_view stored = text(); !stored.empty()) value.append(stored);
+  }
   template <std::size_t Size>
   void unpack(std::array<std::uint8_t, Size>& bytes) {
     bytes = {};

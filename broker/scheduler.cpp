@@ -30,9 +30,9 @@ void Scheduler::wake_by(SteadyTime time) {
 void Timer::start(Duration delay, Task task) {
   constexpr Duration longest = std::chrono::years(100);  // The steady clock counts nanoseconds in 64 bits.
   cancel();
-  key_ = {scheduler_.clock_.steady() + std::min(delay, longest), ++scheduler_.timers_started_};
-  scheduler_.timers_.emplace(key_, std::move(task));
-  scheduler_.wake_by(key_.first);
+  key_ = Scheduler::Key{scheduler_.clock_.steady() + std::min(delay, longest), ++scheduler_.timers_started_};
+  scheduler_.timers_.emplace(*key_, std::move(task));
+  scheduler_.wake_by(key_->first);
 }
 
 }  // namespace psgate::broker

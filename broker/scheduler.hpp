@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace psgate::broker {
@@ -76,12 +77,14 @@ class Timer {
   ~Timer() { cancel(); }
 
   void start(Duration delay, Task task);
-  void cancel() { scheduler_.timers_.erase(key_); }
-  [[nodiscard]] bool running() const { return scheduler_.timers_.contains(key_); }
+  void cancel() {
+    if (key_) scheduler_.timers_.erase(*std::exchange(key_, std::nullopt));
+  }
+  [[nodiscard]] bool running() const { return key_ && scheduler_.timers_.contains(*key_); }
 
  private:
   Scheduler& scheduler_;
-  Scheduler::Key key_;
+  std::optional<Scheduler::Key> key_;
 };
 
 // A member that turns its owner's callbacks into no-ops once the owner is gone.

@@ -137,19 +137,18 @@ Ticket UnitOfWork::commit() {
   const bool is_shared = core_.group && has_shared_steps();
   auto all = std::exchange(steps_, {});
   const WallTime now = core_.scheduler.now();
-  std::vector<Put> puts;
   for (auto& step : all) {
     if (auto* put = std::get_if<Put>(&step)) {
       put->queue->last_put = now;
       if (!put->entry.delivery) put->entry.arrived = now;
       if (put->queue->is_shared()) {
         core_.group->mirror().store(*put, {});
+        step = {};
         continue;
       }
       committer.promise(-space_promised_for(put->entry));
       put->entry.sequence = core_.ids.next();
       record_added(core_, put->queue->definition().number, put->entry);
-      puts.push_back(std::move(*put));
     } else {
       std::visit(Commit{core_}, step);
     }
@@ -166,23 +165,26 @@ Ticket UnitOfWork::commit() {
     }
   }
   // Work that stores nothing still waits behind entries that are being synced, and for a stored message that it copies.
-  const bool waits =
-      is_shared || committer.changes_recorded() != changes_before || std::ranges::any_of(puts, [](const Put& put) {
-        return put.queue->syncing_ > 0 || put.entry.message->has_stored_entries();
-      });
+  const auto must_wait = [](const Step& step) {
+    const auto* put = std::get_if<Put>(&step);
+    return put != nullptr && (put->queue->syncing_ > 0 || put->entry.message->has_stored_entries());
+  };
+  const bool waits = is_shared || committer.changes_recorded() != changes_before || std::ranges::any_of(all, must_wait);
   const Ticket ticket = waits ? committer.latest() : 0;
-  show(std::move(puts), ticket);
+  show(all, ticket);
   return ticket;
 }
 
-void UnitOfWork::show(std::vector<Put> puts, Ticket ticket) {
+void UnitOfWork::show(std::span<Step> committed, Ticket ticket) {
   std::vector<Put> later;
-  for (Put& put : puts) {
-    if (ticket == 0 || put.entry.deferred || put.queue->is_command_queue()) {
-      put.queue->arrive(std::move(put.entry));
+  for (Step& step : committed) {
+    auto* const put = std::get_if<Put>(&step);
+    if (put == nullptr) continue;
+    if (ticket == 0 || put->entry.deferred || put->queue->is_command_queue()) {
+      put->queue->arrive(std::move(put->entry));
     } else {
-      ++put.queue->syncing_;
-      later.push_back(std::move(put));
+      ++put->queue->syncing_;
+      later.push_back(std::move(*put));
     }
   }
   if (later.empty()) return;

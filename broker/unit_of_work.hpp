@@ -4,6 +4,8 @@
 #error "A UnitOfWork checks nothing. Outside broker/, use a Session's handles or a Transaction."
 #endif
 
+#include <span>
+
 #include "broker/committer.hpp"
 #include "broker/steps.hpp"
 
@@ -57,7 +59,7 @@ class UnitOfWork {
   Entry remove(QueuePtr queue, Position position, bool is_get);
   void undo(Mark mark, bool counts);
   void undo(Step step, bool counts);
-  void show(std::vector<steps::Put> puts, Ticket ticket);
+  void show(std::span<Step> committed, Ticket ticket);
 
   Core& core_;
   std::vector<Step> steps_;

@@ -24,7 +24,7 @@ using Result = tl::expected<T, Error>;
 using Status = Result<void>;
 
 template <class... Args>
-[[nodiscard]] tl::unexpected<Error> fail(Reason reason, fmt::format_string<Args...> detail, Args&&... args) {
+[[nodiscard, gnu::cold]] tl::unexpected<Error> fail(Reason reason, fmt::format_string<Args...> detail, Args&&... args) {
   return tl::make_unexpected(Error{reason, fmt::format(detail, std::forward<Args>(args)...)});
 }
 

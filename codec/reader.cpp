@@ -8,9 +8,11 @@ namespace {
 
 ByteView without_padding(ByteView field, char blank) {
   // Most of most fields is blank.
-  std::array<char, 8> blanks{};
-  blanks.fill(blank);
-  while (field.size() >= 8 && std::memcmp(&field[field.size() - 8], blanks.data(), 8) == 0) field.remove_suffix(8);
+  const std::uint64_t blanks = std::uint64_t{0x0101010101010101} * static_cast<std::uint8_t>(blank);
+  while (field.size() >= sizeof blanks &&
+         std::memcmp(&field[field.size() - sizeof blanks], &blanks, sizeof blanks) == 0)
+    field.remove_suffix(sizeof blanks);
+  if (field.empty()) return field;
   field = field.substr(0, field.find('\0'));
   return field.substr(0, field.find_last_not_of(blank) + 1);
 }

@@ -92,7 +92,7 @@ class Reader {
     }
     return little_endian ? as_little : as_big;
   }
-  ByteView reject_truncated(std::size_t size);
+  [[gnu::cold]] ByteView reject_truncated(std::size_t size);
 
   ByteView message_;
   Coding coding_;

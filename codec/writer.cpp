@@ -7,12 +7,7 @@ void Writer::grow(std::size_t size) {
   bytes_.resize(size_ + size + spare);
 }
 
-void Writer::text(std::string_view field, std::string_view value, std::size_t width) {
-  const auto pad = [&](ByteView bytes) {
-    char* const place = extend(width);
-    std::fill(std::ranges::copy(bytes, place).out, place + width, page_.blank());
-  };
-  if (page_.extends_ascii && value.size() <= width && is_printable_ascii(value)) return pad(value);
+void Writer::convert_and_pad(std::string_view field, std::string_view value, std::size_t width) {
   Result<Bytes> encoded = value.empty() ? Bytes() : encode_text(value, coding_);
   if (page_.wide) {
     encoded = fail(Reason::target_ccsid_error, "a header cannot be written in CCSID {}", coding_.ccsid);
@@ -23,7 +18,7 @@ void Writer::text(std::string_view field, std::string_view value, std::size_t wi
                    quoted(value), encoded->size(), coding_.ccsid, width);
   }
   if (encoded) {
-    pad(*encoded);
+    pad(*encoded, width);
   } else if (!error_) {
     error_ = std::move(encoded.error());
     error_->field = fmt::format("{}.{}", context_.structure, field);
@@ -42,7 +37,9 @@ void Writer::patch_length(std::size_t offset, std::size_t length) {
 Result<Bytes> Writer::finish() {
   if (error_) return tl::make_unexpected(*error_);
   bytes_.resize(std::exchange(size_, 0));
-  return std::exchange(bytes_, {});
+  Result<Bytes> written(std::move(bytes_));
+  bytes_.clear();
+  return written;
 }
 
 Label writable_label(Label label, Coding coding) {

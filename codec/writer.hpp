@@ -38,7 +38,10 @@ class Writer {
   void bytes(std::string_view /*field*/, const ByteArray<Size>& value) {
     append(view_of(value));
   }
-  void text(std::string_view field, std::string_view value, std::size_t width);
+  void text(std::string_view field, std::string_view value, std::size_t width) {
+    const bool is_own_spelling = page_.extends_ascii && value.size() <= width && is_printable_ascii(value);
+    is_own_spelling ? pad(value, width) : convert_and_pad(field, value, width);
+  }
   void eye_catcher(std::string_view id) { text("StrucId", id, id.size()); }
   void version(std::int32_t value, std::int32_t /*lowest*/, std::int32_t /*highest*/) { integer("Version", value); }
   void reserved(std::size_t size) { extend(size); }
@@ -84,6 +87,12 @@ class Writer {
     return bytes_.data() + std::exchange(size_, size_ + size);
   }
   void grow(std::size_t size);
+  void pad(ByteView bytes, std::size_t width) {
+    char* const place = extend(width);
+    std::fill_n(place, width, page_.blank());
+    std::ranges::copy(bytes, place);
+  }
+  void convert_and_pad(std::string_view field, std::string_view value, std::size_t width);
 
   Coding coding_;
   ccsid::Traits page_;

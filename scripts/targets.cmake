@@ -15,6 +15,13 @@ function(psgate_optimise_lightly name)
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
+# For one that every message passes through. It is one large unit, in which GCC would soon reach its usual limit, and
+# then not inline even the move of a string.
+function(psgate_optimise_fully name)
+  target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200
+                                         --param=max-inline-insns-single=200>)
+endfunction()
+
 # Each line has a target, the paths that are its own and, after a colon, the targets that it may include from.
 # scripts/check-includes reads it.
 set(layers_file ${PROJECT_BINARY_DIR}/layers.txt)

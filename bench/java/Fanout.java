@@ -18,6 +18,11 @@ import javax.jms.Topic;
 
 /** One publisher and its subscribers, each on a connection of its own, in nothing but JMS. */
 final class Fanout implements AutoCloseable {
+  /** What one make of client needs to have set on the topic. */
+  interface Tuning {
+    void apply(Topic topic) throws JMSException;
+  }
+
   /** The publisher keeps at most so many messages ahead of the subscribers, so that no backlog builds up. */
   private static final int WINDOW = 100;
   private static final String NAME = "prices";
@@ -36,11 +41,12 @@ final class Fanout implements AutoCloseable {
   private volatile Exception failure;
 
   /** Subscribers to persistent messages are durable, or a server need not store anything. */
-  Fanout(ConnectionFactory factory, int count, boolean persistent) throws JMSException {
+  Fanout(ConnectionFactory factory, Tuning tuning, int count, boolean persistent) throws JMSException {
     this.persistent = persistent;
     connection = factory.createConnection();
     session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
     Topic topic = session.createTopic(NAME + topics++);
+    tuning.apply(topic);
     producer = session.createProducer(topic);
     producer.setDeliveryMode(persistent ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT);
     for (int index = 0; index < count; index++) {
@@ -114,7 +120,7 @@ final class Fanout implements AutoCloseable {
     Subscriber(ConnectionFactory factory, Topic topic, int index) throws JMSException {
       this.index = index;
       own = factory.createConnection();
-      own.setClientID(topic.getTopicName().replaceAll("\\W", "") + "-" + index);
+      own.setClientID(NAME + topics + "-" + index);
       listening = own.createSession(false, Session.AUTO_ACKNOWLEDGE);
       consumer = persistent ? listening.createDurableSubscriber(topic, NAME) : listening.createConsumer(topic);
       consumer.setMessageListener(this);

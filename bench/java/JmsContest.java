@@ -1,17 +1,26 @@
 import static com.ibm.msg.client.wmq.WMQConstants.WMQ_CM_CLIENT;
+import static com.ibm.msg.client.wmq.WMQConstants.WMQ_PUT_ASYNC_ALLOWED_ENABLED;
+import static com.ibm.msg.client.wmq.WMQConstants.WMQ_READ_AHEAD_ALLOWED_ENABLED;
 
 import com.ibm.mq.jms.MQConnectionFactory;
+import com.ibm.mq.jms.MQTopic;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import javax.jms.ConnectionFactory;
+import javax.jms.JMSException;
+import javax.jms.Topic;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 
 /** Lets two servers take turns under the same load: ROUNDS SECONDS PSGATE_PORT PID ARTEMIS_PORT PID. */
 public final class JmsContest {
-  private record Server(String name, ConnectionFactory factory, ProcessHandle process) {
+  private record Server(String name, ConnectionFactory factory, Fanout.Tuning tuning, ProcessHandle process) {
+    Fanout open(int subscribers, boolean persistent) throws Exception {
+      return new Fanout(factory, tuning, subscribers, persistent);
+    }
+
     double residentMebibytes() throws Exception {
       String status = Files.readString(Path.of("/proc/" + process.pid() + "/status"));
       return Long.parseLong(status.replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1")) / 1024.0;
@@ -33,18 +42,21 @@ public final class JmsContest {
   }
 
   private static void run(int rounds, double seconds, String[] arguments) throws Exception {
-    for (boolean persistent : new boolean[] {false, true}) {
-      List<Server> servers = List.of(new Server("psgate", ibm(arguments[2]), process(arguments[3])),
-          new Server("Artemis", artemis(arguments[4], persistent), process(arguments[5])));
+    for (String mode : List.of("non-persistent", "streaming", "persistent")) {
+      boolean persistent = mode.equals("persistent");
+      boolean streams = mode.equals("streaming");
+      List<Server> servers = List.of(
+          new Server("psgate", ibm(arguments[2]), streams ? JmsContest::stream : topic -> { }, process(arguments[3])),
+          new Server("Artemis", artemis(arguments[4], persistent, streams), topic -> { }, process(arguments[5])));
       for (Server server : servers) {
-        try (Fanout fanout = new Fanout(server.factory, 4, persistent)) {
+        try (Fanout fanout = server.open(4, persistent)) {
           fanout.flatOut(WARM_UP_TURNS * seconds);
         }
       }
       for (int subscribers : new int[] {1, 8, 100}) {
-        try (Fanout first = new Fanout(servers.get(0).factory, subscribers, persistent);
-            Fanout second = new Fanout(servers.get(1).factory, subscribers, persistent)) {
-          String scenario = (persistent ? "persistent " : "non-persistent ") + subscribers;
+        try (Fanout first = servers.get(0).open(subscribers, persistent);
+            Fanout second = servers.get(1).open(subscribers, persistent)) {
+          String scenario = mode + " " + subscribers;
           first.flatOut(seconds);
           second.flatOut(seconds);
           for (int round = 0; round < rounds; round++) {
@@ -82,10 +94,15 @@ public final class JmsContest {
     return factory;
   }
 
-  /** As IBM's client does, it waits for each send, and for the acknowledgement of each persistent message. */
-  private static ConnectionFactory artemis(String port, boolean persistent) {
+  private static void stream(Topic topic) throws JMSException {
+    ((MQTopic) topic).setReadAheadAllowed(WMQ_READ_AHEAD_ALLOWED_ENABLED);
+    ((MQTopic) topic).setPutAsyncAllowed(WMQ_PUT_ASYNC_ALLOWED_ENABLED);
+  }
+
+  /** As IBM's client does, it waits for a send unless it streams, and for a persistent message's acknowledgement. */
+  private static ConnectionFactory artemis(String port, boolean persistent, boolean streams) {
     return new ActiveMQConnectionFactory("tcp://127.0.0.1:" + port
-        + "?blockOnDurableSend=true&blockOnNonDurableSend=true&blockOnAcknowledge=" + persistent);
+        + "?blockOnDurableSend=true&blockOnNonDurableSend=" + !streams + "&blockOnAcknowledge=" + persistent);
   }
 
   private static ProcessHandle process(String pid) {

@@ -101,7 +101,9 @@ double bare_sqlite(std::size_t batch_size, double seconds) {
 
 class JetStream {
  public:
-  JetStream() {
+  using Syncing = tests::NatsProcess::Syncing;
+
+  explicit JetStream(Syncing syncing) : server_(program("NATS_SERVER"), {}, {}, syncing) {
     for (std::size_t index = 0; index < publishers; ++index) publishers_.emplace_back(server_.url());
     jsStreamConfig stream{.Name = subject, .Storage = js_FileStorage};
     check(js_AddStream(nullptr, publishers_.front().context, &stream, nullptr, nullptr));
@@ -160,7 +162,7 @@ class JetStream {
     return count;
   }
 
-  const tests::NatsProcess server_{program("NATS_SERVER")};
+  const tests::NatsProcess server_;
   std::deque<Publisher> publishers_;
   std::uint64_t acknowledged_ = 0;
 };
@@ -169,8 +171,8 @@ class JetStream {
 
 void group_commit(const Effort& effort, Scorecard& scorecard) {
   scorecard.heading(fmt::format("{} persistent publishers, to one durable subscription", publishers));
-  JetStream jet_stream;
-  Samples psgate, batch_sizes, bare, nats;
+  JetStream jet_stream(JetStream::Syncing::always);
+  Samples psgate, batch_sizes, bare, nats, unsynced_nats;
   for (int round = 0; round < effort.rounds; ++round) {
     // A new one each time, since its store would give back space during the others' turns.
     const auto [rate, batch_size] = Gateway().publish(effort.seconds);
@@ -178,13 +180,17 @@ void group_commit(const Effort& effort, Scorecard& scorecard) {
     batch_sizes.push_back(batch_size);
     bare.push_back(bare_sqlite(static_cast<std::size_t>(std::ceil(batch_size)), effort.seconds));
     nats.push_back(jet_stream.publish(effort.seconds));
+    // Likewise, since the system would write its file out during theirs.
+    unsynced_nats.push_back(JetStream(JetStream::Syncing::by_default).publish(effort.seconds));
   }
   scorecard.note("psgate", psgate, units::per_second);
   scorecard.note("  messages in a commit", batch_sizes, units::count);
   scorecard.note("bare SQLite, with as many", bare, units::per_second);
-  scorecard.at_least(0.5, "  ratio", ratios(psgate, bare), units::times);
+  scorecard.at_least(0.6, "  ratio", ratios(psgate, bare), units::times);
   scorecard.note("JetStream, syncing always", nats, units::per_second);
-  scorecard.at_least(5, "  ratio", ratios(psgate, nats), units::times);
+  scorecard.at_least(8, "  ratio", ratios(psgate, nats), units::times);
+  scorecard.note("JetStream, syncing every two minutes", unsynced_nats, units::per_second);
+  scorecard.note("  ratio", ratios(psgate, unsynced_nats), units::times);
 }
 
 }  // namespace psgate::bench

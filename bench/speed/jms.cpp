@@ -36,12 +36,12 @@ void report(const Figures& figures, const std::string& scenario, Scorecard& scor
     return ratios(of("psgate", figure), of("Artemis", figure));
   };
   scorecard.at_least(1.5, "  ratio", both("rate", "deliveries", units::per_second), units::times);
-  scorecard.at_most(1.0 / 3, "  ratio", both("cpu", "server's CPU for each", units::fine_microseconds), units::times);
+  scorecard.at_most(0.333, "  ratio", both("cpu", "server's CPU for each", units::fine_microseconds), units::times);
   scorecard.at_most(0.1, "  ratio", both("memory", "server's memory", units::mebibytes), units::times);
   both("client", "client's CPU for each", units::fine_microseconds);
-  for (const char* percentile : {"p50", "p99", "p99.9"}) {
-    both(percentile, fmt::format("{} at half its rate", percentile), units::microseconds);
-  }
+  both("p50", "p50 at half its rate", units::microseconds);
+  scorecard.at_most(1, "  ratio", both("p99", "p99 at half its rate", units::microseconds), units::times);
+  both("p99.9", "p99.9 at half its rate", units::microseconds);
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ void jms(const Effort& effort, Scorecard& scorecard) {
   const Figures figures = run_java({"JmsContest", std::to_string(effort.rounds), std::to_string(effort.seconds),
                                     std::to_string(gateway.port()), std::to_string(gateway.process().pid()),
                                     std::to_string(artemis.port), std::to_string(artemis.process->pid())});
-  for (const char* mode : {"non-persistent", "persistent"}) {
+  for (const char* mode : {"non-persistent", "streaming", "persistent"}) {
     for (const int subscribers : {1, 8, 100}) {
       scorecard.heading(fmt::format("JMS, {}, one publisher to {}", mode, subscribers));
       report(figures, fmt::format("{} {}", mode, subscribers), scorecard);

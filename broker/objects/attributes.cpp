@@ -112,8 +112,11 @@ std::vector<const Attribute*> left_to_parent(const TopicDefinition& topic) {
 std::string_view noun_of(Kind kind) { return nouns[static_cast<std::size_t>(kind)]; }
 
 bool is_valid_name(std::string_view name, std::size_t longest) {
-  constexpr std::string_view allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._/%";
-  return !name.empty() && name.size() <= longest && name.find_first_not_of(allowed) == std::string_view::npos;
+  const auto is_allowed = [](char next) {
+    return (next >= 'A' && next <= 'Z') || (next >= 'a' && next <= 'z') || (next >= '0' && next <= '9') ||
+           next == '.' || next == '_' || next == '/' || next == '%';
+  };
+  return !name.empty() && name.size() <= longest && std::ranges::all_of(name, is_allowed);
 }
 
 bool is_valid_entity(std::string_view name) {

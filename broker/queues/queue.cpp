@@ -307,22 +307,25 @@ void Queue::schedule_expiry() {
 void Queue::wake(const CorrelId& correl_id) {
   ++changes_;
   if (watchers_.empty()) return;
-  if (woken_.empty()) core_.scheduler.soon([queue = shared_from_this()] { queue->retry_watchers(); });
-  woken_.insert({CorrelId(), correl_id});
+  if (!std::exchange(is_waking_, true)) core_.scheduler.soon([queue = shared_from_this()] { queue->retry_watchers(); });
+  if (!correl_id.empty() && !watchers_.rbegin()->first.first.empty()) woken_.insert(correl_id);
 }
 
 void Queue::retry_watchers() {
+  is_waking_ = false;
   const auto woken = std::exchange(woken_, {});
   const std::uint64_t newest = watches_started_;
-  // Backwards, so that those who ask for a CorrelId come before those who take anything, as in MQ.
-  for (auto id = woken.rbegin(); id != woken.rend(); ++id) {
-    for (std::pair key(*id, std::uint64_t{0}); entries_.size() > 0;) {
+  const auto retry_those_for = [&](const CorrelId& id) {
+    for (std::pair key(id, std::uint64_t{0}); entries_.size() > 0;) {
       const auto next = watchers_.upper_bound(key);
-      if (next == watchers_.end() || next->first.first != *id || next->first.second > newest) break;
+      if (next == watchers_.end() || next->first.first != id || next->first.second > newest) break;
       key = next->first;
       Task(next->second)();  // A copy, since a watch that is satisfied ends.
     }
-  }
+  };
+  // Those who ask for a CorrelId come before those who take anything, as in MQ.
+  std::for_each(woken.rbegin(), woken.rend(), retry_those_for);
+  retry_those_for({});
 }
 
 }  // namespace psgate::broker

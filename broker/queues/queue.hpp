@@ -154,7 +154,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   std::map<std::pair<CorrelId, std::uint64_t>, Task> watchers_;
   std::uint64_t watches_started_ = 0;
-  std::set<CorrelId> woken_;
+  std::set<CorrelId> woken_;  // Besides those who take anything.
+  bool is_waking_ = false;
   Timer expiry_timer_;
   WallTime next_expiry_ = never;
   WallTime unserved_since_;

@@ -2,8 +2,8 @@
 
 #include <boost/endian/conversion.hpp>
 
+#include "codec/channel/short_writer.hpp"
 #include "codec/reader.hpp"
-#include "codec/writer.hpp"
 
 namespace psgate::codec::channel {
 namespace {
@@ -51,6 +51,7 @@ struct Tsh {
 }  // namespace
 
 Result<std::optional<Segment>> read_segment(ByteView stream, std::size_t max_size) {
+  if (stream.empty()) return std::nullopt;
   const ByteView start = stream.substr(0, eye_catcher_size);
   const auto* known = std::ranges::find_if(eye_catchers, [&](ByteView whole) { return whole.starts_with(start); });
   if (known == eye_catchers.end()) {
@@ -107,7 +108,7 @@ void write_segments(Bytes& stream, SegmentHeader header, std::initializer_list<B
     tsh.flags = left == 0 ? header.flags : header.flags & static_cast<std::uint8_t>(~segment_flags::last);
     header.flags &= static_cast<std::uint8_t>(~segment_flags::first);
     stream += eye_catchers.at(form);
-    stream += write(tsh, header.coding).value();
+    stream += ShortWriter(tsh, header.coding).view();
     while (size > 0) {
       if (part.empty()) part = *next_part++;
       const std::size_t taken = std::min(size, part.size());
@@ -122,6 +123,9 @@ Result<std::optional<Reassembler::Whole>> Reassembler::add(const Segment& segmen
   const bool is_first = (segment.header.flags & segment_flags::first) != 0;
   if (is_first == partial_.has_value() || (partial_ && partial_->header.type != segment.header.type)) {
     return fail(Tsh::reason, "{}", partial_ ? "a call began before the last one ended" : "a segment continues no call");
+  }
+  if ((segment.header.flags & segment_flags::whole) == segment_flags::whole && segment.body.size() <= limit) {
+    return Whole{segment.header, Bytes(segment.body)};
   }
   if (is_first) partial_ = {segment.header};
   const ByteView kept = segment.body.substr(0, limit - std::min(limit, partial_->body.size()));

@@ -30,7 +30,7 @@ bool Buffers::Share::reserve(std::size_t bytes, broker::Task retry) {
 
 void Buffers::Share::hold(std::size_t bytes) {
   if (bytes <= allowance) bytes = 0;
-
+  if (bytes == 0 && place_ == 0) return;
   buffers_.in_use_by_class_.at(class_of(bytes_)) -= bytes_;
   buffers_.in_use_by_class_.at(class_of(bytes)) += bytes;
   buffers_.in_use_ += bytes - std::exchange(bytes_, bytes);

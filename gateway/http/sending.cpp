@@ -77,7 +77,7 @@ Result<json::value> send_message(const Call& call) {
                      .persistence = persistent ? 1 : 0,
                      .msg_id = call.broker().next_id(),
                      .reply_to_q_mgr = call.broker().catalog().queue_manager().name,
-                     .identity = {ccsid::cut(call.who.user, ccsid::utf8, 12)},
+                     .identity = {user_identifier_of(call.who.user)},
                      .put = put_context(codec::appl_types::unix_program, "psgate console", now)};
   PSGATE_CHECK(
       handle->put(draft_of(md, message.joined(), {call.who}, now), {.publishing = {.retain = retain && !dialect}}));

@@ -9,7 +9,9 @@ psgate_library(psgate_messages
     pcf_values.cpp
     properties.cpp
     readable_message.cpp
+    recent_renderings.cpp
     rendering.cpp
     validation.cpp
   USES psgate_error psgate_ccsid psgate_codec psgate_broker
   PRIVATE Boost::json pugixml::pugixml)
+psgate_optimise_fully(psgate_messages)

@@ -17,13 +17,14 @@ void carried_fields(auto& md, auto& io) {
 }
 
 // Two for each number. fmt's formats for times take ten times as long, which every put and get would pay.
-std::string digits_of(std::initializer_list<std::int64_t> numbers) {
-  std::string digits;
-  for (const std::int64_t number : numbers) {
-    digits += static_cast<char>('0' + number / 10);
-    digits += static_cast<char>('0' + number % 10);
+std::string digits_of(const std::array<std::int64_t, 4>& numbers) {
+  std::array<char, 8> digits{};
+  for (char* next = digits.data(); const std::int64_t number : numbers) {
+    const auto small = static_cast<std::uint8_t>(number);
+    *next++ = static_cast<char>('0' + small / 10);
+    *next++ = static_cast<char>('0' + small % 10);
   }
-  return digits;
+  return {digits.data(), digits.size()};
 }
 
 broker::Shared<broker::Grouping> grouping_of(const codec::Md& md, std::size_t size) {
@@ -89,6 +90,11 @@ codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now) {
   md.persistence = static_cast<std::int32_t>(envelope.persistence);
   md.backout_count = entry.backout_count;
   return md;
+}
+
+std::string user_identifier_of(const std::string& user) {
+  constexpr std::size_t width = 12;
+  return user.size() <= width && codec::is_printable_ascii(user) ? user : ccsid::cut(user, ccsid::utf8, width);
 }
 
 codec::PutContext put_context(std::int32_t appl_type, std::string_view appl_name, broker::WallTime time) {

@@ -15,6 +15,8 @@ namespace psgate::gateway {
 // The MQMD of the message as it was put, with the entry's own ids, priority, persistence and counts.
 [[nodiscard]] codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now);
 
+// As much of the name as an MQMD holds.
+[[nodiscard]] std::string user_identifier_of(const std::string& user);
 [[nodiscard]] codec::PutContext put_context(std::int32_t appl_type, std::string_view appl_name, broker::WallTime time);
 // Nothing if its date and time are not digits.
 [[nodiscard]] std::optional<broker::WallTime> time_of(const codec::PutContext& put);

@@ -8,11 +8,10 @@
 #include "codec/result.hpp"
 #include "codec/writer.hpp"
 #include "gateway/messages/descriptor.hpp"
+#include "gateway/messages/recent_renderings.hpp"
 
 namespace psgate::gateway {
 namespace {
-
-constexpr std::size_t user_identifier_width = 12;
 
 // For an operator who looks at a message while it waits.
 void show_delay(codec::Spliced& message, const broker::Entry& entry) {
@@ -62,8 +61,8 @@ void describe_as_publication(codec::Md& md, const broker::Entry& entry, const st
     md.reply_to_q.clear();
     md.reply_to_q_mgr = style.queued ? q_mgr : "";
   }
-  md.identity = {ccsid::cut(style.user, ccsid::utf8, user_identifier_width), {}, style.appl_identity_data};
-  std::ranges::copy(style.accounting_token.substr(0, 32), md.identity.accounting_token.begin());
+  md.identity = {user_identifier_of(style.user), {}, style.appl_identity_data};
+  std::ranges::copy(std::string_view(style.accounting_token).substr(0, 32), md.identity.accounting_token.begin());
   md.put = put_context(codec::appl_types::broker, q_mgr, entry.arrived);
   md.appl_origin_data.clear();
   md.grouping = {};
@@ -75,13 +74,17 @@ void render_delivery(Rendered& rendered, const broker::Broker& broker, const bro
   // On a shared queue it must look the same through every member.
   const broker::QueueManagerDefinition& q_mgr = broker.catalog().queue_manager();
   describe_as_publication(rendered.md, entry, entry.message->is_shared() ? q_mgr.group : q_mgr.name);
-  auto message =
-      codec::render_publication(original_of(entry, published), rendering_of(entry, published.coding, properties));
-  if (!message) {
+  static thread_local RecentRenderings recent;
+  codec::Rendering rendering = rendering_of(entry, published.coding, properties);
+  if (const codec::Spliced* known = recent.find(*entry.message, rendering)) {
+    rendered.message = *known;
+  } else if (auto message = codec::render_publication(original_of(entry, published), rendering)) {
+    if (entry.message->use_count() > 1) recent.keep(*entry.message, std::move(rendering), *message);
+    rendered.message = std::move(*message);
+  } else {
     return broker.warn("a publication was delivered as it was published",
                        {message.error().reason, message.error().detail});
   }
-  rendered.message = std::move(*message);
   rendered.pub_ccsid = entry.delivery->style->pub_ccsid;
 }
 

@@ -20,3 +20,4 @@ psgate_library(psgate_mqi
     subscribe.cpp
     xa.cpp
   USES psgate_error psgate_scheduler psgate_codec psgate_broker psgate_events psgate_runtime psgate_messages psgate_security psgate_channel)
+psgate_optimise_fully(psgate_mqi)

@@ -2,6 +2,7 @@
 
 #include "broker/group/group.hpp"
 #include "codec/channel/compression.hpp"
+#include "codec/channel/short_writer.hpp"
 #include "gateway/mqi/counting.hpp"
 #include "gateway/runtime/log.hpp"
 #include "gateway/security/admission.hpp"
@@ -404,17 +405,15 @@ Status Conversation::inquire_or_set(Request& request) {
 void Conversation::reply(Type call, wire::Handle handle, const Result<Reason>& outcome, codec::Writer body,
                          const codec::Spliced& message, BodyOwner body_owner) {
   if (!outcome && !std::exchange(expects_failure_, false)) log_failure(call, outcome.error());
-  const codec::Bytes structures = body.finish().value_or("");
-  const std::size_t size = wire::ApiHeader::size + structures.size() + message.size();
+  codec::Bytes start = body.finish().value_or("");
+  const std::size_t size = wire::ApiHeader::size + start.size() + message.size();
   const wire::ApiHeader header{.reply_length = static_cast<std::uint32_t>(wire::segment_header_size + size),
                                .completion = !outcome                   ? codec::Completion::failed
                                              : *outcome == Reason::none ? codec::Completion::ok
                                                                         : codec::Completion::warning,
                                .reason_code = outcome ? *outcome : outcome.error().reason,
                                .handle = handle};
-  codec::Bytes start = codec::write(header, peer_.coding).value();
-  start.reserve(start.size() + structures.size() + message.headers.size());
-  start.append(structures).append(message.headers);
+  start.insert(0, wire::ShortWriter(header, peer_.coding).view()).append(message.headers);
   auto send = [this, call, start = std::move(start), data = message.body, data_size = message.size(),
                owner = std::move(body_owner)] { outlet_.reply(wire::reply_to(call), start, data, owner, data_size); };
 

@@ -55,23 +55,26 @@ Status check_context_allowed(std::int32_t wanted, std::int32_t opened) {
 
 Status set_context(Application& application, const wire::Pmo& pmo, codec::Md& md) {
   const auto has = [&](std::int32_t option) { return (pmo.options & option) != 0; };
-  codec::Md source;
+  const codec::Md* source = has(set_identity_context | set_all_context) ? &md : nullptr;
   if (has(pass_identity_context | pass_all_context)) {
     const auto from = application.objects.find(pmo.context);
     if (from == application.objects.end() || (from->second.options & wire::open_options::save_all_context) == 0) {
       return fail(Reason::context_handle_error, "Context is not a handle opened with MQOO_SAVE_ALL_CONTEXT");
     }
     if (!from->second.saved_context) return fail(Reason::context_not_available, "that handle has got no message");
-    source = *from->second.saved_context;
-  } else if (has(set_identity_context | set_all_context)) {
-    source = md;
-  } else if (!has(no_context)) {
-    source.identity = {ccsid::cut(application.user(), ccsid::utf8, 12), application.identity.accounting_token};
+    source = &*from->second.saved_context;
+  } else if (has(no_context)) {
+    static const codec::Md blank;
+    source = &blank;
   }
-  md.identity = std::move(source.identity);
-  if (has(pass_all_context | set_all_context | no_context)) {
-    md.put = std::move(source.put);
-    md.appl_origin_data = std::move(source.appl_origin_data);
+  if (source != nullptr) {
+    md.identity = source->identity;
+  } else {
+    md.identity = {user_identifier_of(application.user()), application.identity.accounting_token};
+  }
+  if (source != nullptr && has(pass_all_context | set_all_context | no_context)) {
+    md.put = source->put;
+    md.appl_origin_data = source->appl_origin_data;
   } else {
     md.put = put_context(application.identity.appl_type, {}, application.broker().scheduler().now());
     md.put.appl_name = application.identity.appl_name;
@@ -200,8 +203,9 @@ Result<Reason> check_and_put(Application& application, OpenObject& object, wire:
   if (is_list) md.grouping.group_id = given_group;  // No queue has the list's own.
   // The caller's own spelling of these stays.
   if ((options & md_for_output_only) == 0) {
-    std::tie(md.next, md.reply_to_q, md.reply_to_q_mgr) =
-        std::tie(call.md.next, call.md.reply_to_q, call.md.reply_to_q_mgr);
+    md.next = std::move(call.md.next);
+    md.reply_to_q = std::move(call.md.reply_to_q);
+    md.reply_to_q_mgr = std::move(call.md.reply_to_q_mgr);
   }
   call.md = std::move(md);
   return warning;

@@ -141,7 +141,7 @@ broker::Draft draft_of(const broker::Broker& broker, const Message& message, bro
                .persistence = value_of(message, persistence_header) == "0" ? 0 : 1,
                .reply_to_q = name_in(message, reply_to_q_header),
                .reply_to_q_mgr = name_in(message, reply_to_q_mgr_header),
-               .identity = {ccsid::cut(provenance.principal.user, ccsid::utf8, 12)},
+               .identity = {user_identifier_of(provenance.principal.user)},
                .put = put_context(codec::appl_types::unix_program, "NATS", broker.scheduler().now())};
   std::ranges::copy(codec::from_hex(value_of(message, correl_id_header)).value_or("").substr(0, md.correl_id.size()),
                     md.correl_id.begin());

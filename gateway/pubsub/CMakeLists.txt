@@ -13,3 +13,4 @@ psgate_library(psgate_pubsub
     registrations.cpp
     request.cpp
   USES psgate_error psgate_codec psgate_broker psgate_events psgate_runtime psgate_messages)
+psgate_optimise_fully(psgate_pubsub)

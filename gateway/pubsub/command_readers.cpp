@@ -86,8 +86,7 @@ CommandReaders::CommandReaders(events::Events& events, CommandCounts& counts)
 CommandReaders::~CommandReaders() = default;
 
 bool CommandReaders::must_wait(const broker::Entry& command) const {
-  const auto control = readers_.find(broker_.catalog().queue(broker::names::control_queue));
-  return control != readers_.end() && control->second->holds_back(command);
+  return control_reader_ != nullptr && control_reader_->holds_back(command);
 }
 
 void CommandReaders::wake_all() {
@@ -95,9 +94,11 @@ void CommandReaders::wake_all() {
 }
 
 void CommandReaders::refresh() {
+  control_reader_ = nullptr;
   std::erase_if(readers_, [](const auto& reader) { return !reader.first->is_command_queue(); });
   for (const broker::QueueView& queue : broker_.catalog().command_queues()) {
     if (!readers_.contains(queue)) readers_.emplace(queue, std::make_unique<Reader>(*this, queue));
+    if (queue->name() == broker::names::control_queue) control_reader_ = readers_.at(queue).get();
   }
 }
 

@@ -25,6 +25,7 @@ class CommandReaders {
   Announcer announcer_{broker_, [this] { wake_all(); }};
   DeletedStreams deleted_streams_{broker_, announcer_};
   std::map<broker::QueueView, std::unique_ptr<Reader>> readers_;
+  const Reader* control_reader_ = nullptr;
   broker::Lifeline lifeline_;
 };
 

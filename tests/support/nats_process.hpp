@@ -8,9 +8,11 @@ namespace psgate::tests {
 
 class NatsProcess {
  public:
+  enum class Syncing { always, by_default };
+
   // Returns when the server is ready.
   explicit NatsProcess(std::filesystem::path binary, std::string_view more_configuration = {},
-                       std::string_view more_for_jet_stream = {});
+                       std::string_view more_for_jet_stream = {}, Syncing syncing = Syncing::always);
 
   void start();
   void kill() { process_.reset(); }
