@@ -78,4 +78,3 @@ psgate_library(psgate_broker
   PUBLIC Boost::headers
   PRIVATE ICU::uc)
 target_compile_definitions(psgate_broker PRIVATE PSGATE_INSIDE_BROKER)
-psgate_optimise_fully(psgate_broker)

@@ -56,4 +56,3 @@ psgate_library(psgate_codec
   PRIVATE Boost::headers pugixml::pugixml ZLIB::ZLIB)
 
 add_subdirectory(inspect)
-psgate_optimise_fully(psgate_codec)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -39,6 +40,7 @@ class Writer {
     append(view_of(value));
   }
   void text(std::string_view field, std::string_view value, std::size_t width) {
+    if (value.empty() && !page_.wide) return void(std::memset(extend(width), page_.blank(), width));
     const bool is_own_spelling = page_.extends_ascii && value.size() <= width && is_printable_ascii(value);
     is_own_spelling ? pad(value, width) : convert_and_pad(field, value, width);
   }
@@ -72,14 +74,16 @@ class Writer {
 
   template <std::size_t Size>
   static void store(char* place, std::uint64_t value, bool little_endian) {
-    const auto store_each = [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    std::array<char, Size> bytes{};  // Apart from the place, which might be anything, so that they are stored at once.
+    const auto fill = [&]<std::size_t... Index>(std::index_sequence<Index...>) {
       if (little_endian) {
-        ((place[Index] = static_cast<char>(value >> 8 * Index)), ...);
+        ((bytes[Index] = static_cast<char>(value >> 8 * Index)), ...);
       } else {
-        ((place[Index] = static_cast<char>(value >> 8 * (Size - 1 - Index))), ...);
+        ((bytes[Index] = static_cast<char>(value >> 8 * (Size - 1 - Index))), ...);
       }
     };
-    store_each(std::make_index_sequence<Size>());
+    fill(std::make_index_sequence<Size>());
+    std::memcpy(place, bytes.data(), Size);
   }
   // Adds so many zeros, and says where they start.
   char* extend(std::size_t size) {

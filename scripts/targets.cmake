@@ -16,10 +16,11 @@ function(psgate_optimise_lightly name)
 endfunction()
 
 # For one that every message passes through. It is one large unit, in which GCC would soon reach its usual limit, and
-# then not inline even the move of a string.
+# then not inline even the move of a string. The broker and the codec would take over twice as long to compile so.
 function(psgate_optimise_fully name)
+  # GCC 12 wrongly finds overlapping copies in the strings that it then inlines.
   target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200
-                                         --param=max-inline-insns-single=200>)
+                                         --param=max-inline-insns-single=200 -Wno-restrict>)
 endfunction()
 
 # Each line has a target, the paths that are its own and, after a colon, the targets that it may include from.
