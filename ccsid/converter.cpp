@@ -1,6 +1,8 @@
 #include "ccsid/converter.hpp"
 
 #include <unicode/ucnv_cb.h>
+#include <unicode/uniset.h>
+#include <unicode/usetiter.h>
 
 #include <algorithm>
 #include <array>
@@ -70,6 +72,45 @@ std::unique_ptr<Converter> open(CodePage page) {
                                                                  : page.ccsid);
 }
 
+bool writes_byte_order_mark(const UConverter* icu) {
+  UErrorCode status = U_ZERO_ERROR;
+  return std::string_view(ucnv_getName(icu, &status)).ends_with(",version=1");
+}
+
+Layout layout_of(const UConverter* icu) {
+  switch (ucnv_getType(icu)) {
+    case UCNV_SBCS:
+    case UCNV_LATIN_1:
+    case UCNV_US_ASCII:
+      return Layout::single_byte;
+    case UCNV_MBCS:
+      return Layout::lead_bytes;
+    case UCNV_EBCDIC_STATEFUL:
+      return Layout::shifted;
+    case UCNV_UTF8:
+      return Layout::utf8;
+    case UCNV_UTF16_BigEndian:
+    case UCNV_UTF16_LittleEndian:
+      return writes_byte_order_mark(icu) ? Layout::other : Layout::utf16;
+    default:
+      return Layout::other;
+  }
+}
+
+// All but the first unit of each sequence of characters to which the table gives one code.
+std::u16string find_sequence_tails(const UConverter* icu) {
+  icu::UnicodeSet encodable;
+  UErrorCode status = U_ZERO_ERROR;
+  ucnv_getUnicodeSet(icu, encodable.toUSet(), UCNV_ROUNDTRIP_AND_FALLBACK_SET, &status);
+  std::u16string tails;
+  for (icu::UnicodeSetIterator member(encodable); member.nextRange();) {
+    if (!member.isString()) continue;
+    const icu::UnicodeString& sequence = member.getString();
+    tails.append(sequence.getBuffer() + 1, sequence.getBuffer() + sequence.length());
+  }
+  return tails;
+}
+
 Converter* open_once(std::int32_t key, CodePage page) {
   thread_local std::unordered_map<std::int32_t, std::unique_ptr<Converter>> cache;
   thread_local unsigned generation = 0;
@@ -107,23 +148,12 @@ void Converter::on_unencodable(const void* converter, UConverterFromUnicodeArgs*
   ucnv_cbFromUWriteSub(args, 0, status);
 }
 
-Converter* Converter::find(CodePage page) {
-  // It is asked for every structure and every text, so the last answers are kept where they cost no hashing.
-  struct Recent {
-    std::int32_t key = 0;
-    unsigned generation = 0;
-    Converter* converter = nullptr;
-  };
-  thread_local constinit std::array<Recent, 32> recent{};
-  if (page.ccsid <= 0 || page.ccsid > 0xFFFF) return nullptr;
-  const std::int32_t key = page.little_endian && takes_order_from_encoding(page.ccsid) ? -page.ccsid : page.ccsid;
-  Recent& slot = recent[static_cast<std::size_t>(key) % recent.size()];
-  if (slot.key != key || slot.generation != settings_generation)
-    slot = {key, settings_generation, open_once(key, page)};
+[[gnu::noinline]] Converter* Converter::refill(Recent& slot, std::int32_t key, CodePage page) {
+  slot = {key, settings_generation, open_once(key, page)};
   return slot.converter;
 }
 
-Converter::Converter(UConverter* icu, std::int32_t ccsid) : icu_(icu) {
+Converter::Converter(UConverter* icu, std::int32_t ccsid) : icu_(icu), layout_(layout_of(icu)) {
   UErrorCode status = U_ZERO_ERROR;
   ucnv_setToUCallBack(icu, on_undecodable, this, nullptr, nullptr, &status);
   ucnv_setFromUCallBack(icu, on_unencodable, this, nullptr, nullptr, &status);
@@ -180,10 +210,10 @@ void Converter::accept_twins() {
   }
 }
 
-bool Converter::has_plain_bytes() const {
-  constexpr UConverterType plain[] = {UCNV_SBCS,     UCNV_MBCS, UCNV_LATIN_1,
-                                      UCNV_US_ASCII, UCNV_UTF8, UCNV_EBCDIC_STATEFUL};
-  return std::ranges::count(plain, ucnv_getType(icu_.getAlias())) > 0;
+bool Converter::may_continue_sequence(std::u16string characters) {
+  if (!sequence_tails_) sequence_tails_ = find_sequence_tails(icu_.getAlias());
+  respell(characters, before_encoding_);
+  return characters.find_first_of(*sequence_tails_) != std::u16string::npos;
 }
 
 void Converter::respell(std::u16string& text, const std::vector<Respelling>& respellings) {

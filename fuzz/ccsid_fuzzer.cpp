@@ -1,5 +1,7 @@
 // The input is two big-endian CCSIDs of two bytes each, a byte of flags, a byte for a size to cut to, and text.
 #include "ccsid/convert.hpp"
+#include "ccsid/tables.hpp"
+#include "ccsid/transcode.hpp"
 #include "fuzz/checks.hpp"
 
 namespace psgate::fuzz {
@@ -28,12 +30,19 @@ void check_converting(std::string_view text, CodePage from, CodePage to) {
   require(ccsid::convert(*converted, to, utf8).has_value(), "what is written can be read");
 }
 
+void check_tables(std::string_view text, CodePage from, CodePage to) {
+  if (from.ccsid == to.ccsid) return;
+  const auto quick = ccsid::convert_by_table(text, from, to);
+  require(!quick || quick == ccsid::transcode_exactly(text, from, to), "the tables agree with ICU");
+}
+
 void check_unicode(std::string_view text, bool little_endian) {
   // At the start of UTF-16, these two are taken for a byte order mark.
   if (text.starts_with("\uFEFF") || text.starts_with("\uFFFE")) return;
   const CodePage utf16{1200, little_endian};
   const auto wide = ccsid::convert_exactly(text, utf8, utf16);
   require(wide.has_value() == ccsid::is_valid_utf8(text), "UTF-16 carries all of UTF-8, and nothing else");
+  require(wide == ccsid::transcode_exactly(text, utf8, utf16), "UTF-16 is as ICU writes it");
   require(!wide || ccsid::convert_exactly(*wide, utf16, utf8) == text, "text survives UTF-16");
 }
 
@@ -58,6 +67,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const CodePage from = page_from(data, (data[4] & 1) != 0), to = page_from(data + 2, (data[4] & 2) != 0);
   const std::string_view text = view_of(data, size).substr(text_offset);
   check_converting(text, from, to);
+  check_tables(text, from, to);
+  // Few inputs are sound in the first page, but what it makes of them is.
+  check_tables(psgate::ccsid::convert(text, psgate::ccsid::utf8, from).value_or(""), from, to);
   check_unicode(text, to.little_endian);
   check_cutting(text, from, data[5]);
   return 0;
