@@ -77,30 +77,34 @@ bool read_shifted(std::string_view text, auto take) {
     for (++at; end - at >= 2 && *at != shift_in;) {
       if (!take_pair(at, take)) return false;
     }
-    if (at == end || *at++ != shift_in) return false;
+    if (at == end || *at != shift_in) return false;
+    ++at;
   }
   return true;
 }
 
-// Characters of four bytes have no slots. Where a word begins with ASCII, `take_ascii(at)` is asked first, and says how
-// many bytes it took.
-bool read_utf8(std::string_view text, auto take, auto take_ascii) {
+// Characters of four bytes have no slots. If `by_words`, a word that begins with ASCII goes to `take_ascii(at)`, which
+// says how many of its bytes are ASCII.
+bool read_utf8(std::string_view text, auto take, bool by_words, auto take_ascii) {
+  const char* const end_of_words = text.data() + (text.size() > word_size ? text.size() - word_size : 0);
   for (const char *at = text.data(), *end = at + text.size(); at != end;) {
     const std::size_t first = byte_at(at);
     if (first < 0x80) {
-      const std::size_t taken = end - at >= std::ptrdiff_t{word_size} ? take_ascii(at) : 0;
-      at += taken;
-      if (taken == 0 && !take_byte(at, take)) return false;
-    } else if ((first & 0xF0) == 0xE0) {
-      if (end - at < 3 || (pair_at(at + 1) & 0xC0C0) != 0x8080) return false;
-      const std::size_t code = ((first - 0xE0) << 12) + ((byte_at(at + 1) - 0x80) << 6) + (byte_at(at + 2) - 0x80);
-      if (!take(first_utf8_triple_slot + code, {at, 3})) return false;
-      at += 3;
-    } else {
-      if ((first & 0xE0) != 0xC0 || end - at < 2 || (byte_at(at + 1) & 0xC0) != 0x80) return false;
+      if (by_words && at < end_of_words) {
+        at += take_ascii(at);
+      } else if (!take_byte(at, take)) {
+        return false;
+      }
+    } else if (first < 0xE0) {
+      if (first < 0xC0 || end - at < 2 || (byte_at(at + 1) & 0xC0) != 0x80) return false;
       const std::size_t code = ((first - 0xC0) << 6) + (byte_at(at + 1) - 0x80);
       if (!take(first_pair_slot + code, {at, 2})) return false;
       at += 2;
+    } else {
+      if (first >= 0xF0 || end - at < 3 || (pair_at(at + 1) & 0xC0C0) != 0x8080) return false;
+      const std::size_t code = ((first - 0xE0) << 12) + ((byte_at(at + 1) - 0x80) << 6) + (byte_at(at + 2) - 0x80);
+      if (!take(first_utf8_triple_slot + code, {at, 3})) return false;
+      at += 3;
     }
   }
   return true;

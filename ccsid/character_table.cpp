@@ -77,9 +77,7 @@ template <Layout source_layout, bool target_shifts>
   std::size_t width = 1;  // Of the run that is being written, if the target shifts.
   // Members are copied because, for all that the compiler knows, each write might change them.
   const Spelling* const spellings = spellings_.data();
-  const auto take_ascii = [&, narrow = !target_shifts && ascii_is_narrow_](const char* word) {
-    return narrow ? write_ascii(spellings, word, out) : 0;
-  };
+  const auto take_ascii = [&](const char* word) { return write_ascii(spellings, word, out); };
   const auto take = [&](std::size_t slot, std::string_view character) {
     Spelling spelling = spellings[slot];
     if (target_shifts ? spelling.size() != width : spelling.size() == 0) [[unlikely]] {
@@ -96,7 +94,8 @@ template <Layout source_layout, bool target_shifts>
   if constexpr (source_layout == Layout::single_byte) whole = read_single_bytes(text, take);
   if constexpr (source_layout == Layout::lead_bytes) whole = read_with_lead_bytes(text, leads_, take);
   if constexpr (source_layout == Layout::shifted) whole = read_shifted(text, take);
-  if constexpr (source_layout == Layout::utf8) whole = read_utf8(text, take, take_ascii);
+  if constexpr (source_layout == Layout::utf8)
+    whole = read_utf8(text, take, !target_shifts && ascii_is_narrow_, take_ascii);
   if constexpr (source_layout == Layout::utf16) whole = read_pairs(text, take);
   if (target_shifts && width == 2) *out++ = shift_in;
   return whole ? out : nullptr;

@@ -63,7 +63,7 @@ bool widen_any(const char*& at, const char* end, char16_t*& out) {
   const auto available = static_cast<std::int32_t>(std::min<std::ptrdiff_t>(end - at, U8_MAX_LENGTH));
   std::int32_t size = 0;
   UChar32 character = 0;
-  U8_NEXT(bytes, size, available, character);
+  U8_NEXT(bytes, size, available, character);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro.
   if (character < 0) return false;
   if (U_IS_BMP(character)) {
     *out++ = unit_in<order>(static_cast<std::uint32_t>(character));
