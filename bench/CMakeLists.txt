@@ -13,6 +13,7 @@ target_link_libraries(psgate_capacity PRIVATE psgate_bench)
 
 add_executable(psgate_speed
   speed/channel.cpp
+  speed/code_pages.cpp
   speed/codecs.cpp
   speed/fan_out.cpp
   speed/group_commit.cpp

@@ -1,6 +1,4 @@
-// Decoding commands, against IBM's header classes; and converting code pages, against iconv.
-#include <iconv.h>
-
+// Decoding commands, against IBM's header classes.
 #include "bench/load.hpp"
 #include "bench/speed/contests.hpp"
 #include "bench/speed/java.hpp"
@@ -29,53 +27,6 @@ codec::Spliced publish_in(codec::Dialect dialect, codec::ByteView text) {
                                     {}));
 }
 
-class Iconv {
- public:
-  Iconv(const char* from, const char* to) : handle_(::iconv_open(to, from)) {
-    if (reinterpret_cast<std::intptr_t>(handle_) == -1) throw std::system_error(errno, std::generic_category(), from);
-  }
-  Iconv(const Iconv&) = delete;
-  ~Iconv() { ::iconv_close(handle_); }
-
-  // The view lasts until the next call.
-  std::string_view convert(std::string& text) {
-    char *from = text.data(), *to = output_.data();
-    std::size_t left = text.size(), room = output_.size();
-    ::iconv(handle_, &from, &left, &to, &room);
-    return {output_.data(), output_.size() - room};
-  }
-
- private:
-  iconv_t handle_;
-  std::array<char, 4096> output_{};
-};
-
-struct Page {
-  std::int32_t ccsid;
-  const char* iconv_name;
-};
-
-void compare_pages(Page from, Page to, const Effort& effort, Scorecard& scorecard) {
-  std::string latin1;
-  while (latin1.size() < 1024)
-    latin1 +=
-        "Bestellung 4711: 12 K\xE4se, 3 Cr\xE8me br\xFBl\xE9"
-        "e, 7 jalape\xF1os; ";
-  latin1.resize(1024);
-  std::string text(Iconv("ISO-8859-1", from.iconv_name).convert(latin1));
-  Iconv iconv(from.iconv_name, to.iconv_name);
-  const std::string expected(iconv.convert(text));
-  Samples ours, theirs;
-  for (int round = 0; round < effort.rounds; ++round) {
-    ours.push_back(rate_of_repeating(effort.seconds / 4,
-                                     [&] { return ccsid::convert(text, {from.ccsid}, {to.ccsid}) == expected; }));
-    theirs.push_back(rate_of_repeating(effort.seconds / 4, [&] { return iconv.convert(text) == expected; }));
-  }
-  scorecard.note(fmt::format("CCSID {} to {}: psgate", from.ccsid, to.ccsid), ours, units::per_second);
-  scorecard.note("  iconv", theirs, units::per_second);
-  scorecard.at_least(2, "  ratio", ratios(ours, theirs), units::times);
-}
-
 }  // namespace
 
 void decoding(const Effort& effort, Scorecard& scorecard) {
@@ -100,14 +51,6 @@ void decoding(const Effort& effort, Scorecard& scorecard) {
     scorecard.note("  IBM's classes", theirs, units::per_second);
     scorecard.at_least(10, "  ratio", ratios(ours, theirs), units::times);
   }
-}
-
-void code_pages(const Effort& effort, Scorecard& scorecard) {
-  scorecard.heading("Converting text between single-byte code pages");
-  constexpr Page latin1{819, "ISO-8859-1"}, international{500, "IBM500"}, us{37, "IBM037"}, windows{1252, "CP1252"};
-  compare_pages(international, latin1, effort, scorecard);
-  compare_pages(latin1, international, effort, scorecard);
-  compare_pages(windows, us, effort, scorecard);
 }
 
 }  // namespace psgate::bench
