@@ -112,6 +112,21 @@ TEST_F(Delivering, PsformatAndPubccsidServeApplicationsThatReadOneThing) {
             built::rfh1(ebcdic, "MQPSCommand Publish MQPSTopic t ", built::text(ebcdic, "body")));
 }
 
+TEST_F(Delivering, SubscribersShareARenderingOnlyIfAllOfItIsTheSame) {
+  using testing::AllOf, testing::HasSubstr;
+  for (const char* one : {"A) USERDATA('ann'", "B) USERDATA('ann'", "C) USERDATA('bob'"})
+    define(fmt::format("DEFINE SUB({}) TOPICSTR('t') DEST(SUB)", one));
+  for (const char* text : {"first", "second"})
+    EXPECT_EQ(put(default_stream, built::rfh2(aix, {psc, usr}, built::text(aix, text))), Reason::none);
+  const auto messages = drain("SUB");
+  ASSERT_EQ(messages.size(), 6U);
+  for (std::size_t index = 0; index < messages.size(); ++index) {
+    EXPECT_THAT(messages[index].data, AllOf(HasSubstr(index % 3 < 2 ? "<Sud>ann" : "<Sud>bob"),
+                                            testing::EndsWith(index < 3 ? "first" : "second")));
+  }
+  EXPECT_NE(messages[0].md.msg_id, messages[1].md.msg_id);
+}
+
 TEST_F(Delivering, AQueuedPublicationIsFrozenAndStoredOnce) {
   subscribe("PSPROP(RFH2) USERDATA('mine') PUBPRTY(8)");
   define("DEFINE SUB(SECOND) TOPICSTR('t') DEST(SUB) PSPROP(NONE)");
