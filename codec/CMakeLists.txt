@@ -35,20 +35,24 @@ psgate_library(psgate_codec
     dump/wrapping.cpp
     error.cpp
     folder.cpp
+    header_walk.cpp
     label.cpp
     name_value.cpp
     pcf.cpp
+    plain_writer.cpp
     properties.cpp
     pubsub/command.cpp
     pubsub/command_message.cpp
     pubsub/parameters.cpp
     pubsub/pcf_dialect.cpp
+    pubsub/plain_command.cpp
     pubsub/publication.cpp
     pubsub/response.cpp
     pubsub/rfh1_dialect.cpp
     pubsub/rfh2_dialect.cpp
     reader.cpp
     rfh.cpp
+    rfh_view.cpp
     salvaged_folder.cpp
     text.cpp
     writer.cpp

@@ -1,7 +1,8 @@
 #include "codec/chain.hpp"
 
+#include "codec/in_full.hpp"
 #include "codec/reader.hpp"
-#include "codec/rfh.hpp"
+#include "codec/rfh_view.hpp"
 #include "codec/writer.hpp"
 
 namespace psgate::codec {
@@ -18,16 +19,43 @@ std::optional<Header> blank_from(std::string_view format) {
   }
 }
 
+template <std::size_t Index = 0>
+bool names_header(std::string_view format) {
+  using Candidate = std::variant_alternative_t<Index, Header>;
+  if constexpr (std::is_same_v<Candidate, OtherHeader>) {
+    return format.starts_with("MQH");
+  } else {
+    return format == Candidate::format || names_header<Index + 1>(format);
+  }
+}
+
 bool ignores_own_coding_fields(const Header& header) {
   return std::holds_alternative<Cih>(header) || std::holds_alternative<Iih>(header);
 }
 
 Label resolve_next(Header& header, Coding own) {
   Label next = label_fields(header);
-  if (ignores_own_coding_fields(header)) next.coding = own;
-  if (next.coding.ccsid == ccsids::inherit || next.coding.ccsid == ccsids::undefined) next.coding.ccsid = own.ccsid;
-  if (next.coding.encoding == 0) next.coding.encoding = own.encoding;
+  next.coding = ignores_own_coding_fields(header) ? own : inherited(next.coding, own);
   return next;
+}
+
+// MQ refuses 0 too, but it is what MQRFH_DEFAULT holds, and harmless where it describes no text.
+bool has_usable_ccsid(const Label& written, bool data_follows) {
+  const std::int32_t ccsid = written.coding.ccsid;
+  return ccsid > 0 || ccsid == ccsids::inherit ||
+         (ccsid == ccsids::undefined && (!data_follows || written.format == formats::none));
+}
+
+// Whether the only headers are MQRFH and MQRFH2, and those are sound.
+bool has_plain_headers(const Label& label, ByteView bytes, std::size_t most) {
+  RfhView header;
+  if (!view_either_rfh(bytes, label, header)) return !is_header(label.format);
+  if (most == 0 || !has_usable_ccsid(header.next, !header.following.empty()) ||
+      !visit_folder_bytes(header.name_value_data, label.coding, [](ByteView) { return true; })) {
+    return false;
+  }
+  header.next.coding = inherited(header.next.coding, label.coding);
+  return has_plain_headers(header.next, header.following, most - 1);
 }
 
 Status check_rfh(Link& link, bool data_follows) {
@@ -36,11 +64,9 @@ Status check_rfh(Link& link, bool data_follows) {
   } else if (!std::holds_alternative<Rfh>(link.header)) {
     return {};
   }
-  // MQ refuses 0 too, but it is what MQRFH_DEFAULT holds, and harmless where it describes no text.
   const Label& written = label_fields(link.header);
+  if (has_usable_ccsid(written, data_follows)) return {};
   const std::int32_t ccsid = written.coding.ccsid;
-  const bool describes_nothing = !data_follows || written.format == formats::none;
-  if (ccsid > 0 || ccsid == ccsids::inherit || (ccsid == ccsids::undefined && describes_nothing)) return {};
   return tl::make_unexpected(
       Error{Reason::rfh_error, fmt::format("{} is no code page; give the data's CCSID, or -2 to inherit", ccsid),
             link.label.format == formats::rfh ? "MQRFH.CodedCharSetId" : "MQRFH2.CodedCharSetId", link.offset + 16});
@@ -62,7 +88,7 @@ Label& label_fields(Header& header) {
 
 std::optional<Header> blank_header(std::string_view format) { return blank_from(format); }
 
-bool is_header(std::string_view format) { return blank_header(format).has_value(); }
+[[gnu::flatten]] bool is_header(std::string_view format) { return names_header(format); }
 
 Result<Link> read_header(ByteView message, std::size_t offset, const Label& label) {
   auto header = blank_header(label.format);
@@ -99,6 +125,11 @@ Result<Bytes> write_header(const Header& header, Coding coding) {
 }
 
 Status check_headers(Payload message) {
+  if (has_plain_headers(message.label, message.data, max_headers)) return {};
+  return check_headers_in_full(message);
+}
+
+Status check_headers_in_full(const Payload& message) {
   Chain chain = read_chain(message);
   for (Link& link : chain.links) PSGATE_CHECK(check_rfh(link, link.end < message.data.size()));
   if (chain.error) return tl::make_unexpected(std::move(*chain.error));

@@ -5,6 +5,7 @@
 #include <pugixml.hpp>
 #include <set>
 #include "ccsid/surrogates.hpp"
+#include "codec/appending.hpp"
 
 namespace psgate::codec {
 namespace {
@@ -152,6 +153,11 @@ void append_escaped(std::string& xml, std::string_view text, std::string_view sp
   if (text.find('\0') != std::string_view::npos || !ccsid::is_valid_utf8(text)) {
     return append_escaped(xml, printable(text), special);
   }
+  const auto occurs = [&](char character) { return text.find(character) != std::string_view::npos; };
+  if (std::ranges::none_of(special, occurs)) {  // Far quicker than find_first_of().
+    xml += text;
+    return;
+  }
   for (auto at = text.find_first_of(special); at != std::string_view::npos; at = text.find_first_of(special)) {
     const std::string_view entity = std::ranges::find(entities, text[at], &Entity::character)->name;
     xml.append(text.substr(0, at)).append("&").append(entity).append(";");
@@ -188,6 +194,12 @@ std::string_view Element::attribute(std::string_view wanted) const {
 bool Element::is_null() const { return attribute("xsi:nil") == "true" || attribute("xsi:nil") == "1"; }
 
 Result<Element> parse_folder(const FolderText& folder) { return Parser(folder).parse(); }
+
+void append_value_element(std::string& xml, std::string_view name, std::string_view value) {
+  ((xml += '<') += name) += '>';
+  append_escaped(xml, value, "&<>");
+  (((xml += '<') += '/') += name) += '>';
+}
 
 FolderText write_folder(const Element& folder) {
   FolderText text;

@@ -1,5 +1,6 @@
 #include "codec/name_value.hpp"
 
+#include "codec/appending.hpp"
 #include "codec/text.hpp"
 
 namespace psgate::codec {
@@ -59,12 +60,14 @@ Result<std::vector<PlacedNameValue>> parse_name_values(std::string_view text) {
   return pairs;
 }
 
+void append_name_value(std::string& text, std::string_view name, std::string_view value) {
+  write_token(text, name);
+  write_token(text, value);
+}
+
 std::string write_name_values(std::span<const NameValue> pairs) {
   std::string text;
-  for (const auto& [name, value] : pairs) {
-    write_token(text, name);
-    write_token(text, value);
-  }
+  for (const auto& [name, value] : pairs) append_name_value(text, name, value);
   return text;
 }
 

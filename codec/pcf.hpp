@@ -64,7 +64,9 @@ struct PcfParameter {
 
   [[nodiscard]] static PcfParameter of(std::int32_t id, std::int32_t value) { return {.id = id, .integers = {value}}; }
   [[nodiscard]] static PcfParameter of(std::int32_t id, Bytes text, std::int32_t ccsid) {
-    return {.type = PcfType::string, .id = id, .ccsid = ccsid, .strings = {std::move(text)}};
+    PcfParameter parameter{.type = PcfType::string, .id = id, .ccsid = ccsid};
+    parameter.strings.push_back(std::move(text));  // A list in braces would copy it.
+    return parameter;
   }
   [[nodiscard]] bool holds_text() const {
     return type == PcfType::string || type == PcfType::string_list || type == PcfType::string_filter;

@@ -1,8 +1,11 @@
 #include "codec/rfh.hpp"
 
 #include "codec/chain.hpp"
+#include "codec/in_full.hpp"
 #include "codec/name_value.hpp"
+#include "codec/plain_writer.hpp"
 #include "codec/reader.hpp"
+#include "codec/rfh_view.hpp"
 #include "codec/writer.hpp"
 
 namespace psgate::codec {
@@ -145,12 +148,27 @@ Result<Rfh2> make_rfh2(std::span<const FolderText> folders, Coding coding, std::
 }
 
 Result<Spliced> prepend_folders(std::span<const FolderText> folders, Coding coding, Spliced message) {
-  if (folders.empty()) return message;
+  if (folders.empty() || prepend_plain_rfh2(folders, coding, message)) return message;
   PSGATE_TRY(Rfh2 header, make_rfh2(folders, coding));
   return prepend(std::move(header), coding, std::move(message));
 }
 
 Result<std::vector<FolderText>> take_folders(ByteView message, Payload& rest) {
+  std::vector<FolderText> folders;
+  if (rest.label.format != formats::rfh2) return folders;
+  constexpr std::size_t usual_folders = 4;
+  folders.reserve(usual_folders);
+  Payload after = rest;
+  const auto keep = [&](std::string_view xml, std::size_t offset) {
+    folders.push_back({std::string(xml), offset});
+    return true;
+  };
+  if (!visit_plain_folders(message, after, keep)) return take_folders_in_full(message, rest);
+  rest = std::move(after);
+  return folders;
+}
+
+Result<std::vector<FolderText>> take_folders_in_full(ByteView message, Payload& rest) {
   std::vector<FolderText> all;
   Payload after = rest;
   while (after.label.format == formats::rfh2) {

@@ -1,8 +1,5 @@
 #include "codec/pubsub/command.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include "codec/label.hpp"
 #include "codec/pubsub/parameters.hpp"
 
@@ -45,8 +42,9 @@ Checked<void> check_options(const Command& command) {
   }
   for (const std::int32_t rivals :
        {any_persistence, any_join, anonymous | direct_requests, dereg_all | full_response}) {
-    if (std::popcount(static_cast<std::uint32_t>(command.reg_options & rivals)) > 1) {
-      return bad(fmt::format("{} exclude each other", words(command.reg_options & rivals)));
+    const std::int32_t chosen = command.reg_options & rivals;
+    if ((chosen & (chosen - 1)) != 0) {
+      return bad(fmt::format("{} exclude each other", words(chosen)));
     }
   }
   if (command.has(full_response) && command.topics.size() > 1) return bad("FullResp describes one topic only");
@@ -76,7 +74,7 @@ auto bad_topic(std::string_view topic, std::string_view why) {
 
 // Returns the plain characters, which make a topic if `wildcards_allowed` is false.
 Checked<std::string> read_escapes(std::string_view spelling, bool wildcards_allowed) {
-  if (std::ranges::none_of(spelling, is_special)) return std::string(spelling);
+  if (!has_special_character(spelling)) return std::string(spelling);
   std::string plain;
   for (std::size_t at = 0; at < spelling.size(); ++at) {
     if (spelling[at] == '%') {
@@ -122,6 +120,9 @@ Checked<void> check_names(const Command& command) {
   if (command.sub_identities.size() > 1) {
     return fail_on(Param::sub_identity, {}, Reason::rfh_duplicate_parm, "a command has one SubIdentity");
   }
+  const bool has_names = !command.sub_identities.empty() || command.sub_name || command.sub_user_data ||
+                         command.sub_point || command.filter;
+  if (!has_names && !command.has(reg_options::any_join | reg_options::leave_only | reg_options::add_name)) return {};
   const auto identity = command.sub_identities.empty() ? std::nullopt : std::optional(command.sub_identities.front());
   PSGATE_CHECK(check_length(Param::sub_identity, identity, longest_identity, Reason::sub_identity_error));
   PSGATE_CHECK(check_length(Param::sub_name, command.sub_name, longest_text, Reason::sub_name_error));
@@ -153,10 +154,13 @@ tl::unexpected<Problem> fail_on(Param parameter, std::optional<Value> value, Rea
 }
 
 Checked<void> check_rules(const Command& command) {
-  for (const Item& item : items_of(command, Dialect::rfh2)) {
-    if (item.parameter->allowed_on(command.verb)) continue;
-    return fail_on(item.parameter->id, {}, Reason::rfh_parm_error,
-                   fmt::format("{} does not take {}", word_of(command.verb), item.parameter->display_name()));
+  const Parameter* misplaced = nullptr;
+  visit_items(command, Dialect::rfh2, [&](const Parameter& given, const ValueView& /*value*/) {
+    if (!misplaced && !given.allowed_on(command.verb)) misplaced = &given;
+  });
+  if (misplaced) {
+    return fail_on(misplaced->id, {}, Reason::rfh_parm_error,
+                   fmt::format("{} does not take {}", word_of(command.verb), misplaced->display_name()));
   }
   PSGATE_CHECK(check_options(command));
   PSGATE_CHECK(check_topics(command));
@@ -164,7 +168,7 @@ Checked<void> check_rules(const Command& command) {
 }
 
 std::string escape_topic(std::string_view topic) {
-  if (std::ranges::none_of(topic, is_special)) return std::string(topic);
+  if (!has_special_character(topic)) return std::string(topic);
   std::string spelling;
   for (const char character : topic) {
     if (is_special(character)) spelling += '%';
@@ -173,6 +177,8 @@ std::string escape_topic(std::string_view topic) {
   return spelling;
 }
 
-Checked<std::string> unescape_topic(std::string_view spelling) { return read_escapes(spelling, false); }
+[[gnu::noinline]] Checked<std::string> unescape_topic(std::string_view spelling) {
+  return read_escapes(spelling, false);
+}
 
 }  // namespace psgate::codec

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "codec/in_full.hpp"
+#include "codec/plain_writer.hpp"
 #include "codec/properties.hpp"
 #include "codec/pubsub/dialects.hpp"
+#include "codec/pubsub/plain_command.hpp"
 
 namespace psgate::codec {
 namespace {
@@ -22,6 +25,18 @@ tl::unexpected<Problem> in_dialect(Problem problem, Dialect dialect) {
   return tl::make_unexpected(std::move(problem));
 }
 
+// Becomes a blank message whose members are set one by one. For CommandMessage{}, GCC would first clear 700 bytes.
+struct BlankMessage {
+  operator CommandMessage() const {
+    CommandMessage blank;
+    return blank;
+  }
+};
+
+void drop_psc(std::vector<FolderText>& folders) {
+  std::erase_if(folders, [](const FolderText& folder) { return folder_name(folder) == "psc"; });
+}
+
 Checked<void> decode_into(CommandMessage& decoded, const Payload& message) {
   const auto dialect = dialect_of(message.label.format);
   if (!dialect) {
@@ -33,8 +48,8 @@ Checked<void> decode_into(CommandMessage& decoded, const Payload& message) {
                                           : pcf_dialect::decode_command(message, decoded);
   if (!read) return in_dialect(std::move(read.error()), *dialect);
   decoded.dialect = *dialect;
-  decoded.command.wildcards = *dialect == Dialect::rfh2 ? Wildcards::levels : Wildcards::characters;
-  std::erase_if(decoded.folders, [](const FolderText& folder) { return folder_name(folder) == "psc"; });
+  decoded.command.wildcards = wildcards_of(*dialect);
+  drop_psc(decoded.folders);
   return {};
 }
 
@@ -64,7 +79,13 @@ std::optional<Dialect> dialect_of(std::string_view format) {
 }
 
 Checked<CommandMessage> decode_command(const Payload& message) {
-  Checked<CommandMessage> decoded;  // The one thing returned, so that it is never moved.
+  Checked<CommandMessage> decoded(tl::in_place, BlankMessage());  // The one thing returned, so that it is never moved.
+  if (!read_plain_command(message, *decoded)) decoded = decode_command_in_full(message);
+  return decoded;
+}
+
+Checked<CommandMessage> decode_command_in_full(const Payload& message) {
+  Checked<CommandMessage> decoded;
   if (auto read = decode_into(*decoded, message); !read) decoded = tl::make_unexpected(std::move(read.error()));
   return decoded;
 }
@@ -77,7 +98,14 @@ Checked<CommandMessage> decode_valid_command(const Payload& message) {
   return decoded;
 }
 
-Result<Spliced> encode_command(CommandMessage message, Coding coding) {
+[[gnu::noinline]] void take_application_folders(ByteView message, CommandMessage& decoded) {
+  if (auto folders = take_folders(message, decoded.body)) decoded.folders = std::move(*folders);
+  drop_psc(decoded.folders);
+}
+
+Result<Spliced> encode_command(CommandMessage message, Coding coding) { return encode_in_place(message, coding); }
+
+Result<Spliced> encode_in_place(CommandMessage& message, Coding coding) {
   coding = header_coding(coding);
   switch (message.dialect) {
     case Dialect::rfh1:
@@ -87,36 +115,47 @@ Result<Spliced> encode_command(CommandMessage message, Coding coding) {
     case Dialect::pcf:
       break;
   }
-  return pcf_dialect::encode_command(std::move(message), coding);
+  return pcf_dialect::encode_command(message, coding);
 }
 
 Coding header_coding(Coding wanted) {
   if (!wanted.has_byte_order()) wanted.encoding = encodings::big_endian;
-  if (!ccsid::is_supported(wanted.ccsid) || ccsid::is_wide(wanted.ccsid)) wanted.ccsid = ccsids::utf8;
+  if (const ccsid::Traits page = ccsid::traits_of(wanted.ccsid); !page.supported || page.wide)
+    wanted.ccsid = ccsids::utf8;
   return wanted;
 }
 
 Result<Spliced> data_of(const CommandMessage& message) {
-  Spliced data = Spliced::of(message.body);
-  if (message.pcf) {
-    PSGATE_TRY(data.headers, write_pcf(*message.pcf, message.body.label.coding));
+  if (!message.pcf) return Spliced{message.body.label, {}, message.body.data};
+  PSGATE_TRY(Bytes parameters, write_pcf(*message.pcf, message.body.label.coding));
+  return Spliced{message.body.label, std::move(parameters), message.body.data};
+}
+
+Result<Spliced> folders_and_data_of(const CommandMessage& message, Coding coding) {
+  Result<Spliced> written = data_of(message);
+  if (written && !message.folders.empty() && !prepend_plain_rfh2(message.folders, coding, *written)) {
+    written = prepend_folders(message.folders, coding, std::move(*written));
   }
-  return data;
+  return written;
 }
 
 std::vector<FolderText> folders_with_pairs(const CommandMessage& message) {
+  std::vector<FolderText> folders = message.folders;
+  add_pairs_to_folders(message.command, folders);
+  return folders;
+}
+
+void add_pairs_to_folders(const Command& command, std::vector<FolderText>& folders) {
+  if (command.user_pairs.empty() && command.data.empty()) return;
   Element usr{"usr"};
-  for (const auto& [name, value] : message.command.user_pairs)
-    usr.children.push_back({escape_property_name(name), value});
+  for (const auto& [name, value] : command.user_pairs) usr.children.push_back({escape_property_name(name), value});
   Element mqpse{"mqpse"};
-  for (const Value& value : message.command.data) {
+  for (const Value& value : command.data) {
     mqpse.children.push_back({"Sid", text_of(value)});
     if (std::holds_alternative<std::int32_t>(value)) mqpse.children.back().attributes = {{"dt", "i4"}};
   }
-  std::vector<FolderText> folders = message.folders;
   add_to_folder(folders, std::move(usr));
   add_to_folder(folders, std::move(mqpse));
-  return folders;
 }
 
 }  // namespace psgate::codec

@@ -82,70 +82,87 @@ constexpr Parameter parameters[] = {
 };
 // clang-format on
 
-template <class Key>
-const Parameter* find_parameter(Key Parameter::* column, Key key) {
-  const auto* found = std::ranges::find(parameters, key, column);
-  return key == Key() || found == std::end(parameters) ? nullptr : found;
+// Unrolled, so that each row's key becomes a constant in the code.
+template <auto Column, class Key>
+[[gnu::flatten]] const Parameter* find_parameter(Key key) {
+  if (key == Key()) return nullptr;
+#pragma GCC unroll 32
+  for (const Parameter& row : parameters) {
+    if (key == row.*Column) return &row;
+  }
+  return nullptr;
 }
 
 // "Local" on a Publish is a registration option in RFH1 and PCF, and a publication option in <psc>.
 constexpr std::string_view local_word = "Local";
 
+ValueView view_of_value(const Value& value) {
+  return std::visit([](const auto& held) { return ValueView(held); }, value);
+}
+
+// RFH1 and PCF spell a publisher's topic with escapes, and a Command holds it plain.
+bool needs_escapes(const Command& command, std::vector<std::string> Command::* member, Dialect dialect,
+                   std::string_view text) {
+  return member == &Command::topics && dialect != Dialect::rfh2 && !command.takes_patterns() &&
+         has_special_character(text) && !is_metatopic(text);
+}
+
 struct Store {
   Command& command;
-  Item& item;
+  const ValueView& value;
   Dialect dialect;
 
-  [[nodiscard]] std::string& text() const { return std::get<std::string>(item.value); }
-  [[nodiscard]] auto refuse(Reason reason, std::string_view why) const {
-    const auto name = dialect == Dialect::rfh1 ? item.parameter->rfh1 : item.parameter->display_name();
-    return fail_on(item.parameter->id, item.value, reason,
-                   fmt::format("{} {} {}", name, quoted(text_of(item.value)), why));
-  }
+  [[nodiscard]] std::string_view text() const { return std::get<std::string_view>(value); }
   [[nodiscard]] std::optional<std::int32_t> number() const {
-    if (const auto* integer = std::get_if<std::int32_t>(&item.value)) return *integer;
+    if (const auto* integer = std::get_if<std::int32_t>(&value)) return *integer;
     return parse_number<std::int32_t>(trim_space(text()));
   }
   template <class T>
-  Checked<void> once(std::optional<T>& slot, T value) const {
-    if (slot) return refuse(Reason::rfh_duplicate_parm, "repeats a parameter that may come once");
-    slot = std::move(value);
-    return {};
+  static Refusal once(std::optional<T>& slot, auto content) {
+    if (slot) return Refusal::repeated;
+    slot.emplace(content);
+    return Refusal::none;
   }
 
-  Checked<void> operator()(const Options& options) const {
-    if (const auto sum = number()) {
-      command.*options.member |= *sum;
-      return {};
-    }
-    const std::string_view word = trim_space(text());
+  [[nodiscard]] bool add_word(const Options& options, std::string_view word) const {
     const auto known = std::ranges::find(options.words, word, &OptionWord::word);
     if (known != options.words.end() && (known->in_psc || dialect != Dialect::rfh2)) {
       command.*options.member |= known->bit;
     } else if (word == local_word && dialect == Dialect::rfh2 && command.verb == Verb::publish) {
       command.reg_options |= reg_options::local;
-    } else if (word != "None") {
-      return refuse(options.reason, "is not an option; letter case counts");
+    } else {
+      return word == "None";
     }
-    return {};
+    return true;
   }
-  Checked<void> operator()(Name name) const { return once(command.*name.member, std::string(trim_padding(text()))); }
-  Checked<void> operator()(std::optional<std::string> Command::* member) const { return once(command.*member, text()); }
-  Checked<void> operator()(std::optional<std::int32_t> Command::* member) const {
-    const auto value = number();
-    return value ? once(command.*member, *value) : refuse(Reason::rfh_parm_error, "is not a 32-bit integer");
+
+  Refusal operator()(const Options& options) const {
+    if (std::holds_alternative<std::string_view>(value) && add_word(options, trim_space(text()))) return Refusal::none;
+    const auto sum = number();
+    if (!sum) return Refusal::not_an_option;
+    command.*options.member |= *sum;
+    return Refusal::none;
   }
-  Checked<void> operator()(Data data) const {
-    if (data.is_integer && !number()) return refuse(Reason::rfh_parm_error, "is not a 32-bit integer");
-    command.data.push_back(data.is_integer ? Value(*number()) : std::move(item.value));
-    return {};
+  Refusal operator()(Name name) const { return once(command.*name.member, trim_padding(text())); }
+  Refusal operator()(std::optional<std::string> Command::* member) const { return once(command.*member, text()); }
+  Refusal operator()(std::optional<std::int32_t> Command::* member) const {
+    const auto integer = number();
+    return integer ? once(command.*member, *integer) : Refusal::not_an_integer;
   }
-  Checked<void> operator()(std::vector<std::string> Command::* member) const {
-    if (member == &Command::topics && dialect != Dialect::rfh2 && !command.takes_patterns() && !is_metatopic(text())) {
-      PSGATE_TRY(text(), unescape_topic(text()));
+  Refusal operator()(Data data) const {
+    if (data.is_integer && !number()) return Refusal::not_an_integer;
+    command.data.push_back(data.is_integer ? Value(*number()) : Value(std::string(text())));
+    return Refusal::none;
+  }
+  Refusal operator()(std::vector<std::string> Command::* member) const {
+    if (!needs_escapes(command, member, dialect, text())) {
+      (command.*member).emplace_back(text());
+      return Refusal::none;
     }
-    (command.*member).push_back(std::move(text()));
-    return {};
+    auto topic = unescape_topic(text());
+    if (!topic) return Refusal::bad_topic;
+    command.topics.push_back(std::move(*topic));
+    return Refusal::none;
   }
 };
 
@@ -153,40 +170,51 @@ struct Load {
   const Command& command;
   const Parameter& parameter;
   Dialect dialect;
-  std::vector<Item>& items;
-
-  void add(Value value) const { items.push_back({&parameter, std::move(value)}); }
+  const ItemVisitor& visit;
 
   void operator()(const Options& options) const {
     std::int32_t bits = command.*options.member;
     if (dialect == Dialect::rfh2 && command.verb == Verb::publish && command.has(reg_options::local)) {
       if (parameter.id == Param::reg_options) bits &= ~reg_options::local;
-      if (parameter.id == Param::pub_options) add(std::string(local_word));
+      if (parameter.id == Param::pub_options) visit(parameter, local_word);
     }
+    if (bits == 0) return;
     for (const auto& [word, bit, in_psc] : options.words) {
       if ((bits & bit) == 0 || dialect == Dialect::pcf || (dialect == Dialect::rfh2 && !in_psc)) continue;
-      add(std::string(word));
+      visit(parameter, word);
       bits &= ~bit;
     }
-    if (bits != 0) add(bits);
+    if (bits != 0) visit(parameter, bits);
   }
   void operator()(Name name) const { (*this)(name.member); }
   template <class T>
   void operator()(std::optional<T> Command::* member) const {
-    if (command.*member) add(*(command.*member));
+    if (command.*member) visit(parameter, *(command.*member));
   }
   void operator()(Data data) const {
     if (data.is_integer) return;  // Both kinds are listed at once, to keep their order.
     for (const Value& value : command.data) {
       const bool is_integer = std::holds_alternative<std::int32_t>(value);
-      items.push_back({&codec::parameter(is_integer ? Param::int_data : Param::string_data), value});
+      visit(codec::parameter(is_integer ? Param::int_data : Param::string_data), view_of_value(value));
     }
   }
   void operator()(std::vector<std::string> Command::* member) const {
-    const bool escape = member == &Command::topics && dialect != Dialect::rfh2 && !command.takes_patterns();
-    for (const std::string& value : command.*member) add(escape && !is_metatopic(value) ? escape_topic(value) : value);
+    for (const std::string& value : command.*member) {
+      if (needs_escapes(command, member, dialect, value)) {
+        visit(parameter, escape_topic(value));
+      } else {
+        visit(parameter, value);
+      }
+    }
   }
 };
+
+// Expanded at compile time, so that a parameter that the command lacks costs one test.
+template <std::size_t... Row>
+[[gnu::flatten]] void load_rows(const Command& command, Dialect dialect, const ItemVisitor& visit,
+                                std::index_sequence<Row...> /*all*/) {
+  (Load{command, parameters[Row], dialect, visit}(std::get<parameters[Row].slot.index()>(parameters[Row].slot)), ...);
+}
 
 }  // namespace
 
@@ -197,13 +225,14 @@ bool Parameter::is_integer() const {
 }
 
 const Parameter& parameter(Param id) { return parameters[static_cast<std::size_t>(id)]; }
-const Parameter* find_rfh1_parameter(std::string_view name) { return find_parameter(&Parameter::rfh1, name); }
-const Parameter* find_psc_parameter(std::string_view name) { return find_parameter(&Parameter::psc, name); }
-const Parameter* find_pcf_parameter(std::int32_t id) { return find_parameter(&Parameter::pcf, id); }
+const Parameter* find_rfh1_parameter(std::string_view name) { return find_parameter<&Parameter::rfh1>(name); }
+const Parameter* find_psc_parameter(std::string_view name) { return find_parameter<&Parameter::psc>(name); }
+const Parameter* find_pcf_parameter(std::int32_t id) { return find_parameter<&Parameter::pcf>(id); }
 
 std::string_view word_of(Verb verb) { return index_of(verb) < std::size(verb_words) ? verb_words[index_of(verb)] : ""; }
 
 std::optional<Verb> find_verb(std::string_view word) {
+  if (word == verb_words[index_of(Verb::publish)]) return Verb::publish;  // By far the commonest.
   const auto* found = std::ranges::find(verb_words, word);
   if (found == std::end(verb_words)) return std::nullopt;
   return static_cast<Verb>(static_cast<std::int32_t>(first_verb) + (found - verb_words));
@@ -222,15 +251,49 @@ std::string text_of(const Value& value) {
   return text ? *text : std::to_string(std::get<std::int32_t>(value));
 }
 
-Checked<void> add_item(Command& command, Item item, Dialect dialect) {
-  return std::visit(Store{command, item, dialect}, item.parameter->slot);
+std::string_view text_of(ValueView value, std::string& room) {
+  if (const auto* text = std::get_if<std::string_view>(&value)) return *text;
+  room = std::to_string(std::get<std::int32_t>(value));
+  return room;
+}
+
+Refusal store_value(Command& command, const Parameter& parameter, const ValueView& value, Dialect dialect) {
+  return std::visit(Store{command, value, dialect}, parameter.slot);
+}
+
+Checked<void> add_item(Command& command, const Item& item, Dialect dialect) {
+  const Parameter& known = *item.parameter;
+  const auto refuse = [&](Reason reason, std::string_view why) {
+    const auto name = dialect == Dialect::rfh1 ? known.rfh1 : known.display_name();
+    return fail_on(known.id, item.value, reason, fmt::format("{} {} {}", name, quoted(text_of(item.value)), why));
+  };
+  switch (store_value(command, known, view_of_value(item.value), dialect)) {
+    case Refusal::repeated:
+      return refuse(Reason::rfh_duplicate_parm, "repeats a parameter that may come once");
+    case Refusal::not_an_option:
+      return refuse(std::get<Options>(known.slot).reason, "is not an option; letter case counts");
+    case Refusal::not_an_integer:
+      return refuse(Reason::rfh_parm_error, "is not a 32-bit integer");
+    case Refusal::bad_topic:
+      return tl::make_unexpected(unescape_topic(text_of(item.value)).error());
+    case Refusal::none:
+      break;
+  }
+  return {};
+}
+
+void visit_items(const Command& command, Dialect dialect, const ItemVisitor& visit) {
+  load_rows(command, dialect, visit, std::make_index_sequence<std::size(parameters)>());
 }
 
 std::vector<Item> items_of(const Command& command, Dialect dialect) {
   constexpr std::size_t usual_command = 4;
   std::vector<Item> items;
   items.reserve(usual_command);
-  for (const Parameter& parameter : parameters) std::visit(Load{command, parameter, dialect, items}, parameter.slot);
+  visit_items(command, dialect, [&](const Parameter& known, const ValueView& value) {
+    const auto* text = std::get_if<std::string_view>(&value);
+    items.push_back({&known, text ? Value(std::string(*text)) : Value(std::get<std::int32_t>(value))});
+  });
   return items;
 }
 

@@ -1,6 +1,7 @@
 // The table that names each verb, parameter and option in all three dialects, and moves values in and out of a Command.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "codec/pubsub/command.hpp"
@@ -55,15 +56,32 @@ struct Item {
   Value value;
 };
 
+using ValueView = std::variant<std::string_view, std::int32_t>;
+
 [[nodiscard]] std::string text_of(const Value& value);
+// The text itself, or the number's digits, which are put in `room`.
+[[nodiscard]] std::string_view text_of(ValueView value, std::string& room);
+
+enum class Refusal { none, repeated, not_an_option, not_an_integer, bad_topic };
 
 // Stores a value as a dialect gives it: an option as a word or a sum, a number as digits, a topic with its escapes.
 // The command's verb must be set.
-[[nodiscard]] Checked<void> add_item(Command& command, Item item, Dialect dialect);
+[[nodiscard]] Refusal store_value(Command& command, const Parameter& parameter, const ValueView& value,
+                                  Dialect dialect);
+// The same, with a refusal put into words.
+[[nodiscard]] Checked<void> add_item(Command& command, const Item& item, Dialect dialect);
 
 // The reverse. Includes the parameters that the dialect lacks, which its encoder must carry some other way or leave
-// out.
+// out. A view lasts only for the call that shows it.
+using ItemVisitor = std::function<void(const Parameter&, const ValueView&)>;
+void visit_items(const Command& command, Dialect dialect, const ItemVisitor& visit);
 [[nodiscard]] std::vector<Item> items_of(const Command& command, Dialect dialect);
+
+// Whether a topic and its spelling with `%` escapes differ.
+[[nodiscard]] inline bool has_special_character(std::string_view topic) {
+  constexpr auto none = std::string_view::npos;
+  return topic.find('*') != none || topic.find('?') != none || topic.find('%') != none;
+}
 
 // Such a topic ends in one that somebody has registered, perhaps with wildcards, and so is held as it is spelt.
 [[nodiscard]] inline bool is_metatopic(std::string_view topic) {

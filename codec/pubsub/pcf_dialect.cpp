@@ -58,11 +58,6 @@ Checked<void> add_structure(Command& command, const PcfParameter& structure, Cod
   return add_item(command, {known, std::move(value)}, Dialect::pcf);
 }
 
-bool is_publication_data(const PcfParameter& structure) {
-  const Parameter* known = find_pcf_parameter(structure.id);
-  return !known || !known->allowed_on(Verb::publish) || std::holds_alternative<Parameter::Data>(known->slot);
-}
-
 PcfParameter structure_of(std::int32_t id, const Value& value, Coding coding) {
   if (const auto* integer = std::get_if<std::int32_t>(&value)) return PcfParameter::of(id, *integer);
   const auto& text = std::get<std::string>(value);
@@ -107,6 +102,10 @@ void add_problem(Pcf& pcf, const Problem& problem, Coding coding) {
 
 }  // namespace
 
+bool is_publication_data(const Parameter* known) {
+  return !known || !known->allowed_on(Verb::publish) || std::holds_alternative<Parameter::Data>(known->slot);
+}
+
 Checked<void> decode_command(const Payload& message, CommandMessage& decoded) {
   const Coding coding = message.label.coding;
   if (!coding.has_byte_order()) return fail(Reason::encoding_error, "Encoding {} gives no byte order", coding.encoding);
@@ -124,7 +123,7 @@ Checked<void> decode_command(const Payload& message, CommandMessage& decoded) {
   std::vector<PcfParameter> data;
   std::vector<Param> seen;
   for (PcfParameter& structure : pcf.parameters) {
-    if (is_publication && is_publication_data(structure)) {
+    if (is_publication && is_publication_data(find_pcf_parameter(structure.id))) {
       data.push_back(std::move(structure));
     } else if (auto added = add_structure(decoded.command, structure, coding, seen); !added) {
       added.error().error.field = fmt::format("PCF parameter {}", structure.id);
@@ -140,7 +139,7 @@ Checked<void> decode_command(const Payload& message, CommandMessage& decoded) {
   return {};
 }
 
-Result<Spliced> encode_command(CommandMessage message, Coding coding) {
+Result<Spliced> encode_command(CommandMessage& message, Coding coding) {
   Spliced encoded{.label = message.pcf ? message.body.label : Label{std::string(formats::pcf), coding}};
   Pcf pcf{message.pcf ? message.pcf->header : Cfh{}};
   pcf.header.command = static_cast<std::int32_t>(message.command.verb);

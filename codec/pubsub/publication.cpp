@@ -2,42 +2,54 @@
 
 #include <fmt/format.h>
 
-#include "codec/chain.hpp"
+#include "codec/appending.hpp"
+#include "codec/header_walk.hpp"
 #include "codec/pubsub/dialects.hpp"
 
 namespace psgate::codec {
 namespace {
 
-Element typed(std::string name, std::string_view type, std::int32_t value) {
-  return {std::move(name), std::to_string(value), {{"dt", std::string(type)}}};
+void append_typed(std::string& xml, std::string_view name, std::string_view type, std::int32_t value) {
+  xml.append("<").append(name).append(" dt='").append(type).append("'>");
+  xml.append(std::to_string(value)).append("</").append(name).append(">");
+}
+
+FolderText write_mqps(const Command& command, const Rendering& rendering) {
+  FolderText mqps;
+  mqps.xml.reserve(usual_command_bytes);
+  mqps.xml += "<mqps>";
+  for (const std::string& topic : rendering.topics) append_value_element(mqps.xml, "Top", topic);
+  if (!rendering.user_data.empty()) append_value_element(mqps.xml, "Sud", rendering.user_data);
+  if (rendering.retained) append_typed(mqps.xml, "Ret", "boolean", 1);
+  if (command.pub_options != 0) append_typed(mqps.xml, "Pub", "i4", command.pub_options);
+  if (rendering.pub_level) append_typed(mqps.xml, "Pbl", "i4", *rendering.pub_level);
+  mqps.xml += "</mqps>";
+  return mqps;
+}
+
+FolderText write_mqpse(const Command& command) {
+  FolderText mqpse{"<mqpse>"};
+  if (command.pub_time) append_value_element(mqpse.xml, "Pts", *command.pub_time);
+  if (command.seq_num) append_typed(mqpse.xml, "Seq", "i4", *command.seq_num);
+  mqpse.xml += "</mqpse>";
+  return mqpse;
 }
 
 // The command's own facts, as the properties that a V7 subscriber expects.
 void add_pubsub_properties(CommandMessage& publication, const Rendering& rendering) {
   Command& command = publication.command;
-  Element mqps{"mqps"};
-  for (const std::string& topic : rendering.topics) mqps.children.push_back({"Top", topic});
-  if (!rendering.user_data.empty()) mqps.children.push_back({"Sud", rendering.user_data});
-  if (rendering.retained) mqps.children.push_back(typed("Ret", "boolean", 1));
-  if (command.pub_options != 0) mqps.children.push_back(typed("Pub", "i4", command.pub_options));
-  if (rendering.pub_level) mqps.children.push_back(typed("Pbl", "i4", *rendering.pub_level));
-  Element mqpse{"mqpse"};
-  if (command.pub_time) mqpse.children.push_back({"Pts", *command.pub_time});
-  if (command.seq_num) mqpse.children.push_back(typed("Seq", "i4", *command.seq_num));
-
   // A message that is published again must not keep those of its last delivery.
   std::erase_if(publication.folders, [](const FolderText& folder) { return folder_name(folder).starts_with("mqps"); });
-  publication.folders.push_back(write_folder(mqps));
-  if (!mqpse.children.empty()) publication.folders.push_back(write_folder(mqpse));
+  publication.folders.push_back(write_mqps(command, rendering));
+  if (command.pub_time || command.seq_num) publication.folders.push_back(write_mqpse(command));
   command.user_pairs.clear();
-  publication.folders = folders_with_pairs(publication);
+  add_pairs_to_folders(command, publication.folders);
 }
 
 Result<Spliced> render_without_command(CommandMessage& publication, const Rendering& rendering) {
   if (rendering.psprop == PsProp::msgprop) add_pubsub_properties(publication, rendering);
   apply_control(rendering.properties, publication.folders);
-  PSGATE_TRY(Spliced data, data_of(publication));
-  return prepend_folders(publication.folders, header_coding(rendering.header_coding), std::move(data));
+  return folders_and_data_of(publication, header_coding(rendering.header_coding));
 }
 
 Result<Spliced> render_with_command(CommandMessage& publication, const Rendering& rendering) {
@@ -67,7 +79,7 @@ Result<Spliced> render_with_command(CommandMessage& publication, const Rendering
       command.data.clear();
     }
   }
-  return encode_command(std::move(publication), rendering.header_coding);
+  return encode_in_place(publication, rendering.header_coding);
 }
 
 // PCF has no body: its data rides as parameters.
@@ -86,7 +98,7 @@ Result<std::string> text_of(const Pcf& pcf, Coding coding) {
 
 Result<std::string> plain_body(const CommandMessage& message) {
   if (message.pcf) return text_of(*message.pcf, message.body.label.coding);
-  const auto [label, data] = read_chain(message.body).body;
+  const auto [label, data] = after_headers(message.body);
   if (is_pcf(label.format)) {
     PSGATE_TRY(const Pcf pcf, read_pcf(data, label.coding));
     return text_of(pcf, label.coding);
@@ -96,8 +108,7 @@ Result<std::string> plain_body(const CommandMessage& message) {
 
 CommandMessage bare_publication(Payload message) {
   CommandMessage publication{.body = message};
-  if (auto folders = take_folders(message.data, publication.body)) publication.folders = std::move(*folders);
-  std::erase_if(publication.folders, [](const FolderText& folder) { return folder_name(folder) == "psc"; });
+  take_application_folders(message.data, publication);
   return publication;
 }
 

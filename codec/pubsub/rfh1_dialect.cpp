@@ -1,14 +1,16 @@
 // Commands and responses as the name/value pairs of an MQRFH.
 #include <algorithm>
 
+#include "codec/appending.hpp"
 #include "codec/chain.hpp"
+#include "codec/plain_writer.hpp"
 #include "codec/pubsub/dialects.hpp"
 #include "codec/writer.hpp"
 
 namespace psgate::codec::rfh1_dialect {
 namespace {
 
-constexpr std::string_view command_tag = "MQPSCommand", comp_code_tag = "MQPSCompCode", reason_tag = "MQPSReason";
+constexpr std::string_view comp_code_tag = "MQPSCompCode", reason_tag = "MQPSReason";
 constexpr std::string_view position_tag = "MQPSErrorPos", underlying_tag = "MQPSErrorId", parameter_tag = "MQPSParmId";
 // JMS marks its publications with this, for noLocal: as a pair here, and inside <psc> in an RFH2.
 constexpr std::string_view jms_connection_tag = "UNIQUE_CONNECTION_ID";
@@ -74,20 +76,23 @@ Checked<void> add_pair(Command& command, const NameValue& pair) {
     problem.unknown_name = pair.name;
     return tl::make_unexpected(std::move(problem));
   }
-  if (command.verb == Verb::publish)
-    (pair.name == jms_connection_tag ? command.extensions : command.user_pairs).push_back(pair);
+  add_own_pair(command, pair.name, pair.value);
   return {};
 }
 
-void add(std::vector<NameValue>& pairs, std::string_view name, const Value& value) {
-  if (!name.empty()) pairs.push_back({std::string(name), text_of(value)});
+void add(std::string& pairs, std::string_view name, const Value& value) {
+  if (!name.empty()) append_name_value(pairs, name, text_of(value));
 }
 
-void add_items(std::vector<NameValue>& pairs, const Command& command) {
-  for (const auto& [parameter, value] : items_of(command, Dialect::rfh1)) add(pairs, parameter->rfh1, value);
+void add_command(std::string& pairs, const Command& command) {
+  append_name_value(pairs, command_tag, word_of(command.verb));
+  visit_items(command, Dialect::rfh1, [&](const Parameter& known, const ValueView& value) {
+    std::string digits;
+    if (!known.rfh1.empty()) append_name_value(pairs, known.rfh1, text_of(value, digits));
+  });
 }
 
-void add_problem(std::vector<NameValue>& pairs, const Problem& problem) {
+void add_problem(std::string& pairs, const Problem& problem) {
   const std::string_view name = problem.parameter ? parameter(*problem.parameter).rfh1 : "";
   if (names_parameter(problem.error.reason) && (!name.empty() || problem.unknown_name)) {
     add(pairs, parameter_tag, problem.unknown_name.value_or(std::string(name)));
@@ -99,14 +104,25 @@ void add_problem(std::vector<NameValue>& pairs, const Problem& problem) {
   if (problem.user_id) add(pairs, parameter(Param::user_id).rfh1, *problem.user_id);
 }
 
-Result<Spliced> prepend_pairs(std::span<const NameValue> pairs, Coding coding, Spliced rest) {
-  const std::string text = write_name_values(pairs);
-  if (!ccsid::convert_exactly(text, ccsid::utf8, coding.page())) coding.ccsid = ccsids::utf8;
-  PSGATE_TRY(Rfh header, make_rfh(text, coding));
-  return prepend(std::move(header), coding, std::move(rest));
+// In UTF-8, if the code page cannot hold the text.
+void prepend_pairs(std::string_view pairs, Coding coding, Result<Spliced>& message) {
+  const auto encoded =
+      coding.ccsid == ccsids::utf8 ? std::nullopt : ccsid::convert_exactly(pairs, ccsid::utf8, coding.page());
+  if (!encoded) coding.ccsid = ccsids::utf8;
+  const ByteView bytes = encoded ? *encoded : pairs;
+  if (prepend_plain_rfh(bytes, coding, *message)) return;
+  Rfh header;
+  header.name_value_string.append(bytes).resize(padded_to_word(bytes.size()), blank_of(coding));
+  message = prepend(std::move(header), coding, std::move(*message));
 }
 
 }  // namespace
+
+[[gnu::noinline]] void add_own_pair(Command& command, std::string_view name, std::string_view value) {
+  if (command.verb != Verb::publish) return;
+  (name == jms_connection_tag ? command.extensions : command.user_pairs)
+      .push_back({std::string(name), std::string(value)});
+}
 
 Checked<void> decode_command(const Payload& message, CommandMessage& decoded) {
   PSGATE_TRY(const Pairs& pairs, read_pairs(message));
@@ -117,25 +133,23 @@ Checked<void> decode_command(const Payload& message, CommandMessage& decoded) {
     if (&pair == command) continue;
     if (auto added = add_pair(decoded.command, pair); !added) return pairs.at(pair.position, std::move(added.error()));
   }
-  // An MQRFH2 that cannot be read stays part of the body: it is the application's business.
-  if (auto folders = take_folders(message.data, decoded.body)) decoded.folders = std::move(*folders);
+  take_application_folders(message.data, decoded);
   return {};
 }
 
 Result<Spliced> encode_command(const CommandMessage& message, Coding coding) {
-  std::vector<NameValue> pairs = message.command.extensions;
-  for (NameValue& pair : pairs) {
-    if (pair.name.starts_with("MQ")) pair.name.replace(0, 1, "_x4D_");  // As escape_property_name() spells an M.
+  std::string pairs;
+  pairs.reserve(usual_command_bytes);
+  for (const auto& [name, value] : message.command.extensions) {
+    // As escape_property_name() spells an M.
+    append_name_value(pairs, name.starts_with("MQ") ? "_x4D_" + name.substr(1) : name, value);
   }
-  constexpr std::size_t usual_command = 4;
-  pairs.reserve(usual_command);
-  add(pairs, command_tag, std::string(word_of(message.command.verb)));
-  add_items(pairs, message.command);
-  pairs.insert(pairs.end(), message.command.user_pairs.begin(), message.command.user_pairs.end());
+  add_command(pairs, message.command);
+  for (const auto& [name, value] : message.command.user_pairs) append_name_value(pairs, name, value);
 
-  PSGATE_TRY(Spliced rest, data_of(message));
-  PSGATE_TRY(rest, prepend_folders(message.folders, coding, std::move(rest)));
-  return prepend_pairs(pairs, coding, std::move(rest));
+  Result<Spliced> encoded = folders_and_data_of(message, coding);
+  if (encoded) prepend_pairs(pairs, coding, encoded);
+  return encoded;
 }
 
 Result<Response> decode_response(Payload message) {
@@ -163,20 +177,21 @@ Result<Response> decode_response(Payload message) {
 }
 
 Result<Spliced> encode_response(const Response& response, Payload command, Coding coding) {
-  std::vector<NameValue> pairs;
+  std::string pairs;
   add(pairs, comp_code_tag, static_cast<std::int32_t>(response.completion));
   add(pairs, reason_tag, static_cast<std::int32_t>(response.reason()));
   add(pairs, "MQPSReasonText", std::string(name_of(response.reason())));
   if (response.problem) add_problem(pairs, *response.problem);
-  if (response.subscription) {
-    add(pairs, command_tag, std::string(word_of(response.subscription->verb)));
-    add_items(pairs, *response.subscription);
-  }
+  if (response.subscription) add_command(pairs, *response.subscription);
   if (response.completion == Completion::failed) {
     // A string that cannot be parsed is left out, or the response could not be parsed either.
-    if (const auto echo = read_pairs(command)) pairs.insert(pairs.end(), echo->list.begin(), echo->list.end());
+    if (const auto echo = read_pairs(command)) {
+      for (const NameValue& pair : echo->list) append_name_value(pairs, pair.name, pair.value);
+    }
   }
-  return prepend_pairs(pairs, coding, {.label = {.coding = coding}});
+  Result<Spliced> encoded = Spliced{.label = {.coding = coding}};
+  prepend_pairs(pairs, coding, encoded);
+  return encoded;
 }
 
 }  // namespace psgate::codec::rfh1_dialect

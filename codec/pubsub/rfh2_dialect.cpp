@@ -1,7 +1,9 @@
 // Commands and responses as the <psc> and <pscr> folders of an MQRFH2.
 #include <algorithm>
 
+#include "codec/appending.hpp"
 #include "codec/folder.hpp"
+#include "codec/in_full.hpp"
 #include "codec/pubsub/dialects.hpp"
 
 namespace psgate::codec::rfh2_dialect {
@@ -18,7 +20,7 @@ Checked<Verb> read_verb(const Element& psc) {
   const Element* command = psc.child("Command");
   if (!command) return fail(Reason::rfh_command_error, "<psc> has no <Command>");
   const auto verb = find_verb(trim_space(command->value));
-  if (verb && verb != Verb::reg_pub && verb != Verb::dereg_pub) return *verb;
+  if (verb && has_verb(*verb)) return *verb;
   Problem problem(Error{Reason::rfh_command_error, fmt::format("{} is not a <psc> command", quoted(command->value))});
   problem.value = command->value;
   return tl::make_unexpected(std::move(problem));
@@ -50,12 +52,16 @@ Checked<void> read_psc(const FolderText& folder, Command& command) {
 }
 
 FolderText write_psc(const Command& command) {
-  Element psc{.name = "psc", .children = {{"Command", std::string(word_of(command.verb))}}};
-  for (const auto& [parameter, value] : items_of(command, Dialect::rfh2)) {
-    if (!parameter->psc.empty()) psc.children.push_back({std::string(parameter->psc), text_of(value)});
-  }
-  for (const auto& [name, value] : command.extensions) psc.children.push_back({name, value});
-  return write_folder(psc);
+  FolderText psc;
+  psc.xml.reserve(usual_command_bytes);
+  psc.xml.append("<psc><Command>").append(word_of(command.verb)).append("</Command>");
+  visit_items(command, Dialect::rfh2, [&](const Parameter& known, const ValueView& value) {
+    std::string digits;
+    if (!known.psc.empty()) append_value_element(psc.xml, known.psc, text_of(value, digits));
+  });
+  for (const auto& [name, value] : command.extensions) append_value_element(psc.xml, name, value);
+  psc.xml += "</psc>";
+  return psc;
 }
 
 Element write_problem(const Problem& problem) {
@@ -72,7 +78,7 @@ Element write_problem(const Problem& problem) {
 
 Checked<void> decode_command(const Payload& message, CommandMessage& decoded) {
   decoded.body = message;
-  PSGATE_TRY(decoded.folders, take_folders(message.data, decoded.body));
+  PSGATE_TRY(decoded.folders, take_folders_in_full(message.data, decoded.body));
   const FolderText* psc = find_folder(decoded.folders, "psc");
   if (!psc) {
     for (const FolderText& folder : decoded.folders) PSGATE_CHECK(parse_folder(folder));
@@ -87,11 +93,11 @@ Checked<void> decode_command(const Payload& message, CommandMessage& decoded) {
   return read;
 }
 
-Result<Spliced> encode_command(const CommandMessage& message, Coding coding) {
-  std::vector<FolderText> folders = folders_with_pairs(message);
+Result<Spliced> encode_command(CommandMessage& message, Coding coding) {
+  std::vector<FolderText>& folders = message.folders;
+  add_pairs_to_folders(message.command, folders);
   folders.insert(folders.begin(), write_psc(message.command));
-  PSGATE_TRY(Spliced rest, data_of(message));
-  return prepend_folders(folders, coding, std::move(rest));
+  return folders_and_data_of(message, coding);
 }
 
 Result<Response> decode_response(Payload message) {

@@ -2,6 +2,7 @@
 
 #include "broker/objects/definitions.hpp"
 #include "codec/chain.hpp"
+#include "codec/header_walk.hpp"
 #include "codec/pcf.hpp"
 #include "codec/reader.hpp"
 #include "codec/result.hpp"
@@ -88,18 +89,11 @@ std::size_t values_in(const codec::Payload& pcf) {
   return values;
 }
 
-Status check_limits(const codec::Payload& message) {
+// `bytes` is the size of all the MQRFH and MQRFH2 headers.
+Status check_header_contents(const codec::Payload& message, std::size_t bytes) {
   constexpr std::size_t shortest_element = 3;
-  if (message.data.size() <= most_folders * 4) return {};
-  const codec::Chain chain = codec::read_chain(message);
-  std::size_t bytes = 0, folders = 0, elements = 0;
-  for (const codec::Link& link : chain.links) {
-    const bool has_names =
-        std::holds_alternative<codec::Rfh>(link.header) || std::holds_alternative<codec::Rfh2>(link.header);
-    if (has_names) bytes += link.end - link.offset;
-  }
-  PSGATE_CHECK(check_count(bytes, most_header_bytes, "bytes"));
-  for (const codec::Link& link : chain.links) {
+  std::size_t folders = 0, elements = 0;
+  for (const codec::Link& link : codec::read_chain(message).links) {
     if (const auto* rfh2 = std::get_if<codec::Rfh2>(&link.header); rfh2 != nullptr && bytes > most_folders * 4) {
       folders += split_folders(*rfh2, link.label.coding, link.offset)
                      .map([](const auto& all) { return all.size(); })
@@ -117,9 +111,24 @@ Status check_limits(const codec::Payload& message) {
       PSGATE_CHECK(check_count(values_in({link.label, embedded->pcf}), most_pcf_values, "PCF values"));
     }
   }
-  PSGATE_CHECK(check_count(elements, most_elements, "elements, attributes and name/value pairs"));
-  return codec::is_pcf(chain.body.label.format) ? check_count(values_in(chain.body), most_pcf_values, "PCF values")
-                                                : Status();
+  return check_count(elements, most_elements, "elements, attributes and name/value pairs");
+}
+
+Status check_limits(const codec::Payload& message) {
+  constexpr std::size_t too_small_to_exceed = most_folders * 4;
+  if (message.data.size() <= too_small_to_exceed) return {};
+  std::size_t bytes = 0;
+  bool has_embedded_pcf = false;
+  codec::HeaderWalk walk(message);
+  while (walk.step()) {
+    const std::string_view format = walk.label().format;
+    if (format == codec::formats::rfh || format == codec::formats::rfh2) bytes += walk.end() - walk.offset();
+    has_embedded_pcf = has_embedded_pcf || format == codec::Eph::format;
+  }
+  PSGATE_CHECK(check_count(bytes, most_header_bytes, "bytes"));
+  if (bytes > too_small_to_exceed || has_embedded_pcf) PSGATE_CHECK(check_header_contents(message, bytes));
+  const codec::Payload& body = walk.rest();
+  return codec::is_pcf(body.label.format) ? check_count(values_in(body), most_pcf_values, "PCF values") : Status();
 }
 
 }  // namespace
