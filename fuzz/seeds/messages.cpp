@@ -97,6 +97,8 @@ void add_commands(Files& files) {
     const auto all = commands(dialect, coding);
     for (const auto& [verb, message] : all) {
       files[fmt::format("{}/command-{}", target, static_cast<int>(verb))] = input_of(message, intel);
+      files[fmt::format("plain/{}-{}", target, static_cast<int>(verb))] =
+          input_of(message, intel, fmt::format("{:8}", message.label.format));
     }
     Problem problem = fail_on(Param::q_name, "Q", Reason::rfh_parm_error, "no").value();
     problem.position = 4;

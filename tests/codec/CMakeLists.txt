@@ -12,6 +12,7 @@ psgate_test(codec_tests
     name_value_test.cpp
     paste_test.cpp
     pcf_test.cpp
+    plain_test.cpp
     properties_test.cpp
     publication_test.cpp
     response_test.cpp
