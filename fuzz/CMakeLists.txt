@@ -34,7 +34,7 @@ foreach(source IN LISTS sources)
   # Only the corpus: even with a fixed seed, libFuzzer tries other inputs on another machine.
   add_test(NAME ${fuzzer}
            COMMAND ${fuzzer} -runs=0 -timeout=100 -artifact_prefix=${CMAKE_CURRENT_BINARY_DIR}/${name}-
-                   testdata/fuzz/${name}
+                   -dict=fuzz/${name}.dict testdata/fuzz/${name}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
