@@ -94,9 +94,9 @@ class Putter {
 
   [[nodiscard]] std::string how_far(std::size_t skipped) const {
     std::string certain = committed_ == skipped
-                                    ? "nothing was put"
-                                    : fmt::format("messages {} to {} were put, and --skip {} goes on from there",
-                                                  skipped + 1, committed_, committed_);
+                              ? "nothing was put"
+                              : fmt::format("messages {} to {} were put, and --skip {} goes on from there", skipped + 1,
+                                            committed_, committed_);
     if (!is_in_doubt_) return certain;
     return fmt::format("messages {} to {} may have been put, so check the queue's depth; before those, {}",
                        committed_ + 1, committed_ + uncommitted_, certain);

@@ -59,8 +59,9 @@ Calls calls_of(Client& publisher, Client& subscriber, bool persistent) {
 double instructions_for(std::size_t count, const std::filesystem::path& profile) {
   const tests::ScratchFolder folder;
   const std::filesystem::path wrapper = folder.path / "counted";
-  std::ofstream(wrapper) << fmt::format("#!/bin/sh\nexec valgrind --tool=callgrind --callgrind-out-file='{}' '{}' \"$@\"\n",
-                                        profile.string(), program("PSGATE_BINARY").string());
+  std::ofstream(wrapper) << fmt::format(
+      "#!/bin/sh\nexec valgrind --tool=callgrind --callgrind-out-file='{}' '{}' \"$@\"\n", profile.string(),
+      program("PSGATE_BINARY").string());
   permissions(wrapper, std::filesystem::perms::owner_all);
   Sandbox gateway(wrapper, setup);
   {
