@@ -11,8 +11,9 @@ auto members_of(const codec::Rendering& rendering) {
 }
 
 std::size_t text_size_of(const codec::Rendering& rendering) {
+  constexpr std::size_t overhead = 32;
   std::size_t size = rendering.user_data.size();
-  for (const std::string& topic : rendering.topics) size += sizeof topic + topic.size();
+  for (const std::string& topic : rendering.topics) size += overhead + topic.size();
   return size;
 }
 
