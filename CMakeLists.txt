@@ -14,6 +14,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(CMAKE_UNITY_BUILD "Compile the sources of each target together" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
+find_package(absl REQUIRED CONFIG)
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json url)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)

@@ -76,5 +76,5 @@ psgate_library(psgate_broker
     xa/connection.cpp
   USES psgate_error psgate_ccsid psgate_store psgate_scheduler
   PUBLIC Boost::headers
-  PRIVATE ICU::uc)
+  PRIVATE absl::btree ICU::uc)
 target_compile_definitions(psgate_broker PRIVATE PSGATE_INSIDE_BROKER)

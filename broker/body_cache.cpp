@@ -33,10 +33,11 @@ Result<Content> content_of(const Message& message, store::StoredMessage stored) 
 }  // namespace
 
 Message::~Message() {
-  if (held_bodies_->cache != nullptr) {
-    held_bodies_->cache->forget(*this);
+  const boost::intrusive_ptr<BodiesInMemory> bodies(held_->among, false);
+  if (bodies->cache != nullptr) {
+    bodies->cache->forget(*this);
   } else if (in_memory_) {
-    held_bodies_->at(held_->place).erase(held_);
+    bodies->at(held_->place).erase(held_);
   }
 }
 
@@ -50,7 +51,7 @@ BodyCache::BodyCache(Scheduler& scheduler, Committer& store, store::Journal& ove
 }
 
 MessagePtr BodyCache::add(std::uint64_t number, Content content) {
-  MessagePtr message = new Message(held_bodies_, number, content.data.size(), Home::memory);
+  MessagePtr message = new Message(*held_bodies_, number, content.data.size(), Home::memory);
   ++absent_;
   hold(*message, std::make_shared<const Content>(std::move(content)));
   return message;
@@ -58,12 +59,12 @@ MessagePtr BodyCache::add(std::uint64_t number, Content content) {
 
 MessagePtr BodyCache::add_stored(std::uint64_t number, std::size_t size) {
   ++absent_;
-  return new Message(held_bodies_, number, size, Home::store);
+  return new Message(*held_bodies_, number, size, Home::store);
 }
 
 MessagePtr BodyCache::add_shared(std::uint64_t id, std::size_t size) {
   ++absent_;
-  return new Message(held_bodies_, id, size, Home::group);
+  return new Message(*held_bodies_, id, size, Home::group);
 }
 
 Result<Provenance> BodyCache::restore(Message& message, store::StoredMessage stored) {
@@ -105,7 +106,7 @@ void BodyCache::write_to_store(Message& message) {
 void BodyCache::hold(Message& message, std::shared_ptr<const Content> content) {
   auto& recent = held_bodies_->at(Place::recent);
   bytes_ += memory_of(*content);
-  message.held_ = recent.insert(recent.end(), {&message, std::move(content)});
+  message.held_ = recent.insert(recent.end(), {held_bodies_.get(), &message, std::move(content)});
   message.in_memory_ = true;
   --absent_;
   schedule_trim();
@@ -113,14 +114,25 @@ void BodyCache::hold(Message& message, std::shared_ptr<const Content> content) {
 
 void BodyCache::release(Message& message) {
   bytes_ -= memory_of(*message.content());
+  if (message.held_->place == Place::backlog) backlog_bytes_ -= memory_of(*message.content());
   held_bodies_->at(message.held_->place).erase(message.held_);
+  message.held_ = held_bodies_->absent.begin();
   message.in_memory_ = false;
   ++absent_;
 }
 
 void BodyCache::move_to(Place place, Message& message) {
   const Place before = std::exchange(message.held_->place, place);
+  if (before == Place::backlog) backlog_bytes_ -= memory_of(*message.content());
+  if (place == Place::backlog) backlog_bytes_ += memory_of(*message.content());
   held_bodies_->at(place).splice(held_bodies_->at(place).end(), held_bodies_->at(before), message.held_);
+}
+
+void BodyCache::note_queued(Message& message, std::size_t ahead) {
+  if (ahead * memory_for(message.size_) <= limit_ || !message.in_memory_ || message.held_->place != Place::recent)
+    return;
+  move_to(Place::backlog, message);
+  schedule_trim();
 }
 
 void BodyCache::forget(Message& message) {
@@ -143,33 +155,37 @@ void BodyCache::when_within_limit(Task task) {
 }
 
 void BodyCache::schedule_trim() {
-  if (bytes_ <= limit_ / 2 || std::exchange(trimming_, true)) return;
+  if ((bytes_ <= limit_ / 2 && backlog_bytes_ <= backlog_limit() / 2) || std::exchange(trimming_, true)) return;
   scheduler_.soon(lifeline_.guard([this] { trim(); }));
 }
 
 void BodyCache::trim() {
   auto& stuck = held_bodies_->at(Place::stuck);
-  auto& recent = held_bodies_->at(Place::recent);
   if (!stuck.empty() && overflow_.room() >= space_for(stuck.front().message->size_)) {
     while (!stuck.empty()) move_to(Place::recent, *stuck.front().message);
   }
 
-  const std::size_t target = limit_ / 2 - limit_ / 32;  // Below the mark, so that bodies are written in batches.
   std::size_t leaving = 0;
   Ticket in_store = 0, in_overflow = 0;
-  for (auto next = recent.begin(); next != recent.end() && bytes_ > target + leaving;) {
-    Message& message = *next++->message;
-    const Committer* writer = write_out(message);
-    if (writer == nullptr) {
-      move_to(Place::stuck, message);
-    } else if (writer->is_synced(message.held_->written)) {
-      release(message);
-    } else {
-      leaving += memory_of(*message.content());
-      Ticket& awaited = writer == &store_ ? in_store : in_overflow;
-      awaited = std::max(awaited, message.held_->written);
+  const auto evict = [&](Place place, const std::size_t& held, std::size_t limit) {
+    const std::size_t target = limit / 2 - limit / 32;  // Below the mark, so that bodies are written in batches.
+    auto& bodies = held_bodies_->at(place);
+    for (auto next = bodies.begin(); next != bodies.end() && held > target + leaving;) {
+      Message& message = *next++->message;
+      const Committer* writer = write_out(message);
+      if (writer == nullptr) {
+        move_to(Place::stuck, message);
+      } else if (writer->is_synced(message.held_->written)) {
+        release(message);
+      } else {
+        leaving += memory_of(*message.content());
+        Ticket& awaited = writer == &store_ ? in_store : in_overflow;
+        awaited = std::max(awaited, message.held_->written);
+      }
     }
-  }
+  };
+  evict(Place::backlog, backlog_bytes_, backlog_limit());
+  evict(Place::recent, bytes_, limit_);
 
   trimming_ = leaving > 0;
   if (trimming_) {
@@ -178,7 +194,7 @@ void BodyCache::trim() {
     }));
   }
   // With nothing leaving, waiting would not help.
-  if (bytes_ > limit_ && trimming_) return;
+  if (!is_within_limit() && trimming_) return;
   for (const Task& task : std::exchange(waiting_, {})) task();
 }
 

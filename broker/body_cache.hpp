@@ -37,6 +37,10 @@ class BodyCache {
   // Once the store has it, it stays there while anything refers to it: another unit of work may yet give it an entry.
   void keep_in_store(Message& message) { message.stays_stored_ = true; }
 
+  // It has joined a queue behind so many others. If their bodies would not fit in memory, it will not be read soon.
+  // Such bodies have only an eighth of the limit, so that a backlog neither fills the cache nor pushes others out.
+  void note_queued(Message& message, std::size_t ahead);
+
   // Calls back later, with the content in memory unless it cannot be read.
   void load(MessagePtr message, std::function<void(const Status&)> done);
   // The same, with nobody waiting.
@@ -48,7 +52,7 @@ class BodyCache {
 
   // Whether memory or the overflow can take a non-persistent message.
   [[nodiscard]] bool has_room_for(std::size_t size) const;
-  [[nodiscard]] bool is_within_limit() const { return bytes_ <= limit_; }
+  [[nodiscard]] bool is_within_limit() const { return bytes_ <= limit_ && backlog_bytes_ <= backlog_limit(); }
   // Calls back, at once if it can, when the bodies in memory are within the limit.
   void when_within_limit(Task task);
   [[nodiscard]] std::size_t bytes_in_memory() const { return bytes_; }
@@ -69,6 +73,7 @@ class BodyCache {
   void forget(Message& message);
   void write_to_store(Message& message);
 
+  [[nodiscard]] std::size_t backlog_limit() const { return limit_ / 8; }
   void schedule_trim();
   void trim();
   // Starts the write if need be, and gives the stores' committer that has it; null if there is no room anywhere.
@@ -80,7 +85,7 @@ class BodyCache {
   Scheduler& scheduler_;
   Committer& store_;
   Committer overflow_;
-  std::size_t limit_, bytes_ = 0, absent_ = 0;
+  std::size_t limit_, bytes_ = 0, backlog_bytes_ = 0, absent_ = 0;
   boost::intrusive_ptr<BodiesInMemory> held_bodies_;
   bool trimming_ = false;
   std::vector<Task> waiting_;

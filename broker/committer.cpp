@@ -16,8 +16,7 @@ bool is_withdrawn(const store::Change& change) {
 }  // namespace
 
 void Committer::record(store::Change change) {
-  // Two turns on, so that a command and what its reader makes of it share a sync.
-  if (open_.empty()) scheduler_.soon(lifeline_.guard([this] { scheduler_.soon(lifeline_.guard([this] { send(); })); }));
+  if (open_.empty()) send_soon();
   if (const auto* put = std::get_if<store::PutMessage>(&change)) open_bytes_ += space_for(put->data->size());
   if (const auto* put = std::get_if<store::PutEntry>(&change)) open_bytes_ += space_for(put->record.size());
   if (const auto* put = std::get_if<store::PutObject>(&change)) open_bytes_ += space_for(put->record.size());
@@ -47,8 +46,25 @@ void Committer::when_synced(Ticket ticket, Task task) {
   waiting_.emplace(ticket, std::move(task));
 }
 
+void Committer::note_caller(Ticket ticket) {
+  if (is_synced(ticket)) return;
+  regulars_.note_caller(!is_sent(ticket));
+  if (has_waited_ && !regulars_.awaited_until(scheduler_.steady_now())) send_soon();
+}
+
+// Two turns on, so that a command and what its reader makes of it share a sync.
+void Committer::send_soon() {
+  scheduler_.soon(lifeline_.guard([this] { scheduler_.soon(lifeline_.guard([this] { send(); })); }));
+}
+
 void Committer::send() {
   if (open_.empty() || sent_ > synced_) return;
+  if (const auto deadline = regulars_.awaited_until(scheduler_.steady_now())) {
+    if (!std::exchange(has_waited_, true)) wait_.start_at(*deadline, [this] { send(); });
+    return;
+  }
+  wait_.cancel();
+  regulars_.note_sent(std::exchange(has_waited_, false));
   new_entries_.clear();
   std::erase_if(open_, is_withdrawn);
   ++sent_;
@@ -59,7 +75,9 @@ void Committer::send() {
 
 void Committer::on_synced() {
   ++synced_;
-  if (on_commit) on_commit(scheduler_.steady_now() - sent_at_);
+  const SteadyTime now = scheduler_.steady_now();
+  if (on_commit) on_commit(now - sent_at_);
+  regulars_.note_synced(now, now - sent_at_);
   sent_bytes_ = 0;
   send();
   while (!waiting_.empty() && waiting_.begin()->first <= synced_) waiting_.extract(waiting_.begin()).mapped()();

@@ -1,7 +1,7 @@
 // Group commit: while one group of changes is being synced, the next one fills.
 #pragma once
 
-#include "broker/scheduler.hpp"
+#include "broker/regulars.hpp"
 #include "broker/store/store.hpp"
 
 namespace psgate::broker {
@@ -16,7 +16,8 @@ using Ticket = std::uint64_t;
 
 class Committer {
  public:
-  Committer(Scheduler& scheduler, store::Journal& journal) : scheduler_(scheduler), journal_(journal) {}
+  Committer(Scheduler& scheduler, store::Journal& journal)
+      : scheduler_(scheduler), journal_(journal), wait_(scheduler) {}
 
   // All that one task records lands in one group, and so is stored wholly or not at all.
   void record(store::Change change);
@@ -37,6 +38,9 @@ class Committer {
   // Tasks run in the order of their tickets and then of these calls: at once, if nothing is outstanding.
   void when_synced(Ticket ticket, Task task);
 
+  // An application waits for that group, and may be back with more as soon as it has its answer.
+  void note_caller(Ticket ticket);
+
   // Sets space aside for changes that are yet to be recorded or, if negative, frees it.
   void promise(std::int64_t bytes) { promised_ += bytes; }
   // What the store can take beyond all that is recorded or promised.
@@ -48,6 +52,7 @@ class Committer {
 
  private:
   [[nodiscard]] store::PutEntry* find_new(std::uint64_t sequence);
+  void send_soon();
   void send();
   void on_synced();
 
@@ -60,6 +65,9 @@ class Committer {
   std::uint64_t changes_recorded_ = 0;
   std::int64_t promised_ = 0, open_bytes_ = 0, sent_bytes_ = 0;
   std::multimap<Ticket, Task> waiting_;
+  Regulars regulars_;
+  Timer wait_;
+  bool has_waited_ = false;  // The open group, for them.
   Lifeline lifeline_;
 };
 

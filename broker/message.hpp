@@ -61,9 +61,11 @@ class Message;
 
 // The contents that are in memory. Messages share it with their cache, since a pending task may outlive the broker.
 struct BodiesInMemory : Counter<BodiesInMemory> {
-  enum class Place { recent, stuck };  // The longest in memory first; with no room on disk.
+  // Far back on a queue; others; with no room on disk. In each, the longest in memory come first.
+  enum class Place { backlog, recent, stuck };
   struct Held {
-    Message* message;
+    BodiesInMemory* among;
+    Message* message = nullptr;
     std::shared_ptr<const Content> content;
     std::uint64_t written = 0;  // The ticket of the write that gave it its home.
     Place place = Place::recent;
@@ -71,7 +73,8 @@ struct BodiesInMemory : Counter<BodiesInMemory> {
 
   [[nodiscard]] std::list<Held>& at(Place place) { return places.at(static_cast<std::size_t>(place)); }
 
-  std::array<std::list<Held>, 2> places;
+  std::array<std::list<Held>, 3> places;
+  std::list<Held> absent{Held{this}};  // One, which stands for every content that is not in memory.
   BodyCache* cache = nullptr;
 };
 
@@ -101,13 +104,14 @@ class Message final : public Counter<Message> {
  private:
   friend class BodyCache;
 
-  Message(boost::intrusive_ptr<BodiesInMemory> held_bodies, std::uint64_t number, std::size_t size, Home home)
-      : size_(static_cast<std::uint32_t>(size)), number_(number), held_bodies_(std::move(held_bodies)), home_(home) {}
+  Message(BodiesInMemory& bodies, std::uint64_t number, std::size_t size, Home home)
+      : size_(static_cast<std::uint32_t>(size)), number_(number), held_(bodies.absent.begin()), home_(home) {
+    intrusive_ptr_add_ref(&bodies);  // By hand, since a second pointer would make each message half as large again.
+  }
 
   // In the order that leaves no padding.
   std::uint32_t size_;
   std::uint64_t number_;
-  boost::intrusive_ptr<BodiesInMemory> held_bodies_;
   std::list<BodiesInMemory::Held>::iterator held_;
   std::uint32_t stored_entries_ = 0;
   Home home_;
@@ -181,7 +185,7 @@ struct Style {
   bool queued = false;  // Registered by a command.
   bool include_stream = false, inform_if_retained = false;
 
-  friend bool operator==(const Style&, const Style&) = default;
+  friend std::strong_ordering operator<=>(const Style&, const Style&) = default;
   static void fields(auto& self, auto& io) {
     io(self.psprop, self.psformat, self.pub_ccsid, self.header_encoding, self.header_ccsid, self.user,
        self.accounting_token, self.appl_identity_data, self.user_data, self.sub_point, self.queued, self.include_stream,

@@ -13,11 +13,14 @@ void Scheduler::soon(Task task) {
 std::optional<SteadyTime> Scheduler::run() {
   next_run_ = SteadyTime::min();
   const SteadyTime now = clock_.steady();
-  while (!timers_.empty() && timers_.begin()->first.first <= now) timers_.extract(timers_.begin()).mapped()();
-  // What these tasks add waits for the next turn, so that the host gets to serve its sockets.
-  for (const Task& task : std::exchange(ready_, {})) task();
+  while (!timers_.empty() && timers_.begin()->first <= now) timers_.begin()->second->stop()();
+  // What these tasks add waits for the next turn, so that the host can serve its sockets.
+  std::vector<Task> due = std::exchange(ready_, std::move(spare_));
+  for (const Task& task : due) task();
+  due.clear();
+  spare_ = std::move(due);
 
-  next_run_ = !ready_.empty() ? now : timers_.empty() ? SteadyTime::max() : timers_.begin()->first.first;
+  next_run_ = !ready_.empty() ? now : timers_.empty() ? SteadyTime::max() : timers_.begin()->first;
   return next_run_ == SteadyTime::max() ? std::nullopt : std::optional(next_run_);
 }
 
@@ -29,10 +32,20 @@ void Scheduler::wake_by(SteadyTime time) {
 
 void Timer::start(Duration delay, Task task) {
   constexpr Duration longest = std::chrono::years(100);  // The steady clock counts nanoseconds in 64 bits.
+  start_at(scheduler_.clock_.steady() + std::min(delay, longest), std::move(task));
+}
+
+void Timer::start_at(SteadyTime time, Task task) {
   cancel();
-  key_ = Scheduler::Key{scheduler_.clock_.steady() + std::min(delay, longest), ++scheduler_.timers_started_};
-  scheduler_.timers_.emplace(*key_, std::move(task));
-  scheduler_.wake_by(key_->first);
+  task_ = std::move(task);
+  if (node_) node_.key() = time;
+  place_ = node_ ? scheduler_.timers_.insert(std::move(node_)) : scheduler_.timers_.emplace(time, this);
+  scheduler_.wake_by(time);
+}
+
+Task Timer::stop() {
+  node_ = scheduler_.timers_.extract(*std::exchange(place_, std::nullopt));
+  return std::exchange(task_, nullptr);
 }
 
 }  // namespace psgate::broker

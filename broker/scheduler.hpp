@@ -25,6 +25,8 @@ class Clock {
   [[nodiscard]] virtual SteadyTime steady() const = 0;
 };
 
+class Timer;
+
 class Scheduler {
  public:
   // `on_work` says that run() has something to do sooner than it last returned.
@@ -41,15 +43,15 @@ class Scheduler {
 
  private:
   friend class Timer;
-  using Key = std::pair<SteadyTime, std::uint64_t>;
+  using Timers = std::multimap<SteadyTime, Timer*>;
 
   void wake_by(SteadyTime time);
 
   const Clock& clock_;
   Task on_work_;
-  std::map<Key, Task> timers_;
+  Timers timers_;
   std::vector<Task> ready_;  // Destroyed first, since a task may own a Timer.
-  std::uint64_t timers_started_ = 0;
+  std::vector<Task> spare_;  // Empty. It keeps the room of the last turn's.
   SteadyTime next_run_ = SteadyTime::max();
 };
 
@@ -77,14 +79,21 @@ class Timer {
   ~Timer() { cancel(); }
 
   void start(Duration delay, Task task);
+  void start_at(SteadyTime time, Task task);
   void cancel() {
-    if (key_) scheduler_.timers_.erase(*std::exchange(key_, std::nullopt));
+    if (place_) stop();
   }
-  [[nodiscard]] bool running() const { return key_ && scheduler_.timers_.contains(*key_); }
+  [[nodiscard]] bool running() const { return place_.has_value(); }
 
  private:
+  friend class Scheduler;
+
+  Task stop();
+
   Scheduler& scheduler_;
-  std::optional<Scheduler::Key> key_;
+  Task task_;
+  std::optional<Scheduler::Timers::iterator> place_;
+  Scheduler::Timers::node_type node_;  // Kept from one start to the next.
 };
 
 // A member that turns its owner's callbacks into no-ops once the owner is gone.

@@ -94,6 +94,7 @@ void Session::await_settled(Task task) {
 
 void Session::await_disk(Task task) {
   Task settle = lifeline_.guard([this, task = std::move(task)]() mutable {
+    core_.committer.note_caller(ticket_);
     core_.committer.when_synced(ticket_, lifeline_.guard(std::move(task)));
   });
   std::exchange(awaits_memory_, false) ? core_.bodies.when_within_limit(std::move(settle)) : settle();
@@ -108,7 +109,7 @@ Result<const Subscription*> Session::subscribe(SubscriptionDefinition definition
   if (auto joined = join_topic_object(core_.catalog, definition); !joined) return failure_of(joined);
   UnitOfWork unit(core_);
   auto created = catch_up().subscribe(unit, std::move(definition), id_).and_then([&](const Subscription* made) {
-    const bool wants_retained = !new_only && made->definition.publications == Publications::all;
+    const bool wants_retained = !new_only && made->terms->publications == Publications::all;
     return catch_up_->send(unit, {wants_retained ? std::vector{made} : std::vector<const Subscription*>()})
         .map([made](std::size_t) { return made; });
   });
@@ -117,7 +118,7 @@ Result<const Subscription*> Session::subscribe(SubscriptionDefinition definition
   if (!created) return created;
   unit.commit();
   await_store();
-  return hold((*created)->definition.number, shares).map([&] { return *created; });
+  return hold((*created)->number, shares).map([&] { return *created; });
 }
 
 Result<std::size_t> Session::send_retained(const Subscription& subscription) {
@@ -157,7 +158,7 @@ void Session::release(std::uint64_t number) {
   Subscriptions& subscriptions = core_.subscriptions;
   subscriptions.release(number, id_);
   const Subscription* left = subscriptions.find(number);
-  if (left != nullptr && left->definition.durable == Durable::no && subscriptions.holders(number) == 0) {
+  if (left != nullptr && left->terms->durable == Durable::no && subscriptions.holders(number) == 0) {
     unsubscribe(number);
   }
 }

@@ -81,6 +81,7 @@ Entry UnitOfWork::remove(QueuePtr queue, Position position, bool is_get) {
   if (is_get) queue->activity.count().got.add(entry.envelope.persistent(), entry.message->size());
   const auto waited = is_get ? std::optional(core_.scheduler.now() - entry.arrived) : std::nullopt;
   queue->note_use(QueueUse::get);
+  if (steps_.empty()) steps_.reserve(2);  // A put often follows.
   steps_.emplace_back(Take{std::move(queue), entry, position, waited});
   return entry;
 }

@@ -34,3 +34,8 @@ target_link_libraries(psgate PRIVATE Boost::headers CLI11::CLI11 PkgConfig::toml
 set_target_properties(psgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(psgate PRIVATE ${allocator})
 psgate_optimise_lightly(psgate)
+# Spread over the whole program, a message's functions lie on more pages than a processor keeps track of.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  target_link_options(psgate PRIVATE LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/hot_functions.ld)
+  set_target_properties(psgate PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/hot_functions.ld)
+endif()

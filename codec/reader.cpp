@@ -1,23 +1,34 @@
 #include "codec/reader.hpp"
 
 #include <boost/endian/conversion.hpp>
-#include <cstring>
+
+#include "codec/md.hpp"
+#include "codec/plain_reader.hpp"
 
 namespace psgate::codec {
 namespace {
 
 ByteView without_padding(ByteView field, char blank) {
-  // Most of most fields is blank.
-  const std::uint64_t blanks = std::uint64_t{0x0101010101010101} * static_cast<std::uint8_t>(blank);
-  while (field.size() >= sizeof blanks &&
-         std::memcmp(&field[field.size() - sizeof blanks], &blanks, sizeof blanks) == 0)
-    field.remove_suffix(sizeof blanks);
+  field = without_words_of(field, blank);
   if (field.empty()) return field;
   field = field.substr(0, field.find('\0'));
   return field.substr(0, field.find_last_not_of(blank) + 1);
 }
 
+// Flattened, the list of fields becomes a row of loads. Gives the size of the MQMD, or declines with 0.
+[[gnu::flatten, gnu::hot]] std::size_t read_plain_md(ByteView bytes, Coding coding, Md& md) {
+  if (bytes.size() < longest_md) return 0;
+  PlainStructureReader reader(bytes, coding);
+  Md::fields(md, reader);
+  return reader.ok() ? bytes.size() - reader.rest().size() : 0;
+}
+
 }  // namespace
+
+void Reader::structure(Md& value) {
+  const std::size_t size = ok() ? read_plain_md(rest(), coding_, value) : 0;
+  size > 0 ? void(take(Md::name, size)) : structure<Md>(value);
+}
 
 std::string byte_order_hint(std::int32_t value, std::size_t highest_sensible) {
   const std::int32_t reversed = boost::endian::endian_reverse(value);

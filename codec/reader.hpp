@@ -9,6 +9,8 @@
 
 namespace psgate::codec {
 
+struct Md;
+
 // Decodes the fields that a structure lists in its `fields` function; Writer is its twin. The first fault sticks and
 // later reads do nothing, so that field lists need no error handling.
 class Reader {
@@ -23,6 +25,8 @@ class Reader {
     Structure::fields(value, *this);
     context_ = outer;
   }
+  // The same, but faster, since every put and get has one.
+  void structure(Md& value);
 
   template <class T>
     requires std::integral<T> || std::is_enum_v<T>

@@ -1,6 +1,30 @@
 #include "codec/writer.hpp"
 
+#include "codec/md.hpp"
+#include "codec/plain_reader.hpp"
+#include "codec/plain_writer.hpp"
+
 namespace psgate::codec {
+namespace {
+
+// Flattened, the list of fields becomes a row of stores. Gives the size of the MQMD, or declines with 0.
+[[gnu::flatten, gnu::hot]] std::size_t write_plain_md(const Md& md, Coding coding, char* place) {
+  PlainWriter writer(place, coding);
+  Md::fields(md, writer);
+  return writer.ok() ? static_cast<std::size_t>(writer.place() - place) : 0;
+}
+
+}  // namespace
+
+void Writer::structure(const Md& value) {
+  if (!page_.extends_ascii) return structure<Md>(value);
+  char* const place = extend(longest_md);
+  const std::size_t size = write_plain_md(value, coding_, place);
+  size_ -= longest_md - size;
+  if (size > 0) return;
+  std::fill_n(place, longest_md, '\0');
+  structure<Md>(value);
+}
 
 void Writer::grow(std::size_t size) {
   constexpr std::size_t spare = 600;  // The structures of most calls.

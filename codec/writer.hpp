@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstring>
 #include <type_traits>
@@ -9,6 +10,8 @@
 #include "codec/label.hpp"
 
 namespace psgate::codec {
+
+struct Md;
 
 // Encodes the fields that a structure lists in its `fields` function; Reader is its twin. The first fault sticks.
 class Writer {
@@ -26,6 +29,8 @@ class Writer {
     if (context_.length_offset) patch_length(*context_.length_offset, size_ - context_.start);
     context_ = outer;
   }
+  // The same, but faster, since every put and get has one.
+  void structure(const Md& value);
 
   template <class T>
     requires std::integral<T> || std::is_enum_v<T>
@@ -40,8 +45,8 @@ class Writer {
     append(view_of(value));
   }
   void text(std::string_view field, std::string_view value, std::size_t width) {
-    if (value.empty() && !page_.wide) return void(std::memset(extend(width), page_.blank(), width));
-    const bool is_own_spelling = page_.extends_ascii && value.size() <= width && is_printable_ascii(value);
+    const bool is_own_spelling =
+        value.empty() ? !page_.wide : page_.extends_ascii && value.size() <= width && is_printable_ascii(value);
     is_own_spelling ? pad(value, width) : convert_and_pad(field, value, width);
   }
   void eye_catcher(std::string_view id) { text("StrucId", id, id.size()); }
@@ -74,16 +79,10 @@ class Writer {
 
   template <std::size_t Size>
   static void store(char* place, std::uint64_t value, bool little_endian) {
-    std::array<char, Size> bytes{};  // Apart from the place, which might be anything, so that they are stored at once.
-    const auto fill = [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-      if (little_endian) {
-        ((bytes[Index] = static_cast<char>(value >> 8 * Index)), ...);
-      } else {
-        ((bytes[Index] = static_cast<char>(value >> 8 * (Size - 1 - Index))), ...);
-      }
-    };
-    fill(std::make_index_sequence<Size>());
-    std::memcpy(place, bytes.data(), Size);
+    const bool is_native = little_endian == (std::endian::native == std::endian::little);
+    const std::uint64_t at_start = little_endian ? value : value << 8 * (sizeof value - Size);
+    const std::uint64_t ordered = is_native ? at_start : __builtin_bswap64(at_start);
+    std::memcpy(place, &ordered, Size);
   }
   // Adds so many zeros, and says where they start.
   char* extend(std::size_t size) {

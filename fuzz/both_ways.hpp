@@ -108,6 +108,23 @@ inline bool writers_agree(std::span<const codec::FolderText> folders, const code
   return same(written, wrote_rfh ? prepend(rfh, coding, behind).value() : behind);
 }
 
+// Naming the structure's type picks the general code.
+inline bool descriptors_agree(codec::ByteView bytes, codec::Coding from, codec::Coding to) {
+  codec::Md plain, in_full;
+  codec::Reader reader(bytes, from), general_reader(bytes, from);
+  reader.structure(plain);
+  general_reader.structure<codec::Md>(in_full);
+  if (!same(reader.status(), general_reader.status())) return false;
+  if (!reader.ok()) return true;
+  codec::Writer writer(to, codec::Writer::Overflow::cut), general_writer(to, codec::Writer::Overflow::cut);
+  writer.structure(plain);
+  general_writer.structure<codec::Md>(plain);
+  writer.reserved(sizeof(codec::Grouping));
+  general_writer.reserved(sizeof(codec::Grouping));
+  return plain == in_full && reader.offset() == general_reader.offset() &&
+         writer.finish().value_or("") == general_writer.finish().value_or("");
+}
+
 // Names the first thing on which the two ways differ, or is empty. Headers are written as `coding` says.
 inline std::string_view difference(const codec::Payload& message, codec::Coding coding) {
   if (!same(decode_command(message), decode_command_in_full(message))) return "decode_command";
@@ -120,6 +137,7 @@ inline std::string_view difference(const codec::Payload& message, codec::Coding 
   }
   if (folders && !std::ranges::all_of(*folders, scanner_agrees)) return "PscScanner";
   if (folders && !writers_agree(*folders, rest, coding)) return "the plain writers";
+  if (!descriptors_agree(message.data, message.label.coding, coding)) return "the MQMD's reader or writer";
   return {};
 }
 

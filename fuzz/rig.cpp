@@ -123,9 +123,8 @@ std::vector<std::string> Rig::inventory() {
       items.push_back(fmt::format("{}{}{}{}", name, broker::pack(entry), record, data));
     }
   }
-  for (const auto& [number, subscription] : broker().subscriptions().all()) {
-    items.push_back(broker::pack_definition(subscription.definition));
-  }
+  broker().subscriptions().for_each(
+      [&](const broker::Subscription& one) { items.push_back(broker::pack_definition(one.definition())); });
   for (const std::uint64_t number : broker().branches().numbers()) {
     const broker::Branch& branch = *broker().branches().find(number);
     items.push_back(fmt::format("{} {} {}{}", branch.name(), static_cast<int>(branch.state), branch.stored_puts.size(),

@@ -8,6 +8,9 @@ function(psgate_target name)
                                          $<$<BOOL:${PSGATE_WERROR}>:-Werror>)
   # GCC 12 wrongly finds the first in std::variant, and the second in any source that a unity build includes.
   target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-subobject-linkage>)
+  # A message takes hundreds of calls into shared libraries, each of which would otherwise go through a stub. The
+  # sections are for cli/hot_functions.ld.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-fno-plt -ffunction-sections>)
 endfunction()
 
 # For a target that no message passes through, where the time to compile matters more than the time to run.

@@ -55,7 +55,7 @@ Attribute blank(std::string_view keyword, std::int32_t selector, Syntax syntax) 
   return {{keyword, selector, std::move(syntax)}, status, {}, [](const Definition&) { return Value(""); }, nullptr};
 }
 
-template <class Object, WallTime Object::* Member, bool Date>
+template <class Object, auto Member, bool Date>
 Attribute part_of_time(std::string_view keyword, std::int32_t selector) {
   const auto get = [](const Definition& definition) {
     const WallTime time = std::get<Object>(definition).*Member;

@@ -94,11 +94,10 @@ Status define_subscription(Core& core, SubscriptionDefinition definition) {
   UnitOfWork unit(core);
   const auto created = catch_up->subscribe(unit, std::move(definition), 0);
   if (!created) return failure_of(created);
-  const bool wants_retained = (*created)->definition.publications == Publications::all;
+  const bool wants_retained = (*created)->terms->publications == Publications::all;
   const auto sent = catch_up->send(unit, {wants_retained ? std::vector{*created} : std::vector<const Subscription*>()});
   if (!sent && !catch_up->is_pending()) return failure_of(sent);
-  sent ? void(unit.commit())
-       : core.retained.commit_and_catch_up(unit, (*created)->definition.number, std::move(catch_up));
+  sent ? void(unit.commit()) : core.retained.commit_and_catch_up(unit, (*created)->number, std::move(catch_up));
   return {};
 }
 
@@ -139,7 +138,7 @@ Result<Definition> Catalog::describe(Kind kind, std::string_view name) const {
   } else if (kind == Kind::queue_manager) {
     if (name.empty() || name == queue_manager_.name) found = queue_manager_;
   } else if (kind == Kind::subscription) {
-    if (const Subscription* named = core_.subscriptions.find_by_name(name)) found = describe(named->definition);
+    if (const Subscription* named = core_.subscriptions.find_by_name(name)) found = describe(named->definition());
   }
   visit_map(others_, kind, [&](const auto& objects) {
     if (const auto named = objects.find(name); named != objects.end()) found = named->second;
@@ -189,7 +188,7 @@ Status Catalog::define(Definition definition) {
 
 Status Catalog::alter(Definition definition) {
   auto* subscription = std::get_if<SubscriptionDefinition>(&definition);
-  const auto before = subscription != nullptr ? core_.subscriptions.find(subscription->number)->definition
+  const auto before = subscription != nullptr ? core_.subscriptions.find(subscription->number)->definition()
                                               : describe(kind_of(definition), name_of(definition));
   if (!before) return failure_of(before);
   if (auto unchanged = check_unchanged(*before, definition); !unchanged) return unchanged;

@@ -242,7 +242,7 @@ struct QueueManagerDefinition {
   WallTime altered{};
 };
 
-enum class Wildcards { characters = 1, levels = 2 };
+enum class Wildcards : std::int8_t { characters = 1, levels = 2 };
 enum class SubscriptionType { api = 1, admin = 2 };
 enum class DestinationClass { managed = 1, provided = 2 };
 enum class Durable { yes = 1, no = 2 };
@@ -250,20 +250,15 @@ enum class Publications { on_request = 1, all = 2 };
 enum class SubscriptionScope { q_mgr = 1, all = 2 };
 enum class Owner { fixed_user = 1, any_user = 2 };
 
-struct SubscriptionDefinition : Style {
+// What the subscriptions of one subscriber mostly have in common. The broker holds each different one once.
+struct SubscriptionTerms : Style {
   static constexpr std::int32_t priority_as_published = -3;
 
-  std::string name;  // May be empty.
-  std::uint64_t number = 0;
   SubscriptionType type = SubscriptionType::admin;
   Durable durable = Durable::yes;
   std::int32_t expiry_tenths = -1;  // As it was asked for.
-  WallTime expires = never;
 
   std::string topic_object;
-  std::string topic_string;      // Whole: the object's, stream's or subscription point's string comes first.
-  std::int32_t prefix_size = 0;  // So many bytes of it are hidden from a queued subscriber, and are never wildcards.
-  Wildcards wildcards = Wildcards::levels;
   std::string stream;  // If set, commands on other streams never match.
   std::string selector;
   std::int32_t level = 1;
@@ -272,8 +267,7 @@ struct SubscriptionDefinition : Style {
 
   DestinationClass destination_class = DestinationClass::provided;
   std::string destination, destination_q_mgr;
-  CorrelId correl_id;             // If empty, publications carry the subscription's id,
-  bool passes_correl_id = false;  // or with this their publisher's CorrelId.
+  bool passes_correl_id = false;  // Publications keep their publisher's CorrelId.
   bool is_proxy = false;          // It stands for the subscribers of another queue manager.
   bool grouped = false;           // Grouped subscriptions with one destination and CorrelId get one copy between them.
   std::int32_t priority = priority_as_published;
@@ -283,7 +277,22 @@ struct SubscriptionDefinition : Style {
   std::vector<std::string> members;  // The identity set of queued publish/subscribe,
   bool locked = false;               // and whether its one member joined exclusively.
   std::int32_t registration_options = 0;
-  WallTime created{}, altered{};
+
+  friend std::strong_ordering operator<=>(const SubscriptionTerms&, const SubscriptionTerms&) = default;
+};
+
+// What sets one apart from the others.
+struct SubscriptionParticulars {
+  std::string name;          // May be empty.
+  std::string topic_string;  // Whole: the object's, stream's or subscription point's string comes first.
+  CorrelId correl_id;        // If empty, publications carry the subscription's id, unless it passes theirs on.
+  std::uint64_t number = 0;
+  WallTime expires = never, created{}, altered{};
+  std::int32_t prefix_size = 0;  // So many bytes of the topic are hidden from a queued subscriber, and are plain.
+  Wildcards wildcards = Wildcards::levels;
+};
+
+struct SubscriptionDefinition : SubscriptionTerms, SubscriptionParticulars {
   std::string id;  // Made from the number, by Catalog::describe().
 
   [[nodiscard]] bool sends_own_id() const { return correl_id.empty() && !passes_correl_id; }

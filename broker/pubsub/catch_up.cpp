@@ -16,7 +16,7 @@ struct Progress {
   static void fields(auto& self, auto& io) { io(self.subscription, self.sent_up_to); }
 };
 
-std::uint64_t number_of(const Subscription& subscription) { return subscription.definition.number; }
+std::uint64_t number_of(const Subscription& subscription) { return subscription.number; }
 
 }  // namespace
 
@@ -31,7 +31,7 @@ struct CatchUp::Job {
     for (const Subscription* subscription : request.subscriptions) {
       Subscription& copy = subscriptions.emplace_back(*subscription);
       copy.deliveries = 0;
-      if (copy.definition.level > final_level) continue;
+      if (copy.terms->level > final_level) continue;
       subscribed.insert(copy.pattern(), subscriptions.size() - 1);
       if (!request.only) unsearched.insert(copy.pattern().start());
     }
@@ -244,7 +244,7 @@ void CatchUp::commit_alone() {
     if (!job_->sent) {
       if (!std::exchange(has_warned_, true)) {
         core_.warn(fmt::format("subscription '{}' has retained publications still to come, which are tried each second",
-                               real->definition.name),
+                               real->name),
                    job_->sent.error());
       }
       job_->sent = 0;

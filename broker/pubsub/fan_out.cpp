@@ -20,19 +20,19 @@ struct Copy {
 };
 
 std::string topic_as_known(const std::string& topic, const Subscription& subscription) {
-  return topic.substr(std::min(topic.size(), static_cast<std::size_t>(subscription.definition.prefix_size)));
+  return topic.substr(std::min(topic.size(), static_cast<std::size_t>(subscription.prefix_size)));
 }
 
 Entry entry_for(Core& core, const Entry& original, const Subscription& subscription, Delivery delivery) {
-  const SubscriptionDefinition& wants = subscription.definition;
-  delivery.style = subscription.style;
+  const CompiledTerms& wants = *subscription.terms;
+  delivery.style = wants.style;
   Envelope envelope{
       .msg_id = {core.ids.next_id()},
-      .correl_id = wants.passes_correl_id ? original.envelope.correl_id : core.subscriptions.correl_id_of(wants),
+      .correl_id = wants.passes_correl_id ? original.envelope.correl_id : core.subscriptions.correl_id_of(subscription),
       .expires = original.envelope.expires,
       .priority = original.envelope.priority,
       .persistence = wants.persistence == Persistence::as_parent ? original.envelope.persistence : wants.persistence};
-  if (wants.priority != SubscriptionDefinition::priority_as_published) {
+  if (wants.priority != SubscriptionTerms::priority_as_published) {
     envelope.priority = static_cast<std::int8_t>(wants.priority);
   }
   return {original.message, envelope, core.deliveries.share(std::move(delivery)), {}, core.scheduler.now()};
@@ -49,7 +49,7 @@ Status send(UnitOfWork& unit, const Address& address, Entry entry) {
 bool must_reach(const Subscription& subscription, const TopicPolicy& policy, const Entry& publication) {
   const MustReach rule =
       publication.envelope.persistent() ? policy.persistent_delivery : policy.non_persistent_delivery;
-  return rule == MustReach::all || (rule == MustReach::all_durable && subscription.definition.durable == Durable::yes);
+  return rule == MustReach::all || (rule == MustReach::all_durable && subscription.terms->durable == Durable::yes);
 }
 
 Status deliver_copy(UnitOfWork& unit, const Entry& original, Copy copy) {
@@ -106,16 +106,16 @@ Result<std::vector<const Subscription*>> takers_of(Core& core, const Offer& offe
   std::vector<Unjudged> unjudged;
   std::erase_if(takers, [&](const Subscription* subscription) {
     if (options.is_own && options.is_own(*subscription)) return true;
-    if (subscription->definition.is_proxy && (options.local || offer.policy().pub_scope == Scope::q_mgr)) return true;
+    if (subscription->terms->is_proxy && (options.local || offer.policy().pub_scope == Scope::q_mgr)) return true;
     auto obstacle = obstacle_to_new(*subscription, offer.facts(), offer.entry().content().provenance.pub_level);
     if (obstacle) return *obstacle != Obstacle::none;
     unjudged.push_back({subscription, std::move(obstacle).error()});
     return true;
   });
   std::int32_t highest = 0;
-  for (const Subscription* taker : takers) highest = std::max(highest, taker->definition.level);
-  std::erase_if(takers, [&](const Subscription* taker) { return taker->definition.level < highest; });
-  std::erase_if(unjudged, [&](const Unjudged& one) { return one.subscription->definition.level < highest; });
+  for (const Subscription* taker : takers) highest = std::max(highest, taker->terms->level);
+  std::erase_if(takers, [&](const Subscription* taker) { return taker->terms->level < highest; });
+  std::erase_if(unjudged, [&](const Unjudged& one) { return one.subscription->terms->level < highest; });
   PSGATE_CHECK(pass_over(core, offer, unjudged));
   return takers;
 }
@@ -123,10 +123,10 @@ Result<std::vector<const Subscription*>> takers_of(Core& core, const Offer& offe
 class Copies {
  public:
   void add(const Subscription& subscription, const Offer& offer) {
-    const SubscriptionDefinition& wants = subscription.definition;
     std::string topic = topic_as_known(offer.topic(), subscription);
-    if (wants.grouped) {
-      const auto [group, is_new] = groups_.try_emplace({subscription.destination(), wants.correl_id}, all.size());
+    if (subscription.terms->grouped) {
+      const auto [group, is_new] =
+          groups_.try_emplace({subscription.destination(), subscription.correl_id}, all.size());
       if (!is_new) {
         Copy& shared = all[group->second];
         if (shared.topics.back() != topic) shared.topics.push_back(std::move(topic));
@@ -203,7 +203,7 @@ Result<std::size_t> publish(UnitOfWork& unit, Entry original, const ToTopics& to
       for (const Subscription* taker : takers) copies.add(*taker, offer);
       core.topics.note_publication(topic);
       // An intercepted publication is retained or shared only when it is published again and reaches the final level.
-      if (!takers.empty() && takers.front()->definition.level > final_level) continue;
+      if (!takers.empty() && takers.front()->terms->level > final_level) continue;
       if (may_leave && core.outbox.takes(topic, offer.policy())) abroad.topics.push_back(topic);
     }
     if (options.retain) {
@@ -230,7 +230,7 @@ Status deliver(UnitOfWork& unit, const Offer& offer, const Subscription& subscri
 void note_unjudged(Core& core, const Offer& offer, const Subscription& first, std::size_t count, const Error& cause) {
   core.statistics.unjudged += count;
   core.warn(fmt::format("a publication on '{}' cannot be judged by the filter of a subscription to {}{}", offer.topic(),
-                        first.definition.destination, count > 1 ? fmt::format(", nor by {} more", count - 1) : ""),
+                        first.terms->destination, count > 1 ? fmt::format(", nor by {} more", count - 1) : ""),
             cause);
 }
 

@@ -74,6 +74,24 @@ std::string Pattern::subtree() const {
   return plain;
 }
 
+void PatternIndex::Keys::insert(Key key) {
+  if (key == least_) return;
+  if (key < least_) std::swap(key, least_);
+  if (key == none) return;
+  if (!others_) others_ = std::make_unique<std::set<Key>>();
+  others_->insert(key);
+}
+
+void PatternIndex::Keys::erase(Key key) {
+  if (key == least_) key = least_ = others_ ? *others_->begin() : none;
+  if (others_ && others_->erase(key) > 0 && others_->empty()) others_.reset();
+}
+
+void PatternIndex::Keys::append_to(std::vector<Key>& keys) const {
+  if (!empty()) keys.push_back(least_);
+  if (others_) keys.insert(keys.end(), others_->begin(), others_->end());
+}
+
 class PatternIndex::Trie {
  public:
   explicit Trie(Wildcards scheme) : scheme_(scheme) {}
@@ -140,7 +158,7 @@ class PatternIndex::Trie {
       const bool goes_on = node->is_run && node->exits_left > 0 && at < topic_.size();
       goes_on ? void(to_try_.back().at = next) : to_try_.pop_back();
       if (at == topic_.size()) {
-        keys.insert(keys.end(), node->keys.begin(), node->keys.end());
+        node->keys.append_to(keys);
       } else {
         Node* child = node->plain_child(topic_[at]);
         if (child != nullptr && topic_.compare(at, child->text.size(), child->text) == 0) {
@@ -157,7 +175,7 @@ class PatternIndex::Trie {
     std::string text;          // That leads here; empty after a wildcard.
     std::vector<Node*> plain;  // Their first bytes differ, and are in order.
     Node *any_one = nullptr, *any_run = nullptr;
-    std::set<Key> keys;
+    Keys keys;
     // The rest is for a run. Its exits are the runs, and the nodes with keys, that follow it with no run between.
     bool is_run = false;
     std::uint32_t exits = 0, exits_left = 0;
@@ -247,9 +265,7 @@ void PatternIndex::erase(const Pattern& pattern, Key key) {
 }
 
 void PatternIndex::match(std::string_view topic, std::vector<Key>& keys) const {
-  if (const auto found = plain_.find(std::string(topic)); found != plain_.end()) {
-    keys.insert(keys.end(), found->second.begin(), found->second.end());
-  }
+  if (const auto found = plain_.find(std::string(topic)); found != plain_.end()) found->second.append_to(keys);
   levels_->match(topic, keys);
   characters_->match(topic, keys);
 }

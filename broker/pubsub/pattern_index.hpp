@@ -45,9 +45,24 @@ class PatternIndex {
  private:
   class Trie;
 
+  // Most patterns have one key, for which a std::set would take six times the room.
+  class Keys {
+   public:
+    [[nodiscard]] bool empty() const { return least_ == none; }
+    void insert(Key key);
+    void erase(Key key);
+    void append_to(std::vector<Key>& keys) const;
+
+   private:
+    static constexpr Key none = UINT64_MAX;
+
+    Key least_ = none;
+    std::unique_ptr<std::set<Key>> others_;  // Never empty.
+  };
+
   [[nodiscard]] Trie& trie_for(const Pattern& pattern) const;
 
-  std::unordered_map<std::string, std::set<Key>> plain_;
+  std::unordered_map<std::string, Keys> plain_;
   std::unique_ptr<Trie> levels_, characters_;
 };
 

@@ -9,7 +9,7 @@
 
 namespace psgate::broker {
 
-struct SubscriptionDefinition;
+struct Subscription;
 
 // No operation takes longer for there being many registrations, beyond a logarithm.
 class Roll {
@@ -52,7 +52,7 @@ struct RollChange {
   Role role;
   Roll::Line line;
   bool is_addition = false;
-  const SubscriptionDefinition* lapsed = nullptr;  // Set if it has expired, or its temporary queue has gone.
+  const Subscription* lapsed = nullptr;  // Set if it has expired, or its temporary queue has gone.
 };
 
 }  // namespace psgate::broker

@@ -22,7 +22,7 @@ Status check_group(const Core& core, const Wanted& wanted) {
   if (!wanted.grouped) return {};
   for (const Subscription* other : core.subscriptions.find_by_destination(
            {wanted.destination, wanted.destination_q_mgr}, wanted.correl_id, wanted.topic_string)) {
-    if (other->definition.grouped && other->definition.number != wanted.number) {
+    if (other->terms->grouped && other->number != wanted.number) {
       return fail(Reason::duplicate_group_sub, "the group has a subscription to '{}' already", wanted.topic_string);
     }
   }
@@ -84,7 +84,7 @@ Result<std::uint64_t> create(Session& session, const Principal& who, const Subsc
   return check_may_subscribe(core, who, *wanted)
       .and_then([&] { return check_group(core, *wanted); })
       .and_then([&] { return session.subscribe(request.wanted, request.new_only, request.shares); })
-      .map([](const Subscription* created) { return created->definition.number; });
+      .map([](const Subscription* created) { return created->number; });
 }
 
 Status check_may_open(const Core& core, const Principal& who, const Wanted& existing) {
@@ -139,7 +139,7 @@ Result<std::uint64_t> open_by_name(Session& session, const Principal& who, const
     if (request.create) return create(session, who, request);
     return fail(Reason::no_subscription, "there is no subscription '{}'", name);
   }
-  if (request.resume || request.alter) return reopen(session, who, request, Wanted(existing->definition));
+  if (request.resume || request.alter) return reopen(session, who, request, Wanted(existing->definition()));
   return fail(Reason::sub_already_exists, "subscription '{}' already exists", name);
 }
 
@@ -162,8 +162,8 @@ Result<std::unique_ptr<SubscriptionHandle>> SubscriptionHandle::visit(Session& s
   if (!who) return failure_of(who);
   const Subscription* found = session.core().subscriptions.find_by_id(sub_id);
   if (found == nullptr) return fail(Reason::no_subscription, "no subscription has that SubId");
-  PSGATE_CHECK(check_may_open(session.core(), *who, found->definition));
-  return std::unique_ptr<SubscriptionHandle>(new SubscriptionHandle(session, found->definition.number, false));
+  PSGATE_CHECK(check_may_open(session.core(), *who, found->definition()));
+  return std::unique_ptr<SubscriptionHandle>(new SubscriptionHandle(session, found->number, false));
 }
 
 Result<const Subscription*> SubscriptionHandle::subscription() const {
@@ -176,8 +176,7 @@ Result<std::size_t> SubscriptionHandle::request_publications() {
   if (!subscriber) return failure_of(subscriber);
   if (auto sent = session_.send_retained(**subscriber); !sent || *sent > 0) return sent;
 
-  return fail(Reason::mqrc_no_retained_msg, "no retained publication matches '{}'",
-              (*subscriber)->definition.topic_string);
+  return fail(Reason::mqrc_no_retained_msg, "no retained publication matches '{}'", (*subscriber)->topic_string);
 }
 
 Status SubscriptionHandle::remove() {

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
+#include <boost/multi_index/global_fun.hpp>
+#include <boost/multi_index/member.hpp>
+#include <boost/multi_index/ordered_index.hpp>
+#include <boost/multi_index_container.hpp>
 
 #include "broker/core.hpp"
 #include "broker/objects/attributes.hpp"
 #include "broker/pubsub/topic_check.hpp"
 #include "broker/queues/routing.hpp"
-#include "broker/roomy.hpp"
 #include "broker/stored_entries.hpp"
 #include "broker/unit_of_work.hpp"
 
@@ -18,15 +21,18 @@ std::pair<std::string_view, std::string_view> name_key(std::string_view name, st
   return {stream == names::default_stream ? std::string_view() : stream, name};
 }
 
-auto destination_key(const SubscriptionDefinition& definition) {
-  return std::tuple(std::string_view(definition.destination), std::string_view(definition.destination_q_mgr),
-                    definition.correl_id, std::string_view(definition.topic_string), definition.number);
+// The queue and its queue manager, the CorrelId, the topic and the number.
+using DestinationKey = std::tuple<std::string_view, std::string_view, CorrelId, std::string_view, std::uint64_t>;
+
+DestinationKey destination_key(const Subscription& one) {
+  return {one.terms->destination, one.terms->destination_q_mgr, one.correl_id, one.topic_string, one.number};
 }
 
-Roll::Line line_of(const SubscriptionDefinition& definition) {
+Roll::Line line_of(const Subscription& subscription) {
   constexpr std::int32_t mqrego_anonymous = 0x2;
-  return {definition.stream.empty() ? names::default_stream : definition.stream, registered_topic(definition),
-          (definition.registration_options & mqrego_anonymous) != 0, definition.number};
+  const SubscriptionTerms& terms = *subscription.terms;
+  return {terms.stream.empty() ? names::default_stream : terms.stream, registered_topic(subscription),
+          (terms.registration_options & mqrego_anonymous) != 0, subscription.number};
 }
 
 bool has_stray_escape(const Pattern& pattern) {
@@ -39,18 +45,18 @@ bool has_stray_escape(const Pattern& pattern) {
 }
 
 // A wildcard takes two nodes of the index, and a selector is many times as large once it is compiled.
-std::size_t weight_of(const SubscriptionDefinition& definition, SelectorType type = SelectorType::standard) {
+std::size_t weight_of(const SubscriptionParticulars& own, const SubscriptionTerms& terms, SelectorType type) {
   constexpr std::size_t per_wildcard = 256;
   const std::size_t selector_growth = type == SelectorType::extended ? 96 : 16;
-  std::size_t bytes = definition.name.size() + 2 * (definition.topic_string.size() + definition.user_data.size()) +
-                      selector_growth * definition.selector.size() +
-                      per_wildcard * pattern_of(definition).wildcard_count();
-  for (const std::string& member : definition.members) bytes += sizeof(std::string) + member.size();
+  std::size_t bytes = own.name.size() + 2 * (own.topic_string.size() + terms.user_data.size()) +
+                      selector_growth * terms.selector.size() + per_wildcard * pattern_of(own).wildcard_count();
+  for (const std::string& member : terms.members) bytes += sizeof(std::string) + member.size();
   return broker::weight_of(bytes);
 }
 
 std::size_t weight_of(const Subscription& subscription) {
-  return weight_of(subscription.definition, subscription.selector ? subscription.selector->type() : SelectorType::none);
+  const CompiledTerms& terms = *subscription.terms;
+  return weight_of(subscription, terms, terms.filter ? terms.filter->type() : SelectorType::none);
 }
 
 Status check_weight(std::size_t total, std::size_t limit) {
@@ -60,8 +66,25 @@ Status check_weight(std::size_t total, std::size_t limit) {
 
 }  // namespace
 
-CorrelId Subscriptions::correl_id_of(const SubscriptionDefinition& definition) const {
-  return definition.sends_own_id() ? CorrelId{core_.ids.id_of(definition.number)} : definition.correl_id;
+struct Subscriptions::Table {
+  using Number = boost::multi_index::member<SubscriptionParticulars, std::uint64_t, &SubscriptionParticulars::number>;
+  using Destination = boost::multi_index::global_fun<const Subscription&, DestinationKey, destination_key>;
+
+  // From the first that delivers there, to the end of all.
+  [[nodiscard]] auto from(const DestinationKey& key) const {
+    const auto& by_destination = by_number.get<1>();
+    return std::ranges::subrange(by_destination.lower_bound(key), by_destination.end());
+  }
+
+  boost::multi_index_container<Subscription,
+                               boost::multi_index::indexed_by<boost::multi_index::ordered_unique<Number>,
+                                                              boost::multi_index::ordered_unique<Destination>>>
+      by_number;
+};
+
+CorrelId Subscriptions::correl_id_of(const Subscription& subscription) const {
+  const bool sends_own_id = subscription.correl_id.empty() && !subscription.terms->passes_correl_id;
+  return sends_own_id ? CorrelId{core_.ids.id_of(subscription.number)} : subscription.correl_id;
 }
 
 Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definition) {
@@ -81,12 +104,15 @@ std::optional<std::string> own_topic_string(const Catalog& catalog, const Subscr
   return join_topic(object->topic_string, own) == whole ? std::optional(std::move(own)) : std::nullopt;
 }
 
-Subscriptions::Subscriptions(Core& core) : core_(core), expiry_timer_(core.scheduler), sweep_timer_(core.scheduler) {}
+Subscriptions::Subscriptions(Core& core)
+    : core_(core), table_(std::make_unique<Table>()), expiry_timer_(core.scheduler), sweep_timer_(core.scheduler) {}
+
+Subscriptions::~Subscriptions() = default;
 
 Status Subscriptions::check_new(const SubscriptionDefinition& definition) const {
   if (definition.durable == Durable::yes) PSGATE_CHECK(check_space(core_));
   PSGATE_CHECK(check_topic(definition));
-  return check_weight(weight_ + weight_of(definition), core_.limits.subscriptions);
+  return check_weight(weight_ + weight_of(definition, definition, SelectorType::standard), core_.limits.subscriptions);
 }
 
 Result<const Subscription*> Subscriptions::create(UnitOfWork& unit, SubscriptionDefinition definition,
@@ -94,34 +120,34 @@ Result<const Subscription*> Subscriptions::create(UnitOfWork& unit, Subscription
   definition.created = core_.scheduler.now();
   auto subscription = prepare(std::move(definition), session);
   if (!subscription) return failure_of(subscription);
-  if (subscription->selector) PSGATE_CHECK(subscription->selector->check_new());
+  if (const auto& filter = subscription->terms->filter) PSGATE_CHECK(filter->check_new());
   PSGATE_CHECK(check_weight(weight_ + weight_of(*subscription), core_.limits.subscriptions));
   return add(unit, std::move(*subscription));
 }
 
 Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionDefinition definition) {
-  const Subscription& before = by_number_.at(definition.number);
-  const bool moves = definition.topic_string != before.definition.topic_string;
+  const Subscription& before = *find(definition.number);
+  const bool moves = definition.topic_string != before.topic_string;
   auto subscription = (moves ? check_topic(definition) : Status()).and_then([&] {
     return prepare(std::move(definition), before.session);
   });
   if (!subscription) return failure_of(subscription);
-  if (subscription->selector && subscription->definition.selector != before.definition.selector) {
-    PSGATE_CHECK(subscription->selector->check_new());
+  if (const CompiledTerms& terms = *subscription->terms; terms.filter && terms.selector != before.terms->selector) {
+    PSGATE_CHECK(terms.filter->check_new());
   }
   if (const std::size_t was = weight_of(before), is = weight_of(*subscription); is > was) {
     PSGATE_CHECK(check_weight(weight_ + is - was, core_.limits.subscriptions));
   }
   subscription->deliveries = before.deliveries;
   subscription->last_delivery = before.last_delivery;
-  drop(unit, subscription->definition.number);
+  drop(unit, subscription->number);
   return add(unit, std::move(*subscription));
 }
 
 void Subscriptions::remove(UnitOfWork& unit, std::uint64_t number) {
-  const SubscriptionDefinition& definition = by_number_.at(number).definition;
-  const bool managed = definition.destination_class == DestinationClass::managed;
-  const QueuePtr queue = managed ? core_.catalog.queue(definition.destination) : nullptr;
+  const SubscriptionTerms& terms = *find(number)->terms;
+  const bool managed = terms.destination_class == DestinationClass::managed;
+  const QueuePtr queue = managed ? core_.catalog.queue(terms.destination) : nullptr;
   drop(unit, number);
   if (queue) unit.add(steps::RetireQueue{queue});
 }
@@ -132,19 +158,19 @@ void Subscriptions::remove_all_for(const std::string& temporary_queue) {
 }
 
 bool Subscriptions::has_ended(const Subscription& subscription) const {
-  const auto found = ended_up_to_.find(subscription.definition.destination);
+  const auto found = ended_up_to_.find(subscription.terms->destination);
   return found != ended_up_to_.end() && subscription.serial <= found->second &&
-         subscription.definition.destination_q_mgr.empty();
+         subscription.terms->destination_q_mgr.empty();
 }
 
 void Subscriptions::sweep_ended() {
   UnitOfWork unit(core_);
   Turn turn(core_.scheduler);
   const auto sweep = [&](std::string_view queue) {
-    for (auto next = by_destination_.lower_bound({queue, {}, {}, {}, 0});
-         next != by_destination_.end() && std::get<0>(*next) == queue && std::get<1>(*next).empty();) {
-      const std::uint64_t number = std::get<std::uint64_t>(*next++);
-      if (!has_ended(*find(number))) continue;
+    for (auto [next, end] = table_->from({queue, {}, {}, {}, 0});
+         next != end && next->terms->destination == queue && next->terms->destination_q_mgr.empty();) {
+      const std::uint64_t number = next->number;
+      if (!has_ended(*next++)) continue;
       announce_lapse(number);
       drop(unit, number);
       if (turn.is_over()) return false;
@@ -157,28 +183,31 @@ void Subscriptions::sweep_ended() {
 }
 
 Status Subscriptions::hold(std::uint64_t number, SessionId session, bool shares) {
-  Subscription& subscription = by_number_.at(number);
+  const auto kept = table_->by_number.find(number);
   if (const auto other = holders_.find(number); other != holders_.end() && !(shares && other->second.shares)) {
-    return fail(Reason::mqrc_subscription_in_use, "subscription '{}' is open already", subscription.definition.name);
+    return fail(Reason::mqrc_subscription_in_use, "subscription '{}' is open already", kept->name);
   }
   holders_.insert({number, {session, shares}});
-  subscription.session = session;
-  subscription.resumed = core_.scheduler.now();
+  table_->by_number.modify(kept, [&](Subscription& subscription) {
+    subscription.session = session;
+    subscription.resumed = core_.scheduler.now();
+  });
   return {};
 }
 
 void Subscriptions::release(std::uint64_t number, SessionId session) {
   const auto [first, end] = holders_.equal_range(number);
   holders_.erase(std::find_if(first, end, [&](const auto& holder) { return holder.second.session == session; }));
-  if (const auto kept = by_number_.find(number); kept != by_number_.end()) {
+  if (const auto kept = table_->by_number.find(number); kept != table_->by_number.end()) {
     const auto other = holders_.find(number);
-    kept->second.session = other != holders_.end() ? other->second.session : 0;
+    table_->by_number.modify(
+        kept, [&](Subscription& left) { left.session = other != holders_.end() ? other->second.session : 0; });
   }
 }
 
 const Subscription* Subscriptions::find(std::uint64_t number) const {
-  const auto found = by_number_.find(number);
-  return found == by_number_.end() ? nullptr : &found->second;
+  const auto found = table_->by_number.find(number);
+  return found == table_->by_number.end() ? nullptr : &*found;
 }
 
 const Subscription* Subscriptions::find_by_id(const std::array<std::uint8_t, 24>& sub_id) const {
@@ -195,29 +224,27 @@ std::vector<const Subscription*> Subscriptions::find_by_destination(const Addres
                                                                     const CorrelId& correl_id,
                                                                     std::optional<std::string_view> topic) const {
   std::vector<const Subscription*> found;
-  for (auto next =
-           by_destination_.lower_bound({destination.queue, destination.q_mgr, correl_id, topic.value_or(""), 0});
-       next != by_destination_.end(); ++next) {
-    const auto& [queue, q_mgr, id, string, number] = *next;
+  for (const Subscription& one :
+       table_->from({destination.queue, destination.q_mgr, correl_id, topic.value_or(""), 0})) {
+    const auto [queue, q_mgr, id, string, number] = destination_key(one);
     if (queue != destination.queue || q_mgr != destination.q_mgr || id != correl_id || (topic && string != topic))
       break;
-    if (!has_ended(*find(number))) found.push_back(find(number));
+    if (!has_ended(one)) found.push_back(&one);
   }
   return found;
 }
 
 const Subscription* Subscriptions::find_owner(const std::string& queue) const {
-  for (auto next = by_destination_.lower_bound({queue, {}, {}, {}, 0});
-       next != by_destination_.end() && std::get<0>(*next) == queue; ++next) {
-    const Subscription* subscription = find(std::get<std::uint64_t>(*next));
-    if (subscription->definition.destination_class == DestinationClass::managed) return subscription;
+  for (const Subscription& one : table_->from({queue, {}, {}, {}, 0})) {
+    if (one.terms->destination != queue) break;
+    if (one.terms->destination_class == DestinationClass::managed) return &one;
   }
   return nullptr;
 }
 
 bool Subscriptions::any_delivers_to(const std::string& queue) const {
-  const auto first = by_destination_.lower_bound({queue, {}, {}, {}, 0});
-  return first != by_destination_.end() && std::get<0>(*first) == queue && std::get<1>(*first).empty();
+  const auto [first, end] = table_->from({queue, {}, {}, {}, 0});
+  return first != end && first->destination() == Address{queue};
 }
 
 std::vector<const Subscription*> Subscriptions::matching(std::string_view topic) const {
@@ -233,9 +260,22 @@ std::vector<const Subscription*> Subscriptions::matching(std::string_view topic)
 std::vector<std::string> Subscriptions::names_by_administrators() const {
   std::vector<std::string> names;
   for (const auto& [key, subscription] : by_name_) {
-    if (subscription->definition.type == SubscriptionType::admin) names.emplace_back(key.second);
+    if (subscription->terms->type == SubscriptionType::admin) names.emplace_back(key.second);
   }
   return names;
+}
+
+std::size_t Subscriptions::count() const { return table_->by_number.size(); }
+
+std::vector<std::uint64_t> Subscriptions::numbers() const {
+  std::vector<std::uint64_t> all;
+  all.reserve(count());
+  for (const Subscription& subscription : table_->by_number) all.push_back(subscription.number);
+  return all;
+}
+
+void Subscriptions::for_each(const std::function<void(const Subscription&)>& visit) const {
+  for (const Subscription& subscription : table_->by_number) visit(subscription);
 }
 
 void Subscriptions::install(SubscriptionDefinition definition) {
@@ -245,34 +285,37 @@ void Subscriptions::install(SubscriptionDefinition definition) {
 }
 
 void Subscriptions::replace_lost_queues() {
-  for (const auto& [number, subscription] : by_number_) {
-    const SubscriptionDefinition& definition = subscription.definition;
-    if (definition.destination_class != DestinationClass::managed || core_.catalog.queue(definition.destination))
-      continue;
-    if (const auto created = create_queue(definition, definition.destination); !created) {
-      core_.warn(fmt::format("subscription '{}' has lost its queue", definition.name), created.error());
+  for (const Subscription& subscription : table_->by_number) {
+    const SubscriptionTerms& terms = *subscription.terms;
+    if (terms.destination_class != DestinationClass::managed || core_.catalog.queue(terms.destination)) continue;
+    if (const auto created = create_queue(subscription.definition(), terms.destination); !created) {
+      core_.warn(fmt::format("subscription '{}' has lost its queue", subscription.name), created.error());
     }
   }
 }
 
 Result<Subscription> Subscriptions::compile(SubscriptionDefinition definition, SessionId session) {
-  Subscription subscription{.definition = std::move(definition), .session = session, .serial = ++last_serial_};
-  subscription.style = std::make_shared<Style>(subscription.definition);
+  Subscription subscription{definition};
+  PSGATE_TRY(subscription.terms, compile_terms(std::move(definition)));
+  subscription.session = session;
+  subscription.serial = ++last_serial_;
   const Pattern::Start start = subscription.pattern().start();
-  subscription.plain_size = start.is_whole ? std::string::npos : start.text.size();
-  const std::string& text = subscription.definition.selector;
-  if (text == last_selector_.first) subscription.selector = last_selector_.second.lock();
-  if (subscription.selector) return subscription;
-  auto selector = SubscriptionFilter::compile(text);
-  if (!selector) return failure_of(selector);
-  if (selector->type() != SelectorType::none)
-    last_selector_ = {text, subscription.selector = std::make_shared<SubscriptionFilter>(std::move(*selector))};
+  subscription.plain_size = start.is_whole ? UINT16_MAX : static_cast<std::uint16_t>(start.text.size());
   return subscription;
+}
+
+Result<Shared<CompiledTerms>> Subscriptions::compile_terms(SubscriptionTerms terms) {
+  if (const auto known = terms_.find(terms); known != terms_.end()) return known->first;
+  PSGATE_TRY(SubscriptionFilter filter, SubscriptionFilter::compile(terms.selector));
+  CompiledTerms compiled{std::move(terms)};
+  compiled.style = std::make_shared<Style>(compiled);
+  if (filter.type() != SelectorType::none) compiled.filter = std::make_shared<SubscriptionFilter>(std::move(filter));
+  return share(std::move(compiled));
 }
 
 Result<Subscription> Subscriptions::prepare(SubscriptionDefinition definition, SessionId session) {
   const Subscription* namesake = find_by_name(definition.name, definition.stream);
-  if (namesake != nullptr && namesake->definition.number != definition.number) {
+  if (namesake != nullptr && namesake->number != definition.number) {
     return fail(Reason::sub_already_exists, "subscription '{}' already exists", definition.name);
   }
   if (definition.destination_q_mgr == core_.catalog.queue_manager().name) definition.destination_q_mgr.clear();
@@ -326,15 +369,14 @@ Result<QueuePtr> Subscriptions::create_queue(const SubscriptionDefinition& defin
 }
 
 const Subscription* Subscriptions::add(UnitOfWork& unit, Subscription subscription) {
-  const SubscriptionDefinition& definition = subscription.definition;
-  unit.add(
-      steps::AddSubscription{definition.number, definition.durable == Durable::yes ? pack_definition(definition) : ""});
+  const bool is_durable = subscription.terms->durable == Durable::yes;
+  unit.add(steps::AddSubscription{subscription.number, is_durable ? pack_definition(subscription.definition()) : ""});
   return index(std::move(subscription));
 }
 
 void Subscriptions::commit(steps::AddSubscription step) {
-  if (const Subscription* added = find(step.number); added && added->definition.queued && core_.on_roll_change) {
-    core_.on_roll_change({Role::subscriber, line_of(added->definition), true});
+  if (const Subscription* added = find(step.number); added && added->terms->queued && core_.on_roll_change) {
+    core_.on_roll_change({Role::subscriber, line_of(*added), true});
   }
   if (step.record.empty()) return;
   core_.committer.record(
@@ -348,65 +390,59 @@ void Subscriptions::drop(UnitOfWork& unit, std::uint64_t number) {
 }
 
 void Subscriptions::commit(const steps::DropSubscription& step) {
-  const SubscriptionDefinition& definition = step.subscription->definition;
-  if (definition.queued && core_.on_roll_change) core_.on_roll_change({Role::subscriber, line_of(definition)});
-  if (definition.durable == Durable::no) return;
-  core_.committer.record(
-      store::DropObject{std::string(noun_of(Kind::subscription)), std::to_string(definition.number)});
+  const Subscription& gone = *step.subscription;
+  if (gone.terms->queued && core_.on_roll_change) core_.on_roll_change({Role::subscriber, line_of(gone)});
+  if (gone.terms->durable == Durable::no) return;
+  core_.committer.record(store::DropObject{std::string(noun_of(Kind::subscription)), std::to_string(gone.number)});
 }
 
 void Subscriptions::undo(const steps::DropSubscription& step) { index(*step.subscription); }
 
 const Subscription* Subscriptions::index(Subscription subscription) {
-  const std::uint64_t number = subscription.definition.number;
-  make_room(by_number_);
-  const Subscription& kept = by_number_.emplace(number, std::move(subscription)).first->second;
-  const SubscriptionDefinition& definition = kept.definition;
-  if (!definition.name.empty()) {
-    const NameKey name = name_key(definition.name, definition.stream);
+  auto& [terms, users] = *terms_.try_emplace(subscription.terms).first;
+  ++users;
+  subscription.terms = terms;
+  const Subscription& kept = *table_->by_number.insert(table_->by_number.end(), std::move(subscription));
+  if (!kept.name.empty()) {
+    const NameKey name = name_key(kept.name, terms->stream);
     by_name_.erase(name);  // That of one which has ended.
     by_name_.emplace(name, &kept);
   }
-  by_destination_.insert(destination_key(definition));
-  if (!watches_only(definition)) by_pattern_.insert(kept.pattern(), number);
-  if (is_watcher(definition)) watchers_.add(definition);
-  if (definition.queued) roll_.add(line_of(definition));
-  numbers_.insert(numbers_.end(), number);
+  if (!watches_only(kept)) by_pattern_.insert(kept.pattern(), kept.number);
+  if (is_watcher(kept)) watchers_.add(kept);
+  if (terms->queued) roll_.add(line_of(kept));
   weight_ += weight_of(kept);
   if (on_change) on_change(kept, true);
-  if (on_system_change && definition.topic_string.starts_with(names::system_topics)) on_system_change(kept, true);
-  if (definition.expires != never) {
-    by_expiry_.emplace(definition.expires, number);
+  if (on_system_change && kept.topic_string.starts_with(names::system_topics)) on_system_change(kept, true);
+  if (kept.expires != never) {
+    by_expiry_.emplace(kept.expires, kept.number);
     schedule_expiry();
   }
   return &kept;
 }
 
 Subscription Subscriptions::unindex(std::uint64_t number) {
-  auto node = by_number_.extract(number);
-  const SubscriptionDefinition& definition = node.mapped().definition;
-  if (const auto named = by_name_.find(name_key(definition.name, definition.stream));
-      named != by_name_.end() && named->second == &node.mapped()) {
+  auto node = table_->by_number.extract(number);
+  const Subscription& gone = node.value();
+  if (const auto named = by_name_.find(name_key(gone.name, gone.terms->stream));
+      named != by_name_.end() && named->second == &gone) {
     by_name_.erase(named);
   }
-  by_destination_.erase(destination_key(definition));
-  if (!watches_only(definition)) by_pattern_.erase(node.mapped().pattern(), number);
-  if (is_watcher(definition)) watchers_.remove(definition);
-  if (definition.queued) roll_.remove(line_of(definition));
-  by_expiry_.erase({definition.expires, number});
-  numbers_.erase(number);
-  weight_ -= weight_of(node.mapped());
-  if (on_change) on_change(node.mapped(), false);
-  if (on_system_change && definition.topic_string.starts_with(names::system_topics)) {
-    on_system_change(node.mapped(), false);
-  }
-  return std::move(node.mapped());
+  if (const auto terms = terms_.find(gone.terms); --terms->second == 0) terms_.erase(terms);
+  if (!watches_only(gone)) by_pattern_.erase(gone.pattern(), number);
+  if (is_watcher(gone)) watchers_.remove(gone);
+  if (gone.terms->queued) roll_.remove(line_of(gone));
+  by_expiry_.erase({gone.expires, number});
+  weight_ -= weight_of(gone);
+  if (on_change) on_change(gone, false);
+  if (on_system_change && gone.topic_string.starts_with(names::system_topics)) on_system_change(gone, false);
+  return std::move(node.value());
 }
 
 void Subscriptions::announce_lapse(std::uint64_t number) const {
-  const SubscriptionDefinition& definition = by_number_.at(number).definition;
-  if (!definition.queued || !core_.on_roll_change) return;
-  core_.on_roll_change({.role = Role::subscriber, .line = line_of(definition), .lapsed = &definition});
+  const Subscription& lapsed = *find(number);
+  if (!lapsed.terms->queued || !core_.on_roll_change) return;
+  core_.on_roll_change({.role = Role::subscriber, .line = line_of(lapsed), .lapsed = &lapsed});
 }
 
 void Subscriptions::schedule_expiry() {

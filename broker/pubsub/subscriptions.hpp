@@ -1,33 +1,11 @@
 // Every subscription, found by topic, by name or by destination.
 #pragma once
 
-#include "broker/pubsub/pattern_index.hpp"
 #include "broker/pubsub/roll.hpp"
 #include "broker/pubsub/watchers.hpp"
 #include "broker/queues/queue.hpp"
-#include "broker/selector/subscription_filter.hpp"
 
 namespace psgate::broker {
-
-[[nodiscard]] inline Pattern pattern_of(const SubscriptionDefinition& definition) {
-  return {definition.topic_string, definition.wildcards, static_cast<std::size_t>(definition.prefix_size)};
-}
-
-struct Subscription {
-  SubscriptionDefinition definition;
-  SessionId session = 0;  // Of the application that has it open, if any.
-  std::shared_ptr<const Style> style;
-  std::shared_ptr<const SubscriptionFilter> selector;  // Null if it takes everything.
-  std::size_t plain_size = 0;                          // The bytes before its first wildcard.
-  WallTime resumed{};                                  // When it was last made or opened, since the start.
-  std::uint64_t serial = 0;                            // Rises with each that is made or altered.
-  // Since the start, backed out or not.
-  mutable std::int64_t deliveries = 0;
-  mutable WallTime last_delivery{};
-
-  [[nodiscard]] Pattern pattern() const { return pattern_of(definition); }
-  [[nodiscard]] Address destination() const { return {definition.destination, definition.destination_q_mgr}; }
-};
 
 class Catalog;
 namespace steps {
@@ -50,6 +28,7 @@ class Subscriptions {
                                     non_durable_queue_prefix = "SYSTEM.MANAGED.NDURABLE.";
 
   explicit Subscriptions(Core& core);
+  ~Subscriptions();
 
   // The three steps of making one, which CatchUp::subscribe() takes. The second gives the name of a new managed queue,
   // or none. The third needs the definition's number.
@@ -75,7 +54,7 @@ class Subscriptions {
   [[nodiscard]] std::size_t holders(std::uint64_t number) const { return holders_.count(number); }
 
   // That its publications get. As in MQ, zeros stand for that of each publisher.
-  [[nodiscard]] CorrelId correl_id_of(const SubscriptionDefinition& definition) const;
+  [[nodiscard]] CorrelId correl_id_of(const Subscription& subscription) const;
   [[nodiscard]] const Subscription* find(std::uint64_t number) const;
   [[nodiscard]] const Subscription* find_by_id(const std::array<std::uint8_t, 24>& sub_id) const;
   // Each named stream has its own names.
@@ -91,9 +70,10 @@ class Subscriptions {
   [[nodiscard]] std::vector<const Subscription*> matching(std::string_view topic) const;
   // Of those that DEFINE SUB has made, in order.
   [[nodiscard]] std::vector<std::string> names_by_administrators() const;
-  // Oldest first.
-  [[nodiscard]] std::vector<std::uint64_t> numbers() const { return {numbers_.begin(), numbers_.end()}; }
-  [[nodiscard]] const auto& all() const { return by_number_; }
+  [[nodiscard]] std::size_t count() const;
+  // These two go from the oldest to the newest.
+  [[nodiscard]] std::vector<std::uint64_t> numbers() const;
+  void for_each(const std::function<void(const Subscription&)>& visit) const;
   // Of those that commands have made.
   [[nodiscard]] const Roll& roll() const { return roll_; }
   [[nodiscard]] const Watchers& watchers() const { return watchers_; }
@@ -114,10 +94,17 @@ class Subscriptions {
     bool shares;
   };
   using NameKey = std::pair<std::string_view, std::string_view>;
-  using DestinationKey = std::tuple<std::string_view, std::string_view, CorrelId, std::string_view, std::uint64_t>;
+  struct Table;
+  struct ByTerms {
+    using is_transparent = void;
+    static const SubscriptionTerms& of(const SubscriptionTerms& terms) { return terms; }
+    static const SubscriptionTerms& of(const Shared<CompiledTerms>& terms) { return *terms; }
+    bool operator()(const auto& one, const auto& other) const { return of(one) < of(other); }
+  };
 
   [[nodiscard]] Result<Subscription> prepare(SubscriptionDefinition definition, SessionId session);
   [[nodiscard]] Result<Subscription> compile(SubscriptionDefinition definition, SessionId session);
+  [[nodiscard]] Result<Shared<CompiledTerms>> compile_terms(SubscriptionTerms terms);
   [[nodiscard]] Result<QueuePtr> create_queue(const SubscriptionDefinition& definition, std::string_view name);
   [[nodiscard]] Status check_topic(const SubscriptionDefinition& definition) const;
   const Subscription* add(UnitOfWork& unit, Subscription subscription);
@@ -130,18 +117,15 @@ class Subscriptions {
   void sweep_ended();
 
   Core& core_;
-  std::unordered_map<std::uint64_t, Subscription> by_number_;
-  std::set<std::uint64_t> numbers_;
+  std::unique_ptr<Table> table_;
+  std::map<Shared<CompiledTerms>, std::size_t, ByTerms> terms_;  // With how many subscriptions have them.
   std::map<NameKey, const Subscription*> by_name_;
-  std::set<DestinationKey> by_destination_;
   std::set<std::pair<WallTime, std::uint64_t>> by_expiry_;
   std::multimap<std::uint64_t, Holder> holders_;
   PatternIndex by_pattern_;
   Roll roll_;
   Watchers watchers_;
   std::size_t weight_ = 0;
-  // The last one compiled, which the subscriptions of one command share.
-  std::pair<std::string, std::weak_ptr<const SubscriptionFilter>> last_selector_;
   std::uint64_t last_serial_ = 0;
   std::map<std::string, std::uint64_t, std::less<>> ended_up_to_;  // A serial, for a temporary queue that has gone.
   Timer expiry_timer_, sweep_timer_;

@@ -3,37 +3,31 @@
 
 #include <map>
 
-#include "broker/pubsub/pattern_index.hpp"
+#include "broker/pubsub/subscription.hpp"
 
 namespace psgate::broker {
 
 inline constexpr std::string_view reserved_topics = "MQ/";
 
-// As its command gave it, without the prefix of a stream or a subscription point.
-[[nodiscard]] inline std::string_view registered_topic(const SubscriptionDefinition& definition) {
-  const std::string_view whole = definition.topic_string;
-  return whole.substr(std::min(whole.size(), static_cast<std::size_t>(definition.prefix_size)));
-}
-
 // Such a subscription is kept out of the topic tree, so that no application can publish to it.
-[[nodiscard]] inline bool watches_only(const SubscriptionDefinition& definition) {
-  return !definition.stream.empty() && registered_topic(definition).starts_with(reserved_topics);
+[[nodiscard]] inline bool watches_only(const Subscription& subscription) {
+  return !subscription.terms->stream.empty() && registered_topic(subscription).starts_with(reserved_topics);
 }
 
-[[nodiscard]] inline bool is_watcher(const SubscriptionDefinition& definition) {
-  return watches_only(definition) || definition.stream == names::admin_stream;
+[[nodiscard]] inline bool is_watcher(const Subscription& subscription) {
+  return watches_only(subscription) || subscription.terms->stream == names::admin_stream;
 }
 
 class Watchers {
  public:
-  void add(const SubscriptionDefinition& watcher) {
-    Stream& stream = by_stream_[watcher.stream];
+  void add(const Subscription& watcher) {
+    Stream& stream = by_stream_[watcher.terms->stream];
     stream.patterns.insert({registered_topic(watcher), watcher.wildcards}, watcher.number);
     ++stream.count;
   }
 
-  void remove(const SubscriptionDefinition& watcher) {
-    const auto stream = by_stream_.find(watcher.stream);
+  void remove(const Subscription& watcher) {
+    const auto stream = by_stream_.find(watcher.terms->stream);
     stream->second.patterns.erase({registered_topic(watcher), watcher.wildcards}, watcher.number);
     if (--stream->second.count == 0) by_stream_.erase(stream);
   }

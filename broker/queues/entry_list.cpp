@@ -1,55 +1,64 @@
 #include "broker/queues/entry_list.hpp"
 
-#include <boost/intrusive/set.hpp>
+#include <absl/container/btree_set.h>
+
 #include <numeric>
 
 namespace psgate::broker {
 namespace {
 
-namespace intrusive = boost::intrusive;
-using Hook = intrusive::set_member_hook<intrusive::optimize_size<true>, intrusive::link_mode<intrusive::normal_link>>;
+// So few entries are searched faster than they are indexed by their ids.
+constexpr std::size_t few_entries = 16;
 
 struct Node {
   [[no_unique_address]] Entry entry;  // The next two go in its padding.
   std::int8_t lateness = 0;
   bool locked = false;
-  Hook in_order, in_msg_ids, in_correl_ids;
 
   [[nodiscard]] Position position() const { return {lateness, entry.sequence}; }
 };
 
-struct OrderKey {
-  using type = Position;
-  type operator()(const Node& node) const { return node.position(); }
+struct InOrder {
+  using is_transparent = void;
+
+  static Position key_of(Position position) { return position; }
+  static Position key_of(const Node* node) { return node->position(); }
+  bool operator()(const auto& one, const auto& other) const { return key_of(one) < key_of(other); }
 };
 
 template <class Id, Id Envelope::* Member>
-struct IdKey {
-  using type = std::pair<Id, Position>;
-  type operator()(const Node& node) const { return {node.entry.envelope.*Member, node.position()}; }
+struct ById {
+  using is_transparent = void;
+  using Key = std::pair<const Id&, Position>;
+
+  static Key key_of(const Key& key) { return key; }
+  static Key key_of(const Node* node) { return {node->entry.envelope.*Member, node->position()}; }
+  bool operator()(const auto& one, const auto& other) const { return key_of(one) < key_of(other); }
 };
 
-template <Hook Node::* Member, class Key>
-using Index = intrusive::set<Node, intrusive::member_hook<Node, Hook, Member>, intrusive::key_of_value<Key>>;
-
-EntryList::Found found(const Node& node) { return {&node.entry, node.position()}; }
+EntryList::Found found(const Node* node) { return {&node->entry, node->position()}; }
 
 // Walks an index for as long as `in_range` holds.
 EntryList::Found scan(auto at, const auto& end, const auto& is_wanted, const auto& in_range) {
-  for (; at != end && in_range(at->entry.envelope); ++at) {
-    if (is_wanted(*at)) return found(*at);
+  for (; at != end && in_range((*at)->entry.envelope); ++at) {
+    if (is_wanted(**at)) return found(*at);
   }
   return {};
 }
 
+using ByMsgId = ById<MsgId, &Envelope::msg_id>;
+using ByCorrelId = ById<CorrelId, &Envelope::correl_id>;
+
 }  // namespace
 
+// In a B-tree an entry takes about nine bytes of each index.
 struct EntryList::Indexes {
-  Index<&Node::in_order, OrderKey> order;  // Owns the nodes.
-  Index<&Node::in_msg_ids, IdKey<MsgId, &Envelope::msg_id>> msg_ids;
-  Index<&Node::in_correl_ids, IdKey<CorrelId, &Envelope::correl_id>> correl_ids;
+  absl::btree_set<Node*, InOrder> order;  // Owns the nodes.
+  // Empty until there are more than a few entries, and then complete until there are none.
+  absl::btree_set<Node*, ByMsgId> msg_ids;
+  absl::btree_set<Node*, ByCorrelId> correl_ids;
 
-  ~Indexes() { order.clear_and_dispose(std::default_delete<Node>()); }
+  ~Indexes() { std::ranges::for_each(order, std::default_delete<Node>()); }
 };
 
 bool Match::accepts(const Entry& entry) const {
@@ -69,17 +78,26 @@ void EntryList::insert(Entry entry, Position position) {
   if (entry.grouping) by_group_.insert({entry.grouping->place, entry.grouping->report_kind, position});
   if (entry.envelope.expires != never) by_expiry_.emplace(entry.envelope.expires, position);
   ++count_by_priority_.at(static_cast<std::size_t>(entry.envelope.priority));
-  Node& node = *new Node{std::move(entry), position.lateness};
-  indexes_->order.insert(indexes_->order.end(), node);
-  indexes_->msg_ids.insert(indexes_->msg_ids.end(), node);
-  indexes_->correl_ids.insert(indexes_->correl_ids.end(), node);
+  auto& [order, msg_ids, correl_ids] = *indexes_;
+  Node* const node = *order.insert(order.end(), new Node{std::move(entry), position.lateness});
+  if (!msg_ids.empty()) {
+    msg_ids.insert(msg_ids.end(), node);
+    correl_ids.insert(correl_ids.end(), node);
+  } else if (order.size() > few_entries) {
+    msg_ids.insert(order.begin(), order.end());
+    correl_ids.insert(order.begin(), order.end());
+  }
 }
 
 Entry EntryList::extract(Position position) {
-  const std::unique_ptr<Node> node(&*indexes_->order.find(position));
-  indexes_->order.erase(indexes_->order.iterator_to(*node));
-  indexes_->msg_ids.erase(indexes_->msg_ids.iterator_to(*node));
-  indexes_->correl_ids.erase(indexes_->correl_ids.iterator_to(*node));
+  auto& [order, msg_ids, correl_ids] = *indexes_;
+  const auto place = (*order.begin())->position() == position ? order.begin() : order.find(position);
+  const std::unique_ptr<Node> node(*place);
+  order.erase(place);
+  if (!msg_ids.empty()) {
+    msg_ids.erase(node.get());
+    correl_ids.erase(node.get());
+  }
   const Entry& entry = node->entry;
   if (entry.grouping) by_group_.erase({entry.grouping->place, entry.grouping->report_kind, position});
   by_expiry_.erase({entry.envelope.expires, position});
@@ -88,7 +106,7 @@ Entry EntryList::extract(Position position) {
 }
 
 void EntryList::set_locked(Position position, bool locked) {
-  if (const auto node = indexes_->order.find(position); node != indexes_->order.end()) node->locked = locked;
+  if (const auto node = indexes_->order.find(position); node != indexes_->order.end()) (*node)->locked = locked;
 }
 
 EntryList::Found EntryList::at(Position position) const {
@@ -104,19 +122,21 @@ EntryList::Found EntryList::first(const Match& match, std::optional<Position> af
   };
   const auto eligible = [&](Position position) {
     const auto node = indexes_->order.find(position);
-    return node != indexes_->order.end() && position > start && is_wanted(*node);
+    return node != indexes_->order.end() && position > start && is_wanted(**node);
   };
   if (match.position) return eligible(*match.position) ? at(*match.position) : Found();
-  if (match.msg_id) {
-    return scan(msg_ids.upper_bound({*match.msg_id, start}), msg_ids.end(), is_wanted,
+  if (match.msg_id && !msg_ids.empty()) {
+    return scan(msg_ids.upper_bound(ByMsgId::Key(*match.msg_id, start)), msg_ids.end(), is_wanted,
                 [&](const Envelope& envelope) { return envelope.msg_id == *match.msg_id; });
   }
-  if (match.correl_id) {
-    return scan(correl_ids.upper_bound({*match.correl_id, start}), correl_ids.end(), is_wanted,
+  if (match.correl_id && !correl_ids.empty()) {
+    return scan(correl_ids.upper_bound(ByCorrelId::Key(*match.correl_id, start)), correl_ids.end(), is_wanted,
                 [&](const Envelope& envelope) { return envelope.correl_id == *match.correl_id; });
   }
-  if (!match.group_id)
-    return scan(order.upper_bound(start), order.end(), is_wanted, [](const Envelope&) { return true; });
+  if (!match.group_id) {
+    return scan(after ? order.upper_bound(start) : order.begin(), order.end(), is_wanted,
+                [](const Envelope&) { return true; });
+  }
 
   std::optional<Position> earliest;
   for (auto piece = by_group_.lower_bound({{*match.group_id, match.group_sequence.value_or(0), 0}});
@@ -138,16 +158,25 @@ EntryList::Found EntryList::first_to_expire() const {
 EntryList::Found EntryList::oldest() const {
   Found oldest;
   const auto& order = indexes_->order;
-  for (auto head = order.begin(); head != order.end(); head = order.upper_bound({head->lateness, UINT64_MAX})) {
-    if (!oldest || head->entry.sequence < oldest.position.sequence) oldest = found(*head);
+  for (auto head = order.begin(); head != order.end();
+       head = order.upper_bound(Position{(*head)->lateness, UINT64_MAX})) {
+    if (!oldest || (*head)->entry.sequence < oldest.position.sequence) oldest = found(*head);
   }
   return oldest;
 }
 
 EntryList::Found EntryList::lowest_correl_id() const {
-  const auto& by_id = indexes_->correl_ids;
-  return scan(
-      by_id.begin(), by_id.end(), [](const Node& node) { return !node.locked; }, [](const Envelope&) { return true; });
+  const auto& [order, msg_ids, correl_ids] = *indexes_;
+  const Node* lowest = nullptr;
+  if (!correl_ids.empty()) {
+    const auto first = std::ranges::find(correl_ids, false, &Node::locked);
+    if (first != correl_ids.end()) lowest = *first;
+  } else {
+    for (const Node* node : order) {
+      if (!node->locked && (lowest == nullptr || ByCorrelId()(node, lowest))) lowest = node;
+    }
+  }
+  return lowest != nullptr ? found(lowest) : Found();
 }
 
 EntryList::Found EntryList::piece_after(const Grouping& piece) const {

@@ -70,7 +70,7 @@ Getter::~Getter() {
 
 void Getter::get(GetRequest request, Done done) {
   cancel();
-  const GetRequest& asked = call_.emplace(Call{std::move(request), std::move(done)}).request;
+  const GetRequest& asked = call_.emplace(std::move(request), std::move(done)).request;
   if (asked.mode != Mode::unlock) {
     const bool takes_first = asked.mode == Mode::get && !search_.has_selector() && !asked.has_condition();
     return consumer_.request({.match = asked.match,

@@ -223,6 +223,7 @@ void Queue::arrive(Entry entry) {
   --reserved_;
   const std::int32_t priority = entry.envelope.priority;
   const bool hidden = entry.deferred;
+  core_.bodies.note_queued(*entry.message, entries_.size());
   install(std::move(entry));
   if (!hidden) trigger_for_arrival(core_, *this, priority);
 }

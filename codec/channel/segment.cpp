@@ -2,8 +2,8 @@
 
 #include <boost/endian/conversion.hpp>
 
-#include "codec/channel/short_writer.hpp"
-#include "codec/reader.hpp"
+#include "codec/plain_reader.hpp"
+#include "codec/plain_writer.hpp"
 
 namespace psgate::codec::channel {
 namespace {
@@ -19,7 +19,6 @@ constexpr std::uint8_t big_endian = 1, little_endian = 2;
 
 // Follows the eye-catcher, which is the same in every code page of its family.
 struct Tsh {
-  static constexpr std::string_view name = "TSH";
   static constexpr Reason reason = Reason::connection_broken;
 
   std::uint32_t length = 0;
@@ -48,6 +47,19 @@ struct Tsh {
   }
 };
 
+[[gnu::flatten]] void read_tsh(ByteView header, Coding coding, Tsh& tsh) {
+  PlainReader reader(header.substr(eye_catcher_size), coding);
+  Tsh::fields(tsh, reader);
+}
+
+[[gnu::flatten]] void append_tsh(Bytes& stream, ByteView eye_catcher, const Tsh& tsh, Coding coding) {
+  std::array<char, 2 * segment_header_size> header{};
+  PlainWriter writer(header.data(), coding);
+  writer.padded(eye_catcher, eye_catcher_size);
+  Tsh::fields(tsh, writer);
+  stream.append(header.data(), tsh.to.header_size());
+}
+
 }  // namespace
 
 Result<std::optional<Segment>> read_segment(ByteView stream, std::size_t max_size) {
@@ -67,9 +79,7 @@ Result<std::optional<Segment>> read_segment(ByteView stream, std::size_t max_siz
   const auto order = static_cast<std::uint8_t>(stream[header_size - size_from_byte_order]);
   if (order != big_endian && order != little_endian) return fail(Tsh::reason, "a segment's byte order is {}", order);
   Coding coding{order == little_endian ? encodings::little_endian : encodings::big_endian};
-  Reader reader(stream, coding, start.size());
-  reader.structure(tsh);
-  PSGATE_CHECK(reader.status());
+  read_tsh(stream, coding, tsh);
   if (tsh.length < header_size || tsh.length > max_size) {
     return fail(Tsh::reason, "a segment's length is {}, outside {} to {}", tsh.length, header_size, max_size);
   }
@@ -107,8 +117,7 @@ void write_segments(Bytes& stream, SegmentHeader header, std::initializer_list<B
     tsh.length = static_cast<std::uint32_t>(header_size + size);
     tsh.flags = left == 0 ? header.flags : header.flags & static_cast<std::uint8_t>(~segment_flags::last);
     header.flags &= static_cast<std::uint8_t>(~segment_flags::first);
-    stream += eye_catchers.at(form);
-    stream += ShortWriter(tsh, header.coding).view();
+    append_tsh(stream, eye_catchers.at(form), tsh, header.coding);
     while (size > 0) {
       if (part.empty()) part = *next_part++;
       const std::size_t taken = std::min(size, part.size());

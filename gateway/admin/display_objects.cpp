@@ -71,8 +71,8 @@ Result<Reply> display_subscriptions(Request& request, const ObjectType& type) {
   listing.row = [&broker = request.broker(), caller = request.caller.principal, found](std::size_t index) {
     const broker::Subscription* one = found.at(index, broker, caller);
     if (one == nullptr) return std::optional<Row>();
-    broker::SubscriptionDefinition shown = broker.catalog().describe(one->definition);
-    shown.correl_id = broker.subscriptions().correl_id_of(shown);
+    broker::SubscriptionDefinition shown = broker.catalog().describe(one->definition());
+    shown.correl_id = broker.subscriptions().correl_id_of(*one);
     return std::optional(row_of(shown));
   };
   return present(request, type, found.is_generic, std::move(listing));

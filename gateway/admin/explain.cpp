@@ -115,8 +115,8 @@ std::string_view header_for(const broker::Style& style, Publisher publisher) {
 std::string fate_of_match(const broker::Broker& broker, const Subscription& subscription, Publisher publisher) {
   const auto route = resolve_destination(broker.catalog(), subscription.destination());
   const auto open = route.and_then([](const broker::Route& found) { return found.check_put_allowed(); });
-  std::string fate = fmt::format("gets {}", header_for(subscription.definition, publisher));
-  if (subscription.definition.pub_ccsid != 0) fate += fmt::format(", in CCSID {}", subscription.definition.pub_ccsid);
+  std::string fate = fmt::format("gets {}", header_for(*subscription.terms, publisher));
+  if (subscription.terms->pub_ccsid != 0) fate += fmt::format(", in CCSID {}", subscription.terms->pub_ccsid);
   if (!open) return fate + ", BUT " + open.error().detail;
   return std::cmp_less(route->target->depth(), route->target->definition().max_depth)
              ? fate + mediations_after(broker, *route->target)
@@ -125,7 +125,7 @@ std::string fate_of_match(const broker::Broker& broker, const Subscription& subs
 
 // For a subscription whose pattern matches. Empty if it gets the publication.
 std::string why_passed_over(const broker::Broker& broker, const Question& question, const Subscription& subscription) {
-  const broker::SubscriptionDefinition& wants = subscription.definition;
+  const broker::SubscriptionTerms& wants = *subscription.terms;
   const Result<Obstacle> obstacle = question.obstacle_to(broker, subscription);
   if (!obstacle) {
     return fmt::format("filter: it cannot judge, so a publication that must reach it fails with reason 2554: {}",
@@ -143,9 +143,9 @@ std::string why_passed_over(const broker::Broker& broker, const Question& questi
     case Obstacle::stream:
       return fmt::format("stream: it is registered on {}", wants.stream);
     case Obstacle::selector:
-      if (subscription.selector->type() == broker::SelectorType::extended) {
+      if (subscription.terms->filter->type() == broker::SelectorType::extended) {
         SupposedPublication& publication = *question.publication;
-        return "filter: " + subscription.selector->why_not(publication.properties(), publication.content());
+        return "filter: " + subscription.terms->filter->why_not(publication.properties(), publication.content());
       }
       return fmt::format("selector: {} is not true for the properties given", wants.selector);
     case Obstacle::scope:
@@ -165,7 +165,7 @@ bool matches(const broker::Pattern& pattern, std::string_view topic) {
 std::string slip_of(const Question& question, const Subscription& subscription) {
   const broker::Pattern pattern = subscription.pattern();
   const std::string &topic = question.topic, &asked = question.asked;
-  if (broker::watches_only(subscription.definition))
+  if (broker::watches_only(subscription))
     return matches(pattern, topic) ? "under MQ/, it gets only what the broker itself publishes" : "";
   const std::string prefix = topic.substr(0, topic.size() - asked.size());
   if (matches(pattern, prefix + (asked.starts_with('/') ? asked.substr(1) : "/" + asked)))
@@ -176,7 +176,7 @@ std::string slip_of(const Question& question, const Subscription& subscription) 
   if (matches({lower, pattern.wildcards, pattern.prefix_size}, boost::to_lower_copy(topic)))
     return "letter case: topics differ by it";
   if (matches({pattern.text.substr(pattern.prefix_size), pattern.wildcards}, asked)) {
-    const std::string& stream = subscription.definition.stream;
+    const std::string& stream = subscription.terms->stream;
     return fmt::format("stream: its topics lie under {}", !stream.empty()           ? stream
                                                           : pattern.prefix_size > 0 ? "a subscription point"
                                                                                     : "the default stream");
@@ -191,9 +191,9 @@ std::string slip_of(const Question& question, const Subscription& subscription) 
 }
 
 Row line_about(const Subscription& subscription, std::string_view verdict) {
-  const broker::SubscriptionDefinition& wants = subscription.definition;
-  const std::string named = wants.name.empty() ? "" : codec::quoted(wants.name) + " ";
-  return {.text = fmt::format("  {}on {} to {}{}{}\n      {}", named, codec::quoted(wants.topic_string),
+  const broker::SubscriptionTerms& wants = *subscription.terms;
+  const std::string named = subscription.name.empty() ? "" : codec::quoted(subscription.name) + " ";
+  return {.text = fmt::format("  {}on {} to {}{}{}\n      {}", named, codec::quoted(subscription.topic_string),
                               wants.destination, wants.destination_q_mgr.empty() ? "" : " at ", wants.destination_q_mgr,
                               codec::printable(verdict))};
 }
@@ -208,8 +208,7 @@ class Explanation {
         question_(std::move(question)),
         head_(std::move(head)),
         all_(broker.subscriptions().numbers()) {
-    for (const Subscription* one : broker.subscriptions().matching(question_.topic))
-      matching_.push_back(one->definition.number);
+    for (const Subscription* one : broker.subscriptions().matching(question_.topic)) matching_.push_back(one->number);
   }
 
   // The first round finds the level that gets the publication, and the second who does.
@@ -218,9 +217,9 @@ class Explanation {
     const bool is_first_round = steps_ < matching_.size();
     const Subscription* one = broker_.subscriptions().find(matching_[steps_++ % matching_.size()]);
     if (one != nullptr && !is_first_round) {
-      (why_passed_over(broker_, question_, *one).empty() ? takers_ : passed_over_).push_back(one->definition.number);
+      (why_passed_over(broker_, question_, *one).empty() ? takers_ : passed_over_).push_back(one->number);
     } else if (one != nullptr && question_.obstacle_to(broker_, *one) == Obstacle::none) {
-      question_.top_level = std::max(question_.top_level, one->definition.level);
+      question_.top_level = std::max(question_.top_level, one->terms->level);
     }
     return std::nullopt;
   }

@@ -40,7 +40,7 @@ Result<Subscriptions> find_subscriptions(Request& request) {
     PSGATE_TRY(const broker::Subscription* one, find_subscription(request));
     PSGATE_CHECK(at(request.object, request.authorities().check_pattern(request.caller.principal, one->pattern(),
                                                                         broker::rights::dsp)));
-    return Subscriptions{{one->definition.number}, false};
+    return Subscriptions{{one->number}, false};
   }
   return Subscriptions{request.broker().subscriptions().numbers(), true, pattern.start()};
 }
@@ -48,7 +48,7 @@ Result<Subscriptions> find_subscriptions(Request& request) {
 const broker::Subscription* Subscriptions::at(std::size_t index, const broker::Broker& broker,
                                               const broker::Principal& caller) const {
   const broker::Subscription* found = visible_subscription(broker, caller, numbers[index]);
-  return found != nullptr && found->definition.name.starts_with(start) ? found : nullptr;
+  return found != nullptr && found->name.starts_with(start) ? found : nullptr;
 }
 
 const broker::Subscription* visible_subscription(const broker::Broker& broker, const broker::Principal& caller,

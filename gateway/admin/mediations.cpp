@@ -124,7 +124,7 @@ std::string mediations_after(const broker::Broker& broker, const broker::Queue& 
   std::string clauses;
   for (const auto& [name, definition] : broker.catalog().all<MediationDefinition>()) {
     const broker::Subscription* own = mediation::subscription_of(broker, name);
-    if ((own != nullptr ? own->definition.destination : definition.source) != queue.name()) continue;
+    if ((own != nullptr ? own->terms->destination : definition.source) != queue.name()) continue;
     clauses += !definition.enabled ? fmt::format(", and waits for mediation {}, which has ENABLED(NO)", name)
                : own == nullptr && !definition.selector.empty()
                    ? fmt::format(", and mediation {} takes it if its SELECTOR is true", name)

@@ -42,8 +42,9 @@ Status check_ccsid(const Term& term, const Attribute& attribute, const Value& va
 Status check_addresses(const Term& term, const Definition& definition, const Value& value,
                        std::vector<Finding>& findings) {
   const auto& names = std::get<std::string>(value);
-  if (names.empty() || Endpoint::parse_list(names)) return {};
-  std::string cause = fmt::format("CONNAME({}) is not like host(port) or host(port),host(port)", codec::quoted(names));
+  auto addresses = Endpoint::parse_conname(names);
+  if (names.empty() || addresses) return {};
+  std::string& cause = addresses.error().detail;
   if (kind_of(definition) == Kind::link) return fault(term, Reason::attr_value_error, "{}", cause);
   findings.push_back({Impact::will_break, std::move(cause), "correct it, or the channel cannot start"});
   return {};
@@ -124,7 +125,7 @@ Result<Definition> find_object(Request& request, const ObjectType& type) {
   const broker::Catalog& catalog = request.broker().catalog();
   if (type.kind == Kind::subscription) {
     return find_subscription(request).map(
-        [&](const broker::Subscription* one) { return Definition(catalog.describe(one->definition)); });
+        [&](const broker::Subscription* one) { return Definition(catalog.describe(one->definition())); });
   }
   PSGATE_TRY(const std::string name, type.kind == Kind::queue_manager ? "" : request.name());
   PSGATE_TRY(Definition definition, at(request.object, catalog.describe(type.kind, name)));

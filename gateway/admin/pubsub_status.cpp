@@ -58,17 +58,17 @@ const Cells<Node>& node_cells() {
 const Cells<Subscriber>& subscriber_cells() {
   using Subject = Subscriber;
   static const Cells<Subject> cells{
-      {{"SUB",      3152, text(broker::longest_text)}, PSGATE_CELL(it.subscription.definition.name)},
-      {{"TOPICSTR", 2094, text(broker::longest_text)}, PSGATE_CELL(it.subscription.definition.topic_string)},
-      {{"SUBID",    7016, bytes(24)}, PSGATE_CELL(codec::view_of(it.broker.id_of(it.subscription.definition.number)))},
-      {{"SUBUSER",  3156, text(64)},  PSGATE_CELL(it.subscription.definition.user)},
+      {{"SUB",      3152, text(broker::longest_text)}, PSGATE_CELL(it.subscription.name)},
+      {{"TOPICSTR", 2094, text(broker::longest_text)}, PSGATE_CELL(it.subscription.topic_string)},
+      {{"SUBID",    7016, bytes(24)}, PSGATE_CELL(codec::view_of(it.broker.id_of(it.subscription.number)))},
+      {{"SUBUSER",  3156, text(64)},  PSGATE_CELL(it.subscription.terms->user)},
       {{"RESMDATE", 2098, text(12)},  PSGATE_CELL(date_of(it.subscription.resumed))},
       {{"RESMTIME", 2099, text(8)},   PSGATE_CELL(time_of(it.subscription.resumed, ':'))},
       {{"LMSGDATE", 3168, text(12)},  PSGATE_CELL(date_of(it.subscription.last_delivery))},
       {{"LMSGTIME", 3167, text(8)},   PSGATE_CELL(time_of(it.subscription.last_delivery, ':'))},
       {{"ACTCONN",  7006, bytes(24)}, PSGATE_CELL(connection_of(it.broker, it.subscription.session))},
-      {{"DURABLE",  1274, choice({{"YES", 1}, {"NO", 2}})},    PSGATE_CELL(it.subscription.definition.durable)},
-      {{"SUBTYPE",  1289, choice({{"API", 1}, {"ADMIN", 2}})}, PSGATE_CELL(it.subscription.definition.type)},
+      {{"DURABLE",  1274, choice({{"YES", 1}, {"NO", 2}})},    PSGATE_CELL(it.subscription.terms->durable)},
+      {{"SUBTYPE",  1289, choice({{"API", 1}, {"ADMIN", 2}})}, PSGATE_CELL(it.subscription.terms->type)},
       {{"NUMMSGS",  1290, number()},  PSGATE_CELL(it.subscription.deliveries)}};
   return cells;
 }
@@ -225,8 +225,7 @@ void list_subscribers_to(const Request& request, const std::string& pattern, Rep
                             std::make_shared<broker::TopicFilter>(broker::Pattern{pattern}));
   }
   Subscriptions found{{}, true};
-  for (const broker::Subscription* one : subscriptions.matching(pattern))
-    found.numbers.push_back(one->definition.number);
+  for (const broker::Subscription* one : subscriptions.matching(pattern)) found.numbers.push_back(one->number);
   list_subscribers(request, std::move(found), listing);
 }
 

@@ -88,7 +88,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (channel_->abandoned())
       return asio::post(socket_.get_executor(), [self = shared_from_this()] { self->close(); });
     if (!std::exchange(changed_, true) && !serving_) {
-      asio::post(socket_.get_executor(), [self = shared_from_this()] { self->serve([] {}); });
+      channels_.broker.scheduler().soon([connection = weak_from_this()] {
+        if (const auto self = connection.lock()) self->serve([] {});
+      });
     }
   }
 

@@ -202,7 +202,7 @@ Result<std::string> Metrics::page(const broker::Principal& who) const {
              options_.substituted_characters()),
       single("log_lines_dropped_total", "Lines of the log that standard error did not take.", log::lines_dropped()),
       single("connections", "Applications that are connected.", gateway_.applications.all.size()),
-      single("subscriptions", "Subscriptions.", broker.subscriptions().all().size()),
+      single("subscriptions", "Subscriptions.", broker.subscriptions().count()),
       single("publisher_registrations", "Registrations of V6 publishers.", broker.publishers().all().size()),
       single("retained_publications", "Topics that have a retained publication.", broker.retained().by_topic().size()),
       single("delayed_messages", "Messages whose delivery delay has not ended.",

@@ -67,11 +67,11 @@ Result<json::value> overview(const Call& call) {
   const broker::Broker& broker = call.broker();
   PSGATE_CHECK(broker.authorities().check(call.who, broker::Kind::queue_manager, {}, broker::rights::dsp));
   return json::object{
-      {"qmgr", broker.catalog().queue_manager().name},        {"publications", broker.statistics().publications},
-      {"deliveries", broker.statistics().deliveries},         {"unmatched", broker.statistics().unmatched},
-      {"dead_letters", broker.statistics().dead_letters},     {"connections", call.gateway.applications.all.size()},
-      {"subscriptions", broker.subscriptions().all().size()}, {"queues", broker.catalog().queues().size()},
-      {"retained", broker.retained().by_topic().size()},      {"attention", concerns_of(call)}};
+      {"qmgr", broker.catalog().queue_manager().name},    {"publications", broker.statistics().publications},
+      {"deliveries", broker.statistics().deliveries},     {"unmatched", broker.statistics().unmatched},
+      {"dead_letters", broker.statistics().dead_letters}, {"connections", call.gateway.applications.all.size()},
+      {"subscriptions", broker.subscriptions().count()},  {"queues", broker.catalog().queues().size()},
+      {"retained", broker.retained().by_topic().size()},  {"attention", concerns_of(call)}};
 }
 
 }  // namespace psgate::gateway::http

@@ -51,9 +51,9 @@ void SharedTopics::drop_unwanted_subscriptions(broker::Broker& broker) {
     for (const std::string& pattern : link.topics) wanted.insert(proxy_name(name, pattern));
   }
   std::vector<std::uint64_t> unwanted;
-  for (const auto& [number, subscription] : broker.subscriptions().all()) {
-    if (subscription.definition.is_proxy && !wanted.contains(subscription.definition.name)) unwanted.push_back(number);
-  }
+  broker.subscriptions().for_each([&](const broker::Subscription& one) {
+    if (one.terms->is_proxy && !wanted.contains(one.name)) unwanted.push_back(one.number);
+  });
   broker::Transaction transaction(broker);
   for (const std::uint64_t number : unwanted) transaction.unsubscribe(number);
   transaction.commit();
@@ -73,7 +73,7 @@ Status SharedTopics::subscribe() {
     broker::SubscriptionDefinition proxy;
     proxy.name = proxy_name(link_, pattern);
     if (const broker::Subscription* made = broker_.subscriptions().find_by_name(proxy.name);
-        made != nullptr && made->definition.is_proxy)
+        made != nullptr && made->terms->is_proxy)
       continue;
     proxy.type = broker::SubscriptionType::api;  // It is the link's own, and no part of the configuration.
     proxy.owner = broker::Owner::fixed_user;
@@ -112,7 +112,7 @@ Status SharedTopics::publish(broker::Transaction& transaction, const broker::Ent
   const broker::WallTime now = broker_.scheduler().now();
   const broker::Provenance& provenance = entry.content().provenance;
   PSGATE_TRY(Unpacked bare, unpack_publication(descriptor_of(entry, now), entry.content().data));
-  const auto is_own = [this](const broker::Subscription& one) { return one.definition.destination == queue_; };
+  const auto is_own = [this](const broker::Subscription& one) { return one.terms->destination == queue_; };
   PSGATE_CHECK(transaction.accept({.message = draft_of(bare.md, std::move(bare.data), provenance, now),
                                    .to = broker::ToTopics{bare.topics},
                                    .authority = provenance.principal,

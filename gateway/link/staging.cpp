@@ -205,8 +205,8 @@ bool Staging::deregister_if_gone(broker::Transaction& transaction, const Outboun
   for (const broker::CorrelId& correl_id : {broker::CorrelId{message.md.correl_id}, broker::CorrelId()}) {
     for (const broker::Subscription* one : broker_.subscriptions().find_by_destination(message.to, correl_id)) {
       // What an administrator has defined is for an administrator to delete.
-      if (!one->definition.queued && one->definition.type == broker::SubscriptionType::admin) return false;
-      numbers.insert(one->definition.number);
+      if (!one->terms->queued && one->terms->type == broker::SubscriptionType::admin) return false;
+      numbers.insert(one->number);
     }
   }
   for (const std::uint64_t number : numbers) transaction.unsubscribe(number);

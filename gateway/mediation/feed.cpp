@@ -13,7 +13,7 @@ constexpr std::string_view subscription_prefix = broker::names::mediation_subscr
 Result<broker::QueueView> check_subscription(const broker::Broker& broker, const Plan& plan) {
   const broker::Subscription* subscription = subscription_of(broker, plan.definition.name);
   broker::QueueView queue = queue_of(broker, plan);
-  if (!queue || subscription->definition.topic_string != plan.source.name) {
+  if (!queue || subscription->topic_string != plan.source.name) {
     return fail(Reason::no_subscription, "its subscription has been changed or removed; ALTER MEDIATION mends it");
   }
   PSGATE_CHECK(broker.authorities().check_pattern(principal_of(broker, plan), subscription->pattern(), rights::sub));
@@ -69,7 +69,7 @@ broker::Principal principal_of(const broker::Broker& broker, const Plan& plan) {
 broker::QueueView queue_of(const broker::Broker& broker, const Plan& plan) {
   if (plan.source.is_topic) {
     const broker::Subscription* subscription = subscription_of(broker, plan.definition.name);
-    return subscription != nullptr ? broker.catalog().queue(subscription->definition.destination) : nullptr;
+    return subscription != nullptr ? broker.catalog().queue(subscription->terms->destination) : nullptr;
   }
   const auto route = resolve_queue(broker.catalog(), {plan.source.name});
   return route ? route->target : nullptr;
@@ -94,8 +94,8 @@ const broker::Subscription* subscription_of(const broker::Broker& broker, const 
   const std::string name = std::string(subscription_prefix) + mediation;
   const broker::Subscription* found = broker.subscriptions().find_by_name(name);
   const bool is_own = found != nullptr && owner_of(broker, name) != nullptr &&
-                      found->definition.type == broker::SubscriptionType::admin &&
-                      found->definition.destination_class == broker::DestinationClass::managed;
+                      found->terms->type == broker::SubscriptionType::admin &&
+                      found->terms->destination_class == broker::DestinationClass::managed;
   return is_own ? found : nullptr;
 }
 
@@ -109,7 +109,7 @@ const broker::MediationDefinition* owner_of(const broker::Broker& broker, std::s
 Status adapt_subscription(broker::Broker& broker, const std::string& mediation, const Plan* after, bool purges) {
   const broker::Subscription* present = subscription_of(broker, mediation);
   const bool is_wanted = after != nullptr && after->source.is_topic;
-  if (present != nullptr && broker.subscriptions().holders(present->definition.number) > 0) {
+  if (present != nullptr && broker.subscriptions().holders(present->number) > 0) {
     return fail(Reason::mqrc_subscription_in_use, "an application has its subscription open; see DISPLAY SBSTATUS");
   }
   broker::CatchUp catch_up(broker.core());
@@ -119,18 +119,18 @@ Status adapt_subscription(broker::Broker& broker, const std::string& mediation, 
     PSGATE_CHECK(transaction.send_retained(catch_up, {}));
   } else if (is_wanted) {
     const broker::SubscriptionDefinition wanted = subscription_for(broker, *after);
-    broker::SubscriptionDefinition changed = present->definition;
+    broker::SubscriptionDefinition changed = present->definition();
     std::tie(changed.topic_string, changed.selector, changed.scope, changed.user) =
         std::tie(wanted.topic_string, wanted.selector, wanted.scope, wanted.user);
     PSGATE_CHECK(transaction.alter_subscription(std::move(changed)));
   } else if (present != nullptr) {
-    const broker::QueueView queue = broker.catalog().queue(present->definition.destination);
+    const broker::QueueView queue = broker.catalog().queue(present->terms->destination);
     if (queue && queue->depth() > 0 && !purges) {
       return fail(Reason::q_not_empty,
                   "{} publication(s) wait for mediation {}; let it finish, or DELETE it with PURGE", queue->depth(),
                   mediation);
     }
-    transaction.unsubscribe(present->definition.number);
+    transaction.unsubscribe(present->number);
   }
   transaction.commit();
   return {};

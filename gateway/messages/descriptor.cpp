@@ -16,6 +16,13 @@ void carried_fields(auto& md, auto& io) {
      md.grouping.original_length);
 }
 
+// Flattened, it keeps its place in registers.
+[[gnu::flatten]] bool unpack_carried(std::string_view packed, codec::Md& md) {
+  broker::Unpacker descriptor(packed);
+  carried_fields(md, descriptor);
+  return descriptor.read_whole();
+}
+
 // Two for each number. fmt's formats for times take ten times as long, which every put and get would pay.
 std::string digits_of(const std::array<std::int64_t, 4>& numbers) {
   std::array<char, 8> digits{};
@@ -44,7 +51,8 @@ broker::Shared<broker::Grouping> grouping_of(const codec::Md& md, std::size_t si
 
 }  // namespace
 
-broker::Draft draft_of(const codec::Md& md, codec::Bytes data, broker::Provenance provenance, broker::WallTime now) {
+[[gnu::flatten]] broker::Draft draft_of(const codec::Md& md, codec::Bytes data, broker::Provenance provenance,
+                                        broker::WallTime now) {
   using namespace codec::report_options;
   broker::Packer descriptor;
   carried_fields(md, descriptor);
@@ -67,16 +75,13 @@ broker::Draft draft_of(const codec::Md& md, codec::Bytes data, broker::Provenanc
 
 std::optional<codec::Md> carried_descriptor_of(const broker::Content& content) {
   std::optional<codec::Md> md(std::in_place);
-  broker::Unpacker descriptor(content.descriptor);
-  carried_fields(*md, descriptor);
-  if (!descriptor.read_whole()) md.reset();
+  if (!unpack_carried(content.descriptor, *md)) md.reset();
   return md;
 }
 
 codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now) {
   codec::Md md;
-  broker::Unpacker descriptor(entry.content().descriptor);
-  carried_fields(md, descriptor);
+  unpack_carried(entry.content().descriptor, md);
   const broker::Envelope& envelope = entry.envelope;
   md.msg_id = envelope.msg_id.bytes;
   md.correl_id = envelope.correl_id.bytes;

@@ -1,6 +1,7 @@
 #include "gateway/messages/mq_formats.hpp"
 
 #include "codec/chain.hpp"
+#include "codec/header_walk.hpp"
 #include "codec/writer.hpp"
 #include "gateway/messages/descriptor.hpp"
 #include "gateway/messages/fields/parts.hpp"
@@ -54,7 +55,7 @@ codec::Bytes report_data(const Rendered& original, std::int32_t option) {
   if (!with_data) return {};
   codec::Bytes data = original.message.joined();
   if (!with_full_data) {
-    const std::size_t body_size = codec::read_chain({original.md.next, data}).body.data.size();
+    const std::size_t body_size = codec::after_headers({original.md.next, data}).data.size();
     data.resize(data.size() - body_size + std::min(body_size, sample_size));
   }
   return data;

@@ -16,6 +16,6 @@ psgate_library(psgate_migration
     retained.cpp
     selection.cpp
     subscriptions.cpp
-  USES psgate_error psgate_ccsid psgate_codec psgate_store psgate_broker psgate_client psgate_admin psgate_survey
+  USES psgate_error psgate_ccsid psgate_codec psgate_store psgate_broker psgate_client psgate_messages psgate_admin psgate_survey
   PRIVATE Boost::headers PkgConfig::sodium)
 psgate_optimise_lightly(psgate_migration)

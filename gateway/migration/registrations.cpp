@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "broker/objects/definitions.hpp"
+#include "gateway/messages/descriptor.hpp"
 #include "gateway/migration/live.hpp"
 
 namespace psgate::gateway::migration {
@@ -232,7 +233,7 @@ std::pair<codec::CommandMessage, codec::Md> command_for(const Definition& regist
   };
   const bool is_rfh2 = registration.value("DIALECT") == "RFH2";
   codec::Md md{.correl_id = bytes_in<24>(registration.value("CORRELID")),
-               .identity = {std::string(ccsid::cut(registration.value("USERID"), ccsid::utf8, 12)),
+               .identity = {user_identifier_of(registration.value("USERID")),
                             bytes_in<32>(registration.value("PUBACCT")), registration.value("PUBAPPID")}};
   codec::Command command{.verb = verb,
                          .topics = {registration.name()},

@@ -88,9 +88,9 @@ ResourceTopics::ResourceTopics(Applications& applications)
       round_(broker_),
       welcome_timer_(broker_.scheduler()),
       timer_(broker_.scheduler()) {
-  for (const auto& [number, one] : broker_.subscriptions().all()) {
-    if (one.definition.topic_string.starts_with(broker::names::system_topics)) note(one, true);
-  }
+  broker_.subscriptions().for_each([this](const broker::Subscription& one) {
+    if (one.topic_string.starts_with(broker::names::system_topics)) note(one, true);
+  });
   broker_.on_system_subscription(std::bind_front(&ResourceTopics::note, this));
 }
 

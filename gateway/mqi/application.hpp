@@ -130,7 +130,7 @@ struct Got {
   Rendered data;  // No more than the buffer holds.
 };
 // Calls back once, now or when the wait ends. If `wants` is set and refuses the message, the call succeeds without it.
-void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got&)> done,
+void mqget(Application& application, wire::Handle handle, wire::GetCall&& call, std::function<void(Got&)> done,
            std::function<bool(const broker::Entry&)> wants = {});
 
 struct AttributeValues {

@@ -144,7 +144,7 @@ void AsyncGets::serve_getter(wire::Handle handle, HandleState& state, const Requ
   // A client that reads ahead takes its request to stand, unless it is told of a failure.
   const bool must_hear_of_nothing = is_last_try && !request.has(Request::ends);
   state.is_getting = true;
-  mqget(application_, handle, state.call, [=, this, &state](Got& got) {
+  mqget(application_, handle, wire::GetCall(state.call), [=, this, &state](Got& got) {
     state.is_getting = false;
     if (is_interrupted(got)) interruption_ = Interruption::delivered;
     const Reason reason = got.outcome ? *got.outcome : got.outcome.error().reason;
@@ -224,7 +224,7 @@ void AsyncGets::send_ahead(wire::Handle handle, HandleState& state) {
     pause(handle, state);  // The application learns of any failure when it asks again.
     serve_standing_requests();
   };
-  mqget(application_, handle, call, on_got,
+  mqget(application_, handle, std::move(call), on_got,
         [browses = state.browses()](const broker::Entry& entry) { return browses || !entry.envelope.persistent(); });
 }
 
@@ -241,7 +241,7 @@ void AsyncGets::listen(wire::Handle handle, HandleState& state) {
   // For a listener, both mean "from the first on".
   if ((call.gmo.options & wire::get_options::browse_next) != 0) call.gmo.options &= ~wire::get_options::browse_first;
   state.is_getting = true;
-  mqget(application_, handle, call, [this, handle, &state](Got& got) {
+  mqget(application_, handle, std::move(call), [this, handle, &state](Got& got) {
     state.is_getting = false;
     if (has_message(got)) return send(handle, state, got);
     if (waits_out_stop(application_, got)) {

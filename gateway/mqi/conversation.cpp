@@ -2,7 +2,7 @@
 
 #include "broker/group/group.hpp"
 #include "codec/channel/compression.hpp"
-#include "codec/channel/short_writer.hpp"
+#include "codec/plain_writer.hpp"
 #include "gateway/mqi/counting.hpp"
 #include "gateway/runtime/log.hpp"
 #include "gateway/security/admission.hpp"
@@ -365,8 +365,8 @@ Status Conversation::check_data_fits(const Request& request, std::int32_t length
 }
 
 Status Conversation::get(Request& request) {
-  PSGATE_TRY(const auto& call, codec::read<wire::GetCall>(request.reader));
-  mqget(*application_, request.handle, call, [this, handle = request.handle](Got& got) {
+  PSGATE_TRY(auto&& call, codec::read<wire::GetCall>(request.reader));
+  mqget(*application_, request.handle, std::move(call), [this, handle = request.handle](Got& got) {
     reply(Type::get, handle, got.outcome, writer_with(got.call), got.data.message, std::move(got.data.body_owner));
   });
   return {};
@@ -413,7 +413,8 @@ void Conversation::reply(Type call, wire::Handle handle, const Result<Reason>& o
                                                                         : codec::Completion::warning,
                                .reason_code = outcome ? *outcome : outcome.error().reason,
                                .handle = handle};
-  start.insert(0, wire::ShortWriter(header, peer_.coding).view()).append(message.headers);
+  codec::PlainWriter front(start.insert(0, wire::ApiHeader::size, '\0').append(message.headers).data(), peer_.coding);
+  wire::ApiHeader::fields(header, front);
   auto send = [this, call, start = std::move(start), data = message.body, data_size = message.size(),
                owner = std::move(body_owner)] { outlet_.reply(wire::reply_to(call), start, data, owner, data_size); };
 

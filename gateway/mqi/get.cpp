@@ -195,9 +195,9 @@ bool fill(Got& got, const Getting& peer, const Joining& segments) {
 void describe(Got& got, const OpenObject& object, broker::Position position) {
   using namespace codec::msg_flags;
   const std::int32_t version = got.call.md.version;
-  got.call.md = got.data.md;
+  got.call.md = std::move(got.data.md);
   got.call.md.version = version;
-  const std::int32_t flags = got.data.md.grouping.msg_flags;
+  const std::int32_t flags = got.call.md.grouping.msg_flags;
   wire::Gmo& gmo = got.call.gmo;
   gmo.resolved_q_name = object.resolved.queue;
   gmo.group_status = (flags & last_in_group) != 0 ? "L" : (flags & in_group) != 0 ? "G" : "";
@@ -230,107 +230,120 @@ struct Prepared {
   }
 };
 
-struct PendingGet : Got {
-  std::shared_ptr<Prepared> prepared;
-  Joining segments;
+// One MQGET, from its call to its answer. The broker's request refers to it, and the broker's callback owns it.
+class PendingGet {
+ public:
+  using Wants = std::function<bool(const broker::Entry&)>;
+
+  PendingGet(Application& application, wire::GetCall&& call, std::function<void(Got&)> done, Wants wants)
+      : application_(application), got_{std::move(call)}, done_(std::move(done)), wants_(std::move(wants)) {}
+
+  static void start(std::shared_ptr<PendingGet> get, wire::Handle handle) {
+    broker::GetRequest request = request_of(get->got_.call);
+    const Result<broker::Getter*> getter = get->attach(handle, request);
+    if (!getter) return get->finish(failure_of(getter));
+    (*getter)->get(std::move(request), [get = std::move(get)](const Status& status) { get->finish(status); });
+  }
+
+ private:
+  Result<broker::Getter*> attach(wire::Handle handle, broker::GetRequest& request) {
+    removes_ = request.removes();
+    PSGATE_TRY(object_, application_.object(handle));
+    PSGATE_CHECK(check_call(got_.call));
+    if (!object_->queue) return fail(Reason::not_open_for_input, "only a queue has messages");
+    request.reserve = [this](std::size_t size, broker::Task retry) {
+      return application_.outlet.reserve(size, std::move(retry));
+    };
+    if ((got_.call.gmo.options & complete_msg) != 0) request.join = [this](auto all) { return join(all); };
+    request.prepare = [this](const broker::Entry& entry, broker::Task retry) {
+      return prepare(entry, std::move(retry));
+    };
+    request.accept = [this](const broker::Entry& entry, broker::Position position) { return accept(entry, position); };
+    return object_->queue->getter_for(request);
+  }
+
+  std::size_t join(std::span<const broker::EntryList::Found> all) {
+    Joining segments = all.size() > 1 ? Joining(all, application_.broker().scheduler().now()) : Joining();
+    if (segments != segments_) prepared_.reset();
+    segments_ = std::move(segments);
+    return std::max<std::size_t>(segments_.count(), 1);
+  }
+
+  bool prepare(const broker::Entry& entry, broker::Task retry) {
+    constexpr std::size_t longest_in_place = std::size_t{128} << 10;
+    const bool converts = (got_.call.gmo.options & convert) != 0 ||
+                          (entry.delivery && entry.delivery->style && entry.delivery->style->pub_ccsid != 0);
+    const bool is_slow = segments_.count() > 1 ? segments_.length() > longest_in_place
+                                               : converts && entry.message->size() > longest_in_place;
+    if (!is_slow || (prepared_ && prepared_->is_for(entry))) return true;
+    const Getting getting(application_, *object_, got_);
+    prepared_ = std::make_shared<Prepared>(
+        Prepared{{.call = got_.call, .data = render_for(application_, getting, segments_, entry)},
+                 entry.sequence,
+                 entry.backout_count});
+    application_.applications.offload(
+        [wanted = std::weak_ptr(prepared_), getting, segments = segments_] {
+          if (const auto prepared = wanted.lock()) prepared->accepted = fill(prepared->got, getting, segments);
+        },
+        std::move(retry));
+    return false;
+  }
+
+  bool accept(const broker::Entry& entry, broker::Position position) {
+    if (wants_ && !wants_(entry)) return false;
+    const std::shared_ptr<Prepared> prepared = std::move(prepared_);
+    const bool is_prepared = prepared && prepared->is_for(entry);
+    if (is_prepared) got_ = std::move(prepared->got);
+    const Getting getting(application_, *object_, got_);
+    if (!is_prepared) got_.data = render_for(application_, getting, segments_, entry);
+    const bool accepted = is_prepared ? prepared->accepted : fill(got_, getting, segments_);
+
+    if (accepted && (object_->options & wire::open_options::save_all_context) != 0) {
+      object_->saved_context = removes_ ? std::optional(got_.data.md) : std::nullopt;
+    }
+    if (got_.outcome) describe(got_, *object_, position);
+    if (CallCounts& calls = application_.applications.calls; accepted) {
+      (removes_ ? calls.got : calls.browsed).add(entry.envelope.persistent(), entry.message->size());
+    }
+    return accepted;
+  }
+
+  void finish(const Status& status) {
+    if (!status) got_.outcome = failure_of(status);
+    if (!status && status.error().reason == Reason::no_msg_locked) got_.outcome = status.error().reason;
+    if (!got_.outcome || !got_.data.body_owner) {
+      got_.call.length = 0;
+      got_.data = {};
+    }
+    const Reason reason = got_.outcome ? *got_.outcome : got_.outcome.error().reason;
+    if (reason == Reason::get_inhibited) {
+      inhibited(application_.applications.events, application_.as_client(), {.name = object_->name}, reason);
+    }
+    if (!got_.outcome || reason == Reason::truncated_msg_failed) {
+      const bool has_queue = object_ != nullptr && object_->queue;
+      counting::failed_get(application_, has_queue ? object_->queue->route().target.get() : nullptr, removes_, reason);
+    }
+    done_(got_);
+  }
+
+  Application& application_;
+  OpenObject* object_ = nullptr;  // Closing it ends the get.
+  bool removes_ = false;
+  Got got_;
+  std::function<void(Got&)> done_;
+  Wants wants_;
+  std::shared_ptr<Prepared> prepared_;
+  Joining segments_;
 };
-
-bool prepare(Application& application, const OpenObject& object, PendingGet& get, const broker::Entry& entry,
-             broker::Task retry) {
-  constexpr std::size_t longest_in_place = std::size_t{128} << 10;
-  const bool converts = (get.call.gmo.options & convert) != 0 ||
-                        (entry.delivery && entry.delivery->style && entry.delivery->style->pub_ccsid != 0);
-  const bool is_slow = get.segments.count() > 1 ? get.segments.length() > longest_in_place
-                                                : converts && entry.message->size() > longest_in_place;
-  if (!is_slow || (get.prepared && get.prepared->is_for(entry))) return true;
-  const Getting getting(application, object, get);
-  get.prepared = std::make_shared<Prepared>(
-      Prepared{{.call = get.call, .data = render_for(application, getting, get.segments, entry)},
-               entry.sequence,
-               entry.backout_count});
-  application.applications.offload(
-      [wanted = std::weak_ptr(get.prepared), getting, segments = get.segments] {
-        if (const auto prepared = wanted.lock()) prepared->accepted = fill(prepared->got, getting, segments);
-      },
-      std::move(retry));
-  return false;
-}
-
-void report_inhibited(Application& application, wire::Handle handle) {
-  if (const auto object = application.object(handle))
-    inhibited(application.applications.events, application.as_client(), {.name = (*object)->name},
-              Reason::get_inhibited);
-}
-
-Result<broker::Getter*> getter_for(OpenObject& object, const broker::GetRequest& request) {
-  if (!object.queue) return fail(Reason::not_open_for_input, "only a queue has messages");
-  return object.queue->getter_for(request);
-}
 
 }  // namespace
 }  // namespace getting
 
-void mqget(Application& application, wire::Handle handle, const wire::GetCall& call, std::function<void(Got&)> done,
+void mqget(Application& application, wire::Handle handle, wire::GetCall&& call, std::function<void(Got&)> done,
            std::function<bool(const broker::Entry&)> wants) {
-  using namespace getting;
-  const auto got = std::make_shared<PendingGet>();
-  got->call = call;
-  broker::GetRequest request = request_of(call);
-  const auto object = application.object(handle);
-  const broker::Queue* const queue = object && (*object)->queue ? (*object)->queue->route().target.get() : nullptr;
-  auto finish = [&application, handle, queue, removes = request.removes(), got,
-                 done = std::move(done)](const Status& status) {
-    if (!status && status.error().reason == Reason::get_inhibited) report_inhibited(application, handle);
-    if (!status) got->outcome = tl::make_unexpected(status.error());
-    if (!status && status.error().reason == Reason::no_msg_locked) got->outcome = status.error().reason;
-    if (!got->outcome || !got->data.body_owner) {
-      got->call.length = 0;
-      got->data = {};
-    }
-    if (const Reason reason = got->outcome ? *got->outcome : got->outcome.error().reason;
-        !got->outcome || reason == Reason::truncated_msg_failed) {
-      counting::failed_get(application, queue, removes, reason);
-    }
-    done(*got);
-  };
-  const auto getter = object.and_then(
-      [&](OpenObject* open) { return check_call(call).and_then([&] { return getter_for(*open, request); }); });
-  if (!getter) return finish(tl::make_unexpected(getter.error()));
-
-  request.reserve = [&outlet = application.outlet](std::size_t size, broker::Task retry) {
-    return outlet.reserve(size, std::move(retry));
-  };
-  if ((call.gmo.options & wire::get_options::complete_msg) != 0) {
-    request.join = [&application, got](std::span<const broker::EntryList::Found> all) {
-      Joining segments = all.size() > 1 ? Joining(all, application.broker().scheduler().now()) : Joining();
-      if (segments != got->segments) got->prepared.reset();
-      got->segments = std::move(segments);
-      return std::max<std::size_t>(got->segments.count(), 1);
-    };
-  }
-  request.prepare = [&application, &open = **object, got](const broker::Entry& entry, broker::Task retry) {
-    return prepare(application, open, *got, entry, std::move(retry));
-  };
-  request.accept = [&application, &open = **object, got, removes = request.removes(), wants = std::move(wants)](
-                       const broker::Entry& entry, broker::Position position) {
-    if (wants && !wants(entry)) return false;
-    const std::shared_ptr<Prepared> prepared = std::move(got->prepared);
-    const bool is_prepared = prepared && prepared->is_for(entry);
-    if (is_prepared) static_cast<Got&>(*got) = std::move(prepared->got);
-    const Getting getting(application, open, *got);
-    if (!is_prepared) got->data = render_for(application, getting, got->segments, entry);
-    const bool accepted = is_prepared ? prepared->accepted : fill(*got, getting, got->segments);
-
-    if (got->outcome) describe(*got, open, position);
-    if (accepted && (open.options & wire::open_options::save_all_context) != 0) {
-      open.saved_context = removes ? std::optional(got->data.md) : std::nullopt;
-    }
-    if (CallCounts& calls = application.applications.calls; accepted) {
-      (removes ? calls.got : calls.browsed).add(entry.envelope.persistent(), entry.message->size());
-    }
-    return accepted;
-  };
-  (*getter)->get(std::move(request), [finish = std::move(finish)](const Status& status) { finish(status); });
+  using getting::PendingGet;
+  PendingGet::start(std::make_shared<PendingGet>(application, std::move(call), std::move(done), std::move(wants)),
+                    handle);
 }
 
 }  // namespace psgate::gateway

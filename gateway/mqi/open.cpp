@@ -159,7 +159,7 @@ Status dispose(OpenObject& object, std::int32_t option) {
   if (!object.subscription) return fail(Reason::option_not_valid_for_type, "the handle is not a subscription's");
   if (option == remove_sub) return object.subscription->remove();
   const auto kept = object.subscription->subscription();
-  if (!kept || (*kept)->definition.durable == broker::Durable::yes) return {};
+  if (!kept || (*kept)->terms->durable == broker::Durable::yes) return {};
   return fail(Reason::option_not_valid_for_type, "only a durable subscription can be kept");
 }
 

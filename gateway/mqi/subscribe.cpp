@@ -102,7 +102,6 @@ void describe(const broker::Broker& broker, const Wanted& subscription, wire::Sd
   constexpr std::int32_t about_the_call = create | resume | alter | fail_if_quiescing | alternate_user_authority |
                                           set_identity_context | new_publications_only | set_correl_id | no_multicast |
                                           read_ahead | no_read_ahead;
-  sd.sub_correl_id = broker.subscriptions().correl_id_of(subscription).bytes;
   sd.res_object_string.answer(subscription.topic_string);
   if ((sd.options & (resume | alter)) != resume) return;
 
@@ -169,7 +168,7 @@ Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle&
   PSGATE_CHECK(application.check_quiescing(sd.options));
   PSGATE_CHECK(application.check_room_for_objects((sd.options & managed) != 0 || queue <= no_handle ? 2 : 1));
   CallCounts& calls = application.applications.calls;
-  const std::size_t were = application.broker().subscriptions().all().size();
+  const std::size_t were = application.broker().subscriptions().count();
   auto opened = open_subscription(application, sd, queue, lsd);
   if (!opened && !application.session.is_catching_up()) ++calls.failed_subscribes;
   if (!opened && opened.error().reason == Reason::not_authorized) {
@@ -179,11 +178,11 @@ Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle&
   }
   PSGATE_TRY(auto handle, std::move(opened));
   PSGATE_TRY(const broker::Subscription* subscription, handle->subscription());
-  const Wanted& definition = subscription->definition;
+  const Wanted definition = subscription->definition();
   const bool is_durable = definition.durable == broker::Durable::yes;
-  const auto how = application.broker().subscriptions().all().size() > were ? CallCounts::created
-                   : (sd.options & alter) != 0                              ? CallCounts::altered
-                                                                            : CallCounts::resumed;
+  const auto how = application.broker().subscriptions().count() > were ? CallCounts::created
+                   : (sd.options & alter) != 0                         ? CallCounts::altered
+                                                                       : CallCounts::resumed;
   ++(is_durable ? calls.durable : calls.non_durable).opened[how];
   if (definition.destination_class == broker::DestinationClass::managed) {
     PSGATE_TRY(OpenObject object, open_managed_queue(application, definition.destination, sd, lsd.open_options));
@@ -191,6 +190,7 @@ Result<wire::Handle> mqsub(Application& application, wire::Sd& sd, wire::Handle&
     queue = application.keep(std::move(object));
   }
   describe(application.broker(), definition, sd);
+  sd.sub_correl_id = application.broker().subscriptions().correl_id_of(*subscription).bytes;
   lsd.sub_id = application.broker().id_of(definition.number);
   lsd.q_name = definition.destination;
   return application.keep({.kind = broker::Kind::topic,

@@ -3,13 +3,13 @@
 namespace psgate::gateway::nats {
 
 Interest::Interest(broker::Broker& broker, broker::Task on_wider) : broker_(broker) {
-  for (const auto& [number, subscription] : broker.subscriptions().all()) count(subscription, true);
+  broker.subscriptions().for_each([this](const broker::Subscription& subscription) { count(subscription, true); });
   on_wider_ = std::move(on_wider);
   broker.on_subscription_change(std::bind_front(&Interest::count, this));
 }
 
 void Interest::count(const broker::Subscription& subscription, bool comes) {
-  if (subscription.definition.scope == broker::SubscriptionScope::q_mgr) return;
+  if (subscription.terms->scope == broker::SubscriptionScope::q_mgr) return;
   const auto [counted, is_new] = subscriptions_.try_emplace(Path::of_pattern(subscription.pattern()));
   if (!comes && --counted->second == 0) {
     subscriptions_.erase(counted);

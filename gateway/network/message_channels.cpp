@@ -197,12 +197,8 @@ void MessageChannels::on_trigger(const Definition& channel) {
 }
 
 Result<OutgoingCall> MessageChannels::call_for(const Definition& channel) const {
-  auto addresses = Endpoint::parse_list(channel.connection_names);
-  if (!addresses) {
-    return fail(Reason::configuration_error, "CONNAME({}) is not like host(port) or host(port),host(port)",
-                channel.connection_names);
-  }
-  return OutgoingCall{std::move(*addresses), channel.local_address, channel.cipher_spec, !channel.peer_name.empty()};
+  PSGATE_TRY(auto addresses, Endpoint::parse_conname(channel.connection_names));
+  return OutgoingCall{std::move(addresses), channel.local_address, channel.cipher_spec, !channel.peer_name.empty()};
 }
 
 void MessageChannels::call(const Definition& channel) {

@@ -41,7 +41,7 @@ Announcer::Announcer(broker::Broker& broker, broker::Task on_briefed)
 
 Result<bool> Announcer::brief(broker::Transaction& transaction, std::vector<const broker::Subscription*> subscriptions,
                               std::optional<std::string> only) {
-  std::erase_if(subscriptions, [](const broker::Subscription* one) { return !broker::is_watcher(one->definition); });
+  std::erase_if(subscriptions, [](const broker::Subscription* one) { return !broker::is_watcher(*one); });
   if (subscriptions.empty()) return false;
   auto briefing = std::make_unique<Briefing>(broker_, subscriptions, std::move(only));
   PSGATE_CHECK(briefing->work(transaction));
@@ -170,19 +170,19 @@ std::vector<const broker::Subscription*> Announcer::audience(broker::Transaction
   std::set<std::pair<broker::Address, broker::CorrelId>> subscribers;
   for (const std::uint64_t number : numbers) {
     const broker::Subscription& one = *broker_.subscriptions().find(number);
-    const broker::SubscriptionDefinition& wants = one.definition;
+    const broker::SubscriptionTerms& wants = *one.terms;
     if (number >= known_from || wants.publications == broker::Publications::on_request ||
-        wants.expires <= broker_.scheduler().now() || !may_reach(broker::registered_topic(wants), name)) {
+        one.expires <= broker_.scheduler().now() || !may_reach(broker::registered_topic(one), name)) {
       continue;
     }
     if (is_authorised_metatopic(name) && !may_see_anonymous(broker_, wants.user)) {
       broker_.warn(fmt::format("a subscription of queue {} to MQ/SA/ is deregistered", wants.destination),
                    {Reason::not_authorized, fmt::format("user {} no longer has +altusr", codec::quoted(wants.user))});
       if ((wants.registration_options & codec::reg_options::anonymous) == 0) {
-        announce_event(subscription_deregistered(broker_, wants, stream));
+        announce_event(subscription_deregistered(broker_, one, stream));
       }
       transaction.unsubscribe(number);
-    } else if (subscribers.emplace(one.destination(), wants.correl_id).second) {
+    } else if (subscribers.emplace(one.destination(), one.correl_id).second) {
       chosen.push_back(&one);
     }
   }

@@ -9,14 +9,14 @@ Briefing::Briefing(const broker::Broker& broker, const std::vector<const broker:
     : broker_(broker), only_(std::move(only)) {
   std::vector<broker::Pattern> wanted;
   for (const broker::Subscription* subscription : subscriptions) {
-    wanted.push_back({broker::registered_topic(subscription->definition), broker::Wildcards::characters});
-    subscribed_.insert(wanted.back(), subscription->definition.number);
+    wanted.push_back({broker::registered_topic(*subscription), broker::Wildcards::characters});
+    subscribed_.insert(wanted.back(), subscription->number);
   }
   if (only_) {
     wanted = {broker::Pattern{*only_, broker::Wildcards::characters}};
     only_filter_.emplace(wanted.front());
   }
-  if (!subscriptions.empty()) plan(subscriptions.front()->definition.stream, wanted);
+  if (!subscriptions.empty()) plan(subscriptions.front()->terms->stream, wanted);
 }
 
 // Only wildcards make it go through the registered topics.
@@ -75,7 +75,7 @@ const broker::Subscription* Briefing::taker_of(const std::string& name) const {
   std::ranges::sort(numbers);
   for (const std::uint64_t number : numbers) {
     const broker::Subscription* one = broker_.subscriptions().find(number);
-    if (one != nullptr && may_reach(broker::registered_topic(one->definition), name)) return one;
+    if (one != nullptr && may_reach(broker::registered_topic(*one), name)) return one;
   }
   return nullptr;
 }

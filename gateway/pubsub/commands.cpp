@@ -18,8 +18,7 @@ Checked<Response> publish(const CommandRequest& request) {
 
   if ((command.pub_options & codec::pub_options::other_subscribers_only) != 0) {
     options.is_own = [&](const broker::Subscription& subscription) {
-      return subscription.destination() == publisher.address &&
-             subscription.definition.correl_id == publisher.correl_id;
+      return subscription.destination() == publisher.address && subscription.correl_id == publisher.correl_id;
     };
   }
   auto published = request.transaction.accept({.message = request.entry,

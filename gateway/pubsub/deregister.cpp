@@ -37,12 +37,11 @@ Checked<Registrations> all_of_subscriber(const CommandRequest& request) {
   const std::set<std::string_view> topics(command.topics.begin(), command.topics.end());
   Registrations found = registrations_of(request, subscriber);
   std::erase_if(found, [&](const broker::Subscription* one) {
-    const broker::SubscriptionDefinition& registration = one->definition;
+    const broker::SubscriptionTerms& registration = *one->terms;
     const auto differs = [](const std::optional<std::string>& wanted, const std::string& actual) {
       return !wanted.value_or("").empty() && wanted != actual;
     };
-    const auto topic =
-        std::string_view(registration.topic_string).substr(static_cast<std::size_t>(registration.prefix_size));
+    const std::string_view topic = registered_topic(*one);
     return (!topics.empty() && !topics.contains(topic)) || differs(command.sub_point, registration.sub_point) ||
            differs(command.filter, registration.selector);
   });
@@ -98,7 +97,7 @@ Checked<codec::Response> deregister_subscriber(const CommandRequest& request) {
                                                                    : by_topics(request));
   codec::Response response;
   for (const broker::Subscription* target : targets) {
-    broker::SubscriptionDefinition registration = target->definition;
+    broker::SubscriptionDefinition registration = target->definition();
     PSGATE_CHECK(check_may_change(request, registration));
     PSGATE_TRY(const bool stays, leave(command, registration));
     if (command.has(full_response)) response.subscription = describe_registration(request, registration);
@@ -120,8 +119,8 @@ Checked<codec::Response> request_update(const CommandRequest& request) {
                                           : request.is_v6() ? covering_topic(request, *only)
                                                             : by_topics(request));
   for (const broker::Subscription* target : targets) {
-    PSGATE_CHECK(check_owner(request, target->definition));
-    PSGATE_CHECK(request.check_may_receive(target->definition));
+    PSGATE_CHECK(check_owner(request, target->definition()));
+    PSGATE_CHECK(request.check_may_receive(target->definition()));
   }
   PSGATE_TRY(const std::size_t sent,
              request.transaction.send_retained(request.catch_up, {in_topic_tree(targets), only, true}));

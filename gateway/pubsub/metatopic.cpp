@@ -31,21 +31,22 @@ struct Registrant {
   const broker::CorrelId& correl_id;
   std::int32_t options;
   broker::WallTime time;
-  const broker::SubscriptionDefinition* subscription = nullptr;
+  const broker::Subscription* subscription = nullptr;
 };
 
-Registrant registrant_of(const broker::SubscriptionDefinition& one) {
-  return {one.destination,
-          one.destination_q_mgr,
-          one.user,
+Registrant registrant_of(const broker::Subscription& one) {
+  const broker::SubscriptionTerms& terms = *one.terms;
+  return {terms.destination,
+          terms.destination_q_mgr,
+          terms.user,
           one.correl_id,
-          one.registration_options | (one.locked ? codec::reg_options::locked : 0),
+          terms.registration_options | (terms.locked ? codec::reg_options::locked : 0),
           one.altered,
           &one};
 }
 
 Registrant registrant_of(const broker::Broker& broker, broker::Role role, std::uint64_t number) {
-  if (role == broker::Role::subscriber) return registrant_of(broker.subscriptions().find(number)->definition);
+  if (role == broker::Role::subscriber) return registrant_of(*broker.subscriptions().find(number));
   const broker::Publisher& one = *broker.publishers().find(number);
   return {one.address.queue, one.address.q_mgr, one.user, one.correl_id, one.options, one.registered};
 }
@@ -78,8 +79,8 @@ class NoticeWriter {
     add(mqcacf_reg_time, timestamp_of(one.time));
     if (one.subscription == nullptr) return;
     if (!one.subscription->name.empty()) add(mqcacf_reg_sub_name, one.subscription->name);
-    if (!one.subscription->user_data.empty()) add(mqcacf_reg_sub_user_data, one.subscription->user_data);
-    for (const std::string& member : one.subscription->members) add(mqcacf_reg_sub_identity, member);
+    if (!one.subscription->terms->user_data.empty()) add(mqcacf_reg_sub_user_data, one.subscription->terms->user_data);
+    for (const std::string& member : one.subscription->terms->members) add(mqcacf_reg_sub_identity, member);
   }
 
   void add_state(const Metatopic& metatopic) {
@@ -182,7 +183,7 @@ Notice notice_of(const broker::Broker& broker, const Metatopic& metatopic) {
   return {metatopic.stream, spelt.name(broker), true, writer.finish(), writer.registrations_read()};
 }
 
-Notice subscription_deregistered(const broker::Broker& broker, const broker::SubscriptionDefinition& gone,
+Notice subscription_deregistered(const broker::Broker& broker, const broker::Subscription& gone,
                                  std::string_view stream) {
   NoticeWriter writer(broker);
   writer.add(mqcacf_reg_stream_name, stream);

@@ -36,7 +36,7 @@ struct Notice {
 [[nodiscard]] std::vector<std::string> supported_streams(const broker::Catalog& catalog);
 
 [[nodiscard]] Notice notice_of(const broker::Broker& broker, const Metatopic& metatopic);
-[[nodiscard]] Notice subscription_deregistered(const broker::Broker& broker, const broker::SubscriptionDefinition& gone,
+[[nodiscard]] Notice subscription_deregistered(const broker::Broker& broker, const broker::Subscription& gone,
                                                std::string_view stream);
 [[nodiscard]] Notice stream_deleted(const broker::Broker& broker, const std::string& stream);
 [[nodiscard]] Status send_notice(broker::Transaction& transaction, Notice notice,

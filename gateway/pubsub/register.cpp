@@ -72,7 +72,7 @@ Checked<const broker::Subscription*> choose(const codec::Command& command, const
                                             const broker::Subscription* twin) {
   if (!command.sub_name || twin == named) return twin;
   if (twin == nullptr || (named != nullptr && command.has(no_alter) && !command.has(add_name))) return named;
-  const std::string& other_name = twin->definition.name;
+  const std::string& other_name = twin->name;
   if (named != nullptr && command.has(add_name) && other_name.empty()) {
     return fail_on(Param::sub_name, command.sub_name, Reason::sub_name_error, "another subscription has that name");
   }
@@ -128,7 +128,7 @@ Checked<Registered> register_topic(const CommandRequest& request, const std::str
   PSGATE_TRY(Identity subscriber, named != nullptr ? request.identity() : request.identity_with_queue());
   if (named != nullptr && command.q_name.value_or("").empty()) {  // The name suffices; ReplyToQ is for the response.
     subscriber.address = named->destination();
-    if (!command.has(correl_as_id)) subscriber.correl_id = named->definition.correl_id;
+    if (!command.has(correl_as_id)) subscriber.correl_id = named->correl_id;
   }
   PSGATE_TRY(const broker::Subscription* existing,
              choose(command, named, find_registration(request, subscriber, topic)));
@@ -136,7 +136,7 @@ Checked<Registered> register_topic(const CommandRequest& request, const std::str
   Registration wanted = as_requested(request, subscriber, topic);
   const bool keeps_attributes = existing != nullptr && command.has(no_alter);
   if (existing != nullptr) {
-    const Registration& before = existing->definition;
+    const Registration before = existing->definition();
     PSGATE_CHECK(check_owner(request, before));
     if (keeps_attributes) wanted = before;
     wanted.number = before.number;
@@ -147,7 +147,7 @@ Checked<Registered> register_topic(const CommandRequest& request, const std::str
     wanted.psformat = before.psformat;  // An administrator's settings outlast a registration.
     wanted.pub_ccsid = before.pub_ccsid;
   }
-  const bool alters = existing != nullptr && !same_attributes(existing->definition, wanted);
+  const bool alters = existing != nullptr && !same_attributes(existing->definition(), wanted);
   PSGATE_TRY(const bool already_joined, join(command, wanted, alters));
   PSGATE_CHECK(request.check_may_receive(wanted));
   if (!keeps_attributes) {
@@ -181,7 +181,7 @@ Checked<codec::Response> register_subscriber(const CommandRequest& request) {
       response.problem = Error{Reason::already_joined, "the identity had already joined"};
     }
     if (command.has(full_response))
-      response.subscription = describe_registration(request, registered.subscription->definition);
+      response.subscription = describe_registration(request, registered.subscription->definition());
   }
   if (command.has(new_pubs_only | pub_on_request_only)) created.clear();
   PSGATE_CHECK(request.transaction.send_retained(

@@ -3,13 +3,13 @@
 namespace psgate::gateway {
 namespace {
 
-std::string_view stream_of(const broker::SubscriptionDefinition& registration) {
+std::string_view stream_of(const broker::SubscriptionTerms& registration) {
   return registration.stream.empty() ? broker::names::default_stream : registration.stream;
 }
 
 Registrations on_stream(const CommandRequest& request, Registrations found) {
   std::erase_if(found, [&](const broker::Subscription* one) {
-    return !one->definition.queued || stream_of(one->definition) != request.space.stream;
+    return !one->terms->queued || stream_of(*one->terms) != request.space.stream;
   });
   return found;
 }
@@ -27,8 +27,8 @@ const broker::Subscription* find_registration(const CommandRequest& request, con
   const auto candidates = request.broker().subscriptions().find_by_destination(subscriber.address, subscriber.correl_id,
                                                                                request.space.whole(topic));
   for (const broker::Subscription* candidate : on_stream(request, candidates)) {
-    const broker::SubscriptionDefinition& registration = candidate->definition;
-    if ((same_in_both_schemes || registration.wildcards == request.wildcards()) &&
+    const broker::SubscriptionTerms& registration = *candidate->terms;
+    if ((same_in_both_schemes || candidate->wildcards == request.wildcards()) &&
         registration.sub_point == request.command.sub_point.value_or("") &&
         registration.selector == request.command.filter.value_or("")) {
       return candidate;
@@ -40,12 +40,12 @@ const broker::Subscription* find_registration(const CommandRequest& request, con
 Checked<const broker::Subscription*> find_named_registration(const CommandRequest& request) {
   const std::optional<std::string>& name = request.command.sub_name;
   const auto* named = name ? request.broker().subscriptions().find_by_name(*name, request.space.stream) : nullptr;
-  if (named == nullptr || named->definition.queued) return named;
+  if (named == nullptr || named->terms->queued) return named;
   return codec::fail_on(Param::sub_name, *name, Reason::sub_name_error, "that subscription was not made by a command");
 }
 
 Registrations in_topic_tree(Registrations registrations) {
-  std::erase_if(registrations, [](const broker::Subscription* one) { return broker::watches_only(one->definition); });
+  std::erase_if(registrations, [](const broker::Subscription* one) { return broker::watches_only(*one); });
   return registrations;
 }
 

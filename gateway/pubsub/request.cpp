@@ -27,7 +27,7 @@ Checked<TopicSpace> stream_of(const broker::Catalog& catalog, const codec::Comma
                 carries_data ? "a stream queue" : names::control_queue, queue);
   }
   std::string stream = given_or(command.stream, on_control_queue ? names::default_stream : queue);
-  if (!broker::is_valid_name(stream)) {
+  if (stream != queue && !broker::is_valid_name(stream)) {
     return fail_on(Param::stream, stream, Reason::stream_error,
                    fmt::format("{} is not a queue name", codec::quoted(stream)));
   }

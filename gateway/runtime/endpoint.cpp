@@ -37,6 +37,12 @@ codec::Result<std::vector<Endpoint>> Endpoint::parse_list(std::string_view text)
   return endpoints;
 }
 
+codec::Result<std::vector<Endpoint>> Endpoint::parse_conname(std::string_view text) {
+  if (auto endpoints = parse_list(text)) return endpoints;
+  return codec::fail(codec::Reason::configuration_error, "CONNAME({}) is not like host(port) or host(port),host(port)",
+                     codec::quoted(text));
+}
+
 std::string Endpoint::to_string() const {
   return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port) : fmt::format("[{}]:{}", host, port);
 }

@@ -16,6 +16,8 @@ struct Endpoint {
   [[nodiscard]] static codec::Result<Endpoint> parse(std::string_view text);
   // With commas between.
   [[nodiscard]] static codec::Result<std::vector<Endpoint>> parse_list(std::string_view text);
+  // The same for a channel's or a link's CONNAME, which a failure names.
+  [[nodiscard]] static codec::Result<std::vector<Endpoint>> parse_conname(std::string_view text);
   [[nodiscard]] std::string to_string() const;
   friend bool operator==(const Endpoint&, const Endpoint&) = default;
 };

@@ -33,10 +33,18 @@ struct EventLoop::State {
     });
   }
 
+  // A command, its delivery and the write of that each take a turn. While turns are so short, polling the sockets
+  // between them would cost more than it could gain.
   void turn() {
-    const auto next = scheduler.run();
+    constexpr std::chrono::microseconds moment(100);
+    const broker::SteadyTime end = clock.steady() + moment;
+    std::optional<broker::SteadyTime> next = scheduler.run();
+    for (int more = 3; next; --more, next = scheduler.run()) {
+      const broker::SteadyTime now = clock.steady();
+      if (*next > now) break;
+      if (more == 0 || now >= end) return post_turn();
+    }
     if (!next) return;
-    if (*next <= clock.steady()) return post_turn();
     if (alarm_set && alarm.expiry() <= *next) return;
     alarm_set = true;
     alarm.expires_at(*next);

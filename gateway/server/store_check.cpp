@@ -63,7 +63,7 @@ std::optional<StoreContents> check_store(const store::Location& location, const 
     if (queue->depth() > 0) contents.depths.emplace(name, queue->depth());
   }
   contents.is_member = !recovered.broker().checkpoints().get(broker::membership_checkpoint).empty();
-  contents.subscriptions = broker.subscriptions().all().size();
+  contents.subscriptions = broker.subscriptions().count();
   contents.retained = broker.retained().by_topic().size();
   contents.transactions = broker.branches().numbers().size();
   return contents;

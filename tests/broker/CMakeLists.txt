@@ -2,6 +2,7 @@ psgate_test(broker_tests
   SOURCES
     bodies_test.cpp
     branches_test.cpp
+    compactness_test.cpp
     consumer_test.cpp
     damage_test.cpp
     durability_test.cpp
@@ -12,6 +13,7 @@ psgate_test(broker_tests
     model_test.cpp
     pubsub_test.cpp
     putting_test.cpp
+    regulars_test.cpp
     retained_test.cpp
     rig.cpp
     sqlite_test.cpp

@@ -67,6 +67,17 @@ TEST_F(Paging, MessagesThatFlowStayInMemoryBesideADeepQueue) {
   }
 }
 
+TEST_F(Paging, ABacklogDoesNotPushOtherBodiesOut) {
+  fill({});
+  put("Q2", {"early"});
+  for (int number = 0; number < many; ++number) {
+    put("Q", {body(number)});
+    if (number % 10 == 0) sync();
+  }
+  sync();
+  EXPECT_EQ(client().start_get("Q2")->text, "early");
+}
+
 TEST_F(Paging, TheNextBodiesAreReadAhead) {
   fill({.persistent = true});
   restart();

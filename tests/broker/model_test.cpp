@@ -106,7 +106,7 @@ class Comparison {
     wanted.durable = interest.durable ? Durable::yes : Durable::no;
     wanted.expires = interest.expires;
     const auto created = rig_.client(session).subscribe(wanted);
-    if (created) interest.number = (*created)->definition.number;
+    if (created) interest.number = (*created)->number;
     EXPECT_EQ(reason_of(created), model_.subscribe(interest));
   }
 
@@ -133,9 +133,9 @@ class Comparison {
       EXPECT_EQ(rig_.core().catalog.queue(queue)->depth(), model_.depth(queue)) << queue;
     }
     std::set<std::uint64_t> actual, wanted;
-    for (const auto& [number, subscription] : rig_.core().subscriptions.all()) {
-      if (subscription.definition.expires > rig_.clock.wall()) actual.insert(number);
-    }
+    rig_.core().subscriptions.for_each([&](const Subscription& subscription) {
+      if (subscription.expires > rig_.clock.wall()) actual.insert(subscription.number);
+    });
     for (const Model::Interest& interest : model_.interests()) wanted.insert(interest.number);
     EXPECT_EQ(actual, wanted);
     for (std::size_t session = 0; session < sessions; ++session) {

@@ -123,7 +123,7 @@ TEST_F(Subscribing, RefusesWhatCouldNeverWorkAndLeavesNothing) {
   for (const auto& [wanted, reason] : cases) {
     EXPECT_EQ(reason_of(client().session.subscribe(wanted)), reason) << wanted.topic_string.substr(0, 9);
   }
-  EXPECT_EQ(core().subscriptions.all().size(), 1U);
+  EXPECT_EQ(core().subscriptions.count(), 1U);
   EXPECT_EQ(core().catalog.queues().size(), queues);
   subscribe(wanting("100%%%?%*", "Q", by_character));
 }
@@ -159,7 +159,7 @@ TEST_F(Subscribing, EndsWithItsTemporaryQueue) {
   publish("a", {.body = "1", .persistent = true});
   EXPECT_FALSE(entries("TEMP").at(0).envelope.persistent());
   disconnect(1);
-  EXPECT_TRUE(core().subscriptions.all().empty());
+  EXPECT_EQ(core().subscriptions.count(), 0U);
 }
 
 TEST_F(Subscribing, AlteringChangesNothingAlreadyQueuedAndCanBeBackedOut) {

@@ -92,7 +92,7 @@ TEST_F(ManyRetained, ComeAtOneMomentAndBeforeAnyLaterPublication) {
   CatchUp catch_up(broker(), [&] { outcome = try_to_subscribe(catch_up); });
   EXPECT_FALSE(try_to_subscribe(catch_up));
   ASSERT_TRUE(catch_up.is_pending());
-  EXPECT_TRUE(core().subscriptions.all().empty());
+  EXPECT_EQ(core().subscriptions.count(), 0U);
   publish("a/x", {.body = "meanwhile", .retain = true});
   publish("a/x", {.body = "missed"});
   EXPECT_EQ(contents("Q"), "");
@@ -141,7 +141,7 @@ TEST_F(ManyRetained, ACallerThatGoesLeavesNothing) {
   }
   run();
   EXPECT_EQ(depth("Q"), 0U);
-  EXPECT_TRUE(core().subscriptions.all().empty());
+  EXPECT_EQ(core().subscriptions.count(), 0U);
 }
 
 TEST_F(ManyRetained, ADefinedSubscriptionGetsEachOnceThoughTheGatewayIsKilled) {

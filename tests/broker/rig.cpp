@@ -208,7 +208,7 @@ void BrokerTest::alter_queue_manager(const std::function<void(QueueManagerDefini
 SubscriptionDefinition BrokerTest::subscribe(const SubscriptionDefinition& definition, std::size_t by) {
   const auto created = client(by).subscribe(definition);
   EXPECT_EQ(reason_of(created), Reason::none);
-  return created ? (*created)->definition : SubscriptionDefinition();
+  return created ? (*created)->definition() : SubscriptionDefinition();
 }
 
 void BrokerTest::put(const std::string& queue, const Letter& letter) {

@@ -126,7 +126,7 @@ TEST_P(AnyStore, KeepsDefinitionsDurableSubscriptionsAndPersistentRetainedPublic
   reopen();
   EXPECT_EQ(core().catalog.queues().size(), system_queues + 2);
   EXPECT_EQ(core().catalog.queue("Q")->definition().max_depth, 7);
-  EXPECT_EQ(core().subscriptions.all().size(), 1U);
+  EXPECT_EQ(core().subscriptions.count(), 1U);
   EXPECT_EQ(client().publish("t", {}), Reason::put_inhibited);
   for (const char* colour : {"red", "blue"}) publish("a/3", {.body = colour, .colour = colour});
   subscribe(wanting("#", "Q"));

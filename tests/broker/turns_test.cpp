@@ -85,7 +85,7 @@ TEST_F(Turns, TheSubscriptionsOfATemporaryQueueEndAtOnceAndAreSweptLater) {
   ASSERT_EQ(client(1).open(temporary), Reason::none);
   for (std::size_t number = 0; number < 2000; ++number) subscribe(named(number));
   disconnect(1);
-  EXPECT_GT(core().subscriptions.all().size(), 1000U);
+  EXPECT_GT(core().subscriptions.count(), 1000U);
 
   ASSERT_EQ(client(1).open(temporary), Reason::none);
   const std::uint64_t again = subscribe(named(1999)).number;

@@ -90,6 +90,22 @@ TEST(PlainCommands, AgreeWithTheGeneralCodeWhenDamaged) {
   }
 }
 
+TEST(PlainDescriptors, AgreeWithTheGeneralCodeWhateverTheirFieldsHold) {
+  using namespace std::string_view_literals;
+  constexpr std::string_view telling_bytes = "\0\1\2 @A\x7F\xC3\xFF"sv;
+  std::minstd_rand random(1);
+  for (const Coding coding : {Coding{273, 1208}, Coding{546, 819}, Coding{785, 500}, Coding{546, 943}}) {
+    for (int round = 0; round < 400; ++round) {
+      const Md md{
+          .version = 1 + round % 2, .next = {"MQSTR"}, .reply_to_q = "REPLY.Q", .put = {28, "java", "20240229"}};
+      Bytes bytes = write(md, coding).value() + Bytes(64, 'x');
+      const std::size_t place = random() % bytes.size(), size = round % 3 == 0 ? 20 : 1;
+      bytes.replace(place, size, size, telling_bytes[random() % telling_bytes.size()]);
+      ASSERT_TRUE(fuzz::both_ways::descriptors_agree(bytes, coding, {round % 4 < 2 ? 273 : 546, 819})) << to_hex(bytes);
+    }
+  }
+}
+
 TEST(PlainHeaders, AreCountedAgainstTheLimit) {
   Spliced message;
   for (std::size_t count = 1; count <= max_headers + 1; ++count) {

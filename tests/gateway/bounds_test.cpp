@@ -93,9 +93,9 @@ class CommandBounds : public CommandRig {
     Command command = reg("");
     command.topics = std::move(topics);
     command.sub_user_data = std::move(user_data);
-    const std::size_t before = broker().subscriptions().all().size();
+    const std::size_t before = broker().subscriptions().count();
     const Reason reason = run(command);
-    EXPECT_EQ(broker().subscriptions().all().size() - before, reason == Reason::none ? command.topics.size() : 0);
+    EXPECT_EQ(broker().subscriptions().count() - before, reason == Reason::none ? command.topics.size() : 0);
     return reason;
   }
 };

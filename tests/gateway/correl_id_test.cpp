@@ -16,7 +16,7 @@ class CorrelIds : public CommandRig {
     EXPECT_EQ(put("IN", "text", {.correl_id = id('P')}), Reason::none);
     return only("SUB").md.correl_id;
   }
-  codec::Id own_id() { return broker().id_of(broker().subscriptions().find_by_name("S")->definition.number); }
+  codec::Id own_id() { return broker().id_of(broker().subscriptions().find_by_name("S")->number); }
   void reload() {
     const std::string dump = mqsc("DUMP QMGR");
     store = {};

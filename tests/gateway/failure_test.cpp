@@ -94,7 +94,7 @@ TEST_P(Failing, EachFaultHasItsReason) {
   EXPECT_EQ(reason_for(default_stream, encode(reg("t"), GetParam())), Reason::incorrect_q);
   EXPECT_EQ(reason_for(control_queue, encode({.topics = {"t"}}, GetParam())),
             is_v6() ? Reason::incorrect_q : Reason::none);
-  EXPECT_TRUE(broker().subscriptions().all().empty());
+  EXPECT_EQ(broker().subscriptions().count(), 0U);
   if (!is_v6()) return;
 
   EXPECT_EQ(respond({.verb = Verb::reg_sub, .topics = {"t"}, .q_name = "MISSING"}).problem->underlying,
@@ -219,7 +219,7 @@ TEST_P(Failing, AnUndeliverableNonPersistentResponseFollowsPsnpres) {
     EXPECT_EQ(send(reg("t"), request({.persistence = mqper_not_persistent})), Reason::none);
     EXPECT_EQ(drain("OTHER").size(), expected.dead);
     EXPECT_EQ(waiting(control_queue), expected.held);
-    EXPECT_EQ(broker().subscriptions().all().size(), 1 - expected.held);
+    EXPECT_EQ(broker().subscriptions().count(), 1 - expected.held);
     define("ALTER QL(REPLY) PUT(ENABLED)");
     advance(1s);
     EXPECT_EQ(drain("REPLY").size(), expected.held);

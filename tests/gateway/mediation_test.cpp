@@ -316,7 +316,7 @@ TEST_F(Mediating, ATopicServesAtEitherEnd) {
   EXPECT_THAT(only("OUT").data, HasSubstr("MQPSCommand Publish MQPSTopic Old/All"));
   define("DELETE MEDIATION(N)\nDELETE MEDIATION(M)");
   settle();
-  EXPECT_EQ(broker().subscriptions().all().size(), 0U);
+  EXPECT_EQ(broker().subscriptions().count(), 0U);
   EXPECT_EQ(broker().catalog().names_starting(broker::Kind::queue, "SYSTEM.MANAGED"), Texts{});
 }
 

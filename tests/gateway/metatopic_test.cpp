@@ -248,7 +248,7 @@ TEST_P(Metatopics, TooManyForOneTurnAllComeBeforeTheNextCommandRuns) {
   EXPECT_EQ(put(control_queue, encode(as(Verb::dereg_sub, all), GetParam())), Reason::none);
   define("ALTER QLOCAL(SYSTEM.BROKER.CONTROL.QUEUE) GET(ENABLED)");
   EXPECT_EQ(broker().catalog().queue("WATCH")->depth(), 1200U);
-  EXPECT_TRUE(broker().subscriptions().all().empty());
+  EXPECT_EQ(broker().subscriptions().count(), 0U);
 }
 
 TEST_P(Metatopics, OneThatIsNamedInFullIsLookedUpAndNotSearchedFor) {

@@ -72,7 +72,7 @@ TEST_P(Subscribing, DefaultsToTheReplyQueueAndEndsWithATemporaryOne) {
   EXPECT_EQ(publish("t", 0, {.persistence = mqper_persistent}), Reason::none);
   EXPECT_EQ(subscriber.get(queue, {}).value().md.persistence, mqper_not_persistent);
   drop(subscriber);
-  EXPECT_TRUE(broker().subscriptions().all().empty());
+  EXPECT_EQ(broker().subscriptions().count(), 0U);
 }
 
 TEST_P(Subscribing, ExpiresWithItsCommandEvenAcrossARestart) {
@@ -177,7 +177,7 @@ TEST_P(Subscribing, DeregAllTakesOnlyThatSubscribers) {
   EXPECT_EQ(run(other), Reason::none);
   EXPECT_EQ(run(dereg("", dereg_all)), Reason::none);
   EXPECT_EQ(run(dereg("", dereg_all)), Reason::not_registered);
-  EXPECT_EQ(broker().subscriptions().all().size(), 1U);
+  EXPECT_EQ(broker().subscriptions().count(), 1U);
 }
 
 TEST_P(Subscribing, AFailedCommandAppliesNothing) {
@@ -213,7 +213,7 @@ TEST_P(Subscribing, AddNameNamesAnUnnamedOne) {
   EXPECT_EQ(run(named(reg("a", add_name))), Reason::none);
   EXPECT_EQ(run(named(reg("b", add_name))), Reason::sub_name_error);
   EXPECT_EQ(run(named(reg("a"), "", "another")), Reason::duplicate_subscription);
-  EXPECT_EQ(broker().subscriptions().all().size(), 2U);
+  EXPECT_EQ(broker().subscriptions().count(), 2U);
 }
 
 TEST_P(Subscribing, BelongsToItsUserWhateverTheMqmdSays) {
@@ -225,7 +225,7 @@ TEST_P(Subscribing, BelongsToItsUserWhateverTheMqmdSays) {
   const codec::Message command = encode(dereg("t"), GetParam());
   const Md forged{.next = command.label, .identity = {"alice"}};
   EXPECT_TRUE(sender->put1(control_queue, forged, command.data, wire::common_options::set_all_context));
-  EXPECT_EQ(broker().subscriptions().all().size(), 1U);
+  EXPECT_EQ(broker().subscriptions().count(), 1U);
 }
 
 TEST_P(Subscribing, VariableUserIdLetsAnyoneChangeIt) {
@@ -253,10 +253,10 @@ TEST_P(Subscribing, IdentitiesJoinAndLeave) {
   EXPECT_EQ(run(named(reg("t", join_shared), "y")), Reason::none);
   EXPECT_EQ(run(named(dereg("t", leave_only), "x")), Reason::none);
   EXPECT_EQ(run(named(dereg("t", leave_only), "y")), Reason::none);
-  EXPECT_EQ(broker().subscriptions().all().size(), 1U);
+  EXPECT_EQ(broker().subscriptions().count(), 1U);
   EXPECT_EQ(run(named(reg("t", join_shared), "x")), Reason::none);
   EXPECT_EQ(run(named(dereg("t"), "x")), Reason::none);
-  EXPECT_TRUE(broker().subscriptions().all().empty());
+  EXPECT_EQ(broker().subscriptions().count(), 0U);
 }
 
 TEST_P(Subscribing, FullRespDescribesIt) {

@@ -87,7 +87,7 @@ TEST_F(V7, ABadDescriptorGetsItsReason) {
       {{.options = resume, .sub_name = {"none"}}, Reason::no_subscription},
   };
   for (const auto& [sd, reason] : cases) EXPECT_EQ(reason_of(v7().subscribe(sd)), reason) << sd.options;
-  EXPECT_TRUE(broker().subscriptions().all().empty());
+  EXPECT_EQ(broker().subscriptions().count(), 0U);
   EXPECT_TRUE(broker().catalog().names_starting(broker::Kind::queue, "SYSTEM.MANAGED").empty());
 }
 
@@ -223,7 +223,7 @@ TEST_F(V7, CloseOptionsMustSuitTheHandle) {
   EXPECT_EQ(reason_of(v7().close(passing.queue, remove_sub)), Reason::option_not_valid_for_type);
   EXPECT_EQ(close(passing), Reason::none);
   EXPECT_EQ(close(v7().subscribe(named(create)).value(), keep_sub), Reason::none);
-  EXPECT_EQ(broker().subscriptions().all().size(), 1U);
+  EXPECT_EQ(broker().subscriptions().count(), 1U);
 }
 
 TEST_F(V7, ADeliveryCarriesWhatTheSubscriptionAndTheTopicSay) {
