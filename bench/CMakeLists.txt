@@ -18,6 +18,7 @@ add_executable(psgate_speed
   speed/fan_out.cpp
   speed/group_commit.cpp
   speed/growth.cpp
+  speed/idle_jms_server.cpp
   speed/idle_server.cpp
   speed/java.cpp
   speed/jms.cpp

@@ -75,7 +75,7 @@ void match(Trial& trial, Dialect dialect, const Topics& patterns, const Topics& 
 // They end together when their temporary queue does.
 void subscriptions(Trial& trial) {
   trial.start();
-  trial.measure({.memory = most_subscriptions * kibibyte * 8 / 5, .time_limit = std::chrono::seconds(60)},
+  trial.measure({.memory = most_subscriptions * kibibyte * 3 / 5, .time_limit = std::chrono::seconds(60)},
                 [&]() -> Status {
                   Caller caller = trial.connect();
                   for (std::size_t number = 0; number < most_subscriptions / most_topics; ++number) {
@@ -141,7 +141,7 @@ Cases topics_cases() {
        }},
       {"limit-match-characters", "256 patterns with 64 * each, which nearly match a topic of 10 KB",
        [](Trial& trial) { match(trial, Dialect::rfh1, near_misses(256, "*", ""), {repeated("ab", 5120)}); }},
-      {"limit-subscriptions", "999,936 subscriptions, which then end at once; 1.6 KiB for each", subscriptions},
+      {"limit-subscriptions", "999,936 subscriptions, which then end at once; 0.6 KiB for each", subscriptions},
   };
 }
 

@@ -14,7 +14,7 @@ import javax.jms.JMSException;
 import javax.jms.Topic;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 
-/** Lets two servers take turns under the same load: ROUNDS SECONDS PSGATE_PORT PID ARTEMIS_PORT PID. */
+/** Lets three servers take turns under the same load: ROUNDS SECONDS PSGATE_PORT PID ARTEMIS_PORT PID IDLE_PORT. */
 public final class JmsContest {
   private record Server(String name, ConnectionFactory factory, Fanout.Tuning tuning, ProcessHandle process) {
     Fanout open(int subscribers, boolean persistent) throws Exception {
@@ -45,8 +45,9 @@ public final class JmsContest {
     for (String mode : List.of("non-persistent", "streaming", "persistent")) {
       boolean persistent = mode.equals("persistent");
       boolean streams = mode.equals("streaming");
+      Fanout.Tuning tuning = streams ? JmsContest::stream : topic -> { };
       List<Server> servers = List.of(
-          new Server("psgate", ibm(arguments[2]), streams ? JmsContest::stream : topic -> { }, process(arguments[3])),
+          new Server("psgate", ibm(arguments[2]), tuning, process(arguments[3])),
           new Server("Artemis", artemis(arguments[4], persistent, streams), topic -> { }, process(arguments[5])));
       for (Server server : servers) {
         try (Fanout fanout = server.open(4, persistent)) {
@@ -55,13 +56,16 @@ public final class JmsContest {
       }
       for (int subscribers : new int[] {1, 8, 100}) {
         try (Fanout first = servers.get(0).open(subscribers, persistent);
-            Fanout second = servers.get(1).open(subscribers, persistent)) {
+            Fanout second = servers.get(1).open(subscribers, persistent);
+            Fanout idle = new Fanout(ibm(arguments[6]), tuning, subscribers, persistent)) {
           String scenario = mode + " " + subscribers;
           first.flatOut(seconds);
           second.flatOut(seconds);
           for (int round = 0; round < rounds; round++) {
             measure(scenario, servers.get(0), first, seconds);
             measure(scenario, servers.get(1), second, seconds);
+            long start = System.nanoTime();
+            System.out.println(scenario + " idle rate = " + idle.flatOut(seconds) * 1e9 / (System.nanoTime() - start));
           }
         }
       }

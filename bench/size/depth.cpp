@@ -17,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr double memory_goal_mib = 300, lookup_ratio_goal = 2, drained_folder_goal_mib = 64;
+constexpr double memory_goal_mib = 200, lookup_ratio_goal = 2, drained_folder_goal_mib = 64;
 constexpr std::size_t shallow_depth = 1000;
 // A queue is cut into so many stretches, and a lookup is timed once in each, so that none finds its body cached by
 // an earlier one.

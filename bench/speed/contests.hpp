@@ -36,4 +36,7 @@ void migration(const Effort& effort, Scorecard& scorecard);
   return path;
 }
 
+// The messages a second that SQLite alone stores, in one table with one row for each.
+[[nodiscard]] double bare_sqlite(std::size_t batch_size, double seconds);
+
 }  // namespace psgate::bench

@@ -79,26 +79,6 @@ class Gateway {
   std::vector<codec::Bytes> calls_;
 };
 
-// One table, with one row for a message.
-double bare_sqlite(std::size_t batch_size, double seconds) {
-  const tests::ScratchFolder folder;
-  sqlite::Database database(folder.path / "bare.sqlite", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-  database.execute(
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
-      "CREATE TABLE messages (number INTEGER PRIMARY KEY, data BLOB)");
-  sqlite::Statement begin(database, "BEGIN"), insert(database, "INSERT INTO messages VALUES (?, ?)"),
-      commit(database, "COMMIT");
-  const codec::Bytes body = body_for(0);
-  const Stopwatch stopwatch;
-  std::uint64_t stored = 0;
-  while (stopwatch.seconds() < seconds) {
-    begin.run();
-    for (std::size_t left = batch_size; left > 0; --left) insert.run(++stored, sqlite::Blob{body});
-    commit.run();
-  }
-  return stopwatch.rate_of(stored);
-}
-
 class JetStream {
  public:
   using Syncing = tests::NatsProcess::Syncing;
@@ -168,6 +148,25 @@ class JetStream {
 };
 
 }  // namespace
+
+double bare_sqlite(std::size_t batch_size, double seconds) {
+  const tests::ScratchFolder folder;
+  sqlite::Database database(folder.path / "bare.sqlite", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+  database.execute(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
+      "CREATE TABLE messages (number INTEGER PRIMARY KEY, data BLOB)");
+  sqlite::Statement begin(database, "BEGIN"), insert(database, "INSERT INTO messages VALUES (?, ?)"),
+      commit(database, "COMMIT");
+  const codec::Bytes body = body_for(0);
+  const Stopwatch stopwatch;
+  std::uint64_t stored = 0;
+  while (stopwatch.seconds() < seconds) {
+    begin.run();
+    for (std::size_t left = batch_size; left > 0; --left) insert.run(++stored, sqlite::Blob{body});
+    commit.run();
+  }
+  return stopwatch.rate_of(stored);
+}
 
 void group_commit(const Effort& effort, Scorecard& scorecard) {
   scorecard.heading(fmt::format("{} persistent publishers, to one durable subscription", publishers));

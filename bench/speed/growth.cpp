@@ -108,7 +108,7 @@ void matching(const Effort& effort, Scorecard& scorecard) {
   scorecard.note("server's CPU, among 1,000", few, units::fine_microseconds);
   scorecard.note("among 1,000,000", many, units::fine_microseconds);
   scorecard.at_most(2, "  ratio", ratios(many, few), units::times);
-  scorecard.note("server's memory, with 1,000,000", large.memory_mib(), units::mebibytes);
+  scorecard.at_most(500, "server's memory, with 1,000,000", large.memory_mib(), units::mebibytes);
 }
 
 void sharing(const Effort& effort, Scorecard& scorecard) {

@@ -1,33 +1,13 @@
 #include "bench/speed/idle_server.hpp"
 
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <unistd.h>
+
+#include "bench/speed/sockets.hpp"
 
 namespace psgate::bench {
 namespace {
-
-template <class Number>
-Number checked(Number result) {
-  if (result < 0) throw std::system_error(errno, std::generic_category(), "the do-nothing server");
-  return result;
-}
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(checked(number)) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  ~Descriptor() {
-    if (number_ >= 0) ::close(number_);
-  }
-  operator int() const { return number_; }
-
- private:
-  int number_;
-};
 
 // The file is written in advance and used as a ring, so that a sync has no metadata to write.
 class Syncer {
@@ -68,10 +48,7 @@ class Syncer {
 
 class Peer {
  public:
-  explicit Peer(int listener) : socket(::accept(listener, nullptr, nullptr)) {
-    constexpr int on = 1;
-    checked(::setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on));
-  }
+  explicit Peer(int listener) : socket(::accept(listener, nullptr, nullptr)) {}
 
   // Empty once the client has closed.
   codec::ByteView call() {
@@ -119,10 +96,7 @@ void serve(int listener, const IdleServer::Replies& replies, Syncer* syncer) {
 }  // namespace
 
 IdleServer::IdleServer(Replies replies, bool syncs) {
-  Descriptor listener(::socket(AF_INET, SOCK_STREAM, 0));
-  const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port_), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  checked(::bind(listener, reinterpret_cast<const sockaddr*>(&address), sizeof address));
-  checked(::listen(listener, 2));
+  Descriptor listener = listening_on(port_);
   auto syncer = syncs ? std::make_unique<Syncer>(folder_.path / "ring") : nullptr;
   thread_ = std::jthread([listener = std::move(listener), replies = std::move(replies), syncer = std::move(syncer)] {
     serve(listener, replies, syncer.get());

@@ -1,6 +1,7 @@
 // One JMS program, against psgate through IBM's client and against Apache Artemis through its own.
 #include "bench/load.hpp"
 #include "bench/speed/contests.hpp"
+#include "bench/speed/idle_jms_server.hpp"
 #include "bench/speed/java.hpp"
 
 namespace psgate::bench {
@@ -36,6 +37,8 @@ void report(const Figures& figures, const std::string& scenario, Scorecard& scor
     return ratios(of("psgate", figure), of("Artemis", figure));
   };
   scorecard.at_least(1.5, "  ratio", both("rate", "deliveries", units::per_second), units::times);
+  scorecard.note("a server that does nothing: deliveries", of("idle", "rate"), units::per_second);
+  scorecard.note("  ratio to Artemis", ratios(of("idle", "rate"), of("Artemis", "rate")), units::times);
   scorecard.at_most(0.333, "  ratio", both("cpu", "server's CPU for each", units::fine_microseconds), units::times);
   scorecard.at_most(0.1, "  ratio", both("memory", "server's memory", units::mebibytes), units::times);
   both("client", "client's CPU for each", units::fine_microseconds);
@@ -49,9 +52,12 @@ void report(const Figures& figures, const std::string& scenario, Scorecard& scor
 void jms(const Effort& effort, Scorecard& scorecard) {
   const Artemis artemis;
   Sandbox gateway(program("PSGATE_BINARY"), "");
-  const Figures figures = run_java({"JmsContest", std::to_string(effort.rounds), std::to_string(effort.seconds),
-                                    std::to_string(gateway.port()), std::to_string(gateway.process().pid()),
-                                    std::to_string(artemis.port), std::to_string(artemis.process->pid())});
+  Sandbox behind_idle(program("PSGATE_BINARY"), "");
+  const IdleJmsServer idle(behind_idle.port());
+  const Figures figures =
+      run_java({"JmsContest", std::to_string(effort.rounds), std::to_string(effort.seconds),
+                std::to_string(gateway.port()), std::to_string(gateway.process().pid()), std::to_string(artemis.port),
+                std::to_string(artemis.process->pid()), std::to_string(idle.port())});
   for (const char* mode : {"non-persistent", "streaming", "persistent"}) {
     for (const int subscribers : {1, 8, 100}) {
       scorecard.heading(fmt::format("JMS, {}, one publisher to {}", mode, subscribers));

@@ -96,15 +96,19 @@ void compare(bool persistent, double goal, const Effort& effort, Scorecard& scor
   Pair theirs{Line(*first), Line(*second)};
 
   const auto count = static_cast<std::size_t>(exchange(ours, calls, 2000, true) * effort.seconds);
-  Samples psgate, limit;
+  Samples psgate, limit, sqlite;
   for (int round = 0; round < effort.rounds; ++round) {
     psgate.push_back(exchange(ours, calls, count, true));
     limit.push_back(exchange(theirs, calls, count, false));
+    if (persistent) sqlite.push_back(bare_sqlite(1, effort.seconds / 2));
   }
   check_empty(subscriber, "Q");
   scorecard.note("psgate", psgate, units::per_second);
   scorecard.note(persistent ? "a server that only syncs" : "a server that does nothing", limit, units::per_second);
   scorecard.at_least(goal, "  ratio", ratios(psgate, limit), units::times);
+  if (!persistent) return;
+  scorecard.note("SQLite alone, with no client", sqlite, units::per_second);
+  scorecard.note("  ratio to the server that only syncs", ratios(sqlite, limit), units::times);
 }
 
 }  // namespace
