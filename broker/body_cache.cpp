@@ -129,8 +129,9 @@ void BodyCache::move_to(Place place, Message& message) {
 }
 
 void BodyCache::note_queued(Message& message, std::size_t ahead) {
-  if (ahead * memory_for(message.size_) <= limit_ || !message.in_memory_ || message.held_->place != Place::recent)
-    return;
+  // Those ahead may be empty. A large body stays out, or it alone could make every putter wait.
+  if (ahead * memory_for(0) <= limit_ / 2 || message.size_ > backlog_limit() / 16) return;
+  if (!message.in_memory_ || message.held_->place != Place::recent) return;
   move_to(Place::backlog, message);
   schedule_trim();
 }

@@ -77,7 +77,8 @@ void Committer::on_synced() {
   ++synced_;
   const SteadyTime now = scheduler_.steady_now();
   if (on_commit) on_commit(now - sent_at_);
-  regulars_.note_synced(now, now - sent_at_);
+  constexpr std::chrono::milliseconds stall(20);  // It says nothing of the next sync, or of who keeps in step.
+  regulars_.note_synced(now, now - sent_at_ < stall ? now - sent_at_ : SteadyTime::duration::zero());
   sent_bytes_ = 0;
   send();
   while (!waiting_.empty() && waiting_.begin()->first <= synced_) waiting_.extract(waiting_.begin()).mapped()();

@@ -11,6 +11,7 @@
 #include "codec/in_full.hpp"
 #include "codec/plain_writer.hpp"
 #include "codec/pubsub/psc_scanner.hpp"
+#include "codec/reader.hpp"
 #include "codec/writer.hpp"
 
 namespace psgate::fuzz::both_ways {

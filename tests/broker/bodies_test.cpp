@@ -78,6 +78,13 @@ TEST_F(Paging, ABacklogDoesNotPushOtherBodiesOut) {
   EXPECT_EQ(client().start_get("Q2")->text, "early");
 }
 
+TEST_F(Paging, LargeBodiesBehindAFewSmallOnesAreNoBacklog) {
+  for (int number = 0; number < 30; ++number) put("Q", {"x"});
+  for (int number = 0; number < 4; ++number) put("Q", {std::string(body_memory / 20, 'x')});
+  sync();
+  EXPECT_EQ(storage().overflow.messages_written, 0U);
+}
+
 TEST_F(Paging, TheNextBodiesAreReadAhead) {
   fill({.persistent = true});
   restart();

@@ -49,6 +49,14 @@ TEST_F(CommitWaits, TwoThatTakeTurnsComeToShareEachSync) {
   EXPECT_TRUE(*first && *second);
 }
 
+TEST_F(CommitWaits, AStallIsNoReasonToWait) {
+  commit_by(0);
+  commit_by(1);
+  advance(3s);
+  sync_one();
+  EXPECT_FALSE(is_waiting());
+}
+
 TEST_F(CommitWaits, OneInVainEndsAfterHalfASyncAndIsNotTriedAgainAtOnce) {
   const auto second = just_miss();
   advance(sync_time / 2 - 1ms);

@@ -144,7 +144,15 @@ bool Rig::sync_one() {
 }
 
 void Rig::sync() {
-  while (sync_one()) {
+  // A group may be waiting for more callers. Only the steady clock moves, so nothing expires meanwhile.
+  const auto outwait = [this] {
+    constexpr Duration longest_wait(10);
+    if (core().committer.is_sent(core().committer.latest())) return false;
+    clock.advance(longest_wait);
+    clock.set_wall_by(-longest_wait);
+    return sync_one();
+  };
+  while (sync_one() || outwait()) {
   }
 }
 
