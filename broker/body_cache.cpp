@@ -129,10 +129,16 @@ void BodyCache::move_to(Place place, Message& message) {
 }
 
 void BodyCache::note_queued(Message& message, std::size_t ahead) {
-  // Those ahead may be empty. A large body stays out, or it alone could make every putter wait.
-  if (ahead * memory_for(0) <= limit_ / 2 || message.size_ > backlog_limit() / 16) return;
-  if (!message.in_memory_ || message.held_->place != Place::recent) return;
-  move_to(Place::backlog, message);
+  const std::size_t deep = limit_ / 2 / memory_for(0);  // Those ahead may be empty.
+  if (ahead <= deep) return;
+  // A large body stays out, or it alone could make every putter wait.
+  const auto add = [this](Message& one) {
+    if (one.size_ <= backlog_limit() / 16) move_to(Place::backlog, one);
+  };
+  // Those that came before the queue was so deep follow, one with each newcomer.
+  const auto& recent = held_bodies_->at(Place::recent);
+  if (!recent.empty() && recent.front().message->number_ + deep < message.number_) add(*recent.front().message);
+  if (message.in_memory_ && message.held_->place == Place::recent) add(message);
   schedule_trim();
 }
 

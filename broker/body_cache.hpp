@@ -38,7 +38,7 @@ class BodyCache {
   void keep_in_store(Message& message) { message.stays_stored_ = true; }
 
   // It has joined a queue behind so many others. If their bodies would not fit in memory, it will not be read soon.
-  // Such bodies have only an eighth of the limit, so that a backlog neither fills the cache nor pushes others out.
+  // Such bodies have only an eighth of the limit, so that a backlog does not keep the cache full.
   void note_queued(Message& message, std::size_t ahead);
 
   // Calls back later, with the content in memory unless it cannot be read.

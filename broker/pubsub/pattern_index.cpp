@@ -152,16 +152,17 @@ class PatternIndex::Trie {
     if (root_.is_unused()) return;
     ++match_;
     topic_.assign(topic).append(scheme_ == Wildcards::levels ? 1 : 0, '/');
+    find_piece_ends();
     for (to_try_.push_back({&root_, &root_, 0}); !to_try_.empty();) {
       const auto [node, run, at] = to_try_.back();
-      const std::size_t next = at < topic_.size() ? end_of_piece(topic_, at, scheme_) : at + 1;
+      const std::size_t next = piece_ends_[at];
       const bool goes_on = node->is_run && node->exits_left > 0 && at < topic_.size();
       goes_on ? void(to_try_.back().at = next) : to_try_.pop_back();
       if (at == topic_.size()) {
         node->keys.append_to(keys);
       } else {
         Node* child = node->plain_child(topic_[at]);
-        if (child != nullptr && topic_.compare(at, child->text.size(), child->text) == 0) {
+        if (child != nullptr && std::string_view(topic_).substr(at).starts_with(child->text)) {
           to_try_.push_back({child, run, at + child->text.size()});
         }
         if (node->any_one != nullptr) to_try_.push_back({node->any_one, run, next});
@@ -229,6 +230,16 @@ class PatternIndex::Trie {
     std::size_t at;
   };
 
+  // Many attempts may start at one place, and plain text may end at any.
+  void find_piece_ends() {
+    piece_ends_.clear();
+    while (piece_ends_.size() < topic_.size()) {
+      const std::size_t end = end_of_piece(topic_, piece_ends_.size(), scheme_);
+      piece_ends_.resize(end, end);
+    }
+    piece_ends_.push_back(topic_.size() + 1);
+  }
+
   // The first time is the earliest place, and so leaves most for the rest of the pattern.
   void reach(Node& run, Node& from, std::size_t at) {
     if (std::exchange(run.reached_in, match_) == match_) return;
@@ -241,6 +252,7 @@ class PatternIndex::Trie {
   Node root_;
   std::uint64_t match_ = 0;
   std::string topic_;
+  std::vector<std::size_t> piece_ends_;  // For each place in it.
   std::vector<Attempt> to_try_;
 };
 

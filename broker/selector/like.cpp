@@ -62,18 +62,23 @@ class PartFinder {
   }
 
   bool take_through(std::string_view& whole) const {
-    std::string_view text = whole;
-    for (Bits ended; !text.empty();) {
-      const auto first = static_cast<unsigned char>(text.front());
+    const std::string_view text = whole;
+    const Bits last = Bits(1) << (width_ - 1);
+    Bits ended;
+    for (std::size_t at = 0; at < text.size();) {
+      const auto first = static_cast<unsigned char>(text[at]);
       Bits places = of_byte_[first];
-      if (first < 0x80) {
-        text.remove_prefix(1);
-      } else if (const auto found = of_longer_.find(take_character(text)); found != of_longer_.end()) {
-        places |= found->second;
+      std::size_t size = 1;
+      if (first >= 0x80) [[unlikely]] {
+        std::string_view from = text.substr(at);
+        const std::string_view character = take_character(from);
+        size = character.size();
+        if (const auto found = of_longer_.find(character); found != of_longer_.end()) places |= found->second;
       }
+      at += size;
       ended = (ended << 1 | Bits(1)) & places;
-      if (!ended[width_ - 1]) continue;
-      if (whole = text; take_part(whole, rest_)) return true;
+      if ((ended & last).none()) continue;
+      if (whole = text.substr(at); take_part(whole, rest_)) return true;
     }
     return false;
   }

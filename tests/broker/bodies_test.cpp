@@ -67,15 +67,14 @@ TEST_F(Paging, MessagesThatFlowStayInMemoryBesideADeepQueue) {
   }
 }
 
-TEST_F(Paging, ABacklogDoesNotPushOtherBodiesOut) {
-  fill({});
-  put("Q2", {"early"});
+TEST_F(Paging, ABacklogDoesNotKeepTheCacheFull) {
   for (int number = 0; number < many; ++number) {
     put("Q", {body(number)});
     if (number % 10 == 0) sync();
   }
   sync();
-  EXPECT_EQ(client().start_get("Q2")->text, "early");
+  EXPECT_LE(core().bodies.bytes_in_memory(), body_memory / 16);
+  expect_all_in_order();
 }
 
 TEST_F(Paging, LargeBodiesBehindAFewSmallOnesAreNoBacklog) {
