@@ -97,6 +97,7 @@ class Subscriptions {
   struct Table;
   struct ByTerms {
     using is_transparent = void;
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it is used only within the comparison.
     static const SubscriptionTerms& of(const SubscriptionTerms& terms) { return terms; }
     static const SubscriptionTerms& of(const Shared<CompiledTerms>& terms) { return *terms; }
     bool operator()(const auto& one, const auto& other) const { return of(one) < of(other); }
