@@ -70,6 +70,12 @@ struct Subscriptions::Table {
   using Number = boost::multi_index::member<SubscriptionParticulars, std::uint64_t, &SubscriptionParticulars::number>;
   using Destination = boost::multi_index::global_fun<const Subscription&, DestinationKey, destination_key>;
 
+  [[nodiscard]] auto at(std::uint64_t number) const {
+    const auto found = by_number.find(number);
+    if (found == by_number.end()) throw std::out_of_range("a subscription was used after it had gone");
+    return found;
+  }
+
   // From the first that delivers there, to the end of all.
   [[nodiscard]] auto from(const DestinationKey& key) const {
     const auto& by_destination = by_number.get<1>();
@@ -126,7 +132,7 @@ Result<const Subscription*> Subscriptions::create(UnitOfWork& unit, Subscription
 }
 
 Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionDefinition definition) {
-  const Subscription& before = *find(definition.number);
+  const Subscription& before = *table_->at(definition.number);
   const bool moves = definition.topic_string != before.topic_string;
   auto subscription = (moves ? check_topic(definition) : Status()).and_then([&] {
     return prepare(std::move(definition), before.session);
@@ -145,7 +151,7 @@ Result<const Subscription*> Subscriptions::alter(UnitOfWork& unit, SubscriptionD
 }
 
 void Subscriptions::remove(UnitOfWork& unit, std::uint64_t number) {
-  const SubscriptionTerms& terms = *find(number)->terms;
+  const SubscriptionTerms& terms = *table_->at(number)->terms;
   const bool managed = terms.destination_class == DestinationClass::managed;
   const QueuePtr queue = managed ? core_.catalog.queue(terms.destination) : nullptr;
   drop(unit, number);
@@ -183,7 +189,7 @@ void Subscriptions::sweep_ended() {
 }
 
 Status Subscriptions::hold(std::uint64_t number, SessionId session, bool shares) {
-  const auto kept = table_->by_number.find(number);
+  const auto kept = table_->at(number);
   if (const auto other = holders_.find(number); other != holders_.end() && !(shares && other->second.shares)) {
     return fail(Reason::mqrc_subscription_in_use, "subscription '{}' is open already", kept->name);
   }
@@ -440,7 +446,7 @@ Subscription Subscriptions::unindex(std::uint64_t number) {
 }
 
 void Subscriptions::announce_lapse(std::uint64_t number) const {
-  const Subscription& lapsed = *find(number);
+  const Subscription& lapsed = *table_->at(number);
   if (!lapsed.terms->queued || !core_.on_roll_change) return;
   core_.on_roll_change({.role = Role::subscriber, .line = line_of(lapsed), .lapsed = &lapsed});
 }

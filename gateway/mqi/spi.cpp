@@ -57,8 +57,8 @@ Status Conversation::spi(Request& request) {
     case wire::SpiVerb::get: {
       PSGATE_TRY(const auto in_out, codec::read<wire::SpiGetInOut>(reader));
       PSGATE_TRY(const auto input, codec::read<wire::SpiGetInput>(reader));
-      const wire::GetCall get{.md = in_out.md, .gmo = in_out.gmo, .length = input.buffer_length};
-      mqget(*application_, request.handle, wire::GetCall(get), [this, call, handle = request.handle](Got& got) {
+      wire::GetCall get{.md = in_out.md, .gmo = in_out.gmo, .length = input.buffer_length};
+      mqget(*application_, request.handle, std::move(get), [this, call, handle = request.handle](Got& got) {
         const wire::SpiGetInOut answer{{"SPGU"}, got.call.md, got.call.gmo};
         reply(call.type, handle, got.outcome,
               writer_with(call, answer, wire::SpiGetOutput{{"SPGO"}, 0, got.call.length}), got.data.message,

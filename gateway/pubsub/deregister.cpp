@@ -119,8 +119,9 @@ Checked<codec::Response> request_update(const CommandRequest& request) {
                                           : request.is_v6() ? covering_topic(request, *only)
                                                             : by_topics(request));
   for (const broker::Subscription* target : targets) {
-    PSGATE_CHECK(check_owner(request, target->definition()));
-    PSGATE_CHECK(request.check_may_receive(target->definition()));
+    const broker::SubscriptionDefinition registration = target->definition();
+    PSGATE_CHECK(check_owner(request, registration));
+    PSGATE_CHECK(request.check_may_receive(registration));
   }
   PSGATE_TRY(const std::size_t sent,
              request.transaction.send_retained(request.catch_up, {in_topic_tree(targets), only, true}));

@@ -135,6 +135,7 @@ Checked<Registered> register_topic(const CommandRequest& request, const std::str
 
   Registration wanted = as_requested(request, subscriber, topic);
   const bool keeps_attributes = existing != nullptr && command.has(no_alter);
+  bool alters = false;
   if (existing != nullptr) {
     const Registration before = existing->definition();
     PSGATE_CHECK(check_owner(request, before));
@@ -146,8 +147,8 @@ Checked<Registered> register_topic(const CommandRequest& request, const std::str
     wanted.locked = before.locked;
     wanted.psformat = before.psformat;  // An administrator's settings outlast a registration.
     wanted.pub_ccsid = before.pub_ccsid;
+    alters = !same_attributes(before, wanted);
   }
-  const bool alters = existing != nullptr && !same_attributes(existing->definition(), wanted);
   PSGATE_TRY(const bool already_joined, join(command, wanted, alters));
   PSGATE_CHECK(request.check_may_receive(wanted));
   if (!keeps_attributes) {

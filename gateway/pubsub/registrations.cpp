@@ -71,7 +71,7 @@ codec::Command describe_registration(const CommandRequest& request,
   const std::string here = says_blank ? "" : request.broker().catalog().queue_manager().name;
   codec::Command description{
       .verb = request.command.verb,  // By which JMS's clean-up knows the response to a DeregSub.
-      .topics = {registration.topic_string.substr(static_cast<std::size_t>(registration.prefix_size))},
+      .topics = {std::string(broker::registered_topic(registration))},
       .wildcards = request.command.wildcards,
       .reg_options = registration.registration_options | (registration.locked ? locked : 0),
       .stream = std::string(stream_of(registration)),
