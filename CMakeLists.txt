@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(psgate VERSION 0.1.0 DESCRIPTION "A gateway for IBM MQ queued publish/subscribe" LANGUAGES CXX)
+project(psgate VERSION 0.2.0 DESCRIPTION "A gateway for IBM MQ queued publish/subscribe" LANGUAGES CXX)
 
 option(PSGATE_TESTS "Build the tests" OFF)
 option(PSGATE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)

@@ -19,6 +19,10 @@ void Broker::join(store::GroupStore* group) {
   core_->group->start();
 }
 
+void Broker::confirm_membership() {
+  if (!core_->group) core_->checkpoints.set(std::string(membership_checkpoint), {});
+}
+
 Group* Broker::group() const { return core_->group.get(); }
 
 void Broker::quiesce() {
@@ -78,6 +82,8 @@ void Broker::on_roll_change(std::function<void(const RollChange&)> listener) {
 void Broker::on_queue_use(std::function<void(const Queue&, QueueUse)> listener) {
   core_->on_queue_use = std::move(listener);
 }
+
+void Broker::on_publication(std::function<void(const Entry&)> listener) { core_->on_publication = std::move(listener); }
 
 void Broker::on_commit(std::function<void(SteadyTime::duration)> listener) {
   core_->committer.on_commit = std::move(listener);

@@ -44,6 +44,8 @@ class Broker {
   // Straight after that: loads the shared queues. With null, it checks that the store can do without the group that it
   // was last in, if any. Throws store::Failure.
   void join(store::GroupStore* group);
+  // As it starts to serve. A store that is served with no group has left the one that it was in.
+  void confirm_membership();
   // Null unless it is a member of a queue sharing group.
   [[nodiscard]] Group* group() const;
   // Ends every wait for a message, now and from now on.
@@ -87,6 +89,8 @@ class Broker {
   void on_roll_change(std::function<void(const RollChange&)> listener);
   // The same. It is called only while PERFMEV is enabled, and may also arm the queue's events and reset its counters.
   void on_queue_use(std::function<void(const Queue&, QueueUse)> listener);
+  // The same. It is shown each publication as it is committed, with its whole topics. Its content may not be in memory.
+  void on_publication(std::function<void(const Entry&)> listener);
   // These two call back at once if they can: when all that has been done so far is synced, and when the bodies in
   // memory are within their limit.
   void when_stored(Task task);

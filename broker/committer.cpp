@@ -49,7 +49,7 @@ void Committer::when_synced(Ticket ticket, Task task) {
 void Committer::note_caller(Ticket ticket) {
   if (is_synced(ticket)) return;
   regulars_.note_caller(!is_sent(ticket));
-  if (has_waited_ && !regulars_.awaited_until(scheduler_.steady_now())) send_soon();
+  if (regulars_.have_all_come(scheduler_.steady_now())) send_soon();
 }
 
 // Two turns on, so that a command and what its reader makes of it share a sync.
@@ -60,11 +60,11 @@ void Committer::send_soon() {
 void Committer::send() {
   if (open_.empty() || sent_ > synced_) return;
   if (const auto deadline = regulars_.awaited_until(scheduler_.steady_now())) {
-    if (!std::exchange(has_waited_, true)) wait_.start_at(*deadline, [this] { send(); });
+    if (regulars_.start_waiting()) wait_.start_at(*deadline, [this] { send(); });
     return;
   }
   wait_.cancel();
-  regulars_.note_sent(std::exchange(has_waited_, false));
+  regulars_.note_sent();
   new_entries_.clear();
   std::erase_if(open_, is_withdrawn);
   ++sent_;
@@ -77,8 +77,7 @@ void Committer::on_synced() {
   ++synced_;
   const SteadyTime now = scheduler_.steady_now();
   if (on_commit) on_commit(now - sent_at_);
-  constexpr std::chrono::milliseconds stall(20);  // It says nothing of the next sync, or of who keeps in step.
-  regulars_.note_synced(now, now - sent_at_ < stall ? now - sent_at_ : SteadyTime::duration::zero());
+  regulars_.note_synced(now, now - sent_at_);
   sent_bytes_ = 0;
   send();
   while (!waiting_.empty() && waiting_.begin()->first <= synced_) waiting_.extract(waiting_.begin()).mapped()();

@@ -67,7 +67,6 @@ class Committer {
   std::multimap<Ticket, Task> waiting_;
   Regulars regulars_;
   Timer wait_;
-  bool has_waited_ = false;  // The open group, for them.
   Lifeline lifeline_;
 };
 

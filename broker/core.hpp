@@ -52,6 +52,7 @@ struct Core {
   Publishers publishers{*this};
   std::function<void(const RollChange&)> on_roll_change;
   std::function<void(const Queue&, QueueUse)> on_queue_use;
+  std::function<void(const Entry&)> on_publication;
   Retained retained{*this};
   Outbox outbox{*this};
   Authorities authorities{*this};

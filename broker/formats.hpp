@@ -35,7 +35,7 @@ class Formats {
   // Whether the message, with the headers that a getter would receive, takes at most so many bytes.
   [[nodiscard]] virtual bool fits(const Entry& entry, std::size_t limit) const = 0;
 
-  [[nodiscard]] virtual Draft dead_letter(const Entry& entry, const Address& destination, Reason cause) const = 0;
+  [[nodiscard]] virtual Draft dead_letter(const Entry& entry, const Address& destination, const Error& cause) const = 0;
   [[nodiscard]] virtual Draft transmission(const Entry& entry, const Address& destination) const = 0;
   [[nodiscard]] virtual AddressedDraft report(const Entry& entry, Report kind) const = 0;
   [[nodiscard]] virtual Draft trigger(const QueueDefinition& queue, const ProcessDefinition& process) const = 0;

@@ -185,7 +185,7 @@ Entry entry_of(Core& core, Draft draft) {
           .grouping = std::move(draft.grouping)};
 }
 
-Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destination, Reason cause) {
+Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destination, const Error& cause) {
   Core& core = unit.core();
   const QueueManagerDefinition& q_mgr = core.catalog.queue_manager();
   if (q_mgr.dead_letter_queue.empty()) return fail(Reason::unknown_object_name, "the queue manager has no DEADQ");
@@ -201,7 +201,7 @@ void send_or_dead_letter(UnitOfWork& unit, AddressedDraft message, const Princip
   const Entry entry = entry_of(core, std::move(message.draft));
   const auto sent = accept(unit, {entry, message.to, authority, Source::broker});
   if (sent) return;
-  const auto kept = dead_letter(unit, entry, message.to, sent.error().reason);
+  const auto kept = dead_letter(unit, entry, message.to, sent.error());
   core.warn(fmt::format("a report for {} was {}", message.to.queue, kept ? "dead-lettered" : "discarded"),
             sent.error());
 }

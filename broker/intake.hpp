@@ -20,7 +20,7 @@ void mend_fields(Envelope& envelope, Shared<Grouping>& grouping);
 [[nodiscard]] Entry entry_of(Core& core, Draft draft);
 
 // Takes any message, however faulty. Fails only if the dead-letter queue does.
-[[nodiscard]] Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destination, Reason cause);
+[[nodiscard]] Status dead_letter(UnitOfWork& unit, const Entry& entry, const Address& destination, const Error& cause);
 // For a report or a trigger message: sends it, or else dead-letters it, or else logs its loss.
 void send_or_dead_letter(UnitOfWork& unit, AddressedDraft message, const Principal& authority);
 // It goes only where the sender of the original could put it.

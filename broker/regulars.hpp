@@ -17,7 +17,8 @@ class Regulars {
   void note_synced(SteadyTime now, SteadyTime::duration took) {
     constexpr std::size_t crowd = 16;  // So many keep the thread busy during a sync, which a wait would stop.
     expected_ = groups_to_skip_ == 0 && sent_ + open_ <= crowd ? sent_ + open_ : 0;
-    deadline_ = now + took / 2;
+    constexpr std::chrono::milliseconds stall(20);  // It says nothing of the next sync, or of who keeps in step.
+    deadline_ = took < stall ? now + took / 2 : now;
     if (groups_to_skip_ > 0) --groups_to_skip_;
   }
 
@@ -26,9 +27,14 @@ class Regulars {
     return open_ > 0 && open_ < expected_ && now < deadline_ ? std::optional(deadline_) : std::nullopt;
   }
 
-  void note_sent(bool has_waited) {
+  // The open group waits. False if it has been doing so.
+  bool start_waiting() { return !std::exchange(is_waiting_, true); }
+  [[nodiscard]] bool have_all_come(SteadyTime now) const { return is_waiting_ && !awaited_until(now); }
+
+  void note_sent() {
     constexpr int rarest = 64;
-    if (has_waited) groups_to_skip_ = backoff_ = open_ >= expected_ ? 0 : std::min(2 * backoff_ + 1, rarest);
+    if (std::exchange(is_waiting_, false))
+      groups_to_skip_ = backoff_ = open_ >= expected_ ? 0 : std::min(2 * backoff_ + 1, rarest);
     sent_ = std::exchange(open_, 0);
   }
 
@@ -36,6 +42,7 @@ class Regulars {
   std::size_t open_ = 0, sent_ = 0, expected_ = 0;  // Callers.
   SteadyTime deadline_;
   int backoff_ = 0, groups_to_skip_ = 0;
+  bool is_waiting_ = false;
 };
 
 }  // namespace psgate::broker

@@ -76,11 +76,16 @@ struct Undelivered {
   std::string detail;
 };
 
+// For Broker::on_publication(), while that has a listener.
+struct Show {
+  Entry publication;
+};
+
 }  // namespace steps
 
 using Step =
     std::variant<steps::Cancelled, steps::Put, steps::Take, steps::MoveInGroup, steps::Retain, steps::ForgetRetained,
                  steps::DeleteRetained, steps::AddSubscription, steps::DropSubscription, steps::CreateQueue,
-                 steps::RetireQueue, steps::ListStream, steps::Undelivered, PublisherChanges>;
+                 steps::RetireQueue, steps::ListStream, steps::Undelivered, steps::Show, PublisherChanges>;
 
 }  // namespace psgate::broker

@@ -15,11 +15,11 @@ Transaction::~Transaction() = default;
 
 Result<std::size_t> Transaction::accept(Submission submission) { return broker::accept(*unit_, std::move(submission)); }
 
-Status Transaction::dead_letter(const Entry& entry, const Address& destination, Reason cause) {
+Status Transaction::dead_letter(const Entry& entry, const Address& destination, const Error& cause) {
   return broker::dead_letter(*unit_, entry, destination, cause);
 }
 
-Status Transaction::dead_letter(Draft draft, const Address& destination, Reason cause) {
+Status Transaction::dead_letter(Draft draft, const Address& destination, const Error& cause) {
   return dead_letter(entry_of(core_, std::move(draft)), destination, cause);
 }
 

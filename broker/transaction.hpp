@@ -23,8 +23,8 @@ class Transaction {
   [[nodiscard]] Result<std::size_t> accept(Submission submission);
 
   // These take any message, however faulty, and fail only if the dead-letter queue does.
-  [[nodiscard]] Status dead_letter(const Entry& entry, const Address& destination, Reason cause);
-  [[nodiscard]] Status dead_letter(Draft draft, const Address& destination, Reason cause);
+  [[nodiscard]] Status dead_letter(const Entry& entry, const Address& destination, const Error& cause);
+  [[nodiscard]] Status dead_letter(Draft draft, const Address& destination, const Error& cause);
   // A report goes only where the sender of the original could put it, and otherwise to the dead-letter queue.
   void report(const Entry& about, Report kind);
   void report(const Entry& about, AddressedDraft report);

@@ -38,6 +38,9 @@ struct Commit {
         fmt::format("a publication for {} was {}", step.queue, step.dead_lettered ? "dead-lettered" : "not delivered"),
         {step.reason, std::move(step.detail)});
   }
+  void operator()(steps::Show& step) const {
+    if (core.on_publication) core.on_publication(step.publication);
+  }
   void operator()(auto& /*nothing is left to do*/) const {}
 };
 

@@ -69,6 +69,11 @@ assessment::Report try_out(const Evidence& evidence) {
 
 }  // namespace
 
+std::string assess_script(const std::string& script) {
+  if (!assessment::is_script(script)) throw std::runtime_error("that holds no MQSC, such as dmpmqcfg writes");
+  return as_json(try_out({.q_mgr = assessment::q_mgr_named_in(script), .scripts = {{script, "script"}}}));
+}
+
 void assess(const AssessOptions& options) {
   Evidence evidence{.q_mgr = options.connection.q_mgr};
   for (const std::string& file : options.files) sort_file(evidence, file);

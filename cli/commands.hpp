@@ -106,6 +106,8 @@ struct AssessOptions {
   std::filesystem::path html;
 };
 void assess(const AssessOptions& options);
+// The same of one script, as JSON.
+[[nodiscard]] std::string assess_script(const std::string& script);
 
 struct ExplainOptions {
   ConsoleOptions console;

@@ -95,8 +95,8 @@ void run_gateway(const ServeOptions& options) {
   if (!options.http.empty()) {
     const gateway::tls::Files tls =
         options.https ? gateway::tls::Files{options.tls.certificate, options.tls.key} : gateway::tls::Files();
-    const gateway::Endpoint site =
-        server.serve_http({require(gateway::Endpoint::parse(options.http)), options.http_names, tls, substituted});
+    const gateway::Endpoint site = server.serve_http(
+        {require(gateway::Endpoint::parse(options.http)), options.http_names, tls, substituted, assess_script});
     log::info("the console is at {}://{}/", options.https ? "https" : "http", site.to_string());
   }
   log::info("queue manager {} is listening on {} (data in {})", server.broker().catalog().queue_manager().name,

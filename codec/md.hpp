@@ -77,6 +77,7 @@ struct PutContext {
 struct Md {
   static constexpr std::string_view name = "MQMD";
   static constexpr Reason reason = Reason::md_error;
+  static constexpr std::size_t version1_size = 324, version2_size = 364;
 
   std::int32_t version = 2;
   std::int32_t report = 0;

@@ -12,8 +12,6 @@
 
 namespace psgate::codec {
 
-inline constexpr std::size_t longest_md = 364;
-
 // Takes fields off the front of some bytes. Its caller makes sure that they are there.
 class PlainReader {
  public:

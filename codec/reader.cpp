@@ -17,7 +17,7 @@ ByteView without_padding(ByteView field, char blank) {
 
 // Flattened, the list of fields becomes a row of loads. Gives the size of the MQMD, or declines with 0.
 [[gnu::flatten, gnu::hot]] std::size_t read_plain_md(ByteView bytes, Coding coding, Md& md) {
-  if (bytes.size() < longest_md) return 0;
+  if (bytes.size() < Md::version2_size) return 0;
   PlainStructureReader reader(bytes, coding);
   Md::fields(md, reader);
   return reader.ok() ? bytes.size() - reader.rest().size() : 0;

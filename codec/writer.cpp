@@ -18,11 +18,11 @@ namespace {
 
 void Writer::structure(const Md& value) {
   if (!page_.extends_ascii) return structure<Md>(value);
-  char* const place = extend(longest_md);
+  char* const place = extend(Md::version2_size);
   const std::size_t size = write_plain_md(value, coding_, place);
-  size_ -= longest_md - size;
+  size_ -= Md::version2_size - size;
   if (size > 0) return;
-  std::fill_n(place, longest_md, '\0');
+  std::fill_n(place, Md::version2_size, '\0');
   structure<Md>(value);
 }
 

@@ -223,6 +223,7 @@ Status Catalog::remove(Kind kind, const std::string& name, bool purge) {
     destroy(doomed);
   } else {
     if (auto safe = kind == Kind::user ? check_administrator_remains(name, false, false) : Status(); !safe) return safe;
+    if (kind == Kind::user) disown_queues_of(name);
     if (kind == Kind::channel) core_.checkpoints.set(Checkpoints::of_stopped_channel(name), {});
     if (kind == Kind::topic) core_.topics.detach(*find<TopicDefinition>(name));
     core_.committer.record(store::DropObject{std::string(noun_of(kind)), name});
@@ -230,6 +231,16 @@ Status Catalog::remove(Kind kind, const std::string& name, bool purge) {
   }
   announce(kind);
   return {};
+}
+
+// Or a new user of that name would have a creator's rights on them.
+void Catalog::disown_queues_of(const std::string& user) {
+  for (const auto& [name, queue] : queues_) {
+    if (queue->definition().creator != user || queue->retired) continue;
+    QueueDefinition disowned = queue->definition();
+    disowned.creator.clear();
+    save(std::move(disowned));
+  }
 }
 
 Status Catalog::clear(const QueuePtr& queue) {

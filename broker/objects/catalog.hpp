@@ -81,6 +81,7 @@ class Catalog {
   [[nodiscard]] Status check(const Definition& definition) const;
   [[nodiscard]] Status check_closed(const Queue& queue) const;
   [[nodiscard]] Status check_administrator_remains(const std::string& user, bool as_administrator, bool stays) const;
+  void disown_queues_of(const std::string& user);
   void save(Definition definition);
   void announce(Kind kind);
 

@@ -292,10 +292,14 @@ struct SubscriptionParticulars {
   Wildcards wildcards = Wildcards::levels;
 };
 
+[[nodiscard]] inline bool sends_own_id(const SubscriptionParticulars& subscription, const SubscriptionTerms& terms) {
+  return subscription.correl_id.empty() && !terms.passes_correl_id;
+}
+
 struct SubscriptionDefinition : SubscriptionTerms, SubscriptionParticulars {
   std::string id;  // Made from the number, by Catalog::describe().
 
-  [[nodiscard]] bool sends_own_id() const { return correl_id.empty() && !passes_correl_id; }
+  [[nodiscard]] bool sends_own_id() const { return broker::sends_own_id(*this, *this); }
 };
 
 // In the order of Definition's alternatives. Each kind has its own names. Authority records store these numbers.

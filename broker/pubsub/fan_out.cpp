@@ -74,7 +74,7 @@ Status deliver_copy(UnitOfWork& unit, const Entry& original, Copy copy) {
   Entry undelivered = entry;
   apply_defaults(undelivered.envelope, QueueDefinition{.default_persistent = original.envelope.persistent()});
   const bool kept =
-      copy.policy.dead_lettering == Gate::enabled && dead_letter(unit, undelivered, destination, sent.error().reason);
+      copy.policy.dead_lettering == Gate::enabled && dead_letter(unit, undelivered, destination, sent.error());
   if (!kept && must_reach(subscription, copy.policy, original)) {
     return fail(Reason::publication_failure, "no subscriber got it, because one could not: {} (reason {})",
                 sent.error().detail, static_cast<std::int32_t>(sent.error().reason));
@@ -157,6 +157,12 @@ Status send_abroad(UnitOfWork& unit, const Entry& original, Delivery delivery) {
   return {};
 }
 
+[[gnu::cold]] void show(UnitOfWork& unit, Entry publication, const ToTopics& to, const PublishOptions& options) {
+  publication.delivery = share(Delivery{.topics = to.topics, .stream = to.stream, .retained = options.retain});
+  publication.arrived = unit.core().scheduler.now();
+  unit.add(steps::Show{std::move(publication)});
+}
+
 }  // namespace
 
 Offer::Offer(Core& core, Entry entry)
@@ -217,6 +223,7 @@ Result<std::size_t> publish(UnitOfWork& unit, Entry original, const ToTopics& to
   for (Copy& copy : copies.all) PSGATE_CHECK(deliver_copy(unit, offer.entry(), std::move(copy)));
   const std::size_t matched = copies.all.size() + (abroad.topics.empty() ? 0 : 1);
   if (!abroad.topics.empty()) PSGATE_CHECK(send_abroad(unit, offer.entry(), std::move(abroad)));
+  if (core.on_publication) show(unit, offer.entry(), to, options);
   ++core.statistics.publications;
   if (matched == 0) ++core.statistics.unmatched;
   return matched;

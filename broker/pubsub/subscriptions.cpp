@@ -89,8 +89,8 @@ struct Subscriptions::Table {
 };
 
 CorrelId Subscriptions::correl_id_of(const Subscription& subscription) const {
-  const bool sends_own_id = subscription.correl_id.empty() && !subscription.terms->passes_correl_id;
-  return sends_own_id ? CorrelId{core_.ids.id_of(subscription.number)} : subscription.correl_id;
+  return sends_own_id(subscription, *subscription.terms) ? CorrelId{core_.ids.id_of(subscription.number)}
+                                                         : subscription.correl_id;
 }
 
 Status join_topic_object(const Catalog& catalog, SubscriptionDefinition& definition) {

@@ -58,13 +58,14 @@ bool Authorities::is_administrator(const Principal& who) const {
          std::ranges::count(groups_of(who), entities::administrators) > 0;
 }
 
-Rights Authorities::rights_of_entity(EntityType type, std::string_view entity, Kind kind, std::string_view name) const {
+const AuthorityDefinition* Authorities::record_of(EntityType type, std::string_view entity, Kind kind,
+                                                  std::string_view name) const {
   const auto& records = core_.catalog.all<AuthorityDefinition>();
   if (kind == Kind::queue_manager) name = own_profile;
   if (const auto plain = records.find(key_start(kind, type, entity, false).append(name)); plain != records.end()) {
-    return plain->second.rights;
+    return &plain->second;
   }
-  if (name == class_profile) return 0;  // It is no name, so `*` does not match it.
+  if (name == class_profile) return nullptr;  // It is no name, so `*` does not match it.
   const std::string start = key_start(kind, type, entity, true);
   const AuthorityDefinition* best = nullptr;
   for (auto next = records.lower_bound(start); next != records.end() && next->first.starts_with(start); ++next) {
@@ -72,16 +73,27 @@ Rights Authorities::rights_of_entity(EntityType type, std::string_view entity, K
     if (!profile_matches(record.profile, name)) continue;
     if (best == nullptr || is_more_specific(record.profile, best->profile)) best = &record;
   }
-  return best != nullptr ? best->rights : 0;
+  return best;
+}
+
+std::vector<const AuthorityDefinition*> Authorities::records_of(const Principal& who, Kind kind,
+                                                                std::string_view name) const {
+  std::vector<const AuthorityDefinition*> records;
+  const auto add = [&](EntityType type, std::string_view entity) {
+    if (const AuthorityDefinition* record = record_of(type, entity, kind, name)) records.push_back(record);
+  };
+  add(EntityType::principal, who.user);
+  for (const std::string& group : groups_of(who)) add(EntityType::group, group);
+  if (who.trust == Trust::authenticated) add(EntityType::group, entities::authenticated);
+  add(EntityType::group, entities::everyone);
+  add(EntityType::group, entities::nobody);
+  return records;
 }
 
 Rights Authorities::rights_of(const Principal& who, Kind kind, std::string_view name) const {
   if (is_administrator(who)) return rights::all | rights::crt;
-  const auto of_group = [&](std::string_view group) { return rights_of_entity(EntityType::group, group, kind, name); };
-  Rights held = rights_of_entity(EntityType::principal, who.user, kind, name);
-  held |= of_group(entities::everyone) | of_group(entities::nobody);
-  if (who.trust == Trust::authenticated) held |= of_group(entities::authenticated);
-  for (const std::string& group : groups_of(who)) held |= of_group(group);
+  Rights held = 0;
+  for (const AuthorityDefinition* record : records_of(who, kind, name)) held |= record->rights;
   return held;
 }
 

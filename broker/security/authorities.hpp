@@ -27,10 +27,14 @@ class Authorities {
     return {std::move(user), has_users() ? Trust::assigned : Trust::unchecked};
   }
   [[nodiscard]] bool is_administrator(const Principal& who) const;
-  // From each of the user and its groups, those of the most specific profile that matches.
+  // The entity's record with the most specific profile that matches; null if none does.
+  [[nodiscard]] const AuthorityDefinition* record_of(EntityType type, std::string_view entity, Kind kind,
+                                                     std::string_view name) const;
+  // Those of the user and of each of its groups.
+  [[nodiscard]] std::vector<const AuthorityDefinition*> records_of(const Principal& who, Kind kind,
+                                                                   std::string_view name) const;
+  // All that they give between them.
   [[nodiscard]] Rights rights_of(const Principal& who, Kind kind, std::string_view name) const;
-  [[nodiscard]] Rights rights_of_entity(EntityType type, std::string_view entity, Kind kind,
-                                        std::string_view name) const;
 
   [[nodiscard]] Status check(const Principal& who, Kind kind, std::string_view name, Rights needed) const;
   // Whoever made a dynamic queue may use and delete it.

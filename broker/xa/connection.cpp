@@ -11,8 +11,9 @@ XaCode heuristic_outcome_of(const Branch& branch) {
 }
 
 bool has_work(const Branch& branch) {
-  return std::ranges::any_of(branch.unit->steps(),
-                             [](const Step& step) { return !std::holds_alternative<steps::Cancelled>(step); });
+  return std::ranges::any_of(branch.unit->steps(), [](const Step& step) {
+    return !std::holds_alternative<steps::Cancelled>(step) && !std::holds_alternative<steps::Show>(step);
+  });
 }
 
 }  // namespace

@@ -74,9 +74,8 @@ class DigitsReader {
 
   // Programs print the MQMD apart from the data.
   [[nodiscard]] bool holds_only_md() const {
-    constexpr std::size_t version1_size = 324, version2_size = 364;
     const Bytes& data = draft_->message.data;
-    return (data.size() == version1_size || data.size() == version2_size) && md_coding(data);
+    return (data.size() == Md::version1_size || data.size() == Md::version2_size) && md_coding(data);
   }
 
   void read_other(std::string_view text, std::size_t line) {

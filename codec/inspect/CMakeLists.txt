@@ -9,9 +9,12 @@ psgate_library(psgate_inspect
     listed_properties.cpp
     mislabel.cpp
     names.cpp
+    outline.cpp
     part_composer.cpp
+    places.cpp
     rewrite.cpp
     summary.cpp
     text_view.cpp
+    values.cpp
   USES psgate_error psgate_ccsid psgate_codec
   PRIVATE Boost::json)

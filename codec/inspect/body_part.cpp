@@ -113,7 +113,10 @@ std::optional<Label> add_structured_body(Inspection& inspection, std::size_t off
 
 void add_body(Inspection& inspection, std::size_t offset, const Label& label) {
   const Span whole{offset, inspection.source.data.size() - offset};
-  const ByteView bytes = inspection.bytes_of(whole);
+  // An excerpt may end inside a character.
+  const Bytes characters =
+      inspection.is_excerpt ? ccsid::cut(inspection.bytes_of(whole), label.coding.page(), whole.size - 1) : "";
+  const ByteView bytes = inspection.is_excerpt ? characters : inspection.bytes_of(whole);
   Part part{whole, std::string(part_types::body), label, {}, whole};
   const std::string domain = jms_domain(inspection);
   const bool is_jms_xml = domain == "jms_map" || domain == "jms_stream";
@@ -121,7 +124,7 @@ void add_body(Inspection& inspection, std::size_t offset, const Label& label) {
     part.text = exact_text(bytes, label.coding);
   if (is_text(label.format) && !inspection.source.fault) check_text(inspection, part, bytes);
   if (label.format == formats::ims_strings) read_ims_strings(inspection, part);
-  if (is_jms_xml && part.text) {
+  if (is_jms_xml && part.text && !inspection.is_excerpt) {
     auto parsed = parse_folder({*part.text});
     if (parsed) part.jms = std::move(*parsed);
     if (!parsed)

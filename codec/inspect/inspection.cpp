@@ -77,8 +77,9 @@ void add_fault(Inspection& inspection, Error error) {
   inspection.faults.push_back(std::move(fault));
 }
 
-Inspection inspect(DumpedMessage message, const Hints& hints) {
-  Inspection inspection{std::move(message)};
+namespace {
+
+Inspection complete(Inspection inspection, const Hints& hints) {
   const DumpedMessage& source = inspection.source;
   inspection.warnings = source.warnings;
   inspection.label = infer_label(source, hints, inspection.inferred);
@@ -97,6 +98,23 @@ Inspection inspect(DumpedMessage message, const Hints& hints) {
     inspection.faults.push_back(
         {Fault::Kind::cut, {Reason::none, shortfall(source)}, "the paste or the tool's buffer was too short"});
   }
+  return inspection;
+}
+
+}  // namespace
+
+Inspection inspect(DumpedMessage message, const Hints& hints) { return complete({std::move(message)}, hints); }
+
+Inspection inspect_start(DumpedMessage message, const Hints& hints, std::size_t most, std::size_t whole_size) {
+  if (whole_size <= most) return inspect(std::move(message), hints);
+  if (message.declared_size > whole_size) {
+    message.warnings.push_back(
+        fmt::format("the dump has {} of the message's {} bytes", whole_size, *message.declared_size));
+  }
+  message.declared_size = std::max(whole_size, message.declared_size.value_or(0));
+  message.data.resize(std::min(most, message.data.size()));
+  Inspection inspection = complete({.source = std::move(message), .is_excerpt = true}, hints);
+  std::erase_if(inspection.faults, [](const Fault& fault) { return fault.kind == Fault::Kind::cut; });
   return inspection;
 }
 

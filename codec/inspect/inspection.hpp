@@ -72,11 +72,15 @@ struct Inspection {
   std::optional<Dialect> dialect;
   std::optional<Command> command;
   std::vector<std::string> summary;  // In plain words.
+  bool is_excerpt = false;           // Its reader has cut it, so that is no fault of the message's.
 
   [[nodiscard]] ByteView bytes_of(Span span) const { return ByteView(source.data).substr(span.offset, span.size); }
 };
 
 [[nodiscard]] Inspection inspect(DumpedMessage message, const Hints& hints = {});
+// Of no more than so many bytes. `message` may hold just the start of the data, if `whole_size` says how much there is.
+[[nodiscard]] Inspection inspect_start(DumpedMessage message, const Hints& hints, std::size_t most,
+                                       std::size_t whole_size);
 
 // The label of the data, from the hints, the dump or the bytes. Appends a line for each thing that it had to guess.
 [[nodiscard]] Label infer_label(const DumpedMessage& message, const Hints& hints, std::vector<std::string>& inferred);

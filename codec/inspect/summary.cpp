@@ -89,10 +89,20 @@ std::string in_words(const Command& command, const std::optional<Md>& md) {
   return words;
 }
 
+// A delivery need not be a sound command: PCF has no topic if the subscriber takes that as a property, or not at all.
+bool is_delivery(const Inspection& inspection, const Command& command) {
+  const std::optional<Md>& md = inspection.source.md;
+  return command.verb == Verb::publish && command.topics.empty() && md && md->put.appl_type == appl_types::broker;
+}
+
 void add_command(Inspection& inspection, const Part& part, const Payload& payload) {
   auto decoded = decode_valid_command(payload);
   const std::optional<Problem> problem = decoded ? std::nullopt : std::optional<Problem>(decoded.error());
   if (problem) decoded = decode_command(payload);  // One that breaks a rule can still be described.
+  if (problem && decoded && is_delivery(inspection, decoded->command)) {
+    return inspection.summary.push_back(
+        fmt::format("A publication in {}, as a broker delivers it to a subscriber.", name_of(decoded->dialect)));
+  }
   if (decoded) {
     inspection.command = decoded->command;
     inspection.summary.push_back(fmt::format("{} {}: {}.", name_of(decoded->dialect), word_of(decoded->command.verb),

@@ -6,60 +6,13 @@
 #include <algorithm>
 
 #include "codec/headers.hpp"
-#include "codec/inspect/names.hpp"
+#include "codec/inspect/values.hpp"
 
 namespace psgate::codec::inspect {
 namespace {
 
 constexpr std::size_t bytes_per_row = 16;
 constexpr std::size_t longest_binary_shown = 256;  // Without --hex.
-
-std::string in_quotes(std::string_view text) { return fmt::format("'{}'", text); }
-std::string with_meaning(std::int64_t number, std::string_view meaning) {
-  return meaning.empty() ? std::to_string(number) : fmt::format("{} ({})", number, meaning);
-}
-
-// Ids are often text, padded with zeros.
-std::string as_bytes(ByteView bytes) {
-  const ByteView used = bytes.substr(0, bytes.find_last_not_of('\0') + 1);
-  if (used.empty() && !bytes.empty()) return "zeros";
-  const bool is_ascii =
-      !used.empty() && std::ranges::all_of(used, [](char byte) { return byte >= ' ' && byte <= '~'; });
-  return fmt::format("X'{}'{}", to_hex(bytes), is_ascii ? fmt::format(" ('{}')", used) : "");
-}
-
-std::string value_of(const Field& field) {
-  if (const auto* number = std::get_if<std::int64_t>(&field.value)) return with_meaning(*number, field.meaning);
-  const auto* text = std::get_if<std::string>(&field.value);
-  return text != nullptr ? in_quotes(*text) : as_bytes(std::get<Binary>(field.value).bytes);
-}
-
-std::string value_of(const Element& element) {
-  std::string value = element.is_null() ? "null" : element.children.empty() ? in_quotes(element.value) : "";
-  for (const auto& [name, text] : element.attributes) {
-    if (name == "dt") value += fmt::format(" ({})", text);
-    if (name != "dt" && name != "xsi:nil" && name != "xmlns:xsi")
-      value += fmt::format(" [{}={}]", name, in_quotes(text));
-  }
-  return value;
-}
-
-std::string value_of(const PcfParameter& parameter, Coding coding) {
-  if (parameter.type == PcfType::group) return fmt::format("group of {}", parameter.members.size());
-  std::vector<std::string> values;
-  values.reserve(parameter.integers.size() + parameter.strings.size());
-  for (const std::int64_t number : parameter.integers)
-    values.push_back(with_meaning(number, meaning_of_parameter(parameter.id, number)));
-  for (const Bytes& bytes : parameter.strings) {
-    const auto text = parameter.holds_text() ? exact_text(bytes, parameter.text_coding(coding)) : std::nullopt;
-    values.push_back(text ? in_quotes(text->substr(0, text->find_last_not_of(' ') + 1)) : as_bytes(bytes));
-  }
-  const std::string filter =
-      parameter.filter_operator == 0
-          ? ""
-          : with_meaning(parameter.filter_operator, constant_name("MQCFOP_", parameter.filter_operator)) + " ";
-  return fmt::format("{}{}", filter, fmt::join(values, ", "));
-}
 
 struct Row {
   std::size_t depth;
@@ -94,10 +47,8 @@ class Printer {
 
  private:
   void print(const Part& part) {
-    const Label& label = part.label;
     name_width_ = part.parameters ? 40 : part.type == Xqh::name ? 26 : 20;
-    heading(fmt::format("{} at {}, {} bytes ({}, Encoding {}, CCSID {})", part.type, part.offset, part.size,
-                        label.format.empty() ? "no Format" : label.format, label.coding.encoding, label.coding.ccsid));
+    heading(heading_of(part));
     for (const Field& field : part.fields) beside(field, {{0, field.name, value_of(field)}});
     std::size_t shown_to = part.rest.offset;
     if (part.pairs) {
@@ -118,7 +69,7 @@ class Printer {
     } else if (part.text && !options_.hex) {
       print_text(*part.text);
     } else {
-      print_bytes({shown_to, part.end() - shown_to}, label.coding);
+      print_bytes({shown_to, part.end() - shown_to}, part.label.coding);
     }
   }
 
@@ -133,19 +84,14 @@ class Printer {
 
   void print(const std::vector<PcfParameter>& parameters, Coding coding, std::size_t depth, std::size_t& shown_to) {
     for (const PcfParameter& parameter : parameters) {
-      const std::string_view name = parameter_name(parameter.id);
-      beside({parameter.offset, parameter.size},
-             {{depth, name.empty() ? std::to_string(parameter.id) : fmt::format("{} ({})", name, parameter.id),
-               value_of(parameter, coding)}});
+      beside({parameter.offset, parameter.size}, {{depth, title_of(parameter), value_of(parameter, coding)}});
       shown_to = parameter.offset + parameter.size;
       print(parameter.members, coding, depth + 1, shown_to);
     }
   }
 
   static void add_rows(const Element& element, std::size_t depth, std::vector<Row>& rows) {
-    const bool is_empty_folder = depth == 0 && element.value.empty() && element.attributes.empty();
-    rows.push_back({depth, depth == 0 ? fmt::format("<{}>", element.name) : element.name,
-                    is_empty_folder ? "" : value_of(element)});
+    rows.push_back({depth, title_of(element, depth), value_of(element, depth)});
     for (const Element& child : element.children) add_rows(child, depth + 1, rows);
   }
 
@@ -167,16 +113,10 @@ class Printer {
   }
 
   void print(const Fault& fault) {
-    constexpr std::string_view kinds[] = {"Malformed", "Cut short", "Unreadable dump"};
     const Error& error = fault.error;
-    const std::string place = error.offset ? fmt::format("{} at byte {}: ", error.field, *error.offset) : "";
-    line(fmt::format("{}: {}{}", kinds[static_cast<int>(fault.kind)], place, error.detail),
-         fg(fmt::terminal_color::red) | fmt::emphasis::bold);
-    if (error.reason != Reason::none) {
-      line(fmt::format("  MQ would give {}{}", describe(error.reason),
-                       fault.kind == Fault::Kind::cut ? " if this were all of it" : ""));
-    }
-    if (!fault.cause.empty()) line("  Likely cause: " + fault.cause);
+    const std::vector<std::string> lines = lines_of(fault);
+    line(lines.front(), fg(fmt::terminal_color::red) | fmt::emphasis::bold);
+    for (const std::string& more : std::span(lines).subspan(1)) line("  " + more);
     if (error.offset) mark(*error.offset);
   }
 
@@ -214,13 +154,7 @@ class Printer {
   }
 
   [[nodiscard]] std::string characters(Span span, Coding coding) const {
-    const bool is_ebcdic = ccsid::is_ebcdic(coding.ccsid);
-    std::string text;
-    for (const char& byte : inspection_.bytes_of(span)) {
-      const std::string one = is_ebcdic ? exact_text({&byte, 1}, coding).value_or("") : std::string(1, byte);
-      text += one.size() == 1 && one[0] >= ' ' && one[0] <= '~' ? one[0] : '.';
-    }
-    return text;
+    return as_characters(inspection_.bytes_of(span), coding);
   }
 
   // With --hex, the span's bytes go down the left of the rows.

@@ -9,11 +9,13 @@ psgate_library(psgate_admin
     command_server.cpp
     commands.cpp
     connection_status.cpp
+    dependants.cpp
     display.cpp
     display_objects.cpp
     dump.cpp
     explain.cpp
     foreign.cpp
+    grants.cpp
     group_status.cpp
     impacts.cpp
     link_status.cpp
@@ -39,5 +41,6 @@ psgate_library(psgate_admin
     synonyms.cpp
     transactions.cpp
     unsupported.cpp
+    users.cpp
   USES psgate_error psgate_ccsid psgate_codec psgate_broker psgate_events psgate_runtime psgate_messages psgate_security psgate_pubsub psgate_network psgate_mqi psgate_link psgate_mediation psgate_nats)
 psgate_optimise_lightly(psgate_admin)

@@ -16,6 +16,13 @@ const Cells<Application>& identity_cells() {
 }
 // clang-format on
 
+const Cell<Application>& connection_cell() {
+  using Subject = Application;
+  static const Cell<Subject> cell{{"CONN", 0, broker::syntax::bytes(8)},
+                                  PSGATE_CELL(codec::view_of(it.identity.connection_id).substr(extension_size))};
+  return cell;
+}
+
 Reply listing_of(Context& gateway, Subjects subjects, std::function<Row(const Application&, const OpenObject*)> make) {
   Reply listing{.count = subjects.size()};
   listing.row = [&gateway, subjects = std::move(subjects),

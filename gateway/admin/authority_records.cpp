@@ -10,6 +10,7 @@
 #include "gateway/admin/audit.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/display.hpp"
+#include "gateway/admin/grants.hpp"
 #include "gateway/admin/lookup.hpp"
 #include "gateway/admin/object_types.hpp"
 
@@ -23,10 +24,6 @@ using broker::Kind;
 using broker::Rights;
 using Texts = std::vector<std::string>;
 namespace rights = broker::rights;
-
-constexpr std::pair<std::string_view, Kind> guarded_kinds[] = {
-    {"QUEUE", Kind::queue},       {"TOPIC", Kind::topic},     {"QMGR", Kind::queue_manager},
-    {"NAMELIST", Kind::namelist}, {"PROCESS", Kind::process}, {"CHANNEL", Kind::channel}};
 
 broker::Syntax object_types_syntax() {
   broker::Syntax syntax = choice({});
@@ -48,24 +45,6 @@ const broker::Syntax& rights_syntax() {
     return made;
   }();
   return syntax;
-}
-
-// What ALL and its like stand for, and all that a record of this kind can hold.
-Rights applicable_to(Kind kind) {
-  using namespace rights;
-  constexpr Rights common = crt | dlt | chg | dsp;
-  switch (kind) {
-    case Kind::queue:
-      return common | clr | browse | get | put | inq | set | context;
-    case Kind::topic:
-      return common | clr | ctrl | pub | sub | resume | context;
-    case Kind::queue_manager:
-      return common | ctrl | altusr | connect | inq | set | setall | setid | rights::system;
-    case Kind::channel:
-      return common | ctrl | ctrlx;
-    default:
-      return common | inq | set;
-  }
 }
 
 Result<Rights> take_rights(Request& request, std::string_view keyword, std::int32_t selector, Kind kind) {
@@ -173,22 +152,27 @@ Cells<AuthorityDefinition> record_cells(const Column& profile) {
 }  // namespace
 
 Result<Reply> set_authority(Request& request) {
-  const broker::Catalog& catalog = request.broker().catalog();
   PSGATE_TRY(const Scope scope, take_whole_scope(request));
   PSGATE_TRY(const Rights added, take_rights(request, "AUTHADD", 1116, *scope.kind));
   PSGATE_TRY(const Rights removed, take_rights(request, "AUTHRMV", 1117, *scope.kind));
+  PSGATE_TRY(const std::int64_t inherits, request.take<std::int64_t>({"INHERIT", 0, no_yes()}, 0));
   PSGATE_CHECK(request.check_all_taken());
   Reply reply{"AMQ8862: WebSphere MQ authority record set."};
   const auto is_administrators = [](const Entity& entity) {
     return entity.name.substr(0, entity.name.find('@')) == broker::entities::administrators;
   };
-  if (std::ranges::all_of(scope.entities, is_administrators)) return reply;  // They may do everything already.
-  for (const Entity& entity : scope.entities) {
-    AuthorityDefinition record = scope.record_for(entity);
-    const auto* before = catalog.find<AuthorityDefinition>(record.name);
-    record.rights = ((before != nullptr ? before->rights : 0) & ~removed) | added;
-    PSGATE_CHECK(at(request.object, save_and_report(request, record)));
+  if (std::ranges::all_of(scope.entities, is_administrators)) {
+    if (removed != 0 && added == 0) reply.notes.emplace_back("nothing changed, since mqm may do everything");
+    return reply;
   }
+  bool has_changed = false;
+  for (const Entity& entity : scope.entities) {
+    const Grant grant(request.broker(), scope.record_for(entity), {added, removed, inherits != 0});
+    if (grant.is_needed()) PSGATE_CHECK(at(request.object, save_and_report(request, grant.record())));
+    has_changed = has_changed || grant.is_needed();
+    std::ranges::move(grant.remarks(), std::back_inserter(reply.notes));
+  }
+  if (!has_changed) reply.heading = {};
   if (!request.authorities().has_users())
     reply.notes.emplace_back("until there is a user, this binds only channels with an MCAUSER");
   return reply;
@@ -243,9 +227,10 @@ Result<Reply> display_entity_authority(Request& request) {
     AuthorityDefinition record = scope.record_for(entity);
     const broker::Principal user = principal_named(request.broker().catalog(), entity.name);
     const bool is_user = entity.type == EntityType::principal || entity.name == broker::entities::administrators;
-    record.rights = applicable_to(record.kind) &
-                    (is_user ? authorities.rights_of(user, record.kind, scope.profile)
-                             : authorities.rights_of_entity(entity.type, entity.name, record.kind, scope.profile));
+    const auto* own = authorities.record_of(entity.type, entity.name, record.kind, scope.profile);
+    if (own != nullptr) record.rights = own->rights;
+    if (is_user) record.rights = authorities.rights_of(user, record.kind, scope.profile);
+    record.rights &= applicable_to(record.kind);
     rows.push_back(row_of(cells, record));
   }
   return narrow(request, {columns_of(cells), "OBJNAME ENTITY ENTTYPE OBJTYPE", true},
@@ -254,9 +239,8 @@ Result<Reply> display_entity_authority(Request& request) {
 
 std::string as_mqsc(const AuthorityDefinition& record) {
   return fmt::format("SET AUTHREC PROFILE({}) OBJTYPE({}) {}({}) AUTHRMV(ALL,CRT) AUTHADD({})", quote(record.profile),
-                     std::ranges::find(guarded_kinds, record.kind, &std::pair<std::string_view, Kind>::second)->first,
-                     record.entity_type == EntityType::group ? "GROUP" : "PRINCIPAL", quote(record.entity),
-                     fmt::join(keywords_of(record.rights), ","));
+                     keyword_of(record.kind), record.entity_type == EntityType::group ? "GROUP" : "PRINCIPAL",
+                     quote(record.entity), fmt::join(keywords_of(record.rights), ","));
 }
 
 }  // namespace psgate::gateway::admin

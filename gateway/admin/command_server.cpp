@@ -145,7 +145,7 @@ void CommandServer::serve(broker::Position position) {
   std::ignore = consumer_.consume(position, [&](broker::Transaction& transaction, const broker::Entry& command) {
     md = descriptor_of(command, broker.scheduler().now());
     if (const Status fit = check_fit(broker, command, md); !fit) {
-      const auto kept = transaction.dead_letter(command, {consumer_.queue().name()}, fit.error().reason);
+      const auto kept = transaction.dead_letter(command, {consumer_.queue().name()}, fit.error());
       broker.warn(fmt::format("an administrator's command was {}", kept ? "dead-lettered" : "discarded"), fit.error());
     } else {
       to_run = command;

@@ -11,7 +11,6 @@ using broker::date_of;
 using broker::Kind;
 using broker::time_of;
 
-constexpr std::size_t extension_size = 16;  // The start of a connection's id, which MQSC shows apart.
 constexpr std::int64_t of_connection = 1111, of_objects = 1112, of_both = 1113;
 
 std::string_view id_of(const Application& application) { return codec::view_of(application.identity.connection_id); }
@@ -21,7 +20,7 @@ std::string_view id_of(const Application& application) { return codec::view_of(a
 const Cells<Application>& connection_id_cells() {
   using Subject = Application;
   static const Cells<Subject> cells{
-      {{"CONN",    0,    bytes(8)},  PSGATE_CELL(id_of(it).substr(extension_size))},
+      connection_cell(),
       {{"EXTCONN", 0,    bytes(16)}, PSGATE_CELL(id_of(it).substr(0, extension_size))},
       {{"",        7006, bytes(24)}, PSGATE_CELL(id_of(it))}};
   return cells;

@@ -22,7 +22,8 @@ const Cells<LinkStatus>& link_cells() {
       {{"BATCHES",   0, number()},   PSGATE_CELL(it.batches)},
       {{"CURMSGS",   0, number()},   PSGATE_CELL(it.staged)},
       {{"BACKLOG",   0, number()},   PSGATE_CELL(it.backlog)},
-      {{"LASTERR",   0, text(1024)}, PSGATE_CELL(it.last_error)}};
+      {{"DEADMSGS",  0, number()},   PSGATE_CELL(it.dead_letters.count)},
+      {{"LASTERR",   0, text(1024)}, PSGATE_CELL(it.trouble())}};
   return cells;
 }
 // clang-format on

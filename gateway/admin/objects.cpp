@@ -9,6 +9,7 @@
 #include "ccsid/convert.hpp"
 #include "gateway/admin/audit.hpp"
 #include "gateway/admin/commands.hpp"
+#include "gateway/admin/dependants.hpp"
 #include "gateway/admin/foreign.hpp"
 #include "gateway/admin/impacts.hpp"
 #include "gateway/admin/lookup.hpp"
@@ -16,7 +17,7 @@
 #include "gateway/admin/mqsc_text.hpp"
 #include "gateway/admin/object_authority.hpp"
 #include "gateway/admin/object_types.hpp"
-#include "gateway/mqi/application.hpp"
+#include "gateway/admin/users.hpp"
 #include "gateway/network/message_channels.hpp"
 #include "gateway/runtime/endpoint.hpp"
 #include "gateway/security/admission.hpp"
@@ -201,11 +202,15 @@ Status take_disposition(Request& request, const Result<Definition>& found) {
   return fault(request.object, Reason::unknown_object_name, "queue {} has another QSGDISP", name_of(*found));
 }
 
-// But for the caller's, which must get the reply.
-void end_connections_of(const Request& request, const std::string& user) {
-  request.gateway.applications.cut_off("its user was deleted", [&](const Application& application) {
-    return application.user() == user && application.session.id() != request.caller.session;
-  });
+// MQ deletes an object whatever names it, so only a careful caller is stopped.
+Result<std::vector<std::string>> heed_dependants(const Request& request, const Definition& doomed, bool is_forced) {
+  std::vector<std::string> dependants = dependants_of(request.gateway, doomed);
+  if (!dependants.empty() && request.caller.is_careful && !is_forced) {
+    return fault(request.object, Reason::object_in_use, "{}. Say FORCE to delete it all the same",
+                 fmt::join(dependants, "; "));
+  }
+  for (std::string& one : dependants) one.insert(0, "warning: ");
+  return dependants;
 }
 
 }  // namespace
@@ -220,7 +225,7 @@ Result<Reply> define_object(Request& request) {
   }
   PSGATE_TRY(const std::string name, request.name());
   PSGATE_TRY(const bool replaces, request.take_flag("REPLACE", "NOREPLACE", replace_selector));
-  PSGATE_CHECK(request.take_flag("FORCE", "NOFORCE", force_selector));
+  PSGATE_TRY(const bool is_forced, request.take_flag("FORCE", "NOFORCE", force_selector));
   PSGATE_TRY(Definition definition, starting_point(request, type, name));
   PSGATE_TRY(auto findings, apply_terms(request, definition));
   auto* subscription = std::get_if<SubscriptionDefinition>(&definition);
@@ -234,6 +239,7 @@ Result<Reply> define_object(Request& request) {
     return fault(request.object, Reason::object_already_exists, "{} {} exists; say REPLACE", noun_of(type.kind), name);
   }
   if (existing && subscription != nullptr) subscription->number = std::get<SubscriptionDefinition>(*existing).number;
+  PSGATE_TRY(auto notes, heed_lock_out(request, definition, true, is_forced));
   PSGATE_CHECK(prepare_mediations_for(request, definition, findings));
   const bool is_first_user = type.kind == Kind::user && !request.authorities().has_users();
   broker::Administration administration = request.broker().administration();
@@ -242,21 +248,22 @@ Result<Reply> define_object(Request& request) {
   report_change(request, existing ? &*existing : nullptr, type.kind, name);
   if (type.kind == Kind::channel) impacts::add_for_message_channel(request, findings);
   if (is_first_user) administration.end_trust(request.caller.session, name);
-  return Reply{.heading = type.headings.created, .findings = std::move(findings)};
+  return Reply{.heading = type.headings.created, .notes = std::move(notes), .findings = std::move(findings)};
 }
 
 Result<Reply> alter_object(Request& request) {
   const ObjectType& type = *find_object_type(request.object.keyword);
   PSGATE_TRY(const Definition before, find_object(request, type));
-  PSGATE_CHECK(request.take_flag("FORCE", "NOFORCE", force_selector));
+  PSGATE_TRY(const bool is_forced, request.take_flag("FORCE", "NOFORCE", force_selector));
   Definition after = before;
   follow_todays_rules(after);
   PSGATE_TRY(auto findings, apply_terms(request, after));
   PSGATE_CHECK(check_may_change(request, &before, &after));
+  PSGATE_TRY(auto notes, heed_lock_out(request, after, true, is_forced));
   PSGATE_CHECK(prepare_mediations_for(request, after, findings));
   PSGATE_CHECK(at(request.object, request.broker().administration().alter(std::move(after))));
   report_change(request, &before, type.kind, name_of(before));
-  return Reply{.heading = type.headings.changed, .findings = std::move(findings)};
+  return Reply{.heading = type.headings.changed, .notes = std::move(notes), .findings = std::move(findings)};
 }
 
 Result<Reply> delete_object(Request& request) {
@@ -266,6 +273,7 @@ Result<Reply> delete_object(Request& request) {
   PSGATE_TRY(const bool may_be_gone, request.take_ignore_state());
   auto found = find_object(request, type);
   PSGATE_TRY(const bool purges, request.take_flag("PURGE", "NOPURGE", purge_selector));
+  PSGATE_TRY(const bool is_forced, request.take_flag("FORCE", "NOFORCE", force_selector));
   if (type.kind == Kind::queue) PSGATE_CHECK(take_disposition(request, found));
   if (type.kind == Kind::channel) PSGATE_CHECK(request.take<std::int64_t>(*find_attribute(type.kind, "CHLTYPE"), 0));
   PSGATE_CHECK(request.check_all_taken());
@@ -275,6 +283,9 @@ Result<Reply> delete_object(Request& request) {
   }
   PSGATE_TRY(const Definition doomed, std::move(found));
   PSGATE_CHECK(check_may_change(request, &doomed, nullptr));
+  PSGATE_TRY(auto notes, heed_lock_out(request, doomed, false, is_forced));
+  PSGATE_TRY(const auto warnings, heed_dependants(request, doomed, is_forced));
+  notes.insert(notes.end(), warnings.begin(), warnings.end());
   PSGATE_CHECK(prepare_mediations_for_deletion(request, doomed, purges));
   const auto* channel = std::get_if<broker::ChannelDefinition>(&doomed);
   if (channel != nullptr)
@@ -292,8 +303,8 @@ Result<Reply> delete_object(Request& request) {
   }
   report_change(request, &doomed, type.kind, name_of(doomed));
   if (channel != nullptr) request.gateway.message_channels->forget(*channel);
-  if (type.kind == Kind::user) end_connections_of(request, name_of(doomed));
-  return Reply{type.headings.deleted};
+  if (type.kind == Kind::user) PSGATE_CHECK(forget_user(request, name_of(doomed)));
+  return Reply{type.headings.deleted, std::move(notes)};
 }
 
 Result<Reply> clear_queue(Request& request) {

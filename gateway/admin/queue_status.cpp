@@ -132,11 +132,13 @@ Result<Reply> display_queue_handles(const Request& request, const NamePattern& p
       listing_of(request.gateway, std::move(subjects), [](const Application& application, const OpenObject* object) {
         Row row = row_of(queue_handle_cells(), *object);
         add_fields(row, identity_cells(), application);
+        row.fields.push_back({&connection_cell(), connection_cell().get(application)});
         return row;
       });
   listing.heading = "AMQ8450: Display queue status details.";
   listing.if_no_rows = if_none;
-  const auto columns = columns_of(queue_handle_cells(), identity_cells(), queue_cells());
+  auto columns = columns_of(queue_handle_cells(), identity_cells(), queue_cells());
+  columns.push_back(&connection_cell());
   return narrow(request, {columns, "QUEUE TYPE", true}, std::move(listing));
 }
 

@@ -19,6 +19,7 @@ struct Caller {
   bool is_trial = false;          // On a scratch queue manager, where it is no failure to find nothing going on.
   bool tries_for_member = false;  // And that stands for a member of a queue sharing group.
   events::Deed deed;              // How the command came, for its events.
+  bool is_careful = false;        // DELETE of what something depends on needs FORCE.
 };
 
 struct Field {

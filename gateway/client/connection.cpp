@@ -19,8 +19,11 @@ Result<std::unique_ptr<Connection>> Connection::open(std::unique_ptr<Transport> 
   connection->channel_.start([&](Status status) { started = std::move(status); });
   connection->pump([&] { return started.has_value(); });
   PSGATE_CHECK(*started);
-  PSGATE_CHECK(connection->succeed("MQCONN", 0, connect));
-  return connection;
+  const auto connected = connection->succeed("MQCONN", 0, connect);
+  if (connected) return connection;
+  if (connected.error().reason != Reason::q_mgr_name_error) return tl::make_unexpected(connected.error());
+  return fail(Reason::q_mgr_name_error, "MQCONN failed: it asked for {}, and the queue manager there is {}",
+              codec::quoted(connect.q_mgr), codec::quoted(connection->channel_.q_mgr()));
 }
 
 Result<Queue> Connection::open_queue(const wire::Od& od, std::int32_t options) {

@@ -30,12 +30,12 @@ Status send_on(broker::Transaction& transaction, const broker::Entry& entry) {
   return transaction.accept(std::move(submission)).map([](std::size_t) {});
 }
 
-Status set_aside(broker::Transaction& transaction, const broker::Entry& entry, Reason reason) {
+Status set_aside(broker::Transaction& transaction, const broker::Entry& entry, const Error& cause) {
   const broker::Delay* delay = entry.content().delay.get();
-  if (delay != nullptr && !delay->queue.queue.empty()) return transaction.dead_letter(entry, delay->queue, reason);
+  if (delay != nullptr && !delay->queue.queue.empty()) return transaction.dead_letter(entry, delay->queue, cause);
   // One subscriber's full queue would cost all the others the publication, and no handler could send it again.
-  if (is_transient(reason)) return fail(reason, "an MQDLH cannot name a topic");
-  return transaction.dead_letter(entry, {std::string(broker::names::delay_queue)}, reason);
+  if (is_transient(cause.reason)) return fail(cause.reason, "an MQDLH cannot name a topic");
+  return transaction.dead_letter(entry, {std::string(broker::names::delay_queue)}, cause);
 }
 
 }  // namespace
@@ -84,7 +84,7 @@ bool DelayedDelivery::give_up(broker::Transaction& transaction, const broker::En
   using namespace codec::report_options;
   const std::int32_t report = descriptor_of(entry, broker_.scheduler().now()).report;
   const bool discard = (report & discard_msg) != 0;
-  if (const Status kept = discard ? Status() : set_aside(transaction, entry, cause.reason); !kept) {
+  if (const Status kept = discard ? Status() : set_aside(transaction, entry, cause); !kept) {
     broker_.warn("a delayed message will be tried again",
                  {cause.reason, fmt::format("{}; nor can it be dead-lettered: {}", cause.detail, kept.error().detail)});
     return false;

@@ -5,14 +5,25 @@ add_custom_command(OUTPUT files.cpp
 
 psgate_library(psgate_http
   SOURCES
+    access.cpp
     api.cpp
+    assessor.cpp
+    browsing.cpp
+    dead_letters.cpp
+    exporting.cpp
+    forms.cpp
+    inspecting.cpp
     listener.cpp
+    live_topics.cpp
+    message_filter.cpp
     metrics.cpp
     objects.cpp
     overview.cpp
-    reading.cpp
+    queued.cpp
     sending.cpp
     site.cpp
+    taking.cpp
+    walk.cpp
   USES psgate_error psgate_ccsid psgate_codec psgate_inspect psgate_broker psgate_events psgate_runtime psgate_client psgate_messages psgate_security psgate_network psgate_link psgate_mediation psgate_nats psgate_admin
   PRIVATE Boost::json Boost::url PkgConfig::prometheus PkgConfig::sodium)
 target_sources(psgate_http PRIVATE files.cpp)

@@ -192,7 +192,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 class Listener::Acceptor {
  public:
   Acceptor(EventLoop& loop, admin::Context& gateway, const Options& options)
-      : site_(gateway, options),
+      : site_(gateway, options, std::bind_front(&EventLoop::post, &loop)),
         acceptor_(
             gateway::bind(loop.io(), options.address, "--http", gateway.applications.admission.may_leave_loopback())),
         pause_(gateway.broker.scheduler()),

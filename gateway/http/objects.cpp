@@ -1,18 +1,14 @@
 // The operations that are administrative commands. Their terms are built as values, and never pass through MQSC's text.
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "broker/group/group.hpp"
 #include "gateway/admin/commands.hpp"
 #include "gateway/admin/mqsc_text.hpp"
 #include "gateway/http/api.hpp"
 
 namespace psgate::gateway::http {
 namespace {
-
-admin::Caller caller_of(const broker::Principal& who) {
-  return {.principal = who, .deed = {.origin = events::Origin::http}};
-}
 
 using admin::Term;
 using Terms = std::vector<Term>;
@@ -47,42 +43,12 @@ Result<Term> attribute_term(const std::string& keyword, const json::value& value
   return term(keyword, std::move(items));
 }
 
-json::value value_of(const admin::Field& field) {
-  const broker::Syntax& syntax = field.column->syntax;
-  if (const auto* number = std::get_if<std::int64_t>(&field.value)) {
-    const auto word = std::ranges::find(syntax.words, *number, &broker::Word::value);
-    return word != syntax.words.end() ? json::value(word->text) : json::value(*number);
-  }
-  if (const auto* bytes = std::get_if<std::string>(&field.value)) {
-    return text(syntax.form == broker::Syntax::Form::bytes ? codec::to_hex(*bytes) : *bytes);
-  }
-  json::array items;
-  for (const std::string& item : std::get<std::vector<std::string>>(field.value)) items.emplace_back(text(item));
-  return items;
-}
-
 Result<json::value> perform(const Call& call, Terms terms) {
-  PSGATE_TRY(const admin::Reply reply, admin::run(call.gateway, caller_of(call.who), std::move(terms)));
+  PSGATE_TRY(const admin::Reply reply, admin::run(call.gateway, call.caller(), std::move(terms)));
   return json::object{{"output", text(admin::preamble_of(reply))}};
 }
 
 constexpr std::size_t most_rows = 1000;
-
-// Calls `step` until it returns true, in as many turns as that takes. Given a group, each is in its turnstile. A step
-// that can do nothing until another host answers says so in `awaited`.
-void step_until_done(broker::Scheduler& scheduler, broker::Group* group, std::function<bool()> step,
-                     const std::shared_ptr<admin::Awaited*>& awaited = nullptr) {
-  for (broker::Turn turn(scheduler); !step();) {
-    admin::Awaited* const answer = awaited ? *awaited : nullptr;
-    if (answer == nullptr && !turn.is_over()) continue;
-    broker::Task rest = [&scheduler, group, step = std::move(step), awaited]() mutable {
-      step_until_done(scheduler, group, std::move(step), awaited);
-    };
-    if (group != nullptr) rest = [group, in_turn = std::move(rest)] { group->in_turnstile(in_turn); };
-    if (answer != nullptr) return void(answer->then = std::move(rest));
-    return group != nullptr ? rest() : scheduler.soon(std::move(rest));
-  }
-}
 
 // A reply as runmqsc would print it. Long listings are cut.
 class Printout {
@@ -119,14 +85,28 @@ class Printout {
 struct Page {
   admin::Reply reply;
   std::uint64_t next, limit;
+  std::string part;                   // That a row must mention,
+  std::vector<std::string> keywords;  // in one of these.
+  std::optional<broker::SteadyTime> deadline;
   json::array rows;
 
+  [[nodiscard]] bool is_wanted(const admin::Row& row) const {
+    return part.empty() || std::ranges::any_of(row.fields, [this](const admin::Field& field) {
+             if (std::ranges::count(keywords, field.column->keyword) == 0) return false;
+             const auto has_part = [this](const std::string& text) { return mentions(text, part); };
+             const auto* list = std::get_if<std::vector<std::string>>(&field.value);
+             return list != nullptr ? std::ranges::any_of(*list, has_part) : has_part(word_in(value_of(field)));
+           });
+  }
+
   // True once it is whole.
-  bool step() {
+  bool step(broker::SteadyTime now) {
     if (!reply.is_gathered()) return false;
-    if (next >= reply.count || rows.size() >= limit) return true;
+    if (!deadline) deadline = part.empty() ? broker::SteadyTime::max() : now + longest_search;
+    if (next >= reply.count || rows.size() >= limit || now > *deadline) return true;
     const auto row = reply.row(next++);
-    if (!row) return false;
+    if (row) reply.if_no_rows.reset();
+    if (!row || !is_wanted(*row)) return false;
     json::object& fields = rows.emplace_back(json::object()).get_object();
     for (const admin::Field& field : row->fields) {
       if (!field.column->keyword.empty()) fields[field.column->keyword] = value_of(field);
@@ -145,15 +125,20 @@ Result<Page> page_for(const Call& call) {
   PSGATE_TRY(const std::uint64_t start, call.number("start", 0, INT32_MAX));
   PSGATE_TRY(const std::uint64_t limit, call.number("limit", 100, most_rows));
   Terms terms{term("DISPLAY"), object_of(call)};
-  add_parameters(call, {"name", "start", "limit"}, terms);
+  add_parameters(call, {"name", "start", "limit", "contains", "in"}, terms);
   terms.push_back(term("ALL"));
-  auto found = admin::run(call.gateway, caller_of(call.who), terms);
+  auto found = admin::run(call.gateway, call.caller(), terms);
   if (!found && !terms[1].values && found.error().reason == Reason::parm_syntax_error) {  // This type needs a name.
     terms[1] = term(call.type, {"*"});
-    found = admin::run(call.gateway, caller_of(call.who), std::move(terms));
+    found = admin::run(call.gateway, call.caller(), std::move(terms));
   }
   if (!found && !means_absence(found.error().reason)) return tl::make_unexpected(found.error());
-  return Page{std::move(found).value_or(admin::Reply()), start, limit};
+  Page page{std::move(found).value_or(admin::Reply()), start, limit, call.request.parameter("contains")};
+  boost::split(page.keywords, boost::to_upper_copy(call.request.parameter("in")),
+               [](char next) { return next == ','; });
+  if (page.part.empty() || call.request.query.contains("in")) return page;
+  return fail(Reason::parm_syntax_error,
+              "contains needs in, which names the keywords to look in, such as SUB,TOPICSTR");
 }
 
 Result<std::vector<admin::Statement>> statements_of(const Call& call) {
@@ -165,11 +150,13 @@ Result<std::vector<admin::Statement>> statements_of(const Call& call) {
 
 }  // namespace
 
-void list_objects(const Call& call, const Done& done) {
-  auto page = page_for(call);
-  if (!page) return done(tl::make_unexpected(page.error()));
-  step_until_done(call.broker().scheduler(), nullptr,
-                  [page = std::move(*page), done]() mutable { return page.step() && (done(page.answer()), true); });
+Status list_objects(const Call& call, const Done& done) {
+  PSGATE_TRY(Page page, page_for(call));
+  broker::Scheduler& scheduler = call.broker().scheduler();
+  step_until_done(scheduler, nullptr, [&scheduler, page = std::move(page), done]() mutable {
+    return page.step(scheduler.steady_now()) && (done(page.answer()), true);
+  });
+  return {};
 }
 
 Result<json::value> change_object(const Call& call) {
@@ -186,6 +173,9 @@ Result<json::value> change_object(const Call& call) {
     terms.push_back(std::move(attribute));
   }
   if (defines) terms.push_back(term("REPLACE"));
+  // So that taking one right away takes no other.
+  const auto says = [&](std::string_view keyword) { return std::ranges::count(terms, keyword, &Term::keyword) > 0; };
+  if (says("AUTHRMV") && !says("AUTHADD") && !says("INHERIT")) terms.push_back(term("INHERIT", {"YES"}));
   return perform(call, std::move(terms));
 }
 
@@ -198,10 +188,10 @@ Result<json::value> resolve_transaction(const Call& call) {
                         term("ACTION", {boost::to_upper_copy(call.request.parameter("action"))})});
 }
 
-void explain(const Call& call, const Done& done) {
+Status explain(const Call& call, const Done& done) {
   Terms terms{term("EXPLAIN"), term("TOPICSTR", {call.request.parameter("topic")})};
   add_parameters(call, {"topic"}, terms);
-  Printout printout(admin::run(call.gateway, caller_of(call.who), std::move(terms)));
+  Printout printout(admin::run(call.gateway, call.caller(), std::move(terms)));
   step_until_done(call.broker().scheduler(), nullptr,
                   [printout = std::move(printout), rows_left = most_rows, done]() mutable {
                     if (!printout.step(rows_left)) return false;
@@ -209,21 +199,23 @@ void explain(const Call& call, const Done& done) {
                         [](const std::string& output) { return json::value(json::object{{"output", text(output)}}); }));
                     return true;
                   });
+  return {};
 }
 
-void run_mqsc(const Call& call, const Done& done) {
-  auto script = statements_of(call);
-  if (!script) return done(tl::make_unexpected(script.error()));
+Status run_mqsc(const Call& call, const Done& done) {
+  PSGATE_TRY(auto script, statements_of(call));
+  admin::Caller caller = call.caller();
+  PSGATE_TRY(caller.is_careful, call.member("careful", false));
   const auto awaited = std::make_shared<admin::Awaited*>();
   step_until_done(
       call.broker().scheduler(), call.broker().group(),
-      [awaited, &gateway = call.gateway, who = call.who, statements = std::move(*script), done, results = json::array(),
+      [awaited, &gateway = call.gateway, caller, statements = std::move(script), done, results = json::array(),
        printout = std::optional<Printout>(), rows_left = most_rows]() mutable {
         if (results.size() == statements.size() || (!printout && is_end(statements[results.size()]))) {
           return done(json::object{{"results", std::move(results)}}), true;
         }
         const std::string& command = statements[results.size()].text;
-        if (!printout) printout.emplace(admin::run_text(gateway, caller_of(who), command));
+        if (!printout) printout.emplace(admin::run_text(gateway, caller, command));
         const bool is_whole = printout->step(rows_left);
         *awaited = printout->awaited();
         if (!is_whole) return false;
@@ -234,6 +226,7 @@ void run_mqsc(const Call& call, const Done& done) {
         return false;
       },
       awaited);
+  return {};
 }
 
 }  // namespace psgate::gateway::http

@@ -1,8 +1,5 @@
-// Putting a test message, and putting a dead letter back.
-#include "broker/queues/consumer.hpp"
+// Putting a test message.
 #include "broker/queues/handle.hpp"
-#include "broker/transaction.hpp"
-#include "codec/chain.hpp"
 #include "gateway/client/pubsub_client.hpp"
 #include "gateway/http/api.hpp"
 #include "gateway/messages/descriptor.hpp"
@@ -17,30 +14,6 @@ Result<std::optional<codec::Dialect>> dialect_of(const Call& call) {
   PSGATE_TRY(const std::string name, call.member<std::string>("dialect", "mqi"));
   if (!dialects.contains(name)) return fail(Reason::parm_syntax_error, "dialect is rfh1, rfh2, pcf or mqi");
   return dialects.at(name);
-}
-
-Result<json::value> put_back(broker::Broker& broker, const broker::Principal& who, const broker::QueueView& queue,
-                             broker::EntryList::Found found) {
-  if (queue->is_shared()) {
-    return fail(Reason::q_type_error, "{} is a shared queue; retry its messages with the dead-letter handler",
-                queue->name());
-  }
-  const broker::WallTime now = broker.scheduler().now();
-  codec::Md md = descriptor_of(*found.entry, now);
-  if (md.next.format != codec::Dlh::format || found.entry->delivery)
-    return fail(Reason::dlh_error, "that message is not a dead letter");
-  const broker::Content& content = found.entry->content();
-  PSGATE_TRY(const codec::Link first, codec::read_header(content.data, 0, md.next));
-  const auto& header = std::get<codec::Dlh>(first.header);
-  const broker::Address to{header.dest_q_name, header.dest_q_mgr_name};
-  md.next = first.next;
-  // It keeps its putter's authority, so a command that was refused for the lack of it is refused again.
-  broker::Transaction transaction(broker);
-  PSGATE_CHECK(transaction.accept({draft_of(md, content.data.substr(first.end), content.provenance, now), to, who}));
-  broker::Consumer(broker, queue).take(transaction, found.position);
-  transaction.commit();
-
-  return json::object{{"queue", text(to.queue)}};
 }
 
 }  // namespace
@@ -84,8 +57,19 @@ Result<json::value> send_message(const Call& call) {
   return json::object{{"msg_id", codec::to_hex(codec::view_of(md.msg_id))}};
 }
 
-void retry_dead_letter(const Call& call, const Done& done) {
-  with_message(call, broker::rights::get, done, std::bind_front(put_back, std::ref(call.broker()), call.who));
+// With where their topics lie in the tree.
+Result<json::value> list_streams(const Call& call) {
+  const broker::Catalog& catalog = call.broker().catalog();
+  json::array streams;
+  for (const broker::QueueView& queue : catalog.command_queues()) {
+    const std::string prefix = catalog.prefix_of_stream(queue->name());
+    const auto may = [&](broker::Rights right) {
+      return call.broker().authorities().check_topic(call.who, prefix, right);
+    };
+    if (queue->name() != broker::names::control_queue && (may(broker::rights::dsp) || may(broker::rights::pub)))
+      streams.push_back(json::object{{"queue", queue->name()}, {"prefix", text(prefix)}});
+  }
+  return json::object{{"rows", std::move(streams)}};
 }
 
 }  // namespace psgate::gateway::http

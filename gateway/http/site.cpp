@@ -1,11 +1,12 @@
 #include "gateway/http/site.hpp"
 
+#include <fmt/format.h>
 #include <sodium.h>
 
 #include <boost/algorithm/string.hpp>
+#include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
-#include <fmt/format.h>
 #include "broker/group/group.hpp"
 #include "gateway/http/api.hpp"
 #include "gateway/http/files.hpp"
@@ -17,32 +18,55 @@ namespace {
 
 struct Route {
   std::string_view method, path;
-  void (*answer)(const Call&, const Done&);
+  Status (*start)(const Call&, const Done&);
 };
 
 template <Result<json::value> (*Answer)(const Call&)>
-void at_once(const Call& call, const Done& done) {
+Status at_once(const Call& call, const Done& done) {
   done(Answer(call));
+  return {};
 }
 
-// Below /api/v1, as openapi.json describes them. One that ends in a slash takes a type after it.
+// One that ends in a slash takes a type after it.
 constexpr Route routes[] = {
-    {"GET", "/overview", at_once<overview>},
-    {"GET", "/objects/", list_objects},
-    {"PUT", "/objects/", at_once<change_object>},
-    {"PATCH", "/objects/", at_once<change_object>},
-    {"DELETE", "/objects/", at_once<change_object>},
-    {"POST", "/mqsc", run_mqsc},
-    {"GET", "/explain", explain},
-    {"GET", "/messages", browse},
-    {"POST", "/messages", at_once<send_message>},
-    {"DELETE", "/messages", at_once<clear_queue>},
-    {"GET", "/message", show_message},
-    {"POST", "/retry", retry_dead_letter},
-    {"POST", "/resolve", at_once<resolve_transaction>},
-    {"GET", "/retained", show_retained},
-    {"POST", "/inspect", at_once<inspect_dump>},
+    // As openapi.json describes them. They must keep working in every later release.
+    {"GET", "/api/v1/overview", at_once<overview>},
+    {"GET", "/api/v1/objects/", list_objects},
+    {"PUT", "/api/v1/objects/", at_once<change_object>},
+    {"PATCH", "/api/v1/objects/", at_once<change_object>},
+    {"DELETE", "/api/v1/objects/", at_once<change_object>},
+    {"POST", "/api/v1/mqsc", run_mqsc},
+    {"GET", "/api/v1/explain", explain},
+    {"GET", "/api/v1/messages", browse},
+    {"POST", "/api/v1/messages", at_once<send_message>},
+    {"DELETE", "/api/v1/messages", at_once<clear_queue>},
+    {"GET", "/api/v1/message", show_message},
+    {"POST", "/api/v1/retry", retry_dead_letter},
+    {"POST", "/api/v1/resolve", at_once<resolve_transaction>},
+    {"GET", "/api/v1/retained", show_retained},
+    {"POST", "/api/v1/inspect", at_once<inspect_dump>},
+    // The console's own, which change with it.
+    {"GET", "/console/session", at_once<describe_session>},
+    {"GET", "/console/browsable", list_browsable},
+    {"GET", "/console/rights", at_once<show_rights>},
+    {"GET", "/console/attributes", at_once<list_attributes>},
+    {"GET", "/console/dependants", at_once<list_dependants>},
+    {"POST", "/console/password", hash_password},
+    {"GET", "/console/dead-letters", group_dead_letters},
+    {"POST", "/console/take", take_messages},
+    {"POST", "/console/export", export_messages},
+    {"GET", "/console/streams", at_once<list_streams>},
+    {"GET", "/console/live", watch_topic},
+    {"POST", "/console/sighting", at_once<inspect_sighting>},
+    {"POST", "/console/assess", assess},
 };
+
+Result<json::object> body_of(const Request& request) {
+  json::error_code error;
+  json::value body = json::parse(request.body.empty() ? "{}" : request.body, error);
+  if (body.is_object()) return std::move(body.get_object());
+  return fail(Reason::parm_syntax_error, "the body is not a JSON object{}", error ? ": " + error.message() : "");
+}
 
 Response response_to(const Error& error) {
   const auto reason = static_cast<std::int32_t>(error.reason);
@@ -75,8 +99,11 @@ Response refusal(unsigned status, const std::string& detail) {
   return {status, json::serialize(json::object{{"error", text(detail)}})};
 }
 
-Site::Site(admin::Context& gateway, Options options)
-    : gateway(gateway), options_(std::move(options)), metrics_(gateway, options_) {}
+Site::Site(admin::Context& gateway, Options options, Post post)
+    : gateway(gateway),
+      options_(std::move(options)),
+      metrics_(gateway, options_),
+      ongoing_{LiveTopics(gateway.broker), Assessor(options_.assess, std::move(post))} {}
 
 void Site::handle(Request request, const Respond& respond) {
   if (auto response = check_origin(request)) return respond(std::move(*response));
@@ -87,14 +114,23 @@ void Site::handle(Request request, const Respond& respond) {
       broker::Task answer = lifeline_.guard([this, shared, who, respond] { dispatch(*shared, *who, respond); });
       return shared->method == "GET" ? group->synchronize(std::move(answer)) : group->in_turnstile(std::move(answer));
     }
-    if (who) return dispatch(*shared, *who, respond);
-    Response response = response_to(who.error());
-    response.status = 401;
-    // The console has a form of its own, which a challenge would hide behind the browser's.
-    if (shared->header("x-requested-with").empty())
-      response.headers["WWW-Authenticate"] = R"(Basic realm="psgate", charset="UTF-8")";
-    respond(std::move(response));
+    who ? dispatch(*shared, *who, respond) : respond(turn_away(*shared, who.error()));
   }));
+}
+
+Response Site::turn_away(const Request& request, Error cause) const {
+  // A browser always tries without a name first.
+  if (!request.header("authorization").empty()) {
+    gateway.log.write(log::Level::warning,
+                      fmt::format("a sign-in over HTTP from {} was refused: {}", request.peer_address, cause.detail));
+  }
+  if (cause.field == Authenticator::wrong_credentials) cause.detail = "the user or the password is wrong";
+  Response response = response_to(cause);
+  response.status = 401;
+  // The console has a form of its own, which a challenge would hide behind the browser's.
+  if (request.header("x-requested-with").empty())
+    response.headers["WWW-Authenticate"] = R"(Basic realm="psgate", charset="UTF-8")";
+  return response;
 }
 
 // Another site can make a browser send requests here: across origins, or by giving this address a name of its own.
@@ -151,16 +187,18 @@ void Site::dispatch(const Request& request, const broker::Principal& who, const 
   }
   std::vector<std::string_view> methods;
   for (const Route& route : routes) {
-    const std::string path = fmt::format("/api/v1{}", route.path);
+    const std::string_view path = route.path;
     if (path.ends_with('/') ? !request.path.starts_with(path) : request.path != path) continue;
     methods.push_back(route.method);
     if (route.method != request.method) continue;
-    const auto call = Call::of(gateway, who, request, request.path.substr(path.size()));
-    if (!call) return respond(response_to(call.error()));
-    return route.answer(*call, lifeline_.guard([this, respond](const Result<json::value>& answer) {
+    const Done done = lifeline_.guard([this, respond](const Result<json::value>& answer) {
       gateway.broker.when_stored([respond, response = answer ? Response{200, json::serialize(*answer)}
                                                              : response_to(answer.error())] { respond(response); });
-    }));
+    });
+    const Status started = body_of(request).and_then([&](json::object body) {
+      return route.start({gateway, ongoing_, who, request, request.path.substr(path.size()), std::move(body)}, done);
+    });
+    return started ? void() : done(failure_of(started));
   }
   Response response = methods.empty() ? refusal(404, "there is no such path; see /api/v1/openapi.json")
                                       : refusal(405, "this path does not take that method");

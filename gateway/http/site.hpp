@@ -3,6 +3,7 @@
 
 #include "gateway/http/exchange.hpp"
 #include "gateway/http/metrics.hpp"
+#include "gateway/http/ongoing.hpp"
 
 namespace psgate::gateway::http {
 
@@ -10,7 +11,7 @@ namespace psgate::gateway::http {
 
 class Site {
  public:
-  Site(admin::Context& gateway, Options options);
+  Site(admin::Context& gateway, Options options, Post post);
 
   void handle(Request request, const Respond& respond);
   [[nodiscard]] const Options& options() const { return options_; }
@@ -21,10 +22,12 @@ class Site {
   [[nodiscard]] std::optional<Response> check_origin(const Request& request) const;
   [[nodiscard]] std::optional<Response> open_page(const Request& request) const;
   void identify(const Request& request, const std::function<void(Result<broker::Principal>)>& done);
+  [[nodiscard]] Response turn_away(const Request& request, Error cause) const;
   void dispatch(const Request& request, const broker::Principal& who, const Respond& respond);
 
   const Options options_;
   const Metrics metrics_;
+  Ongoing ongoing_;
   broker::Lifeline lifeline_;
 };
 

@@ -210,6 +210,7 @@ class BatchMover {
     worker_.update([&](Progress& progress) {
       progress.messages += messages;
       ++progress.batches;
+      if (tries_ == 0) progress.last_error.clear();
     });
   }
 

@@ -18,7 +18,7 @@ std::vector<LinkStatus> Links::status() const {
   all.reserve(workers_.size());
   for (const Worker& worker : workers_) {
     all.push_back({worker.progress(), worker.link.name, worker.queue(), worker.inbound_queue.empty(),
-                   worker.staging().staged(), worker.staging().backlog()});
+                   worker.staging().staged(), worker.staging().backlog(), worker.staging().dead_letters()});
   }
   return all;
 }

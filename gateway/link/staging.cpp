@@ -150,6 +150,11 @@ void Staging::discard(std::uint64_t first, std::uint64_t last) {
   staged_->discard(positions);
 }
 
+void Staging::discard_up_to(std::uint64_t sequence) {
+  discard(0, sequence);
+  if (sequence > last_dead_letter_) dead_letters_.cause.clear();
+}
+
 codec::Id Staging::record_id() const {
   codec::Id id{};
   std::ranges::copy(broker_.checkpoints().get(name_).substr(0, id.size()), id.begin());
@@ -176,7 +181,7 @@ Result<std::vector<OutboundMessage>> Staging::outbound() {
   const broker::Address to{source_};
   for (const auto& fault : faulty) {
     PSGATE_CHECK(staged_->consume(fault.first, [&](broker::Transaction& transaction, const broker::Entry& entry) {
-      return conclude(transaction.dead_letter(entry, to, fault.second.reason), entry, to, fault.second);
+      return conclude(transaction.dead_letter(entry, to, fault.second), entry, to, fault.second);
     }));
   }
   return outbound;
@@ -185,13 +190,13 @@ Result<std::vector<OutboundMessage>> Staging::outbound() {
 Status Staging::reject(const OutboundMessage& message, Reason cause) {
   return staged_->consume(message.position, [&](broker::Transaction& transaction, const broker::Entry& entry) {
     const Error refusal{cause, "the other queue manager refused it"};
-    if (topics_) return conclude(transaction.dead_letter(entry, message.to, cause), entry, message.to, refusal);
+    if (topics_) return conclude(transaction.dead_letter(entry, message.to, refusal), entry, message.to, refusal);
     // As here, where the publications on a temporary queue go with it.
     if (deregister_if_gone(transaction, message, cause) && !entry.envelope.persistent()) return Status();
     // With its sender's authority, which is what a report about it, or a retry, will have.
     broker::Draft bare = draft_of(message.md, message.data, message.provenance, broker_.scheduler().now());
     if (entry.envelope.persistent()) bare.envelope.persistence = broker::Persistence::yes;
-    const auto kept = transaction.dead_letter(std::move(bare), message.to, cause);
+    const auto kept = transaction.dead_letter(std::move(bare), message.to, refusal);
     return conclude(kept, entry, message.to, refusal);
   });
 }
@@ -276,22 +281,23 @@ Status Staging::deliver(broker::Transaction& transaction, const broker::Entry& e
       topics_
           ? topics_->publish(transaction, entry)
           : transaction.accept({std::move(fresh), to, entry.content().provenance.principal}).map([](std::size_t) {});
-  if (put) return {};
+  if (put) return dead_letters_.cause.clear(), Status();
   const Error& cause = put.error();
   if (may_pass(cause.reason)) return tl::make_unexpected(cause);
-  return conclude(transaction.dead_letter(entry, to, put.error().reason), entry, to, cause);
+  return conclude(transaction.dead_letter(entry, to, cause), entry, to, cause);
 }
 
 Status Staging::conclude(const Status& dead_lettered, const broker::Entry& entry, const broker::Address& to,
-                         const Error& cause) const {
+                         const Error& cause) {
   const std::string what =
       fmt::format("message {} for {}", codec::to_hex(codec::view_of(entry.envelope.msg_id.bytes)), to.queue);
   if (!dead_lettered) {
     return fail(cause.reason, "{} holds up the rest: {}; nor can it be dead-lettered: {}", what, cause.detail,
                 dead_lettered.error().detail);
   }
-
-  log::warning("link {}: {} was dead-lettered: {}", link_.name, what, describe(cause));
+  dead_letters_ = {dead_letters_.count + 1, fmt::format("{} was dead-lettered: {}", what, describe(cause))};
+  last_dead_letter_ = entry.sequence;
+  log::warning("link {}: {}", link_.name, dead_letters_.cause);
   return {};
 }
 

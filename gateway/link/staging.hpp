@@ -7,6 +7,7 @@
 #include "codec/result.hpp"
 #include "gateway/client/connection.hpp"
 #include "gateway/link/shared_topics.hpp"
+#include "gateway/link/status.hpp"
 
 namespace psgate::gateway::link {
 
@@ -32,9 +33,11 @@ class Staging {
 
   [[nodiscard]] std::size_t staged() const;
   [[nodiscard]] std::size_t backlog() const;
+  [[nodiscard]] const DeadLetters& dead_letters() const { return dead_letters_; }
   // 0 if nothing is staged.
   [[nodiscard]] std::uint64_t last_sequence() const;
-  void discard_up_to(std::uint64_t sequence) { discard(0, sequence); }
+  // Those that have crossed.
+  void discard_up_to(std::uint64_t sequence);
   void discard_after(std::uint64_t sequence) { discard(sequence + 1, UINT64_MAX); }
 
   // The CorrelId of the sync record. All zeros until there is one.
@@ -70,7 +73,7 @@ class Staging {
   [[nodiscard]] Status deliver(broker::Transaction& transaction, const broker::Entry& entry);
   // What becomes of a message that had to be dead-lettered.
   [[nodiscard]] Status conclude(const Status& dead_lettered, const broker::Entry& entry, const broker::Address& to,
-                                const Error& cause) const;
+                                const Error& cause);
   [[nodiscard]] Status hold_back(broker::Transaction& transaction, std::variant<broker::Draft, broker::Entry> message);
   void discard(std::uint64_t first, std::uint64_t last);
 
@@ -80,6 +83,8 @@ class Staging {
   const std::string inbound_queue_, source_, name_;
   const broker::Task on_work_;
   std::function<void(Status)> ready_;
+  DeadLetters dead_letters_;
+  std::uint64_t last_dead_letter_ = 0;                // Its sequence.
   std::optional<broker::Consumer> staged_, to_send_;  // The second reads the outbound source.
 };
 

@@ -51,7 +51,10 @@ Worker::~Worker() { tell_stopped(events::Qualifier::channel_stopped_ok, {Reason:
 
 void Worker::mark_running() {
   if (progress().state == State::running) return;
-  update([](Progress& now) { now.state = State::running; });
+  update([](Progress& now) {
+    now.state = State::running;
+    now.last_error.clear();
+  });
   post_(lifeline_.guard([this] { tell_started(); }));
 }
 

@@ -10,6 +10,25 @@ namespace {
 
 constexpr std::string_view hop_mark = "M#", failure_folder = "psgate_failure";
 
+struct Failure {
+  codec::Element folder;
+  codec::Link header;
+
+  [[nodiscard]] std::optional<std::string> value_of(std::string_view name) const {
+    const codec::Element* found = folder.child(name);
+    return found != nullptr ? std::optional(found->value) : std::nullopt;
+  }
+};
+
+std::optional<Failure> failure_in(codec::Payload message) {
+  if (message.label.format != codec::formats::rfh2) return std::nullopt;
+  auto link = codec::read_header(message.data, 0, message.label);
+  if (!link) return std::nullopt;
+  const auto folders = codec::read_folders(std::get<codec::Rfh2>(link->header), link->label.coding, 0);
+  if (!folders || folders->size() != 1 || codec::folder_name(folders->front()) != failure_folder) return std::nullopt;
+  return Failure{codec::parse_folder(folders->front()).value_or(codec::Element()), std::move(*link)};
+}
+
 }  // namespace
 
 int hops_of(const codec::Md& md) {
@@ -47,15 +66,18 @@ Result<Message> exception_for(Message message, const std::string& mediation, con
 }
 
 void forget_failure(Message& message) {
-  if (message.md.next.format != codec::formats::rfh2) return;
-  const auto link = codec::read_header(message.data, 0, message.md.next);
-  if (!link) return;
-  const auto folders = codec::read_folders(std::get<codec::Rfh2>(link->header), link->label.coding, 0);
-  if (!folders || folders->size() != 1 || codec::folder_name(folders->front()) != failure_folder) return;
-  const auto folder = codec::parse_folder(folders->front());
-  if (const codec::Element* topic = folder ? folder->child("Topic") : nullptr) message.topic = topic->value;
-  message.md.next = link->next;
-  message.data.erase(0, link->end);
+  const auto failure = failure_in(message.payload());
+  if (!failure) return;
+  message.topic = failure->value_of("Topic").value_or(message.topic);
+  message.md.next = failure->header.next;
+  message.data.erase(0, failure->header.end);
+}
+
+std::string cause_of_failure(codec::Payload behind_dlh) {
+  const auto failure = failure_in(behind_dlh);
+  if (!failure) return {};
+  return fmt::format("mediation {}: {}", failure->value_of("Mediation").value_or(""),
+                     failure->value_of("Cause").value_or(""));
 }
 
 }  // namespace psgate::gateway::mediation

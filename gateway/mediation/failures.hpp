@@ -19,5 +19,7 @@ void count_hop(codec::Md& md);
                                             const broker::Address& source, const Error& cause, broker::WallTime now);
 // Takes that MQRFH2 off a message that a dead-letter handler has sent back.
 void forget_failure(Message& message);
+// What such a folder says; empty if there is none.
+[[nodiscard]] std::string cause_of_failure(codec::Payload behind_dlh);
 
 }  // namespace psgate::gateway::mediation

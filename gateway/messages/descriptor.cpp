@@ -16,11 +16,14 @@ void carried_fields(auto& md, auto& io) {
      md.grouping.original_length);
 }
 
-// Flattened, it keeps its place in registers.
-[[gnu::flatten]] bool unpack_carried(std::string_view packed, codec::Md& md) {
+// Gives the cause that follows the fields, or nothing if they cannot be read. Flattened, it keeps its place in
+// registers.
+[[gnu::flatten]] std::optional<std::string> unpack_carried(std::string_view packed, codec::Md& md) {
   broker::Unpacker descriptor(packed);
   carried_fields(md, descriptor);
-  return descriptor.read_whole();
+  std::string cause;
+  if (!descriptor.read_whole()) descriptor(cause);
+  return descriptor.read_whole() ? std::optional(std::move(cause)) : std::nullopt;
 }
 
 // Two for each number. fmt's formats for times take ten times as long, which every put and get would pay.
@@ -95,6 +98,16 @@ codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now) {
   md.persistence = static_cast<std::int32_t>(envelope.persistence);
   md.backout_count = entry.backout_count;
   return md;
+}
+
+void attach_cause(broker::Content& dead_letter, const Error& cause) {
+  constexpr std::size_t longest = 1024;
+  dead_letter.descriptor += broker::pack(ccsid::cut(describe(cause), ccsid::utf8, longest));
+}
+
+std::string cause_attached_to(const broker::Content& content) {
+  codec::Md md;
+  return unpack_carried(content.descriptor, md).value_or("");
 }
 
 std::string user_identifier_of(const std::string& user) {

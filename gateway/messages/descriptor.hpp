@@ -15,6 +15,11 @@ namespace psgate::gateway {
 // The MQMD of the message as it was put, with the entry's own ids, priority, persistence and counts.
 [[nodiscard]] codec::Md descriptor_of(const broker::Entry& entry, broker::WallTime now);
 
+// An MQDLH has room only for a reason code, so the words of the log travel with the descriptor. No getter sees them.
+void attach_cause(broker::Content& dead_letter, const Error& cause);
+// Empty if it has none.
+[[nodiscard]] std::string cause_attached_to(const broker::Content& content);
+
 // As much of the name as an MQMD holds.
 [[nodiscard]] std::string user_identifier_of(const std::string& user);
 [[nodiscard]] codec::PutContext put_context(std::int32_t appl_type, std::string_view appl_name, broker::WallTime time);

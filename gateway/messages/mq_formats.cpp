@@ -131,14 +131,17 @@ bool MqFormats::fits(const broker::Entry& entry, std::size_t limit) const {
 }
 
 broker::Draft MqFormats::dead_letter(const broker::Entry& entry, const broker::Address& destination,
-                                     Reason cause) const {
-  Rendered rendered = render(broker_, entry);
-  const codec::Dlh header{.cause = cause,
+                                     const Error& cause) const {
+  // With all its properties, so that whoever sends it on sends what would have been delivered.
+  Rendered rendered = render(broker_, entry, codec::PropertyControl::all);
+  const codec::Dlh header{.cause = cause.reason,
                           .dest_q_name = destination.queue,
                           .dest_q_mgr_name = destination.q_mgr,
                           .next = rendered.md.next,
                           .put = own_context(broker_)};
-  return wrap(broker_, entry, std::move(rendered), header);
+  broker::Draft letter = wrap(broker_, entry, std::move(rendered), header);
+  attach_cause(letter.content, cause);
+  return letter;
 }
 
 broker::Draft MqFormats::transmission(const broker::Entry& entry, const broker::Address& destination) const {

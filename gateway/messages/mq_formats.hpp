@@ -19,7 +19,7 @@ class MqFormats final : public broker::Formats {
                                                           broker::esql::Part part) const override;
   [[nodiscard]] bool fits(const broker::Entry& entry, std::size_t limit) const override;
   [[nodiscard]] broker::Draft dead_letter(const broker::Entry& entry, const broker::Address& destination,
-                                          Reason cause) const override;
+                                          const Error& cause) const override;
   [[nodiscard]] broker::Draft transmission(const broker::Entry& entry,
                                            const broker::Address& destination) const override;
   [[nodiscard]] broker::AddressedDraft report(const broker::Entry& entry, broker::Report kind) const override;

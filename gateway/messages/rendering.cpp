@@ -3,6 +3,7 @@
 #include <boost/locale/encoding_utf.hpp>
 
 #include "broker/queues/delays.hpp"
+#include "codec/chain.hpp"
 #include "codec/convert_message.hpp"
 #include "codec/folder.hpp"
 #include "codec/result.hpp"
@@ -98,6 +99,16 @@ bool is_moved_plain_publication(codec::Payload message) {
   return folders && folders->empty();
 }
 
+// The same goes for the dead letter of such a publication.
+void hide_properties_behind_dlh(codec::Spliced& letter) {
+  const auto first = codec::read_header(letter.body, 0, letter.label);
+  if (!first) return;
+  const codec::Payload original{first->next, letter.body.substr(first->end)};
+  if (!is_moved_plain_publication(original)) return;
+  const auto& header = std::get<codec::Dlh>(first->header);
+  letter = codec::prepend(header, letter.label.coding, codec::without_properties(original)).value_or(letter);
+}
+
 bool starts_four_bytes(char byte) { return (byte & 0xF8) == 0xF0; }
 
 std::string with_halves_as_references(std::string_view xml) {
@@ -146,6 +157,9 @@ Rendered render_unconverted(const broker::Broker& broker, const broker::Entry& e
   rendered.message = codec::Spliced::of(stored);
   if (entry.delivery && entry.delivery->style) {
     render_delivery(rendered, broker, entry, properties);
+  } else if (properties != codec::PropertyControl::all && stored.label.format == codec::Dlh::format &&
+             !broker::is_held(entry)) {
+    hide_properties_behind_dlh(rendered.message);
   } else if (properties == codec::PropertyControl::none ||
              (properties == codec::PropertyControl::compatibility && is_moved_plain_publication(stored))) {
     rendered.message = codec::without_properties(stored);

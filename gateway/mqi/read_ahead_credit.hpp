@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "codec/channel/sharing.hpp"
+#include "codec/md.hpp"
 
 namespace psgate::gateway {
 
@@ -17,8 +18,7 @@ class ReadAheadCredit {
 
   // As the client counts it, with an MQMD of version 2.
   void spend(std::size_t data_size) {
-    constexpr std::int64_t md_size = 364;
-    const std::int64_t cost = md_size + static_cast<std::int64_t>(data_size);
+    const auto cost = static_cast<std::int64_t>(codec::Md::version2_size + data_size);
     in_flight_ += cost;
     left_ -= cost;
   }

@@ -24,7 +24,7 @@ bool is_sound(const Record& record) {
 // Rather than lose it, the stream waits until there is a place for it.
 Status dead_letter(broker::Transaction& transaction, broker::Draft draft, const Error& cause) {
   const bool may_be_lost = draft.envelope.persistence == broker::Persistence::no;
-  const auto kept = transaction.dead_letter(std::move(draft), {std::string(broker::names::outbox)}, cause.reason);
+  const auto kept = transaction.dead_letter(std::move(draft), {std::string(broker::names::outbox)}, cause);
   if (!kept && !may_be_lost) {
     return fail(cause.reason, "{}, and it cannot be dead-lettered: {}", cause.detail, kept.error().detail);
   }

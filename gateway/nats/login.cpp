@@ -18,7 +18,10 @@ std::optional<Url> parse_url(std::string_view text) {
   constexpr std::uint16_t default_port = 4222;
   constexpr std::size_t none = std::string_view::npos;
   Url url{.needs_tls = boost::istarts_with(text, "tls://")};
-  if (text.empty()) return std::nullopt;
+  const auto is_for_the_web = [&](std::string_view start) { return boost::istarts_with(text, start); };
+  if (text.empty() || std::ranges::any_of(std::array{"http://", "https://", "ws://", "wss://"}, is_for_the_web)) {
+    return std::nullopt;
+  }
   if (const std::size_t scheme = text.find("://"); scheme != none) text.remove_prefix(scheme + 3);
   if (const std::size_t at = text.rfind('@'); at != none) {
     const std::size_t colon = std::min(text.find(':'), at);

@@ -26,7 +26,7 @@ void Initiator::serve(broker::Position position) {
     broker_.warn("a trigger message started no channel", channel.error());
     // It is then somebody's message.
     if (channel.error().reason == Reason::tm_error) {
-      std::ignore = transaction.dead_letter(trigger, {consumer_.queue().name()}, Reason::tm_error);
+      std::ignore = transaction.dead_letter(trigger, {consumer_.queue().name()}, channel.error());
     }
     return Status();
   });

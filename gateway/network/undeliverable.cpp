@@ -15,7 +15,7 @@ Result<Fate> dispose_of(broker::Transaction& transaction, const broker::ChannelD
   Fate fate = Fate::discarded;
   if ((md.report & options::discard_msg) == 0) {
     const Status kept = channel.dead_lettering == broker::Gate::enabled
-                            ? transaction.dead_letter(message, to, cause.reason)
+                            ? transaction.dead_letter(message, to, cause)
                             : fail(cause.reason, "the channel has USEDLQ(NO)");
     const bool may_be_lost = message.envelope.persistence == broker::Persistence::no &&
                              channel.non_persistent_speed == broker::MessageSpeed::fast;

@@ -115,7 +115,7 @@ class Processing {
   Verdict without_response(const broker::Draft& reply, const Error& cause) {
     const Undelivered rule = entry_.envelope.persistent() ? Undelivered::safe : settings_.non_persistent_response;
     const bool kept = (rule == Undelivered::normal || rule == Undelivered::safe) &&
-                      transaction_.dead_letter(reply, reply_address(), cause.reason);
+                      transaction_.dead_letter(reply, reply_address(), cause);
     if (!kept && (rule == Undelivered::safe || rule == Undelivered::keep)) return retry(cause);
     report(log::Level::warning,
            kept ? "ran, but its response was dead-lettered" : "ran, but its response was discarded", cause);
@@ -129,7 +129,7 @@ class Processing {
       return retry(cause);
 
     const bool discard = (md_.report & reports::discard_msg) != 0;
-    const auto kept = discard ? Status() : transaction_.dead_letter(entry_, {queue_}, cause.reason);
+    const auto kept = discard ? Status() : transaction_.dead_letter(entry_, {queue_}, cause);
     if (!kept && (persistent || settings_.non_persistent_input == Undelivered::keep)) {
       return retry(
           {cause.reason, fmt::format("{}; nor can it be dead-lettered: {}", cause.detail, kept.error().detail)});

@@ -66,10 +66,12 @@ void Authenticator::conclude(const std::string& hash, bool right) {
   count_failure(key_of(attempt), forgiven_for_user);
   count_failure(attempt.address, forgiven_for_address);
   // A name that is no user's may be a password typed in the wrong place.
-  if (broker_.catalog().find<broker::UserDefinition>(attempt.user) == nullptr) {
-    return finish(fail(Reason::not_authorized, "a password was given for a user that does not exist"));
-  }
-  finish(fail(Reason::not_authorized, "the password for user {} is wrong", codec::quoted(attempt.user)));
+  const bool exists = broker_.catalog().find<broker::UserDefinition>(attempt.user) != nullptr;
+  finish(
+      tl::make_unexpected(Error{Reason::not_authorized,
+                                exists ? fmt::format("the password for user {} is wrong", codec::quoted(attempt.user))
+                                       : "a password was given for a user that does not exist",
+                                std::string(wrong_credentials)}));
 }
 
 void Authenticator::finish(const Status& outcome) {

@@ -18,6 +18,9 @@ class Authenticator {
 
   Authenticator(broker::Broker& broker, Offload offload) : broker_(broker), offload_(std::move(offload)) {}
 
+  // The field of a failure whose detail is for the log alone, since it tells who is a user.
+  static constexpr std::string_view wrong_credentials = "MQCSP";
+
   // Calls back, perhaps at once. A failure has reason 2035.
   void check(Attempt attempt);
 

@@ -48,7 +48,7 @@ void Server::join(const nats::Options& options) {
 }
 
 Endpoint Server::listen(const ListenerOptions& options) {
-  if (!group_) broker().checkpoints().set(std::string(broker::membership_checkpoint), {});
+  broker().confirm_membership();
   sync();
   queue_manager_.admission().allow_anonymous = options.allow_anonymous;
   listener_.emplace(loop_, queue_manager_.channels(), queue_manager_.admission(), options);

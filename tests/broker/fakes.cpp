@@ -24,8 +24,8 @@ Result<esql::FieldTree> FakeFormats::fields_of(const Entry& /*entry*/, esql::Par
 
 bool FakeFormats::fits(const Entry& entry, std::size_t limit) const { return entry.content().data.size() <= limit; }
 
-Draft FakeFormats::dead_letter(const Entry& entry, const Address& destination, Reason cause) const {
-  return about(entry, fmt::format("{}:{}", destination.queue, static_cast<int>(cause)));
+Draft FakeFormats::dead_letter(const Entry& entry, const Address& destination, const Error& cause) const {
+  return about(entry, fmt::format("{}:{}", destination.queue, static_cast<int>(cause.reason)));
 }
 
 Draft FakeFormats::transmission(const Entry& entry, const Address& destination) const {

@@ -17,7 +17,7 @@ class FakeFormats final : public Formats {
   [[nodiscard]] PropertyLookup properties_of(const Entry& entry) const override;
   [[nodiscard]] Result<esql::FieldTree> fields_of(const Entry& entry, esql::Part part) const override;
   [[nodiscard]] bool fits(const Entry& entry, std::size_t limit) const override;
-  [[nodiscard]] Draft dead_letter(const Entry& entry, const Address& destination, Reason cause) const override;
+  [[nodiscard]] Draft dead_letter(const Entry& entry, const Address& destination, const Error& cause) const override;
   [[nodiscard]] Draft transmission(const Entry& entry, const Address& destination) const override;
   [[nodiscard]] AddressedDraft report(const Entry& entry, Report kind) const override;
   [[nodiscard]] Draft trigger(const QueueDefinition& queue, const ProcessDefinition& process) const override;

@@ -1,48 +1,64 @@
-// The queues, and one queue's messages.
-import { call, get } from './api.js';
-import { h, link } from './dom.js';
-import { inspection } from './inspector.js';
+// The queues, and all about one.
+import { display, get } from './api.js';
+import { clear, endConnection, remove } from './commands.js';
+import { address, link } from './dom.js';
+import { newLink, objectLink } from './editor.js';
+import { messageList, messagePage } from './messages.js';
+import { filter, listing, panel, table } from './panels.js';
 import { sendForm } from './send.js';
-import { attributes, button, card, dialog, later, nameFilter, notify, refresh, table } from './widgets.js';
+import { actions, attributes, button, card, input, queryForm } from './widgets.js';
 
 /** @typedef {import('./api.js').Row} Row */
 
 /** @param {string} queue */
-async function clear(queue) {
-  if (!(await dialog(`Clear ${queue}?`, h('p', {}, 'All its messages are deleted for good.'), 'Delete all'))) return;
-  await call('DELETE', 'messages', { queue });
-  notify(`${queue} is cleared.`);
-  refresh();
+export const queueLink = (queue) => queue && link('queues', { queue }, queue);
+
+/** @param {Row} handle */
+const useOf = ({ INPUT, OUTPUT, BROWSE, INQUIRE, SET }) => [INPUT !== 'NO' && `input (${INPUT.toLowerCase()})`,
+  ...Object.entries({ output: OUTPUT, browse: BROWSE, inquire: INQUIRE, set: SET }).map(([use, value]) => value === 'YES' && use)].filter(Boolean).join(', ');
+
+/** Nothing for a user who may not display it. @param {string} name */
+async function stateOf(name) {
+  const { rows: [queue] } = await display('QUEUE', { name }).catch((error) => {
+    if (error.status !== 403) throw error;
+    return { rows: [] };
+  });
+  return { queue, handles: queue?.TYPE === 'QLOCAL' ? (await display('QSTATUS', { name, TYPE: 'HANDLE' })).rows : [] };
 }
 
-/** @param {string} queue @param {string} id */
-async function retry(queue, id) {
-  notify(`It is back on ${(await call('POST', 'retry', { queue, id })).queue}.`);
-  refresh();
+/** @param {string} name @param {{queue?: Row, handles: Row[]}} state */
+function about(name, { queue, handles }) {
+  if (!queue) return [];
+  if (queue.TYPE !== 'QLOCAL') return link('object', { type: queue.TYPE, name }, `It is a ${queue.TYPE}. See its definition.`);
+  const { CURDEPTH: Depth, MAXDEPTH: Limit, IPPROCS: Readers, OPPROCS: Writers, PUT, GET, DESCR: Description } = queue;
+  return [attributes({ Depth, Limit, Readers, Writers, PUT, GET, Description }),
+    handles.length > 0 && table(handles, { 'Open by': 'APPLTAG', User: 'USERID', From: 'CONNAME', Channel: 'CHANNEL', For: useOf, Actions: endConnection }, (row) => row.CONN)];
 }
 
-/** @param {string} queue */
-function messages(queue) {
-  const definition = async () => dialog(queue, attributes((await get('objects/QLOCAL', { name: queue })).rows[0] ?? {}));
+/** @param {Row} parameters */
+function queuePage(parameters) {
+  const { queue } = parameters;
   return [
     card(queue,
-      h('div', { className: 'actions' }, button('Refresh', refresh), button('Attributes', definition), button('Clear…', () => clear(queue))),
-      table('messages', { queue }, 'The queue is empty.', {
-        'Arrived (UTC)': (row) => row.arrived.replace('T', ' ').slice(0, -1), Format: 'format', Bytes: 'size',
-        Message: (row) => h('div', {}, row.text, h('div', { className: 'faint' }, row.summary)),
-        '': (row) => h('div', { className: 'actions' }, link('queues', { queue, id: row.id }, 'Inspect'),
-          row.format === 'MQDEAD' && button('Retry', () => retry(queue, row.id))),
-      })),
-    card('Send a test message', sendForm({ queue }, refresh)),
+      actions(link('object', { type: 'QLOCAL', name: queue }, 'Attributes', { className: 'button' }), link('dead-letters', { queue }, 'Group by cause', { className: 'button' }),
+        button('Clear…', () => clear(queue)), button('Delete…', async () => await remove('QLOCAL', { name: queue }) && (location.hash = address('queues')))),
+      panel(() => stateOf(queue), (state) => about(queue, state))),
+    messageList(parameters),
+    card('Send a test message', sendForm({ queue })),
   ];
 }
 
-/** @param {Record<string, string>} parameters */
-export function queues({ queue, id, start = '' }) {
-  if (id) return [card('', h('p', {}, link('queues', { queue }, `← ${queue}`)), later(async () => inspection(await get('message', { queue, id }))))];
-  if (queue) return messages(queue);
-  return [card('', nameFilter('queues', start), table('objects/QUEUE', { name: `${start}*` }, 'No queue matches.', {
-    Name: (row) => (row.TYPE === 'QLOCAL' ? link('queues', { queue: row.QUEUE }, row.QUEUE) : row.QUEUE), Type: 'TYPE',
-    Depth: 'CURDEPTH', Limit: 'MAXDEPTH', Readers: 'IPPROCS', Writers: 'OPPROCS', Description: 'DESCR',
-  }))];
+/** @param {Row} parameters */
+export function queues(parameters) {
+  if (parameters.id) return messagePage(parameters);
+  if (parameters.queue) return queuePage(parameters);
+  const { element, query } = filter('queues', parameters, 'Name or description contains', 'QUEUE,DESCR');
+  return [
+    panel(() => get('console/browsable'), ({ rows }) => rows.length > 0 && card('Queues that you may browse', table(rows, { Name: (row) => queueLink(row.QUEUE), Depth: 'CURDEPTH' })), () => 10_000),
+    card('', actions(['QLOCAL', 'QALIAS', 'QREMOTE', 'QMODEL'].map((type) => newLink(type))),
+      actions(element, queryForm('Open', [input('Queue', 'queue', { required: true })], 'queues')),
+      listing('QUEUE', { name: `${parameters.start ?? ''}*`, ...query }, 'No queue that you may display matches.', {
+        Name: (row) => (row.TYPE === 'QLOCAL' ? queueLink(row.QUEUE) : objectLink(row.TYPE, row.QUEUE)), Type: 'TYPE',
+        Depth: 'CURDEPTH', Limit: 'MAXDEPTH', Readers: 'IPPROCS', Writers: 'OPPROCS', Description: 'DESCR',
+      }))];
 }

@@ -1,129 +1,130 @@
-// What the pages are made of. Each shows its own waiting, emptiness and failure.
-import { get } from './api.js';
-import { find, h } from './dom.js';
+// What the pages are made of.
+import { address, fill, find, h, printable } from './dom.js';
 
 /** @typedef {import('./api.js').Row} Row */
 /** @typedef {import('./dom.js').Child} Child */
-/** @typedef {Record<string, string | ((row: Row) => Child)>} Columns By heading: a key, or how to show a row. */
 
 /** @param {string} title @param {...(Child | Child[])} children */
 export const card = (title, ...children) => h('section', {}, title && h('h2', {}, title), ...children);
 /** @param {string} words */
 export const empty = (words) => h('p', { className: 'empty' }, words);
+/** @param {...(Child | Child[])} words */
+export const hint = (...words) => h('p', { className: 'faint' }, ...words);
+/** @param {...(Child | Child[])} children */
+export const actions = (...children) => h('div', { className: 'actions' }, ...children);
 /** @param {unknown} error */
 export const failure = (error) =>
   h('p', { className: 'error', role: 'alert' }, error instanceof Error ? error.message : String(error));
 /** @param {unknown} value */
-const shown = (value) => (typeof value === 'number' ? value.toLocaleString('en') : String(value ?? ''));
+export const shown = (value) =>
+  (typeof value === 'number' ? value.toLocaleString('en') : Array.isArray(value) ? value.join(', ') : String(value ?? ''));
+/** @param {number} number @param {string} noun */
+export const counted = (number, noun) => `${shown(number)} ${noun}${number === 1 ? '' : 's'}`;
+/** In UTC, as all the gateway's times are. */
+export const clock = (time = new Date()) => `${time.toISOString().slice(11, 19)} UTC`;
 
 let noticeTimer = 0;
-/** @param {string} words */
-export function notify(words) {
-  find('#notice').textContent = words;
+/** @param {string} words @param {'done' | 'note' | 'failure'} [kind] Only the first goes by itself. */
+export function notify(words, kind = 'done') {
+  const notice = find('#notice');
+  notice.className = kind;
+  fill(notice, h('pre', {}, words), kind !== 'done' && button('Dismiss', () => fill(notice)));
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => find('#notice').replaceChildren(), 8000);
+  if (kind === 'done') noticeTimer = setTimeout(() => fill(notice), 6000);
 }
 
-/** @param {() => Promise<Node>} make */
-export function later(make) {
-  const place = h('div', {}, empty('Loading…'));
-  make().catch(failure).then((made) => place.replaceChildren(made));
-  return place;
+/** Does nothing while the control is busy. @param {HTMLElement} control @param {() => unknown} work */
+async function once(control, work) {
+  if (control.ariaBusy) return;
+  control.ariaBusy = control.ariaDisabled = 'true';
+  const tooSoonToMeanIt = new Promise((resolve) => setTimeout(resolve, 250));
+  try {
+    await work();
+  } finally {
+    tooSoonToMeanIt.then(() => (control.ariaBusy = control.ariaDisabled = null));
+  }
 }
 
-/** @param {string} label @param {() => unknown} act */
-export function button(label, act) {
-  const onclick = () => Promise.resolve().then(act).catch((error) => notify(error.message));
-  return h('button', { type: 'button', onclick }, label);
+// The second click of a double click may land on another button, which the first has brought there.
+addEventListener('click', (event) => {
+  if (event.detail < 2 || !(event.target instanceof Element) || !event.target.closest('button')) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
+addEventListener('keydown', (event) => event.repeat && event.key === 'Enter' && event.preventDefault(), { capture: true });
+
+/** @param {string} label @param {() => unknown} act @param {Row} [properties] */
+export function button(label, act, properties) {
+  const element = h('button', { type: 'button', ...properties }, label);
+  element.onclick = () => once(element, act).catch((error) => notify(error.message, 'failure'));
+  return element;
 }
 
 /** @param {string} label @param {string} name @param {Row} [properties] */
-export const input = (label, name, properties) => h('label', {}, label, h('input', { name, ...properties }));
+export const input = (label, name, properties) => h('label', {}, label, h('input', { name, spellcheck: false, autocapitalize: 'off', ...properties }));
 /** @param {string} label @param {string} name @param {number} rows @param {Row} [properties] */
 export const textarea = (label, name, rows, properties) =>
-  h('label', {}, label, h('textarea', { name, rows, spellcheck: false, ...properties }));
-/** @param {string} label @param {string} name @param {string[]} choices */
-export const select = (label, name, choices) =>
-  h('label', {}, label, h('select', { name, ariaLabel: label }, choices.map((choice) => h('option', {}, choice))));
+  h('label', {}, label, h('textarea', { name, rows, spellcheck: false, ariaLabel: label, ...properties }));
+/** @param {string} label @param {string} name @param {string[]} choices @param {Row} [properties] */
+export const select = (label, name, choices, { value = choices[0], ...properties } = {}) =>
+  h('label', {}, label, h('select', { name, ariaLabel: label, value, ...properties }, choices.map((choice) => h('option', {}, choice))));
+
+/** @param {HTMLFormElement} element @returns {Row} */
+export const valuesOf = (element) => Object.fromEntries(new FormData(element));
 
 /** @param {string} action @param {Child[]} fields @param {(values: Row) => unknown} submit */
 export function form(action, fields, submit) {
   const send = h('button', { type: 'submit' }, action);
   const element = h('form', {}, fields, send);
-  element.onsubmit = async (event) => {
+  element.onsubmit = (event) => {
     event.preventDefault();
-    element.querySelector('.error')?.remove();
-    if (send.ariaBusy) return;
-    send.ariaBusy = 'true';
-    try {
-      await submit(Object.fromEntries(new FormData(element)));
-    } catch (error) {
-      element.append(failure(error));
-    }
-    send.ariaBusy = null;
+    once(send, () => {
+      element.querySelector(':scope > .error')?.remove();
+      return submit(valuesOf(element));
+    }).catch((error) => element.append(failure(error)));
   };
   return element;
 }
 
-/** @param {string} title @param {Child} content @param {string} [action] @returns {Promise<boolean>} Whether it was chosen. */
+/** A form whose values become the address. @param {string} action @param {Child[]} fields @param {string} page @param {Row} [kept] */
+export const queryForm = (action, fields, page, kept = {}) => form(action, fields, (values) => {
+  const wanted = address(page, { ...kept, ...Object.fromEntries(Object.entries(values).filter(([, value]) => value !== '')) });
+  if (location.hash === wanted) dispatchEvent(new Event('refresh'));
+  location.hash = wanted;
+});
+
+/**
+ * @param {string} title @param {Child | Child[]} content @param {string} [action]
+ * @returns {Promise<Row | undefined>} The values of its fields, if the action was chosen.
+ */
 export function dialog(title, content, action) {
-  const element = h('dialog', { ariaLabel: title }, h('h2', {}, title), content);
-  element.append(h('div', { className: 'actions' }, button(action ? 'Cancel' : 'Close', () => element.close()),
-    action && button(action, () => element.close('yes'))));
+  const fields = h('form', { className: 'stacked' }, content);
+  const element = h('dialog', { ariaLabel: printable(title) }, h('h2', {}, title), fields);
+  // Unless there is something to type, the focus starts on the harmless button.
+  const cancel = button(action ? 'Cancel' : 'Close', () => element.close(), { autofocus: !fields.querySelector('input') });
+  fields.append(actions(cancel, action && h('button', { type: 'submit' }, action)));
+  fields.onsubmit = (event) => {
+    event.preventDefault();
+    element.close('chosen');
+  };
   document.body.append(element);
   element.showModal();
   return new Promise((resolve) => {
     element.onclose = () => {
       element.remove();
-      resolve(element.returnValue === 'yes');
+      resolve(element.returnValue === 'chosen' ? valuesOf(fields) : undefined);
     };
   });
 }
+
+export const closeDialogs = () => document.querySelectorAll('dialog').forEach((one) => one.close());
 
 /** @param {Row} row */
-export const attributes = (row) => h('dl', {}, Object.entries(row).filter(([, value]) => shown(value) !== '')
-  .map(([name, value]) => h('div', { className: shown(value).length > 12 ? 'wide' : '' },
-    h('dt', {}, name), h('dd', {}, shown(value)))));
+export const attributes = (row) => h('dl', {}, Object.entries(row).filter(([, value]) => shown(value).trim() !== '')
+  .map(([name, value]) => h('div', { className: shown(value).length > 12 ? 'wide' : '' }, h('dt', {}, name), h('dd', {}, shown(value)))));
 
-/**
- * Fetches a page, and each further one when asked.
- * @param {string} path @param {Row} query @param {string} ifEmpty @param {HTMLElement} holder @param {(rows: Row[]) => void} add
- */
-export function paged(path, query, ifEmpty, holder, add) {
-  return later(async () => {
-    let page = await get(path, query);
-    if (page.rows.length === 0) return empty(ifEmpty);
-    const show = () => {
-      add(page.rows);
-      more.hidden = page.next === null;
-    };
-    const more = button('Show more', async () => {
-      more.disabled = true;
-      page = await get(path, { ...query, start: page.next }).finally(() => (more.disabled = false));
-      show();
-    });
-    show();
-    return h('div', {}, holder, more);
-  });
-}
-
-/** @param {string} path @param {Row} query @param {string} ifEmpty @param {Columns} columns */
-export function table(path, query, ifEmpty, columns) {
-  const headings = Object.keys(columns).map((heading) => h('th', { scope: 'col' }, heading));
-  const body = h('tbody');
-  /** @param {Row} row */
-  const line = (row) => h('tr', {}, Object.values(columns).map((column, index) => {
-    if (typeof column !== 'string') return h('td', {}, column(row));
-    if (typeof row[column] === 'number') headings[index].className = 'number';
-    return h('td', { className: typeof row[column] === 'number' ? 'number' : '' }, shown(row[column]));
-  }));
-  const whole = h('table', {}, h('thead', {}, h('tr', {}, headings)), body);
-  return paged(path, query, ifEmpty, whole, (rows) => body.append(...rows.map(line)));
-}
-
-/** Shows the present page afresh. */
-export const refresh = () => dispatchEvent(new HashChangeEvent('hashchange'));
-
-/** A form that narrows a page to the names that start so. @param {string} page @param {string} start */
-export const nameFilter = (page, start) => form('Find', [input('Name starts with', 'start', { value: start, type: 'search' })],
-  (values) => (location.hash = `${page}?${new URLSearchParams(values)}`));
+/** @param {string} state @param {'good' | 'bad' | 'idle'} kind */
+export const badge = (state, kind) => h('span', { className: `badge ${kind}` }, state);
+/** A status of MQSC's. @param {string} state */
+export const status = (state) =>
+  badge(state, ['RUNNING', 'ACTIVE'].includes(state) ? 'good' : ['RETRYING', 'INDOUBT', 'BLOCKED', 'HELD', 'PAUSED', 'ERROR', 'REFUSED'].includes(state) ? 'bad' : 'idle');

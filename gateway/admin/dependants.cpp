@@ -1,0 +1,161 @@
+#include "gateway/admin/dependants.hpp"
+
+#include "broker/objects/attributes.hpp"
+#include "gateway/admin/users.hpp"
+#include "gateway/link/links.hpp"
+#include "gateway/mediation/feed.hpp"
+#include "gateway/mqi/application.hpp"
+
+namespace psgate::gateway::admin {
+namespace {
+
+class Dependants {
+ public:
+  explicit Dependants(const Context& gateway)
+      : gateway_(gateway), broker_(gateway.broker), catalog_(broker_.catalog()) {}
+
+  void operator()(const broker::QueueDefinition& queue) {
+    const std::string& name = queue.name;
+    if (broker_.subscriptions().any_delivers_to(name)) add_subscriptions_to(name);
+    for (const auto& [other, named] : catalog_.queues()) {
+      const broker::QueueDefinition& it = named->definition();
+      if (it.target == name && it.target_type == broker::TargetType::queue) add("alias {} leads to it", other);
+      if (it.transmission_queue == name) add("remote queue {} sends through it", other);
+      if (it.backout_queue == name) add("it is the BOQNAME of queue {}", other);
+      if (it.initiation_queue == name) add("it is the INITQ of queue {}", other);
+    }
+    if (catalog_.queue_manager().dead_letter_queue == name) add("it is the queue manager's DEADQ");
+    if (catalog_.queue_manager().default_transmission_queue == name) add("it is the queue manager's DEFXMITQ");
+    for (const auto& [other, channel] : catalog_.all<broker::ChannelDefinition>()) {
+      if (channel.transmission_queue == name) add("channel {} sends from it", other);
+    }
+    for (const auto& [other, link] : catalog_.all<broker::LinkDefinition>()) {
+      if (link.transmission_queue == name) add("link {} sends from it", other);
+      if (std::ranges::count(link.inbound_queues, name) > 0) add("link {} delivers to it", other);
+    }
+    for (const auto& [other, topic] : catalog_.all<broker::TopicDefinition>()) {
+      if (topic.durable_model == name || topic.non_durable_model == name) add("topic {} makes queues from it", other);
+    }
+    for (const auto& [other, definition] : catalog_.all<broker::MediationDefinition>()) {
+      const auto plan = mediation::Plan::of(definition);
+      if (plan && plan->names_queue(name)) add("mediation {} uses it", other);
+    }
+    add_namelists_with(name);
+  }
+
+  void operator()(const broker::TopicDefinition& topic) {
+    for (const auto& [other, named] : catalog_.queues()) {
+      const broker::QueueDefinition& it = named->definition();
+      if (it.target == topic.name && it.target_type == broker::TargetType::topic) add("alias {} leads to it", other);
+    }
+    for (const auto& [key, record] : catalog_.all<broker::AuthorityDefinition>()) {
+      if (record.kind == broker::Kind::topic && record.profile == topic.name)
+        add("{} has authority on its topics through it", codec::quoted(record.entity));
+    }
+    add_namelists_with(topic.name);
+  }
+
+  void operator()(const broker::ProcessDefinition& process) {
+    for (const auto& [other, queue] : catalog_.queues()) {
+      if (queue->definition().process == process.name) add("queue {} triggers it", other);
+    }
+  }
+
+  void operator()(const broker::ChannelDefinition& channel) {
+    add_connections([&](const Application& application) { return application.peer.channel == channel.name; });
+    add_backlog(catalog_.queue(channel.transmission_queue), "wait for it, and stay");
+  }
+
+  void operator()(const broker::LinkDefinition& link) {
+    if (gateway_.links == nullptr) return add_backlog(catalog_.queue(link.transmission_queue), "wait for it, and stay");
+    for (const link::LinkStatus& one : gateway_.links->status()) {
+      if (one.link == link.name && one.backlog > 0)
+        add("{} message(s) of {} have yet to cross it, and stay here until it is defined again", one.backlog,
+            one.queue);
+    }
+  }
+
+  void operator()(const broker::SubscriptionDefinition& subscription) {
+    if (subscription.destination_class == broker::DestinationClass::managed)
+      add_backlog(catalog_.queue(subscription.destination), "are deleted with it");
+  }
+
+  void operator()(const broker::MediationDefinition& definition) {
+    if (const broker::Subscription* own = mediation::subscription_of(broker_, definition.name)) {
+      return add_backlog(catalog_.queue(own->terms->destination), "are deleted with it");
+    }
+    add_backlog(catalog_.queue(definition.source), "wait for it, and stay");
+  }
+
+  void operator()(const broker::UserDefinition& user) {
+    if (const std::size_t records = records_of_user(catalog_, user.name).size(); records > 0)
+      add("its {} authority record(s) go with it", records);
+    add_connections([&](const Application& application) { return application.user() == user.name; });
+    add_those_acting_as<broker::ChannelDefinition>(user.name);
+    add_those_acting_as<broker::LinkDefinition>(user.name);
+    add_those_acting_as<broker::MediationDefinition>(user.name);
+  }
+
+  void operator()(const auto& /*nothing depends on the others*/) {}
+
+  [[nodiscard]] std::vector<std::string> all() && {
+    if (count_ > clauses_.size()) clauses_.push_back(fmt::format("and there are {} more", count_ - clauses_.size()));
+    return std::move(clauses_);
+  }
+
+ private:
+  template <class... Args>
+  void add(fmt::format_string<Args...> clause, Args&&... args) {
+    constexpr std::size_t most = 20;
+    if (++count_ <= most) clauses_.push_back(fmt::format(clause, std::forward<Args>(args)...));
+  }
+
+  void add_subscriptions_to(const std::string& queue) {
+    broker_.subscriptions().for_each([&](const broker::Subscription& one) {
+      if (one.terms->destination != queue || !one.terms->destination_q_mgr.empty()) return;
+      add("subscription {}on {} delivers to it, and publishing there can fail without it",
+          one.name.empty() ? "" : codec::quoted(one.name) + " ", codec::quoted(one.topic_string));
+    });
+  }
+
+  void add_namelists_with(const std::string& name) {
+    for (const auto& [other, list] : catalog_.all<broker::NamelistDefinition>()) {
+      if (std::ranges::count(list.names, name) > 0) add("namelist {} lists that name", other);
+    }
+  }
+
+  void add_backlog(const broker::QueueView& queue, std::string_view fate) {
+    if (queue && queue->depth() > 0) add("{} message(s) on {} {}", queue->depth(), queue->name(), fate);
+  }
+
+  void add_connections(const auto& uses_it) {
+    for (const auto& [session, application] : gateway_.applications.all) {
+      if (uses_it(*application))
+        add("{} at {} is connected by it", codec::quoted(application->identity.appl_name),
+            application->peer.address.host);
+    }
+  }
+
+  template <class Object>
+  void add_those_acting_as(const std::string& user) {
+    for (const auto& [other, object] : catalog_.all<Object>()) {
+      if (object.mca_user == user) add("it is the MCAUSER of {} {}", noun_of(broker::kind_of(Object())), other);
+    }
+  }
+
+  const Context& gateway_;
+  const broker::Broker& broker_;
+  const broker::Catalog& catalog_;
+  std::vector<std::string> clauses_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::string> dependants_of(const Context& gateway, const broker::Definition& object) {
+  Dependants dependants(gateway);
+  std::visit(dependants, object);
+  return std::move(dependants).all();
+}
+
+}  // namespace psgate::gateway::admin
