@@ -37,12 +37,14 @@ class Walker : public std::enable_shared_from_this<Walker> {
     broker_.load(first.entry->message, [self = shared_from_this(), position = first.position](const Status& loaded) {
       self->go_on(position, loaded);
     });
+    if (first.position <= read_ahead_to_) return;  // Memory has had no room for them, and would have none again.
     std::size_t bytes = first.entry->message->size();
     auto next = entries.first({}, first.position);
     for (std::size_t ahead = 1; next && ahead < most_entries; ++ahead, next = entries.first({}, next.position)) {
       if (!walk_.wants(*next.entry, walk_.reached.passed + 1 + ahead)) continue;
       bytes += next.entry->message->size();
       if (bytes > most_bytes) return;
+      read_ahead_to_ = next.position;
       if (!next.entry->message->is_at_hand()) broker_.load(next.entry->message, {});
     }
   }
@@ -50,6 +52,7 @@ class Walker : public std::enable_shared_from_this<Walker> {
   broker::Broker& broker_;
   Walk walk_;
   const broker::SteadyTime deadline_;
+  broker::Position read_ahead_to_;
   bool has_ended_ = false;
 };
 

@@ -9,8 +9,12 @@ for released in "$stores"/*/; do
   rm -rf data
   mkdir data
   cp "$released/store.sqlite" data
-  serve
   "$psgate" verify --data data | diff "$released/verify.txt" -
+  serve
+  if [[ -e $released/displays.mqsc ]]; then # A later release may show more, but no less.
+    "$psgate" mqsc <"$released/displays.mqsc" >output
+    while read -r value; do grep -qF "$value" output || fail "no $value in: $(cat output)"; done <"$released/displays.txt"
+  fi
   for dump in "$released"/*.dump; do
     "$psgate" browse "$(basename "$dump" .dump)" | grep '^[AXS] ' | diff "$dump" -
   done

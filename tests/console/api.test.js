@@ -6,7 +6,7 @@ import https from 'node:https';
 import { tmpdir } from 'node:os';
 import { text } from 'node:stream/consumers';
 import test from 'node:test';
-import { addUsers, binary, root, running } from './gateway.js';
+import { addUsers, admin, binary, dumped, root, running } from './gateway.js';
 
 function ask(gateway, method, path, body, { headers, ...options } = {}) {
   return new Promise((resolve, reject) => {
@@ -96,6 +96,94 @@ test('each operation of the OpenAPI file exists, and needs a user with authority
   }
   assert.equal((await ask(gateway, 'GET', '/metrics', undefined, { auth: 'admin:sécret' })).status, 200);
   assert.equal((await ask(gateway, 'GET', '/metrics', undefined, { auth: 'admin:wrong' })).status, 401);
+});
+
+test("the console's own routes need authority too", async (t) => {
+  const gateway = await running(t, "DEFINE QLOCAL(Q); DEFINE QLOCAL(TO); DEFINE TOPIC(T) TOPICSTR('t')");
+  addUsers(gateway);
+  const asGuest = async (method, path) => {
+    const body = method === 'POST' ? { ids: ['9-1'], password: 'x', script: 'DEFINE QLOCAL(A)' } : undefined;
+    assert.equal((await ask(gateway, method, `/console/${path}`, body)).status, 401, path);
+    return ask(gateway, method, `/console/${path}`, body, { auth: 'guest:guest' });
+  };
+  for (const [method, path] of [['GET', 'rights?user=admin&type=QMGR'], ['GET', 'dependants?type=QLOCAL&name=Q'], ['GET', 'dead-letters?queue=Q'],
+    ['GET', 'live?topic=t'], ['POST', 'password'], ['POST', 'take?queue=Q&action=delete'], ['POST', 'export?queue=Q'], ['POST', 'assess']]) {
+    assert.equal((await asGuest(method, path)).status, 403, path);
+  }
+  for (const path of ['browsable', 'streams']) assert.deepEqual((await asGuest('GET', path)).body.rows, []);
+  gateway.mqsc("SET AUTHREC PROFILE('**') OBJTYPE(QUEUE) PRINCIPAL('guest') AUTHADD(GET, PUT)", admin);
+  assert.match((await asGuest('POST', 'take?queue=Q&action=move&to=TO')).body.error, /lacks \+passall/);
+  assert.match((await asGuest('POST', 'take?queue=Q&action=move&to=SYSTEM.ADMIN.COMMAND.QUEUE')).body.error, /is a command queue/);
+});
+
+test('a revocation takes no more than it names, and says what it did', async (t) => {
+  const gateway = await running(t, '');
+  addUsers(gateway);
+  gateway.mqsc("SET AUTHREC PROFILE('APP.**') OBJTYPE(QUEUE) PRINCIPAL('guest') AUTHADD(GET, PUT, BROWSE)", admin);
+  const revoke = async (PROFILE, PRINCIPAL, right) =>
+    (await ask(gateway, 'PUT', 'objects/AUTHREC', { OBJTYPE: 'QUEUE', PROFILE, PRINCIPAL, AUTHRMV: [right] }, { auth: 'admin:sécret' })).body.output;
+  const records = () => gateway.mqsc('DISPLAY AUTHREC OBJTYPE(QUEUE)', admin).match(/AUTHLIST\(.*\)/g);
+  for (const output of [await revoke('APP.A', 'guest', 'SET'), await revoke('APP.A', 'stranger', 'GET')]) assert.match(output, /^PSG1000: nothing changed/);
+  assert.deepEqual(records(), ['AUTHLIST(BROWSE,GET,PUT)']);
+  assert.match(await revoke('APP.A', 'guest', 'PUT'), /profile APP\.\*\* gave/);
+  assert.deepEqual(records(), ['AUTHLIST(BROWSE,GET,PUT)', 'AUTHLIST(BROWSE,GET)']);
+  // MQSC keeps to MQ, and warns.
+  assert.match(gateway.mqsc("SET AUTHREC PROFILE(APP.B) OBJTYPE(QUEUE) PRINCIPAL('guest') AUTHRMV(PUT)", admin), /also loses \+browse \+get on APP\.B/);
+});
+
+test('nobody is locked out, or let in, by mistake', async (t) => {
+  const gateway = await running(t, '');
+  assert.match((await ask(gateway, 'PUT', 'objects/USER?name=first', { GROUPS: ['mqm'] })).body.error, /nobody can sign in.*FORCE/);
+  gateway.run(['user', 'add', 'admin', '--group', 'mqm'], 'sécret');
+  const auth = { auth: 'admin:sécret' };
+  assert.match((await ask(gateway, 'PATCH', 'objects/USER?name=admin', { PWHASH: ' ' }, auth)).body.error, /nobody can sign in/);
+  assert.match((await ask(gateway, 'DELETE', 'objects/USER?name=admin', undefined, auth)).body.error, /last user.*FORCE/);
+  assert.match((await ask(gateway, 'DELETE', 'objects/USER?name=admin&FORCE', undefined, auth)).body.output, /deleted.*warning: without its last user/s);
+  assert.match(gateway.mqsc("DEFINE USER('first') GROUPS('mqm')"), /created.*warning: with no password/s);
+});
+
+test('a search reads what has left memory, in any code page and behind any header', async (t) => {
+  const gateway = await running(t, `DEFINE QLOCAL(Q); DEFINE SUB(S) TOPICSTR('#') DEST(Q) PSPROP(COMPAT)
+    DEFINE QLOCAL(FULL) MAXDEPTH(0); DEFINE SUB(F) TOPICSTR('Lost/#') DEST(FULL); ALTER TOPIC(SYSTEM.BASE.TOPIC) USEDLQ(YES)`, '--body-memory', '64KiB');
+  gateway.run(['put', 'Q'], Array.from({ length: 600 }, (_, index) => dumped(`filler ${index} `.repeat(100), { FMT: 'MQSTR', PER: index % 2 })).join(''));
+  gateway.run(['pub', 'Prices/Apple', 'ふじりんご 120円', '--dialect', 'rfh1', '--ccsid', '939']);
+  gateway.run(['pub', 'Prices/Pear', 'Conference', '--dialect', 'pcf', '--ccsid', '500']);
+  gateway.run(['pub', 'Lost/Plum', 'Victoria', '--dialect', 'rfh2', '--ccsid', '1200']);
+  const positions = async (query, queue = 'Q') => {
+    const found = [];
+    for (let start = ''; start !== null;) {
+      const { body } = await ask(gateway, 'GET', `messages?${new URLSearchParams({ queue, start, ...query })}`);
+      found.push(...body.rows.map((row) => row.position));
+      start = body.next;
+    }
+    return found;
+  };
+  for (const [query, expected] of [[{ text: 'FILLER 599 ' }, [600]], [{ text: 'りんご' }, [601]], [{ text: 'Conference' }, [602]], [{ text: 'victoria' }, [603]],
+    [{ topic: 'Prices/+' }, [601, 602]], [{ topic: 'plum' }, [603]], [{ position: 602 }, [602, 603]], [{ text: 'nowhere' }, []]]) {
+    assert.deepEqual(await positions(query), expected, JSON.stringify(query));
+  }
+  assert.equal((await positions({ selector: "JMSDeliveryMode = 'PERSISTENT'" })).length, 300);
+  for (const query of [{ topic: 'Lost/#' }, { text: 'Victoria' }, { reason: 2053, destination: 'FULL' }]) {
+    assert.deepEqual(await positions(query, 'SYSTEM.DEAD.LETTER.QUEUE'), [1], JSON.stringify(query));
+  }
+  assert.match((await ask(gateway, 'GET', 'messages?queue=Q&selector=a+=')).body.reason_name, /SELECTOR_SYNTAX/);
+});
+
+test('a watch sees a publication once, and messages are exported and taken by their ids', async (t) => {
+  const gateway = await running(t, "DEFINE QLOCAL(Q); DEFINE QLOCAL(TO); DEFINE SUB(S) TOPICSTR('#') DEST(Q)");
+  const own = async (method, path, body) => (await ask(gateway, method, `/console/${path}`, body)).body;
+  const { watch, seen } = await own('GET', 'live?topic=a/%23');
+  for (const topic of ['a/1', 'b', 'a/2']) gateway.run(['pub', topic, 'text']);
+  assert.deepEqual((await own('GET', `live?topic=a/%23&watch=${watch}&seen=${seen}`)).rows.map((row) => row.topic), ['a/1', 'a/2']);
+
+  const ids = (await ask(gateway, 'GET', 'messages?queue=Q&brief')).body.rows.map((row) => row.id);
+  assert.deepEqual(await own('POST', 'take?queue=Q&action=move&to=TO', { ids: [ids[0]] }), { taken: 1, failures: [] });
+  const { dump, finished, gone } = await own('POST', 'export?queue=Q', { ids });
+  assert.deepEqual([dump.match(/^A FMT/gm).length, finished, gone], [2, 3, 1]);
+  const { taken, failures } = await own('POST', 'take?queue=Q&action=delete', { ids });
+  assert.deepEqual([taken, failures.length, gateway.depth('Q'), gateway.depth('TO')], [2, 1, 0, 1]);
+  assert.match((await own('POST', 'take?queue=SYSTEM.BROKER.DEFAULT.STREAM&action=delete', { ids })).reason_name, /OBJECT_IN_USE/);
+  assert.ok((await own('POST', 'assess', { script: 'DEFINE QLOCAL(A) CLUSTER(C)' })).findings.some(({ verdict }) => verdict === 'will break'));
 });
 
 test('a script that is cut short runs none of its last command', async (t) => {

@@ -93,7 +93,7 @@ export function messageList(parameters) {
   /** @param {Row} page */
   function draw(page) {
     const { rows, depth, searched, isSearching, time } = page;
-    const range = rows.length === 0 ? '' : isSearch ? `${shown(rows.length)} found in the first ${shown(searched)} of ` : `${shown(rows[0].position)} to ${shown(rows.at(-1).position)} of `;
+    const range = rows.length === 0 ? '' : isSearch ? `${shown(rows.length)} found ${searched < depth ? `in the first ${shown(searched)} of` : 'among'} ` : `${shown(rows[0].position)} to ${shown(rows.at(-1).position)} of `;
     const progress = h('p', { className: 'faint', role: 'status' },
       isSearching ? `Searching… ${shown(searched)} of ${shown(depth)} read.` : `${range}${counted(depth, 'message')}, as listed at ${time}.`);
     if (rows.length === 0) {

@@ -65,7 +65,7 @@ export function table(rows, columns, keyOf = (row) => Object.values(row)[0]) {
   /** @param {Row} row */
   const line = (row) => h('tr', { dataset: { key: keyOf(row) } }, described.map(({ label, column, className }) => {
     const cell = h('td', { className, dataset: { label } }, typeof column === 'string' ? shown(row[column]) : column(row));
-    if (/\S{17}/.test(cell.textContent ?? '') && !cell.querySelector('button')) cell.classList.add('long');
+    if (/\S{21}/.test(cell.textContent ?? '') && !cell.querySelector('button')) cell.classList.add('long');
     return cell;
   }));
   return h('table', { className: 'rows' },

@@ -41,7 +41,7 @@ function queuePage(parameters) {
   return [
     card(queue,
       actions(link('object', { type: 'QLOCAL', name: queue }, 'Attributes', { className: 'button' }), link('dead-letters', { queue }, 'Group by cause', { className: 'button' }),
-        button('Clear…', () => clear(queue)), button('Delete…', async () => await remove('QLOCAL', { name: queue }) && (location.hash = address('queues')))),
+        button('Clear…', () => clear(queue)), button('Delete the queue…', async () => await remove('QLOCAL', { name: queue }) && (location.hash = address('queues')))),
       panel(() => stateOf(queue), (state) => about(queue, state))),
     messageList(parameters),
     card('Send a test message', sendForm({ queue })),
