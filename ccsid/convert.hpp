@@ -38,7 +38,7 @@ struct Traits {
   bool wide = false;           // UTF-16 and UTF-32, in which MQ's fixed-width text fields cannot be written.
   bool extends_ascii = false;  // Printable ASCII characters are their own bytes.
 
-  [[nodiscard]] char blank() const { return ebcdic ? '\x40' : ' '; }  // Unless it is wide.
+  [[nodiscard]] char blank() const { return ebcdic ? '\x40' : ' '; }  // Internal. Unless it is wide.
 };
 [[nodiscard]] Traits traits_of(std::int32_t ccsid);
 [[nodiscard]] inline bool is_supported(std::int32_t ccsid) { return traits_of(ccsid).supported; }

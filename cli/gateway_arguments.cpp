@@ -225,7 +225,7 @@ void add_explain(CLI::App& app, ExplainOptions& options) {
 void add_transactions(CLI::App& app, TransactionsOptions& options) {
   CLI::App& command = *app.add_subcommand("transactions", "List the XA transactions, or decide one that is in doubt");
   CLI::Option* commit = command.add_option("--commit", options.commit, "Commit it in its coordinator's place");
-  CLI::Option* back_out = command.add_option("--back-out", options.back_out, "Back it out in its coordinator's place");
+  CLI::Option* back_out = command.add_option("--backout", options.back_out, "Back it out in its coordinator's place");
   CLI::Option* forget = command.add_option("--forget", options.forget, "Forget that one of those was done");
   for (CLI::Option* action : {commit, back_out, forget}) action->type_name("TRANS");
   commit->excludes(back_out, forget);

@@ -61,7 +61,7 @@ class Reader {
   }
   // Blames the field that was read last.
   void reject(std::string detail, std::optional<Reason> reason = {}, bool truncated = false);
-  // The same for a number that is out of range. Says so if it would be at most `highest` in the other byte order.
+  // Internal. The same for a number out of range. Says so if it would be at most `highest` in the other byte order.
   void reject_number(std::int32_t value, std::size_t highest, std::string detail, std::optional<Reason> reason = {},
                      bool truncated = false);
 

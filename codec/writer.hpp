@@ -68,7 +68,7 @@ class Writer {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] Result<Bytes> finish();
 
-  bool is_for_java = false;  // IBM's Java client spells the MQCHARV strings of a channel in its own way.
+  bool is_for_java = false;  // Internal. IBM's Java client spells the MQCHARV strings of a channel in its own way.
 
  private:
   struct Context {

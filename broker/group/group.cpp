@@ -77,7 +77,6 @@ void Group::exchange() {
   store::GroupRequest request = claims_->next_request();
   request.wakes_others = std::exchange(has_news_for_others_, false);
   mirror_->begin_exchange();
-  ++counts_.exchanges;
   counts_.releases += request.released.size();
   store_.exchange(std::move(request), lifeline_.guard([this](store::GroupNews news) {
     counts_.claims += news.granted.size();
@@ -127,7 +126,6 @@ void Group::enter() {
 }
 
 void Group::run_inside() {
-  ++counts_.turns;
   is_inside_ = true;
   Turn turn(core_.scheduler);
   for (bool is_over = false; !at_turnstile_.empty() && !is_over; is_over = turn.is_over()) {

@@ -20,7 +20,7 @@ class SharedBranches;
 class Group {
  public:
   struct Counts {
-    std::uint64_t exchanges = 0, turns = 0, claims = 0, releases = 0;
+    std::uint64_t claims = 0, releases = 0;
   };
 
   Group(Core& core, store::GroupStore& store);

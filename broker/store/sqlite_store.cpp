@@ -93,6 +93,12 @@ class SqliteReader final : public sqlite::Tables {
  public:
   explicit SqliteReader(Database database) : Tables(std::move(database), 0) {}
 
+  // Taking the file's locks, and giving them back, is half the cost of reading a small message.
+  void read_together(const std::function<void()>& reads) override {
+    database().execute("SAVEPOINT reading");
+    reads();
+    if (sqlite3_get_autocommit(database().get()) == 0) database().execute("RELEASE reading");  // A fault may end it.
+  }
   std::int64_t room() override { return 0; }
   bool tidy() override { return false; }
 };

@@ -104,6 +104,8 @@ class Store {
   // All or nothing, in order, and synced on return.
   virtual void commit(const Batch& batch) = 0;
   [[nodiscard]] virtual StoredMessage read(std::uint64_t number) = 0;
+  // Runs several calls of read(), which may then cost less.
+  virtual void read_together(const std::function<void()>& reads) { reads(); }
   // How many more bytes it can take and still have the space to delete. May be negative.
   [[nodiscard]] virtual std::int64_t room() = 0;
   // Gives a little unused space back to the system, and says whether there is more.

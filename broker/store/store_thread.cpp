@@ -18,7 +18,10 @@ void StoreThread::append(Batch batch, Task synced) {
 void StoreThread::read(std::vector<std::uint64_t> numbers, std::function<void(std::vector<Read>)> done) {
   if (reader_thread_) return reader_thread_->read(std::move(numbers), std::move(done));
   request([this, numbers = std::move(numbers), done = std::move(done)]() mutable {
-    post_([done = std::move(done), messages = read_each(store_, numbers)]() mutable { done(std::move(messages)); });
+    std::vector<Read> messages;
+    const auto read_all = [&] { messages = read_each(store_, numbers); };
+    numbers.size() > 1 ? store_.read_together(read_all) : read_all();
+    post_([done = std::move(done), messages = std::move(messages)]() mutable { done(std::move(messages)); });
   });
 }
 

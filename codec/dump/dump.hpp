@@ -27,6 +27,7 @@ struct DumpedMessage {
   std::vector<std::string> warnings;
   std::optional<std::string> fault;  // Why the dump could not be read past `data`, with the line.
 
+  // The rest is internal.
   bool md_lacks_label = false;  // `md` is from a listing that leaves out its Format, Encoding or CodedCharSetId.
   // The dt of each of `properties`, if the dump gives it apart. Otherwise the values are in amqsbcg's notation.
   std::vector<std::string> property_types;

@@ -16,11 +16,14 @@ class Dependants {
 
   void operator()(const broker::QueueDefinition& queue) {
     const std::string& name = queue.name;
+    if (const broker::QueueView itself = catalog_.queue(name); itself && itself->is_command_queue())
+      add("the broker reads publish/subscribe commands from it");
     if (broker_.subscriptions().any_delivers_to(name)) add_subscriptions_to(name);
     for (const auto& [other, named] : catalog_.queues()) {
       const broker::QueueDefinition& it = named->definition();
       if (it.target == name && it.target_type == broker::TargetType::queue) add("alias {} leads to it", other);
-      if (it.transmission_queue == name) add("remote queue {} sends through it", other);
+      if ((it.transmission_queue.empty() ? it.remote_q_mgr : it.transmission_queue) == name)
+        add("remote queue {} sends through it", other);
       if (it.backout_queue == name) add("it is the BOQNAME of queue {}", other);
       if (it.initiation_queue == name) add("it is the INITQ of queue {}", other);
     }
@@ -41,6 +44,10 @@ class Dependants {
       if (plan && plan->names_queue(name)) add("mediation {} uses it", other);
     }
     add_namelists_with(name);
+    for (const auto& [key, record] : catalog_.all<broker::AuthorityDefinition>()) {
+      if (record.kind == broker::Kind::queue && record.profile == name)
+        add("the authority record of {} stays, and applies to a new queue of that name", codec::quoted(record.entity));
+    }
   }
 
   void operator()(const broker::TopicDefinition& topic) {

@@ -17,8 +17,10 @@ std::string lock_out_by(const Request& request, const broker::Definition& object
   const auto is_administrator = [](const broker::UserDefinition& one) {
     return std::ranges::count(one.groups, broker::entities::administrators) > 0;
   };
+  const auto has_colon = [](const broker::UserDefinition& one) { return one.name.find(':') != std::string::npos; };
   const auto can_administer = [&](const broker::UserDefinition& one) {
-    return is_administrator(one) && (!one.password_hash.empty() || (!by_http && !one.peer_name.empty()));
+    if (by_http) return is_administrator(one) && !one.password_hash.empty() && !has_colon(one);
+    return is_administrator(one) && (!one.password_hash.empty() || !one.peer_name.empty());
   };
   bool could = users.empty(), can = stays && can_administer(*user), any_remains = stays && is_administrator(*user);
   for (const auto& [name, other] : users) {
@@ -27,6 +29,8 @@ std::string lock_out_by(const Request& request, const broker::Definition& object
     any_remains = any_remains || (name != user->name && is_administrator(other));
   }
   if (!could || can || !any_remains) return {};  // The catalog refuses the last.
+  if (by_http && stays && has_colon(*user))
+    return "a user with a colon in its name cannot sign in over HTTP, so nobody could administer the gateway here";
   return "with no password for any user in group mqm, nobody can sign in to administer the gateway; `psgate user` sets "
          "one, and with --data it does so while the gateway is stopped";
 }

@@ -46,6 +46,8 @@ Result<json::value> clear_queue(const Call& call);
 Result<json::value> resolve_transaction(const Call& call);
 Status explain(const Call& call, const Done& done);
 Status run_mqsc(const Call& call, const Done& done);
+Status run_mqsc_carefully(const Call& call, const Done& done);
+Status run_one_command(const Call& call, const Done& done);
 // browsing.cpp
 Status browse(const Call& call, const Done& done);
 Status group_dead_letters(const Call& call, const Done& done);

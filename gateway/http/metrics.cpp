@@ -39,12 +39,9 @@ void add_group(const broker::Group& group, std::vector<MetricFamily>& page) {
   MetricFamily members = family("group_member_active", "Whether a member of the queue sharing group is active.");
   for (const auto& member : group.members()) add(members, member.active ? 1 : 0, {{"member", member.name}});
   const broker::Group::Counts& counts = group.counts();
-  page.insert(
-      page.end(),
-      {members, single("group_exchanges_total", "Exchanges of claims and news with the group.", counts.exchanges),
-       single("group_turns_total", "Times that this member had the group's turnstile.", counts.turns),
-       single("group_claims_total", "Shared messages that this member claimed.", counts.claims),
-       single("group_releases_total", "Claims that it gave back, backed out or unused.", counts.releases)});
+  page.insert(page.end(),
+              {members, single("group_claims_total", "Shared messages that this member claimed.", counts.claims),
+               single("group_releases_total", "Claims that it gave back, backed out or unused.", counts.releases)});
 }
 
 // Dynamic queues come and go with their names, and would make series without end.

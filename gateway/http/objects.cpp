@@ -148,6 +148,31 @@ Result<std::vector<admin::Statement>> statements_of(const Call& call) {
   return fail(Reason::parm_syntax_error, "a script here has at most {} commands; use `psgate mqsc`", most_rows);
 }
 
+Status run_statements(const Call& call, const admin::Caller& caller, std::vector<admin::Statement> script,
+                      const Done& done) {
+  const auto awaited = std::make_shared<admin::Awaited*>();
+  step_until_done(
+      call.broker().scheduler(), call.broker().group(),
+      [awaited, &gateway = call.gateway, caller, statements = std::move(script), done, results = json::array(),
+       printout = std::optional<Printout>(), rows_left = most_rows]() mutable {
+        if (results.size() == statements.size() || (!printout && is_end(statements[results.size()]))) {
+          return done(json::object{{"results", std::move(results)}}), true;
+        }
+        const std::string& command = statements[results.size()].text;
+        if (!printout) printout.emplace(admin::run_text(gateway, caller, command));
+        const bool is_whole = printout->step(rows_left);
+        *awaited = printout->awaited();
+        if (!is_whole) return false;
+        const auto output = std::exchange(printout, std::nullopt)->output();
+        results.emplace_back(json::object{{"command", text(command)},
+                                          {"ok", output.has_value()},
+                                          {"output", text(output ? *output : admin::text_of(output.error()))}});
+        return false;
+      },
+      awaited);
+  return {};
+}
+
 }  // namespace
 
 Status list_objects(const Call& call, const Done& done) {
@@ -204,29 +229,21 @@ Status explain(const Call& call, const Done& done) {
 
 Status run_mqsc(const Call& call, const Done& done) {
   PSGATE_TRY(auto script, statements_of(call));
+  return run_statements(call, call.caller(), std::move(script), done);
+}
+
+Status run_mqsc_carefully(const Call& call, const Done& done) {
+  PSGATE_TRY(auto script, statements_of(call));
   admin::Caller caller = call.caller();
-  PSGATE_TRY(caller.is_careful, call.member("careful", false));
-  const auto awaited = std::make_shared<admin::Awaited*>();
-  step_until_done(
-      call.broker().scheduler(), call.broker().group(),
-      [awaited, &gateway = call.gateway, caller, statements = std::move(script), done, results = json::array(),
-       printout = std::optional<Printout>(), rows_left = most_rows]() mutable {
-        if (results.size() == statements.size() || (!printout && is_end(statements[results.size()]))) {
-          return done(json::object{{"results", std::move(results)}}), true;
-        }
-        const std::string& command = statements[results.size()].text;
-        if (!printout) printout.emplace(admin::run_text(gateway, caller, command));
-        const bool is_whole = printout->step(rows_left);
-        *awaited = printout->awaited();
-        if (!is_whole) return false;
-        const auto output = std::exchange(printout, std::nullopt)->output();
-        results.emplace_back(json::object{{"command", text(command)},
-                                          {"ok", output.has_value()},
-                                          {"output", text(output ? *output : admin::text_of(output.error()))}});
-        return false;
-      },
-      awaited);
-  return {};
+  caller.is_careful = true;
+  return run_statements(call, caller, std::move(script), done);
+}
+
+// It is not split into lines, so that no topic or name in it can start another command.
+Status run_one_command(const Call& call, const Done& done) {
+  admin::Statement command;
+  PSGATE_TRY(command.text, call.member<std::string>("command", ""));
+  return run_statements(call, call.caller(), {std::move(command)}, done);
 }
 
 }  // namespace psgate::gateway::http

@@ -51,6 +51,8 @@ constexpr Route routes[] = {
     {"GET", "/console/rights", at_once<show_rights>},
     {"GET", "/console/attributes", at_once<list_attributes>},
     {"GET", "/console/dependants", at_once<list_dependants>},
+    {"POST", "/console/script", run_mqsc_carefully},
+    {"POST", "/console/command", run_one_command},
     {"POST", "/console/password", hash_password},
     {"GET", "/console/dead-letters", group_dead_letters},
     {"POST", "/console/take", take_messages},

@@ -130,10 +130,14 @@ Status take_messages(const Call& call, const Done& done) {
   PSGATE_TRY(Deed deed, deed_for(call, *queue));
   const std::string what = fmt::format("user {} at {} asked to {}", codec::quoted(call.who.user),
                                        call.request.peer_address, call.request.parameter("action"));
-  const auto answer = [done, what, queue](const Outcomes& outcomes) {
+  const auto answer = [done, what, queue, &catalog = call.broker().catalog()](const Outcomes& outcomes) {
     const auto taken = std::ranges::count_if(outcomes, [](const auto& outcome) { return outcome.has_value(); });
     if (taken > 0) log::info("{} {} message(s) on {}, and that is done", what, taken, queue->name());
-    done(json::object{{"taken", taken}, {"failures", failures_among(outcomes)}});
+    const auto commands = std::ranges::count_if(outcomes, [&](const Result<std::string>& outcome) {
+      const broker::QueueView reached = outcome ? catalog.queue(*outcome) : nullptr;
+      return reached && reached->is_command_queue();
+    });
+    done(json::object{{"taken", taken}, {"commands", commands}, {"failures", failures_among(outcomes)}});
   };
   return std::make_shared<Taker>(call, queue, std::move(positions), std::move(deed), answer)->start();
 }

@@ -8,7 +8,9 @@ namespace {
 class Walker : public std::enable_shared_from_this<Walker> {
  public:
   Walker(broker::Broker& broker, Walk walk)
-      : broker_(broker), walk_(std::move(walk)), deadline_(broker.scheduler().steady_now() + longest_search) {}
+      : broker_(broker), walk_(std::move(walk)), deadline_(broker.scheduler().steady_now() + longest_search) {
+    if (walk_.reached.passed == 0) counting_to_ = std::exchange(walk_.reached.after, {});
+  }
 
   // `asked_for` is the message whose content has just been read, or has failed to be.
   void go_on(std::optional<broker::Position> asked_for = {}, const Status& loaded = {}) {
@@ -19,13 +21,14 @@ class Walker : public std::enable_shared_from_this<Walker> {
       const auto next = entries.first({}, reached.after);
       if (!next) return walk_.done(std::nullopt);
       if (has_ended_) return walk_.done(reached);
-      if (walk_.wants(*next.entry, reached.passed + 1)) {
+      const bool is_counting = next.position <= counting_to_;
+      if (!is_counting && walk_.wants(*next.entry, reached.passed + 1)) {
         const bool is_ready = !walk_.with_content || next.entry->message->in_memory();
         if (!is_ready && (asked_for != next.position || loaded)) return load(entries, next);
         has_ended_ = !walk_.visit(next, reached.passed + 1, is_ready ? Status() : loaded);
       }
       reached = {next.position, reached.passed + 1};
-      has_ended_ = has_ended_ || broker_.scheduler().steady_now() >= deadline_;
+      has_ended_ = has_ended_ || (!is_counting && broker_.scheduler().steady_now() >= deadline_);
       if (turn.is_over()) return broker_.scheduler().soon([self = shared_from_this()] { self->go_on(); });
     }
   }
@@ -52,7 +55,7 @@ class Walker : public std::enable_shared_from_this<Walker> {
   broker::Broker& broker_;
   Walk walk_;
   const broker::SteadyTime deadline_;
-  broker::Position read_ahead_to_;
+  broker::Position counting_to_, read_ahead_to_;
   bool has_ended_ = false;
 };
 

@@ -8,7 +8,7 @@ namespace psgate::gateway::http {
 // How far a walk has got.
 struct Bookmark {
   broker::Position after;
-  std::uint64_t passed = 0;  // Messages, since the front of the queue.
+  std::uint64_t passed = 0;  // Messages, since the front of the queue. If it is 0, they have yet to be counted.
 
   // From the query's `start`, which is an earlier answer's `next`, or a message's id.
   [[nodiscard]] static Result<Bookmark> of(const Call& call);

@@ -6,7 +6,7 @@ import https from 'node:https';
 import { tmpdir } from 'node:os';
 import { text } from 'node:stream/consumers';
 import test from 'node:test';
-import { addUsers, admin, binary, dumped, root, running } from './gateway.js';
+import { addUsers, admin, binary, dumped, root, running, until } from './gateway.js';
 
 function ask(gateway, method, path, body, { headers, ...options } = {}) {
   return new Promise((resolve, reject) => {
@@ -102,7 +102,7 @@ test("the console's own routes need authority too", async (t) => {
   const gateway = await running(t, "DEFINE QLOCAL(Q); DEFINE QLOCAL(TO); DEFINE TOPIC(T) TOPICSTR('t')");
   addUsers(gateway);
   const asGuest = async (method, path) => {
-    const body = method === 'POST' ? { ids: ['9-1'], password: 'x', script: 'DEFINE QLOCAL(A)' } : undefined;
+    const body = method === 'POST' ? { ids: ['9-1'], password: 'x', script: 'DEFINE QLOCAL(A)', command: 'DEFINE QLOCAL(A)' } : undefined;
     assert.equal((await ask(gateway, method, `/console/${path}`, body)).status, 401, path);
     return ask(gateway, method, `/console/${path}`, body, { auth: 'guest:guest' });
   };
@@ -110,6 +110,7 @@ test("the console's own routes need authority too", async (t) => {
     ['GET', 'live?topic=t'], ['POST', 'password'], ['POST', 'take?queue=Q&action=delete'], ['POST', 'export?queue=Q'], ['POST', 'assess']]) {
     assert.equal((await asGuest(method, path)).status, 403, path);
   }
+  for (const path of ['script', 'command']) assert.match((await asGuest('POST', path)).body.results[0].output, /not authorized/i);
   for (const path of ['browsable', 'streams']) assert.deepEqual((await asGuest('GET', path)).body.rows, []);
   gateway.mqsc("SET AUTHREC PROFILE('**') OBJTYPE(QUEUE) PRINCIPAL('guest') AUTHADD(GET, PUT)", admin);
   assert.match((await asGuest('POST', 'take?queue=Q&action=move&to=TO')).body.error, /lacks \+passall/);
@@ -134,6 +135,8 @@ test('a revocation takes no more than it names, and says what it did', async (t)
 test('nobody is locked out, or let in, by mistake', async (t) => {
   const gateway = await running(t, '');
   assert.match((await ask(gateway, 'PUT', 'objects/USER?name=first', { GROUPS: ['mqm'] })).body.error, /nobody can sign in.*FORCE/);
+  const { hash } = (await ask(gateway, 'POST', '/console/password', { password: 'sécret' })).body;
+  assert.match((await ask(gateway, 'PUT', 'objects/USER?name=a:b', { GROUPS: ['mqm'], PWHASH: hash })).body.error, /colon.*FORCE/);
   gateway.run(['user', 'add', 'admin', '--group', 'mqm'], 'sécret');
   const auth = { auth: 'admin:sécret' };
   assert.match((await ask(gateway, 'PATCH', 'objects/USER?name=admin', { PWHASH: ' ' }, auth)).body.error, /nobody can sign in/);
@@ -177,13 +180,30 @@ test('a watch sees a publication once, and messages are exported and taken by th
   assert.deepEqual((await own('GET', `live?topic=a/%23&watch=${watch}&seen=${seen}`)).rows.map((row) => row.topic), ['a/1', 'a/2']);
 
   const ids = (await ask(gateway, 'GET', 'messages?queue=Q&brief')).body.rows.map((row) => row.id);
-  assert.deepEqual(await own('POST', 'take?queue=Q&action=move&to=TO', { ids: [ids[0]] }), { taken: 1, failures: [] });
+  assert.deepEqual(await own('POST', 'take?queue=Q&action=move&to=TO', { ids: [ids[0]] }), { taken: 1, commands: 0, failures: [] });
   const { dump, finished, gone } = await own('POST', 'export?queue=Q', { ids });
   assert.deepEqual([dump.match(/^A FMT/gm).length, finished, gone], [2, 3, 1]);
   const { taken, failures } = await own('POST', 'take?queue=Q&action=delete', { ids });
   assert.deepEqual([taken, failures.length, gateway.depth('Q'), gateway.depth('TO')], [2, 1, 0, 1]);
   assert.match((await own('POST', 'take?queue=SYSTEM.BROKER.DEFAULT.STREAM&action=delete', { ids })).reason_name, /OBJECT_IN_USE/);
   assert.ok((await own('POST', 'assess', { script: 'DEFINE QLOCAL(A) CLUSTER(C)' })).findings.some(({ verdict }) => verdict === 'will break'));
+});
+
+test('what depends on a queue includes what does not name it as such', async (t) => {
+  const gateway = await running(t, `DEFINE QLOCAL(FAR) USAGE(XMITQ); DEFINE QREMOTE(R) RNAME(X) RQMNAME(FAR)
+    SET AUTHREC PROFILE(FAR) OBJTYPE(QUEUE) GROUP('apps') AUTHADD(PUT)`);
+  const dependants = async (name) => (await ask(gateway, 'GET', `/console/dependants?type=QLOCAL&name=${name}`)).body.rows.join('; ');
+  assert.match(await dependants('FAR'), /remote queue R sends through it; the authority record of 'apps' stays/);
+  assert.match(await dependants('SYSTEM.BROKER.CONTROL.QUEUE'), /the broker reads/);
+});
+
+test("the advice for a mediation's dead letter does not blame its source", async (t) => {
+  const gateway = await running(t, 'DEFINE QLOCAL(IN); DEFINE QLOCAL(OUT) MAXMSGL(1); DEFINE MEDIATION(M) SOURCE(IN) TARGET(OUT)');
+  gateway.run(['put', 'IN'], dumped('too long'));
+  await until(() => gateway.depth('SYSTEM.DEAD.LETTER.QUEUE') === 1);
+  const [group] = (await ask(gateway, 'GET', '/console/dead-letters?queue=SYSTEM.DEAD.LETTER.QUEUE')).body.rows;
+  assert.match(group.cause, /OUT/);
+  assert.match(group.advice, /^Remove the cause.*back to IN/);
 });
 
 test('a script that is cut short runs none of its last command', async (t) => {

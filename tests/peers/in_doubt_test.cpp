@@ -105,7 +105,7 @@ TEST_F(InDoubt, IsResolvedFromTheCommandLineWhileTheGatewayIsStopped) {
   const std::string data = gateway->data_folder(), name = name_in(run({"transactions", "--data", data}));
   EXPECT_THAT(run({"transactions", "--data", data + "/mistyped"}, 1), HasSubstr("cannot open"));
   EXPECT_THAT(run({"transactions", "--data", data, "--forget", name}, 1), HasSubstr("still holds its messages"));
-  run({"transactions", "--data", data, "--commit", name, "--back-out", name}, 2);
+  run({"transactions", "--data", data, "--commit", name, "--backout", name}, 2);
   run({"transactions", "--data", data, "--commit", name});
   EXPECT_THAT(run({"transactions", "--data", data}), HasSubstr("STATE(HEURCOM)"));
   run({"transactions", "--data", data, "--forget", name});

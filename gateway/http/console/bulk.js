@@ -2,7 +2,7 @@
 import { call, pagesOf } from './api.js';
 import { download, h } from './dom.js';
 import { refresh } from './panels.js';
-import { button, counted, dialog, input, notify, shown } from './widgets.js';
+import { button, counted, dialog, hint, input, notify, shown } from './widgets.js';
 
 /** @typedef {import('./api.js').Row} Row */
 
@@ -25,12 +25,13 @@ export async function idsMatching(query) {
 async function take(done, query, ids) {
   /** @type {Map<string, number>} */
   const failures = new Map();
-  let taken = 0;
+  let taken = 0, commands = 0;
   try {
     for (let first = 0; first < ids.length; first += batchSize) {
       if (first > 0) notify(`${done} ${shown(taken)} of ${shown(ids.length)}…`);
       const answer = await call('POST', 'console/take', query, { ids: ids.slice(first, first + batchSize) });
       taken += answer.taken;
+      commands += answer.commands;
       for (const { error, count } of answer.failures) failures.set(error, (failures.get(error) ?? 0) + count);
     }
   } catch (error) {
@@ -39,7 +40,8 @@ async function take(done, query, ids) {
     refresh();
   }
   const causes = [...failures].slice(0, 5).map(([error, count]) => `\nNot ${done.toLowerCase()}, ${shown(count)}: ${error}`);
-  notify(`${done} ${counted(taken, 'message')}.${causes.join('')}`, failures.size > 0 ? 'failure' : 'done');
+  const caution = commands > 0 ? ' A command that the broker refuses again becomes a new dead letter.' : '';
+  notify(`${done} ${counted(taken, 'message')}.${caution}${causes.join('')}`, failures.size > 0 ? 'failure' : 'done');
 }
 
 /** @param {string} queue @param {string[]} ids */
@@ -51,7 +53,8 @@ export async function retry(queue, ids) {
 /** @param {string} queue @param {string[]} ids */
 async function move(queue, ids) {
   const values = await dialog(`Move ${counted(ids.length, 'message')}`,
-    [h('p', {}, `They leave ${queue} as they are, with their ids and all their headers.`), input('To queue', 'to', { required: true, size: 40 })], 'Move');
+    [h('p', {}, `They leave ${queue} as they are, with their ids and all their headers.`),
+      hint('A publication that is moved to a remote queue crosses as one that was delivered there would, which may be without its topic.'), input('To queue', 'to', { required: true, size: 40 })], 'Move');
   if (values) await take('Moved', { queue, action: 'move', to: values.to.trim() }, ids);
 }
 

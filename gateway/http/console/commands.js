@@ -21,7 +21,8 @@ export const preview = (command) => h('pre', { className: 'mqsc' }, command);
 
 /** Gives what it prints, and throws that if it fails. @param {string} command @returns {Promise<string>} */
 export async function run(command) {
-  const { results: [{ ok, output }] } = await call('POST', 'mqsc', {}, { script: command });
+  const joined = command.replace(/('[^']*')| \+\n +/g, (_, quoted) => quoted ?? ' ');
+  const { results: [{ ok, output }] } = await call('POST', 'console/command', {}, { command: joined });
   refresh();
   if (!ok) throw new Error(output);
   return output;

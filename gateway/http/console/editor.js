@@ -71,30 +71,31 @@ async function save(command) {
   }
 }
 
-/** @param {Row} object @param {Row[]} fields @param {Row} [before] */
-function editorOf(object, fields, before) {
+/** @param {Row} object @param {Row} edits What has been typed, which outlasts the form. @param {Row[]} fields @param {Row} [before] */
+function editorOf(object, edits, fields, before) {
   const { type } = object;
   const first = kinds[type].first.split(' ');
-  const controls = (/** @type {Row[]} */ some) => some.map((field) => control(type, field, asTyped(before?.[field.keyword] ?? object[field.keyword] ?? field.default),
+  const controls = (/** @type {Row[]} */ some) => some.map((field) => control(type, field, asTyped(edits[field.keyword] ?? before?.[field.keyword] ?? object[field.keyword] ?? field.default),
     Boolean(before) && (field.is_fixed || (type === 'CHLAUTH' && ruleKeys.includes(field.keyword)))));
   const others = fields.filter((field) => !first.includes(field.keyword));
   const command = h('div', { className: 'whole' });
   const element = form(before ? 'Save' : 'Define', [
     h('div', { className: 'grid whole' }, !before && h('div', {}, input('Name', 'name', { required: true, value: object.draft ?? '' }), h('small', {}, 'Letter case matters')),
-      type === 'USER' && h('div', {}, input(before ? 'New password' : 'Password', 'password', { type: 'password', autocomplete: 'new-password' })),
+      type === 'USER' && h('div', {}, input(before ? 'New password' : 'Password', 'password', { type: 'password', value: edits.password ?? '', autocomplete: 'new-password' })),
       controls(first.flatMap((keyword) => fields.filter((field) => field.keyword === keyword)))),
     others.length > 0 && h('details', { className: 'whole' }, h('summary', {}, `${others.length} more attributes`), h('div', { className: 'grid' }, controls(others))),
     command,
   ], async (values) => {
+    if (before && commandFor(object, fields, before, values) === commandFor(object, fields, before, {})) throw new Error('You have changed nothing.');
     const { hash } = values.password ? await call('POST', 'console/password', {}, { password: values.password }) : { hash: undefined };
     if (await save(commandFor(object, fields, before, { ...values, hash }))) location.hash = address(kinds[type].page);
   });
   element.oninput = (event) => {
     const values = valuesOf(element);
+    const edited = /** @type {Element} */ (event.target).getAttribute('name');
+    if (edited) edits[edited] = values[edited];
     // Each type of channel has its own attributes.
-    if (event?.target instanceof HTMLSelectElement && event.target.name === 'CHLTYPE') {
-      location.replace(address('object', { type, CHLTYPE: values.CHLTYPE, draft: values.name }));
-    }
+    if (edited === 'CHLTYPE') location.replace(address('object', { ...object, ...edits, name: undefined, draft: values.name }));
     fill(command, hint('It will run:'), preview(commandFor(object, fields, before, values)));
   };
   element.dispatchEvent(new Event('input'));
@@ -131,15 +132,14 @@ export function editor(object) {
   if (!Object.hasOwn(kinds, type)) return [card('', empty('There is no such type of object.'))];
   const { noun, guardedAs } = kinds[type];
   const exists = name !== undefined || type === 'QMGR';
-  // It is made once, so that nothing that has been typed is lost.
-  /** @type {{fields: Row[], before?: Row} | undefined} */
-  let known;
+  const edits = {};
   const load = async () => {
-    const before = exists ? await definitionOf(object) : undefined;
-    if (exists && !before) throw new Error(`There is no such ${noun}.`);
-    return { before, fields: (await get('console/attributes', { type, CHLTYPE: before?.CHLTYPE ?? object.CHLTYPE })).rows };
+    const now = exists ? await definitionOf(object) : undefined;
+    if (exists && !now) throw new Error(`There is no such ${noun}.`);
+    const { rows } = await get('console/attributes', { type, CHLTYPE: now?.CHLTYPE ?? object.CHLTYPE });
+    return { rows, before: now && Object.fromEntries(rows.map((/** @type {Row} */ { keyword }) => [keyword, now[keyword]])) };
   };
-  const fields = panel(async () => (known ??= await load()), (data) => editorOf(object, data.fields, data.before), () => Infinity);
+  const fields = panel(load, ({ rows, before }) => editorOf(object, edits, rows, before), () => Infinity);
   if (!exists) return [card(`New ${noun}`, fields)];
   return [
     card(`${noun[0].toUpperCase()}${noun.slice(1)} ${name ?? ''}`,

@@ -24,5 +24,9 @@ const fields = form('Inspect', [textarea('Dump', 'dump', 7), input('Or a file', 
 });
 fields.dump.oninput = () => (fields.file.value = '');
 fields.file.oninput = () => (fields.dump.value = '');
+addEventListener('signedout', () => {
+  fields.reset();
+  fill(results);
+});
 
 export const inspector = () => [card('', fields), results];

@@ -32,7 +32,7 @@ class Choice {
   ids = new Set();
   isEveryMatch = false;
 
-  /** @param {Row} query Of the search, without its place. */
+  /** @param {Row} query Of the search, without its page. */
   constructor(query) {
     this.query = query;
   }
@@ -49,7 +49,7 @@ class Choice {
       boxes.forEach((box, id) => (box.checked = this.ids.has(id)));
       all.checked = this.ids.size === rows.length;
       fill(tools, this.ids.size > 0 && [
-        h('span', { role: 'status' }, this.isEveryMatch ? 'Every match on the queue is chosen.' : `${shown(this.ids.size)} chosen.`),
+        h('span', { role: 'status' }, this.isEveryMatch ? `Every match ${this.query.position > 1 ? `from position ${this.query.position} on` : 'on the queue'} is chosen.` : `${shown(this.ids.size)} chosen.`),
         all.checked && !isAll && !this.isEveryMatch && button('Choose every match', () => {
           this.isEveryMatch = true;
           update();
@@ -75,13 +75,14 @@ const contentOf = (row) => h('div', {}, row.topics?.length > 0 && h('div', {}, h
   h('div', { className: 'faint' }, row.dead_letter?.cause ? `For ${row.dead_letter.destination}: ${row.dead_letter.cause}` : row.summary?.replace('It holds no publish/subscribe command.', '')),
   h('div', { className: 'faint id' }, `MsgId ${row.msg_id}`), /[^0]/.test(row.correl_id) && h('div', { className: 'faint id' }, `CorrelId ${row.correl_id}`));
 
-/** @param {Row} query @param {Row} page @param {boolean} isSearch */
-function pager(query, { rows, next, depth }, isSearch) {
+/** @param {Row} query @param {Row} page @param {boolean} isSearch @param {string} [position] */
+function pager(query, { rows, next, depth }, isSearch, position) {
+  const start = next?.split('.')[0]; // Without its count of the messages before, which will have changed by then.
   const first = rows[0]?.position ?? Infinity;
   const to = (/** @type {string} */ label, /** @type {Row} */ place) => link('queues', { ...query, ...place }, label, { className: 'button' });
   return h('nav', { className: 'actions', ariaLabel: 'More messages' }, first > 1 && depth > 0 && to('First', {}),
     !isSearch && first > 1 && rows.length > 0 && to('Previous', { position: Math.max(1, first - pageSize) }),
-    next !== null && to('Next', { start: next }), !isSearch && next !== null && to('Last', { position: Math.max(1, depth - pageSize + 1) }));
+    next !== null && to('Next', { position: isSearch ? position : undefined, start }), !isSearch && next !== null && to('Last', { position: Math.max(1, depth - pageSize + 1) }));
 }
 
 /** @param {Row} parameters */
@@ -89,7 +90,7 @@ export function messageList(parameters) {
   const { queue, position, start } = parameters;
   const query = only(parameters, ['queue', ...searchKeys, ...deadLetterKeys]);
   const isSearch = Object.keys(query).length > 1, isFromFront = !start && !(position > 1);
-  const choice = new Choice(query);
+  const choice = new Choice({ ...query, position });
   /** @param {Row} page */
   function draw(page) {
     const { rows, depth, searched, isSearching, time } = page;
@@ -98,14 +99,14 @@ export function messageList(parameters) {
       isSearching ? `Searching… ${shown(searched)} of ${shown(depth)} read.` : `${range}${counted(depth, 'message')}, as listed at ${time}.`);
     if (rows.length === 0) {
       return [progress, !isSearching && empty(depth === 0 ? 'The queue is empty.' : isSearch ? `No ${isFromFront ? '' : 'further '}message matches.` : 'There is no message at that position.'),
-        !isSearching && !isFromFront && pager(query, page, isSearch)];
+        !isSearching && !isFromFront && pager(query, page, isSearch, position)];
     }
     const { bar, boxes } = choice.controls(rows, isFromFront && page.next === null);
     return [progress, bar, table(rows, {
       'No.': (row) => h('label', { className: 'choose' }, boxes.get(row.id), shown(row.position)),
       'Arrived (UTC)': (row) => row.arrived.replace('T', ' ').slice(0, -1), Format: 'format', Bytes: 'size', Message: contentOf,
       Actions: (row) => actions(link('queues', { queue, id: row.id }, 'Inspect'), row.dead_letter && button('Retry', () => retry(queue, [row.id]))),
-    }), !isSearching && (!isFromFront || page.next !== null) && pager(query, page, isSearch)];
+    }), !isSearching && (!isFromFront || page.next !== null) && pager(query, page, isSearch, position)];
   }
   const field = (/** @type {string} */ label, /** @type {string} */ name, placeholder = '') => input(label, name, { value: parameters[name] ?? '', type: 'search', placeholder, size: 16 });
   return card('Messages',

@@ -14,7 +14,7 @@ async function runScript(script) {
   fill(tally, h('span', { className: 'busy' }, 'Running…'));
   if (script !== history.at(-1)) history.push(script);
   recalled = history.length;
-  const { results } = await call('POST', 'mqsc', {}, { script, careful: true }).finally(() => fill(tally));
+  const { results } = await call('POST', 'console/script', {}, { script }).finally(() => fill(tally));
   let failed = 0;
   for (const { command, ok, output } of results) {
     transcript.append(h('pre', { className: 'command' }, `> ${command}`), h('pre', { className: ok ? '' : 'error' }, output));
@@ -40,6 +40,11 @@ box.onkeydown = (event) => {
     box.value = history[recalled] ?? '';
   }
 };
+
+addEventListener('signedout', () => {
+  [history.length, recalled, box.value] = [0, 0, ''];
+  [transcript, tally].forEach((one) => fill(one));
+});
 
 export const mqsc = () => [card('', transcript, tally, prompt,
   hint('Enter runs it, Shift+Enter starts a line, and ↑ recalls. A DELETE that something depends on names that, and needs FORCE.'),

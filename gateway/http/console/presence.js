@@ -32,6 +32,7 @@ function askWho(cause) {
   if (cause) showWho(undefined);
   showFreshness();
   closeDialogs();
+  if (wasSignedIn) dispatchEvent(new Event('signedout')); // Pages then forget what that user typed and saw.
   const fields = [input('User', 'user', { required: true, autocomplete: 'username' }),
     input('Password', 'password', { required: true, type: 'password', autocomplete: 'current-password' })];
   fill(find('main'), h('h1', {}, 'Sign in'), card('', wasSignedIn && failure(`You are signed out: ${cause?.message}`), form('Sign in', fields, async ({ user, password }) => {

@@ -38,11 +38,13 @@ function about(name, { queue, handles }) {
 /** @param {Row} parameters */
 function queuePage(parameters) {
   const { queue } = parameters;
+  const tools = actions(link('object', { type: 'QLOCAL', name: queue }, 'Attributes', { className: 'button' }), link('dead-letters', { queue }, 'Group by cause', { className: 'button' }),
+    button('Clear…', () => clear(queue)), button('Delete the queue…', async () => await remove('QLOCAL', { name: queue }) && (location.hash = address('queues'))));
   return [
-    card(queue,
-      actions(link('object', { type: 'QLOCAL', name: queue }, 'Attributes', { className: 'button' }), link('dead-letters', { queue }, 'Group by cause', { className: 'button' }),
-        button('Clear…', () => clear(queue)), button('Delete the queue…', async () => await remove('QLOCAL', { name: queue }) && (location.hash = address('queues')))),
-      panel(() => stateOf(queue), (state) => about(queue, state))),
+    card(queue, tools, panel(() => stateOf(queue), (state) => {
+      if (state.queue && state.queue.TYPE !== 'QLOCAL') tools.remove();
+      return about(queue, state);
+    })),
     messageList(parameters),
     card('Send a test message', sendForm({ queue })),
   ];

@@ -16,7 +16,7 @@ const opened = new Map([['', levelSize]]);
 
 /** @param {Row} row */
 const marksOf = (row) => [row.ADMIN && 'object', row.SUBCOUNT > 0 && `${row.SUBCOUNT} sub`, row.RETAINED === 'YES' && 'retained']
-  .filter(Boolean).map((words) => badge(words, 'idle'));
+  .filter(Boolean).flatMap((words) => [' ', badge(words, 'idle')]);
 
 /** With the levels below it that are open. @param {string} prefix @returns {Promise<Row>} */
 async function levelAt(prefix) {

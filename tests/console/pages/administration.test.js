@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { open } from '../browser.js';
-import { addUsers, admin, dumped, running } from '../gateway.js';
+import { addUsers, admin, dumped, running, until } from '../gateway.js';
 
 test('every type of object is defined, changed and deleted by a form that shows its MQSC', async (t) => {
   const gateway = await running(t, 'DEFINE QLOCAL(Q); DEFINE QLOCAL(X) USAGE(XMITQ)');
@@ -169,4 +169,42 @@ test('a script is assessed on a scratch gateway, and a report can be opened agai
   await page.enter('Script', report);
   await page.push('Assess');
   await page.sees('Queue manager OLD');
+});
+
+test('a form keeps what was typed, and follows what others change', async (t) => {
+  const gateway = await running(t, 'DEFINE QLOCAL(Q); DEFINE QLOCAL(X) USAGE(XMITQ)');
+  const page = await open(t, gateway, '#object?type=QLOCAL&name=Q');
+  await page.push('Save');
+  await page.sees('You have changed nothing');
+  await page.enter('DESCR', 'typed');
+  gateway.mqsc('ALTER QLOCAL(Q) MAXDEPTH(77)');
+  await page.push('Refresh');
+  await until(async () => await page.getByLabel('MAXDEPTH', { exact: true }).inputValue() === '77');
+  await page.push('Save');
+  await page.sees('changed.');
+  assert.match(gateway.mqsc('DISPLAY QLOCAL(Q) DESCR MAXDEPTH'), /DESCR\(typed\).*MAXDEPTH\(77\)|MAXDEPTH\(77\).*DESCR\(typed\)/s);
+
+  await page.goto(`${gateway.url}#object?type=CHANNEL`);
+  await page.enter('Name', 'C');
+  await page.enter('DESCR', 'kept');
+  await page.choose('CHLTYPE', 'SDR');
+  await page.enter('XMITQ', 'X');
+  await page.sees(/DEFINE CHANNEL\('C'\).*DESCR\('kept'\)/s);
+});
+
+test('what one user typed and saw is not shown to the next', async (t) => {
+  const gateway = await running(t, '');
+  addUsers(gateway);
+  gateway.run(['user', 'add', 'ann', '--group', 'mqm'], 'hers', admin);
+  const page = await open(t, gateway, '#mqsc');
+  await page.signIn('ann', 'hers');
+  await page.enter('Command', 'DISPLAY USER(*)');
+  await page.push('Run');
+  await page.sees('USER(guest)');
+  gateway.run(['user', 'remove', 'ann'], '', admin);
+  await page.sees('You are signed out');
+  await page.signIn('admin', 'sécret');
+  await page.getByLabel('Command').press('ArrowUp');
+  assert.equal(await page.getByLabel('Command').inputValue(), '');
+  assert.equal(await page.getByRole('log').textContent(), '');
 });

@@ -76,7 +76,7 @@ test('a mediation is started, and its dead letters name their cause', async (t) 
 test('a transaction in doubt is committed, and then forgotten', async (t) => {
   const gateway = await running(t, { store: `${root}testdata/stores/2/store.sqlite` });
   const page = await open(t, gateway, '#transactions');
-  await page.row('In doubt').getByRole('link', { name: 'SETTLED' }).waitFor();
+  await page.row('In doubt').getByRole('link', { name: 'SETTLED', exact: true }).waitFor();
   await page.audit('transactions');
   await page.push('Commit…');
   await page.sees('It has 1 put and 1 get');

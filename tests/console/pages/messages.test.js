@@ -138,3 +138,25 @@ test('whoever holds a queue open is shown, and can be ended', async (t) => {
   assert.deepEqual(await ended, [1, null]);
   await page.misses('psgate get');
 });
+
+test('positions are true on a queue that drains, and bound what is chosen', async (t) => {
+  const gateway = await running(t, 'DEFINE QLOCAL(Q)');
+  gateway.run(['put', 'Q'], Array.from({ length: 200 }, (_, index) => dumped(`order ${index + 1}.`)).join(''));
+  const page = await open(t, gateway, '#queues?queue=Q');
+  await page.go('Next');
+  await page.sees('51 to 100 of 200');
+  gateway.run(['get', 'Q', '--count', '20']);
+  await page.push('Refresh');
+  await page.sees('31 to 80 of 180');
+
+  await page.enter('From position', '101');
+  await page.push('Search');
+  await page.sees('101 to 150 of 180');
+  await page.getByLabel('Choose all on this page').check();
+  await page.push('Choose every match');
+  await page.sees('Every match from position 101 on');
+  await page.push('Delete these…');
+  await page.confirm('Delete');
+  await page.sees('Deleted 80 messages');
+  assert.equal(gateway.depth('Q'), 100);
+});

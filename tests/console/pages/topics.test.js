@@ -33,7 +33,7 @@ test('topics and subscriptions are walked and found, and the tree follows what i
   await page.enter('Topic contains', 'spor');
   await page.push('Find');
   await page.go('News/Sport');
-  await page.row('news').waitFor();
+  await page.getByRole('link', { name: 'news', exact: true }).waitFor();
   await page.go('Subscriptions');
   for (const [part, found, hidden] of [['sport', 'news', 'tills'], ['TILL', 'Prices/#', 'news']]) {
     await page.enter('Name, topic, queue or user contains', part);
@@ -80,4 +80,15 @@ test('the live view shows each dialect, and takes nothing from anyone', async (t
   assert.equal(gateway.depth('TILLS'), 153);
   const { subscriptions, unmatched } = await (await fetch(`${gateway.url}api/v1/overview`)).json();
   assert.deepEqual([subscriptions, unmatched], [2, 1]);
+});
+
+test('a topic with line breaks in it is cleared, and runs no command', async (t) => {
+  const gateway = await running(t, 'DEFINE QLOCAL(V)');
+  const topic = 'n +\n   \nDELETE QLOCAL(V) PURGE\nx';
+  gateway.run(['pub', '--retain', topic, 'kept']);
+  const page = await open(t, gateway, `#topics?${new URLSearchParams({ topic })}`);
+  await page.push('Clear…');
+  await page.confirm('Clear');
+  await page.sees('There is none.');
+  assert.equal(gateway.depth('V'), 0);
 });

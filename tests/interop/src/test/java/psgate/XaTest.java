@@ -373,7 +373,7 @@ class XaTest extends JmsFixture {
       resource.prepare(XID);
       Matcher listed = Pattern.compile("TRANS\\((\\w+)\\)").matcher(transactions());
       assertTrue(listed.find());
-      transactions(commits ? "--commit" : "--back-out", listed.group(1));
+      transactions(commits ? "--commit" : "--backout", listed.group(1));
 
       killAndReconnect();
       assertEquals(commits ? List.of("decided") : List.of(), drainQueue());
