@@ -9,6 +9,7 @@ using TopicTree = BrokerTest;
 using Subscribing = BrokerTest;
 using Publishing = BrokerTest;
 using Retaining = BrokerTest;
+using Watching = BrokerTest;
 
 template <class Change>
 SubscriptionDefinition wanting(std::string topic, std::string queue, const Change& change) {
@@ -326,6 +327,18 @@ TEST_F(Retaining, SendsOnlyOnRequestIfAsked) {
   EXPECT_EQ(CatchUp(core()).send(unit, {{core().subscriptions.find(asking.number)}, Pattern{"+/2"}}).value(), 1U);
   unit.commit();
   EXPECT_EQ(contents("Q"), "1 2 2");
+}
+
+TEST_F(Watching, ShowsOnlyWhatIsCommitted) {
+  std::vector<std::string> shown;
+  broker().on_publication([&](const Entry& one) { shown.push_back(one.delivery->topics.front()); });
+  publish("backed/out", {.syncpoint = true});
+  client().session.back_out();
+  publish("committed", {.syncpoint = true});
+  EXPECT_TRUE(shown.empty());
+  client().session.commit();
+  EXPECT_EQ(shown, std::vector<std::string>{"committed"});
+  broker().on_publication(nullptr);
 }
 
 TEST_F(Retaining, EndsByDeletionOrExpiry) {
