@@ -56,6 +56,21 @@ void hold_again(UnitOfWork& unit, Entry entry, WallTime due) {
   unit.put(unit.core().catalog.queue(names::delay_queue), std::move(entry));
 }
 
+Submission onward(const Content& held, std::variant<Draft, Entry> message, const Principal& authority) {
+  const Delay& delay = *held.delay;
+  Submission submission{.message = std::move(message),
+                        .to = delay.queue,
+                        .authority = authority,
+                        .publishing = {delay.retain, delay.suppress_reply_to, delay.local}};
+  if (delay.queue.queue.empty()) submission.to = ToTopics{{delay.topic}};
+  if (delay.not_own_subs) {
+    submission.publishing.is_own = [own = held.provenance.session](const Subscription& other) {
+      return other.session == own;
+    };
+  }
+  return submission;
+}
+
 bool is_held(const Entry& entry) {
   const Delay* delay = entry.content().delay.get();
   return delay != nullptr && !entry.delivery && entry.envelope.correl_id != delay->envelope.correl_id;

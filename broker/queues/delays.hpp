@@ -15,6 +15,9 @@ namespace psgate::broker {
 // The same for one that has been taken from there in this unit, and so has its place.
 void hold_again(UnitOfWork& unit, Entry entry, WallTime due);
 
+// Sends the message where `held`, which has a Delay, was meant to go.
+[[nodiscard]] Submission onward(const Content& held, std::variant<Draft, Entry> message, const Principal& authority);
+
 // Whether it is one of those that wait, and not one that has been sent on.
 [[nodiscard]] bool is_held(const Entry& entry);
 

@@ -9,10 +9,12 @@
 namespace psgate::gateway::admin {
 namespace {
 
+using broker::Kind;
+
 class Dependants {
  public:
-  explicit Dependants(const Context& gateway)
-      : gateway_(gateway), broker_(gateway.broker), catalog_(broker_.catalog()) {}
+  explicit Dependants(const Request& request)
+      : request_(request), gateway_(request.gateway), broker_(gateway_.broker), catalog_(broker_.catalog()) {}
 
   void operator()(const broker::QueueDefinition& queue) {
     const std::string& name = queue.name;
@@ -21,50 +23,50 @@ class Dependants {
     if (broker_.subscriptions().any_delivers_to(name)) add_subscriptions_to(name);
     for (const auto& [other, named] : catalog_.queues()) {
       const broker::QueueDefinition& it = named->definition();
-      if (it.target == name && it.target_type == broker::TargetType::queue) add("alias {} leads to it", other);
+      if (it.target == name && it.target_type == broker::TargetType::queue)
+        add_object(Kind::queue, "alias {} leads to it", other);
       if ((it.transmission_queue.empty() ? it.remote_q_mgr : it.transmission_queue) == name)
-        add("remote queue {} sends through it", other);
-      if (it.backout_queue == name) add("it is the BOQNAME of queue {}", other);
-      if (it.initiation_queue == name) add("it is the INITQ of queue {}", other);
+        add_object(Kind::queue, "remote queue {} sends through it", other);
+      if (it.backout_queue == name) add_object(Kind::queue, "it is the BOQNAME of queue {}", other);
+      if (it.initiation_queue == name) add_object(Kind::queue, "it is the INITQ of queue {}", other);
     }
     if (catalog_.queue_manager().dead_letter_queue == name) add("it is the queue manager's DEADQ");
     if (catalog_.queue_manager().default_transmission_queue == name) add("it is the queue manager's DEFXMITQ");
     for (const auto& [other, channel] : catalog_.all<broker::ChannelDefinition>()) {
-      if (channel.transmission_queue == name) add("channel {} sends from it", other);
+      if (channel.transmission_queue == name) add_object(Kind::channel, "channel {} sends from it", other);
     }
     for (const auto& [other, link] : catalog_.all<broker::LinkDefinition>()) {
-      if (link.transmission_queue == name) add("link {} sends from it", other);
-      if (std::ranges::count(link.inbound_queues, name) > 0) add("link {} delivers to it", other);
+      if (link.transmission_queue == name) add_object(Kind::link, "link {} sends from it", other);
+      if (std::ranges::count(link.inbound_queues, name) > 0) add_object(Kind::link, "link {} delivers to it", other);
     }
     for (const auto& [other, topic] : catalog_.all<broker::TopicDefinition>()) {
-      if (topic.durable_model == name || topic.non_durable_model == name) add("topic {} makes queues from it", other);
+      if (topic.durable_model == name || topic.non_durable_model == name)
+        add_object(Kind::topic, "topic {} makes queues from it", other);
     }
     for (const auto& [other, definition] : catalog_.all<broker::MediationDefinition>()) {
       const auto plan = mediation::Plan::of(definition);
-      if (plan && plan->names_queue(name)) add("mediation {} uses it", other);
+      if (plan && plan->names_queue(name)) add_object(Kind::mediation, "mediation {} uses it", other);
     }
     add_namelists_with(name);
-    for (const auto& [key, record] : catalog_.all<broker::AuthorityDefinition>()) {
-      if (record.kind == broker::Kind::queue && record.profile == name)
-        add("the authority record of {} stays, and applies to a new queue of that name", codec::quoted(record.entity));
-    }
   }
 
   void operator()(const broker::TopicDefinition& topic) {
     for (const auto& [other, named] : catalog_.queues()) {
       const broker::QueueDefinition& it = named->definition();
-      if (it.target == topic.name && it.target_type == broker::TargetType::topic) add("alias {} leads to it", other);
+      if (it.target == topic.name && it.target_type == broker::TargetType::topic)
+        add_object(Kind::queue, "alias {} leads to it", other);
     }
-    for (const auto& [key, record] : catalog_.all<broker::AuthorityDefinition>()) {
-      if (record.kind == broker::Kind::topic && record.profile == topic.name)
-        add("{} has authority on its topics through it", codec::quoted(record.entity));
+    for (const std::string& key : records_on(catalog_, topic)) {
+      if (!heed(request_.check_administrator("see authority"))) continue;
+      add("{} has authority on its topics through it",
+          codec::quoted(catalog_.find<broker::AuthorityDefinition>(key)->entity));
     }
     add_namelists_with(topic.name);
   }
 
   void operator()(const broker::ProcessDefinition& process) {
     for (const auto& [other, queue] : catalog_.queues()) {
-      if (queue->definition().process == process.name) add("queue {} triggers it", other);
+      if (queue->definition().process == process.name) add_object(Kind::queue, "queue {} triggers it", other);
     }
   }
 
@@ -107,19 +109,37 @@ class Dependants {
 
   [[nodiscard]] std::vector<std::string> all() && {
     if (count_ > clauses_.size()) clauses_.push_back(fmt::format("and there are {} more", count_ - clauses_.size()));
+    if (hidden_ > 0) clauses_.push_back(fmt::format("it is named by {} object(s) that you may not display", hidden_));
     return std::move(clauses_);
   }
 
  private:
+  static constexpr std::size_t most = 20;
+
   template <class... Args>
   void add(fmt::format_string<Args...> clause, Args&&... args) {
-    constexpr std::size_t most = 20;
     if (++count_ <= most) clauses_.push_back(fmt::format(clause, std::forward<Args>(args)...));
+  }
+
+  // Whether a dependant may be named. One that may not is counted.
+  bool heed(const Status& may_display) {
+    if (!may_display) ++hidden_;
+    return may_display.has_value();
+  }
+
+  void add_object(Kind kind, fmt::format_string<const std::string&> clause, const std::string& name) {
+    if (heed(request_.check(kind, name, broker::rights::dsp))) add(clause, name);
   }
 
   void add_subscriptions_to(const std::string& queue) {
     broker_.subscriptions().for_each([&](const broker::Subscription& one) {
       if (one.terms->destination != queue || !one.terms->destination_q_mgr.empty()) return;
+      if (count_ + hidden_ >= most) {  // There may be a million, which are too many to check.
+        ++count_;
+        return;
+      }
+      if (!heed(broker_.authorities().check_pattern(request_.caller.principal, one.pattern(), broker::rights::dsp)))
+        return;
       add("subscription {}on {} delivers to it, and publishing there can fail without it",
           one.name.empty() ? "" : codec::quoted(one.name) + " ", codec::quoted(one.topic_string));
     });
@@ -127,7 +147,7 @@ class Dependants {
 
   void add_namelists_with(const std::string& name) {
     for (const auto& [other, list] : catalog_.all<broker::NamelistDefinition>()) {
-      if (std::ranges::count(list.names, name) > 0) add("namelist {} lists that name", other);
+      if (std::ranges::count(list.names, name) > 0) add_object(Kind::namelist, "namelist {} lists that name", other);
     }
   }
 
@@ -150,19 +170,28 @@ class Dependants {
     }
   }
 
+  const Request& request_;
   const Context& gateway_;
   const broker::Broker& broker_;
   const broker::Catalog& catalog_;
   std::vector<std::string> clauses_;
-  std::size_t count_ = 0;
+  std::size_t count_ = 0, hidden_ = 0;
 };
 
 }  // namespace
 
-std::vector<std::string> dependants_of(const Context& gateway, const broker::Definition& object) {
-  Dependants dependants(gateway);
+std::vector<std::string> dependants_of(const Request& request, const broker::Definition& object) {
+  Dependants dependants(request);
   std::visit(dependants, object);
   return std::move(dependants).all();
+}
+
+std::vector<std::string> records_on(const broker::Catalog& catalog, const broker::Definition& object) {
+  std::vector<std::string> keys;
+  for (const auto& [key, record] : catalog.all<broker::AuthorityDefinition>()) {
+    if (record.kind == kind_of(object) && record.profile == name_of(object)) keys.push_back(key);
+  }
+  return keys;
 }
 
 }  // namespace psgate::gateway::admin

@@ -125,7 +125,8 @@ Result<std::vector<Finding>> drop_foreign_terms(Request& request) {
                           fmt::format("{}({}) is unsupported, and is taken as {}", term.keyword, text, value->stand_in),
                           "check that this will do"});
       kept.push_back({term.offset, term.keyword, std::vector{std::string(value->stand_in)}});
-    } else if (!unsupported::is_keyword(verb, object, term.keyword) || is_disposition_of_queue(request, term)) {
+    } else if (!unsupported::is_keyword(verb, object, term.keyword) || is_disposition_of_queue(request, term) ||
+               (verb == "DELETE" && term.keyword == "AUTHREC")) {
       kept.push_back(std::move(term));
     } else if (request.caller.tries_for_member && term.keyword == "QSGDISP" && text == "SHARED" && object == "QLOCAL") {
       findings.push_back({.reason = "a shared queue is checked as if it were the member's own"});

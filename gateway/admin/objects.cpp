@@ -202,9 +202,22 @@ Status take_disposition(Request& request, const Result<Definition>& found) {
   return fault(request.object, Reason::unknown_object_name, "queue {} has another QSGDISP", name_of(*found));
 }
 
+// MQ's default is YES. Scripts for release 0.1.0 may count on a redefined object's keeping its records.
+Result<bool> take_with_records(Request& request) {
+  constexpr std::int32_t selector = 1398;
+  PSGATE_TRY(const std::int64_t yes, request.take<std::int64_t>({"AUTHREC", selector, broker::syntax::no_yes()}, 0));
+  return yes != 0;
+}
+
 // MQ deletes an object whatever names it, so only a careful caller is stopped.
-Result<std::vector<std::string>> heed_dependants(const Request& request, const Definition& doomed, bool is_forced) {
-  std::vector<std::string> dependants = dependants_of(request.gateway, doomed);
+Result<std::vector<std::string>> heed_dependants(const Request& request, const Definition& doomed,
+                                                 std::size_t records_left, bool is_forced) {
+  std::vector<std::string> dependants = dependants_of(request, doomed);
+  if (records_left > 0) {
+    dependants.push_back(
+        fmt::format("without AUTHREC(YES), its {} authority record(s) stay, and apply to a new {} of that name",
+                    records_left, noun_of(kind_of(doomed))));
+  }
   if (!dependants.empty() && request.caller.is_careful && !is_forced) {
     return fault(request.object, Reason::object_in_use, "{}. Say FORCE to delete it all the same",
                  fmt::join(dependants, "; "));
@@ -274,6 +287,7 @@ Result<Reply> delete_object(Request& request) {
   auto found = find_object(request, type);
   PSGATE_TRY(const bool purges, request.take_flag("PURGE", "NOPURGE", purge_selector));
   PSGATE_TRY(const bool is_forced, request.take_flag("FORCE", "NOFORCE", force_selector));
+  PSGATE_TRY(const bool with_records, take_with_records(request));
   if (type.kind == Kind::queue) PSGATE_CHECK(take_disposition(request, found));
   if (type.kind == Kind::channel) PSGATE_CHECK(request.take<std::int64_t>(*find_attribute(type.kind, "CHLTYPE"), 0));
   PSGATE_CHECK(request.check_all_taken());
@@ -284,7 +298,10 @@ Result<Reply> delete_object(Request& request) {
   PSGATE_TRY(const Definition doomed, std::move(found));
   PSGATE_CHECK(check_may_change(request, &doomed, nullptr));
   PSGATE_TRY(auto notes, heed_lock_out(request, doomed, false, is_forced));
-  PSGATE_TRY(const auto warnings, heed_dependants(request, doomed, is_forced));
+  const std::vector<std::string> records = records_on(request.broker().catalog(), doomed);
+  // Without its own record, a user might gain the rights of a generic one.
+  if (with_records && !records.empty()) PSGATE_CHECK(request.check_administrator("delete authority records"));
+  PSGATE_TRY(const auto warnings, heed_dependants(request, doomed, with_records ? 0 : records.size(), is_forced));
   notes.insert(notes.end(), warnings.begin(), warnings.end());
   PSGATE_CHECK(prepare_mediations_for_deletion(request, doomed, purges));
   const auto* channel = std::get_if<broker::ChannelDefinition>(&doomed);
@@ -304,6 +321,9 @@ Result<Reply> delete_object(Request& request) {
   report_change(request, &doomed, type.kind, name_of(doomed));
   if (channel != nullptr) request.gateway.message_channels->forget(*channel);
   if (type.kind == Kind::user) PSGATE_CHECK(forget_user(request, name_of(doomed)));
+  if (with_records) {
+    for (const std::string& key : records) PSGATE_CHECK(remove_and_report(request, Kind::authority, key));
+  }
   return Reply{type.headings.deleted, std::move(notes)};
 }
 

@@ -1,5 +1,6 @@
 #include "gateway/assessment/assessment.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <regex>
 
 #include "gateway/admin/commands.hpp"
@@ -56,7 +57,8 @@ bool is_script(std::string_view start) {
 std::string q_mgr_named_in(std::string_view script) {
   static const std::regex comment(R"(\* *(?:Queue manager name:|QMNAME *\() *'?([\w./%]{1,48})[ ')\r\n])",
                                   std::regex::icase);
-  const std::string start(script.substr(0, 8192));
+  // A script that has passed through a web page may have no-break spaces.
+  const std::string start = boost::replace_all_copy(std::string(script.substr(0, 8192)), "\u00A0", " ");
   std::smatch match;
   return std::regex_search(start, match, comment) ? match.str(1) : "";
 }

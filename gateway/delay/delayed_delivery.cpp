@@ -14,20 +14,9 @@ constexpr broker::Duration retry_interval = std::chrono::seconds(10);
 
 // The sender's authority was checked when it sent.
 Status send_on(broker::Transaction& transaction, const broker::Entry& entry) {
-  const broker::Delay* delay = entry.content().delay.get();
-  if (delay == nullptr) return fail(Reason::header_error, "it was not sent with a delivery delay");
+  if (!entry.content().delay) return fail(Reason::header_error, "it was not sent with a delivery delay");
   const broker::Principal authority = broker::Principal::queue_manager();
-  broker::Submission submission{.message = entry,
-                                .to = delay->queue,
-                                .authority = authority,
-                                .publishing = {delay->retain, delay->suppress_reply_to, delay->local}};
-  if (delay->queue.queue.empty()) submission.to = broker::ToTopics{{delay->topic}};
-  if (delay->not_own_subs) {
-    submission.publishing.is_own = [own = entry.content().provenance.session](const broker::Subscription& other) {
-      return other.session == own;
-    };
-  }
-  return transaction.accept(std::move(submission)).map([](std::size_t) {});
+  return transaction.accept(broker::onward(entry.content(), entry, authority)).map([](std::size_t) {});
 }
 
 Status set_aside(broker::Transaction& transaction, const broker::Entry& entry, const Error& cause) {

@@ -36,10 +36,7 @@ std::string remedy_for(const broker::Catalog& catalog, const DeadLetter& letter)
   // These two headers name the queue that the message came from.
   if (!mediation::cause_of_failure(letter.original).empty())
     return fmt::format("Remove the cause, and then retry. The messages go back to {}, and so to the mediation.", queue);
-  if (queue == broker::names::delay_queue) {
-    return "A delayed publication cannot be retried, since its header has no room for a topic. Remove the cause, and "
-           "have it published again; then delete these messages.";
-  }
+  if (letter.was_delayed()) return "Remove the cause, and then retry. A delayed publication is then published at once.";
   const auto* known = std::ranges::find(remedies, letter.header.cause, &std::pair<Reason, std::string_view>::first);
   if (known != std::end(remedies)) return fmt::format(fmt::runtime(known->second), queue, q_mgr);
   if (const broker::QueueView named = is_this_q_mgr(catalog, q_mgr) ? catalog.queue(queue) : nullptr;

@@ -15,6 +15,8 @@ struct DeadLetter {
   [[nodiscard]] static std::optional<DeadLetter> in(const broker::Entry& entry, const codec::Md& md);
 
   [[nodiscard]] broker::Address destination() const { return {header.dest_q_name, header.dest_q_mgr_name}; }
+  // As a publication, for which the header names the queue where it waited.
+  [[nodiscard]] bool was_delayed() const { return header.dest_q_name == broker::names::delay_queue; }
 };
 
 // Its reason and its destination, the cause that the gateway logged if that is known, and how to mend it.

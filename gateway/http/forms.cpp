@@ -76,10 +76,12 @@ Result<json::value> list_dependants(const Call& call) {
                                                   ? admin::find_subscription(request).map(as_object)
                                                   : catalog.describe(type->kind, name));
   PSGATE_CHECK(admin::check_may_change(request, &object, nullptr));
-  std::vector<std::string> clauses = admin::dependants_of(call.gateway, object);
+  std::vector<std::string> clauses = admin::dependants_of(request, object);
   if (std::string danger = admin::lock_out_by(request, object, false); !danger.empty())
     clauses.insert(clauses.begin(), std::move(danger));
-  return json::object{{"rows", texts(clauses)}};
+  const bool may_delete_records = call.broker().authorities().is_administrator(call.who);
+  return json::object{{"rows", texts(clauses)},
+                      {"records", may_delete_records ? admin::records_on(catalog, object).size() : 0}};
 }
 
 // So that the password itself is in no command, and so in no event or history.

@@ -1,5 +1,6 @@
 // Retrying, moving and deleting chosen messages. Each is one unit of work, so one that fails stays as it was.
 #include "broker/queues/consumer.hpp"
+#include "broker/queues/delays.hpp"
 #include "broker/queues/routing.hpp"
 #include "broker/transaction.hpp"
 #include "gateway/http/dead_letters.hpp"
@@ -23,7 +24,13 @@ Result<std::string> put_back(const broker::Principal& who, broker::Transaction& 
   md.next = letter->original.label;
   // It keeps its putter's authority, so a command that was refused for the lack of it is refused again.
   broker::Draft original = draft_of(md, codec::Bytes(letter->original.data), entry.content().provenance, now);
-  PSGATE_CHECK(transaction.accept({std::move(original), letter->destination(), who}));
+  if (!letter->was_delayed()) {
+    PSGATE_CHECK(transaction.accept({std::move(original), letter->destination(), who}));
+  } else if (entry.content().delay) {
+    PSGATE_CHECK(transaction.accept(broker::onward(entry.content(), std::move(original), who)));
+  } else {
+    return fail(Reason::dlh_error, "nothing says where that delayed message was going; have it sent again");
+  }
   return letter->header.dest_q_name;
 }
 

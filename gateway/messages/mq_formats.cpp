@@ -141,6 +141,8 @@ broker::Draft MqFormats::dead_letter(const broker::Entry& entry, const broker::A
                           .put = own_context(broker_)};
   broker::Draft letter = wrap(broker_, entry, std::move(rendered), header);
   attach_cause(letter.content, cause);
+  // The header has no room for a delayed publication's topic, which a retry needs.
+  if (destination.queue == broker::names::delay_queue) letter.content.delay = entry.content().delay;
   return letter;
 }
 

@@ -138,6 +138,7 @@ TEST(AssessedFiles, AreKnownByTheirContent) {
   EXPECT_TRUE(assessment::is_script("Production, March\r\n\r\n* comment\r\ndef ql('a') +\r\n"));
   EXPECT_FALSE(assessment::is_script("* DMPMQMSG Version:9.3\nA VER 2\nA RPT 0\nX 444546\n"));
   EXPECT_EQ(assessment::q_mgr_named_in("* Script generated\r\n* Queue manager name: Old.1 \r\n"), "Old.1");
+  EXPECT_EQ(assessment::q_mgr_named_in("*\u00A0Queue\u00A0manager name:\u00A0Old.1\u00A0\n"), "Old.1");
   EXPECT_EQ(assessment::q_mgr_named_in("* QMNAME (OLD) +\nALTER QMGR"), "OLD");
   EXPECT_EQ(assessment::q_mgr_named_in("DEFINE CHANNEL(C) CHLTYPE(CLNTCONN) QMNAME(OTHER)"), "");
 }

@@ -126,6 +126,24 @@ TEST_P(Bob, IsRefusedWithoutItsAuthorityAndAllowedWithIt) {
   EXPECT_EQ(attempt(*this), Reason::none);
 }
 
+TEST_F(Bob, OnlyAnAdministratorDeletesAQueuesRecordsWithIt) {
+  const auto has_record = [&] {
+    return mqsc("DISPLAY AUTHREC OBJTYPE(QUEUE)").find("PROFILE(Q)") != std::string::npos;
+  };
+  const auto delete_with_records = [&] {
+    return pcf(mqcmd_delete_q, {PcfParameter::of(mqca_q_name, "Q", 1208), PcfParameter::of(1398, 1)});
+  };
+  define("SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) PRINCIPAL('bob') AUTHADD(DLT)");
+  EXPECT_EQ(delete_with_records(), Reason::not_authorized);
+  EXPECT_THAT(mqsc("DELETE QLOCAL(Q)"), testing::HasSubstr("its 1 authority record(s) stay"));
+  EXPECT_TRUE(has_record());
+  define("DEFINE QLOCAL(Q); ALTER USER('bob') GROUPS('mqm')");
+  EXPECT_EQ(delete_with_records(), Reason::none);
+  crash_and_restart();
+  EXPECT_FALSE(has_record());
+  EXPECT_THAT(mqsc("DISPLAY AUTHREC OBJTYPE(QUEUE)"), testing::HasSubstr("PROFILE(**)"));
+}
+
 std::string on(std::string_view type, std::string_view profile) {
   return fmt::format("OBJTYPE({}) PROFILE('{}')", type, profile);
 }

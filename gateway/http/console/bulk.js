@@ -46,7 +46,7 @@ async function take(done, query, ids) {
 
 /** @param {string} queue @param {string[]} ids */
 export async function retry(queue, ids) {
-  const question = h('p', {}, 'Each goes back to the queue that its header names. One that is refused again stays here.');
+  const question = h('p', {}, 'Each is sent again to where it was going. One that is refused again stays here.');
   if (ids.length === 1 || await dialog(`Retry ${counted(ids.length, 'message')}?`, question, 'Retry')) await take('Retried', { queue, action: 'retry' }, ids);
 }
 

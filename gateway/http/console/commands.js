@@ -48,24 +48,25 @@ export const commandButton = (action, subject, consequence, command) =>
 /** @param {string[]} clauses */
 const sentences = (clauses) => h('ul', { className: 'error' }, clauses.map((clause) => h('li', {}, `${clause[0].toUpperCase()}${clause.slice(1)}.`)));
 
-/** What would be lost with the object. @param {string} type @param {Row} object @returns {Promise<string[]>} */
-const dependantsOf = async (type, { name, SUBID }) => (await get('console/dependants', { type, name, SUBID })).rows;
+/** What would be lost with the object. @param {string} type @param {Row} object @returns {Promise<{rows: string[], records: number}>} */
+const dependantsOf = (type, { name, SUBID }) => get('console/dependants', { type, name, SUBID });
 
 /** @param {string} type @param {Row} object */
 export async function remove(type, object) {
-  const clauses = await dependantsOf(type, object);
+  const { rows: clauses, records } = await dependantsOf(type, object);
   const [queue] = type === 'QLOCAL' ? (await display(type, { name: object.name })).rows : [];
   const purges = queue?.CURDEPTH > 0 || (type === 'MEDIATION' && clauses.length > 0);
   if (queue?.IPPROCS + queue?.OPPROCS > 0) clauses.unshift('it is open, and cannot be deleted until it is closed');
   if (queue?.CURDEPTH > 0) clauses.unshift(`it holds ${counted(queue.CURDEPTH, 'message')}, lost with it`);
+  if (records > 0) clauses.push(`its ${counted(records, 'authority record')} will be deleted too`);
   return confirmAndRun(`Delete ${object.name || 'this subscription'}?`, clauses.length > 0 ? sentences(clauses) : hint('Nothing depends on it.'),
-    'Delete', `DELETE ${subjectOf(type, object)}${purges ? ' PURGE' : ''}${type === 'USER' && clauses.length > 0 ? ' FORCE' : ''}`);
+    'Delete', `DELETE ${subjectOf(type, object)}${purges ? ' PURGE' : ''}${records > 0 ? ' AUTHREC(YES)' : ''}${type === 'USER' && clauses.length > 0 ? ' FORCE' : ''}`);
 }
 
 /** @param {string} name */
 export async function clear(name) {
   const { depth } = await get('messages', { queue: name, brief: '', limit: 1 }).catch(() => ({ depth: undefined }));
-  const users = await dependantsOf('QLOCAL', { name }).catch(() => []); // One may clear what one may not delete.
+  const { rows: users } = await dependantsOf('QLOCAL', { name }).catch(() => ({ rows: [] })); // One may clear what one may not delete.
   await confirmAndRun(`Clear ${name}?`, [h('p', {}, `${depth === undefined ? 'All its messages' : `Its ${counted(depth, 'message')}`} will be deleted for good.`),
     users.length > 0 && hint('These use the queue, which itself stays:'), users.length > 0 && sentences(users.map((one) => one.replace(/, and publishing.*/, '')))],
   'Delete all', `CLEAR QLOCAL(${quote(name)})`);

@@ -94,6 +94,29 @@ test('a deletion first names what depends on it, on the MQSC page too', async (t
   assert.equal(await page.getByLabel('Command').inputValue(), 'DELETE QLOCAL(Q) PURGE FORCE');
 });
 
+test('a deletion names only what its caller may display, and an administrator\'s takes the authority records', async (t) => {
+  const gateway = await running(t, "DEFINE QLOCAL(Q); DEFINE QALIAS(SHOWN) TARGET(Q); DEFINE QALIAS(SECRET) TARGET(Q); DEFINE SUB('tills') TOPICSTR('t') DEST(Q)");
+  addUsers(gateway);
+  gateway.mqsc(`SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) PRINCIPAL('guest') AUTHADD(DLT, DSP, BROWSE)
+    SET AUTHREC PROFILE(SHOWN) OBJTYPE(QUEUE) PRINCIPAL('guest') AUTHADD(DSP)`, admin);
+  const guests = await open(t, gateway, '#queues?queue=Q');
+  await guests.signIn('guest', 'guest');
+  await guests.push('Delete the queue…');
+  for (const words of ['Alias SHOWN leads to it', 'named by 2 object(s) that you may not display']) await guests.sees(words);
+  assert.doesNotMatch(await guests.locator('dialog').textContent(), /SECRET|tills|AUTHREC/);
+
+  const page = await open(t, gateway, '#queues?queue=SHOWN');
+  await page.signIn('admin', 'sécret');
+  await page.sees('It is a QALIAS');
+  await page.misses('Clear…');
+  await page.goto(`${gateway.url}#queues?queue=Q`);
+  await page.push('Delete the queue…');
+  for (const words of ['Alias SECRET', 'Its 1 authority record will be deleted too', "DELETE QLOCAL('Q') AUTHREC(YES)"]) await page.sees(words);
+  await page.confirm('Delete');
+  await page.sees('queue deleted');
+  assert.deepEqual(gateway.mqsc('DISPLAY AUTHREC OBJTYPE(QUEUE)', admin).match(/PROFILE\((Q|SHOWN)\)/g), ['PROFILE(SHOWN)']);
+});
+
 test('the first user needs a password, and the last goes only after a warning', async (t) => {
   const gateway = await running(t, '');
   const page = await open(t, gateway);

@@ -120,6 +120,9 @@ test('dead letters are grouped by the cause that was logged, and mended together
   await page.go('Inspect');
   await page.sees('MQDLH at 0');
   await page.sees(`Cause: ${logged}`);
+  await page.goBack();
+  await page.push('Retry');
+  await page.sees('A command that the broker refuses again becomes a new dead letter');
 });
 
 test('whoever holds a queue open is shown, and can be ended', async (t) => {

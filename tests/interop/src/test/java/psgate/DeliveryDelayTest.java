@@ -9,6 +9,10 @@ import com.ibm.mq.constants.MQConstants;
 import com.ibm.mq.jms.MQConnectionFactory;
 import com.ibm.mq.jms.MQQueue;
 import com.ibm.mq.jms.MQXAConnectionFactory;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,6 +38,19 @@ class DeliveryDelayTest {
 
   private static JMSContext connect(int port) throws JMSException {
     return JmsFixture.addressed(new MQConnectionFactory(), port).createContext();
+  }
+
+  private static String callApi(Gateway gateway, String method, String path) throws Exception {
+    URI uri = URI.create(between(gateway.log(), "console is at ", "\n") + "api/v1/" + path);
+    HttpRequest request = HttpRequest.newBuilder(uri).version(HttpClient.Version.HTTP_1_1)
+        .header("Content-Type", "application/json").method(method, HttpRequest.BodyPublishers.noBody()).build();
+    return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body();
+  }
+
+  private static String between(String text, String start, String end) {
+    assertTrue(text.contains(start), text);
+    int from = text.indexOf(start) + start.length();
+    return text.substring(from, text.indexOf(end, from));
   }
 
   @Test
@@ -73,6 +90,36 @@ class DeliveryDelayTest {
       Instant due = Instant.parse(new String(waiting.correlationId));
       assertFalse(due.isBefore(earliest) || due.isAfter(Instant.now().plus(delay)), due.toString());
       assertEquals(0, gateway.depth("WORK"));
+    }
+  }
+
+  @Test
+  void publishesADeadLetterOnItsTopicWhenItIsRetriedAfterAKill() throws Exception {
+    String dead = "SYSTEM.DEAD.LETTER.QUEUE";
+    String unreadable = "<!DOCTYPE a><a/>";
+    try (Gateway gateway = new Gateway(folder, QUEUES, "--http", Gateway.HOST + ":0")) {
+      gateway.mqsc("DEFINE SUB(PICKY) TOPICSTR('News') DEST(WORK) SELECTOR('Body.price > 5')");
+      try (JMSContext context = connect(gateway.port())) {
+        context.createProducer().setDeliveryDelay(50).send(context.createTopic("News"), unreadable);
+      }
+      Gateway.await("it is dead-lettered", () -> gateway.depth(dead) == 1);
+      gateway.mqsc("DEFINE QLOCAL(SYNCED)"); // Answered only once all before it is stored.
+      gateway.kill();
+      gateway.start();
+      String listing = callApi(gateway, "GET", "messages?queue=" + dead);
+      assertTrue(listing.contains("published at once"), listing);
+      String retry = "retry?queue=" + dead + "&id=" + between(listing, "\"id\":\"", "\"");
+      String refusal = callApi(gateway, "POST", retry);
+      assertTrue(refusal.contains("\"reason\":" + MQConstants.MQRC_CONTENT_ERROR), refusal);
+      assertEquals(1, gateway.depth(dead));
+
+      gateway.mqsc("DELETE SUB(PICKY)");
+      try (JMSContext context = connect(gateway.port())) {
+        JMSConsumer consumer = context.createConsumer(context.createTopic("News"));
+        String answer = callApi(gateway, "POST", retry);
+        assertEquals(unreadable, consumer.receiveBody(String.class, WAIT), answer);
+      }
+      assertEquals(0, gateway.depth(dead));
     }
   }
 
