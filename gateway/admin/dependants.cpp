@@ -18,8 +18,7 @@ class Dependants {
 
   void operator()(const broker::QueueDefinition& queue) {
     const std::string& name = queue.name;
-    if (const broker::QueueView itself = catalog_.queue(name); itself && itself->is_command_queue())
-      add("the broker reads publish/subscribe commands from it");
+    if (const broker::QueueView itself = catalog_.queue(name)) add_uses_of(*itself);
     if (broker_.subscriptions().any_delivers_to(name)) add_subscriptions_to(name);
     for (const auto& [other, named] : catalog_.queues()) {
       const broker::QueueDefinition& it = named->definition();
@@ -58,7 +57,7 @@ class Dependants {
     }
     for (const std::string& key : records_on(catalog_, topic)) {
       if (!heed(request_.check_administrator("see authority"))) continue;
-      add("{} has authority on its topics through it",
+      add("{} loses the authority that it gives on its topics",
           codec::quoted(catalog_.find<broker::AuthorityDefinition>(key)->entity));
     }
     add_namelists_with(topic.name);
@@ -73,6 +72,9 @@ class Dependants {
   void operator()(const broker::ChannelDefinition& channel) {
     add_connections([&](const Application& application) { return application.peer.channel == channel.name; });
     add_backlog(catalog_.queue(channel.transmission_queue), "wait for it, and stay");
+    const auto names_it = [&](const auto& named) { return named.second.profile == channel.name; };
+    if (const auto rules = std::ranges::count_if(catalog_.all<broker::ChannelRuleDefinition>(), names_it); rules > 0)
+      add("its {} CHLAUTH rule(s) stay, and apply to a new channel of that name", rules);
   }
 
   void operator()(const broker::LinkDefinition& link) {
@@ -129,6 +131,14 @@ class Dependants {
 
   void add_object(Kind kind, fmt::format_string<const std::string&> clause, const std::string& name) {
     if (heed(request_.check(kind, name, broker::rights::dsp))) add(clause, name);
+  }
+
+  void add_uses_of(const broker::Queue& queue) {
+    if (queue.is_command_queue()) add("the broker reads publish/subscribe commands from it");
+    if (queue.is_shared())
+      add("the whole group shares it, and other members' objects and authority records are not looked at");
+    if (const broker::Branch* holder = broker_.branches().holder_of(queue))
+      add("transaction {} has work on it, and must end first", holder->name());
   }
 
   void add_subscriptions_to(const std::string& queue) {

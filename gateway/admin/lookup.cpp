@@ -1,5 +1,7 @@
 #include "gateway/admin/lookup.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "broker/objects/attributes.hpp"
@@ -34,12 +36,17 @@ Result<const broker::Subscription*> find_subscription(Request& request) {
   return fault(request.object, Reason::no_subscription, "no subscription has that SUBID");
 }
 
+Status check_on_subscription(const Request& request, const broker::Pattern& pattern, broker::Rights needed) {
+  if (request.authorities().check_pattern(request.caller.principal, pattern, needed)) return {};
+  return fault(request.object, Reason::not_authorized, "user '{}' needs +{} on the topic of that subscription",
+               request.caller.principal.user, fmt::join(broker::names_of(needed), " +"));
+}
+
 Result<Subscriptions> find_subscriptions(Request& request) {
   const NamePattern pattern(request.object.values ? single_value(request.object).value_or("") : "");
   if (!pattern.is_generic()) {
     PSGATE_TRY(const broker::Subscription* one, find_subscription(request));
-    PSGATE_CHECK(at(request.object, request.authorities().check_pattern(request.caller.principal, one->pattern(),
-                                                                        broker::rights::dsp)));
+    PSGATE_CHECK(check_on_subscription(request, one->pattern(), broker::rights::dsp));
     return Subscriptions{{one->number}, false};
   }
   return Subscriptions{request.broker().subscriptions().numbers(), true, pattern.start()};

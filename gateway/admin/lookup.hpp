@@ -25,6 +25,10 @@ class NamePattern {
 // Who that name would be once connected: a user, or else an MCAUSER.
 [[nodiscard]] broker::Principal principal_named(const broker::Catalog& catalog, const std::string& name);
 
+// For an existing subscription. The refusal does not tell the caller its topic.
+[[nodiscard]] Status check_on_subscription(const Request& request, const broker::Pattern& pattern,
+                                           broker::Rights needed);
+
 // Parts a subscription's topic string from that of its object, as DEFINE SUB takes them.
 void unjoin_topic_object(const broker::Catalog& catalog, broker::SubscriptionDefinition& subscription);
 

@@ -2,6 +2,7 @@
 
 #include "broker/objects/attributes.hpp"
 #include "broker/queues/routing.hpp"
+#include "gateway/admin/lookup.hpp"
 
 namespace psgate::gateway::admin {
 namespace {
@@ -49,7 +50,9 @@ Status check_subscription(const Request& request, const Definition* before, cons
   const auto& subscription = std::get<broker::SubscriptionDefinition>(after != nullptr ? *after : *before);
   const broker::Principal& caller = request.caller.principal;
   const broker::Rights needed = rights::ctrl | (after != nullptr ? rights::sub : 0);
-  PSGATE_CHECK(at(request.object, request.authorities().check_pattern(caller, pattern_of(subscription), needed)));
+  const broker::Pattern pattern = pattern_of(subscription);
+  PSGATE_CHECK(before != nullptr ? check_on_subscription(request, pattern, needed)
+                                 : at(request.object, request.authorities().check_pattern(caller, pattern, needed)));
   if (after == nullptr) return {};
   if (subscription.user != caller.user && changes(before, *after, "SUBUSER")) {
     PSGATE_CHECK(request.check_administrator("subscribe in another's name"));

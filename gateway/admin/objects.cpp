@@ -168,8 +168,7 @@ Result<Definition> starting_point(Request& request, const ObjectType& type, cons
     }
     PSGATE_CHECK(check_type(type, model, request.object));
     if (auto* subscription = std::get_if<SubscriptionDefinition>(&model)) {
-      PSGATE_CHECK(at(request.object, request.authorities().check_pattern(
-                                          request.caller.principal, pattern_of(*subscription), broker::rights::dsp)));
+      PSGATE_CHECK(check_on_subscription(request, pattern_of(*subscription), broker::rights::dsp));
       unjoin_topic_object(catalog, *subscription);
       subscription->expiry_tenths = -1;
       std::get<SubscriptionDefinition>(fresh).passes_correl_id = subscription->passes_correl_id;
@@ -202,11 +201,14 @@ Status take_disposition(Request& request, const Result<Definition>& found) {
   return fault(request.object, Reason::unknown_object_name, "queue {} has another QSGDISP", name_of(*found));
 }
 
-// MQ's default is YES. Scripts for release 0.1.0 may count on a redefined object's keeping its records.
-Result<bool> take_with_records(Request& request) {
+// Unsaid, they stay with a warning. In MQ they go, but scripts for release 0.1.0 may count on them.
+enum class OwnRecords { unsaid = -1, stay, go };
+
+Result<OwnRecords> take_own_records(Request& request) {
   constexpr std::int32_t selector = 1398;
-  PSGATE_TRY(const std::int64_t yes, request.take<std::int64_t>({"AUTHREC", selector, broker::syntax::no_yes()}, 0));
-  return yes != 0;
+  return request.take<std::int64_t>({"AUTHREC", selector, broker::syntax::no_yes()}, -1).map([](std::int64_t value) {
+    return static_cast<OwnRecords>(value);
+  });
 }
 
 // MQ deletes an object whatever names it, so only a careful caller is stopped.
@@ -215,7 +217,8 @@ Result<std::vector<std::string>> heed_dependants(const Request& request, const D
   std::vector<std::string> dependants = dependants_of(request, doomed);
   if (records_left > 0) {
     dependants.push_back(
-        fmt::format("without AUTHREC(YES), its {} authority record(s) stay, and apply to a new {} of that name",
+        fmt::format("its {} authority record(s) stay, and apply to a new {} of that name; AUTHREC(NO) accepts that, "
+                    "and AUTHREC(YES) deletes them",
                     records_left, noun_of(kind_of(doomed))));
   }
   if (!dependants.empty() && request.caller.is_careful && !is_forced) {
@@ -287,7 +290,7 @@ Result<Reply> delete_object(Request& request) {
   auto found = find_object(request, type);
   PSGATE_TRY(const bool purges, request.take_flag("PURGE", "NOPURGE", purge_selector));
   PSGATE_TRY(const bool is_forced, request.take_flag("FORCE", "NOFORCE", force_selector));
-  PSGATE_TRY(const bool with_records, take_with_records(request));
+  PSGATE_TRY(const OwnRecords fate, take_own_records(request));
   if (type.kind == Kind::queue) PSGATE_CHECK(take_disposition(request, found));
   if (type.kind == Kind::channel) PSGATE_CHECK(request.take<std::int64_t>(*find_attribute(type.kind, "CHLTYPE"), 0));
   PSGATE_CHECK(request.check_all_taken());
@@ -300,8 +303,9 @@ Result<Reply> delete_object(Request& request) {
   PSGATE_TRY(auto notes, heed_lock_out(request, doomed, false, is_forced));
   const std::vector<std::string> records = records_on(request.broker().catalog(), doomed);
   // Without its own record, a user might gain the rights of a generic one.
-  if (with_records && !records.empty()) PSGATE_CHECK(request.check_administrator("delete authority records"));
-  PSGATE_TRY(const auto warnings, heed_dependants(request, doomed, with_records ? 0 : records.size(), is_forced));
+  if (fate == OwnRecords::go && !records.empty()) PSGATE_CHECK(request.check_administrator("delete authority records"));
+  PSGATE_TRY(const auto warnings,
+             heed_dependants(request, doomed, fate == OwnRecords::unsaid ? records.size() : 0, is_forced));
   notes.insert(notes.end(), warnings.begin(), warnings.end());
   PSGATE_CHECK(prepare_mediations_for_deletion(request, doomed, purges));
   const auto* channel = std::get_if<broker::ChannelDefinition>(&doomed);
@@ -321,7 +325,7 @@ Result<Reply> delete_object(Request& request) {
   report_change(request, &doomed, type.kind, name_of(doomed));
   if (channel != nullptr) request.gateway.message_channels->forget(*channel);
   if (type.kind == Kind::user) PSGATE_CHECK(forget_user(request, name_of(doomed)));
-  if (with_records) {
+  if (fate == OwnRecords::go) {
     for (const std::string& key : records) PSGATE_CHECK(remove_and_report(request, Kind::authority, key));
   }
   return Reply{type.headings.deleted, std::move(notes)};

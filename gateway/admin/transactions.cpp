@@ -93,7 +93,9 @@ Result<Reply> resolve_transaction(Request& request) {
   const std::string& user = request.caller.principal.user;
   log::warning("transaction {} was {} by {}", wanted, deeds[action],
                user.empty() ? "an operator" : "user " + codec::quoted(user));
-  return Reply{"PSG1018: Transaction resolved."};
+  constexpr std::string_view headings[] = {"PSG1018: Transaction committed.", "PSG1018: Transaction backed out.",
+                                           "PSG1018: Transaction forgotten."};
+  return Reply{headings[action]};
 }
 
 }  // namespace psgate::gateway::admin

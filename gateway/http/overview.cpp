@@ -1,4 +1,5 @@
 // The counts that the console charts, and whatever needs attention.
+#include "broker/group/group.hpp"
 #include "broker/queues/routing.hpp"
 #include "gateway/http/api.hpp"
 #include "gateway/link/links.hpp"
@@ -66,6 +67,13 @@ void look_at_transactions(const broker::Broker& broker, Concerns& concerns) {
   }
 }
 
+void look_at_group(const broker::Broker& broker, Concerns& concerns) {
+  if (broker.group() == nullptr) return;
+  for (const broker::store::GroupMember& member : broker.group()->members()) {
+    if (!member.active) concerns.add("members", fmt::format("Member {} of the group is not running.", member.name));
+  }
+}
+
 void look_at_channels(const admin::Context& gateway, Concerns& concerns) {
   for (const auto& [name, channel] : gateway.broker.catalog().all<broker::ChannelDefinition>()) {
     if (!channel.sends()) continue;
@@ -109,6 +117,7 @@ json::array concerns_of(const Call& call) {
   look_at_dead_letters(call, concerns);
   look_at_store(call.broker(), concerns);
   look_at_transactions(call.broker(), concerns);
+  look_at_group(call.broker(), concerns);
   look_at_channels(call.gateway, concerns);
   look_at_services(call.gateway, concerns);
   look_at_depths(call, concerns);

@@ -1,4 +1,5 @@
 // Retrying, moving and deleting chosen messages. Each is one unit of work, so one that fails stays as it was.
+#include "broker/group/group.hpp"
 #include "broker/queues/consumer.hpp"
 #include "broker/queues/delays.hpp"
 #include "broker/queues/routing.hpp"
@@ -15,6 +16,18 @@ namespace {
 using Deed = std::function<Result<std::string>(broker::Transaction&, const broker::Entry&)>;
 using Outcomes = std::vector<Result<std::string>>;
 
+// A shared dead-letter queue also holds what was meant for other members' own queues.
+Status check_within_reach(const broker::Broker& broker, const broker::Address& destination) {
+  const broker::Group* group = broker.group();
+  if (group == nullptr ||
+      std::ranges::count(group->members(), destination.q_mgr, &broker::store::GroupMember::name) == 0)
+    return {};
+  const auto route = broker::resolve(broker.catalog(), destination);
+  if (route || route.error().reason != Reason::unknown_remote_q_mgr) return {};
+  return fail(Reason::unknown_remote_q_mgr, "{} is not shared, so retry it at member {}", destination.queue,
+              destination.q_mgr);
+}
+
 Result<std::string> put_back(const broker::Principal& who, broker::Transaction& transaction,
                              const broker::Entry& entry) {
   const broker::WallTime now = transaction.broker().scheduler().now();
@@ -25,6 +38,7 @@ Result<std::string> put_back(const broker::Principal& who, broker::Transaction& 
   // It keeps its putter's authority, so a command that was refused for the lack of it is refused again.
   broker::Draft original = draft_of(md, codec::Bytes(letter->original.data), entry.content().provenance, now);
   if (!letter->was_delayed()) {
+    PSGATE_CHECK(check_within_reach(transaction.broker(), letter->destination()));
     PSGATE_CHECK(transaction.accept({std::move(original), letter->destination(), who}));
   } else if (entry.content().delay) {
     PSGATE_CHECK(transaction.accept(broker::onward(entry.content(), std::move(original), who)));

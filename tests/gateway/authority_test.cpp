@@ -136,12 +136,18 @@ TEST_F(Bob, OnlyAnAdministratorDeletesAQueuesRecordsWithIt) {
   define("SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) PRINCIPAL('bob') AUTHADD(DLT)");
   EXPECT_EQ(delete_with_records(), Reason::not_authorized);
   EXPECT_THAT(mqsc("DELETE QLOCAL(Q)"), testing::HasSubstr("its 1 authority record(s) stay"));
+  EXPECT_THAT(mqsc("DEFINE QLOCAL(Q)\nDELETE QLOCAL(Q) AUTHREC(NO)"), Not(testing::HasSubstr("record(s) stay")));
   EXPECT_TRUE(has_record());
   define("DEFINE QLOCAL(Q); ALTER USER('bob') GROUPS('mqm')");
   EXPECT_EQ(delete_with_records(), Reason::none);
   crash_and_restart();
   EXPECT_FALSE(has_record());
   EXPECT_THAT(mqsc("DISPLAY AUTHREC OBJTYPE(QUEUE)"), testing::HasSubstr("PROFILE(**)"));
+}
+
+TEST_F(Bob, DeletingAChannelWarnsOfItsRules) {
+  define("SET CHLAUTH(SPARE) TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)");
+  EXPECT_THAT(mqsc("DELETE CHANNEL(SPARE)"), testing::HasSubstr("its 1 CHLAUTH rule(s) stay"));
 }
 
 std::string on(std::string_view type, std::string_view profile) {

@@ -407,7 +407,7 @@ TEST_F(Branches, AreShownToAnOperator) {
 
 TEST_F(Branches, AnOperatorsCommitIsRememberedUntilTheCoordinatorForgetsIt) {
   prepared();
-  EXPECT_THAT(resolve("COMMIT"), HasSubstr("resolved"));
+  EXPECT_THAT(resolve("COMMIT"), HasSubstr("committed"));
   crash_and_restart();
   expect_queues({}, {"new"});
   EXPECT_THAT(resolve("BACKOUT"), HasSubstr("has committed it already"));
@@ -421,10 +421,10 @@ TEST_F(Branches, AnOperatorsCommitIsRememberedUntilTheCoordinatorForgetsIt) {
 
 TEST_F(Branches, AnOperatorsBackoutIsRememberedUntilTheOperatorForgetsIt) {
   Worker one = prepared();
-  EXPECT_THAT(resolve("BACKOUT"), HasSubstr("resolved"));
+  EXPECT_THAT(resolve("BACKOUT"), HasSubstr("backed out"));
   expect_queues({"old"}, {});
   EXPECT_EQ(one.commit(a), Xa::heurrb);
-  EXPECT_THAT(resolve("FORGET"), HasSubstr("resolved"));
+  EXPECT_THAT(resolve("FORGET"), HasSubstr("forgotten"));
   EXPECT_EQ(one.commit(a), Xa::er_nota);
   expect_nothing_stored();
 }
@@ -435,7 +435,7 @@ TEST_F(Branches, AnOperatorCanOnlyBackOutAnUnpreparedOne) {
   one.put("Q", "x");
   EXPECT_THAT(mqsc("DISPLAY CONN(*) WHERE(URTYPE EQ XA) UOWSTATE"), Shows("UOWSTATE(ACTIVE)"));
   EXPECT_THAT(resolve("COMMIT"), HasSubstr("not prepared"));
-  EXPECT_THAT(resolve("BACKOUT"), HasSubstr("resolved"));
+  EXPECT_THAT(resolve("BACKOUT"), HasSubstr("backed out"));
   EXPECT_THAT(resolve("FORGET"), HasSubstr("a connection is still in it"));
   EXPECT_EQ(one.end(a), Xa::rbrollback);
   EXPECT_EQ(bodies("Q"), Texts{});

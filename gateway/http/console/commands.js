@@ -48,7 +48,7 @@ export const commandButton = (action, subject, consequence, command) =>
 /** @param {string[]} clauses */
 const sentences = (clauses) => h('ul', { className: 'error' }, clauses.map((clause) => h('li', {}, `${clause[0].toUpperCase()}${clause.slice(1)}.`)));
 
-/** What would be lost with the object. @param {string} type @param {Row} object @returns {Promise<{rows: string[], records: number}>} */
+/** What would be lost with the object. @param {string} type @param {Row} object */
 const dependantsOf = (type, { name, SUBID }) => get('console/dependants', { type, name, SUBID });
 
 /** @param {string} type @param {Row} object */
@@ -68,7 +68,7 @@ export async function clear(name) {
   const { depth } = await get('messages', { queue: name, brief: '', limit: 1 }).catch(() => ({ depth: undefined }));
   const { rows: users } = await dependantsOf('QLOCAL', { name }).catch(() => ({ rows: [] })); // One may clear what one may not delete.
   await confirmAndRun(`Clear ${name}?`, [h('p', {}, `${depth === undefined ? 'All its messages' : `Its ${counted(depth, 'message')}`} will be deleted for good.`),
-    users.length > 0 && hint('These use the queue, which itself stays:'), users.length > 0 && sentences(users.map((one) => one.replace(/, and publishing.*/, '')))],
+    users.length > 0 && hint('These use the queue, which itself stays:'), users.length > 0 && sentences(users.map((/** @type {string} */ one) => one.replace(/, and publishing.*/, '')))],
   'Delete all', `CLEAR QLOCAL(${quote(name)})`);
 }
 

@@ -15,7 +15,7 @@ const hashToCome = '<the hash of the password>';
 /** @param {string} type @param {string} name @param {Row} [more] */
 export const objectLink = (type, name, more) => link('object', { type, name, ...more }, name || '(no name)');
 /** @param {string} type @param {Row} [more] */
-export const newLink = (type, more) => link('object', { type, ...more }, `New ${kinds[type].noun}`, { className: 'button' });
+export const newLink = (type, more) => link('object', { type, ...more }, `New ${more?.QSGDISP === 'SHARED' ? 'shared queue' : kinds[type].noun}`, { className: 'button' });
 /** @param {Row} rule */
 export const keysOfRule = (rule) => Object.fromEntries(ruleKeys.filter((key) => rule[key]).map((key) => [key, rule[key]]));
 

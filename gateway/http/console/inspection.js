@@ -41,6 +41,9 @@ function moveAmongLines(event) {
   next.focus();
 }
 
+/** Where the command line has options, the page has fields. @param {string} words */
+const namingFields = (words) => words.replace(/\(see --(ccsid|encoding|format)\)/, (_, option) => `(see the ${option === 'ccsid' ? 'CCSID' : option} field)`);
+
 /** @param {Row} view */
 export function inspection({ message, hex, display }) {
   const bytes = bytesView(hex, display.characters);
@@ -61,7 +64,7 @@ export function inspection({ message, hex, display }) {
   return h('div', {},
     message.summary.map((/** @type {string} */ words) => h('p', { className: 'summary' }, words)),
     display.faults.map((/** @type {string[]} */ lines) => h('p', { className: 'error', role: 'alert' }, `${lines.join('. ')}.`)),
-    [...message.warnings, ...message.inferred.map((/** @type {string} */ guess) => `Inferred: ${guess}`)].map((words) => hint(words)),
+    [...message.warnings, ...message.inferred.map((/** @type {string} */ guess) => `Inferred: ${guess}`)].map((words) => hint(namingFields(words))),
     message.form !== 'raw' && hint(`Read as ${message.form}${message.line ? `, from line ${message.line}` : ''}.`),
     h('div', { className: 'inspection' }, fields, bytes.element));
 }

@@ -10,7 +10,7 @@ const pointsShown = 60;
 const rates = { publications: 'Publications', deliveries: 'Deliveries', unmatched: 'Matched nobody', dead_letters: 'Dead letters' };
 const totals = { connections: 'Connections', subscriptions: 'Subscriptions', queues: 'Queues', retained: 'Retained publications' };
 /** The page on which each sort of trouble is mended. @type {Record<string, string>} */
-const pages = { transactions: 'transactions', channels: 'channels', mediations: 'mediations', links: 'network', NATS: 'network', queues: 'queues' };
+const pages = { transactions: 'transactions', channels: 'channels', mediations: 'mediations', links: 'network', NATS: 'network', queues: 'queues', members: 'group' };
 
 /** @param {string} title @param {string} key @param {Row[]} samples */
 function chart(title, key, samples) {

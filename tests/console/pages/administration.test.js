@@ -95,7 +95,7 @@ test('a deletion first names what depends on it, on the MQSC page too', async (t
 });
 
 test('a deletion names only what its caller may display, and an administrator\'s takes the authority records', async (t) => {
-  const gateway = await running(t, "DEFINE QLOCAL(Q); DEFINE QALIAS(SHOWN) TARGET(Q); DEFINE QALIAS(SECRET) TARGET(Q); DEFINE SUB('tills') TOPICSTR('t') DEST(Q)");
+  const gateway = await running(t, "DEFINE QLOCAL(Q); DEFINE QALIAS(SHOWN) TARGET(Q); DEFINE QALIAS(SECRET) TARGET(Q); DEFINE SUB('tills') TOPICSTR('payroll') DEST(Q)");
   addUsers(gateway);
   gateway.mqsc(`SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) PRINCIPAL('guest') AUTHADD(DLT, DSP, BROWSE)
     SET AUTHREC PROFILE(SHOWN) OBJTYPE(QUEUE) PRINCIPAL('guest') AUTHADD(DSP)`, admin);
@@ -104,6 +104,12 @@ test('a deletion names only what its caller may display, and an administrator\'s
   await guests.push('Delete the queue…');
   for (const words of ['Alias SHOWN leads to it', 'named by 2 object(s) that you may not display']) await guests.sees(words);
   assert.doesNotMatch(await guests.locator('dialog').textContent(), /SECRET|tills|AUTHREC/);
+  await guests.confirm('Cancel');
+  await guests.go('MQSC');
+  await guests.enter('Command', "DISPLAY SUB('tills')\nDELETE SUB('tills')\nDEFINE SUB(COPY) LIKE('tills')");
+  await guests.push('Run');
+  for (const words of ['3 commands ran, and 3 failed', 'needs +dsp on the topic of that subscription']) await guests.sees(words);
+  assert.doesNotMatch(await guests.locator('main').textContent(), /payroll/);
 
   const page = await open(t, gateway, '#queues?queue=SHOWN');
   await page.signIn('admin', 'sécret');

@@ -78,9 +78,14 @@ test('a transaction in doubt is committed, and then forgotten', async (t) => {
   const page = await open(t, gateway, '#transactions');
   await page.row('In doubt').getByRole('link', { name: 'SETTLED', exact: true }).waitFor();
   await page.audit('transactions');
+  await page.go('SETTLED');
+  await page.push('Delete the queue…');
+  await page.sees(/Transaction \w+ has work on it/);
+  await page.goBack();
   await page.push('Commit…');
   await page.sees('It has 1 put and 1 get');
   await page.confirm('Commit');
+  await page.sees('Transaction committed');
   await page.sees('Committed by hand');
   assert.match(gateway.run(['get', 'SETTLED', '--output-format', 'raw']), /payment/);
   await page.push('Forget…');
@@ -114,7 +119,7 @@ test('a sharing group shows its members, and its queues can be worked on through
   });
   for (const name of ['ONE', 'TWO']) members.push(await serve('DEFINE QLOCAL(OWN)', '--qsg', 'GRP', '--qmgr', name, '--store', postgres.url));
   const page = await open(t, members[0], '#group');
-  await page.go('New local queue');
+  await page.go('New shared queue');
   await page.enter('Name', 'WORK');
   await page.push('Define');
   await page.sees('queue created');
@@ -130,4 +135,21 @@ test('a sharing group shows its members, and its queues can be worked on through
   await page.sees('Moved 1 message.');
   assert.equal(members[0].run(['get', 'OWN', '--output-format', 'raw']), 'second');
   assert.equal(members[1].run(['get', 'WORK', '--output-format', 'raw']), 'first');
+
+  members[1].mqsc(`DEFINE QLOCAL(PRIVATE) PUT(DISABLED); DEFINE SUB(S) TOPICSTR('t') DEST(PRIVATE); ALTER QMGR DEADQ(WORK)
+    ALTER TOPIC(SYSTEM.BASE.TOPIC) USEDLQ(YES) NPMSGDLV(ALL)`);
+  members[1].run(['pub', 't', 'late']);
+  await until(() => members[0].depth('WORK') === 1);
+  await page.push('Refresh');
+  await page.push('Retry');
+  await page.sees('PRIVATE is not shared, so retry it at member TWO');
+  await page.push('Delete the queue…');
+  await page.sees('The whole group shares it');
+  await page.confirm('Cancel');
+
+  await members.pop().stop();
+  await page.go('Overview');
+  await page.sees('Member TWO of the group is not running');
+  await page.go('Look into it');
+  await page.row('TWO').getByText('INACTIVE').waitFor();
 });

@@ -33,6 +33,9 @@ test('each pair, element and PCF parameter has its own bytes, value and type', a
     assert.equal(NameValueCCSID === 1208 ? bytes.toString() : bytes.swap16().toString('utf16le'), `<count dt='i8'>${NameValueCCSID}</count>`);
   }
 
+  await inspect(page, Buffer.from('plain text, with no label').toString('hex'));
+  await page.sees('reads as text (see the format field)');
+
   const words = (...numbers) => numbers.map((number) => number.toString(16).padStart(8, '0')).join('');
   const pcf = `${words(7, 36, 3, 44, 1, 1, 0, 0, 1, 20, 16, 8001, 1, 23, 24, 748, 0)}7fffffffffffffff`;
   await inspect(page, dumped(Buffer.from(pcf, 'hex'), { FMT: 'MQEVENT', ENC: 273 }));
