@@ -192,9 +192,9 @@ test('a watch sees a publication once, and messages are exported and taken by th
 test('what depends on a queue includes what does not name it as such', async (t) => {
   const gateway = await running(t, `DEFINE QLOCAL(FAR) USAGE(XMITQ); DEFINE QREMOTE(R) RNAME(X) RQMNAME(FAR)
     SET AUTHREC PROFILE(FAR) OBJTYPE(QUEUE) GROUP('apps') AUTHADD(PUT)`);
-  const dependants = async (name) => (await ask(gateway, 'GET', `/console/dependants?type=QLOCAL&name=${name}`)).body.rows.join('; ');
-  assert.match(await dependants('FAR'), /remote queue R sends through it; the authority record of 'apps' stays/);
-  assert.match(await dependants('SYSTEM.BROKER.CONTROL.QUEUE'), /the broker reads/);
+  const dependants = async (name) => (await ask(gateway, 'GET', `/console/dependants?type=QLOCAL&name=${name}`)).body;
+  assert.deepEqual(await dependants('FAR'), { rows: ['remote queue R sends through it'], records: 1 });
+  assert.match((await dependants('SYSTEM.BROKER.CONTROL.QUEUE')).rows.join(), /the broker reads/);
 });
 
 test("the advice for a mediation's dead letter does not blame its source", async (t) => {
